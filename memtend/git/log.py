@@ -1,0 +1,69 @@
+"""What each commit changed, from one `git log`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from datetime import UTC, date, datetime
+from typing import NamedTuple
+
+from memtend.git.repo import Repo
+
+
+class FileChange(NamedTuple):
+    status: str
+    """A, M, D, T, or R followed by the similarity."""
+    path: str
+    old_path: str
+    mode: str
+    blob: str
+
+
+class Commit(NamedTuple):
+    id: str
+    day: date
+    parents: tuple[str, ...]
+    changes: list[FileChange]
+
+
+def commits(
+    repo: Repo, revisions: Sequence[str], paths: Sequence[str] = (), *, rename_score: int | None = None
+) -> Iterator[Commit]:
+    """Commits, children first. A merge lists only the files that differ from all of its parents.
+
+    `revisions` are commit ids, with `^` in front of those to leave out. Renames are followed down to
+    `rename_score` percent of similarity.
+    """
+    output = repo.run(
+        "log",
+        "--format=%x01%H %at %P",
+        *("--raw", "-c", "--root", "-z", "--no-abbrev", "--date-order", "--no-show-signature", "--no-color"),
+        "--no-renames" if rename_score is None else f"-M{rename_score}%",
+        "--stdin",
+        *("--", *paths),
+        stdin="".join(f"{revision}\n" for revision in revisions).encode(),
+    )
+    fields = iter(os.fsdecode(output).split("\0"))
+    commit: Commit | None = None
+    for field in fields:
+        field = field.lstrip("\n")
+        if field.startswith("\x01"):
+            if commit:
+                yield commit
+            name, seconds, *parents = field[1:].split()
+            commit = Commit(name, datetime.fromtimestamp(int(seconds), UTC).date(), tuple(parents), [])
+        elif field.startswith(":") and commit:
+            commit.changes.append(_file_change(field, fields))
+    if commit:
+        yield commit
+
+
+def _file_change(facts: str, fields: Iterator[str]) -> FileChange:
+    parents = len(facts) - len(facts.lstrip(":"))
+    *modes_and_blobs, status = facts.lstrip(":").split(" ")
+    old_path = path = next(fields)
+    if parents > 1:
+        status = "D" if set(status) == {"D"} else "M"
+    elif status[0] in "RC":
+        path = next(fields)
+    return FileChange(status, path, old_path, modes_and_blobs[parents], modes_and_blobs[-1])

@@ -1,0 +1,125 @@
+"""A repository: where it is, its refs, and the files of its trees."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from memtend.git import runner
+from memtend.git.blobs import BlobReader
+from memtend.git.runner import GitError, GitMissingError, split_nul
+
+SYMLINK = "120000"
+SUBMODULE = "160000"
+Listing = dict[str, tuple[str, str]]
+"""Path -> (mode, blob id)."""
+
+
+@dataclass(frozen=True)
+class Repo:
+    root: Path
+    git_dir: Path
+    common_dir: Path
+    shallow: bool
+    bare: bool
+
+    def run(
+        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, ok: Sequence[int] = (0,)
+    ) -> bytes:
+        """For the modules of `memtend.git`; other code calls their named functions."""
+        return runner.run(self.root, *args, stdin=stdin, env=env, ok=ok)
+
+    @cached_property
+    def blobs(self) -> BlobReader:
+        return BlobReader(self.root)
+
+    def resolve(self, ref: str) -> str | None:
+        """The commit that `ref` names, if any."""
+        found = self.run("rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{commit}}", ok=(0, 1, 128))
+        return found.decode().strip() or None
+
+    def merge_base(self, first: str, second: str) -> str | None:
+        return self.run("merge-base", first, second, ok=(0, 1)).decode().strip() or None
+
+    def parents_of_next_commit(self) -> list[str]:
+        """HEAD and, during a merge, what is being merged. Empty before the first commit."""
+        head = self.resolve("HEAD")
+        merging = self.git_dir / "MERGE_HEAD"
+        others = merging.read_text(encoding="ascii").split() if merging.exists() else []
+        return [head, *others] if head else others
+
+    def staged_files(self) -> Listing:
+        """What the next commit would hold. Honours the `GIT_INDEX_FILE` of `git commit -a`."""
+        listing: Listing = {}
+        for row in split_nul(self.run("ls-files", "--stage", "-z")):
+            facts, _, path = row.partition("\t")
+            mode, blob, _ = facts.split(" ")
+            listing[path] = (mode, blob)
+        # `git add -N` leaves an empty placeholder that the commit will not hold.
+        if any(blob.startswith(_EMPTY_BLOBS) and path.lower().endswith(".md") for path, (_, blob) in listing.items()):
+            for path in split_nul(self.run("diff-files", "--name-only", "--diff-filter=A", "-z")):
+                listing.pop(path, None)
+        return listing
+
+    def committed_files(self, commit: str) -> Listing:
+        listing: Listing = {}
+        for row in split_nul(self.run("ls-tree", "-r", "--full-tree", "-z", commit)):
+            facts, _, path = row.partition("\t")
+            mode, _, blob = facts.split(" ")
+            listing[path] = (mode, blob)
+        return listing
+
+    def work_files(self) -> dict[str, bool]:
+        """Path -> whether it is tracked, for the files on disk that git does not ignore."""
+        rows = split_nul(self.run("ls-files", "-z", "-t", "--cached", "--others", "--deleted", "--exclude-standard"))
+        gone = {row[2:] for row in rows if row[0] == "R"}
+        gone |= {row[2:] for row in rows if row[0] == "S" and not os.path.lexists(self.root / row[2:])}
+        return {row[2:]: row[0] != "?" for row in rows if row[2:] not in gone and not row.endswith("/")}
+
+    def changed_paths(self, old: str | None = None, *, staged: bool = False) -> set[str]:
+        """Tracked paths that differ between the work tree (or the staged tree) and `old` (or the index)."""
+        sides = [*(["--cached"] if staged else []), *([old] if old else [])]
+        return set(split_nul(self.run("diff", "--name-only", "--no-renames", "--no-ext-diff", "-z", *sides, "--")))
+
+    def renames(self, old: str, new: str | None = None, *, staged: bool = False) -> dict[str, str]:
+        """Old path -> new path, from commit `old` to commit `new`, the staged tree or the work tree."""
+        sides = ["--cached", old] if staged else [old, *([new] if new else [])]
+        fields = split_nul(self.run("diff", "--name-status", "--diff-filter=R", "-M", "-z", *sides, "--"))
+        return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+    def ignores(self, path: str) -> bool:
+        env = {"GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses the setting.
+        return bool(self.run("check-ignore", "--stdin", "-z", stdin=os.fsencode(f"./{path}\0"), env=env, ok=(0, 1)))
+
+    def config(self, key: str) -> str | None:
+        return os.fsdecode(self.run("config", "--get", key, ok=(0, 1))).strip() or None
+
+    def set_config(self, key: str, value: str) -> None:
+        self.run("config", "--local", "--", key, value)
+
+
+_EMPTY_BLOBS = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # SHA-1 and SHA-256 repositories
+
+
+def find_repo(folder: Path) -> Repo | None:
+    """The repository that holds `folder`, or None outside git."""
+    flags = ["--is-bare-repository", "--is-shallow-repository", "--absolute-git-dir", "--git-common-dir"]
+    try:
+        lines = os.fsdecode(runner.run(folder, "rev-parse", *flags, "--show-cdup")).split("\n")
+    except GitMissingError:
+        return None
+    except GitError as error:
+        if "not a git repository" in str(error):
+            return None
+        raise
+    bare, shallow, git_dir, common_dir, up = lines[:5]
+    return Repo(
+        root=Path(git_dir) if bare == "true" else (folder / up).resolve(),
+        git_dir=Path(git_dir),
+        common_dir=(folder / common_dir).resolve(),
+        shallow=shallow == "true",
+        bare=bare == "true",
+    )

@@ -1,0 +1,203 @@
+"""One file of a store, read and parsed on first use and only once."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable, Sequence
+from datetime import date
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar, cast
+
+from memtend.errors import UnreadableError
+from memtend.store import fields
+from memtend.store.blocks import Block, Body, Link
+from memtend.store.cache import Cache
+from memtend.store.header import Header, read_header
+from memtend.store.source import Source, decode, is_binary
+from memtend.store.tree import TooLargeError, Tree, follow
+
+MASK = "•"
+_MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".mp3", ".mp4", ".mov", ".zip", ".gz")
+T = TypeVar("T")
+
+
+class Secret(NamedTuple):
+    """Where a credential's value stands in a text, and the name of the pattern that found it."""
+
+    start: int
+    end: int
+    pattern: str
+
+
+Screen = Callable[[str], Sequence[Secret]]
+
+
+class Outline(NamedTuple):
+    """What the checks need to know about a document that a change did not touch."""
+
+    has_header: bool
+    name: str
+    description: str
+    type: str
+    identity: str
+    aliases: Sequence[str]
+    separate_from: Sequence[str]
+
+
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith((".md", ".markdown"))
+
+
+class Document:
+    """Everything but `source` is read from text in which credentials are masked.
+
+    So no excerpt, fingerprint or cache entry can repeat one. The mask keeps offsets, so a span found in
+    `text` is also a span of `source`, which is what an edit must copy from.
+    """
+
+    def __init__(self, tree: Tree, path: str, screen: Screen, cache: Cache | None = None) -> None:
+        self.path = path
+        self._tree, self._screen, self._cache = tree, screen, cache
+        self._remembered: dict[str, Any] = {}
+
+    def __repr__(self) -> str:
+        return f"Document({self.path!r})"
+
+    @property
+    def folder(self) -> str:
+        return self.path.rpartition("/")[0]
+
+    @property
+    def stem(self) -> str:
+        return posixpath.splitext(self.path.rpartition("/")[2])[0]
+
+    @cached_property
+    def _loaded(self) -> tuple[Source, str | None]:
+        data = b""
+        try:
+            if path := follow(self._tree, self.path):
+                data = self._tree.read(path)
+            return decode(data), None
+        except UnreadableError as error:
+            if is_markdown(self.path):
+                return Source(""), str(error)
+            if data:  # An attachment may be binary, or text in a legacy encoding that is still worth screening.
+                return Source("" if is_binary(data) else data.decode("latin-1"), "latin-1"), None
+            is_media = isinstance(error, TooLargeError) and self.path.lower().endswith(_MEDIA)
+            return Source(""), None if is_media else str(error)
+
+    @property
+    def source(self) -> Source:
+        """The text as written, credentials and all. Empty if the file is unreadable."""
+        return self._loaded[0]
+
+    @property
+    def error(self) -> str | None:
+        """Why the file could not be read."""
+        return self._loaded[1] or self._parsed[1]
+
+    @cached_property
+    def secrets(self) -> Sequence[Secret]:
+        """In order and without overlap, allowlisted or not."""
+        return self._screen(self.source.text)
+
+    @cached_property
+    def text(self) -> str:
+        text, pieces, done = self.source.text, [], 0
+        for start, end, _ in self.secrets:
+            pieces += [text[done:start], "\n".join(MASK * len(line) for line in text[start:end].split("\n"))]
+            done = end
+        return "".join([*pieces, text[done:]]) if pieces else text
+
+    @cached_property
+    def header(self) -> Header:
+        return read_header(self.text) if is_markdown(self.path) else Header()
+
+    @cached_property
+    def _parsed(self) -> tuple[Body, str | None]:
+        from memtend.store.markdown import read_body
+
+        try:
+            return read_body(self.text, self.header.body_start) if is_markdown(self.path) else Body(), None
+        except UnreadableError as error:
+            return Body(), str(error)
+
+    @property
+    def body(self) -> Body:
+        return self._parsed[0]
+
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        return self.body.blocks
+
+    @property
+    def title(self) -> str:
+        """The heading that the document opens with, if any."""
+        return self.blocks[0].text if self.blocks and self.blocks[0].kind == "heading" else ""
+
+    @property
+    def reviewed(self) -> date | None:
+        return fields.read_date(self.header.value(*fields.REVIEWED))
+
+    @property
+    def expiry(self) -> date | None:
+        return fields.read_date(self.header.value(*fields.EXPIRY))
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(*self.remember("outline", _outline))
+
+    @cached_property
+    def links(self) -> Sequence[Link]:
+        return [Link(*link) for link in self.remember("links", _links)]
+
+    def remember(self, kind: str, compute: Callable[[Document], T]) -> T:
+        """A value that follows from the content alone (not the path), kept between runs.
+
+        It comes back through JSON, so a tuple may return as a list.
+        """
+        if kind not in self._remembered:
+            blob = self._tree.blob(self.path) if self._cache else None
+            value = self._cache.get(kind, blob) if self._cache and blob else None
+            if value is None:
+                value = compute(self)
+                if self._cache and blob and not self.secrets and not self.error:
+                    self._cache.put(kind, blob, value)
+            self._remembered[kind] = value
+        return cast(T, self._remembered[kind])
+
+
+def _outline(document: Document) -> Outline:
+    header = document.header
+    aliases, separate = header.get("aliases"), header.get(*fields.SEPARATE_FROM)
+    return Outline(
+        has_header=header.present,
+        name=header.value("name"),
+        description=header.value(*fields.DESCRIPTION),
+        type=header.value(*fields.TYPE).lower(),
+        identity=header.value(*fields.IDENTITY),
+        aliases=[*filter(None, [header.value("topic")]), *(aliases.items if aliases else ())],
+        separate_from=separate.items if separate else (),
+    )
+
+
+def _links(document: Document) -> list[Link]:
+    return [link for block in document.blocks for link in block.links]
+
+
+class Shelf:
+    """Hands out documents. Two trees that hold the same file share one, so it is parsed once."""
+
+    def __init__(self, screen: Screen, cache: Cache | None = None) -> None:
+        self._screen, self._cache = screen, cache
+        self._documents: dict[tuple[str, object], Document] = {}
+
+    def document(self, tree: Tree, path: str) -> Document:
+        key = (path, tree.blob(path) or tree)
+        if key not in self._documents:
+            self._documents[key] = Document(tree, path, self._screen, self._cache)
+        return self._documents[key]
+
+    def save_cache(self) -> None:
+        if self._cache:
+            self._cache.save()

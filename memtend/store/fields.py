@@ -1,0 +1,32 @@
+"""The frontmatter keys that memory systems use, under each of their names."""
+
+from __future__ import annotations
+
+import re
+from datetime import date
+
+DESCRIPTION = ("description", "summary")
+TYPE = ("type", "kind")
+IDENTITY = ("id", "card_id", "topic", "name")
+REVIEWED = ("last_reviewed", "last_reviewed_at", "reviewed_at", "last_verified", "verified_at")
+EXPIRY = ("fresh_until", "expires_at", "expires", "valid_until")
+STAMPS = ("date", "created", "created_at", "modified", "updated", "updated_at", "last_updated")
+EVIDENCE = ("evidence", "sources", "source", "refs", "links")
+CONFIDENCE = ("confidence",)
+SEPARATE_FROM = ("separate_from",)
+
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?!\d)", re.ASCII)
+
+
+def read_date(value: str) -> date | None:
+    """A date written year first, with any time after it dropped. None for other text or an impossible day."""
+    match = _YEAR_FIRST.match(value.strip())
+    try:
+        return date(*map(int, match.groups())) if match else None
+    except ValueError:
+        return None
+
+
+def is_impossible_date(value: str) -> bool:
+    """Shaped like a date, but no such day exists."""
+    return bool(_YEAR_FIRST.match(value.strip())) and read_date(value) is None

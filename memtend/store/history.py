@@ -1,0 +1,41 @@
+"""What git knows about the age of files, asked for once and only when needed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import date
+from functools import cached_property
+
+from memtend.git.log import commits
+from memtend.git.repo import Repo
+
+
+class History:
+    def __init__(self, repo: Repo | None, folders: Sequence[str], commit: str | None = None) -> None:
+        """The history of `folders` up to `commit`, or else up to the work tree."""
+        self._repo, self._folders, self._commit = repo, folders, commit
+
+    def last_changed(self, path: str) -> date | None:
+        """The day of the last commit that changed the content.
+
+        None outside git, for uncommitted edits, and where a shallow clone has cut that commit off.
+        """
+        return self._days.get(path)
+
+    @cached_property
+    def _days(self) -> dict[str, date | None]:
+        repo = self._repo
+        if repo is None or not (tip := self._commit or repo.resolve("HEAD")):
+            return {}
+        days: dict[str, date | None] = {} if self._commit else dict.fromkeys(repo.changed_paths(tip))
+        later_names: dict[str, str] = {}
+        folders = () if "" in self._folders else self._folders
+        for commit in commits(repo, [tip], folders, rename_score=100):
+            is_cut_off = repo.shallow and not commit.parents
+            for change in commit.changes:
+                path = later_names.get(change.path, change.path)
+                if change.status == "R100":
+                    later_names[change.old_path] = path
+                elif change.status != "D":
+                    days.setdefault(path, None if is_cut_off else commit.day)
+        return days

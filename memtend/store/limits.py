@@ -1,0 +1,7 @@
+"""Sizes past which input is refused instead of read."""
+
+FILE_BYTES = 8 * 1024 * 1024
+FRONTMATTER_BYTES = 64 * 1024
+FRONTMATTER_DEPTH = 20
+MARKDOWN_ELEMENTS = 500_000
+STORE_FILES = 100_000

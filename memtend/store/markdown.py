@@ -1,0 +1,258 @@
+"""Turns CommonMark parser events into blocks and links with true line numbers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import pyromark
+
+from memtend.errors import UnreadableError
+from memtend.store import limits
+from memtend.store.blocks import Block, BlockKind, Body, Comment, Link, LinkKind
+
+_OPTIONS = (
+    pyromark.Options.ENABLE_TABLES
+    | pyromark.Options.ENABLE_STRIKETHROUGH
+    | pyromark.Options.ENABLE_TASKLISTS
+    | pyromark.Options.ENABLE_FOOTNOTES
+    | pyromark.Options.ENABLE_WIKILINKS
+)
+_COMMENT = re.compile(r"<!--(.*?)(?:-->|\Z)", re.DOTALL)
+_HREF = re.compile(r"""<a\s[^<>]{0,200}?href=["']([^"'<>]+)["']""", re.IGNORECASE)
+_NAME_IN_CODE = re.compile(r"[\w.@~/\\-]{2,200}(?:[:#][\w:,-]{1,60})?|[\w./ -]{1,120}\.(?i:md)")
+# CommonMark reads `[a](my notes.md)` as text; agents and their loaders read it as a link.
+_NAME_IN_TEXT = re.compile(
+    r"\[[^\[\]\n]{1,200}\]\((?P<spaced>[^()\n]{1,200}\.md)\)"
+    r"|(?<![\w./\\:*<>{}~-])(?P<bare>[\w./\\~-]{1,200}\.md)(?![\w/-])",
+    re.IGNORECASE,
+)
+_LEADING_NAME = re.compile(r"\w[\w/-]{1,100}(?=:\s|\s[—–-]\s|\s*$)")
+_WORD = re.compile(r"[^\W\d_]")
+
+
+def read_body(text: str, start: int = 0) -> Body:
+    """The blocks of `text` from offset `start` on."""
+    return _Reader(text, start).read()
+
+
+class _Cursor:
+    """Turns the parser's byte offsets into character offsets and lines, in time linear in the file."""
+
+    def __init__(self, text: str, start: int) -> None:
+        self.data = text[start:].encode()
+        self._byte, self._offset, self._line = 0, start, text.count("\n", 0, start) + 1
+
+    def at(self, byte: int) -> tuple[int, int]:
+        sign = 1 if byte >= self._byte else -1
+        passed = self.data[self._byte : byte] if sign > 0 else self.data[byte : self._byte]
+        self._offset += sign * len(passed.decode(errors="ignore"))
+        self._line += sign * passed.count(b"\n")
+        self._byte = byte
+        return self._offset, self._line
+
+
+class _Reader:
+    def __init__(self, text: str, start: int) -> None:
+        self.text, self.offset = text, start
+        self.cursor = _Cursor(text, start)
+        self.blocks: list[Block] = []
+        self.comments: list[Comment] = []
+        # Where the reader is.
+        self.headings: list[tuple[str, str]] = []
+        self.lead_ins: list[str] = []
+        self.quotes = self.open_links = 0
+        self.columns: tuple[str, ...] = ()
+        # The block being read.
+        self.kind: BlockKind = "paragraph"
+        self.pieces: list[str] = []
+        self.links: list[Link] = []
+        self.cells: list[str] = []
+        self.checked: bool | None = None
+        self.first = self.last = 0
+        self.line_start = 0
+        """The index in `pieces` at which the current line or table cell began."""
+
+    def read(self) -> Body:
+        events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(
+            self.text[self.offset :], options=_OPTIONS, merge_text=True
+        )
+        for count, (event, span) in enumerate(events):
+            if count > limits.MARKDOWN_ELEMENTS:
+                raise UnreadableError(f"it has more than the limit of {limits.MARKDOWN_ELEMENTS:,} Markdown elements")
+            if isinstance(event, str):
+                if event != "Rule":
+                    self.pieces.append("\n")
+                    self.line_start = len(self.pieces)
+                continue
+            ((name, value),) = event.items()
+            if name in ("Start", "End"):
+                tag, detail = (value, None) if isinstance(value, str) else next(iter(value.items()))
+                (self.open if name == "Start" else self.close)(tag, detail, span["start"], span["end"])
+            else:
+                self.inline(name, value, span["start"], span["end"])
+        self.flush()
+        return Body(tuple(self.blocks), tuple(self.comments))
+
+    def open(self, tag: str, detail: Any, start: int, end: int) -> None:
+        if tag == "Paragraph":
+            if self.pieces:
+                self.flush()
+        elif tag in _BLOCK_TAGS:
+            self.flush()
+            self.kind = _BLOCK_TAGS[tag]
+        elif tag == "List":
+            self.flush()
+            self.lead_ins.append(self.lead_in())
+        elif tag == "BlockQuote":
+            self.flush()
+            self.quotes += 1
+        elif tag in ("Link", "Image"):
+            self.open_link(detail, start, end)
+        elif tag == "Strikethrough":
+            self.add("~~", start, end)
+
+    def close(self, tag: str, detail: Any, start: int, end: int) -> None:
+        if tag == "Paragraph" or tag in _BLOCK_TAGS:
+            self.close_block(tag, detail, start, end)
+        elif tag == "List":
+            self.lead_ins.pop()
+        elif tag == "BlockQuote":
+            self.quotes -= 1
+        elif tag in ("Link", "Image"):
+            self.open_links -= 1
+            self.add("]]" if self.cursor.data.startswith(b"[[", start) else "", start, end)
+        elif tag == "Strikethrough":
+            self.add("~~", start, end)
+        elif tag == "TableCell":
+            self.cells.append("".join(self.pieces[self.line_start :]).strip())
+            self.add(" | ", start, end)
+            self.line_start = len(self.pieces)
+
+    def close_block(self, tag: str, detail: Any, start: int, end: int) -> None:
+        if tag == "TableHead":
+            self.columns = tuple(self.cells)
+        if tag in ("TableRow", "TableHead"):
+            self.pieces = [" | ".join(self.cells)] if tag == "TableRow" or self.links else []
+            self.first, self.last = start, end
+        elif tag == "Heading":
+            self.headings = [heading for heading in self.headings if heading[0] < detail]
+            self.first, self.last = start, end
+        elif tag == "HtmlBlock":
+            self.pieces = [self.html("".join(self.pieces), start, end)]
+        title = "".join(self.pieces).strip() if tag == "Heading" else None
+        self.flush()
+        if title is not None:
+            self.headings.append((detail, title))
+
+    def lead_in(self) -> str:
+        if not self.blocks or (previous := self.blocks[-1]).depth != len(self.lead_ins):
+            return ""
+        return previous.text if previous.kind in ("item", "paragraph") else ""
+
+    def inline(self, name: str, value: Any, start: int, end: int) -> None:
+        if name == "TaskListMarker":
+            self.checked = value
+        elif name == "Code":
+            if not self.open_links and _NAME_IN_CODE.fullmatch(value):
+                self.link("code", value, start, end, self.leads())
+            self.add(f"`{value}`", start, end)
+        elif name == "InlineHtml":
+            self.add(self.html(value, start, end), start, end)
+        elif name in ("Text", "Html"):
+            if not self.open_links and self.kind not in ("code", "html"):
+                self.names_in_text(value, start, end)
+            self.add(value, start, end)
+
+    def add(self, piece: str, start: int, end: int) -> None:
+        if not self.pieces:
+            self.first = start
+        self.pieces.append(piece)
+        self.last = max(self.last, end)
+
+    def leads(self) -> bool:
+        before = len(self.pieces) - self.line_start
+        return not before or (before < 6 and not any(map(_WORD.search, self.pieces[self.line_start :])))
+
+    def link(self, kind: LinkKind, target: str, start: int, end: int, leads: bool) -> None:
+        offset, line = self.cursor.at(start)
+        self.links.append(Link(kind, target, line, offset, self.cursor.at(end)[0], leads))
+
+    def open_link(self, detail: Any, start: int, end: int) -> None:
+        wiki = isinstance(detail["link_type"], dict)
+        if detail["link_type"] != "Email":
+            # In a table the `|` before a wikilink's label is escaped.
+            target = detail["dest_url"].rstrip("\\")
+            self.link("wiki" if wiki else "markdown", target, start, end, self.leads())
+        self.open_links += 1
+        self.add("[[" if self.cursor.data.startswith(b"[[", start) else "", start, end)
+
+    def names_in_text(self, value: str, start: int, end: int) -> None:
+        if ".md" in value or ".MD" in value:
+            written = self.cursor.data[start:end].decode(errors="ignore")
+            offset, line = self.cursor.at(start)
+            word = _WORD.search(written)
+            for match in _NAME_IN_TEXT.finditer(written):
+                leads = (not word or word.start() >= match.start()) and self.leads()
+                kind: LinkKind = "markdown" if match["spaced"] else "bare"
+                span = offset + match.start(), offset + match.end()
+                self.links.append(Link(kind, match["spaced"] or match["bare"], line, *span, leads))
+        if len(self.pieces) == self.line_start and self.kind in ("item", "row"):
+            name = _LEADING_NAME.match(value)
+            if name and self.cursor.data.startswith(written_name := name[0].encode(), start):
+                self.link("bare", name[0], start, start + len(written_name), True)
+
+    def html(self, value: str, start: int, end: int) -> str:
+        """Note the comments and links in a run of HTML, and return it without the comments."""
+        offset, line = self.cursor.at(start)
+        written = self.cursor.data[start:end].decode(errors="ignore")
+        visible = _COMMENT.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), written)
+        for match, first in _with_lines(_COMMENT, written, line):
+            self.comments.append(Comment(match[1].strip(), first, first + match[0].count("\n")))
+        for match, first in _with_lines(_HREF, visible, line):
+            span = offset + match.start(), offset + match.end()
+            self.links.append(Link("markdown", match[1], first, *span, self.kind != "html" and self.leads()))
+        return _COMMENT.sub(lambda match: "\n" * match[0].count("\n"), value)
+
+    def flush(self) -> None:
+        text = "".join(self.pieces).rstrip()
+        if text or self.links:
+            line = self.cursor.at(self.first)[1]
+            end_line = self.cursor.at(max(self.first, self.last - 1))[1]
+            self.blocks.append(
+                Block(
+                    self.kind,
+                    text.lstrip(" "),
+                    line,
+                    end_line,
+                    tuple([title for _, title in self.headings]),
+                    tuple(self.links),
+                    len(self.lead_ins),
+                    self.lead_ins[-1] if self.lead_ins else "",
+                    self.quotes > 0,
+                    self.checked,
+                    tuple(self.cells),
+                    self.columns if self.kind == "row" else (),
+                )
+            )
+        self.kind, self.pieces, self.links, self.cells = "paragraph", [], [], []
+        self.checked, self.line_start = None, 0
+
+
+_BLOCK_TAGS: dict[str, BlockKind] = {
+    "Item": "item",
+    "Heading": "heading",
+    "CodeBlock": "code",
+    "HtmlBlock": "html",
+    "TableHead": "row",
+    "TableRow": "row",
+}
+
+
+def _with_lines(pattern: re.Pattern[str], text: str, line: int) -> Iterator[tuple[re.Match[str], int]]:
+    counted = 0
+    for match in pattern.finditer(text):
+        line += text.count("\n", counted, match.start())
+        counted = match.start()
+        yield match, line

@@ -1,0 +1,103 @@
+"""A store: an index and its topics, in one tree."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from memtend.store.blocks import Block, Link
+from memtend.store.document import Document
+from memtend.store.layouts import Layout
+from memtend.store.paths import is_within, join, matches, within
+from memtend.store.resolver import Resolver
+from memtend.store.roles import Role
+from memtend.store.tree import Tree
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where a store is, whichever tree it is read from."""
+
+    root: str
+    layout: Layout
+    project: str = ""
+    """The folder of the project that owns the store."""
+    shared_folder: bool = False
+    """The root also holds code or docs, so the store is the index, its memory folder and what they link to."""
+
+
+@dataclass(frozen=True, eq=False)
+class Store:
+    site: Site
+    tree: Tree
+    documents: Mapping[str, Document]
+    """Every file of the store by its path from the repo root, in path order."""
+    roles: Mapping[str, Role]
+    index_path: str | None
+    """Where the index is or should be. None if the layout has none."""
+    neighbours: Sequence[Document] = ()
+    """Documents of other stores that this one's wikilinks may name."""
+
+    @property
+    def root(self) -> str:
+        return self.site.root
+
+    @property
+    def layout(self) -> Layout:
+        return self.site.layout
+
+    @property
+    def index(self) -> Document | None:
+        return self.documents.get(self.index_path or "")
+
+    @cached_property
+    def indexes(self) -> list[Document]:
+        """The index, then its sub-indexes."""
+        return sorted(self._with_role("index"), key=lambda document: document is not self.index)
+
+    @cached_property
+    def topics(self) -> list[Document]:
+        return self._with_role("topic")
+
+    @cached_property
+    def records(self) -> list[Document]:
+        """Logs, archives and checkpoints, which are true of their moment."""
+        return self._with_role("record")
+
+    @cached_property
+    def notes(self) -> list[Document]:
+        """Indexes, topics and records: all that is read as memory."""
+        return [*self.indexes, *self.topics, *self.records]
+
+    @cached_property
+    def local_only(self) -> list[str]:
+        """Tracked files that the layout keeps to one person or machine. They may lie outside the root."""
+        project, layout = self.site.project, self.layout
+        return sorted(
+            path
+            for path in self.tree.paths
+            if is_within(path, project)
+            and matches(within(path, project), layout.local_only)
+            and not matches(within(path, project), layout.shareable)
+            and self.tree.is_tracked(path)
+        )
+
+    @property
+    def topic_folder(self) -> str:
+        return join(self.root, self.layout.topic_folder)
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        return Resolver(self.tree, self.root, [*self.documents.values(), *self.neighbours])
+
+    def resolve(self, document: Document, link: Link) -> str | None:
+        return self.resolver.resolve(document.folder, link)
+
+    def facts(self, document: Document) -> list[Block]:
+        """The list items, paragraphs and table rows, without the layout's fixed notices."""
+        notices = self.layout.boilerplate
+        return [block for block in document.blocks if block.is_prose and not block.text.startswith(notices)]
+
+    def _with_role(self, role: Role) -> list[Document]:
+        return [document for path, document in self.documents.items() if self.roles[path] == role]

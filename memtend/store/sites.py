@@ -1,0 +1,165 @@
+"""Recognises where the stores of a tree are, and the layout of each."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from memtend.store import layouts
+from memtend.store.document import Shelf, is_markdown
+from memtend.store.model import Site
+from memtend.store.paths import is_within, join, within
+from memtend.store.roles import INDEX_NAMES, is_never_memory
+from memtend.store.tree import NEVER_SEARCHED, Tree
+
+MEMORY_FOLDERS = ("memory", ".memory", "memories")
+_OTHER_PEOPLES = NEVER_SEARCHED | {"vendor", "third_party", "fixtures", "testdata", "templates"}
+_MANIFESTS = frozenset(
+    """pyproject.toml setup.py package.json go.mod Cargo.toml pom.xml build.gradle build.gradle.kts Gemfile
+    composer.json CMakeLists.txt mix.exs Package.swift pubspec.yaml deno.json mkdocs.yml __init__.py""".split()
+)
+_SOURCE_FILES = tuple(
+    """.py .js .jsx .ts .tsx .mjs .go .rs .java .kt .scala .c .h .cc .cpp .cs .swift .rb .php .ex .dart .lua
+    .vue .svelte .zig .hs .tf .ipynb""".split()
+)
+_SOURCE_FOLDERS = ("src/", "lib/", "app/", "apps/", "pkg/", "cmd/", "internal/", "packages/", "tests/")
+_DOCS_FOLDERS = frozenset({"doc", "docs", "documentation", "wiki"})
+
+
+def find_sites(tree: Tree, shelf: Shelf, wanted: Callable[[str], bool]) -> list[Site]:
+    """The first recogniser to name a root wins it. Nested indexes are still sites of their own here."""
+    clues = sorted(
+        path
+        for path in tree.paths
+        if may_reveal_a_store(path) and _OTHER_PEOPLES.isdisjoint(path.split("/")[:-1]) and wanted(path)
+    )
+    sites: dict[str, Site] = {}
+    for recognise in (_dotsystemx, _letta, _brigade, _loadout, _by_index, _without_index):
+        for site in recognise(tree, shelf, clues):
+            sites.setdefault(site.root, site)
+    return sorted(sites.values(), key=lambda site: site.root)
+
+
+def may_reveal_a_store(path: str) -> bool:
+    """A cheap test that every path which a recogniser needs will pass."""
+    return "emor" in path or "EMOR" in path or ".SYSTEMX" in path or "memfs" in path or path[:7] == "system/"
+
+
+def index_at(tree: Tree, root: str) -> str | None:
+    return next((path for name in INDEX_NAMES if (path := join(root, name)) in tree.paths), None)
+
+
+def holds_code(names: Sequence[str]) -> bool:
+    """Whether a folder with these files is a software project, not notes with a script or two."""
+    return any(
+        name in _MANIFESTS
+        or name.endswith((".sln", ".csproj"))
+        or (name.startswith(_SOURCE_FOLDERS) and name.endswith(_SOURCE_FILES))
+        for name in names
+    )
+
+
+def _prefixes(clues: Sequence[str], pattern: str, sign: str) -> list[re.Match[str]]:
+    """One match for each distinct start of a path. `sign` is a cheap test that comes first."""
+    found = (re.match(pattern, path) for path in clues if sign in path)
+    return list({match[0]: match for match in found if match}.values())
+
+
+def _dotsystemx(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:
+    for match in _prefixes(clues, r"((?:.*/)?\.SYSTEMXP?)/", ".SYSTEMX"):
+        yield Site(match[1], layouts.DOTSYSTEMX, match[1])
+
+
+def _letta(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:
+    for match in _prefixes(clues, r"(?:(.*)/)?\.memfs\.config\.json$", "memfs"):
+        yield Site(match[1] or "", layouts.LETTA)
+    blocks = [path for path in clues if path.startswith("system/") and is_markdown(path)]
+    if blocks and not index_at(tree, "") and not holds_code(list(tree.paths)):
+        keys = {field.key for path in blocks[:10] for field in shelf.document(tree, path).header.fields}
+        if "description" in keys and keys <= {"description", "read_only", "limit"}:
+            yield Site("", layouts.LETTA_LEGACY)
+
+
+def _brigade(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:
+    for match in _prefixes(clues, r"(?:(.*)/)?memory/cards/(?=.*\.md$)", "memory/cards/"):
+        root = match[1] or ""
+        if index_at(tree, root) or not index_at(tree, join(root, "memory")):
+            yield Site(root, layouts.BRIGADE, root)
+
+
+def _loadout(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:
+    # Claude Code also keeps `projects/<name>/memory`, but names the folder after a path: `-home-x`, `C--x`.
+    pattern = r"((?:(.*)/)?projects/(?!-|[A-Za-z]--)[^/]+/memory)/(?=[^/]+\.md$)"
+    for match in _prefixes(clues, pattern, "projects/"):
+        root, workspace = match[1], match[2] or ""
+        declared = any(join(workspace, name) in tree.paths for name in ("workspace.yaml", "registry/projects.yaml"))
+        index = index_at(tree, root)
+        if declared or (index and shelf.document(tree, index).title == "Project memory index"):
+            yield Site(root, layouts.LOADOUT, workspace)
+            user_scope = join(workspace, "memory")
+            if any(path.startswith(f"{user_scope}/") for path in clues):
+                yield Site(user_scope, layouts.LOADOUT, workspace)
+
+
+def _by_index(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:
+    roots: list[str] = []
+    for root, _, name in sorted(path.rpartition("/") for path in clues if path.endswith(INDEX_NAMES)):
+        named_for_memory = _is_named_for_memory(root)
+        if name not in INDEX_NAMES or ".SYSTEMX" in root or (name == "Memory.md" and not named_for_memory):
+            continue
+        if ".claude" in root.split("/") and named_for_memory:
+            yield Site(root, layouts.CLAUDE_CODE, root.partition(".claude")[0].rstrip("/"))
+        elif root.rpartition("/")[0] in roots and _is_named_for_memory(root.rpartition("/")[0]):
+            yield Site(root, layouts.CLAUDE_CODE)  # Most likely a sub-index, so not worth reading here.
+        else:
+            yield _site_by_content(tree, shelf, root, join(root, name))
+        roots.append(root)
+
+
+def _is_named_for_memory(root: str) -> bool:
+    return any("memor" in part.lower() for part in root.split("/")[-2:])
+
+
+def _site_by_content(tree: Tree, shelf: Shelf, root: str, index_path: str) -> Site:
+    index = shelf.document(tree, index_path)
+    names = [within(path, root) for path in tree.paths if is_within(path, root)]
+    if (
+        re.search(r"(?m)^## Index[ \t]*(?:\n+[-*] \[\[|\s*\Z)", index.text)
+        and "](" not in index.text.partition("## Index")[2]
+    ):
+        site = Site(root, layouts.AGENT_MEMORY_REPO, root)
+        shared = not _MANIFESTS.isdisjoint(names)
+    else:
+        in_claude_style = ".md) — " in index.text or ".claude" in root.split("/")
+        site = Site(root, layouts.CLAUDE_CODE if in_claude_style else layouts.GENERIC)
+        lists_siblings = any(
+            link.target in names and "/" not in link.target and not is_never_memory(link.target)
+            for link in index.links[:50]
+        )
+        shared = _is_shared(root, names, lists_siblings)
+    if not shared:
+        return site
+    folder = next((name for name in MEMORY_FOLDERS if any(path.startswith(f"{name}/") for path in names)), "")
+    return replace(site, shared_folder=True, layout=replace(site.layout, topic_folder=folder))
+
+
+def _is_shared(root: str, names: Sequence[str], lists_siblings: bool) -> bool:
+    """Whether the index's folder holds more than memory."""
+    if holds_code(names):
+        return True
+    if _is_named_for_memory(root):
+        return False
+    folder = root.rpartition("/")[2]
+    if folder.lower() in _DOCS_FOLDERS or folder.startswith("."):
+        return True
+    if lists_siblings:
+        return False
+    return any(name.endswith(_SOURCE_FILES) or name.startswith(("memory/", ".memory/")) for name in names)
+
+
+def _without_index(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:
+    for match in _prefixes(clues, r"((?:(.*)/)?\.claude/memory)/project\.md$", ".claude/"):
+        yield Site(match[1], layouts.CODE_CONDUCTOR, match[2] or "")
+    for match in _prefixes(clues, r"((?:(.*)/)?\.claude/agent-memory(?:-local)?/[^/]+)/(?=.*\.md$)", ".claude/"):
+        yield Site(match[1], layouts.CLAUDE_CODE, match[2] or "")

@@ -1,0 +1,113 @@
+"""A file's text, and edits that leave every other byte as it was."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from memtend.errors import UnreadableError
+
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+
+
+class Edit(NamedTuple):
+    """Replace `Source.text[start:end]`. Newlines in `text` are written as the file writes them."""
+
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Source:
+    raw: str
+    """Decoded, with its own line ends and without the byte-order mark."""
+    encoding: str = "utf-8"
+    bom: bytes = b""
+
+    @cached_property
+    def newline(self) -> str:
+        feeds = self.raw.count("\n")
+        if not feeds:
+            return "\r" if "\r" in self.raw else "\n"
+        return "\r\n" if 2 * self.raw.count("\r\n") > feeds else "\n"
+
+    @cached_property
+    def text(self) -> str:
+        """With `\\n` for every line end. All offsets and line numbers refer to this."""
+        if "\r" not in self.raw:
+            return self.raw
+        return self.raw.replace("\r\n", "\n").replace("\r", "\n" if self.newline == "\r" else " ")
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        starts = [0]
+        for line in self.text.split("\n"):
+            starts.append(min(starts[-1] + len(line) + 1, len(self.text)))
+        return starts
+
+    def span(self, first: int, last: int | None = None) -> tuple[int, int]:
+        """The offsets of whole lines, counted from 1, with the last one's line end."""
+        return self._line_starts[first - 1], self._line_starts[last or first]
+
+    def lines(self, first: int, last: int | None = None) -> str:
+        start, end = self.span(first, last)
+        return self.text[start:end]
+
+    def edited(self, edits: Iterable[Edit]) -> bytes:
+        """The file's bytes after edits that do not overlap. Insertions at one place keep their order."""
+        pieces: list[str] = []
+        offset = raw_offset = 0
+        for edit in sorted(edits, key=lambda edit: edit[:2]):
+            if edit.start < offset:
+                raise ValueError("edits overlap")
+            start = self._advance(raw_offset, edit.start - offset)
+            pieces += [self.raw[raw_offset:start], edit.text.replace("\n", self.newline)]
+            offset, raw_offset = edit.end, self._advance(start, edit.end - edit.start)
+        return self.bom + "".join([*pieces, self.raw[raw_offset:]]).encode(self.encoding)
+
+    def _advance(self, raw_offset: int, characters: int) -> int:
+        """Move on by characters of `text`, in which a CRLF counts as one."""
+        while characters:
+            end = raw_offset + characters
+            characters = self.raw.count("\r\n", raw_offset, end + 1)
+            raw_offset = end
+        return raw_offset
+
+
+def decode(data: bytes) -> Source:
+    """Read UTF-8, or UTF-16 and UTF-32 as Windows saves them."""
+    bom, encoding = next((pair for pair in _BOMS if data.startswith(pair[0])), (b"", _unmarked(data)))
+    try:
+        raw = data[len(bom) :].decode(encoding)
+    except UnicodeDecodeError as error:
+        if is_binary(data):
+            raise UnreadableError("it is binary, not text") from error
+        line = data.count(b"\n", 0, error.start) + 1
+        raise UnreadableError(f"line {line} is not valid {encoding.upper()}") from error
+    if "\0" in raw:
+        raise UnreadableError("it is binary, not text")
+    return Source(raw, encoding, bom)
+
+
+def is_binary(data: bytes) -> bool:
+    return b"\0" in data[:8000]
+
+
+def _unmarked(data: bytes) -> str:
+    """UTF-16 without a mark shows as a NUL beside most letters."""
+    head = data[:200]
+    if b"\0" in head:
+        even, odd = head[0::2].count(0), head[1::2].count(0)
+        if min(even, odd) == 0 and 4 * max(even, odd) > len(head):
+            return "utf-16-be" if even else "utf-16-le"
+    return "utf-8"

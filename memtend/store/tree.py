@@ -1,0 +1,164 @@
+"""The files of a repo at one moment: on disk, staged, in a commit, or as an edit would leave them."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import stat
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Protocol
+
+from memtend.errors import UnreadableError
+from memtend.git.repo import SUBMODULE, SYMLINK, Listing, Repo
+from memtend.store import limits
+
+NEVER_SEARCHED = frozenset({".git", ".memtend", ".venv", "__pycache__", "node_modules", "site-packages"})
+_MAX_SYMLINK_HOPS = 16
+
+
+class TooLargeError(UnreadableError):
+    def __init__(self) -> None:
+        super().__init__(f"it is larger than the limit of {limits.FILE_BYTES >> 20} MiB")
+
+
+class Tree(Protocol):
+    """Paths are relative to the repo root, with forward slashes."""
+
+    @property
+    def paths(self) -> Collection[str]: ...
+
+    def is_tracked(self, path: str) -> bool: ...
+
+    def blob(self, path: str) -> str | None:
+        """Git's id for the content of a regular file, where that is known without reading it."""
+
+    def symlink(self, path: str) -> str | None:
+        """Where the path points, if it is a symlink."""
+
+    def read(self, path: str) -> bytes:
+        """The bytes of a file that is no symlink. Raises `UnreadableError`."""
+
+
+class DiskTree:
+    def __init__(self, root: Path, files: Mapping[str, bool]) -> None:
+        """`files` tells for each path whether git tracks it."""
+        self.paths = files
+        self._root = os.path.realpath(root)
+        self._safe_folders = {""}
+
+    def is_tracked(self, path: str) -> bool:
+        return self.paths.get(path, False)
+
+    def blob(self, path: str) -> str | None:
+        return None
+
+    def symlink(self, path: str) -> str | None:
+        try:
+            target = os.readlink(f"{self._root}/{path}")
+        except OSError:
+            return None
+        if os.path.isabs(target) and Path(target).is_relative_to(self._root):
+            target = os.path.relpath(target, Path(self._root, path).parent)
+        return target.replace(os.sep, "/")
+
+    def read(self, path: str) -> bytes:
+        self._refuse_escape(posixpath.dirname(path))
+        location = f"{self._root}/{path}"
+        try:
+            facts = os.stat(location)
+            if stat.S_ISDIR(facts.st_mode):
+                return b""  # A submodule.
+            if not stat.S_ISREG(facts.st_mode):
+                raise UnreadableError("it is not a regular file")
+            if facts.st_size > limits.FILE_BYTES:
+                raise TooLargeError
+            with open(location, "rb") as file:
+                return file.read()
+        except OSError as error:
+            raise UnreadableError((error.strerror or str(error)).lower()) from error
+
+    def _refuse_escape(self, folder: str) -> None:
+        """Git goes on listing a tracked file after its folder was replaced by a symlink."""
+        if folder not in self._safe_folders:
+            if not Path(os.path.realpath(f"{self._root}/{folder}")).is_relative_to(self._root):
+                raise UnreadableError("its folder is a symlink that leads out of the repo")
+            self._safe_folders.add(folder)
+
+
+class GitTree:
+    def __init__(self, repo: Repo, listing: Listing) -> None:
+        self.paths = listing
+        self._repo = repo
+
+    def is_tracked(self, path: str) -> bool:
+        return path in self.paths
+
+    def blob(self, path: str) -> str | None:
+        mode, blob = self.paths[path]
+        return None if mode == SYMLINK else blob
+
+    def symlink(self, path: str) -> str | None:
+        return os.fsdecode(self.read(path)) if self.paths[path][0] == SYMLINK else None
+
+    def read(self, path: str) -> bytes:
+        mode, blob = self.paths[path]
+        data = b"" if mode == SUBMODULE else self._repo.blobs.read(blob, limits.FILE_BYTES)
+        if data is None:
+            raise TooLargeError
+        return data
+
+
+class EditedTree:
+    """Another tree with some files written or (as None) removed, in memory alone."""
+
+    def __init__(self, base: Tree, edits: Mapping[str, bytes | None]) -> None:
+        self.paths = dict.fromkeys(path for path in (*base.paths, *edits) if edits.get(path, b"") is not None)
+        self._base = base
+        self._edits = edits
+
+    def is_tracked(self, path: str) -> bool:
+        return path in self.paths and self._base.is_tracked(path)
+
+    def blob(self, path: str) -> str | None:
+        return None if path in self._edits else self._base.blob(path)
+
+    def symlink(self, path: str) -> str | None:
+        return None if path in self._edits else self._base.symlink(path)
+
+    def read(self, path: str) -> bytes:
+        data = self._edits.get(path)
+        if data is None:
+            return self._base.read(path)
+        if len(data) > limits.FILE_BYTES:
+            raise TooLargeError
+        return data
+
+
+def folder_tree(root: Path) -> DiskTree:
+    """A folder outside git. Symlinks to folders are listed, not entered."""
+    files: dict[str, bool] = {}
+    for folder, folders, names in os.walk(root):
+        prefix = "" if folder == str(root) else Path(folder).relative_to(root).as_posix() + "/"
+        links = [name for name in folders if os.path.islink(os.path.join(folder, name))]
+        files.update({prefix + name: False for name in names + links})
+        folders[:] = [name for name in folders if name not in NEVER_SEARCHED]
+    return DiskTree(root, files)
+
+
+def follow(tree: Tree, path: str) -> str | None:
+    """The file at the end of any symlinks, or None for a folder. Never leaves the tree."""
+    for _ in range(_MAX_SYMLINK_HOPS):
+        target = tree.symlink(path)
+        if target is None:
+            return path
+        link, path = path, posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+        if posixpath.isabs(path) or path.split("/")[0] == ".." or target[1:2] == ":":
+            raise UnreadableError("it is a symlink that leads out of the repo")
+        if path == "." or link.startswith(f"{path}/"):
+            break
+        if path not in tree.paths:
+            if any(other.startswith(f"{path}/") for other in tree.paths):
+                return None
+            raise UnreadableError("it is a symlink to nothing")
+    raise UnreadableError("it is a symlink loop")
