@@ -1,0 +1,41 @@
+"""All that a check may know besides the store."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+
+from memtend.store.document import Document
+from memtend.store.history import History
+from memtend.store.model import Store
+from memtend.store.settings import Settings
+
+
+@dataclass(frozen=True)
+class Change:
+    """What a commit, a range or an edit does, anywhere in the repo."""
+
+    added: frozenset[str] = frozenset()
+    """New files. A renamed file is not new."""
+    removed: frozenset[str] = frozenset()
+    """Paths that are gone, the old names of renamed files too."""
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    """Old path -> new path."""
+    before: Callable[[Store], Store | None] = lambda store: None
+    """The same store before the change."""
+
+
+@dataclass(frozen=True)
+class Context:
+    settings: Settings
+    today: date
+    history: History
+    focus: frozenset[str] | None = None
+    """The files to judge, or None for all."""
+    change: Change | None = None
+
+    def judged(self, documents: Iterable[Document]) -> list[Document]:
+        """Read `text`, `header` and `blocks` only of these. For the rest use what is cached: `outline`,
+        `links` and `remember`. That keeps a commit quick in a large store."""
+        return [document for document in documents if self.focus is None or document.path in self.focus]

@@ -1,0 +1,161 @@
+"""Finds files and bytes that have no place in a store."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from memtend.checks.context import Context
+from memtend.checks.hygiene import hidden_text
+from memtend.checks.hygiene.hidden_text import HIDDEN_TEXT
+from memtend.checks.rule import Finding, Rule, excerpt
+from memtend.store.document import Document
+from memtend.store.model import Store
+
+_FACT = "- The CDN drops the first request after a deploy.\n"
+_SHORTEST_FACT = 25
+_MARKER = re.compile(r"^(?:<{7}|>{7})(?: .*)?$", re.MULTILINE)
+
+CONFLICT_MARKER = Rule(
+    "conflict-marker",
+    "hygiene",
+    summary="What an unfinished merge left behind",
+    why="An agent reads both sides of the conflict as true.",
+    action="Choose what to keep, and remove the `<<<<<<<`, `=======` and `>>>>>>>` lines.",
+    acceptance="The file holds one version and no conflict markers.",
+    bad={"retries.md": "<" * 7 + " HEAD\nRetry once.\n" + "=" * 7 + "\nRetry twice.\n" + ">" * 7 + " main\n"},
+    good={"retries.md": "Retry twice.\n"},
+    blocks=True,
+    severity="error",
+)
+UNREADABLE = Rule(
+    "unreadable",
+    "hygiene",
+    summary="A file that is binary, undecodable or past a limit, or a symlink that loops or leaves the repo",
+    why="What could not be read was not checked, so every hook reports it, whatever its check.",
+    action="Save it as UTF-8 text within the limits, remove it, or list it under `exclude` in .memtend.toml.",
+    acceptance="The file can be read, or is no longer part of the store.",
+    bad={"retries.md": "Retry\0once.\n"},
+    good={"retries.md": "Retry once.\n"},
+    blocks=True,
+    severity="error",
+    even_when_old=True,
+)
+LOCAL_ONLY_FILE = Rule(
+    "local-only-file",
+    "hygiene",
+    summary="A personal or machine-scope file that git tracks",
+    why="It is true of one person or one computer, and every clone will take it as its own.",
+    action="Untrack the file with `git rm --cached`, and add it to .gitignore.",
+    acceptance="Git ignores the file.",
+    bad={".claude/agent-memory-local/reviewer/MEMORY.md": "- The checkout is in ~/src/shop.\n"},
+    good={".claude/agent-memory/reviewer/MEMORY.md": "- Review the migrations first.\n"},
+    blocks=True,
+    severity="error",
+)
+EMPTY_TOPIC = Rule(
+    "empty-topic",
+    "hygiene",
+    summary="A topic with nothing in it but frontmatter and headings",
+    why="The index promises knowledge that the file does not hold.",
+    action="Write the fact, or remove the topic and its index line.",
+    acceptance="The topic holds at least one fact, or is gone.",
+    bad={"retries.md": "# Retries\n"},
+    good={"retries.md": f"# Retries\n\n{_FACT}"},
+)
+OVERSIZE = Rule(
+    "oversize",
+    "hygiene",
+    summary="A topic larger than its layout, or the config, allows",
+    why="The loader cuts it short or refuses it.",
+    action="Split the topic by subject, or move its history to an archive.",
+    acceptance="The topic is within the limit.",
+    bad={"retries.md": _FACT, ".memtend.toml": "[limits]\ntopic_bytes = 20\n"},
+    good={"retries.md": "- Retry once.\n", ".memtend.toml": "[limits]\ntopic_bytes = 20\n"},
+)
+REPEATED_FACT = Rule(
+    "repeated-fact",
+    "hygiene",
+    summary="A fact that stands twice, word for word, under one heading",
+    why="One copy gets corrected and the other stays wrong.",
+    action="Remove the second copy.",
+    acceptance="The fact stands once.",
+    bad={"retries.md": _FACT * 2},
+    good={"retries.md": _FACT},
+)
+RULES = (CONFLICT_MARKER, UNREADABLE, LOCAL_ONLY_FILE, HIDDEN_TEXT, EMPTY_TOPIC, OVERSIZE, REPEATED_FACT)
+
+
+def check(store: Store, context: Context) -> Iterator[Finding]:
+    yield from unreadable(store, context)
+    yield from _local_only(store, context)
+    for document in context.judged(store.documents.values()):
+        yield from _conflict_markers(document)
+        yield from hidden_text.findings_in(document)
+    for topic in context.judged(store.topics):
+        yield from _size(store, topic)
+    for note in context.judged([*store.indexes, *store.topics]):
+        yield from _repeated_facts(store, note)
+
+
+def unreadable(store: Store, context: Context) -> Iterator[Finding]:
+    for document in context.judged(store.documents.values()):
+        if document.error:
+            yield UNREADABLE.finding(document.path, 1, f"was not checked: {document.error}", UNREADABLE.action)
+
+
+def _local_only(store: Store, context: Context) -> Iterator[Finding]:
+    import shlex
+
+    for path in store.local_only:
+        if (context.focus is None or path in context.focus) and context.settings.wants(path):
+            hint = f"Run `git rm --cached -- {shlex.quote(path)}`, and add it to .gitignore."
+            yield LOCAL_ONLY_FILE.finding(path, 1, "belongs to one person or machine, but git tracks it", hint)
+
+
+def _conflict_markers(document: Document) -> Iterator[Finding]:
+    text = document.text
+    if "<<<<<<<" not in text and ">>>>>>>" not in text:
+        return
+    code = {line for block in document.blocks if block.kind == "code" for line in range(block.line, block.end_line + 1)}
+    line, counted, is_open = 1, 0, False
+    for marker in _MARKER.finditer(text):
+        line += text.count("\n", counted, marker.start())
+        counted = marker.start()
+        # In a code block it is an example, unless it names a commit as git's own markers do.
+        if not is_open and (line not in code or re.search(r"\b[0-9a-f]{40}\b", marker[0])):
+            message = "a conflict marker was left in the file"
+            yield CONFLICT_MARKER.finding(document.path, line, message, CONFLICT_MARKER.action, key=marker[0])
+        is_open = marker[0][0] == "<"
+
+
+def _size(store: Store, topic: Document) -> Iterator[Finding]:
+    if topic.error:
+        return
+    notices = store.layout.boilerplate
+    is_empty = all(block.kind == "heading" or block.text.startswith(notices) for block in topic.blocks)
+    if is_empty and not topic.header.problems and store.layout.has_index:
+        yield EMPTY_TOPIC.finding(topic.path, 1, "holds no facts", EMPTY_TOPIC.action)
+    text, layout = topic.source.text, store.layout
+    if layout.topic_characters and len(text) > layout.topic_characters:
+        message = f"has {len(text):,} characters, and only {layout.topic_characters:,} are loaded"
+        yield OVERSIZE.finding(topic.path, 1, message, OVERSIZE.action)
+    elif layout.topic_bytes and (size := len(text.encode())) > layout.topic_bytes:
+        message = f"has {size:,} bytes, more than the limit of {layout.topic_bytes:,}"
+        yield OVERSIZE.finding(topic.path, 1, message, OVERSIZE.action)
+
+
+def _repeated_facts(store: Store, note: Document) -> Iterator[Finding]:
+    """Under another heading or parent item the same words are about another thing."""
+    seen: dict[tuple[object, ...], int] = {}
+    is_index = store.roles[note.path] == "index"
+    for block in store.facts(note):
+        words = " ".join(block.text.split())
+        if len(words) < _SHORTEST_FACT or words.endswith(":") or (is_index and block.links):
+            continue
+        lead_in = block.lead_in if block.depth > 1 or block.lead_in.endswith(":") else ""
+        place = (block.headings, lead_in, block.columns, block.checked)
+        first = seen.setdefault((words, *place, *(link.target for link in block.links)), block.line)
+        if first != block.line:
+            message = f"repeats line {first} word for word: “{excerpt(words, 60)}”"
+            yield REPEATED_FACT.finding(note.path, block.line, message, REPEATED_FACT.action, key=words)

@@ -1,0 +1,205 @@
+"""Finds where the index and the topics have drifted apart."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from memtend.checks.context import Context
+from memtend.checks.rule import Finding, Rule, excerpt
+from memtend.store.blocks import Link
+from memtend.store.document import Document, is_markdown
+from memtend.store.entries import means_a_note, orphans
+from memtend.store.model import Store
+from memtend.store.resolver import ELSEWHERE, name_key, target_path
+
+_RETRIES = "---\ndescription: Why uploads retry once\n---\n\nThe CDN drops the first request after a deploy.\n"
+_ENTRY = "- [Retries](retries.md) — why uploads retry once\n"
+
+DEAD_INDEX_LINK = Rule(
+    "dead-index-link",
+    "index-rot",
+    summary="An index entry whose file does not exist",
+    why="An agent that follows the entry finds nothing, and may act on the one-line hook alone.",
+    action="Point the entry at the right file, or remove it. `memtend refresh` follows renames and drops dead entries.",
+    acceptance="Every entry of the index leads to a file.",
+    bad={"MEMORY.md": _ENTRY},
+    good={"MEMORY.md": _ENTRY, "retries.md": _RETRIES},
+    blocks=True,
+)
+ORPHAN = Rule(
+    "orphan",
+    "index-rot",
+    summary="A topic that cannot be reached from the index, directly or through other topics",
+    why="An agent loads only the index, so a topic with no way to it is never read.",
+    action="Add a line for the topic to the index. `memtend refresh` does so in the shape of its neighbours.",
+    acceptance="The topic can be reached from the index.",
+    bad={"MEMORY.md": "# Memory\n", "retries.md": _RETRIES},
+    good={"MEMORY.md": _ENTRY, "retries.md": _RETRIES},
+    blocks=True,
+)
+DUPLICATE_INDEX_ENTRY = Rule(
+    "duplicate-index-entry",
+    "index-rot",
+    summary="A second entry for one file in one index",
+    why="It spends the loader's budget twice, and the two hooks drift apart.",
+    action="Keep one entry. `memtend refresh` removes a repeat that adds no words of its own.",
+    acceptance="The index has one entry for the file.",
+    bad={"MEMORY.md": _ENTRY * 2, "retries.md": _RETRIES},
+    good={"MEMORY.md": _ENTRY, "retries.md": _RETRIES},
+    blocks=True,
+)
+INDEX_OVER_BUDGET = Rule(
+    "index-over-budget",
+    "index-rot",
+    summary="An index that runs past what its loader reads",
+    why="The loader cuts the index off without a word, so the lines past the limit are never seen.",
+    action="Move facts into topics and shorten hooks, or move whole sections into sub-indexes.",
+    acceptance="The whole index is within the loader's limit.",
+    bad={"MEMORY.md": "- One\n- Two\n- Three\n", ".memtend.toml": "[limits]\nindex_lines = 2\n"},
+    good={"MEMORY.md": "- One\n- Two\n", ".memtend.toml": "[limits]\nindex_lines = 2\n"},
+    blocks=True,
+)
+DEAD_LINK = Rule(
+    "dead-link",
+    "index-rot",
+    summary="A cross-reference to nothing",
+    why="Authors link ahead to notes that they mean to write, so this blocks only a change that removes or "
+    "renames the target.",
+    action="Point the link at the right file, write the missing topic, or remove the link.",
+    acceptance="The link leads to a file, or is gone.",
+    bad={"deploys.md": "Uploads fail once after a deploy; see [[retries]].\n"},
+    good={"deploys.md": "Uploads fail once after a deploy; see [[retries]].\n", "retries.md": _RETRIES},
+)
+RULES = (DEAD_INDEX_LINK, ORPHAN, DUPLICATE_INDEX_ENTRY, INDEX_OVER_BUDGET, DEAD_LINK)
+
+
+def check(store: Store, context: Context) -> Iterator[Finding]:
+    for index in store.indexes:
+        yield from _index_links(store, index, context)
+    yield from _orphans(store)
+    for index in context.judged(store.indexes[:1] if store.index else ()):
+        yield from _budget(store, index)
+    # A link in a note that the change left alone can die only if another file went or changed its name.
+    notes = [*store.topics, *store.records]
+    for note in notes if _may_break_links(store, context) else context.judged(notes):
+        for link in note.links:
+            if link.is_explicit and store.resolve(note, link) is None:
+                yield _dead_link(store, note, link, context)
+
+
+def _may_break_links(store: Store, context: Context) -> bool:
+    if not (change := context.change):
+        return False
+    if change.removed:
+        return True
+    edited = [note for note in context.judged(store.topics) if note.path not in change.added]
+    before = change.before(store) if edited else None
+    return before is not None and any(
+        old.outline.name != note.outline.name for note in edited if (old := before.documents.get(note.path))
+    )
+
+
+def _index_links(store: Store, index: Document, context: Context) -> Iterator[Finding]:
+    listed: dict[tuple[str, str], Link] = {}
+    for link in index.links:
+        path = store.resolve(index, link)
+        if path is None:
+            if means_a_note(store, index, link):
+                yield _dead_entry(store, index, link, context)
+            elif link.is_explicit or (is_markdown(link.target) and _former_target(store, index, link, context)):
+                yield _dead_link(store, index, link, context)
+        elif link.leads and path in store.documents and (link.is_explicit or is_markdown(link.target)):
+            first = listed.setdefault((path, link.target.partition("#")[2]), link)
+            if first.line != link.line and _is_listed(index, first) and _is_listed(index, link):
+                yield DUPLICATE_INDEX_ENTRY.finding(
+                    index.path,
+                    link.line,
+                    f"{excerpt(link.target)} already has an entry, on line {first.line}",
+                    "Keep one of the two lines. `memtend refresh` removes a repeat that adds no words of its own.",
+                    key=name_key(target_path(link)),
+                    related=(path,),
+                )
+
+
+def _is_listed(index: Document, link: Link) -> bool:
+    """A sentence may open with a link to a listed topic: "[x](x.md) must be read first" is no second entry."""
+    after = index.text[link.end : link.end + 8].lstrip("*_` ")
+    return not after[:1].isalnum()
+
+
+def _dead_entry(store: Store, index: Document, link: Link, context: Context) -> Finding:
+    former = _former_target(store, index, link, context)
+    if former and context.change and (new := context.change.renamed.get(former)):
+        message = f"the entry for {excerpt(link.target)} is dead: the file is now {new}"
+        hint = "Run `memtend refresh` to follow the rename, and stage the index."
+    else:
+        message = f"the entry for {excerpt(link.target)} leads to no file"
+        hint = "Add the file to git if it exists. If it is gone, `memtend refresh` drops the entry."
+    return DEAD_INDEX_LINK.finding(index.path, link.line, message, hint, key=name_key(target_path(link)))
+
+
+def _dead_link(store: Store, note: Document, link: Link, context: Context) -> Finding:
+    written = f"[[{excerpt(link.target)}]]" if link.kind == "wiki" else excerpt(link.target)
+    former = _former_target(store, note, link, context)
+    if not former or not context.change:
+        message, hint = f"{written} leads to no file", DEAD_LINK.action
+    elif new := context.change.renamed.get(former):
+        message, hint = (
+            f"{written} is dead: this change renames its target to {new}",
+            "Point the link at the new name.",
+        )
+    elif former in context.change.removed:
+        message, hint = (
+            f"{written} is dead: this change removes {former}",
+            "Remove the link, or point it elsewhere.",
+        )
+    else:
+        message, hint = (
+            f"{written} is dead: {former} no longer has that name",
+            "Point the link at the new name.",
+        )
+    # A log tells what was so at the time, and need not be rewritten.
+    blocks = bool(former) and store.roles[note.path] != "record"
+    return DEAD_LINK.finding(note.path, link.line, message, hint, key=name_key(target_path(link)), blocking=blocks)
+
+
+def _former_target(store: Store, note: Document, link: Link, context: Context) -> str | None:
+    """The file of the store that this link led to before the change."""
+    before = context.change.before(store) if context.change else None
+    path = before.resolve(note, link) if before else None
+    if not before or path in (None, ELSEWHERE):
+        return None
+    return path if path in before.documents or any(peer.path == path for peer in before.neighbours) else None
+
+
+def _orphans(store: Store) -> Iterator[Finding]:
+    if store.index:
+        message = f"no line of {store.index_path} leads here, so no agent will read it"
+        hint = "Run `memtend refresh` to add a line to the index, and stage the index."
+    else:
+        message = f"the index {store.index_path} is missing, so no agent will read this topic"
+        hint = "Restore the index, or run `memtend refresh` to write a new one."
+    for topic in orphans(store):
+        yield ORPHAN.finding(topic.path, 1, message, hint, related=(store.index_path or "",))
+
+
+def first_lost_line(store: Store, text: str) -> tuple[int, str] | None:
+    """The first line with words on it that the loader would not read, and the limit that it is past."""
+    max_lines, max_bytes = store.layout.index_lines, store.layout.index_bytes
+    size = 0
+    for number, line in enumerate(text.split("\n"), 1):
+        size += len(line.encode())
+        if line.strip() and max_lines and number > max_lines:
+            return number, f"{max_lines} lines"
+        if line.strip() and max_bytes and size > max_bytes:
+            return number, f"{max_bytes:,} bytes"
+        size += 1
+    return None
+
+
+def _budget(store: Store, index: Document) -> Iterator[Finding]:
+    if lost := first_lost_line(store, index.source.text):
+        line, limit = lost
+        words = excerpt(index.text[slice(*index.source.span(line))], 60)
+        message = f"the loader stops at {limit}, so this line and all below it are never read: “{words}”"
+        yield INDEX_OVER_BUDGET.finding(index.path, line, message, INDEX_OVER_BUDGET.action)

@@ -1,0 +1,74 @@
+"""Rules and their findings."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from memtend.store.settings import Severity
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """A rule is its own manual: `memtend explain`, docs/rules.md and the queue are made from these fields."""
+
+    id: str
+    check: str
+    summary: str
+    """One line on what it finds."""
+    why: str
+    action: str
+    """What to do about it, whatever the finding."""
+    acceptance: str
+    """What is true once it is mended."""
+    bad: Mapping[str, str] = field(default_factory=dict)
+    good: Mapping[str, str] = field(default_factory=dict)
+    """With `bad`, files by their path in the repo. The tests run both, adding an index where none is given."""
+    blocks: bool = False
+    severity: Severity = "info"
+    optional: bool = False
+    """Off unless the layout or the config asks for it."""
+    by_date: bool = False
+    """It can appear with no edit at all, as days pass."""
+    even_when_old: bool = False
+    """It blocks any change that touches the file."""
+
+    def finding(
+        self,
+        path: str,
+        line: int,
+        message: str,
+        hint: str,
+        *,
+        key: str = "",
+        related: tuple[str, ...] = (),
+        blocking: bool | None = None,
+    ) -> Finding:
+        """`key` is the text that makes it this finding and no other; leave it out for one about a whole file."""
+        blocks = self.blocks if blocking is None else blocking
+        return Finding(self, path, line, message, hint, key, related, blocks, self.severity)
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: Rule
+    path: str
+    line: int
+    message: str
+    hint: str
+    key: str
+    related: tuple[str, ...]
+    blocking: bool
+    severity: Severity
+    # Set by the gate:
+    fingerprint: str = ""
+    status: Literal["new", "old", "baselined"] = "new"
+    commit: str = ""
+    """Set where the finding is in an earlier commit, not in the tree that was judged."""
+
+
+def excerpt(text: str, limit: int = 80) -> str:
+    """A note's words on one line, short enough to quote. Pass masked text, never `Document.source`."""
+    words = " ".join(text[: 4 * limit].split())
+    return words if len(words) <= limit else words[: limit - 1].rstrip() + "…"

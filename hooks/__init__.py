@@ -1,0 +1,1 @@
+"""One console script per pre-commit hook id: argv in, exit code out."""

@@ -1,0 +1,9 @@
+"""The `memory-frontmatter` hook: frontmatter and freshness."""
+
+from collections.abc import Sequence
+
+from memtend.hooks.run import run_hook
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return run_hook(["frontmatter"], argv)

@@ -1,0 +1,9 @@
+"""The `memory-hygiene` hook: conflict markers, hidden text and local files."""
+
+from collections.abc import Sequence
+
+from memtend.hooks.run import run_hook
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return run_hook(["hygiene"], argv)

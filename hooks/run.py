@@ -1,0 +1,62 @@
+"""What every checking hook does: tell from pre-commit's call which mode is meant, and run the gate."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from datetime import date
+
+from memtend.cli import options
+from memtend.cli.guard import guarded
+from memtend.gate import modes
+from memtend.gate.outcome import Outcome
+from memtend.gate.place import Place, place_of
+from memtend.gate.snapshot import of_work_tree
+from memtend.report.terminal import show
+from memtend.report.text import check_lines
+
+
+def run_hook(names: Sequence[str], argv: Sequence[str] | None) -> int:
+    parser = argparse.ArgumentParser(description=f"A pre-commit hook that checks: {', '.join(names)}.")
+    parser.add_argument("files", nargs="*", help="what pre-commit passes")
+    parser.add_argument("--all", action="store_true", help="list every finding, without folding")
+    options.add_today(parser)
+    return guarded(lambda: _run(names, _parsed(parser, argv)))
+
+
+def _parsed(parser: argparse.ArgumentParser, argv: Sequence[str] | None) -> argparse.Namespace:
+    """pre-commit passes file names with no `--` before them, and a name may start with a dash."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    files = [word for word in words if os.path.lexists(word)]
+    args = parser.parse_args([word for word in words if not os.path.lexists(word)])
+    args.files += files
+    return args
+
+
+def _run(names: Sequence[str], args: argparse.Namespace) -> int:
+    outcome = _judge(place_of(), names, args.files, options.today(args))
+    if not outcome.snapshot.stores and not (outcome.is_change and outcome.touches_store):
+        print("memtend: no memory store in this repo, so there is nothing to check.")
+    elif outcome.findings:
+        show(check_lines(outcome, unfolded=args.all))
+    return int(bool(outcome.blocking))
+
+
+def _judge(place: Place, names: Sequence[str], files: Sequence[str], today: date) -> Outcome:
+    since, until = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+    if since and until:
+        return modes.judge_range(place, since, until, today, names)
+    paths = [place.relative(file) for file in files]
+    if place.repo and (os.environ.get("GIT_INDEX_FILE") or _is_bare_run(place, paths)):
+        return modes.judge_staged(place, today, names)
+    return modes.judge_files(of_work_tree(place), today, names, paths or [""])
+
+
+def _is_bare_run(place: Place, paths: Sequence[str]) -> bool:
+    """A bare `pre-commit run` passes staged files alone, and has stashed any edits to them."""
+    repo = place.git("a hook")
+    if not paths:
+        return True
+    return repo.changed_paths(staged=True).issuperset(paths) and repo.changed_paths().isdisjoint(paths)

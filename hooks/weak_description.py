@@ -1,0 +1,9 @@
+"""The `memory-weak-description` hook: descriptions that tell nothing."""
+
+from collections.abc import Sequence
+
+from memtend.hooks.run import run_hook
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return run_hook(["weak-description"], argv)

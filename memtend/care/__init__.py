@@ -1,0 +1,1 @@
+"""Upkeep of a store: index regeneration, merging, the queue, fixes and backups."""

@@ -1,0 +1,86 @@
+"""The one way in which memtend writes a file: whole or not at all, under a lock, and inside the repo."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from memtend.errors import MemtendError
+from memtend.gate.place import Place
+
+STATE = ".memtend"
+_LOCK_SECONDS = 60
+_TEMPORARY = ".memtend-tmp"
+
+
+def write_file(root: Path, path: str, data: bytes | None, *, executable: bool = False) -> bool:
+    """Replace `root/path`, or remove it for None. Returns whether anything changed."""
+    target = inside(root, path)
+    try:
+        if data is None:
+            existed = os.path.lexists(root / path)
+            (root / path).unlink(missing_ok=True)
+            return existed
+        if target.is_file() and target.read_bytes() == data:
+            return False
+        target.parent.mkdir(parents=True, exist_ok=True)
+        _replace(target, data, executable)
+    except OSError as error:
+        raise MemtendError(f"{path}: it could not be written, and is as it was: {error.strerror}") from error
+    return True
+
+
+def inside(root: Path, path: str) -> Path:
+    """Where `path` really is, once symlinks are followed. Raises if that is not below `root`."""
+    target = Path(os.path.realpath(root / path))
+    if not target.is_relative_to(os.path.realpath(root)):
+        raise MemtendError(f"{path}: it leads out of {root}, so it was not written")
+    return target
+
+
+def _replace(target: Path, data: bytes, executable: bool) -> None:
+    # One fixed name: the lock keeps writers apart, and the next write clears what a killed one left.
+    temporary = target.with_name(_TEMPORARY)
+    temporary.unlink(missing_ok=True)
+    try:
+        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+        with open(os.open(temporary, flags, 0o777 if executable else 0o666), "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            os.chmod(temporary, stat.S_IMODE(target.stat().st_mode) | (0o111 if executable else 0))
+        os.replace(temporary, target)
+    finally:
+        with contextlib.suppress(OSError):
+            temporary.unlink(missing_ok=True)
+
+
+def write_state(place: Place, name: str, data: bytes | None) -> bool:
+    """Write a file of `.memtend/`, the folder of local state, which ignores itself."""
+    write_file(place.root, f"{STATE}/.gitignore", b"*\n")
+    return write_file(place.root, f"{STATE}/{name}", data)
+
+
+@contextlib.contextmanager
+def locked(place: Place) -> Iterator[None]:
+    """Hold this from reading a file to writing it back. It may be nested."""
+    from filelock import FileLock, Timeout
+
+    try:
+        if place.repo:
+            folder = place.repo.git_dir / "memtend"
+            folder.mkdir(exist_ok=True)
+        else:
+            write_file(place.root, f"{STATE}/.gitignore", b"*\n")
+            folder = place.root / STATE
+        held = FileLock(folder / "lock", timeout=_LOCK_SECONDS, is_singleton=True).acquire()
+    except Timeout as error:
+        raise MemtendError(f"{error.lock_file}: another memtend has held this lock for a minute; try again") from None
+    except OSError as error:
+        raise MemtendError(f"{place.root}: nothing can be written here: {error.strerror}") from error
+    with held:
+        yield

@@ -1,0 +1,72 @@
+"""Run the checks on the work tree, the staged tree or a range of commits."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import replace
+
+from memtend import checks
+from memtend.cli import options
+from memtend.gate import modes
+from memtend.gate.outcome import Outcome
+from memtend.gate.place import Place, places_of
+from memtend.gate.snapshot import NoStoreError, of_work_tree
+from memtend.report import json_format
+from memtend.report.terminal import paint, plain, show
+from memtend.report.text import check_lines
+from memtend.store.paths import is_within
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="files, folders or repos (default: this repo)")
+    parser.add_argument(
+        "--check",
+        action="append",
+        choices=checks.NAMES,
+        metavar="NAME",
+        help=f"only: {', '.join(checks.NAMES)}",
+    )
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--staged", action="store_true", help="block only what the staged changes introduce")
+    mode.add_argument("--since", metavar="REF", help="block only what the commits since REF introduce")
+    parser.add_argument("--format", choices=("text", "json"), default="text")
+    parser.add_argument("--all", action="store_true", help="list every finding, without folding")
+    options.add_today(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    judged = [_judge(place, paths, args) for place, paths in places_of(args.paths).items()]
+    outcomes = [
+        outcome for outcome in judged if outcome.snapshot.stores or (outcome.is_change and outcome.touches_store)
+    ]
+    if not outcomes:
+        raise NoStoreError(", ".join(args.paths) or judged[0].snapshot.place.root)
+    blocked = any(outcome.blocking for outcome in outcomes)
+    if args.format == "json":
+        print(json_format.dumps(json_format.report(outcomes, "blocked" if blocked else "passed")))
+    else:
+        _print_text(outcomes, args)
+    return int(blocked)
+
+
+def _judge(place: Place, paths: Sequence[str], args: argparse.Namespace) -> Outcome:
+    today, names = options.today(args), list(dict.fromkeys(args.check or checks.NAMES))
+    if args.staged:
+        outcome = modes.judge_staged(place, today, names)
+    elif args.since is not None:
+        outcome = modes.judge_range(place, args.since, "HEAD", today, names)
+    else:
+        return modes.judge_files(of_work_tree(place), today, names, paths)
+    chosen = [finding for finding in outcome.findings if any(is_within(finding.path, path) for path in paths)]
+    return replace(outcome, findings=chosen)
+
+
+def _print_text(outcomes: Sequence[Outcome], args: argparse.Namespace) -> None:
+    for outcome in outcomes:
+        if len(outcomes) > 1:
+            print(paint(f"== {plain(str(outcome.snapshot.place.root))}", "bold"))
+        if outcome.touches_store or outcome.is_change:
+            show(check_lines(outcome, unfolded=args.all))
+        else:
+            print("Nothing to check: none of these paths is part of a memory store.")

@@ -1,0 +1,64 @@
+"""`memtend COMMAND`. Only the module of the chosen command is imported."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from memtend import __version__
+from memtend.cli.guard import guarded
+from memtend.errors import MemtendError
+
+# Each names a module with `add_arguments(parser)` and `run(args) -> int`. Its docstring is its help.
+COMMANDS = {
+    "Set up": {
+        "baseline": "accept today's findings, so that only new ones block",
+    },
+    "Check": {
+        "check": "run the checks on files, the staged tree or a range",
+    },
+    "Tend": {},
+    "Write and recall": {},
+}
+# Run by git, not by people.
+PLUMBING: tuple[str, ...] = ()
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return guarded(lambda: _dispatch(list(sys.argv[1:] if argv is None else argv)))
+
+
+def _dispatch(argv: list[str]) -> int:
+    name = argv[0] if argv else "--help"
+    if name in ("-h", "--help", "help"):
+        print(_overview())
+        return 0
+    if name == "--version":
+        print(f"memtend {__version__}")
+        return 0
+    listed = [command for group in COMMANDS.values() for command in group]
+    if name not in (*listed, *PLUMBING):
+        from memtend.gate.config import suggestion
+
+        raise MemtendError(f"unknown command `{name}`; {suggestion(name, listed)}")
+    module = import_module(f"memtend.cli.{'import_' if name == 'import' else name.replace('-', '_')}")
+    parser = argparse.ArgumentParser(
+        prog=f"memtend {name}",
+        description=module.__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    module.add_arguments(parser)
+    return int(module.run(parser.parse_intermixed_args(argv[1:])))
+
+
+def _overview() -> str:
+    lines = ["usage: memtend COMMAND [OPTIONS]", "", "Keeps the Markdown memory of coding agents true."]
+    for title, commands in COMMANDS.items():
+        lines += ["", title, *(f"  {name:<12}{summary}" for name, summary in commands.items())]
+    lines += [
+        "",
+        "`memtend COMMAND --help` has the options. Exit 0: passed. 1: findings block. 2: could not run.",
+    ]
+    return "\n".join(lines)

@@ -1,0 +1,26 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from datetime import UTC, date, datetime
+
+from memtend.errors import MemtendError
+
+
+def add_today(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--today", metavar="YYYY-MM-DD", help="judge as of this day (default: today in UTC)")
+
+
+def today(args: argparse.Namespace) -> date:
+    """Hooks take no flag from git, so `MEMTEND_TODAY` sets the day as well."""
+    given = args.today or os.environ.get("MEMTEND_TODAY")
+    return day(given, "--today" if args.today else "MEMTEND_TODAY") if given else datetime.now(UTC).date()
+
+
+def day(text: str, option: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise MemtendError(f"{option}: `{text}` is no date; write it as YYYY-MM-DD") from None

@@ -1,0 +1,63 @@
+"""The baseline: findings that a team has accepted for now. Tracked, sorted, one a line, so that it merges."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from urllib.parse import quote, unquote
+
+from memtend.checks.credentials import CREDENTIAL
+from memtend.checks.rule import Finding
+from memtend.errors import MemtendError
+from memtend.gate.config import read_file
+from memtend.gate.matching import Known, recognised, without_ordinal
+from memtend.store.tree import Tree
+
+BASELINE = ".memtend-baseline"
+VERSION = 1
+_HEADER = f"# memtend baseline, version {VERSION}: path, rule, fingerprint. Written by `memtend baseline`.\n"
+_LINE = re.compile(r"(.+?)\s+([a-z-]+)\s+([0-9a-f]{16})")
+
+
+def read_baseline(tree: Tree) -> list[Known]:
+    known = []
+    for number, line in enumerate((read_file(tree, BASELINE) or b"").decode().split("\n"), 1):
+        line = line.strip()
+        if (version := re.match(r"# memtend baseline, version (\d{1,9})", line)) and int(version[1]) > VERSION:
+            raise MemtendError(f"{BASELINE}: version {version[1]} is newer than this memtend reads; upgrade memtend")
+        if not line or line.startswith("#"):
+            continue
+        if not (entry := _LINE.fullmatch(line) if len(line) < 5000 else None):
+            raise MemtendError(
+                f"{BASELINE}:{number}: expected a path, a rule and a fingerprint. "
+                "Mend the line, or write the file again with `memtend baseline`"
+            )
+        path = unquote(entry[1], errors="surrogateescape")
+        known.append(Known(path, entry[2], entry[3], may_have_moved=path not in tree.paths))
+    return known
+
+
+def baseline_text(findings: Iterable[Finding]) -> str:
+    lines = (
+        f"{_escaped(finding.path)} {finding.rule.id} {without_ordinal(finding.fingerprint)}\n" for finding in findings
+    )
+    return _HEADER + "".join(sorted(lines))
+
+
+def _escaped(path: str) -> str:
+    return re.sub(r"[%#\s\x00-\x1f\udc80-\udcff]", lambda match: quote(match[0], errors="surrogateescape"), path)
+
+
+def can_be_baselined(finding: Finding) -> bool:
+    return finding.blocking and finding.rule is not CREDENTIAL
+
+
+def apply_baseline(findings: Sequence[Finding], known: Iterable[Known]) -> list[Finding]:
+    accepted = recognised(findings, (entry for entry in known if entry.rule != CREDENTIAL.id))
+    return [
+        replace(finding, blocking=False, status="baselined")
+        if position in accepted and finding.rule is not CREDENTIAL
+        else finding
+        for position, finding in enumerate(findings)
+    ]

@@ -1,0 +1,172 @@
+"""Reads and validates `.memtend.toml` or `[tool.memtend]`."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, NoReturn
+
+from memtend import checks
+from memtend.errors import MemtendError, UnreadableError
+from memtend.store import layouts
+from memtend.store.model import Site
+from memtend.store.settings import Patterns, RuleSetting, Settings
+from memtend.store.source import decode
+from memtend.store.tree import Tree, follow
+
+CONFIG = ".memtend.toml"
+SECRETS_BASELINE = ".secrets.baseline"
+VERSION = 1
+
+_LIMITS = ("index_lines", "index_bytes", "topic_bytes")
+_RULE = {"enabled": bool, "blocks": bool, "severity": ("error", "warning", "info")}
+# A dict is a table, a list is an array of its one item, a tuple lists the choices. "*" is any key.
+_SCHEMA = {
+    "version": int,
+    "include": [str],
+    "exclude": [str],
+    "stale_after_days": int,
+    "limits": dict.fromkeys(_LIMITS, int),
+    "stores": [{"root": str, "layout": tuple(layouts.BY_NAME)}],
+    "rules": {"*": _RULE},
+    "paths": [{"match": [str], "rules": {"*": _RULE}}],
+    "credentials": {"patterns": {"*": str}},
+}
+_KINDS = {int: "a whole number, 0 or more", str: "a string", bool: "true or false"}
+
+
+class _BadValueError(Exception):
+    pass
+
+
+def read_settings(*trees: Tree) -> Settings:
+    """From the first tree that has a config. Without one, the defaults."""
+    name, table = next(filter(None, map(_config_in, trees)), (CONFIG, {}))
+    secrets_baseline = next(filter(None, (read_file(tree, SECRETS_BASELINE) for tree in trees)), b"")
+    try:
+        if isinstance(table, dict) and isinstance(version := table.get("version"), int) and version > VERSION:
+            raise _BadValueError(f"version {version} is newer than this memtend reads; upgrade memtend")
+        _validate(table, _SCHEMA, "")
+        return _settings(table, secrets_baseline)
+    except _BadValueError as error:
+        raise MemtendError(f"{name}: {error}") from None
+
+
+def read_file(tree: Tree, name: str) -> bytes | None:
+    """One of memtend's own files as UTF-8 with `\\n` line ends, however it was saved."""
+    if name not in tree.paths:
+        return None
+    try:
+        return decode(tree.read(follow(tree, name) or name)).text.encode()
+    except UnreadableError as error:
+        raise MemtendError(f"{name}: {error}") from None
+
+
+def _config_in(tree: Tree) -> tuple[str, Any] | None:
+    if (data := read_file(tree, CONFIG)) is not None:
+        return CONFIG, read_toml(CONFIG, data)
+    data = read_file(tree, "pyproject.toml") or b""
+    if re.search(rb"(?m)^\s*\[{0,2}\s*(?:tool\.)?memtend\b", data):
+        table = read_toml("pyproject.toml", data).get("tool", {}).get("memtend")
+        return None if table is None else ("pyproject.toml [tool.memtend]", table)
+    return None
+
+
+def read_toml(name: str, data: bytes) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(data.decode())
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise MemtendError(f"{name}: it is not valid TOML: {error}") from None
+
+
+def _validate(value: Any, schema: Any, where: str) -> None:
+    if isinstance(schema, dict):
+        if not isinstance(value, dict):
+            raise _BadValueError(f"`{where or 'memtend'}` must be a table")
+        for key, inner in value.items():
+            if key not in schema and "*" not in schema:
+                _unknown("key", key, schema, where)
+            _validate(inner, schema.get(key, schema.get("*")), f"{where}.{key}".lstrip("."))
+    elif isinstance(schema, list):
+        if not isinstance(value, list):
+            raise _BadValueError(f"`{where}` must be an array")
+        for inner in value:
+            _validate(inner, schema[0], where)
+    elif isinstance(schema, tuple):
+        if value not in schema:
+            raise _BadValueError(f"`{where}` must be one of: {', '.join(schema)}")
+    elif type(value) is not schema or (schema is int and value < 0):
+        raise _BadValueError(f"`{where}` must be {_KINDS[schema]}")
+
+
+def _unknown(what: str, name: str, known: Iterable[str], where: str) -> NoReturn:
+    raise _BadValueError(f"unknown {what} `{name}`{f' in `{where}`' if where else ''}; {suggestion(name, known)}")
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    names = sorted(known)
+    nearest = get_close_matches(name, names, n=1, cutoff=0.5)
+    return f"did you mean `{nearest[0]}`?" if nearest else f"choose from: {', '.join(names)}"
+
+
+def _settings(table: Mapping[str, Any], secrets_baseline: bytes) -> Settings:
+    overrides = {key: value or None for key, value in table.get("limits", {}).items()}
+    if "stale_after_days" in table:
+        overrides["stale_after_days"] = table["stale_after_days"]
+    return Settings(
+        stores=tuple(map(_site, table.get("stores", ()))),
+        include=_patterns(table.get("include", ()), "include"),
+        exclude=_patterns(table.get("exclude", ()), "exclude"),
+        layout_overrides=overrides,
+        rules=_rules(table.get("rules", {})),
+        rules_by_path=tuple(
+            (_patterns(_required(entry, "match", "paths"), "paths.match"), _rules(entry.get("rules", {})))
+            for entry in table.get("paths", ())
+        ),
+        credential_patterns=tuple(map(_pattern, table.get("credentials", {}).get("patterns", {}).items())),
+        secrets_baseline=secrets_baseline,
+    )
+
+
+def _required(table: Mapping[str, Any], key: str, where: str) -> Any:
+    if key not in table:
+        raise _BadValueError(f"each `[[{where}]]` needs `{key}`")
+    return table[key]
+
+
+def _site(table: Mapping[str, Any]) -> Site:
+    root = posixpath.normpath(_required(table, "root", "stores").replace("\\", "/"))
+    if posixpath.isabs(root) or root.split("/")[0] == "..":
+        raise _BadValueError(f"the store `{root}` is outside the repo")
+    return Site("" if root == "." else root, layouts.BY_NAME[table.get("layout", "generic")])
+
+
+def _patterns(lines: Iterable[str], where: str) -> Patterns:
+    patterns = Patterns(tuple(lines))
+    try:
+        patterns.match("")
+    except (ValueError, re.error) as error:
+        raise _BadValueError(f"`{where}`: {error}") from None
+    return patterns
+
+
+def _rules(table: Mapping[str, Any]) -> dict[str, RuleSetting]:
+    for name in table:
+        if name not in checks.all_rules():
+            _unknown("rule", name, checks.all_rules(), "rules")
+    return {name: RuleSetting(**choices) for name, choices in table.items()}
+
+
+def _pattern(named: tuple[str, str]) -> tuple[str, str]:
+    name, expression = named
+    try:
+        if re.compile(expression).search(""):
+            raise _BadValueError(f"`credentials.patterns.{name}` matches empty text, and so every line")
+    except re.error as error:
+        raise _BadValueError(f"`credentials.patterns.{name}` is no regular expression: {error.msg}") from None
+    return named

@@ -1,0 +1,116 @@
+"""The stores of one tree, under one config."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import memtend
+from memtend import checks
+from memtend.checks.credentials import screen_for
+from memtend.errors import MemtendError
+from memtend.gate.baseline import BASELINE
+from memtend.gate.config import CONFIG, SECRETS_BASELINE, read_settings
+from memtend.gate.place import Place
+from memtend.store.cache import Cache
+from memtend.store.discovery import open_stores
+from memtend.store.document import Document, Shelf
+from memtend.store.history import History
+from memtend.store.model import Site, Store
+from memtend.store.settings import Settings
+from memtend.store.sites import find_sites
+from memtend.store.tree import DiskTree, GitTree, Tree
+
+_OWN_FILES = frozenset({CONFIG, BASELINE, SECRETS_BASELINE})
+
+
+class NoStoreError(MemtendError):
+    def __init__(self, where: object) -> None:
+        super().__init__(
+            f"{where}: no memory store found (no MEMORY.md, and no known layout). "
+            "Start one with `memtend init --new`, or name one under [[stores]] in .memtend.toml"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    place: Place
+    tree: Tree
+    settings: Settings
+    shelf: Shelf
+    commit: str | None = None
+    known_sites: Sequence[Site] = ()
+    """Stores of the other side of a change, which this tree may no longer reveal by itself."""
+
+    @cached_property
+    def stores(self) -> list[Store]:
+        settings = self.settings
+        found = find_sites(self.tree, self.shelf, lambda path: not settings.exclude.match(path))
+        sites = {site.root: settings.applied_to(site) for site in (*self.known_sites, *found, *settings.stores)}
+        return open_stores(self.tree, self.shelf, list(sites.values()), self._wants)
+
+    def _wants(self, path: str) -> bool:
+        return path not in _OWN_FILES and self.settings.wants(path)
+
+    @cached_property
+    def history(self) -> History:
+        return History(self.place.repo, [store.root for store in self.stores], self.commit)
+
+    def require_stores(self) -> list[Store]:
+        if not self.stores:
+            raise NoStoreError(self.place.root)
+        return self.stores
+
+    def store_of(self, path: str) -> Store | None:
+        return next((store for store in self.stores if path in store.documents), None)
+
+    def document(self, path: str) -> Document | None:
+        store = self.store_of(path)
+        return store.documents[path] if store else None
+
+    def at(self, tree: Tree, commit: str | None = None, known_sites: Sequence[Site] = ()) -> Snapshot:
+        """Another tree of the same place, under the same config."""
+        return replace(self, tree=tree, commit=commit, known_sites=known_sites)
+
+    def at_commit(self, commit: str) -> Snapshot:
+        repo = self.place.git("reading a commit")
+        return self.at(GitTree(repo, repo.committed_files(commit)), commit)
+
+
+def of_work_tree(place: Place) -> Snapshot:
+    tree = place.work_tree()
+    return _open(place, tree, read_settings(tree, _local_config(place)))
+
+
+def of_staged(place: Place) -> Snapshot:
+    repo = place.git("--staged")
+    tree = GitTree(repo, repo.staged_files())
+    return _open(place, tree, read_settings(tree, _local_config(place)))
+
+
+def of_commit(place: Place, commit: str, settings: Settings | None = None) -> Snapshot:
+    repo = place.git("reading a commit")
+    tree = GitTree(repo, repo.committed_files(commit))
+    return _open(place, tree, settings or read_settings(tree, _local_config(place)), commit)
+
+
+def _local_config(place: Place) -> Tree:
+    """A config that is kept out of git still counts, where the judged tree has none."""
+    return DiskTree(place.root, {CONFIG: False} if (place.root / CONFIG).is_file() else {})
+
+
+def _open(place: Place, tree: Tree, settings: Settings, commit: str | None = None) -> Snapshot:
+    cached = place.repo if isinstance(tree, GitTree) else None
+    cache = Cache(cached.common_dir / "memtend" / "cache", _stamp(settings)) if cached else None
+    return Snapshot(place, tree, settings, Shelf(screen_for(settings), cache), commit)
+
+
+def _stamp(settings: Settings) -> str:
+    """Stands for the installed code, which a git URL can change without a new version number."""
+    folders = Path(memtend.__file__).parent / "store", Path(checks.__file__).parent
+    files = sorted(file for folder in folders for file in folder.rglob("*.*") if file.suffix != ".pyc")
+    facts = memtend.__version__, settings.credential_patterns, [file.stat().st_mtime_ns for file in files]
+    return f"{zlib.crc32(repr(facts).encode()):08x}"

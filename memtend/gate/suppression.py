@@ -1,0 +1,46 @@
+"""`<!-- memtend: ignore RULE -->` and `<!-- memtend: ignore-file RULE -->`."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from typing import NamedTuple
+
+from memtend.checks.credentials import CREDENTIAL
+from memtend.checks.rule import Finding
+from memtend.store.document import Document
+
+_DIRECTIVE = re.compile(r"memtend:\s*ignore(-file)?(?![\w-])((?:[\s,]+[a-z][a-z-]*)*)")
+
+
+class Suppression(NamedTuple):
+    names: frozenset[str]
+    """Rules or checks. With none, every rule but `credential`, which must be named."""
+    line: int
+    covers: range | None
+    """The lines of its block, or None for the whole file."""
+
+    def silences(self, finding: Finding) -> bool:
+        named = {finding.rule.id, finding.rule.check} & self.names
+        if not named and (self.names or finding.rule is CREDENTIAL):
+            return False
+        # A finding about the whole file has no block to put the comment in.
+        is_about_the_file = not finding.key and bool(named)
+        return self.covers is None or finding.line in self.covers or is_about_the_file
+
+
+def suppressions(document: Document) -> list[Suppression]:
+    if "memtend:" not in document.text:
+        return []
+    found = []
+    blocks = document.blocks
+    ends = [block.end_line for block in blocks]
+    for comment in document.body.comments:
+        if directive := _DIRECTIVE.match(comment.text):
+            # The block that the comment is in or at the end of, or else the next one.
+            block = next(iter(blocks[bisect_left(ends, comment.line) :][:1]), None)
+            first = min(comment.line, block.line) if block else comment.line
+            covers = range(first, max(comment.end_line, block.end_line if block else 0) + 1)
+            names = frozenset(directive[2].replace(",", " ").split())
+            found.append(Suppression(names, comment.line, None if directive[1] else covers))
+    return found

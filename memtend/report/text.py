@@ -1,0 +1,77 @@
+"""Findings as text: what blocks comes first, grouped by rule, each with its next step."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from memtend.checks.rule import Finding
+from memtend.gate.outcome import Outcome
+from memtend.report.command import runnable
+from memtend.report.terminal import Style, count, paint, plain
+
+_SHOWN_BLOCKING = 10
+_SHOWN_OTHER = 3
+_SEVERITIES = ("error", "warning", "info")
+_COLOURS: dict[str, Style] = {"error": "red", "warning": "yellow", "info": "cyan"}
+
+
+def check_lines(outcome: Outcome, *, unfolded: bool = False) -> Iterator[str]:
+    """The whole report. For a commit or range: what blocks, then at most one line for the rest."""
+    blocking = outcome.blocking
+    rest = [finding for finding in outcome.findings if not finding.blocking]
+    yield from grouped(blocking, None if unfolded else _SHOWN_BLOCKING)
+    if outcome.is_change and not unfolded:
+        if blocking:
+            yield paint(f"Blocked by {count(len(blocking), 'finding')}.", "red")
+        if rest:
+            yield paint(_one_line(rest), "dim")
+        return
+    listed = [finding for finding in rest if unfolded or finding.status != "baselined"]
+    if listed:
+        yield paint("These do not block:", "bold")
+        yield ""
+        yield from grouped(listed, None if unfolded else _SHOWN_OTHER)
+    yield _summary(outcome, len(blocking), rest)
+
+
+def grouped(findings: Sequence[Finding], most: int | None) -> Iterator[str]:
+    """At most `most` findings of each rule. A hint that several in a row share is printed once, below them."""
+    by_rule: dict[str, list[Finding]] = {}
+    for finding in sorted(findings, key=lambda finding: (_SEVERITIES.index(finding.severity), finding.rule.check)):
+        by_rule.setdefault(finding.rule.id, []).append(finding)
+    for rule, group in by_rule.items():
+        shown = group if most is None or len(group) <= most + 1 else group[:most]
+        for hint, run in groupby(shown, key=lambda finding: finding.hint):
+            yield from map(finding_line, run)
+            yield f"  {paint('→', 'green')} {plain(runnable(hint))}"
+        if len(shown) < len(group):
+            yield paint(f"  … and {len(group) - len(shown):,} more {rule}; add --all to list them", "dim")
+        yield ""
+
+
+def finding_line(finding: Finding) -> str:
+    colour: Style = "red" if finding.blocking else _COLOURS[finding.severity]
+    where = paint(f"{plain(finding.path)}:{finding.line}:", "bold")
+    return f"{where} {paint(finding.rule.id, colour)}: {plain(finding.message)}"
+
+
+def _one_line(rest: Sequence[Finding]) -> str:
+    new = Counter(finding.rule.id for finding in rest if finding.status == "new")
+    old = len(rest) - new.total()
+    parts = [f"{new.total():,} new ({', '.join(sorted(new))})"] if new else []
+    parts += [f"{old:,} from before this change"] if old else []
+    return runnable(f"Not blocking: {' and '.join(parts)}. `memtend check` lists them.")
+
+
+def _summary(outcome: Outcome, blocking: int, rest: Sequence[Finding]) -> str:
+    stores = outcome.snapshot.stores
+    topics = sum(len(store.topics) for store in stores)
+    baselined = sum(finding.status == "baselined" for finding in rest)
+    parts = [f"{blocking:,} blocking"] if blocking else []
+    parts += [f"{len(rest) - baselined:,} not blocking"] if len(rest) > baselined else []
+    parts += [f"{baselined:,} in the baseline"] if baselined else []
+    verdict = paint("Blocked", "red") if blocking else paint("Passed", "green")
+    scope = f"{count(topics, 'topic')} in {count(len(stores), 'store')}"
+    return f"{verdict}: {', '.join(parts) or 'no findings'} ({scope})."
