@@ -1,0 +1,120 @@
+"""Replay a repo's history through the commit gate, and list what it would have blocked.
+
+    python benchmarks/replay.py REPO [REPO ...] [--check NAME] [--last N] [--json]
+
+Each commit is judged against its parents as of its own date, under the config of HEAD. Only commits that
+touch a store count. Nothing is written to the repo, which may be bare. Whether a block is right is left to
+whoever reads the list.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from tqdm import tqdm
+
+from memtend import checks
+from memtend.checks.credentials import screen_for
+from memtend.checks.rule import Finding
+from memtend.errors import MemtendError
+from memtend.gate.modes import judge_commit
+from memtend.gate.place import place_of
+from memtend.gate.snapshot import Snapshot, of_commit
+from memtend.git.log import Commit, commits
+from memtend.report.terminal import plain
+from memtend.store.document import Shelf
+from memtend.store.paths import is_within
+from memtend.store.roles import INDEX_NAMES
+
+
+class Replayed(NamedTuple):
+    commit: Commit
+    blocking: list[Finding]
+
+
+def replay(folder: Path, names: Sequence[str] = checks.NAMES, last: int | None = None) -> Iterator[Replayed]:
+    """The commits that touch a store, oldest first."""
+    place = place_of(folder)
+    repo = place.git("a replay")
+    if not (head := repo.resolve("HEAD")):
+        raise MemtendError(f"{folder}: it has no commits")
+    newest = of_commit(place, head)
+    # One shelf with no cache on disk: each version of a file is parsed once, and the repo stays untouched.
+    newest = replace(newest, shelf=Shelf(screen_for(newest.settings)))
+    history = list(commits(repo, [head]))
+    if repo.shallow:  # The oldest commits of a shallow clone only seem to add every file.
+        history = [commit for commit in history if commit.parents]
+    for commit in tqdm(_near_a_store(newest, history)[:last][::-1], desc=folder.name, leave=False, disable=None):
+        outcome = judge_commit(newest.at_commit(commit.id), commit.parents, commit.day, names)
+        if outcome.touches_store:
+            yield Replayed(commit, outcome.blocking)
+
+
+def _near_a_store(newest: Snapshot, history: Sequence[Commit]) -> list[Commit]:
+    """Spares the gate the commits that change nothing in any folder that ever held a store."""
+    founding = [
+        newest.at_commit(commit.id)
+        for commit in history
+        if any(change.status == "A" and change.path.rpartition("/")[2] in INDEX_NAMES for change in commit.changes)
+    ]
+    roots = {store.root for snapshot in (newest, *founding) for store in snapshot.stores}
+    return [
+        commit for commit in history if any(is_within(change.path, root) for change in commit.changes for root in roots)
+    ]
+
+
+def text_lines(folder: Path, replayed: Sequence[Replayed]) -> Iterator[str]:
+    blocked = [one for one in replayed if one.blocking]
+    for commit, findings in blocked:
+        yield f"{commit.id[:10]} {commit.day}"
+        for finding in findings:
+            yield f"  {finding.path}:{finding.line}: [{finding.rule.id}] {finding.message}"
+    share = len(blocked) / max(len(replayed), 1)
+    yield f"{folder}: {len(blocked)} of {len(replayed)} memory commits blocked ({share:.1%})"
+    by_commit = Counter(rule for one in blocked for rule in sorted({finding.rule.id for finding in one.blocking}))
+    by_finding = Counter(finding.rule.id for one in blocked for finding in one.blocking)
+    for rule, count in by_commit.most_common():
+        yield f"  {rule:24} commits: {count:<4} findings: {by_finding[rule]}"
+
+
+def json_line(folder: Path, replayed: Sequence[Replayed]) -> str:
+    blocked = [
+        {
+            "commit": commit.id,
+            "day": commit.day.isoformat(),
+            "findings": [{"rule": f.rule.id, "path": f.path, "line": f.line, "message": f.message} for f in findings],
+        }
+        for commit, findings in replayed
+        if findings
+    ]
+    return json.dumps({"version": 1, "repo": str(folder), "memory_commits": len(replayed), "blocked": blocked})
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("repos", nargs="+", type=Path, metavar="REPO")
+    parser.add_argument("--check", action="append", choices=checks.NAMES, metavar="NAME", help="only this check")
+    parser.add_argument("--last", type=int, metavar="N", help="only the newest N commits in a store's folder")
+    parser.add_argument("--json", action="store_true", help="one line of JSON for each repo")
+    args = parser.parse_args(argv)
+    if missing := [str(folder) for folder in args.repos if not folder.is_dir()]:
+        parser.error(f"no such folder: {', '.join(missing)}")
+    for folder in args.repos:
+        try:
+            replayed = list(replay(folder, args.check or checks.NAMES, args.last))
+        except MemtendError as error:
+            print(plain(str(error)), file=sys.stderr)
+            return 2
+        print(json_line(folder, replayed) if args.json else "\n".join(map(plain, text_lines(folder, replayed))))
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
