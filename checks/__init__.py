@@ -13,6 +13,8 @@ from memtend.store.model import Store
 NAMES = (
     "credentials",
     "frontmatter",
+    "duplicate-topic",
+    "weak-description",
     "index-rot",
     "hygiene",
 )

@@ -25,6 +25,8 @@ class Layout:
     frontmatter: Literal["required", "optional", "none"] = "optional"
     described: bool = True
     """Whether readers choose a topic by a description."""
+    unique_names: bool = False
+    """A topic is looked up by its stem, `topic` or alias from anywhere in the store, so no two may share one."""
     allows_extra_keys: bool = True
     stale_after_days: int = 180
     stale_by_review_only: bool = False
@@ -77,6 +79,7 @@ BRIGADE = Layout(
     index_bytes=7_000,
     topic_bytes=12_000,
     frontmatter="required",
+    unique_names=True,
     stale_after_days=90,
     stale_by_review_only=True,
     expiry_warning_days=0,

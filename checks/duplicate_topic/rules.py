@@ -1,0 +1,42 @@
+"""The rules about one subject in two topics."""
+
+from __future__ import annotations
+
+from memtend.checks.rule import Rule
+
+_RETRIES = (
+    "---\nname: retries\ndescription: Why uploads retry once\n---\n\n"
+    "The CDN drops the first request after a deploy, so `upload_assets` retries once with a fresh token.\n"
+)
+_AGAIN = (
+    "---\nname: cdn-drops\ndescription: Uploads need a retry after a deploy\n---\n\n"
+    "After a deploy the CDN drops the first request. `upload_assets` gets a fresh token and retries.\n"
+)
+_PURGES = (
+    "---\nname: {name}\ndescription: How long a CDN purge takes\n---\n\n"
+    "A purge reaches every edge within ten minutes; purge by tag, since wildcards are rate limited.\n"
+)
+
+DUPLICATE_TOPIC = Rule(
+    "duplicate-topic",
+    "duplicate-topic",
+    summary="A topic of which another already says half or more",
+    why="The next correction reaches one of the two, and a reader may open the other.",
+    action="Move what is new into the original and remove this topic. If it is another subject, add "
+    "`separate_from: [original]` to its frontmatter.",
+    acceptance="One topic covers the subject, or one of the two names the other in `separate_from`.",
+    bad={"retries.md": _RETRIES, "cdn-drops.md": _AGAIN},
+    good={"retries.md": _RETRIES, "purges.md": _PURGES.format(name="purges")},
+    blocks=True,
+)
+CONTRADICTORY = Rule(
+    "contradictory",
+    "duplicate-topic",
+    summary="Two topics with one id, name or alias, or one that says it `contradicts` another",
+    why="A link or lookup by that name leads to either topic, so what an agent believes is left to chance.",
+    action="Merge the two topics, or give each a name of its own. Settle a declared contradiction.",
+    acceptance="Each id, name and alias belongs to one topic, and none declares a contradiction.",
+    bad={"retries.md": _RETRIES, "purges.md": _PURGES.format(name="retries")},
+    good={"retries.md": _RETRIES, "purges.md": _PURGES.format(name="purges")},
+    blocks=True,
+)
