@@ -17,6 +17,7 @@ NAMES = (
     "weak-description",
     "index-rot",
     "hygiene",
+    "code-drift",
 )
 
 

@@ -25,6 +25,8 @@ class Rule:
     bad: Mapping[str, str] = field(default_factory=dict)
     good: Mapping[str, str] = field(default_factory=dict)
     """With `bad`, files by their path in the repo. The tests run both, adding an index where none is given."""
+    earlier: Mapping[str, str] = field(default_factory=dict)
+    """Files that an earlier commit held, for examples that need a history."""
     blocks: bool = False
     severity: Severity = "info"
     optional: bool = False
@@ -33,6 +35,8 @@ class Rule:
     """It can appear with no edit at all, as days pass."""
     even_when_old: bool = False
     """It blocks any change that touches the file."""
+    announced: bool = False
+    """A change that introduces it is told so in full, though it does not block."""
 
     def finding(
         self,

@@ -17,14 +17,20 @@ def with_index(files):
     return {"MEMORY.md": "".join(lines), **files}
 
 
+def commit_example(repo, rule, files):
+    if rule.earlier:
+        repo.commit(rule.earlier)
+    repo.commit(dict.fromkeys(rule.earlier) | with_index(files))
+
+
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
 def test_the_bad_example_is_found(repo, rule):
-    repo.commit(with_index(rule.bad))
+    commit_example(repo, rule, rule.bad)
     found = repo.findings(rule=rule.id)
     assert {(f["check"], f["severity"], f["blocking"]) for f in found} == {(rule.check, rule.severity, rule.blocks)}
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
 def test_the_good_example_is_not(repo, rule):
-    repo.commit(with_index(rule.good))
+    commit_example(repo, rule, rule.good)
     assert repo.findings(rule=rule.id) == []

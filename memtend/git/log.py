@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 from memtend.git.repo import Repo
+from memtend.git.runner import GitError
 
 
 class FileChange(NamedTuple):
@@ -27,18 +28,26 @@ class Commit(NamedTuple):
 
 
 def commits(
-    repo: Repo, revisions: Sequence[str], paths: Sequence[str] = (), *, rename_score: int | None = None
+    repo: Repo,
+    revisions: Sequence[str],
+    paths: Sequence[str] = (),
+    *,
+    rename_score: int | None = None,
+    most: int | None = None,
+    walk: bool = True,
 ) -> Iterator[Commit]:
     """Commits, children first. A merge lists only the files that differ from all of its parents.
 
     `revisions` are commit ids, with `^` in front of those to leave out. Renames are followed down to
-    `rename_score` percent of similarity.
+    `rename_score` percent of similarity. Without `walk`, their ancestors are left out.
     """
     output = repo.run(
         "log",
         "--format=%x01%H %at %P",
         *("--raw", "-c", "--root", "-z", "--no-abbrev", "--date-order", "--no-show-signature", "--no-color"),
         "--no-renames" if rename_score is None else f"-M{rename_score}%",
+        *([f"--max-count={most}"] if most else []),
+        *([] if walk else ["--no-walk"]),
         "--stdin",
         *("--", *paths),
         stdin="".join(f"{revision}\n" for revision in revisions).encode(),
@@ -56,6 +65,15 @@ def commits(
             commit.changes.append(_file_change(field, fields))
     if commit:
         yield commit
+
+
+def renames_in(repo: Repo, ids: Sequence[str]) -> dict[str, dict[str, str]]:
+    """For each of these commits, old path -> new path."""
+    try:
+        found = list(commits(repo, ids, rename_score=50, walk=False))
+    except GitError:  # A partial clone lacks the contents to compare, but can still tell an exact move.
+        found = list(commits(repo, ids, rename_score=100, walk=False))
+    return {commit.id: {c.old_path: c.path for c in commit.changes if c.status[0] == "R"} for commit in found}
 
 
 def _file_change(facts: str, fields: Iterator[str]) -> FileChange:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -84,6 +84,10 @@ class Repo:
         sides = [*(["--cached"] if staged else []), *([old] if old else [])]
         return set(split_nul(self.run("diff", "--name-only", "--no-renames", "--no-ext-diff", "-z", *sides, "--")))
 
+    def removed_paths(self, old: str) -> set[str]:
+        """The files of commit `old` that were since deleted or moved in the work tree."""
+        return set(split_nul(self.run("diff", "--name-only", "--no-renames", "--diff-filter=D", "-z", old, "--")))
+
     def renames(self, old: str, new: str | None = None, *, staged: bool = False) -> dict[str, str]:
         """Old path -> new path, from commit `old` to commit `new`, the staged tree or the work tree."""
         sides = ["--cached", old] if staged else [old, *([new] if new else [])]
@@ -91,8 +95,14 @@ class Repo:
         return dict(zip(fields[1::3], fields[2::3], strict=True))
 
     def ignores(self, path: str) -> bool:
-        env = {"GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses the setting.
-        return bool(self.run("check-ignore", "--stdin", "-z", stdin=os.fsencode(f"./{path}\0"), env=env, ok=(0, 1)))
+        return bool(self.ignored([path]))
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Those of the paths that git ignores, whether or not they exist. A folder needs its final slash."""
+        names = os.fsencode("".join(f"./{path}\0" for path in paths))
+        # 128: git refuses a path below a symlink or in a submodule.
+        found = self.run("check-ignore", "--stdin", "-z", stdin=names, env=_NO_LITERAL_PATHS, ok=(0, 1, 128))
+        return {path.removeprefix("./") for path in split_nul(found)}
 
     def config(self, key: str) -> str | None:
         return os.fsdecode(self.run("config", "--get", key, ok=(0, 1))).strip() or None
@@ -101,6 +111,7 @@ class Repo:
         self.run("config", "--local", "--", key, value)
 
 
+_NO_LITERAL_PATHS = {"GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses the setting.
 _EMPTY_BLOBS = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # SHA-1 and SHA-256 repositories
 
 

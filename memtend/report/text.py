@@ -18,11 +18,16 @@ _COLOURS: dict[str, Style] = {"error": "red", "warning": "yellow", "info": "cyan
 
 
 def check_lines(outcome: Outcome, *, unfolded: bool = False) -> Iterator[str]:
-    """The whole report. For a commit or range: what blocks, then at most one line for the rest."""
+    """The whole report. For a commit or range: what blocks, what is announced, and one line for the rest."""
     blocking = outcome.blocking
     rest = [finding for finding in outcome.findings if not finding.blocking]
     yield from grouped(blocking, None if unfolded else _SHOWN_BLOCKING)
     if outcome.is_change and not unfolded:
+        announced = [finding for finding in rest if finding.rule.announced and finding.status == "new"]
+        rest = [finding for finding in rest if not finding.rule.announced or finding.status != "new"]
+        if announced:
+            yield paint("This does not block, but the change leaves memory out of date:", "bold")
+            yield from grouped(announced, _SHOWN_BLOCKING)
         if blocking:
             yield paint(f"Blocked by {count(len(blocking), 'finding')}.", "red")
         if rest:
