@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 
 from memtend import checks
 from memtend.cli import options
@@ -30,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--staged", action="store_true", help="block only what the staged changes introduce")
     mode.add_argument("--since", metavar="REF", help="block only what the commits since REF introduce")
+    parser.add_argument("--fix", action="store_true", help="first mend index lines and frontmatter quoting on disk")
     parser.add_argument("--format", choices=("text", "json"), default="text")
     parser.add_argument("--all", action="store_true", help="list every finding, without folding")
     options.add_today(parser)
@@ -52,6 +55,8 @@ def run(args: argparse.Namespace) -> int:
 
 def _judge(place: Place, paths: Sequence[str], args: argparse.Namespace) -> Outcome:
     today, names = options.today(args), list(dict.fromkeys(args.check or checks.NAMES))
+    if args.fix:
+        _fix(place, today, names, paths, args)
     if args.staged:
         outcome = modes.judge_staged(place, today, names)
     elif args.since is not None:
@@ -60,6 +65,18 @@ def _judge(place: Place, paths: Sequence[str], args: argparse.Namespace) -> Outc
         return modes.judge_files(of_work_tree(place), today, names, paths)
     chosen = [finding for finding in outcome.findings if any(is_within(finding.path, path) for path in paths)]
     return replace(outcome, findings=chosen)
+
+
+def _fix(place: Place, today: date, names: Sequence[str], paths: Sequence[str], args: argparse.Namespace) -> None:
+    from memtend.care.mend import mend
+    from memtend.report.refresh_text import mend_lines
+
+    done = mend(place, today, names, paths)
+    lines = [*(f"{plain(path)}: put a frontmatter value in quotes" for path in done.quoted), *mend_lines(done.mends)]
+    if lines and (args.staged or args.since):
+        lines.append(f"These edits count once they are {'staged' if args.staged else 'committed'}.")
+    if lines:
+        print(*lines, "", sep="\n", file=sys.stdout if args.format == "text" else sys.stderr)
 
 
 def _print_text(outcomes: Sequence[Outcome], args: argparse.Namespace) -> None:

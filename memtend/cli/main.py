@@ -18,12 +18,18 @@ COMMANDS = {
     },
     "Check": {
         "check": "run the checks on files, the staged tree or a range",
+        "audit": "give the verdict on a store, with counts and coverage",
+        "explain": "say what a rule finds, and why",
     },
-    "Tend": {},
+    "Tend": {
+        "refresh": "mend the index and rewrite the queue",
+        "queue": "list what needs doing, most urgent first",
+        "status": "show coverage of review dates, expiry and evidence",
+    },
     "Write and recall": {},
 }
 # Run by git, not by people.
-PLUMBING: tuple[str, ...] = ()
+PLUMBING: tuple[str, ...] = ("after-merge",)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -20,7 +20,7 @@ from memtend.gate.place import Place
 from memtend.gate.snapshot import Snapshot
 from memtend.git.repo import Repo
 from memtend.store.paths import is_within
-from memtend.store.tree import EditedTree, GitTree
+from memtend.store.tree import GitTree
 
 # Set by GitHub, GitLab, Bitbucket, Azure, Jenkins and Buildkite in pull-request jobs alone.
 _PULL_REQUEST_BASES = (
@@ -110,7 +110,7 @@ def judge_edits(
     before: Snapshot, edits: Mapping[str, bytes | None], today: date, names: Sequence[str] = checks.NAMES
 ) -> Outcome:
     """What writing (or, for None, removing) these files would introduce. Nothing touches the disk."""
-    after = before.at(EditedTree(before.tree, edits), known_sites=[store.site for store in before.stores])
+    after = before.edited(edits)
     touched = frozenset(path for path, data in edits.items() if data is not None)
     return judge_change(after, [Parent(before.tree, touched)], today, names)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -22,7 +22,7 @@ from memtend.store.history import History
 from memtend.store.model import Site, Store
 from memtend.store.settings import Settings
 from memtend.store.sites import find_sites
-from memtend.store.tree import DiskTree, GitTree, Tree
+from memtend.store.tree import DiskTree, EditedTree, GitTree, Tree
 
 _OWN_FILES = frozenset({CONFIG, BASELINE, SECRETS_BASELINE})
 
@@ -74,6 +74,10 @@ class Snapshot:
     def at(self, tree: Tree, commit: str | None = None, known_sites: Sequence[Site] = ()) -> Snapshot:
         """Another tree of the same place, under the same config."""
         return replace(self, tree=tree, commit=commit, known_sites=known_sites)
+
+    def edited(self, files: Mapping[str, bytes | None]) -> Snapshot:
+        """As it would be with these files written or, for None, removed."""
+        return self.at(EditedTree(self.tree, files), self.commit, [store.site for store in self.stores])
 
     def at_commit(self, commit: str) -> Snapshot:
         repo = self.place.git("reading a commit")

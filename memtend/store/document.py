@@ -14,7 +14,7 @@ from memtend.store.blocks import Block, Body, Link
 from memtend.store.cache import Cache
 from memtend.store.header import Header, read_header
 from memtend.store.source import Source, decode, is_binary
-from memtend.store.tree import TooLargeError, Tree, follow
+from memtend.store.tree import TooLargeError, Tree, follow, holder
 
 MASK = "•"
 _MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".mp3", ".mp4", ".mov", ".zip", ".gz")
@@ -193,7 +193,7 @@ class Shelf:
         self._documents: dict[tuple[str, object], Document] = {}
 
     def document(self, tree: Tree, path: str) -> Document:
-        key = (path, tree.blob(path) or tree)
+        key = (path, tree.blob(path) or holder(tree, path))
         if key not in self._documents:
             self._documents[key] = Document(tree, path, self._screen, self._cache)
         return self._documents[key]

@@ -114,25 +114,32 @@ class EditedTree:
 
     def __init__(self, base: Tree, edits: Mapping[str, bytes | None]) -> None:
         self.paths = dict.fromkeys(path for path in (*base.paths, *edits) if edits.get(path, b"") is not None)
-        self._base = base
-        self._edits = edits
+        self.base = base
+        self.edits = edits
 
     def is_tracked(self, path: str) -> bool:
-        return path in self.paths and self._base.is_tracked(path)
+        return path in self.paths and self.base.is_tracked(path)
 
     def blob(self, path: str) -> str | None:
-        return None if path in self._edits else self._base.blob(path)
+        return None if path in self.edits else self.base.blob(path)
 
     def symlink(self, path: str) -> str | None:
-        return None if path in self._edits else self._base.symlink(path)
+        return None if path in self.edits else self.base.symlink(path)
 
     def read(self, path: str) -> bytes:
-        data = self._edits.get(path)
+        data = self.edits.get(path)
         if data is None:
-            return self._base.read(path)
+            return self.base.read(path)
         if len(data) > limits.FILE_BYTES:
             raise TooLargeError
         return data
+
+
+def holder(tree: Tree, path: str) -> Tree:
+    """The tree that a file really comes from, below any edits to other files."""
+    while isinstance(tree, EditedTree) and path not in tree.edits:
+        tree = tree.base
+    return tree
 
 
 def folder_tree(root: Path) -> DiskTree:

@@ -1,0 +1,89 @@
+"""The state of a store in figures: the index against its budget, and what is known of each topic's age."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from memtend.checks.frontmatter import is_expired
+from memtend.gate.snapshot import Snapshot
+from memtend.store import fields
+from memtend.store.document import Document
+from memtend.store.model import Store
+
+_CONFIDENCE = ("high", "medium", "low")
+
+
+@dataclass(frozen=True)
+class Budget:
+    lines: int
+    bytes: int
+    max_lines: int | None
+    max_bytes: int | None
+
+
+@dataclass(frozen=True)
+class Dates:
+    present: int
+    missing: int
+    past: int
+    """Of those present: older than the stale window, or expired."""
+
+
+@dataclass(frozen=True)
+class Health:
+    root: str
+    layout: str
+    topics: int
+    records: int
+    index: Budget | None
+    stale_after_days: int
+    reviewed: Dates
+    expiry: Dates
+    confidence: Mapping[str, int]
+    with_evidence: int
+    ages: Sequence[int]
+    """Days since each topic's review, or else its last commit, in order. Topics of unknown age are left out."""
+
+
+def health_of(snapshot: Snapshot, store: Store, today: date) -> Health:
+    topics, layout = store.topics, store.layout
+    reviewed = [topic.reviewed for topic in topics if topic.reviewed]
+    expiries = [topic.expiry for topic in topics if topic.expiry]
+    days = (topic.reviewed or snapshot.history.last_changed(topic.path) for topic in topics)
+    stale = sum((today - day).days > layout.stale_after_days for day in reviewed)
+    return Health(
+        root=store.root or ".",
+        layout=layout.name,
+        topics=len(topics),
+        records=len(store.records),
+        index=_budget(store),
+        stale_after_days=layout.stale_after_days,
+        reviewed=Dates(len(reviewed), len(topics) - len(reviewed), stale),
+        expiry=Dates(
+            len(expiries), len(topics) - len(expiries), sum(is_expired(store, day, today) for day in expiries)
+        ),
+        confidence=dict.fromkeys((*_CONFIDENCE, "unknown"), 0) | Counter(map(_confidence, topics)),
+        with_evidence=sum(map(_has_evidence, topics)),
+        ages=sorted(max(0, (today - day).days) for day in days if day),
+    )
+
+
+def _budget(store: Store) -> Budget | None:
+    if not store.index:
+        return None
+    text = store.index.source.text.rstrip()
+    return Budget(text.count("\n") + bool(text), len(text.encode()), store.layout.index_lines, store.layout.index_bytes)
+
+
+def _confidence(topic: Document) -> str:
+    stated = topic.header.value(*fields.CONFIDENCE).lower()
+    return stated if stated in _CONFIDENCE else "unknown"
+
+
+def _has_evidence(topic: Document) -> bool:
+    if topic.header.value(*fields.EVIDENCE):
+        return True
+    return any(key == "source" and value for block in topic.blocks if block.is_prose for key, value in block.tail)

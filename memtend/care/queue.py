@@ -1,0 +1,121 @@
+"""The refresh queue: a store's debt as tasks, one for each topic and rule."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields
+from datetime import date
+from typing import Literal
+
+from memtend.care.dismissals import is_dismissed, read_dismissals
+from memtend.care.state import read_state
+from memtend.care.writer import STATE, write_state
+from memtend.checks.rule import Finding, excerpt
+from memtend.errors import MemtendError
+from memtend.gate.findings import find
+from memtend.gate.matching import without_ordinal
+from memtend.gate.place import Place
+from memtend.gate.snapshot import Snapshot
+from memtend.store.document import Document
+
+QUEUE = "refresh-queue.json"
+VERSION = 1
+Priority = Literal["high", "normal", "low"]
+PRIORITIES: tuple[Priority, ...] = ("high", "normal", "low")
+_SUMMARY_LENGTH = 180
+_MOST_EVIDENCE = 20
+
+
+@dataclass(frozen=True)
+class QueueEntry:
+    key: str
+    """Names the task: the same for as long as this rule finds fault with this file."""
+    fingerprint: str
+    """Changes when the faulty text does, and never because days pass."""
+    identity: str
+    path: str
+    line: int
+    check: str
+    rule: str
+    severity: str
+    priority: Priority
+    count: int
+    summary: str
+    evidence: Sequence[str]
+    action: str
+    acceptance: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Queue:
+    entries: Sequence[QueueEntry]
+    """The most urgent first."""
+    dismissed: Sequence[QueueEntry] = ()
+
+
+def build_queue(snapshot: Snapshot, findings: Sequence[Finding]) -> Queue:
+    groups: dict[tuple[str, str], list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault((finding.path, finding.rule.id), []).append(finding)
+    everything = [_entry(group, snapshot.document(path)) for (path, _), group in groups.items()]
+    everything.sort(key=lambda entry: (PRIORITIES.index(entry.priority), -entry.count, entry.path, entry.rule))
+    dismissals = read_dismissals(snapshot.place)
+    gone = {entry.key for entry in everything if is_dismissed(dismissals, entry.key, snapshot.document(entry.path))}
+    return Queue([entry for entry in everything if entry.key not in gone], [e for e in everything if e.key in gone])
+
+
+def _entry(findings: Sequence[Finding], document: Document | None) -> QueueEntry:
+    first, rule = findings[0], findings[0].rule
+    more = f" (and {len(findings) - 1} more)" if len(findings) > 1 else ""
+    marks = " ".join(sorted(without_ordinal(finding.fingerprint) for finding in findings))
+    return QueueEntry(
+        key=f"{rule.id}:{first.path}",
+        fingerprint=hashlib.sha256(f"{first.path} {marks}".encode(errors="replace")).hexdigest()[:16],
+        identity=(document.outline.identity or document.stem) if document else first.path,
+        path=first.path,
+        line=first.line,
+        check=rule.check,
+        rule=rule.id,
+        severity=first.severity,
+        priority=_priority(findings),
+        count=len(findings),
+        summary=excerpt(first.message, _SUMMARY_LENGTH - len(more)) + more,
+        evidence=[f"{finding.path}:{finding.line}: {finding.message}" for finding in findings[:_MOST_EVIDENCE]],
+        action=first.hint if len({finding.hint for finding in findings}) == 1 else rule.action,
+        acceptance=[rule.acceptance, f"`memtend check` no longer reports {rule.id} for the file."],
+    )
+
+
+def _priority(findings: Sequence[Finding]) -> Priority:
+    """What is false or leaked comes first, then what is lost or surely out of date, then the doubtful."""
+    if any(finding.severity != "info" for finding in findings):
+        return "high"
+    is_sure = any(finding.blocking for finding in findings) or findings[0].rule.id == "missing-path"
+    return "normal" if is_sure else "low"
+
+
+def write_queue(snapshot: Snapshot, today: date) -> Queue:
+    """Run every check and store the result. The caller holds the lock."""
+    queue = build_queue(snapshot, find(snapshot, today))
+    record = {
+        "version": VERSION,
+        "as_of": today.isoformat(),
+        "dismissed": len(queue.dismissed),
+        "entries": [asdict(entry) for entry in queue.entries],
+    }
+    write_state(snapshot.place, QUEUE, (json.dumps(record, indent=2) + "\n").encode())
+    return queue
+
+
+def read_queue(place: Place) -> Queue | None:
+    """The queue as last written, or None if it never was."""
+    remedy = "`memtend refresh` writes it again"
+    if (record := read_state(place, QUEUE, VERSION, remedy)) is None:
+        return None
+    names = [field.name for field in fields(QueueEntry)]
+    try:
+        return Queue([QueueEntry(**{name: entry[name] for name in names}) for entry in record["entries"]])
+    except (KeyError, TypeError):
+        raise MemtendError(f"{STATE}/{QUEUE}: an entry is damaged; {remedy}") from None

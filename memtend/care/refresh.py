@@ -1,0 +1,138 @@
+"""The refresh: regenerates the index and rewrites the queue, by hand or after a merge."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from memtend.care.past import Past
+from memtend.care.queue import Queue, write_queue
+from memtend.care.regenerate import Mend, Regenerated, Scope, regenerate
+from memtend.care.writer import locked, write_file
+from memtend.checks.rule import Finding
+from memtend.gate.findings import find
+from memtend.gate.matching import Known, without_ordinal
+from memtend.gate.place import Place
+from memtend.gate.snapshot import Snapshot, of_commit, of_work_tree
+from memtend.git import operation
+from memtend.git.commit import commit_alone
+from memtend.git.repo import Repo
+
+_MESSAGE = "Refresh the memory index"
+
+
+@dataclass(frozen=True)
+class Refreshed:
+    queue: Queue
+    mends: Collection[Mend] = ()
+    left: Collection[Finding] = ()
+    written: Collection[str] = ()
+    held_back: Collection[str] = ()
+    """Indexes that need mending, but have uncommitted edits."""
+    commit: str | None = None
+    why_uncommitted: str = ""
+    """Set where a commit was asked for and would not have been safe."""
+
+
+def refresh(place: Place, today: date, *, commit: bool = False) -> Refreshed:
+    """Mend everything. To commit, work from the committed tree, so that the commit is right on its own."""
+    snapshot = of_work_tree(place)
+    snapshot.require_stores()
+    with locked(place):
+        reason = ""
+        if commit:
+            repo = place.git("--commit")
+            reason = _why_not_commit(repo, by_hand=True)
+            if not reason and (head := repo.resolve("HEAD")):
+                done = _mend_commit(repo, of_commit(place, head), None, today, commit=True)
+                if not done.held_back:
+                    return done
+                reason = "the index has uncommitted edits"
+        result = regenerate(of_work_tree(place), today)
+        return replace(_write(place, result, today), why_uncommitted=reason if result.files else "")
+
+
+def refresh_after_merge(place: Place, today: date, *, queue_only: bool, commit: bool) -> Refreshed | None:
+    """Mend only what the merge or rebase brought in. None if the repo has no store."""
+    repo = place.git("a hook")
+    if not of_work_tree(place).stores:
+        return None
+    with locked(place):
+        head, start = repo.resolve("HEAD"), operation.starting_point(repo)
+        if queue_only or operation.has_autostash(repo) or not head or not start or head == start:
+            return Refreshed(write_queue(of_work_tree(place), today))
+        reason = _why_not_commit(repo, by_hand=False) if commit else ""
+        done = _mend_commit(repo, of_commit(place, head), start, today, commit=commit and not reason)
+        return replace(done, why_uncommitted=reason if done.written else "")
+
+
+def _why_not_commit(repo: Repo, *, by_hand: bool) -> str:
+    if os.environ.get("PRE_COMMIT"):
+        return "a commit under pre-commit would destroy the unstaged edits that it has stashed"
+    if by_hand and (operation.is_merging(repo) or operation.is_rebasing(repo)):
+        return "a merge or rebase is under way"
+    return "" if repo.resolve("HEAD") else "there is no commit yet"
+
+
+def _mend_commit(repo: Repo, now: Snapshot, start: str | None, today: date, *, commit: bool) -> Refreshed:
+    place, head = now.place, now.commit or "HEAD"
+    before = replace(now.at_commit(start), known_sites=[store.site for store in now.stores]) if start else None
+    indexes = {index.path for store in now.stores for index in store.indexes}
+    edited = repo.changed_paths(head) | repo.changed_paths(head, staged=True) | _stashed_by_pre_commit(repo)
+    # A checkout may have other line ends than the commit, and must keep them.
+    checked_out = {path: (place.root / path).read_bytes() for path in indexes - edited if _is_plain_file(place, path)}
+    scope = Scope(old_debt=_debt(before, now, today) if before else ())
+    result = regenerate(now.edited(checked_out), today, scope, Past(now, before))
+    held_back = [
+        path for path in result.files if path in indexes - set(checked_out) and not _holds(place, path, result)
+    ]
+    for path in held_back:
+        del result.files[path]
+    result.mends = [mend for mend in result.mends if mend.index not in held_back]
+    if held_back and not before:
+        result.files.clear()
+    done = replace(_write(place, result, today), held_back=held_back)
+    if commit and result.files:
+        return replace(done, commit=commit_alone(repo, head, sorted(result.files), _MESSAGE))
+    return done
+
+
+def _is_plain_file(place: Place, path: str) -> bool:
+    return (place.root / path).is_file() and not (place.root / path).is_symlink()
+
+
+def _holds(place: Place, path: str, result: Regenerated) -> bool:
+    """The uncommitted edit is this very mend, left by an earlier run."""
+    if not _is_plain_file(place, path):
+        return False
+    return (place.root / path).read_bytes().replace(b"\r\n", b"\n") == result.files[path].replace(b"\r\n", b"\n")
+
+
+def _debt(before: Snapshot, now: Snapshot, today: date) -> list[Known]:
+    renamed = now.place.git("a hook").renames(before.commit or "HEAD", now.commit)
+    indexes = frozenset(index.path for store in before.stores for index in store.indexes)
+    return [
+        Known(renamed.get(old.path, old.path), old.rule.id, without_ordinal(old.fingerprint), may_have_moved=False)
+        for old in find(before, today, ["index-rot"], indexes)
+    ]
+
+
+def _stashed_by_pre_commit(repo: Repo) -> set[str]:
+    """pre-commit and prek hide unstaged edits while a hook runs, in a patch named after their process."""
+    if not os.environ.get("PRE_COMMIT"):
+        return set()
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    patches = [
+        *Path(os.environ.get("PRE_COMMIT_HOME") or cache / "pre-commit").glob(f"patch*-{os.getppid()}"),
+        *Path(os.environ.get("PREK_HOME") or cache / "prek").glob(f"patches/*-{os.getppid()}.patch"),
+    ]
+    return {path for patch in patches for path in operation.paths_in_patch(repo, patch)}
+
+
+def _write(place: Place, result: Regenerated, today: date) -> Refreshed:
+    for path, data in result.files.items():
+        write_file(place.root, path, data)
+    return Refreshed(write_queue(of_work_tree(place), today), result.mends, result.left, sorted(result.files))

@@ -1,0 +1,35 @@
+"""Git's post-merge and post-rewrite hooks: mend what the merge brought in, and rewrite the queue."""
+
+from __future__ import annotations
+
+import argparse
+
+from memtend.care.refresh import refresh_after_merge
+from memtend.cli import options
+from memtend.cli.guard import guarded
+from memtend.gate.place import place_of
+from memtend.git import operation
+from memtend.report.refresh_text import after_merge_lines
+from memtend.report.terminal import show
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("hook", choices=("post-merge", "post-rewrite"))
+    parser.add_argument("given", nargs="*", help="git's argument: 1 after a squash; amend or rebase")
+    parser.add_argument("--commit", action="store_true", help="commit the index alone")
+    options.add_today(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    guarded(lambda: _refresh(args))
+    return 0  # The merge is done, and nothing here may make it look otherwise.
+
+
+def _refresh(args: argparse.Namespace) -> int:
+    place = place_of()
+    if "amend" in args.given and operation.is_rebasing(place.git("a hook")):
+        return 0  # One of the rebase's own steps; the hook runs again at its end.
+    queue_only = not {"1", "amend"}.isdisjoint(args.given)
+    if done := refresh_after_merge(place, options.today(args), queue_only=queue_only, commit=args.commit):
+        show(after_merge_lines(done))
+    return 0

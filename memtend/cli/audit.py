@@ -1,0 +1,50 @@
+"""Give the verdict on a store, with counts and freshness coverage.
+
+Errors and warnings hold the verdict (exit 1), whether or not they are in the baseline.
+"""
+
+from __future__ import annotations
+
+import argparse
+from collections import Counter
+
+from memtend.care.health import health_of
+from memtend.cli import options
+from memtend.gate.modes import judge_files
+from memtend.gate.place import places_of
+from memtend.gate.snapshot import NoStoreError, of_work_tree
+from memtend.report import json_format
+from memtend.report.health_text import audit_lines, health_record
+from memtend.report.terminal import paint, plain, show
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="folders or repos (default: this repo)")
+    parser.add_argument("--format", choices=("text", "json"), default="text")
+    parser.add_argument("--all", action="store_true", help="list every error and warning, without folding")
+    options.add_today(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    today = options.today(args)
+    places = places_of(args.paths)
+    judged = (judge_files(of_work_tree(place), today, paths=paths) for place, paths in places.items())
+    outcomes = [outcome for outcome in judged if outcome.snapshot.stores and outcome.touches_store]
+    if not outcomes:
+        raise NoStoreError(", ".join(args.paths) or next(iter(places)).root)
+    healths = [[health_of(each.snapshot, store, today) for store in each.snapshot.stores] for each in outcomes]
+    held = any(outcome.holding for outcome in outcomes)
+    if args.format == "json":
+        report = json_format.report(outcomes, "held" if held else "healthy")
+        for store, health in zip(report["stores"], (health for repo in healths for health in repo), strict=True):
+            store.update(health_record(health))
+        report["counts"] = {
+            name: dict(Counter(finding[name] for finding in report["findings"])) for name in ("severity", "rule")
+        }
+        print(json_format.dumps(report))
+        return int(held)
+    for outcome, stores in zip(outcomes, healths, strict=True):
+        if len(outcomes) > 1:
+            print(paint(f"== {plain(str(outcome.snapshot.place.root))}", "bold"))
+        show(audit_lines(outcome, stores, unfolded=args.all))
+    return int(held)

@@ -1,0 +1,28 @@
+"""Show how many topics have review dates, expiry dates, a confidence and evidence."""
+
+from __future__ import annotations
+
+import argparse
+
+from memtend.care.health import health_of
+from memtend.cli import options
+from memtend.gate.place import place_of
+from memtend.gate.snapshot import of_work_tree
+from memtend.report import json_format
+from memtend.report.health_text import health_lines, health_record
+from memtend.report.terminal import show
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    options.add_today(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    snapshot = of_work_tree(place_of())
+    healths = [health_of(snapshot, store, options.today(args)) for store in snapshot.require_stores()]
+    if args.json:
+        print(json_format.dumps({"version": json_format.VERSION, "stores": list(map(health_record, healths))}))
+    else:
+        show(line for health in healths for line in health_lines(health))
+    return 0

@@ -1,0 +1,37 @@
+"""What git is in the middle of, as seen from inside a hook."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from memtend.git.repo import Repo
+from memtend.git.runner import split_nul
+
+
+def _rebase_files(repo: Repo, name: str) -> list[Path]:
+    files = (repo.git_dir / folder / name for folder in ("rebase-merge", "rebase-apply"))
+    return [file for file in files if file.exists()]
+
+
+def is_rebasing(repo: Repo) -> bool:
+    return bool(_rebase_files(repo, "."))
+
+
+def is_merging(repo: Repo) -> bool:
+    return (repo.git_dir / "MERGE_HEAD").exists()
+
+
+def has_autostash(repo: Repo) -> bool:
+    """Git re-applies it after the hook has run, so the work tree is not as clean as it looks."""
+    return bool(_rebase_files(repo, "autostash") or repo.resolve("MERGE_AUTOSTASH"))
+
+
+def starting_point(repo: Repo) -> str | None:
+    """Where HEAD was before the merge or rebase. A `git reset` during a rebase overwrites ORIG_HEAD."""
+    recorded = [file.read_text(encoding="ascii").strip() for file in _rebase_files(repo, "orig-head")]
+    return repo.resolve(recorded[0] if recorded else "ORIG_HEAD")
+
+
+def paths_in_patch(repo: Repo, patch: Path) -> set[str]:
+    rows = split_nul(repo.run("apply", "--numstat", "-z", "--", str(patch), ok=(0, 1, 128)))
+    return {row.split("\t", 2)[-1] for row in rows}

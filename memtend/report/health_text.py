@@ -1,0 +1,80 @@
+"""The audit and the coverage figures as text."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from memtend.care.health import Budget, Dates, Health
+from memtend.gate.outcome import Outcome
+from memtend.report.command import runnable
+from memtend.report.terminal import count, paint, plain
+from memtend.report.text import grouped
+
+_SHOWN = 3
+
+
+def health_lines(health: Health) -> Iterator[str]:
+    records = f", {count(health.records, 'record')}" if health.records else ""
+    yield f"{paint(plain(health.root), 'bold')} ({health.layout}): {count(health.topics, 'topic')}{records}"
+    stated = ", ".join(f"{number} {level}" for level, number in health.confidence.items() if number)
+    rows = {
+        "index": _budget(health.index) if health.index else "",
+        "age": _ages(health),
+        "review dates": _dates(health.reviewed, "stale"),
+        "expiry dates": _dates(health.expiry, "expired"),
+        "confidence": stated if health.confidence["unknown"] < health.topics else "none stated",
+        "evidence": f"{health.with_evidence:,} present, {health.topics - health.with_evidence:,} missing",
+    }
+    yield from (f"  {name:<14}{text}" for name, text in rows.items() if text and (health.topics or name == "index"))
+
+
+def _budget(budget: Budget) -> str:
+    parts = (
+        f"{used:,} of {limit:,} {unit}{' (over)' * (used > limit)}" if limit else f"{used:,} {unit}"
+        for used, limit, unit in ((budget.lines, budget.max_lines, "lines"), (budget.bytes, budget.max_bytes, "bytes"))
+    )
+    return ", ".join(parts)
+
+
+def _ages(health: Health) -> str:
+    ages, unknown = health.ages, health.topics - len(health.ages)
+    if not ages:
+        return "unknown (no review dates, and no git history that reaches back)"
+    old = sum(age > health.stale_after_days for age in ages)
+    known = f"median {count(ages[len(ages) // 2], 'day')}, {old:,} older than {health.stale_after_days} days"
+    return f"{known}, {unknown:,} unknown" if unknown else known
+
+
+def _dates(dates: Dates, past: str) -> str:
+    return f"{dates.present:,} present{f' ({dates.past:,} {past})' if dates.present else ''}, {dates.missing:,} missing"
+
+
+def health_record(health: Health) -> dict[str, Any]:
+    record = asdict(health)
+    ages = record.pop("ages")
+    stale = sum(age > health.stale_after_days for age in ages)
+    median = ages[len(ages) // 2] if ages else None
+    return record | {"age": {"median_days": median, "stale": stale, "unknown": health.topics - len(ages)}}
+
+
+def audit_lines(outcome: Outcome, stores: Sequence[Health], *, unfolded: bool) -> Iterator[str]:
+    for health in stores:
+        yield from health_lines(health)
+        yield ""
+    yield from grouped(outcome.holding, None if unfolded else _SHOWN)
+    by_rule = Counter((finding.severity, finding.rule.id) for finding in outcome.findings)
+    for severity in ("error", "warning", "info"):
+        if rules := [f"{number:,} {rule}" for (kind, rule), number in by_rule.most_common() if kind == severity]:
+            yield f"{severity + ':':<9}{', '.join(rules)}"
+    if outcome.findings:
+        yield runnable("`memtend queue` lists what to do, most urgent first.")
+        yield ""
+    severities = Counter(finding.severity for finding in outcome.holding)
+    if severities:
+        reasons = " and ".join(count(severities[kind], kind) for kind in ("error", "warning") if severities[kind])
+        yield f"Verdict: {paint('held', 'red')} by {reasons}."
+    else:
+        yield f"Verdict: {paint('healthy', 'green')}. No errors and no warnings."

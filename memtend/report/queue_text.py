@@ -1,0 +1,56 @@
+"""The queue as a short list for a terminal, and as a Markdown task list."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from memtend.care.queue import PRIORITIES, QueueEntry
+from memtend.report.command import runnable
+from memtend.report.terminal import Style, count, paint, plain
+
+_COLOURS: dict[str, Style] = {"high": "red", "normal": "yellow", "low": "cyan"}
+SHORT_ID = 8
+
+
+def queue_lines(shown: Sequence[QueueEntry], entries: Sequence[QueueEntry], dismissed: int) -> Iterator[str]:
+    for position, entry in enumerate(shown):
+        where = paint(f"{plain(entry.path)}:{entry.line}:", "bold")
+        marks = f"{paint(entry.priority, _COLOURS[entry.priority])} {paint(entry.fingerprint[:SHORT_ID], 'dim')}"
+        yield f"{where} {entry.rule}: {plain(entry.summary)} [{marks}]"
+        if [following.action for following in shown[position + 1 : position + 2]] != [entry.action]:
+            yield f"  {paint('→', 'green')} {plain(runnable(entry.action))}"
+    set_aside = f" {dismissed:,} dismissed (--dismissed lists them)." if dismissed else ""
+    if not entries:
+        yield f"The queue is empty.{set_aside}"
+        return
+    yield ""
+    if rest := Counter(entry.rule for entry in entries[len(shown) :]):
+        by_rule = ", ".join(f"{number:,} {rule}" for rule, number in rest.most_common())
+        yield f"Not shown: {by_rule}. Add --all, or --rule RULE."
+    priorities = Counter(entry.priority for entry in entries)
+    tally = ", ".join(f"{priorities[priority]:,} {priority}" for priority in PRIORITIES if priorities[priority])
+    yield f"{count(len(entries), 'entry', 'entries')}: {tally}.{set_aside}"
+    yield runnable("To set one aside until its topic changes: `memtend queue --dismiss ID --reason TEXT`")
+
+
+def task_list(entries: Sequence[QueueEntry]) -> Iterator[str]:
+    yield "# Memory refresh queue"
+    if not entries:
+        yield "\nThe queue is empty."
+    for priority in PRIORITIES:
+        if chosen := [entry for entry in entries if entry.priority == priority]:
+            yield f"\n## {priority.capitalize()} priority\n"
+        for entry in chosen:
+            yield f"- [ ] **{entry.rule}** in {code(entry.path)} (id {entry.fingerprint[:SHORT_ID]})"
+            yield from (f"  - {code(evidence)}" for evidence in entry.evidence)
+            yield f"  - Do: {code(entry.action)}"
+            yield f"  - Done when: {entry.acceptance[0]}"
+
+
+def code(text: str) -> str:
+    """A code span, in which a note's words can be no link, image, mention or HTML."""
+    text = plain(text)
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"

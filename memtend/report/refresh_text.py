@@ -1,0 +1,71 @@
+"""What a refresh or a fix did to the index, as text."""
+
+from __future__ import annotations
+
+import shlex
+from collections import Counter
+from collections.abc import Collection, Iterator
+
+from memtend.care.queue import QUEUE, Queue
+from memtend.care.refresh import Refreshed
+from memtend.care.regenerate import Mend
+from memtend.care.writer import STATE
+from memtend.report.command import runnable
+from memtend.report.terminal import count, plain
+from memtend.report.text import finding_line
+
+_SHOWN = 20
+_PHRASES = {
+    "added": "added a line for {}",
+    "renamed": "followed the rename {}",
+    "described": "updated the description of {}",
+    "dropped": "dropped the line for {}, which is gone",
+    "repeated": "removed a repeated line for {}",
+}
+_TALLIES = {"added": "added", "renamed": "renamed", "described": "updated", "dropped": "dropped", "repeated": "dropped"}
+
+
+def mend_lines(mends: Collection[Mend]) -> Iterator[str]:
+    for mend in list(mends)[:_SHOWN]:
+        yield plain(f"{mend.index}: {_PHRASES[mend.kind].format(mend.subject)}")
+    if len(mends) > _SHOWN:
+        yield f"… and {len(mends) - _SHOWN:,} more; `git diff` shows them all"
+
+
+def refresh_lines(done: Refreshed) -> Iterator[str]:
+    yield from mend_lines(done.mends)
+    if done.left:
+        yield "Left as it is, because mending it takes judgement:"
+        yield from map(finding_line, list(done.left)[:_SHOWN])
+    elif not done.mends:
+        yield "The index is up to date."
+    if done.commit:
+        yield f"Committed the index as {done.commit[:12]}."
+    elif done.why_uncommitted:
+        yield f"Not committed: {done.why_uncommitted}."
+    yield _queue_line(done.queue)
+
+
+def after_merge_lines(done: Refreshed) -> Iterator[str]:
+    """One line, and none when there is nothing to do: this is printed on every pull."""
+    paths = plain(shlex.join(done.written))
+    tally = ", ".join(f"{n} {word}" for word, n in Counter(_TALLIES[mend.kind] for mend in done.mends).items())
+    if done.commit:
+        yield f"memtend: refreshed and committed {paths} (lines: {tally})."
+    elif done.written:
+        why = f" Not committed: {done.why_uncommitted}." if done.why_uncommitted else ""
+        commit = f"git add {paths} && git commit -m 'Refresh the memory index' {paths}"
+        yield f"memtend: refreshed the index (lines: {tally}).{why} Commit it before the next pull: {commit}"
+    if done.held_back:
+        held = plain(", ".join(done.held_back))
+        yield runnable(
+            f"memtend: {held} has uncommitted edits, so it was left alone. Run `memtend refresh` to mend it."
+        )
+
+
+def _queue_line(queue: Queue) -> str:
+    if not queue.entries:
+        return f"The queue is empty ({STATE}/{QUEUE})."
+    high = sum(entry.priority == "high" for entry in queue.entries)
+    size = count(len(queue.entries), "entry", "entries") + (f", {high:,} of high priority" if high else "")
+    return runnable(f"The queue has {size} ({STATE}/{QUEUE}). `memtend queue` lists it.")
