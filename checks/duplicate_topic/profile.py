@@ -5,6 +5,7 @@ from __future__ import annotations
 from memtend.store import fields
 from memtend.store.document import Document
 from memtend.store.layouts import Layout
+from memtend.store.prose import body_text
 from memtend.store.terms import distinct_terms, words
 
 
@@ -15,15 +16,7 @@ def profile(topic: Document, layout: Layout) -> str:
 
 
 def said(topic: Document, layout: Layout) -> str:
-    """The description and the body, without comments and the layout's fixed notices."""
-    body = topic.text[topic.header.body_start :]
-    if "<!--" in body:
-        first, *rest = body.split("<!--")
-        body = " ".join([first, *(piece.split("-->", 1)[-1] for piece in rest)])
-    if layout.boilerplate:
-        paragraphs = body.replace("\r\n", "\n").split("\n\n")
-        body = "\n\n".join(text for text in paragraphs if not text.lstrip("\n>*_ ").startswith(layout.boilerplate))
-    return f"{topic.header.value(*fields.DESCRIPTION)}\n{body}"
+    return f"{topic.header.value(*fields.DESCRIPTION)}\n{body_text(topic, layout)}"
 
 
 def _terms(topic: Document, layout: Layout) -> set[str]:

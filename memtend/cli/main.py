@@ -26,7 +26,9 @@ COMMANDS = {
         "queue": "list what needs doing, most urgent first",
         "status": "show coverage of review dates, expiry and evidence",
     },
-    "Write and recall": {},
+    "Write and recall": {
+        "find": "rank topics by the words of a question",
+    },
 }
 # Run by git, not by people.
 PLUMBING: tuple[str, ...] = ("after-merge",)

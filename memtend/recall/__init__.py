@@ -1,0 +1,1 @@
+"""Writes to a store and recalls from it, through the same gate."""

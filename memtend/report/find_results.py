@@ -1,0 +1,93 @@
+"""The answer of `memtend find`, as text and as JSON."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from memtend.checks.rule import excerpt
+from memtend.recall.ranking_results import Answer, Result
+from memtend.report.json_format import VERSION
+from memtend.report.terminal import count, paint, plain
+
+_SHOWN_WORDS = 6
+_DESCRIPTION_WIDTH = 160
+_WORDS_ONLY = "This search matches words, not meanings, so try other words before concluding that nothing is recorded."
+
+
+def answer_record(answer: Answer) -> dict[str, Any]:
+    return {
+        "version": VERSION,
+        "confident": answer.confident,
+        "message": " ".join(_caveats(answer)),
+        "searched": answer.searched,
+        "unreadable": list(answer.unreadable),
+        "results": [_result_record(result) for result in answer.results],
+    }
+
+
+def _result_record(result: Result) -> dict[str, Any]:
+    note = result.note
+    return {
+        "path": note.document.path,
+        "repo": note.snapshot.place.root.as_posix(),
+        "scope": note.scope,
+        "description": note.description,
+        "score": round(result.score, 3),
+        "expired": result.expired,
+        "stale": result.stale,
+        "record": result.is_record,
+        "lines": [{"line": line.number, "text": line.text, "expired": line.expired} for line in result.lines],
+    }
+
+
+def answer_lines(answer: Answer) -> Iterator[str]:
+    """Doubts come first: a reader who stops at the first result must have seen them."""
+    if caveats := list(_caveats(answer)):
+        yield from (paint(plain(caveat), "yellow") for caveat in caveats)
+    for position, result in enumerate(answer.results):
+        if position or caveats:
+            yield ""
+        yield from _result_lines(result)
+
+
+def _caveats(answer: Answer) -> Iterator[str]:
+    if not answer.has_terms:
+        yield "The question has no word to search by. Name the tool, file or error that it is about."
+    elif not answer.results:
+        yield f"Nothing matches in {count(answer.searched, 'note')}."
+        yield _WORDS_ONLY
+    elif not answer.confident:
+        lacking = ", ".join(answer.missing[:_SHOWN_WORDS]) + (", …" if answer.missing[_SHOWN_WORDS:] else "")
+        yield f"The best match is thin, and may not answer the question. It lacks: {lacking}"
+        yield _WORDS_ONLY
+    if answer.unreadable:
+        files = count(len(answer.unreadable), "file")
+        yield f"{files} could not be read and searched, such as {answer.unreadable[0]}."
+
+
+def _result_lines(result: Result) -> Iterator[str]:
+    note = result.note
+    marks = {
+        note.scope: note.scope != "project",
+        "expired": result.expired,
+        "stale": result.stale,
+        "record of its moment": result.is_record,
+    }
+    labels = "".join(f" [{mark}]" for mark, applies in marks.items() if applies)
+    yield paint(plain(_openable(result)), "bold") + (paint(labels, "yellow") if labels else "")
+    if note.description:
+        yield f"  {plain(excerpt(note.description, _DESCRIPTION_WIDTH))}"
+    for line in result.lines:
+        mark = paint("[expired] ", "yellow") if line.expired else ""
+        yield f"  {paint(f'{line.number:>3}:', 'dim')} {mark}{plain(line.text)}"
+
+
+def _openable(result: Result) -> str:
+    """A path that opens from where the reader is: relative inside the current repo or below here, else absolute."""
+    root, here = result.note.snapshot.place.root, Path.cwd().resolve()
+    file = root / result.note.document.path
+    is_near = file.is_relative_to(here) or here.is_relative_to(root)
+    return os.path.relpath(file, here).replace(os.sep, "/") if is_near else file.as_posix()
