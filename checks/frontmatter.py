@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
 from memtend.checks.context import Context
 from memtend.checks.rule import Finding, Rule, excerpt
-from memtend.store import fields
+from memtend.store import fields, provenance
+from memtend.store.blocks import Block
 from memtend.store.document import Document
+from memtend.store.layouts import CONFIDENCE_LEVELS
 from memtend.store.model import Store
 
 # "Nearly all" of a folder's other topics: nine in ten, and enough of them to be a custom.
 _CUSTOM_SHARE = 0.9
 _CUSTOM_SIBLINGS = 4
-_CONFIDENCE = ("unknown", "low", "medium", "high")
+_DATE_HINT = "Write a day that exists, as YYYY-MM-DD."
+_DUE = re.compile(r"(?:(?:by|on|before|after|until):? )?(\d{4}-\d\d-\d\d)\.?", re.IGNORECASE)
 
 
 def _example(header: str, config: str = "") -> dict[str, str]:
@@ -110,7 +114,7 @@ MISSING_FRESHNESS = Rule(
 UNDERSOURCED = Rule(
     "undersourced",
     "frontmatter",
-    summary="Low or no confidence, or no evidence (Brigade's layout, or by config)",
+    summary="Low or no confidence, or no evidence (Brigade's layout, dotSYSTEMX's table rows, or by config)",
     why="A claim with no source cannot be checked when it is doubted.",
     action="Add `evidence` that a reader can follow, and a `confidence` that it supports.",
     acceptance="The frontmatter names evidence, and its confidence is at least the minimum.",
@@ -124,14 +128,17 @@ RULES = (INVALID, FRAGILE, MISSING, EXPIRED, STALE, MISSING_REVIEWED, MISSING_FR
 def check(store: Store, context: Context) -> Iterator[Finding]:
     for note in context.judged(store.notes):
         yield from _malformed(note)
+        yield from _malformed_facts(store, note)
     for note in context.judged([*store.indexes, *store.topics]):
         yield from _expired(store, note, context.today)
     topics = [topic for topic in context.judged(store.topics) if not topic.error]
     yield from _missing(store, [topic for topic in topics if not topic.header.present])
     for topic in topics:
         yield from _stale(store, topic, context)
-        if topic.header.present:
-            yield from _undeclared(store, topic)
+        yield from _undated(topic)
+        yield from _undersourced(store, topic)
+        for row in topic.blocks if store.layout.verified_columns else ():
+            yield from _row_provenance(store, topic, row, context.today)
 
 
 def _malformed(note: Document) -> Iterator[Finding]:
@@ -151,16 +158,27 @@ def _malformed(note: Document) -> Iterator[Finding]:
             *fields.STAMPS,
         ):
             yield _impossible_date(note, field.line, field.key, field.value)
+
+
+def _malformed_facts(store: Store, note: Document) -> Iterator[Finding]:
+    layout = store.layout
     for block in note.blocks:
         for key, value in block.tail if block.is_prose else ():
             is_unreadable_expiry = key == "until" and value[:1].isdigit() and not fields.read_date(value)
             if is_unreadable_expiry or (key == "added" and fields.is_impossible_date(value)):
                 yield _impossible_date(note, block.end_line, key, value)
+            elif key in layout.dated_tails and value != "YYYY-MM-DD" and not provenance.date_in(value[:11]):
+                message = f"`{key}` is {excerpt(value, 30) or 'blank'}, which is not written as YYYY-MM-DD"
+                yield INVALID.finding(note.path, block.end_line, message, _DATE_HINT, key=f"{key} {value}")
+        if block.columns and (found := provenance.cell(block, layout.verified_columns)):
+            header, written = found[0], provenance.date_in(found[1])
+            if fields.is_impossible_date(written):
+                yield _impossible_date(note, block.line, header, written)
 
 
 def _impossible_date(note: Document, line: int, key: str, value: str) -> Finding:
     message = f"`{key}` is {excerpt(value, 30)}, which is no date"
-    return INVALID.finding(note.path, line, message, "Write a day that exists, as YYYY-MM-DD.", key=f"{key} {value}")
+    return INVALID.finding(note.path, line, message, _DATE_HINT, key=f"{key} {value}")
 
 
 def is_expired(store: Store, expiry: date | None, today: date) -> bool:
@@ -200,6 +218,8 @@ def _stale(store: Store, topic: Document, context: Context) -> Iterator[Finding]
         day, line, what = topic.reviewed, field.line, "last reviewed"
     elif context.change or store.layout.stale_by_review_only:
         return  # A topic that a change touches has just changed.
+    elif provenance.reviewed_on(topic, store.layout):
+        return  # Its rows are aged one by one.
     else:
         day, line, what = context.history.last_changed(topic.path), 1, "last changed"
     window = store.layout.stale_after_days
@@ -208,16 +228,42 @@ def _stale(store: Store, topic: Document, context: Context) -> Iterator[Finding]
         yield STALE.finding(topic.path, line, f"{what} on {day}, more than {window} days ago", hint)
 
 
-def _undeclared(store: Store, topic: Document) -> Iterator[Finding]:
-    if not topic.reviewed:
+def _undated(topic: Document) -> Iterator[Finding]:
+    if topic.header.present and not topic.reviewed:
         yield MISSING_REVIEWED.finding(topic.path, 1, "has no review date", MISSING_REVIEWED.action)
-    if not topic.expiry:
+    if topic.header.present and not topic.expiry:
         yield MISSING_FRESHNESS.finding(topic.path, 1, "has no expiry date", MISSING_FRESHNESS.action)
+
+
+def _undersourced(store: Store, topic: Document) -> Iterator[Finding]:
     layout, lacks = store.layout, []
     confidence = topic.header.value(*fields.CONFIDENCE).lower()
-    if confidence not in _CONFIDENCE[_CONFIDENCE.index(layout.minimum_confidence) :]:
+    level = CONFIDENCE_LEVELS.index(confidence) if confidence in CONFIDENCE_LEVELS else 0
+    if layout.frontmatter != "none" and level < CONFIDENCE_LEVELS.index(layout.minimum_confidence):
         lacks.append(f"its confidence is {excerpt(confidence, 20)}" if confidence else "it states no confidence")
-    if layout.requires_evidence and not topic.header.value(*fields.EVIDENCE):
+    if layout.requires_evidence and not provenance.has_evidence(topic, layout):
         lacks.append("it names no evidence")
     if lacks:
-        yield UNDERSOURCED.finding(topic.path, 1, ", and ".join(lacks), UNDERSOURCED.action)
+        hint = "End a fact with `[source: …]`." if layout.frontmatter == "none" else UNDERSOURCED.action
+        yield UNDERSOURCED.finding(topic.path, 1, ", and ".join(lacks), hint)
+
+
+def _row_provenance(store: Store, topic: Document, row: Block, today: date) -> Iterator[Finding]:
+    """Where facts are table rows, each has its own source, review date and reason to be checked again."""
+    if not row.cells or not row.cells[0].strip(" -–—"):
+        return
+    layout, fact = store.layout, excerpt(row.cells[0], 60)
+    if (source := provenance.cell(row, layout.source_columns)) and not provenance.source_of(row, layout):
+        hint = f"Fill in “{excerpt(source[0])}” with something that a reader can follow."
+        yield UNDERSOURCED.finding(topic.path, row.line, f"“{fact}” names no evidence", hint, key=row.cells[0])
+    _, condition = provenance.cell(row, layout.recheck_columns) or ("", "")
+    due = fields.read_date(match[1]) if (match := _DUE.fullmatch(condition)) else None
+    if due and is_expired(store, due, today):
+        hint = "Check whether it still holds. Then move the recheck date on, or rewrite or remove the row."
+        yield EXPIRED.finding(topic.path, row.line, f"“{fact}” was due for a recheck on {due}", hint, key=row.text)
+    day = provenance.verified_on(row, layout)
+    if day and (today - day).days > layout.stale_after_days:
+        message = f"“{fact}” was last verified on {day}, more than {layout.stale_after_days} days ago"
+        message += f" (to recheck when: {excerpt(condition, 60)})" if condition and not due else ""
+        hint = "Check the row against its source, correct it, and give it today's date."
+        yield STALE.finding(topic.path, row.line, message, hint, key=row.cells[0])

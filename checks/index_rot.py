@@ -77,8 +77,8 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
     for index in store.indexes:
         yield from _index_links(store, index, context)
     yield from _orphans(store)
-    for index in context.judged(store.indexes[:1] if store.index else ()):
-        yield from _budget(store, index)
+    if store.index and context.judged(filter(None, (store.index, store.loaded_with))):
+        yield from _budget(store, store.index)
     # A link in a note that the change left alone can die only if another file went or changed its name.
     notes = [*store.topics, *store.records]
     for note in notes if _may_break_links(store, context) else context.judged(notes):
@@ -185,14 +185,15 @@ def _orphans(store: Store) -> Iterator[Finding]:
 
 def first_lost_line(store: Store, text: str) -> tuple[int, str] | None:
     """The first line with words on it that the loader would not read, and the limit that it is past."""
-    max_lines, max_bytes = store.layout.index_lines, store.layout.index_bytes
+    max_lines, max_bytes = store.layout.index_lines, store.index_bytes
     size = 0
     for number, line in enumerate(text.split("\n"), 1):
         size += len(line.encode())
         if line.strip() and max_lines and number > max_lines:
             return number, f"{max_lines} lines"
         if line.strip() and max_bytes and size > max_bytes:
-            return number, f"{max_bytes:,} bytes"
+            shared = f" (what {store.loaded_with.path} leaves of the budget)" if store.loaded_with else ""
+            return number, f"{max_bytes:,} bytes{shared}"
         size += 1
     return None
 

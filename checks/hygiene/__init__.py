@@ -6,8 +6,10 @@ import re
 from collections.abc import Iterator
 
 from memtend.checks.context import Context
-from memtend.checks.hygiene import hidden_text
+from memtend.checks.hygiene import hidden_text, ids, snapshots
 from memtend.checks.hygiene.hidden_text import HIDDEN_TEXT
+from memtend.checks.hygiene.ids import UNKNOWN_ID
+from memtend.checks.hygiene.snapshots import INVALID_SNAPSHOT
 from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.store.document import Document
 from memtend.store.model import Store
@@ -83,12 +85,24 @@ REPEATED_FACT = Rule(
     bad={"retries.md": _FACT * 2},
     good={"retries.md": _FACT},
 )
-RULES = (CONFLICT_MARKER, UNREADABLE, LOCAL_ONLY_FILE, HIDDEN_TEXT, EMPTY_TOPIC, OVERSIZE, REPEATED_FACT)
+RULES = (
+    CONFLICT_MARKER,
+    UNREADABLE,
+    LOCAL_ONLY_FILE,
+    HIDDEN_TEXT,
+    INVALID_SNAPSHOT,
+    EMPTY_TOPIC,
+    OVERSIZE,
+    REPEATED_FACT,
+    UNKNOWN_ID,
+)
 
 
 def check(store: Store, context: Context) -> Iterator[Finding]:
     yield from unreadable(store, context)
     yield from _local_only(store, context)
+    yield from snapshots.findings_in(store)
+    yield from ids.findings_in(store, context)
     for document in context.judged(store.documents.values()):
         yield from _conflict_markers(document)
         yield from hidden_text.findings_in(document)
@@ -138,8 +152,10 @@ def _size(store: Store, topic: Document) -> Iterator[Finding]:
         yield EMPTY_TOPIC.finding(topic.path, 1, "holds no facts", EMPTY_TOPIC.action)
     text, layout = topic.source.text, store.layout
     if layout.topic_characters and len(text) > layout.topic_characters:
-        message = f"has {len(text):,} characters, and only {layout.topic_characters:,} are loaded"
-        yield OVERSIZE.finding(topic.path, 1, message, OVERSIZE.action)
+        message = (
+            f"has {len(text):,} characters, and only {layout.topic_characters:,} are loaded: the cut falls in this line"
+        )
+        yield OVERSIZE.finding(topic.path, text.count("\n", 0, layout.topic_characters) + 1, message, OVERSIZE.action)
     elif layout.topic_bytes and (size := len(text.encode())) > layout.topic_bytes:
         message = f"has {size:,} bytes, more than the limit of {layout.topic_bytes:,}"
         yield OVERSIZE.finding(topic.path, 1, message, OVERSIZE.action)

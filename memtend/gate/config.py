@@ -12,6 +12,7 @@ from memtend.errors import MemtendError, UnreadableError
 from memtend.store import layouts
 from memtend.store.model import Site
 from memtend.store.settings import Patterns, RuleSetting, Settings
+from memtend.store.sites import named_site
 from memtend.store.source import decode
 from memtend.store.tree import Tree, follow
 
@@ -36,7 +37,7 @@ _SCHEMA = {
 _KINDS = {int: "a whole number, 0 or more", str: "a string", bool: "true or false"}
 
 
-class _BadValueError(Exception):
+class BadValueError(Exception):
     pass
 
 
@@ -46,10 +47,10 @@ def read_settings(*trees: Tree) -> Settings:
     secrets_baseline = next(filter(None, (read_file(tree, SECRETS_BASELINE) for tree in trees)), b"")
     try:
         if isinstance(table, dict) and isinstance(version := table.get("version"), int) and version > VERSION:
-            raise _BadValueError(f"version {version} is newer than this memtend reads; upgrade memtend")
-        _validate(table, _SCHEMA, "")
+            raise BadValueError(f"version {version} is newer than this memtend reads; upgrade memtend")
+        validate(table, _SCHEMA, "")
         return _settings(table, secrets_baseline)
-    except _BadValueError as error:
+    except BadValueError as error:
         raise MemtendError(f"{name}: {error}") from None
 
 
@@ -82,28 +83,28 @@ def read_toml(name: str, data: bytes) -> dict[str, Any]:
         raise MemtendError(f"{name}: it is not valid TOML: {error}") from None
 
 
-def _validate(value: Any, schema: Any, where: str) -> None:
+def validate(value: Any, schema: Any, where: str) -> None:
     if isinstance(schema, dict):
         if not isinstance(value, dict):
-            raise _BadValueError(f"`{where or 'memtend'}` must be a table")
+            raise BadValueError(f"`{where or 'memtend'}` must be a table")
         for key, inner in value.items():
             if key not in schema and "*" not in schema:
                 _unknown("key", key, schema, where)
-            _validate(inner, schema.get(key, schema.get("*")), f"{where}.{key}".lstrip("."))
+            validate(inner, schema.get(key, schema.get("*")), f"{where}.{key}".lstrip("."))
     elif isinstance(schema, list):
         if not isinstance(value, list):
-            raise _BadValueError(f"`{where}` must be an array")
+            raise BadValueError(f"`{where}` must be an array")
         for inner in value:
-            _validate(inner, schema[0], where)
+            validate(inner, schema[0], where)
     elif isinstance(schema, tuple):
         if value not in schema:
-            raise _BadValueError(f"`{where}` must be one of: {', '.join(schema)}")
+            raise BadValueError(f"`{where}` must be one of: {', '.join(schema)}")
     elif type(value) is not schema or (schema is int and value < 0):
-        raise _BadValueError(f"`{where}` must be {_KINDS[schema]}")
+        raise BadValueError(f"`{where}` must be {_KINDS[schema]}")
 
 
 def _unknown(what: str, name: str, known: Iterable[str], where: str) -> NoReturn:
-    raise _BadValueError(f"unknown {what} `{name}`{f' in `{where}`' if where else ''}; {suggestion(name, known)}")
+    raise BadValueError(f"unknown {what} `{name}`{f' in `{where}`' if where else ''}; {suggestion(name, known)}")
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
@@ -135,15 +136,15 @@ def _settings(table: Mapping[str, Any], secrets_baseline: bytes) -> Settings:
 
 def _required(table: Mapping[str, Any], key: str, where: str) -> Any:
     if key not in table:
-        raise _BadValueError(f"each `[[{where}]]` needs `{key}`")
+        raise BadValueError(f"each `[[{where}]]` needs `{key}`")
     return table[key]
 
 
 def _site(table: Mapping[str, Any]) -> Site:
     root = posixpath.normpath(_required(table, "root", "stores").replace("\\", "/"))
     if posixpath.isabs(root) or root.split("/")[0] == "..":
-        raise _BadValueError(f"the store `{root}` is outside the repo")
-    return Site("" if root == "." else root, layouts.BY_NAME[table.get("layout", "generic")])
+        raise BadValueError(f"the store `{root}` is outside the repo")
+    return named_site("" if root == "." else root, layouts.BY_NAME[table.get("layout", "generic")])
 
 
 def _patterns(lines: Iterable[str], where: str) -> Patterns:
@@ -151,7 +152,7 @@ def _patterns(lines: Iterable[str], where: str) -> Patterns:
     try:
         patterns.match("")
     except (ValueError, re.error) as error:
-        raise _BadValueError(f"`{where}`: {error}") from None
+        raise BadValueError(f"`{where}`: {error}") from None
     return patterns
 
 
@@ -166,7 +167,7 @@ def _pattern(named: tuple[str, str]) -> tuple[str, str]:
     name, expression = named
     try:
         if re.compile(expression).search(""):
-            raise _BadValueError(f"`credentials.patterns.{name}` matches empty text, and so every line")
+            raise BadValueError(f"`credentials.patterns.{name}` matches empty text, and so every line")
     except re.error as error:
-        raise _BadValueError(f"`credentials.patterns.{name}` is no regular expression: {error.msg}") from None
+        raise BadValueError(f"`credentials.patterns.{name}` is no regular expression: {error.msg}") from None
     return named

@@ -16,6 +16,7 @@ from memtend.gate.matching import fingerprint
 from memtend.gate.snapshot import Snapshot
 from memtend.gate.suppression import suppressions
 from memtend.store.model import Store
+from memtend.store.paths import matches, within
 
 
 def find(
@@ -46,7 +47,7 @@ def settled(snapshot: Snapshot, store: Store, findings: Iterable[Finding]) -> It
     for finding in findings:
         rule = finding.rule
         chosen = snapshot.settings.for_rule(rule.id, finding.path)
-        is_on_by_default = not rule.optional or rule.id in store.layout.extra_rules
+        is_on_by_default = _is_on_by_default(store, finding)
         if not (is_on_by_default if chosen.enabled is None else chosen.enabled):
             continue
         document = store.documents.get(finding.path)
@@ -58,6 +59,13 @@ def settled(snapshot: Snapshot, store: Store, findings: Iterable[Finding]) -> It
             severity=chosen.severity or finding.severity,
             fingerprint=fingerprint(finding, document),
         )
+
+
+def _is_on_by_default(store: Store, finding: Finding) -> bool:
+    rule, layout = finding.rule, store.layout
+    if any(name == rule.id and matches(within(finding.path, store.root), files) for name, files in layout.exempt):
+        return False
+    return not rule.optional or rule.id in layout.extra_rules
 
 
 def _numbered(findings: Iterable[Finding]) -> list[Finding]:

@@ -13,6 +13,7 @@ from memtend import checks
 from memtend.checks.credentials import screen_for
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE
+from memtend.gate.brigade_config import configured
 from memtend.gate.config import CONFIG, SECRETS_BASELINE, read_settings
 from memtend.gate.place import Place
 from memtend.store.cache import Cache
@@ -49,8 +50,8 @@ class Snapshot:
     def stores(self) -> list[Store]:
         settings = self.settings
         found = find_sites(self.tree, self.shelf, lambda path: not settings.exclude.match(path))
-        sites = {site.root: settings.applied_to(site) for site in (*self.known_sites, *found, *settings.stores)}
-        return open_stores(self.tree, self.shelf, list(sites.values()), self._wants)
+        sites = configured(self.place, self.tree, (*self.known_sites, *found, *settings.stores))
+        return open_stores(self.tree, self.shelf, list(map(settings.applied_to, sites)), self._wants)
 
     def _wants(self, path: str) -> bool:
         return path not in _OWN_FILES and self.settings.wants(path)

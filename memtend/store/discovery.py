@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from memtend.errors import MemtendError, UnreadableError
 from memtend.store import limits
 from memtend.store.document import Shelf, is_markdown
 from memtend.store.model import Site, Store
-from memtend.store.paths import is_within, join, matches, within
+from memtend.store.paths import below, is_within, join, matching, starting_with, within
 from memtend.store.resolver import Resolver
 from memtend.store.roles import Role, is_never_memory, role_of
 from memtend.store.sites import MEMORY_FOLDERS, holds_code, index_at
@@ -19,12 +18,11 @@ from memtend.store.tree import Tree, follow
 
 def open_stores(tree: Tree, shelf: Shelf, sites: Sequence[Site], wanted: Callable[[str], bool]) -> list[Store]:
     """The sites that hold anything in this tree. `wanted` is the config's include and exclude."""
-    paths = sorted(filter(wanted, tree.paths))
     sites = _without_sub_indexes(tree, shelf, sorted(sites, key=lambda site: site.root))
     taken: set[str] = set()
     stores = []
     for site in reversed(sites):  # Inner stores take their files first.
-        members = [path for path in _members(tree, shelf, site, paths) if path not in taken]
+        members = [path for path in _members(tree, shelf, site, wanted) if path not in taken]
         if len(members) > limits.STORE_FILES:
             raise MemtendError(
                 f"{site.root or '.'}: {len(members):,} files are more than the limit of {limits.STORE_FILES:,} "
@@ -36,26 +34,33 @@ def open_stores(tree: Tree, shelf: Shelf, sites: Sequence[Site], wanted: Callabl
     return [_with_neighbours(store, stores) for store in reversed(stores)]
 
 
-def _below(paths: Sequence[str], folder: str) -> Sequence[str]:
-    return paths[bisect_left(paths, f"{folder}/") : bisect_left(paths, f"{folder}0")] if folder else paths
-
-
 def _without_sub_indexes(tree: Tree, shelf: Shelf, sites: Sequence[Site]) -> list[Site]:
     """A nested index that an index above it links to belongs to that one's store."""
-    kept: list[Site] = []
+    kept: dict[str, Site] = {}
     listed: set[str | None] = set()
-    for number, site in enumerate(sites):
-        index = index_at(tree, site.root)
-        is_sub_index = (
-            (index and index in listed)
-            or site.root in listed
-            or any(is_within(site.root, outer.root) and not outer.layout.allows_extra_keys for outer in kept)
-        )
-        if not is_sub_index or site.project != next(s for s in kept if is_within(site.root, s.root)).project:
-            kept.append(site)
-        if index and any(is_within(inner.root, site.root) for inner in sites[number + 1 :]):
+    holding_others = {folder for site in sites for folder in _folders_above(site.root)}
+    for site in sites:
+        index = _index_of(tree, site)
+        outer = next((kept[folder] for folder in _folders_above(site.root) if folder in kept), None)
+        is_listed = (index and index in listed) or site.root in listed
+        if not outer or site.stands_alone or not (is_listed or not outer.layout.allows_extra_keys):
+            kept[site.root] = site
+        elif outer.shared_folder:
+            kept[outer.root] = replace(outer, adopted=(*outer.adopted, site.root))
+        if index and site.root in holding_others:
             listed |= {path for path in _listed_by(tree, shelf, index) if path and is_within(path, site.root)}
-    return kept
+    return list(kept.values())
+
+
+def _folders_above(folder: str) -> Iterator[str]:
+    while folder:
+        folder = folder.rpartition("/")[0]
+        yield folder
+
+
+def _index_of(tree: Tree, site: Site) -> str | None:
+    named = (join(site.root, name) for name in site.layout.indexes)
+    return next((path for path in named if path in tree.paths), None) or index_at(tree, site.root)
 
 
 def _listed_by(tree: Tree, shelf: Shelf, index: str) -> set[str | None]:
@@ -69,22 +74,21 @@ def _listed_by(tree: Tree, shelf: Shelf, index: str) -> set[str | None]:
     return listed
 
 
-def _members(tree: Tree, shelf: Shelf, site: Site, paths: Sequence[str]) -> Sequence[str]:
-    inside = _below(paths, site.root)
+def _members(tree: Tree, shelf: Shelf, site: Site, wanted: Callable[[str], bool]) -> list[str]:
     if not site.shared_folder:
-        globs = site.layout.members
-        return [path for path in inside if matches(within(path, site.root), globs)]
-    own = [
-        path
-        for path in inside
-        if path == index_at(tree, site.root) or (within(path, site.root).startswith("MEMORY-") and is_markdown(path))
-    ]
-    for name in MEMORY_FOLDERS:
-        files = _below(paths, folder := join(site.root, name))
+        return list(filter(wanted, matching(tree, site.root, site.layout.members)))
+    own = [index] if (index := index_at(tree, site.root)) else []
+    own += filter(is_markdown, starting_with(tree, join(site.root, "MEMORY-")))
+    for folder in (*(join(site.root, name) for name in MEMORY_FOLDERS), *site.adopted):
+        files = below(tree, folder)
         notes = [path for path in files if is_markdown(path)]
-        is_package = holds_code([within(path, folder) for path in files]) or 2 * len(notes) < len(files)
+        is_package = 2 * len(notes) < len(files) or holds_code([within(path, folder) for path in files])
         own += notes if is_package else files
-    return sorted({*own, *(_linked_notes(tree, shelf, site, own) & set(inside))})
+    own = list(filter(wanted, own))
+    linked = _linked_notes(tree, shelf, site, own)
+    return sorted(
+        {*own, *(path for path in linked if path in tree.paths and is_within(path, site.root) and wanted(path))}
+    )
 
 
 def _linked_notes(tree: Tree, shelf: Shelf, site: Site, own: Sequence[str]) -> set[str]:
@@ -104,7 +108,8 @@ def _store(tree: Tree, shelf: Shelf, site: Site, members: Sequence[str]) -> Stor
         path: "other" if _is_alias(tree, path, known) else role_of(within(path, site.root), site.layout)
         for path in members
     }
-    index = (index_at(tree, site.root) or join(site.root, "MEMORY.md")) if site.layout.has_index else None
+    expected = join(site.root, next(iter(site.layout.indexes), "MEMORY.md"))
+    index = (_index_of(tree, site) or expected) if site.layout.has_index else None
     return Store(site, tree, {path: shelf.document(tree, path) for path in members}, roles, index)
 
 
@@ -118,7 +123,14 @@ def _is_alias(tree: Tree, path: str, members: set[str]) -> bool:
 
 
 def _with_neighbours(store: Store, stores: Sequence[Store]) -> Store:
-    if not store.layout.links_across_stores:
+    """A project's scope is loaded with the shared scope, and never with another project's."""
+    if not store.layout.shared_scope:
         return store
-    peers = [peer for peer in stores if peer is not store and peer.site.project == store.site.project]
-    return replace(store, neighbours=[document for peer in peers for document in peer.documents.values()])
+    shared = join(store.site.project, store.layout.shared_scope)
+    scopes = (peer for peer in stores if peer.layout.shared_scope and peer.site.project == store.site.project)
+    peers = [peer for peer in scopes if (peer.root == shared) != (store.root == shared)]
+    return replace(
+        store,
+        neighbours=[document for peer in peers for document in peer.documents.values()],
+        loaded_with=next((peer.index for peer in peers if peer.root == shared), None),
+    )

@@ -134,9 +134,10 @@ def orphans(store: Store) -> list[Document]:
     if store.index_path is None or (store.index and not store.index.links and store.index.error):
         return []
     unreached = {document.path: document for document in (*store.indexes, *store.topics)}
-    unreached.pop(store.index_path, None)
+    for index in store.loaded_indexes:
+        unreached.pop(index.path, None)
     seen: set[str | None] = {store.index_path, None, ELSEWHERE, store.root, "."}
-    waiting = deque([store.index] if store.index else [])
+    waiting = deque(store.loaded_indexes)
     while waiting and unreached:
         document = waiting.popleft()
         for link in document.links:

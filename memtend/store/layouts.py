@@ -6,15 +6,25 @@ Patterns are `fnmatch` globs, in which `*` also crosses folders.
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
+CONFIDENCE_LEVELS = ("unknown", "low", "medium", "high")
 _CLAUDE_LOCAL = (".claude/agent-memory-local/*", "CLAUDE.local.md", ".claude/settings.local.json")
+
+
+class Ledger(NamedTuple):
+    """The file that declares the ids with one prefix."""
+
+    prefix: str
+    path: str
 
 
 @dataclass(frozen=True)
 class Layout:
     name: str
     has_index: bool = True
+    indexes: tuple[str, ...] = ()
+    """The indexes that are loaded, from the store's root, where that is not MEMORY.md alone."""
     entry: str = "- [{title}]({link}) — {description}"
     """The shape of an index line, where there is no neighbour to copy."""
     sorted_index: bool = False
@@ -37,10 +47,14 @@ class Layout:
     """A topic is expired once no more than this many days are left; -1 keeps it fresh on the day itself."""
     extra_rules: frozenset[str] = frozenset()
     """Rules that are off elsewhere."""
+    exempt: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """Rules, each with the files where it is off, from the store's root."""
     topic_folder: str = ""
     """Where topics go, from the store's root."""
     topics: tuple[str, ...] = ("*",)
     """Which Markdown files are topics, from the store's root. The rest are only screened."""
+    not_topics: tuple[str, ...] = ()
+    """Exceptions to `topics`."""
     records: tuple[str, ...] = ()
     """Logs and archives beyond those known by their names, from the store's root."""
     members: tuple[str, ...] = ("*",)
@@ -49,9 +63,25 @@ class Layout:
     """What must not be tracked, from the folder of the project that owns the store."""
     shareable: tuple[str, ...] = ()
     """Exceptions to `local_only`."""
+    local_title: str = "What is true of this machine"
+    """The heading of an index whose whole store must not be tracked. Loadout's, but wrong to share anywhere."""
+    owns_project: bool = False
+    """The store's root is also the folder of its project."""
     boilerplate: tuple[str, ...] = ()
     """Openings of fixed notices, which are no facts."""
-    links_across_stores: bool = False
+    shared_scope: str = ""
+    """The store, from the project's folder, that is loaded with each of the others: links and budget span both."""
+    dated_tails: tuple[str, ...] = ()
+    """The keys of a `[key: value]` tail whose value must be YYYY-MM-DD."""
+    source_columns: tuple[str, ...] = ()
+    verified_columns: tuple[str, ...] = ()
+    recheck_columns: tuple[str, ...] = ()
+    """With the two before it, how the headers start of the columns that give a table row's provenance."""
+    ledgers: tuple[Ledger, ...] = ()
+    snapshots: tuple[tuple[str, str], ...] = ()
+    """JSON files that a session resumes from: each a path from the store's root, and the name of its format."""
+    queue_folder: str | None = None
+    """Where the system's own tools look for a scan and a queue, from the store's root."""
     commits_refresh: bool = False
     """Its agents will not write in a dirty tree."""
 
@@ -70,6 +100,8 @@ AGENT_MEMORY_REPO = Layout(
     index_bytes=None,
     frontmatter="none",
     described=False,
+    owns_project=True,
+    dated_tails=("added",),
     commits_refresh=True,
 )
 BRIGADE = Layout(
@@ -86,7 +118,10 @@ BRIGADE = Layout(
     extra_rules=frozenset({"missing-reviewed", "missing-freshness", "undersourced"}),
     topic_folder="memory/cards",
     topics=("memory/cards/*",),
+    not_topics=("memory/cards/decay/*",),
     members=("MEMORY.md", "memory/*"),
+    owns_project=True,
+    queue_folder=".brigade/memory-care/decay",
     local_only=(
         ".brigade/*",
         "memory/handoff-inbox/*",
@@ -108,7 +143,7 @@ LOADOUT = Layout(
         for name in ("sessions/*", "history/*", "logs/*", "settings.local.json")
     ),
     boilerplate=("The repository is authoritative.",),
-    links_across_stores=True,
+    shared_scope="memory",
 )
 CODE_CONDUCTOR = Layout(
     "code-conductor",
@@ -116,6 +151,7 @@ CODE_CONDUCTOR = Layout(
     frontmatter="none",
     described=False,
     topics=("project.md",),
+    snapshots=(("session-snapshot.json", "conductor-session"),),
     local_only=(
         ".conductor/*",
         ".claude/memory/personal.md",
@@ -124,14 +160,27 @@ CODE_CONDUCTOR = Layout(
         ".claude/memory/orchestrator-run.json",
     ),
 )
-_SYSTEMX_TOPICS = ("MEMORY/PROJECT.md", "GLOBAL/CONTEXT.md", "PLAN/MASTER-PLAN.md")
-_SYSTEMX_RECORDS = ("AGENTS/*/MEMORY.md", "AUTOBOT/Memory.MD", "AUTOBOT/Archive.MD", "MEMORY/sessions/*")
+# An agent's working notes are loaded like any topic, but are there to say how things stand now.
+_SYSTEMX_WORKING_NOTES = ("AGENTS/*/MEMORY.md", "AUTOBOT/Memory.MD")
+_SYSTEMX_TOPICS = ("MEMORY/PROJECT.md", "GLOBAL/CONTEXT.md", "PLAN/MASTER-PLAN.md", *_SYSTEMX_WORKING_NOTES)
+_SYSTEMX_RECORDS = ("AUTOBOT/Archive.MD", "MEMORY/sessions/*")
 DOTSYSTEMX = Layout(
     "dotsystemx",
     has_index=False,
     topic_characters=6_000,
     frontmatter="none",
     described=False,
+    extra_rules=frozenset({"undersourced"}),
+    exempt=tuple(
+        (rule, _SYSTEMX_WORKING_NOTES) for rule in ("pinned", "maybe-pinned", "change-account", "duplicate-topic")
+    ),
+    requires_evidence=False,
+    owns_project=True,
+    source_columns=("source", "evidence"),
+    verified_columns=("verified", "last reviewed"),
+    recheck_columns=("recheck",),
+    ledgers=(Ledger("TASK-", "WORK/TASKS.json"), Ledger("M-", "PLAN/MASTER-PLAN.md")),
+    snapshots=(("WORK/FOCUS.json", "systemx-focus"), ("WORK/TASKS.json", "systemx-tasks")),
     topics=_SYSTEMX_TOPICS,
     records=_SYSTEMX_RECORDS,
     members=(*_SYSTEMX_TOPICS, *_SYSTEMX_RECORDS, "CURRENT.md", "WORK/*", "AGENTS/REGISTRY.json"),

@@ -9,7 +9,7 @@ from functools import cached_property
 from memtend.store.blocks import Block, Link
 from memtend.store.document import Document
 from memtend.store.layouts import Layout
-from memtend.store.paths import is_within, join, matches, within
+from memtend.store.paths import join, matches, matching, within
 from memtend.store.resolver import Resolver
 from memtend.store.roles import Role
 from memtend.store.tree import Tree
@@ -25,6 +25,20 @@ class Site:
     """The folder of the project that owns the store."""
     shared_folder: bool = False
     """The root also holds code or docs, so the store is the index, its memory folder and what they link to."""
+    adopted: tuple[str, ...] = ()
+    """In a shared folder, the further folders that belong to the store, because its index links to theirs."""
+    is_named: bool = False
+    """The config names it."""
+
+    @property
+    def stands_alone(self) -> bool:
+        """It stays a store of its own, even where an index above links to it."""
+        return self.is_named or self.layout.owns_project or bool(self.layout.shared_scope) or not self.layout.has_index
+
+
+def opening_heading(index: Document) -> str:
+    """Its title without parsing it, which discovery cannot afford on every commit."""
+    return index.remember("heading", lambda index: index.text.lstrip().partition("\n")[0][:200].strip("# "))
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +52,8 @@ class Store:
     """Where the index is or should be. None if the layout has none."""
     neighbours: Sequence[Document] = ()
     """Documents of other stores that this one's wikilinks may name."""
+    loaded_with: Document | None = None
+    """The index of another store that shares this one's budget."""
 
     @property
     def root(self) -> str:
@@ -74,14 +90,23 @@ class Store:
     def local_only(self) -> list[str]:
         """Tracked files that the layout keeps to one person or machine. They may lie outside the root."""
         project, layout = self.site.project, self.layout
-        return sorted(
-            path
-            for path in self.tree.paths
-            if is_within(path, project)
-            and matches(within(path, project), layout.local_only)
-            and not matches(within(path, project), layout.shareable)
-            and self.tree.is_tracked(path)
-        )
+        named = matching(self.tree, project, layout.local_only)
+        paths = {path for path in named if not matches(within(path, project), layout.shareable)}
+        if self.index and opening_heading(self.index) == layout.local_title:
+            paths.update(self.documents)
+        return sorted(filter(self.tree.is_tracked, paths))
+
+    @cached_property
+    def loaded_indexes(self) -> list[Document]:
+        """The indexes that an agent reads without following a link."""
+        paths = dict.fromkeys([self.index_path or "", *(join(self.root, name) for name in self.layout.indexes)])
+        return [self.documents[path] for path in paths if path in self.documents]
+
+    @cached_property
+    def index_bytes(self) -> int | None:
+        """What the layout's limit leaves for the index, once the shared scope's index is loaded."""
+        limit = self.layout.index_bytes
+        return max(1, limit - len(self.loaded_with.source.text.encode())) if limit and self.loaded_with else limit
 
     @property
     def topic_folder(self) -> str:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from memtend.store.document import is_markdown
 from memtend.store.layouts import Layout
-from memtend.store.paths import matches
+from memtend.store.paths import is_within, matches, within
 
 Role = Literal["index", "topic", "record", "other"]
 """A record is a log, archive or checkpoint. Other files are screened, but not read as memory."""
@@ -21,7 +21,7 @@ _NOT_MEMORY = re.compile(
     r"|copilot-instructions\.md|_?template\.md|.*\.template\.md",
     re.IGNORECASE,
 )
-_NOT_MEMORY_FOLDER = re.compile(r"(?:^|/)(?:_?templates?|skills|licenses|decay|\.(?!memor)[^/]+)(?:/|$)", re.IGNORECASE)
+_NOT_MEMORY_FOLDER = re.compile(r"(?:^|/)(?:_?templates?|skills|licenses|\.(?!memor)[^/]+)(?:/|$)", re.IGNORECASE)
 _DATED = r"(?<!\d)20\d\d(?:[-_.]?[01]\d[-_.]?[0-3]\d|[-_][01]\d(?!\d)|[-_]W\d\d)"
 _RECORD_FOLDER = re.compile(
     r"(?:^|/)_?(?:sessions?|archived?|archives|logs?|journals?|daily|diary|history|checkpoints?|retros?"
@@ -41,14 +41,18 @@ _RECORD_NAME = re.compile(
 def role_of(path: str, layout: Layout) -> Role:
     """`path` is relative to the store's root."""
     folder, _, name = path.rpartition("/")
-    if not is_markdown(name) or is_never_memory(name):
+    if path in layout.indexes:
+        return "index"
+    if not is_markdown(name) or is_never_memory(name) or matches(path, layout.not_topics):
         return "other"
     if matches(path, layout.records):
         return "record"
+    if layout.topic_folder and is_within(folder, layout.topic_folder):
+        folder = within(folder, layout.topic_folder)  # A folder that the layout names is memory, whatever its name.
     role = _role_of_folder(folder) or ("record" if _RECORD_NAME.search(name) else None)
     if role:
         return role
-    if layout.has_index and _SUB_INDEX.fullmatch(name):
+    if layout.has_index and not layout.indexes and _SUB_INDEX.fullmatch(name):
         return "index"
     return "topic" if matches(path, layout.topics) else "other"
 

@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from memtend.store import layouts
-from memtend.store.document import Shelf, is_markdown
-from memtend.store.model import Site
-from memtend.store.paths import is_within, join, within
+from memtend.store.document import Document, Shelf, is_markdown
+from memtend.store.model import Site, opening_heading
+from memtend.store.paths import below, join, starting_with, within
 from memtend.store.roles import INDEX_NAMES, is_never_memory
 from memtend.store.tree import NEVER_SEARCHED, Tree
 
 MEMORY_FOLDERS = ("memory", ".memory", "memories")
-_OTHER_PEOPLES = NEVER_SEARCHED | {"vendor", "third_party", "fixtures", "testdata", "templates"}
+_OTHER_PEOPLES = NEVER_SEARCHED | {"vendor", "third_party", "fixtures", "testdata", "templates", ".systemx"}
 _MANIFESTS = frozenset(
     """pyproject.toml setup.py package.json go.mod Cargo.toml pom.xml build.gradle build.gradle.kts Gemfile
     composer.json CMakeLists.txt mix.exs Package.swift pubspec.yaml deno.json mkdocs.yml __init__.py""".split()
@@ -39,6 +39,13 @@ def find_sites(tree: Tree, shelf: Shelf, wanted: Callable[[str], bool]) -> list[
         for site in recognise(tree, shelf, clues):
             sites.setdefault(site.root, site)
     return sorted(sites.values(), key=lambda site: site.root)
+
+
+def named_site(root: str, layout: layouts.Layout) -> Site:
+    """A store that the config names. Its project is where discovery would have put it."""
+    owner = re.match(r"(?:(.*)/)?(?:\.claude/|projects/[^/]+/memory$)", root)
+    project = (owner[1] or "") if owner else root.rpartition("/")[0] if layout.shared_scope else ""
+    return Site(root, layout, root if layout.owns_project else project, is_named=True)
 
 
 def may_reveal_a_store(path: str) -> bool:
@@ -84,7 +91,8 @@ def _letta(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:
 def _brigade(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:
     for match in _prefixes(clues, r"(?:(.*)/)?memory/cards/(?=.*\.md$)", "memory/cards/"):
         root = match[1] or ""
-        if index_at(tree, root) or not index_at(tree, join(root, "memory")):
+        has_no_index = not root and not index_at(tree, "memory")  # Deeper down, such a folder may be a card game's.
+        if index_at(tree, root) or has_no_index:
             yield Site(root, layouts.BRIGADE, root)
 
 
@@ -95,15 +103,22 @@ def _loadout(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:
         root, workspace = match[1], match[2] or ""
         declared = any(join(workspace, name) in tree.paths for name in ("workspace.yaml", "registry/projects.yaml"))
         index = index_at(tree, root)
-        if declared or (index and shelf.document(tree, index).title == "Project memory index"):
+        if declared or (index and opening_heading(shelf.document(tree, index)) == "Project memory index"):
             yield Site(root, layouts.LOADOUT, workspace)
             user_scope = join(workspace, "memory")
-            if any(path.startswith(f"{user_scope}/") for path in clues):
+            if any(map(is_markdown, below(tree, user_scope))):
                 yield Site(user_scope, layouts.LOADOUT, workspace)
+    index = index_at(tree, "memory")
+    if (
+        index
+        and index in clues
+        and opening_heading(shelf.document(tree, index)) == "What is true of this person's work"
+    ):
+        yield Site("memory", layouts.LOADOUT)
 
 
 def _by_index(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:
-    roots: list[str] = []
+    roots: set[str] = set()
     for root, _, name in sorted(path.rpartition("/") for path in clues if path.endswith(INDEX_NAMES)):
         named_for_memory = _is_named_for_memory(root)
         if name not in INDEX_NAMES or ".SYSTEMX" in root or (name == "Memory.md" and not named_for_memory):
@@ -114,7 +129,7 @@ def _by_index(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:
             yield Site(root, layouts.CLAUDE_CODE)  # Most likely a sub-index, so not worth reading here.
         else:
             yield _site_by_content(tree, shelf, root, join(root, name))
-        roots.append(root)
+        roots.add(root)
 
 
 def _is_named_for_memory(root: str) -> bool:
@@ -123,28 +138,36 @@ def _is_named_for_memory(root: str) -> bool:
 
 def _site_by_content(tree: Tree, shelf: Shelf, root: str, index_path: str) -> Site:
     index = shelf.document(tree, index_path)
-    names = [within(path, root) for path in tree.paths if is_within(path, root)]
-    if (
-        re.search(r"(?m)^## Index[ \t]*(?:\n+[-*] \[\[|\s*\Z)", index.text)
-        and "](" not in index.text.partition("## Index")[2]
-    ):
+    names = [within(path, root) for path in below(tree, root)] if root else below(tree, "")
+    style = index.remember("style", _style)
+    if style == layouts.AGENT_MEMORY_REPO.name:
         site = Site(root, layouts.AGENT_MEMORY_REPO, root)
-        shared = not _MANIFESTS.isdisjoint(names)
+        shared = any(join(root, name) in tree.paths for name in _MANIFESTS)
     else:
-        in_claude_style = ".md) — " in index.text or ".claude" in root.split("/")
-        site = Site(root, layouts.CLAUDE_CODE if in_claude_style else layouts.GENERIC)
-        lists_siblings = any(
-            link.target in names and "/" not in link.target and not is_never_memory(link.target)
-            for link in index.links[:50]
-        )
-        shared = _is_shared(root, names, lists_siblings)
+        site = Site(root, layouts.CLAUDE_CODE if ".claude" in root.split("/") else layouts.BY_NAME[style])
+        shared = _is_shared(root, names, lambda: _lists_siblings(tree, index))
     if not shared:
         return site
-    folder = next((name for name in MEMORY_FOLDERS if any(path.startswith(f"{name}/") for path in names)), "")
+    folder = next((name for name in MEMORY_FOLDERS if starting_with(tree, join(root, f"{name}/"))), "")
     return replace(site, shared_folder=True, layout=replace(site.layout, topic_folder=folder))
 
 
-def _is_shared(root: str, names: Sequence[str], lists_siblings: bool) -> bool:
+def _style(index: Document) -> str:
+    """The name of the layout whose indexes are written like this one."""
+    listing = re.search(r"(?m)^## Index[ \t]*(?:\n+[-*] \[\[|\s*\Z)", index.text)
+    if listing and "](" not in index.text[listing.start() :]:
+        return layouts.AGENT_MEMORY_REPO.name
+    return (layouts.CLAUDE_CODE if ".md) — " in index.text else layouts.GENERIC).name
+
+
+def _lists_siblings(tree: Tree, index: Document) -> bool:
+    names = (link.target.removeprefix("./") for link in index.links[:50])
+    return any(
+        "/" not in name and join(index.folder, name) in tree.paths and not is_never_memory(name) for name in names
+    )
+
+
+def _is_shared(root: str, names: Sequence[str], lists_siblings: Callable[[], bool]) -> bool:
     """Whether the index's folder holds more than memory."""
     if holds_code(names):
         return True
@@ -153,13 +176,13 @@ def _is_shared(root: str, names: Sequence[str], lists_siblings: bool) -> bool:
     folder = root.rpartition("/")[2]
     if folder.lower() in _DOCS_FOLDERS or folder.startswith("."):
         return True
-    if lists_siblings:
+    if lists_siblings():
         return False
     return any(name.endswith(_SOURCE_FILES) or name.startswith(("memory/", ".memory/")) for name in names)
 
 
 def _without_index(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:
-    for match in _prefixes(clues, r"((?:(.*)/)?\.claude/memory)/project\.md$", ".claude/"):
+    for match in _prefixes(clues, r"((?:(.*)/)?\.claude/memory)/(?:project\.md|session-snapshot\.json)$", ".claude/"):
         yield Site(match[1], layouts.CODE_CONDUCTOR, match[2] or "")
     for match in _prefixes(clues, r"((?:(.*)/)?\.claude/agent-memory(?:-local)?/[^/]+)/(?=.*\.md$)", ".claude/"):
         yield Site(match[1], layouts.CLAUDE_CODE, match[2] or "")

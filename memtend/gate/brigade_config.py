@@ -1,0 +1,117 @@
+"""Reads Brigade's `.brigade/memory-care.toml` into the layout of its store."""
+
+from __future__ import annotations
+
+import glob
+import posixpath
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from memtend.errors import MemtendError
+from memtend.gate.config import BadValueError, read_file, read_toml, validate
+from memtend.gate.place import Place
+from memtend.store.layouts import BRIGADE, CONFIDENCE_LEVELS, Layout
+from memtend.store.model import Site
+from memtend.store.paths import join, matching
+from memtend.store.tree import DiskTree, Tree
+
+CONFIG = ".brigade/memory-care.toml"
+RULE_BY_ISSUE_TYPE = {
+    "stale": "stale",
+    "expired": "expired",
+    "undersourced": "undersourced",
+    "contradictory": "contradictory",
+    "missing-index-link": "dead-index-link",
+    "orphaned-card": "orphan",
+    "oversized-card": "oversize",
+    "missing-frontmatter": "missing-frontmatter",
+    "missing-reviewed": "missing-reviewed",
+    "missing-freshness": "missing-freshness",
+    # About receipts that only this machine has, so it is no rule of the gate. The refresh reports it to Brigade.
+    "missing-evidence-ref": "missing-evidence-ref",
+}
+_SCHEMA = {
+    "card_roots": [str],
+    "index_paths": [str],
+    "include_paths": [str],
+    "exclude_paths": [str],
+    "output_path": str,
+    "stale_after_days": int,
+    "expiry_warning_days": int,
+    "max_card_bytes": int,
+    "minimum_confidence": CONFIDENCE_LEVELS,
+    "require_evidence": bool,
+    "enabled_checks": [tuple(RULE_BY_ISSUE_TYPE)],
+}
+_LAYOUT_FIELDS = {
+    "stale_after_days": "stale_after_days",
+    "expiry_warning_days": "expiry_warning_days",
+    "max_card_bytes": "topic_bytes",
+    "minimum_confidence": "minimum_confidence",
+    "require_evidence": "requires_evidence",
+}
+
+
+def configured(place: Place, tree: Tree, sites: Iterable[Site]) -> Iterator[Site]:
+    """The sites, each of Brigade's under its own config. The config may also reveal cards in another folder."""
+    by_root = {site.root: site for site in sites}
+    for root in {"", *by_root}:
+        site = by_root.get(root)
+        is_brigade = site is not None and site.layout.name == BRIGADE.name
+        layout = _read(place, tree, join(root, CONFIG)) if is_brigade or not root else None
+        if layout and (is_brigade or matching(tree, root, layout.topics)):
+            yield Site(root, layout, root)
+        elif site:
+            yield site
+
+
+def _read(place: Place, tree: Tree, name: str) -> Layout | None:
+    if name not in tree.paths:  # Brigade has git ignore its config.
+        tree = DiskTree(place.root, {name: False} if (place.root / name).is_file() else {})
+    if (data := read_file(tree, name)) is None:
+        return None
+    # Brigade passes over keys that it does not know, and so may a newer Brigade add some.
+    table = {key: value for key, value in read_toml(name, data).items() if key in _SCHEMA}
+    try:
+        validate(table, _SCHEMA, "")
+        return _layout(table)
+    except BadValueError as error:
+        raise MemtendError(f"{name}: {error}") from None
+
+
+def _layout(table: Mapping[str, Any]) -> Layout:
+    roots = _paths(table, "card_roots", [BRIGADE.topic_folder])
+    indexes = _paths(table, "index_paths", [])
+    cards = roots
+    if included := _paths(table, "include_paths", []):
+        pairs = [(f"{root}/".lstrip("/"), f"{path}/".lstrip("/")) for root in roots for path in included]
+        cards = [max(pair, key=len).rstrip("/") for pair in pairs if max(pair, key=len).startswith(min(pair, key=len))]
+    enabled = table.get("enabled_checks", RULE_BY_ISSUE_TYPE)
+    return replace(
+        BRIGADE,
+        topic_folder=next(iter(roots), BRIGADE.topic_folder),
+        topics=_globs(cards),
+        not_topics=_globs(_paths(table, "exclude_paths", [])) if "exclude_paths" in table else BRIGADE.not_topics,
+        members=(*BRIGADE.members, *_globs([*roots, *indexes])),
+        indexes=tuple(indexes),
+        queue_folder=_path(table.get("output_path", BRIGADE.queue_folder), "output_path"),
+        exempt=tuple((rule, ("*",)) for issue_type, rule in RULE_BY_ISSUE_TYPE.items() if issue_type not in enabled),
+        **{field: table[key] for key, field in _LAYOUT_FIELDS.items() if key in table},
+    )
+
+
+def _paths(table: Mapping[str, Any], key: str, default: list[str]) -> list[str]:
+    return [_path(path, key) for path in table.get(key, default) if path.strip()]
+
+
+def _path(written: str, key: str) -> str:
+    path = written.strip().replace("\\", "/")
+    if not path or path.startswith("/") or path[1:2] == ":" or {"..", ".git"} & set(path.lower().split("/")):
+        raise BadValueError(f"`{key}` must be a relative path, without `..` and outside .git")
+    return "" if posixpath.normpath(path) == "." else posixpath.normpath(path)
+
+
+def _globs(prefixes: Iterable[str]) -> tuple[str, ...]:
+    """Each prefix names a file or a folder."""
+    return tuple(pattern for prefix in map(glob.escape, prefixes) for pattern in (prefix, join(prefix, "*")) if pattern)
