@@ -16,6 +16,7 @@ NAMES = (
     "duplicate-topic",
     "weak-description",
     "index-rot",
+    "dated-facts",
     "hygiene",
     "code-drift",
 )

@@ -1,0 +1,135 @@
+"""Finds facts that go false by themselves, plans whose date has passed, and accounts of work."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from datetime import date
+
+from memtend.checks.context import Context
+from memtend.checks.dated_facts.accounts import account_in, may_be_account
+from memtend.checks.dated_facts.dates import YEAR
+from memtend.checks.dated_facts.evidence import Evidence
+from memtend.checks.dated_facts.passages import Passage, passages
+from memtend.checks.dated_facts.pinned import may_be_pinned, pinned_in
+from memtend.checks.dated_facts.plans import plans_in
+from memtend.checks.dated_facts.sentences import pattern, sentences
+from memtend.checks.rule import Finding, Rule, excerpt
+from memtend.store.model import Store
+
+PINNED = Rule(
+    "pinned",
+    "dated-facts",
+    summary="A fact that is true only when written: a running count, the latest of a series, work in flight",
+    why="It goes false by itself as work goes on, and the next agent reads it as present truth.",
+    action="Write what stays true, or how to look the answer up. To keep it as it is, add `[until: YYYY-MM-DD]`.",
+    acceptance="The block will still be true in six months, or declares when it expires.",
+    bad={"schema.md": "- The highest migration is 0052.\n"},
+    good={"schema.md": "- Migrations are numbered in order: `ls db/migrations` shows the highest.\n"},
+    blocks=True,
+    severity="warning",
+)
+MAYBE_PINNED = Rule(
+    "maybe-pinned",
+    "dated-facts",
+    summary="A fact that may be true only when written, on weaker signs",
+    why="The same words also occur in lasting facts, so this only fills the queue.",
+    action="If it will go false by itself, write what stays true or add `[until: YYYY-MM-DD]`. Otherwise leave it.",
+    acceptance="The block will still be true in six months, or declares when it expires.",
+    bad={"search.md": "- The current implementation scans the whole table.\n"},
+    good={"search.md": "- Search scans the whole table, because the host allows no extensions.\n"},
+)
+LAPSED = Rule(
+    "lapsed",
+    "dated-facts",
+    summary="A plan that speaks of the future about a date now past",
+    why="A reader cannot tell whether it happened, slipped or was dropped.",
+    action="Find out what happened. Then write that in the past tense, give the new date, or remove the plan.",
+    acceptance="The block says what happened, or names a date that is still ahead.",
+    bad={"freeze.md": "- The freeze will end on 2026-03-01.\n"},
+    good={"freeze.md": "- The freeze ended on 2026-03-01.\n"},
+    blocks=True,
+    severity="warning",
+    by_date=True,
+)
+CHANGE_ACCOUNT = Rule(
+    "change-account",
+    "dated-facts",
+    summary="Only an account of work done",
+    why="Git already holds what changed. Memory is for the rule, cause or trap that the work brought to light.",
+    action="Write the rule, cause or trap behind the change, or leave the account to the commit message.",
+    acceptance="The block says something to rely on, or is gone.",
+    bad={"uploads.md": "- Added a retry to the upload step.\n"},
+    good={"uploads.md": "- Uploads need a retry: the CDN drops the first request after a deploy.\n"},
+)
+RULES = (PINNED, MAYBE_PINNED, LAPSED, CHANGE_ACCOUNT)
+
+_SHORT_QUOTE = 40
+
+
+def check(store: Store, context: Context) -> Iterator[Finding]:
+    for note in context.judged([*store.indexes, *store.topics]):
+        expires = note.expiry is not None and _heeds_topic_expiry(store)
+        for passage in passages(store, note):
+            if judged := _judge(passage, context.today, expires):
+                rule, evidence = judged
+                yield rule.finding(
+                    note.path,
+                    passage.line_at(evidence.sentence.start + evidence.span[0]),
+                    _message(evidence),
+                    _hint(rule, store, passage),
+                    key=evidence.sentence.text,
+                    blocking=rule.blocks and evidence.is_sure,
+                )
+
+
+def _heeds_topic_expiry(store: Store) -> bool:
+    """Where the layout asks every topic for an expiry, that date is routine and says nothing of any one fact."""
+    return "missing-freshness" not in store.layout.extra_rules
+
+
+def _judge(passage: Passage, today: date, topic_expires: bool) -> tuple[Rule, Evidence] | None:
+    """The gravest finding of a passage."""
+    has_date = pattern(YEAR, 0).search(passage.text)
+    may_pin = passage.above.section or may_be_pinned(passage.text) or (passage.block and passage.block.checked is False)
+    may_tell = may_be_account(passage)
+    if not (has_date or may_pin or may_tell):
+        return None
+    said = list(sentences(passage.text))
+    plans = [plan for sentence in said for plan in plans_in(sentence)] if has_date else []
+    is_done = passage.block and passage.block.checked
+    if not is_done and (plan := next((plan for plan in plans if plan.last_day < today), None)):
+        return LAPSED, Evidence("lapsed", "has passed, but is written of as still to come", *plan[:2], plan.is_sure)
+    # A plan with a date needs no other expiry: it will be found when it lapses.
+    pinned = pinned_in(passage, said) if may_pin and not plans else None
+    if pinned and (topic_expires or passage.has_expiry):
+        return None
+    if pinned and pinned.is_sure:
+        return PINNED, pinned
+    if may_tell and (account := account_in(passage, said)):
+        return CHANGE_ACCOUNT, account
+    return (MAYBE_PINNED, pinned) if pinned else None
+
+
+def _message(evidence: Evidence) -> str:
+    """Quotes the triggering words, and then enough of their sentence to recognise it."""
+    text, (start, end) = evidence.sentence.text, evidence.span
+    message = f"“{excerpt(evidence.words, 60)}” {evidence.reason}"
+    if len(evidence.words) > _SHORT_QUOTE or len(text.strip()) - (end - start) < 10:
+        return message
+    lead = text.find(" ", start - _SHORT_QUOTE, start) + 1 if start > _SHORT_QUOTE else 0
+    return f"{message}: “{'…' if lead else ''}{excerpt(text[lead:], 100)}”"
+
+
+def _hint(rule: Rule, store: Store, passage: Passage) -> str:
+    if rule is not PINNED:
+        return rule.action
+    lasting = "Write what stays true, or how to look the answer up."
+    takes_expiry = store.layout.takes_dates and _heeds_topic_expiry(store)
+    if not passage.block:
+        expiry = " To keep it, add `fresh_until: YYYY-MM-DD` to the frontmatter." if takes_expiry else ""
+        return lasting + expiry
+    whole = " (or `fresh_until:` to the topic's frontmatter)" if takes_expiry else ""
+    return (
+        f"{lasting} To keep it for a while, add `[until: YYYY-MM-DD]` to the block{whole}. "
+        "If it does last, add `<!-- memtend: ignore pinned -->`."
+    )

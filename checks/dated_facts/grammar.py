@@ -1,0 +1,74 @@
+"""What an English sentence is doing at the place where a cue stands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, TypeVar
+
+from memtend.checks.dated_facts.languages import english
+from memtend.checks.dated_facts.phrases import MARKS, START, Phrases
+
+Role = Literal["claim", "condition", "rule", "past"]
+T = TypeVar("T")
+
+_STATEMENT_BREAKS = frozenset({START, ";", "—", "|"})
+_NOUN_SIGNS = frozenset({":", "—", "is", "are", "has", "was", "of", "<ref>", "<n>", "(", "$"})
+_LATER_CONDITIONS = frozenset({"when", "whenever", "if", "during", "while", "unless"})
+
+
+def english_phrases(lists: Iterable[tuple[T, str]]) -> Phrases[T]:
+    """Each meaning comes with its phrases, one to a line."""
+    lines = ((meaning, line) for meaning, text in lists for line in text.splitlines() if line.strip())
+    return Phrases(lines, english.CLASSES, english.COMMON)
+
+
+def is_past(word: str) -> bool:
+    return word in english.IRREGULAR_PAST or (word.endswith("ed") and word not in english.NOT_PAST)
+
+
+def is_instruction(words: Sequence[str]) -> bool:
+    """It opens with a bare verb: "Run the tests", but not "Run 12 is the baseline"."""
+    return len(words) > 1 and words[0] in english.IMPERATIVES and words[1] not in _NOUN_SIGNS
+
+
+def role_at(words: Sequence[str], first: int, last: int) -> Role:
+    """Only a claim says how things stand. The other roles use the same words for any time, or for a past one."""
+    first += words[first] in MARKS
+    statement = _back_to(words, first, _STATEMENT_BREAKS)
+    clause = _back_to(words, first, MARKS)
+    rest = [] if words[last] in MARKS else _on_to(words, last, MARKS)
+    if (
+        (words[1] in english.CONDITIONS and first > 1)
+        or not english.CONDITIONS.isdisjoint(statement)
+        or not english.SAYING.isdisjoint(clause[-4:])
+        or not _LATER_CONDITIONS.isdisjoint(rest)
+        or _is_restrictive(clause)
+    ):
+        return "condition"
+    after_label = _back_to(words, first, _STATEMENT_BREAKS | {":"})
+    if (
+        is_instruction([*after_label, words[first]])
+        or is_instruction([*clause, words[first]])
+        or not english.OBLIGATIONS.isdisjoint([*clause, *rest[:2]])
+    ):
+        return "rule"
+    return "claim" if english.PAST_AUXILIARIES.isdisjoint([*clause, *rest[:2]]) else "past"
+
+
+def _is_restrictive(clause: Sequence[str]) -> bool:
+    """Picks out some of a kind ("jobs that are still open"). After a comma, "which" adds a claim instead."""
+    return not english.RELATIVES.isdisjoint(clause[1:][-6:])
+
+
+def _back_to(words: Sequence[str], at: int, stops: frozenset[str]) -> Sequence[str]:
+    start = at
+    while start > 0 and words[start - 1] not in stops:
+        start -= 1
+    return words[start:at]
+
+
+def _on_to(words: Sequence[str], at: int, stops: frozenset[str]) -> Sequence[str]:
+    end = at + 1
+    while end < len(words) and words[end] not in stops:
+        end += 1
+    return words[at + 1 : end]

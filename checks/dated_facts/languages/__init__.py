@@ -1,0 +1,1 @@
+"""The words that the check looks for. Data only."""

@@ -1,0 +1,138 @@
+"""English word classes. Phrases name the ones in `CLASSES` as `@name`."""
+
+from __future__ import annotations
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_MONTH_NAMES = "january february march april may june july august september october november december".split()
+MONTHS = {form: number for number, name in enumerate(_MONTH_NAMES, 1) for form in (name, name[:3])} | {"sept": 9}
+
+FUNCTION_WORDS = words(
+    """a an the this that these it its we i you they is are am was were be been has have had do does not no and or but
+    of to in on at for with by from as so if when will can all any only there up out"""
+)
+COMMON = FUNCTION_WORDS | words(
+    """test tests file files code still now new need needs use uses run runs fix one before after until more same next
+    add set work review commit branch pr version first last left done open just never every way state"""
+)
+"""Too frequent in notes to look a phrase up by, where it has a rarer word."""
+
+# What a sentence is doing.
+CONDITIONS = words(
+    """if when whenever unless while until once whether whichever whatever wherever whoever anything everything anyone
+    suppose assume assuming imagine means meaning indicates e.g example even regardless"""
+)
+RELATIVES = words("that which who whose what where how why")
+OBLIGATIONS = words("must should shall always never may might could would you")
+SAYING = words("say says said saying claim claims claimed reports shows prints displays reads told asked labelled")
+PAST_AUXILIARIES = words("was were had did")
+IMPERATIVES = words(
+    """add always apply ask assert assume avoid be call check choose close commit compare confirm consider copy create
+    defer delete disable do document drop enable ensure explain favor favour fetch filter find fix flag follow freeze
+    get give grep hold ignore include inspect install keep leave let list look make mark mention merge move never note
+    omit open pass pause pick pin please poll postpone prefer push put read record reject remember remove replace report
+    require restart retry return reuse review route run save say see send set show skip start state stay stick stop
+    switch take tell track treat try update use validate verify wait warn watch write"""
+)
+IRREGULAR_PAST = words(
+    """was were had did been began broke broken brought built came caught chose chosen done drew fell found froze gave
+    given got grew held kept knew left lost made meant met paid ran rebuilt rewrote rewritten said sat saw seen sent
+    shown sold spent stood stuck taken thought threw told took undid went won wrote written"""
+)
+NOT_PAST = words("need speed feed seed embed exceed proceed succeed red bed shed hundred")
+RULE_WORDS = words(
+    """must never always should because otherwise lesson rule trap gotcha pitfall beware avoid prefer ensure remember
+    cause caused causes whenever unless requires"""
+)
+"""One of these in an account of work means that it also teaches something."""
+
+# Plans and their dates.
+FUTURE = words("will shall going gonna")
+PLANNING = words(
+    """scheduled rescheduled planned slated expected due booked pencilled penciled targeted postponed deferred
+    plan plans planning aim aims aiming intend intends hope hopes hoping expect expects target targets targeting
+    deadline deadlines eta cutoff cut-off go-live upcoming next tentative tentatively todo reminder
+    revisit recheck re-check reassess re-evaluate reevaluate renew rotate"""
+)
+TIMETABLE_VERBS = words(
+    """expires expire renews ends closes opens starts begins ships launches lands lapses retires sunsets resumes
+    happens goes runs lasts takes comes moves leaves returns arrives drops stops switches rolls reaches becomes kicks
+    freezes lifts joins finishes terminates"""
+)
+"""The simple present that English uses for a timetable: "the contract ends on …"."""
+EVENTS = words(
+    """launch release freeze cutover migration rollout demo meeting review audit deploy deployment upgrade window
+    renewal expiry expiration sunset shutdown removal kickoff workshop offsite conference talk interview exam trip"""
+)
+PLAN_LABELS = words(
+    """deadline due eta target next upcoming planned scheduled expires expiry expiration renews renewal go-live revisit
+    ends until by"""
+)
+CHORES = words(
+    """remove delete drop finish submit migrate upgrade ship send rotate renew replace cancel revert re-enable enable
+    disable decommission retire switch remind follow ping check deliver complete file pay prepare turn unpin lift"""
+)
+"""Orders that are carried out once, so a date with them is a plan."""
+DATA = words(
+    """rows records data dates orders entries events logs files accounts users invoices timestamps commits builds
+    versions releases backups snapshots messages values anything everything history transactions images tokens"""
+)
+PROVENANCE = words("since as-of dated circa version date-stamp snapshot baseline")
+DATE_FILLERS = words(
+    """the end of start beginning early late mid middle week around about roughly approximately least latest eod
+    monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thur thurs fri sat sun <n> <id>"""
+)
+"""May stand between a date and its preposition: "by the end of June"."""
+
+CLASSES = {
+    "be": words("is are am"),
+    "have": words("has have"),
+    "article": words("the a an any all each every its their your our my his her of for no only some those these"),
+    "count": words("<n> two three four five six seven eight nine ten eleven twelve"),
+    "value": words("<n> <version> <id> <ref>"),
+    "weekday": words("monday tuesday wednesday thursday friday saturday sunday"),
+    "month": words(" ".join(_MONTH_NAMES)) - {"may"},
+    "done": words(
+        """implemented built merged shipped released deployed migrated ported fixed addressed reviewed tested verified
+        decided written documented wired started finished done diagnosed investigated supported pushed published
+        landed integrated designed scheduled confirmed established automated adopted covered translated approved
+        planned specced scoped finalized finalised exercised rolled hooked tackled triaged filed root-caused
+        live-verified benchmarked measured refactored attempted tried agreed chosen proven"""
+    ),
+    "changed": words(
+        """added removed fixed implemented migrated replaced updated rewritten refactored merged deleted ported wired
+        renamed addressed built written tested documented reviewed revisited retired cleaned decided investigated"""
+    ),
+    "series": words(
+        """migration migrations version release tag adr rfc commit revision schema build sprint phase milestone ticket
+        issue pr story episode chapter post iteration round task id number baseline"""
+    ),
+    "tests": words("tests specs suites assertions testcases"),
+    "grows": words(
+        """tests specs migrations endpoints routes components modules packages files tables pages commands plugins
+        skills users customers subscribers stars downloads contributors posts articles entries records rows lines loc
+        issues prs todos warnings errors failures bugs commits services agents tools strings"""
+    ),
+    "item": words("pr prs mr issue issues ticket tickets branch patch bug request story <ref>"),
+    "verdict": words(
+        """review reviews approval sign-off signoff merge feedback decision confirmation verification reply answer qa
+        go-ahead release deploy deployment fix implementation testing validation investigation upstream"""
+    ),
+    "unsettled": words(
+        """open pending outstanding unresolved unfixed unmerged unimplemented untested unverified undecided unfinished
+        incomplete broken failing missing todo tbd wip blocked unknown unaddressed stubbed"""
+    ),
+    "work": words(
+        """added removed fixed updated implemented created renamed moved refactored replaced changed deleted migrated
+        upgraded bumped rewrote wrote built extracted introduced merged shipped landed switched converted dropped
+        cleaned reverted wired ported reworked simplified consolidated completed finished deployed released published
+        pushed committed installed configured restored patched corrected improved extended expanded reorganized
+        reorganised restructured redesigned rebuilt integrated resolved addressed applied enabled disabled adjusted
+        tweaked documented generated regenerated uploaded exported imported synced seeded scaffolded polished trimmed
+        reduced increased raised lowered unified standardized hardened optimized eliminated swapped made ran
+        reviewed approved explored investigated audited tested re-ran reran checked archived retired"""
+    ),
+}

@@ -1,0 +1,370 @@
+"""What English says when a fact is true only of its moment. The notation is explained in `phrases.py`."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+
+class Signal(NamedTuple):
+    name: str
+    reason: str
+    """Follows the quoted words in the message."""
+    example: str
+    sure: str = ""
+    """Phrases that block, one to a line."""
+    doubtful: str = ""
+    """Phrases that are only reported, unless the heading agrees."""
+    in_rules: bool = False
+    """Still worth a report inside an instruction."""
+    in_past: bool = False
+    """It rots in the past tense too."""
+
+
+SIGNALS = (
+    Signal(
+        "present-moment",
+        "is true only on the day it was written",
+        "The importer currently skips archived rows.",
+        sure="""
+            !@article|than|as currently|presently !<quote>
+            right now
+            at the moment $|@be|we|there|only|no
+            at present
+            as of now|today|writing
+            as of this writing
+            at the? time of writing
+            as things|it stand|stands
+            ^ so far !as
+            only|none|no|@done|@count … so far $
+        """,
+        doubtful="""
+            so far !as
+            thus far
+            !up|out to date $
+            !@article|of|to|from|than|is today !<quote>|is
+            nowadays
+            these days
+            at this time|stage $
+            as of <date>|@month|<version>
+            current system|implementation|codebase|setup|architecture|approach|design|plan|focus|priority|workaround
+            ^ current … :
+            @be|@have recently -ed|been
+            ^ recently
+            @be running low
+        """,
+    ),
+    Signal(
+        "stopgap",
+        "describes a stopgap, and nothing says when it ends",
+        "The nightly export is switched off for now.",
+        sure="""
+            for now
+            for the time being
+            for the moment $
+            @be temporarily disabled|pinned|off|broken|paused|skipped|removed|reverted|hardcoded
+        """,
+        doubtful="""
+            temporary workaround|hack|fix|measure|solution
+            until … @be fixed|resolved|implemented|released|migrated
+            until … lands|ships
+            until further notice
+            in the meantime
+        """,
+        in_rules=True,
+    ),
+    Signal(
+        "relative-day",
+        "is counted from a day that the reader does not know",
+        "The vendor call is next week.",
+        sure="""
+            !@article|to|and|or|vs|than tomorrow|tonight !and|or
+            !@article|to|and|or|vs|than yesterday !and|or
+            !@article|to next week|month|quarter|sprint|@weekday
+            !@article last week|night|@weekday !of
+            this week|weekend|sprint|morning|afternoon|evening|@weekday
+            earlier|later today
+            due|by today
+        """,
+        doubtful="""
+            this month|quarter|year
+            !@article last month|quarter|year|sprint !of
+            !@article next year
+            days|weeks|months ago
+            due|deadline|scheduled|planned is|for|on|by? @weekday|@month !<n>
+            coming days|weeks|months
+            coming soon
+        """,
+        in_past=True,
+    ),
+    Signal(
+        "unfinished",
+        "stops being true when the work is done",
+        "Refunds are not yet implemented.",
+        sure="""
+            not yet been|be? fully|being? @done|working|live|complete|supports|support|using
+            not been? fully? @done … yet
+            not support|have|use|handle|cover|implement|work … yet $
+            @be|@have yet to
+            ^|:|—|;|( no|nothing|none … yet $
+            there @be no … yet
+            @have no … yet $
+            :|—|( not yet|started $
+            still @unsettled $|:|in|on|and|as|for|from
+            still pending|unimplemented|unmerged|untested|unfixed|unresolved|undecided|outstanding
+            still needs|need to be @changed|@done
+            still to do|come|be
+            remain|remains unimplemented|unmerged|untested|unfixed|unresolved|undecided|outstanding|unverified
+            remain|remains to be
+            @be|:|—|( tbd
+            to be determined|decided
+            @be next $
+            !@article next step|steps|task|action|priority|milestone|up @be|:
+            ^ the next step|task|milestone is to
+        """,
+        doubtful="""
+            not yet
+            not|no|nothing … yet $
+            @be not implemented|wired|started|finished
+            not verified|tested|investigated $
+            never been? implemented|wired|built|finished
+            unimplemented
+            tbd
+            still needed $|before
+            still needs|need|lacks|lack
+            still @have no|zero
+            remain|remains open|@unsettled
+            need|needs to be @changed
+            needs|need investigation|fixing|updating|refactoring|cleanup|work|verification|testing
+            will need|be @changed
+            @be planned $|for|but|as
+            (|:|— planned|deferred|postponed|unfixed|unresolved|stub $
+            deferred|postponed to|until … phase|pr|release|sprint|later|milestone|<version>
+            for|in|as a follow-up|followup
+            in a future|later pr|release|phase|sprint|iteration
+            we|i plan|intend|hope to
+            open item|question|bug|gap $|:|@be
+            @be a|an? just|only|still? stub|stubs|stubbed $
+            highest|top priority $|because|item|fix
+            highest-priority item|fix|task|gap
+        """,
+    ),
+    Signal(
+        "in-flight",
+        "describes work in flight",
+        "PR 41 is waiting for review.",
+        sure="""
+            @be|^|(|:|—|,|; still|now? awaiting … @verdict
+            @be|^|(|:|—|,|; still|now? waiting for|on … @verdict
+            @be|(|—|,|; still? pending @verdict
+            @be|(|:|— still|now? in progress|flight|review|development $|on|for|in|and|but|as
+            @be|(|:|— still|now? underway|wip|unmerged $|on|for|in|and|but
+            @be|(|:|— still? on hold
+            @be|(|:|— still? under review|development|investigation|construction|discussion
+            @be a? work in progress
+            @value|<code> @be still|now? open|unmerged|draft $|against|and|but|on|with
+            pr|mr|issue|ticket @value @be? still? open|pending|blocked|ready
+            we|i @be still|now? working|migrating|investigating|rewriting|waiting|refactoring|moving|porting|evaluating
+            @be being migrated|rewritten|refactored|investigated|reworked|phased|ported|developed|redesigned|worked
+            @count uncommitted|unpushed|unmerged
+            @count commits ahead|behind
+            @be|still blocked on … @verdict|@item
+        """,
+        doubtful="""
+            @be|^|(|:|—|, awaiting|pending !<code>|state|status|:
+            @be blocked on
+            @be|still|remain|remains uncommitted|unpushed
+            @be working on
+            @be|, ready for|to review|merge
+            :|—|( in-progress|ongoing|paused $
+            ci|build|suite|pipeline|main @be red|failing|broken
+            @be failing|broken on|in|since
+        """,
+    ),
+    Signal(
+        "status-label",
+        "marks open work, which will be done or dropped",
+        "TODO: move the cron job to the worker.",
+        sure="""
+            ^|(|—|; todo|fixme|wip|tbd :
+            ^ missing|remaining|outstanding|blocker|blockers|next|unresolved : !$
+            ^ remaining|outstanding|pending|open|unfinished work|items|tasks|issues|questions|bugs|todos|prs : !$
+            ^ in progress :
+            ^ up next :
+            ^ current status|focus|task|sprint|phase|branch|blocker|priority|work|milestone : !$
+            ^ active branch|task|sprint|work|pr : !$
+            ^ status : @unsettled|draft|planning|planned|awaiting|waiting|paused|in-progress|ongoing|deferred
+            ^ status : not started|fixed|implemented
+            ^ investigation|fix|decision|action needed : !$
+        """,
+        doubtful="""
+            ^ pending|blocked|planned|open|follow-up|follow-ups|future|gap|gaps|passing|failing|progress|deferred :
+            ^ future work|improvement|improvements|enhancement :
+            ^ known issue|issues|bug|bugs|gap|gaps :
+            ⏳|🚧
+        """,
+    ),
+    Signal(
+        "running-count",
+        "is a count that the next change will alter",
+        "The suite has 412 tests.",
+        sure="""
+            !all|the <n>|<ratio> unit|integration|<id>? @tests @be? all? passing|green|failing|total
+            ^|:|,|(|—|; all? <n>|<ratio> unit|integration|<id>? @tests pass|passing
+            <n>|<ratio> passing|failing $|@tests
+            @have|contains|totals <n> unit|integration|passing|<id>? @tests
+            there @be <n> … @tests|migrations
+            ^ total|tests : <n> … @tests
+            test count|total|baseline @be|:|= now? <n>
+            total @tests : <n>
+            coverage @be|:|stands|sits now? at? <percent>
+            now @have|at|contains|totals <n> … @grows
+            <n> open @item|bugs
+            @count @grows|tasks|items|stories remaining
+            <n>|<ratio>|<percent> … done|complete|migrated|converted , <n> remaining|left|pending|to
+        """,
+        doubtful="""
+            <n>|<ratio> unit|integration|route|new|<id>? @tests !in|that|per|run|at
+            <n>|<ratio> test files|cases|suites|classes
+            <n> passed
+            <percent> test|line|branch? coverage
+            <percent>|<ratio> complete|done|implemented|migrated
+            ( <n> lines|loc )
+            there @be <n> @grows
+            ^ <n> @grows use|have|remain|exist|import|need
+            <n> @grows total|remain
+            ^ total : <n> @grows
+            <n> of <n> … @done
+            all <n> … implemented
+            <n> hardcoded|untested|missing|unused|remaining|known
+        """,
+    ),
+    Signal(
+        "latest-of-series",
+        "names the latest of a series, which the next one replaces",
+        "The highest migration is 0052.",
+        sure="""
+            highest|latest|newest … @series @be|:|= now|currently? @value
+            most recent … @series @be|:|= @value
+            current app|schema|stable|package|project|db|production? @series @be|:|= @value
+            ^|the last used|applied|merged|shipped|published? migration|adr|release|tag|pr|episode number? is|: @value
+            next free|available|unused … @be|:|= @value
+            next migration|adr|rfc|ticket|episode|release|version number|id? @be|:|= @value
+            next migration|adr|rfc number|id? should|will be @value
+            @value is the latest|newest|highest|current @series|$
+            migrations|adrs go|run|@be? up to|through @value
+            head @be at <id>
+        """,
+        doubtful="""
+            latest|newest @be|: @value
+            ( latest|newest|current )
+            we @be on|at <version>|<n>
+            ^ version : <version>
+        """,
+    ),
+    Signal(
+        "test-gap",
+        "stops being true when someone writes the test",
+        "The refund path has no tests.",
+        sure="""
+            ^|:|—|,|@have zero unit|integration|test|<id>? tests|coverage
+            @have no unit|integration|automated|test|<id>? tests|coverage $|for|at|and
+            there @be no unit|integration|automated|<id>? tests $|for|at|covering
+            @be completely|entirely|largely? untested $
+        """,
+        doubtful="""
+            ^|:|— no … tests|coverage $|for|exist
+            untested
+            missing … tests
+            @be not covered by … test|tests
+        """,
+    ),
+)
+
+ABSENCE = """
+    ^|:|—|; no|zero|missing|lacks|only|nothing|none !<n>
+    @have|with|but no|zero
+    lacks|lack|lacking|missing|hardcoded
+    but … not|never|only
+    does|do|@be not !a|an|the
+"""
+"""Says that something is lacking: a fact of design anywhere else, an open gap under a heading about gaps."""
+
+Section = Literal["open work", "gaps", "open points", "status", "work done", "examples"]
+HEADINGS: dict[Section, str] = {
+    "examples": """
+        example|examples|template|templates|anti-patterns|glossary|legend
+        ^ bad|good|wrong|before $|:
+    """,
+    "open work": """
+        ^ immediate|suggested|recommended? next steps|step|up|actions|tasks|session $|:
+        ^ todo|todos|to-do|wip|backlog|blockers|next|remaining|outstanding|pending list? $|:
+        ^ in progress|flight $|:
+        ^ work in progress $|:
+        ^ to do $|:
+        ^ up next $|:
+        ^ what is next|left|remaining|missing $|:|to
+        ^ still|left to do|build
+        ^ open|remaining|outstanding|pending|unfinished|active|current work|items|tasks|todos|prs|bugs|blockers $|:
+        ^ current focus|sprint|priorities|task $|:
+        ^ not yet @done $|:
+    """,
+    "gaps": """
+        gap|gaps $|:|<n>|and|found|identified
+        ^ critical|still? missing $|:|features|pieces|functionality|tests|coverage|items|from
+        not yet
+        not implemented|done|started|working
+        zero|no coverage|tests
+        open|minor|major|critical|remaining|outstanding issues|bugs|problems $|:
+        ^ <n>? critical|major|moderate|minor :
+    """,
+    "open points": """
+        known|open|remaining|outstanding issues|bugs|questions|findings|decisions|threads $|:
+        ^ missing
+        ^ open|planned|deferred|upcoming|roadmap|follow-ups|unresolved $|:|features|work
+        ^ future work|improvements|enhancements|plans
+        tech|technical debt
+        ^ priority recommendation|recommendations
+        ^ high|medium|low priority
+        quick wins
+        top pick|priorities
+        need|needs to be @changed
+        ( pending|open|unfixed|wip|todo|planned )
+        in progress
+    """,
+    "status": """
+        status|progress $|:
+        current state|status|situation
+    """,
+    "work done": """
+        ^ recent|completed changes|work|updates
+        ^ completed|done|shipped|accomplished|accomplishments|changelog $|:
+        what was|we|i done|did|changed|built|fixed
+        changes|work made|done|completed
+        bugs|issues … fixed
+        files changed|modified|touched
+    """,
+}
+"""What a heading, or the line that introduces a list, says of the blocks below it. The first that fits counts."""
+
+WORK_DONE = """
+    ^ also|then|just|successfully? @work !:|by|when|files|tests|code|from|@be|as
+    ^ <date> :|—|, @work
+    ^ <date> :|—|,? … @work
+    ^ … ( <id>|<date>|<ref> ) : @work
+    ^ round|phase|step|session|pr|task|story|iteration|sprint @value :|— … @work
+    ^ status|verdict|result : fixed|approved|done|complete|completed|resolved|merged|shipped
+    ^ resolved|fixed|done|completed $|:
+    ^|,|session|today|yesterday i|we @have? also|then|just? @work
+    ^ … was|were|been @changed !to|by|because
+    ^ <code>|<id> @work $|to|from|with|in
+    reviewed|verified|fixed and approved|merged
+    this|the diff
+    diff @be|confirmed|showed
+    verified fixed
+"""
+"""Openings of an account of work."""
+
+LOG_HEADINGS = frozenset("checkpoint session sessions log entry journal diary standup handoff retro snapshot".split())
+"""With a date, one of these makes a heading that of a record."""
+PROVENANCE_COLUMNS = frozenset("source sources evidence verified added author owner recorded provenance seen".split())
+EXPIRY_COLUMNS = frozenset("recheck expires expiry until revisit".split())
