@@ -37,9 +37,9 @@ def _parsed(parser: argparse.ArgumentParser, argv: Sequence[str] | None) -> argp
 
 def _run(names: Sequence[str], args: argparse.Namespace) -> int:
     outcome = _judge(place_of(), names, args.files, options.today(args))
-    if not outcome.snapshot.stores and not (outcome.is_change and outcome.touches_store):
+    if not outcome.found_store:
         print("memtend: no memory store in this repo, so there is nothing to check.")
-    elif outcome.findings:
+    elif outcome.findings or outcome.self_approvals:
         show(check_lines(outcome, unfolded=args.all))
     return int(bool(outcome.blocking))
 

@@ -1,20 +1,24 @@
-"""Run the checks on the work tree, the staged tree or a range of commits."""
+"""Run the checks on the work tree, the staged tree, a range of commits or the whole history."""
 
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
 from memtend import checks
+from memtend.checks.rule import Finding
 from memtend.cli import options
+from memtend.errors import MemtendError
 from memtend.gate import modes
 from memtend.gate.outcome import Outcome
 from memtend.gate.place import Place, places_of
 from memtend.gate.snapshot import NoStoreError, of_work_tree
 from memtend.report import json_format
+from memtend.report.progress import progress_shown
 from memtend.report.terminal import paint, plain, show
 from memtend.report.text import check_lines
 from memtend.store.paths import is_within
@@ -32,22 +36,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--staged", action="store_true", help="block only what the staged changes introduce")
     mode.add_argument("--since", metavar="REF", help="block only what the commits since REF introduce")
+    mode.add_argument("--history", action="store_true", help="screen every commit of every branch for credentials")
     parser.add_argument("--fix", action="store_true", help="first mend index lines and frontmatter quoting on disk")
-    parser.add_argument("--format", choices=("text", "json"), default="text")
+    parser.add_argument("--format", choices=("text", "json", "sarif", "github"), default="text")
     parser.add_argument("--all", action="store_true", help="list every finding, without folding")
     options.add_today(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    judged = [_judge(place, paths, args) for place, paths in places_of(args.paths).items()]
-    outcomes = [
-        outcome for outcome in judged if outcome.snapshot.stores or (outcome.is_change and outcome.touches_store)
-    ]
+    if args.history and (args.fix or set(args.check or ()) - {"credentials"}):
+        raise MemtendError("--history looks for credentials alone, so it goes with neither --fix nor another --check")
+    with progress_shown():
+        judged = [_judge(place, paths, args) for place, paths in places_of(args.paths).items()]
+    outcomes = [outcome for outcome in judged if outcome.found_store]
     if not outcomes:
         raise NoStoreError(", ".join(args.paths) or judged[0].snapshot.place.root)
     blocked = any(outcome.blocking for outcome in outcomes)
     if args.format == "json":
         print(json_format.dumps(json_format.report(outcomes, "blocked" if blocked else "passed")))
+    elif args.format == "sarif":
+        from memtend.report import sarif
+
+        print(json_format.dumps(sarif.report(outcomes)))
+    elif args.format == "github":
+        _print_for_github(outcomes)
     else:
         _print_text(outcomes, args)
     return int(blocked)
@@ -61,10 +73,16 @@ def _judge(place: Place, paths: Sequence[str], args: argparse.Namespace) -> Outc
         outcome = modes.judge_staged(place, today, names)
     elif args.since is not None:
         outcome = modes.judge_range(place, args.since, "HEAD", today, names)
+    elif args.history:
+        outcome = modes.judge_history(place, today)
     else:
         return modes.judge_files(of_work_tree(place), today, names, paths)
-    chosen = [finding for finding in outcome.findings if any(is_within(finding.path, path) for path in paths)]
-    return replace(outcome, findings=chosen)
+
+    def chosen(findings: Sequence[Finding]) -> list[Finding]:
+        return [finding for finding in findings if any(is_within(finding.path, path) for path in paths)]
+
+    review = outcome.review and replace(outcome.review, fixed=chosen(outcome.review.fixed))
+    return replace(outcome, findings=chosen(outcome.findings), review=review)
 
 
 def _fix(place: Place, today: date, names: Sequence[str], paths: Sequence[str], args: argparse.Namespace) -> None:
@@ -77,6 +95,15 @@ def _fix(place: Place, today: date, names: Sequence[str], paths: Sequence[str], 
         lines.append(f"These edits count once they are {'staged' if args.staged else 'committed'}.")
     if lines:
         print(*lines, "", sep="\n", file=sys.stdout if args.format == "text" else sys.stderr)
+
+
+def _print_for_github(outcomes: Sequence[Outcome]) -> None:
+    from memtend.report import github
+
+    show(github.annotation_lines(outcomes))
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with open(path, "a", encoding="utf-8") as stream:
+            stream.write(github.summary(outcomes))
 
 
 def _print_text(outcomes: Sequence[Outcome], args: argparse.Namespace) -> None:

@@ -15,6 +15,7 @@ from memtend.errors import MemtendError
 COMMANDS = {
     "Set up": {
         "baseline": "accept today's findings, so that only new ones block",
+        "pre-receive": "guard a repository that agents push to",
     },
     "Check": {
         "check": "run the checks on files, the staged tree or a range",

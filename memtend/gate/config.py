@@ -43,7 +43,7 @@ class BadValueError(Exception):
 
 def read_settings(*trees: Tree) -> Settings:
     """From the first tree that has a config. Without one, the defaults."""
-    name, table = next(filter(None, map(_config_in, trees)), (CONFIG, {}))
+    name, table = next(filter(None, map(config_in, trees)), (CONFIG, {}))
     secrets_baseline = next(filter(None, (read_file(tree, SECRETS_BASELINE) for tree in trees)), b"")
     try:
         if isinstance(table, dict) and isinstance(version := table.get("version"), int) and version > VERSION:
@@ -64,7 +64,8 @@ def read_file(tree: Tree, name: str) -> bytes | None:
         raise MemtendError(f"{name}: {error}") from None
 
 
-def _config_in(tree: Tree) -> tuple[str, Any] | None:
+def config_in(tree: Tree) -> tuple[str, Any] | None:
+    """The name of the tree's config and its table, not yet validated."""
     if (data := read_file(tree, CONFIG)) is not None:
         return CONFIG, read_toml(CONFIG, data)
     data = read_file(tree, "pyproject.toml") or b""

@@ -13,6 +13,7 @@ from memtend.checks.context import Change, Context
 from memtend.checks.hygiene import unreadable
 from memtend.checks.rule import Finding
 from memtend.gate.matching import fingerprint
+from memtend.gate.progress import WATCHER, tracked
 from memtend.gate.snapshot import Snapshot
 from memtend.gate.suppression import suppressions
 from memtend.store.model import Store
@@ -31,15 +32,24 @@ def find(
     runs = [checks.load(name).check for name in names]
     if "hygiene" not in names:
         runs.append(unreadable)  # No check may pass a file that it could not read.
+    if focus is None and WATCHER.get():
+        _read_ahead(snapshot)
+    steps = [(store, run) for store in snapshot.stores for run in runs]
     found = [
         finding
-        for store in snapshot.stores
-        for finding in settled(snapshot, store, (finding for run in runs for finding in run(store, context)))
+        for store, run in tracked(steps, "Checking", "checks")
+        for finding in settled(snapshot, store, run(store, context))
     ]
     snapshot.shelf.save_cache()
     # Stores of one project each report its local-only files.
     distinct = {(f.path, f.line, f.rule.id, f.message, f.fingerprint): f for f in found}
     return _numbered(distinct[key] for key in sorted(distinct))
+
+
+def _read_ahead(snapshot: Snapshot) -> None:
+    """Parsing is most of a long run. Left to the first check that needs it, it would show as one step."""
+    for document in tracked([note for store in snapshot.stores for note in store.notes], "Reading", "files"):
+        _ = document.body
 
 
 def settled(snapshot: Snapshot, store: Store, findings: Iterable[Finding]) -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""The gate's modes: all files, a commit, a range, and an edit that is not yet on disk."""
+"""The gate's modes: all files, a commit, a range, the whole history, and an edit that is not yet on disk."""
 
 from __future__ import annotations
 
@@ -12,12 +12,16 @@ from memtend.errors import MemtendError
 from memtend.gate import snapshot as snapshots
 from memtend.gate.baseline import apply_baseline, read_baseline
 from memtend.gate.change import Parent, judge_change
+from memtend.gate.config import read_settings
 from memtend.gate.findings import find
 from memtend.gate.matching import Known
 from memtend.gate.outcome import Outcome
-from memtend.gate.past_secrets import secrets_in_commits
+from memtend.gate.past_secrets import FETCH_ADVICE, secrets_in_commits
 from memtend.gate.place import Place
-from memtend.gate.snapshot import Snapshot
+from memtend.gate.review import review, with_excused
+from memtend.gate.self_approval import EDITS_TO_THE_GATE
+from memtend.gate.snapshot import NoStoreError, Snapshot
+from memtend.git import graph
 from memtend.git.repo import Repo
 from memtend.store.paths import is_within
 from memtend.store.tree import GitTree
@@ -99,11 +103,52 @@ def judge_range(place: Place, since: str, until: str, today: date, names: Sequen
     start, head = _commit(repo, since), _commit(repo, until)
     if not (base := repo.merge_base(start, head)):
         raise MemtendError(f"{since} and {until} have no commit in common{_fetch_advice(repo)}")
-    outcome = judge_commit(snapshots.of_commit(place, head), [base], today, names)
-    if "credentials" not in names:
+    after = snapshots.of_commit(place, head)
+    outcome = judge_commits(after, [base], [start], today, names)
+    if not any(approval.kind in EDITS_TO_THE_GATE for approval in outcome.self_approvals):
         return outcome
-    past = secrets_in_commits(outcome.snapshot, [head, f"^{start}"], base)
-    return replace(outcome, findings=[*past, *outcome.findings], touches_store=outcome.touches_store or bool(past))
+    try:
+        tree = after.at_commit(base).tree
+        unedited, baseline = snapshots.of_commit(place, head, read_settings(tree)), read_baseline(tree)
+    except MemtendError:  # The range mends a config or baseline that could not be read.
+        return outcome
+    return with_excused(outcome, judge_commits(unedited, [base], [start], today, names, baseline))
+
+
+def judge_commits(
+    after: Snapshot,
+    bases: Sequence[str],
+    known: Sequence[str],
+    today: date,
+    names: Sequence[str] = checks.NAMES,
+    baseline: Sequence[Known] | None = None,
+) -> Outcome:
+    """The commits that lead to `after` and that no `known` one reaches: their result against `bases`, and each
+    for credentials."""
+    repo = after.place.git("judging commits")
+    revisions = [str(after.commit), *(f"^{commit}" for commit in known)]
+    past = secrets_in_commits(after, revisions, bases) if "credentials" in names else []
+    parents = [_parent(repo, commit, after) for commit in bases]
+    outcome = judge_change(after, parents, today, names, baseline)
+    return replace(
+        outcome,
+        findings=[*past, *outcome.findings],
+        touches_store=outcome.touches_store or bool(past),
+        review=review(outcome, parents, today, names),
+    )
+
+
+def judge_history(place: Place, today: date) -> Outcome:
+    """Credentials in the files as they are, and in every commit of every branch and tag."""
+    repo = place.git("--history")
+    if not repo.bare:
+        snapshot = snapshots.of_work_tree(place)
+    elif newest := repo.resolve("HEAD") or next(filter(None, map(repo.resolve, graph.tips(repo))), None):
+        snapshot = snapshots.of_commit(place, newest)
+    else:
+        raise NoStoreError(place.root)
+    past = secrets_in_commits(snapshot, tips) if (tips := graph.tips(repo)) else []
+    return Outcome(snapshot, [*past, *find(snapshot, today, ["credentials"])])
 
 
 def judge_edits(
@@ -122,12 +167,7 @@ def _commit(repo: Repo, ref: str) -> str:
 
 
 def _fetch_advice(repo: Repo) -> str:
-    if not repo.shallow:
-        return ""
-    return (
-        ". The clone is shallow: run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, "
-        "or check out with `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)"
-    )
+    return f". {FETCH_ADVICE}" if repo.shallow else ""
 
 
 def _parent(repo: Repo, commit: str, after: Snapshot) -> Parent:

@@ -4,9 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from memtend.checks.rule import Finding
 from memtend.gate.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class SelfApproval:
+    """A way in which a change loosens the gate that judges it. It never blocks: it is for a reviewer to see."""
+
+    kind: Literal["config", "baseline", "secrets-baseline", "ignore", "pragma", "separate-from", "excused"]
+    path: str
+    line: int
+    message: str
+    silences: frozenset[str] = frozenset()
+    """For one written in a note, the rules or checks that it silences there. With none, any of them."""
+
+
+@dataclass(frozen=True)
+class Review:
+    """What a range or a push does besides introducing findings."""
+
+    fixed: Sequence[Finding] = ()
+    """With the paths and lines that they had before."""
+    self_approvals: Sequence[SelfApproval] = ()
 
 
 @dataclass(frozen=True)
@@ -16,6 +38,18 @@ class Outcome:
     is_change: bool = False
     """A commit, range or edit was judged, so findings may be old."""
     touches_store: bool = True
+    review: Review | None = None
+    """For ranges and pushes alone, so that a commit does not pay for it."""
+
+    @property
+    def self_approvals(self) -> Sequence[SelfApproval]:
+        return self.review.self_approvals if self.review else ()
+
+    @property
+    def found_store(self) -> bool:
+        """False where there was no store to judge, on either side of a change or in the history."""
+        is_about_one = self.findings or self.self_approvals or (self.is_change and self.touches_store)
+        return bool(is_about_one or self.snapshot.stores)
 
     @property
     def blocking(self) -> list[Finding]:

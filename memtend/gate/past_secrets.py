@@ -1,48 +1,109 @@
-"""Screens each commit of a range for credentials, since removing one later does not take it out of git."""
+"""Screens each commit for credentials, since removing one later does not take it out of git."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from memtend.checks.credentials import findings_in
+from memtend.checks.credentials import findings_in, screen_for
+from memtend.checks.hygiene import UNREADABLE
 from memtend.checks.rule import Finding
+from memtend.errors import MemtendError, UnreadableError
 from memtend.gate.findings import settled
+from memtend.gate.matching import fingerprint
+from memtend.gate.progress import tracked
 from memtend.gate.snapshot import Snapshot
-from memtend.git.log import commits
-from memtend.store.document import Document
+from memtend.git.log import Commit, FileChange, commits
+from memtend.git.repo import SYMLINK, Repo
+from memtend.store.document import Document, Screen, is_markdown
+from memtend.store.model import Site
 from memtend.store.paths import is_within
 from memtend.store.sites import may_reveal_a_store
+from memtend.store.source import is_binary
+from memtend.store.tree import EditedTree, GitTree, TooLargeError
+
+FETCH_ADVICE = (
+    "The clone is shallow: run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, "
+    "or check out with `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)"
+)
 
 
-def secrets_in_commits(head: Snapshot, revisions: Sequence[str], base: str | None = None) -> list[Finding]:
+def secrets_in_commits(head: Snapshot, revisions: Sequence[str], bases: Sequence[str] = ()) -> list[Finding]:
     """Credentials that these commits added and that `head` no longer holds, each with its first commit.
 
-    One that `head` still holds is judged there, where a pragma may since have allowed it. One that `base`
-    already held is not the range's doing.
+    One that `head` still holds is judged there, where a pragma may since have allowed it. One that a base
+    already held is not these commits' doing.
     """
     repo = head.place.git("screening history")
-    before = head.at_commit(base) if base else None
-    roots = {store.root for store in head.stores}
-    reported: set[str] = set()
+    history = list(commits(repo, revisions))[::-1]
+    if repo.shallow and any(not commit.parents for commit in history):
+        raise MemtendError(f"some of the commits to screen are not in this clone. {FETCH_ADVICE}")
+    changed = {change.path for commit in history for change in commit.changes}
+    ends = [head, *map(head.at_commit, bases)]
+    excused: set[str] | None = None
+    reported: set[tuple[str, str]] = set()
     found: list[Finding] = []
-    for commit in reversed(list(commits(repo, revisions))):
-        written = [change.path for change in commit.changes if change.status != "D"]
-        if not any(may_reveal_a_store(path) or any(is_within(path, root) for root in roots) for path in written):
+    for commit, document, sites in _suspects(head, history, ends):
+        if excused is None:
+            excused = {value for end in ends for path in changed for value in _values(end.document(path))}
+        unreported = {(document.path, value) for value in _values(document) - excused} - reported
+        if document.secrets and not unreported:
             continue
-        snapshot = replace(head.at_commit(commit.id), known_sites=[store.site for store in head.stores])
-        roots |= {store.root for store in snapshot.stores}
-        for path in written:
-            store = snapshot.store_of(path)
-            if not store or not (document := store.documents[path]).secrets:
-                continue
-            excused = _values(head.document(path)) | _values(before.document(path) if before else None)
-            for finding in settled(snapshot, store, findings_in(document, head.settings)):
-                values = _values(document, finding.line) - excused - reported
-                if values and not _moved(values, head, path):
-                    reported |= values
-                    found.append(_in_commit(finding, commit.id))
+        snapshot = replace(head.at_commit(commit.id), known_sites=sites)
+        if not (store := snapshot.store_of(document.path)):
+            continue
+        if not document.secrets:
+            found.append(_unscreened(document, commit))
+        for finding in settled(snapshot, store, findings_in(document, head.settings)):
+            if new := {(document.path, value) for value in _values(document, finding.line)} & unreported:
+                reported |= new
+                unreported -= new
+                found.append(_in_commit(finding, commit))
     return found
+
+
+def _suspects(
+    head: Snapshot, history: Sequence[Commit], ends: Sequence[Snapshot]
+) -> Iterator[tuple[Commit, Document, list[Site]]]:
+    """Each version of a file near a store that holds a secret or cannot be read, with the stores known by then.
+
+    Listing a commit's tree costs far more than screening what it wrote, so that is done only where a store
+    may have begun.
+    """
+    repo, screen = head.place.git("screening history"), screen_for(head.settings)
+    sites = {store.root: store.site for end in reversed(ends) for store in end.stores}
+    for commit in tracked(history, "Screening history", "commits"):
+        added = (change.path for change in commit.changes if change.status == "A" and may_reveal_a_store(change.path))
+        if any(not any(_may_hold(site, path) for site in sites.values()) for path in added):
+            sites = {store.root: store.site for store in head.at_commit(commit.id).stores} | sites
+        for change in commit.changes:
+            is_written = change.status != "D" and change.mode != SYMLINK
+            if is_written and any(_may_hold(site, change.path) for site in sites.values()):
+                document = _version(repo, change, screen)
+                if document.secrets or (not document.source.text and document.error):
+                    yield commit, document, list(sites.values())
+
+
+def _may_hold(site: Site, path: str) -> bool:
+    return is_within(path, site.root) and (not site.shared_folder or is_markdown(path) or may_reveal_a_store(path))
+
+
+def _version(repo: Repo, change: FileChange, screen: Screen) -> Document:
+    """Kept off the shelf, which would hold every version of every file until the end."""
+    tree = GitTree(repo, {change.path: (change.mode, change.blob)})
+    document = Document(tree, change.path, screen)
+    if document.source.text or not document.error:
+        return document
+    try:
+        data = tree.read(change.path)
+    except TooLargeError:
+        return document
+    except UnreadableError as error:
+        raise MemtendError(f"{change.path}: {error}, so its history cannot be screened; clone with no filter") from None
+    if is_binary(data):
+        return document
+    # A note in a legacy encoding shows its secrets all the same.
+    return Document(EditedTree(tree, {change.path: data.decode("latin-1").encode()}), change.path, screen)
 
 
 def _values(document: Document | None, line: int | None = None) -> set[str]:
@@ -53,20 +114,22 @@ def _values(document: Document | None, line: int | None = None) -> set[str]:
     return {document.source.text[s.start : s.end] for s in document.secrets if s.start < end and s.end > start}
 
 
-def _moved(values: Iterable[str], head: Snapshot, path: str) -> bool:
-    """Whether the file was renamed and `head` holds the values under another name."""
-    if path in head.tree.paths:
-        return False
-    held = {value for store in head.stores for document in store.documents.values() for value in _values(document)}
-    return held.issuperset(values)
-
-
-def _in_commit(finding: Finding, commit: str) -> Finding:
+def _in_commit(finding: Finding, commit: Commit) -> Finding:
+    short = commit.id[:12]
+    start = f"{short}^" if commit.parents else "--root"
     return replace(
         finding,
-        message=f"{finding.message}, in commit {commit[:12]}",
-        hint="A later commit removed it, but it stays in the history. Rotate it if it was ever pushed, "
-        f"and rewrite the commit: `git rebase -i {commit[:12]}^`.",
-        fingerprint=f"{finding.fingerprint}-{commit[:12]}-{finding.line}",
-        commit=commit,
+        message=f"{finding.message}, in commit {short}",
+        hint="It is gone from the files, but stays in the history. Rotate it if it was ever pushed, "
+        f"and take it out of that commit: `git rebase -i {start}`.",
+        fingerprint=f"{finding.fingerprint}-{short}-{finding.line}",
+        commit=commit.id,
     )
+
+
+def _unscreened(document: Document, commit: Commit) -> Finding:
+    """It does not block, or mending the file would not be enough to pass."""
+    short = commit.id[:12]
+    message = f"in commit {short} it could not be screened for credentials: {document.error}"
+    finding = UNREADABLE.finding(document.path, 1, message, f"Look at it by hand: `git show {short}`.", blocking=False)
+    return replace(finding, fingerprint=f"{fingerprint(finding, None)}-{short}", commit=commit.id)

@@ -17,6 +17,7 @@ def report(outcomes: Sequence[Outcome], verdict: str) -> dict[str, Any]:
     """With several repos, each store and finding also names the `repo` that its path is relative to."""
     stores: list[dict[str, Any]] = []
     findings: list[dict[str, Any]] = []
+    reviews: dict[str, list[dict[str, Any]]] = {}
     for outcome in outcomes:
         repo = {"repo": outcome.snapshot.place.root.as_posix()} if len(outcomes) > 1 else {}
         stores += [
@@ -24,7 +25,14 @@ def report(outcomes: Sequence[Outcome], verdict: str) -> dict[str, Any]:
             for store in outcome.snapshot.stores
         ]
         findings += [finding_record(finding) | repo for finding in outcome.findings]
-    return {"version": VERSION, "verdict": verdict, "stores": stores, "findings": findings}
+        if review := outcome.review:
+            reviews.setdefault("fixed", []).extend(finding_record(finding) | repo for finding in review.fixed)
+            reviews.setdefault("self_approvals", []).extend(
+                {"kind": approval.kind, "path": approval.path, "line": approval.line, "message": approval.message}
+                | repo
+                for approval in review.self_approvals
+            )
+    return {"version": VERSION, "verdict": verdict, "stores": stores, "findings": findings, **reviews}
 
 
 def finding_record(finding: Finding) -> dict[str, Any]:

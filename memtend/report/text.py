@@ -22,14 +22,15 @@ def check_lines(outcome: Outcome, *, unfolded: bool = False) -> Iterator[str]:
     blocking = outcome.blocking
     rest = [finding for finding in outcome.findings if not finding.blocking]
     yield from grouped(blocking, None if unfolded else _SHOWN_BLOCKING)
+    yield from self_approval_lines(outcome)
     if outcome.is_change and not unfolded:
         announced = [finding for finding in rest if finding.rule.announced and finding.status == "new"]
         rest = [finding for finding in rest if not finding.rule.announced or finding.status != "new"]
         if announced:
             yield paint("This does not block, but the change leaves memory out of date:", "bold")
             yield from grouped(announced, _SHOWN_BLOCKING)
-        if blocking:
-            yield paint(f"Blocked by {count(len(blocking), 'finding')}.", "red")
+        if blocking or outcome.review:
+            yield change_verdict(outcome)
         if rest:
             yield paint(_one_line(rest), "dim")
         return
@@ -39,6 +40,20 @@ def check_lines(outcome: Outcome, *, unfolded: bool = False) -> Iterator[str]:
         yield ""
         yield from grouped(listed, None if unfolded else _SHOWN_OTHER)
     yield _summary(outcome, len(blocking), rest)
+
+
+def self_approval_lines(outcome: Outcome) -> Iterator[str]:
+    if outcome.self_approvals:
+        yield paint("This change loosens its own checks. A reviewer should look at:", "yellow")
+        for approval in outcome.self_approvals:
+            yield f"{paint(f'{plain(approval.path)}:{approval.line}:', 'bold')} {plain(approval.message)}"
+        yield ""
+
+
+def change_verdict(outcome: Outcome) -> str:
+    blocking, fixed = outcome.blocking, outcome.review.fixed if outcome.review else ()
+    verdict = paint(f"Blocked by {count(len(blocking), 'finding')}.", "red") if blocking else paint("Passed.", "green")
+    return f"{verdict} The change fixes {count(len(fixed), 'finding')}." if fixed else verdict
 
 
 def grouped(findings: Sequence[Finding], most: int | None) -> Iterator[str]:

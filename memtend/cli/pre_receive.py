@@ -1,0 +1,73 @@
+"""Refuse pushes that introduce blocking findings. On the server: `memtend pre-receive --install REPO.git`.
+
+Git then runs `memtend pre-receive` for each push. The config and baselines are never those of the push:
+they are the default branch's as it stands, or else, where REPO.git holds a .memtend.toml, the ones there.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from memtend.cli import options
+from memtend.errors import MemtendError
+from memtend.gate.config import CONFIG
+from memtend.gate.place import place_of
+from memtend.gate.push import JudgedRef, judge_push, read_updates
+from memtend.gate.self_approval import EDITS_TO_THE_GATE
+from memtend.report.terminal import plain, show
+from memtend.report.text import change_verdict, grouped, self_approval_lines
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--install", nargs="?", const=".", metavar="REPO", help="install the hook (default: here)")
+    options.add_today(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.install is not None:
+        return _install(Path(args.install))
+    if sys.stdin.isatty():
+        raise MemtendError("git runs this on a push. To set that up: `memtend pre-receive --install REPO.git`")
+    os.environ["GIT_NO_REPLACE_OBJECTS"] = "1"  # A pushed refs/replace/ would show the gate other commits.
+    updates = read_updates(os.fsdecode(sys.stdin.buffer.read()))
+    judged = list(judge_push(place_of(), updates, options.today(args)))
+    for one in judged:
+        show(_lines(one))
+    if refused := any(one.outcome.blocking for one in judged):
+        print("memtend: the push is refused, and no ref has moved. Mend the commits, then push again.")
+    return int(refused)
+
+
+def _lines(judged: JudgedRef) -> Iterator[str]:
+    outcome = judged.outcome
+    if not (outcome.blocking or outcome.self_approvals or judged.terms.problem):
+        return
+    yield f"memtend: {plain(judged.ref)}"
+    if judged.terms.problem:
+        yield f"Judged by the defaults, until this is mended on the default branch: {plain(judged.terms.problem)}"
+    yield from grouped(outcome.blocking, None)
+    yield from self_approval_lines(outcome)
+    if outcome.blocking and any(approval.kind in EDITS_TO_THE_GATE for approval in outcome.self_approvals):
+        yield "A push is judged by the server's config and baselines, not by its own."
+    yield change_verdict(outcome)
+
+
+def _install(folder: Path) -> int:
+    from memtend.install.server import install_pre_receive
+
+    if not folder.is_dir():
+        raise MemtendError(f"{folder}: no such folder")
+    place = place_of(folder)
+    hook, changed = install_pre_receive(place)
+    pinned = place.git("pre-receive").common_dir / CONFIG
+    print(f"{'Installed' if changed else 'Already installed:'} {plain(str(hook))}")
+    if pinned.is_file():
+        print(f"Pushes are judged by {plain(str(pinned))}.")
+    else:
+        print("Pushes are judged by the config and baselines of the default branch, as it stands before each push.")
+        print(f"To put them beyond the reach of any push, create {plain(str(pinned))} (it may be empty).")
+    return 0

@@ -1,0 +1,99 @@
+"""Judges a push on the server, before any ref moves."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from memtend.errors import MemtendError
+from memtend.gate.baseline import BASELINE, read_baseline
+from memtend.gate.config import CONFIG, SECRETS_BASELINE, read_settings
+from memtend.gate.matching import Known
+from memtend.gate.modes import judge_commits
+from memtend.gate.outcome import Outcome
+from memtend.gate.place import Place
+from memtend.gate.snapshot import of_commit
+from memtend.git import graph
+from memtend.git.repo import Repo
+from memtend.store.settings import Settings
+from memtend.store.tree import DiskTree, GitTree, Tree
+
+_UPDATE = re.compile(r"([0-9a-f]{40,64}) ([0-9a-f]{40,64}) ([^ ]+)")
+
+
+class Update(NamedTuple):
+    """One ref of a push. An id of zeros stands for a ref that does not exist."""
+
+    old: str
+    new: str
+    ref: str
+
+
+class Terms(NamedTuple):
+    """The server's config and baseline."""
+
+    settings: Settings
+    baseline: Sequence[Known]
+    problem: str = ""
+    """Why the defaults stand in for those of the branch."""
+
+
+class JudgedRef(NamedTuple):
+    ref: str
+    outcome: Outcome
+    terms: Terms
+
+
+def read_updates(text: str) -> list[Update]:
+    """What git gives a pre-receive hook."""
+    updates = []
+    for number, line in enumerate(text.split("\n"), 1):
+        if match := _UPDATE.fullmatch(line.rstrip("\r")):
+            updates.append(Update(*match.groups()))
+        elif line.strip():
+            raise MemtendError(f"standard input, line {number}: expected an old id, a new id and a ref, as git sends")
+    return updates
+
+
+def judge_push(place: Place, updates: Sequence[Update], today: date) -> Iterator[JudgedRef]:
+    """Each ref that brings commits which the server does not have, against the ones that they build on."""
+    repo = place.git("pre-receive")
+    known = graph.tips(repo)
+    accepted = repo.resolve("HEAD")
+    # Branches come first, so that a tag on one of their commits is not judged again as a state of its own.
+    for update in sorted(updates, key=lambda update: not update.ref.startswith("refs/heads/")):
+        if not update.new.strip("0") or not (new := _commit(repo, update.new)):
+            continue  # A deletion, or a tag on something other than a commit.
+        old = _commit(repo, update.old) if update.old.strip("0") else None
+        reached = [*known, *filter(None, [old])]
+        if (bases := graph.builds_on(repo, new, reached)) is None:
+            continue
+        if old and repo.merge_base(old, new) != old:
+            bases.append(old)  # A forced push does not introduce what the ref already had.
+        terms = _terms(repo, accepted or old)
+        after = of_commit(place, new, terms.settings)
+        yield JudgedRef(update.ref, judge_commits(after, bases, reached, today, baseline=terms.baseline), terms)
+        known.append(new)
+
+
+def _commit(repo: Repo, name: str) -> str | None:
+    if not graph.has_object(repo, name):
+        raise MemtendError(f"{name}: this repository has no such object, so the push cannot be judged")
+    return repo.resolve(name)
+
+
+def _terms(repo: Repo, accepted: str | None) -> Terms:
+    """Files in the repository's own folder, which no push can change; else those of an accepted commit."""
+    names = [name for name in (CONFIG, BASELINE, SECRETS_BASELINE) if (repo.common_dir / name).is_file()]
+    pinned = DiskTree(repo.common_dir, dict.fromkeys(names, False))
+    terms = Terms(read_settings(pinned), read_baseline(pinned))
+    if CONFIG in names or not accepted:
+        return terms
+    committed = GitTree(repo, repo.committed_files(accepted))
+    holds_baseline: Tree = pinned if BASELINE in names else committed
+    try:
+        return Terms(read_settings(pinned, committed), read_baseline(holds_baseline))
+    except MemtendError as error:  # Refusing would also refuse the push that mends it.
+        return terms._replace(problem=str(error))

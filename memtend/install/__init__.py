@@ -1,0 +1,1 @@
+"""Puts the hooks and the merge driver into a clone, and tells whether they are in effect."""
