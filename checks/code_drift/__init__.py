@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from memtend.checks.code_drift.drifts import Drift, drifts
+from memtend.checks.code_drift.matching import Drift, drifts
 from memtend.checks.context import Context
 from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.store.model import Store

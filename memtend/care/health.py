@@ -12,6 +12,7 @@ from memtend.gate.snapshot import Snapshot
 from memtend.store import fields
 from memtend.store.document import Document
 from memtend.store.model import Store
+from memtend.store.provenance import has_evidence, reviewed_on
 
 _CONFIDENCE = ("high", "medium", "low")
 
@@ -50,9 +51,9 @@ class Health:
 
 def health_of(snapshot: Snapshot, store: Store, today: date) -> Health:
     topics, layout = store.topics, store.layout
-    reviewed = [topic.reviewed for topic in topics if topic.reviewed]
+    reviewed = [day for topic in topics if (day := reviewed_on(topic, layout))]
     expiries = [topic.expiry for topic in topics if topic.expiry]
-    days = (topic.reviewed or snapshot.history.last_changed(topic.path) for topic in topics)
+    days = (reviewed_on(topic, layout) or snapshot.history.last_changed(topic.path) for topic in topics)
     stale = sum((today - day).days > layout.stale_after_days for day in reviewed)
     return Health(
         root=store.root or ".",
@@ -66,7 +67,7 @@ def health_of(snapshot: Snapshot, store: Store, today: date) -> Health:
             len(expiries), len(topics) - len(expiries), sum(is_expired(store, day, today) for day in expiries)
         ),
         confidence=dict.fromkeys((*_CONFIDENCE, "unknown"), 0) | Counter(map(_confidence, topics)),
-        with_evidence=sum(map(_has_evidence, topics)),
+        with_evidence=sum(has_evidence(topic, layout) for topic in topics),
         ages=sorted(max(0, (today - day).days) for day in days if day),
     )
 
@@ -75,15 +76,9 @@ def _budget(store: Store) -> Budget | None:
     if not store.index:
         return None
     text = store.index.source.text.rstrip()
-    return Budget(text.count("\n") + bool(text), len(text.encode()), store.layout.index_lines, store.layout.index_bytes)
+    return Budget(text.count("\n") + bool(text), len(text.encode()), store.layout.index_lines, store.index_bytes)
 
 
 def _confidence(topic: Document) -> str:
     stated = topic.header.value(*fields.CONFIDENCE).lower()
     return stated if stated in _CONFIDENCE else "unknown"
-
-
-def _has_evidence(topic: Document) -> bool:
-    if topic.header.value(*fields.EVIDENCE):
-        return True
-    return any(key == "source" and value for block in topic.blocks if block.is_prose for key, value in block.tail)

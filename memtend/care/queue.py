@@ -12,13 +12,16 @@ from typing import Literal
 from memtend.care.dismissals import is_dismissed, read_dismissals
 from memtend.care.state import read_state
 from memtend.care.writer import STATE, write_state
+from memtend.checks.frontmatter import STALE
 from memtend.checks.rule import Finding, excerpt
 from memtend.errors import MemtendError
 from memtend.gate.findings import find
 from memtend.gate.matching import without_ordinal
 from memtend.gate.place import Place
 from memtend.gate.snapshot import Snapshot
+from memtend.store.citations import cited_files
 from memtend.store.document import Document
+from memtend.store.provenance import reviewed_on
 
 QUEUE = "refresh-queue.json"
 VERSION = 1
@@ -46,6 +49,8 @@ class QueueEntry:
     evidence: Sequence[str]
     action: str
     acceptance: Sequence[str]
+    code_commits: int
+    """For a stale topic, how many commits have changed the files that it cites since it was last looked at."""
 
 
 @dataclass(frozen=True)
@@ -59,16 +64,30 @@ def build_queue(snapshot: Snapshot, findings: Sequence[Finding]) -> Queue:
     groups: dict[tuple[str, str], list[Finding]] = {}
     for finding in findings:
         groups.setdefault((finding.path, finding.rule.id), []).append(finding)
-    everything = [_entry(group, snapshot.document(path)) for (path, _), group in groups.items()]
-    everything.sort(key=lambda entry: (PRIORITIES.index(entry.priority), -entry.count, entry.path, entry.rule))
+    everything = [
+        _entry(group, snapshot.document(path), _code_commits(snapshot, path) if rule == STALE.id else 0)
+        for (path, rule), group in groups.items()
+    ]
+    everything.sort(key=lambda e: (PRIORITIES.index(e.priority), -e.code_commits, -e.count, e.path, e.rule))
     dismissals = read_dismissals(snapshot.place)
     gone = {entry.key for entry in everything if is_dismissed(dismissals, entry.key, snapshot.document(entry.path))}
     return Queue([entry for entry in everything if entry.key not in gone], [e for e in everything if e.key in gone])
 
 
-def _entry(findings: Sequence[Finding], document: Document | None) -> QueueEntry:
+def _code_commits(snapshot: Snapshot, path: str) -> int:
+    """Age alone proves little. A topic whose code has moved on since is the likelier to be wrong."""
+    if not (store := snapshot.store_of(path)):
+        return 0
+    topic, history = store.documents[path], snapshot.history
+    day = reviewed_on(topic, store.layout) or history.last_changed(path)
+    return history.commits_since(day, cited_files(store, topic)) if day else 0
+
+
+def _entry(findings: Sequence[Finding], document: Document | None, code_commits: int) -> QueueEntry:
     first, rule = findings[0], findings[0].rule
     more = f" (and {len(findings) - 1} more)" if len(findings) > 1 else ""
+    if code_commits:
+        more += f"; the code that it cites has changed in {code_commits:,} commit{'s' * (code_commits > 1)} since"
     marks = " ".join(sorted(without_ordinal(finding.fingerprint) for finding in findings))
     return QueueEntry(
         key=f"{rule.id}:{first.path}",
@@ -85,6 +104,7 @@ def _entry(findings: Sequence[Finding], document: Document | None) -> QueueEntry
         evidence=[f"{finding.path}:{finding.line}: {finding.message}" for finding in findings[:_MOST_EVIDENCE]],
         action=first.hint if len({finding.hint for finding in findings}) == 1 else rule.action,
         acceptance=[rule.acceptance, f"`memtend check` no longer reports {rule.id} for the file."],
+        code_commits=code_commits,
     )
 
 
@@ -98,7 +118,8 @@ def _priority(findings: Sequence[Finding]) -> Priority:
 
 def write_queue(snapshot: Snapshot, today: date) -> Queue:
     """Run every check and store the result. The caller holds the lock."""
-    queue = build_queue(snapshot, find(snapshot, today))
+    findings = find(snapshot, today)
+    queue = build_queue(snapshot, findings)
     record = {
         "version": VERSION,
         "as_of": today.isoformat(),
@@ -106,6 +127,12 @@ def write_queue(snapshot: Snapshot, today: date) -> Queue:
         "entries": [asdict(entry) for entry in queue.entries],
     }
     write_state(snapshot.place, QUEUE, (json.dumps(record, indent=2) + "\n").encode())
+    dismissed = {(entry.path, entry.rule) for entry in queue.dismissed}
+    for store in snapshot.stores:
+        if store.layout.queue_folder is not None:
+            from memtend.care.brigade import write_scan
+
+            write_scan(snapshot, store, [f for f in findings if (f.path, f.rule.id) not in dismissed], today)
     return queue
 
 

@@ -25,7 +25,6 @@ from memtend.store.resolver import target_path
 from memtend.store.source import Edit
 
 MendKind = Literal["renamed", "described", "added", "dropped", "repeated"]
-_NEW_INDEX = b"# Memory\n"
 _ROUNDS = 4
 
 
@@ -114,7 +113,8 @@ class _Faults:
 
 def _missing_indexes(snapshot: Snapshot, faults: Sequence[Finding]) -> dict[str, bytes]:
     wanted = {fault.related[0] for fault in faults if fault.rule is index_rot.ORPHAN}
-    return {path: _NEW_INDEX for path in wanted if not os.path.lexists(snapshot.place.root / path)}
+    openings = {store.index_path: store.layout.new_index.encode() for store in snapshot.stores}
+    return {path: openings[path] for path in wanted if not os.path.lexists(snapshot.place.root / path)}
 
 
 def _may_be_edited(index: Document) -> bool:

@@ -38,12 +38,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     mode.add_argument("--since", metavar="REF", help="block only what the commits since REF introduce")
     mode.add_argument("--history", action="store_true", help="screen every commit of every branch for credentials")
     parser.add_argument("--fix", action="store_true", help="first mend index lines and frontmatter quoting on disk")
+    parser.add_argument("--follow-renames", action="store_true", help="with --fix, give cited code its new name too")
     parser.add_argument("--format", choices=("text", "json", "sarif", "github"), default="text")
     parser.add_argument("--all", action="store_true", help="list every finding, without folding")
     options.add_today(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.follow_renames and not args.fix:
+        raise MemtendError("--follow-renames edits notes, so it needs --fix")
     if args.history and (args.fix or set(args.check or ()) - {"credentials"}):
         raise MemtendError("--history looks for credentials alone, so it goes with neither --fix nor another --check")
     with progress_shown():
@@ -89,8 +92,11 @@ def _fix(place: Place, today: date, names: Sequence[str], paths: Sequence[str], 
     from memtend.care.mend import mend
     from memtend.report.refresh_text import mend_lines
 
-    done = mend(place, today, names, paths)
+    done = mend(place, today, names, paths, follow_renames=args.follow_renames)
     lines = [*(f"{plain(path)}: put a frontmatter value in quotes" for path in done.quoted), *mend_lines(done.mends)]
+    lines += [
+        plain(f"{drift.note.path}: {drift.path} is now cited as {drift.fate.new_path}") for drift in done.followed
+    ]
     if lines and (args.staged or args.since):
         lines.append(f"These edits count once they are {'staged' if args.staged else 'committed'}.")
     if lines:

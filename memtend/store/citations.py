@@ -93,8 +93,9 @@ def index_of(tree: Tree) -> PathIndex:
     return _INDEXES.setdefault(tree, PathIndex(tree.paths))
 
 
-def cited_files(store: Store, note: Document, files: PathIndex) -> set[str]:
-    """Those of `files` outside the store that the note names beyond doubt."""
+def cited_files(store: Store, note: Document) -> set[str]:
+    """The files outside the store that the note names beyond doubt."""
+    files = index_of(store.tree)
     found: set[str] = set()
     for target in {citation.target for citation in citations(note)}:
         paths = [path for path in readings(store, note, target) if path in files][:1] or files.ending_in(target)

@@ -27,6 +27,8 @@ class Layout:
     """The indexes that are loaded, from the store's root, where that is not MEMORY.md alone."""
     entry: str = "- [{title}]({link}) — {description}"
     """The shape of an index line, where there is no neighbour to copy."""
+    new_index: str = "# Memory\n"
+    """What an index opens with."""
     sorted_index: bool = False
     index_lines: int | None = 200
     index_bytes: int | None = 25_000
@@ -96,6 +98,7 @@ CLAUDE_CODE = Layout("claude-code", local_only=_CLAUDE_LOCAL)
 AGENT_MEMORY_REPO = Layout(
     "agent-memory-repo",
     entry="- [[{wiki}]]",
+    new_index="# Memory\n\n## Index\n",
     index_lines=None,
     index_bytes=None,
     frontmatter="none",
@@ -132,6 +135,7 @@ BRIGADE = Layout(
 LOADOUT = Layout(
     "loadout",
     entry="- [{stem}]({link}) - {description}",
+    new_index="# Project memory index\n\nDurable facts about this project. Each line links to one topic.\n",
     sorted_index=True,
     index_lines=None,
     index_bytes=24 * 1024,
@@ -144,6 +148,9 @@ LOADOUT = Layout(
     ),
     boilerplate=("The repository is authoritative.",),
     shared_scope="memory",
+)
+LOADOUT_USER = replace(
+    LOADOUT, new_index="# What is true of this person's work\n\nDurable facts that hold whatever the project.\n"
 )
 CODE_CONDUCTOR = Layout(
     "code-conductor",

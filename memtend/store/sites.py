@@ -102,19 +102,18 @@ def _loadout(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:
     for match in _prefixes(clues, pattern, "projects/"):
         root, workspace = match[1], match[2] or ""
         declared = any(join(workspace, name) in tree.paths for name in ("workspace.yaml", "registry/projects.yaml"))
-        index = index_at(tree, root)
-        if declared or (index and opening_heading(shelf.document(tree, index)) == "Project memory index"):
+        if declared or _opens_like(tree, shelf, root, layouts.LOADOUT):
             yield Site(root, layouts.LOADOUT, workspace)
             user_scope = join(workspace, "memory")
             if any(map(is_markdown, below(tree, user_scope))):
-                yield Site(user_scope, layouts.LOADOUT, workspace)
-    index = index_at(tree, "memory")
-    if (
-        index
-        and index in clues
-        and opening_heading(shelf.document(tree, index)) == "What is true of this person's work"
-    ):
-        yield Site("memory", layouts.LOADOUT)
+                yield Site(user_scope, layouts.LOADOUT_USER, workspace)
+    if "memory/MEMORY.md" in clues and _opens_like(tree, shelf, "memory", layouts.LOADOUT_USER):
+        yield Site("memory", layouts.LOADOUT_USER)
+
+
+def _opens_like(tree: Tree, shelf: Shelf, root: str, layout: layouts.Layout) -> bool:
+    index = index_at(tree, root)
+    return index is not None and layout.new_index.startswith(f"# {opening_heading(shelf.document(tree, index))}\n")
 
 
 def _by_index(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:

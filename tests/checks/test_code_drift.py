@@ -195,3 +195,52 @@ def test_a_range_reports_what_it_removes(store):
     base = citing(store, f"See `{OLD}`.").commit()
     move(store, OLD, NEW)
     assert messages(store, "--since", base) == [f"cites {OLD}, which this change renames to {NEW}"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        pytest.param(f"`{OLD}:40` and {OLD}.", "`lib/net/transfer.py:40` and lib/net/transfer.py.", id="every-mention"),
+        pytest.param("Run `python ./src/shop/upload.py`.", "Run `python ./lib/net/transfer.py`.", id="dot-slash"),
+        pytest.param(f"[code](../{OLD}#L4)", "[code](../lib/net/transfer.py#L4)", id="relative-link"),
+        pytest.param("See `upload.py`.", "See `transfer.py`.", id="name-alone"),
+        pytest.param("See `shop/upload.py`.", "See `lib/net/transfer.py`.", id="shortened"),
+        pytest.param("See `src\\shop\\upload.py`.", "See `lib\\net\\transfer.py`.", id="backslashes"),
+        pytest.param(f"<!-- memtend: ignore missing-path -->\nSee {OLD}.", None, id="silenced"),
+        pytest.param(f"{OLD} was renamed.", None, id="says-so"),
+    ],
+)
+def test_following_a_rename_changes_only_the_path(store, before, after):
+    move(citing(store, before), OLD, "lib/net/transfer.py")
+    store.write({NOTE: store.read(NOTE).replace("\n", "\r\n")})
+    store.memtend("check", "--fix", "--follow-renames")
+    assert store.read(NOTE) == f"{UPLOADS}\n{after or before}\n".replace("\n", "\r\n")
+    assert drift(store) == []
+
+
+def test_a_rename_is_followed_only_on_request(store):
+    move(citing(store, f"See `{OLD}`."), OLD, NEW)
+    assert store.memtend("check", "--fix").code == 0
+    assert store.memtend("check", "--follow-renames").code == 2
+    assert store.status() == ""
+
+
+def test_a_rename_can_be_followed_before_it_is_committed(store):
+    citing(store, f"See `{OLD}`.").git("mv", OLD, NEW)
+    assert f"{NOTE}: {OLD} is now cited as {NEW}" in store.memtend("check", "--fix", "--follow-renames").out
+    assert store.read(NOTE).endswith(f"See `{NEW}`.\n")
+
+
+def test_stale_topics_are_ranked_by_how_much_their_code_changed(repo):
+    def stale():
+        entries = repo.memtend("queue", "--format", "json", "--rule", "stale").json["entries"]
+        return [(entry["path"], entry["code_commits"]) for entry in entries], {e["fingerprint"] for e in entries}
+
+    notes = {f"memory/{name}.md": f"- Start reading at `src/{name}.py`.\n" for name in "abc"}
+    index = "".join(f"- [{name}]({name}.md) — where to start\n" for name in "abc")
+    repo.commit({"src/a.py": "0", "src/b.py": "0", "src/c.py": "0"}, day="2025-01-01")
+    repo.commit({"memory/MEMORY.md": index, **notes}, day="2025-02-01")
+    _, fingerprints = stale()
+    repo.commit({"src/b.py": "1", "src/c.py": "1"}, day="2025-03-01")
+    repo.commit({"src/c.py": "2"}, day="2025-04-01")
+    assert stale() == ([("memory/c.md", 2), ("memory/b.md", 1), ("memory/a.md", 0)], fingerprints)
