@@ -14,6 +14,8 @@ from memtend.errors import MemtendError
 # Each names a module with `add_arguments(parser)` and `run(args) -> int`. Its docstring is its help.
 COMMANDS = {
     "Set up": {
+        "init": "install the hooks and the merge driver in this clone",
+        "doctor": "tell whether they are in effect, and how to mend them",
         "baseline": "accept today's findings, so that only new ones block",
         "pre-receive": "guard a repository that agents push to",
     },
@@ -32,7 +34,10 @@ COMMANDS = {
     },
 }
 # Run by git, not by people.
-PLUMBING: tuple[str, ...] = ("after-merge",)
+PLUMBING: tuple[str, ...] = (
+    "after-merge",
+    "merge-driver",
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,0 +1,53 @@
+"""How git is set up in a clone: hook folders, attributes and config."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from memtend.git.repo import Repo
+from memtend.git.runner import split_nul
+
+
+def hooks_folder(repo: Repo) -> Path:
+    """Where git looks for hooks now."""
+    return repo.root / os.fsdecode(repo.run("rev-parse", "--git-path", "hooks")).rstrip("\n")
+
+
+def hooks_paths(repo: Repo) -> list[str]:
+    """Every value of `core.hooksPath`. The last one counts."""
+    return split_nul(repo.run("config", "-z", "--path", "--get-all", "core.hooksPath", ok=(0, 1)))
+
+
+def local_keys_set_to(repo: Repo, value: str) -> list[str]:
+    rows = (row.partition("\n") for row in split_nul(repo.run("config", "--local", "--list", "-z")))
+    return [key for key, _, found in rows if found == value]
+
+
+def unset_config(repo: Repo, key: str) -> None:
+    repo.run("config", "--local", "--unset-all", "--", key, ok=(0, 5))
+
+
+def merge_attributes(repo: Repo, paths: Sequence[str]) -> dict[str, str]:
+    """Path -> the name of its merge driver, or `unspecified`, `set` or `unset`."""
+    fields = split_nul(repo.run("check-attr", "--stdin", "-z", "merge", stdin=_nul_ended(paths)))
+    return dict(zip(fields[0::3], fields[2::3], strict=True))
+
+
+def ignored(repo: Repo, paths: Sequence[str]) -> set[str]:
+    """Those that an ignore rule covers, whether or not they exist or are tracked."""
+    env = {"GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses the setting.
+    stdin = _nul_ended([f"./{path}" for path in paths])
+    found = repo.run("check-ignore", "--no-index", "--stdin", "-z", stdin=stdin, env=env, ok=(0, 1, 128))
+    return {path.removeprefix("./") for path in split_nul(found)}
+
+
+def remote_head(repo: Repo, url: str) -> str | None:
+    """The commit at the tip of another repository, if that answers without asking for a password."""
+    found = repo.run("ls-remote", "--", url, "HEAD", env={"GIT_TERMINAL_PROMPT": "0"}, ok=(0, 128))
+    return found.decode().partition("\t")[0] or None
+
+
+def _nul_ended(paths: Sequence[str]) -> bytes:
+    return os.fsencode("".join(f"{path}\0" for path in paths))

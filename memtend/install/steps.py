@@ -1,0 +1,170 @@
+"""What `memtend init` does, step by step. Each step may run twice, and yields what the user should know."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from memtend.care.writer import write_file
+from memtend.errors import MemtendError
+from memtend.gate.place import Place
+from memtend.git import wiring
+from memtend.git.repo import Repo
+from memtend.install import driver, ignores, native, pre_commit, relay
+from memtend.install.marked import write_marked
+from memtend.install.origin import Origin
+from memtend.store.model import Store
+from memtend.store.paths import join
+
+COMMIT_KEY = "memtend.commitRefresh"
+_EMPTY_INDEX = b"# Memory\n"
+
+
+@dataclass(frozen=True)
+class Setup:
+    place: Place
+    stores: Sequence[Store]
+    origin: Origin | None
+    """What to write into the pre-commit config. None leaves that file alone."""
+    commit: bool | None
+    """Whether the refresh commits the index. None keeps the last choice, or else follows the layout."""
+
+    @property
+    def repo(self) -> Repo:
+        return self.place.git("`memtend init`")
+
+    @property
+    def wants_clean_tree(self) -> bool:
+        return any(store.layout.commits_refresh for store in self.stores)
+
+
+def start_store(place: Place, folder: str) -> str:
+    """Write an empty index, and return its path."""
+    path = join(folder, "MEMORY.md")
+    if place.repo and place.repo.ignores(path):
+        raise MemtendError(f"{path}: git ignores it, so no hook would see it; name another folder after --new")
+    if not os.path.lexists(place.root / path):
+        write_file(place.root, path, _EMPTY_INDEX)
+    return path
+
+
+def share_config(setup: Setup) -> Iterator[str]:
+    if setup.origin:
+        root = setup.place.root
+        if write_file(root, pre_commit.CONFIG, pre_commit.with_memtend(pre_commit.read_config(root), setup.origin)):
+            yield f"{pre_commit.CONFIG} now names {setup.origin.url} at {setup.origin.rev}."
+
+
+def relay_hooks(setup: Setup) -> Iterator[str]:
+    repo = setup.repo
+    if not relay.is_needed(repo):
+        relay.switch_off(repo)
+        return
+    relay.switch_on(repo)
+    if wiring.hooks_folder(repo) != relay.folder(repo):
+        relay.switch_off(repo)
+        raise MemtendError(
+            "core.hooksPath is set where this clone's config cannot override it, so no hook was installed; "
+            "`git config --show-origin core.hooksPath` says where"
+        )
+    yield (
+        f"The hooks in {_shown(repo, relay.users_folder(repo).resolve())} are not this clone's alone, so they are "
+        f"untouched. Git now runs them through {_shown(repo, relay.folder(repo))}."
+    )
+
+
+def install_checks(setup: Setup) -> Iterator[str]:
+    repo = setup.repo
+    config = _readable_config(repo)
+    if config and config.has_checks and _pre_commit_can_run(repo):
+        folder = relay.users_folder(repo)
+        native.uninstall(folder, native.CHECKS)
+        if not native.is_managed(folder / native.CHECKS) or not os.access(folder / native.CHECKS, os.X_OK):
+            pre_commit.install_script(repo.root, config)
+        yield "Commits are checked through pre-commit. Each teammate runs `memtend init` once."
+        return
+    yield from _install_hook(repo, native.CHECKS)
+    if config and config.has_checks:
+        yield f"Commits are checked by a git hook, since pre-commit cannot install itself for {pre_commit.CONFIG} here."
+    else:
+        yield (
+            "Commits are checked, in this clone alone: this memtend did not come from a git URL that teammates can "
+            "reach. To share the checks, run `memtend init --repo-url URL`."
+        )
+
+
+def _readable_config(repo: Repo) -> pre_commit.Config | None:
+    """A broken config that is not going to be edited is no reason to leave the clone without hooks."""
+    try:
+        return pre_commit.read_config(repo.root)
+    except MemtendError:
+        return None
+
+
+def _pre_commit_can_run(repo: Repo) -> bool:
+    if relay.is_needed(repo):
+        return False
+    hook = relay.users_folder(repo) / native.CHECKS
+    return pre_commit.reads_config(hook) if native.is_managed(hook) else relay.users_hooks_path(repo) is None
+
+
+def install_refresh(setup: Setup) -> Iterator[str]:
+    """Native hooks, never pre-commit's: it stashes unstaged edits, and a commit made meanwhile would lose them."""
+    repo = setup.repo
+    if setup.commit is not None:
+        repo.set_config(COMMIT_KEY, str(setup.commit).lower())
+    choice = repo.config(COMMIT_KEY)
+    commit = choice == "true" if choice else setup.wants_clean_tree
+    for name in native.REFRESH:
+        yield from _install_hook(repo, name, commit=commit)
+    yield f"Merges and rebases refresh the index and the queue{', and commit the index' if commit else ''}."
+
+
+def _install_hook(repo: Repo, name: str, *, commit: bool = False) -> Iterator[str]:
+    if relay.is_needed(repo):
+        relay.install(repo, name, commit=commit)
+    elif moved := native.install(relay.users_folder(repo), name, commit=commit):
+        yield f"Your {name} hook is now {_shown(repo, moved)}, and runs before memtend's."
+
+
+def install_driver(setup: Setup) -> Iterator[str]:
+    before = set(driver.merged_otherwise(setup.repo, setup.stores).values()) - {"unspecified", "set"}
+    driver.install(setup.repo, setup.stores)
+    replaced = f", in place of merge={min(before)}" if before else ""
+    yield f"The index merges entry by entry{replaced}."
+
+
+def ignore_local_files(setup: Setup) -> Iterator[str]:
+    repo = setup.repo
+    is_shared = setup.origin and not setup.wants_clean_tree
+    root, file = (repo.root, ignores.SHARED) if is_shared else (repo.common_dir, ignores.LOCAL)
+    if added := ignores.ignore(repo, setup.stores, root, file):
+        rules = ", ".join(rule.lstrip("/") for rule in added[:3]) + (" and more" if added[3:] else "")
+        yield f"{_shown(repo, root / file)} now keeps local files out of git: {rules}."
+
+
+STEPS: list[Callable[[Setup], Iterator[str]]] = [
+    share_config,
+    relay_hooks,
+    install_checks,
+    install_refresh,
+    install_driver,
+    ignore_local_files,
+]
+
+
+def remove(repo: Repo) -> Iterator[str]:
+    """Undo all that `init` did inside `.git`. Tracked files are the team's, and stay."""
+    folders = {repo.common_dir / "hooks", *([] if relay.is_needed(repo) else [relay.users_folder(repo)])}
+    removed = [native.uninstall(folder, name) for folder in folders for name in (native.CHECKS, *native.REFRESH)]
+    removed += [relay.switch_off(repo), driver.uninstall(repo), write_marked(repo.common_dir, ignores.LOCAL, ())]
+    wiring.unset_config(repo, COMMIT_KEY)
+    yield "memtend's git hooks and merge driver are removed." if any(removed) else "There was nothing to remove."
+    if (config := _readable_config(repo)) and config.has_checks:
+        yield f"{pre_commit.CONFIG} still names memtend; delete that entry to stop the checks for everyone."
+
+
+def _shown(repo: Repo, path: Path) -> str:
+    return (path.relative_to(repo.root) if path.is_relative_to(repo.root) else path).as_posix()
