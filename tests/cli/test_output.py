@@ -1,0 +1,99 @@
+import os
+import shlex
+import subprocess
+import sysconfig
+
+import pytest
+
+from tests.support import FONTS, leaky_line, password
+
+
+def test_the_json_contract(store):
+    report = store.write({"memory/fonts.md": FONTS}).memtend("check", "--format", "json").json
+    assert (report["version"], report["verdict"]) == (1, "blocked")
+    assert report["stores"] == [{"root": "memory", "layout": "claude-code", "topics": 3}]
+    (finding,) = report["findings"]
+    assert set(finding) >= {*"check rule severity blocking path line message hint related fingerprint".split()}
+    assert [finding[key] for key in ("check", "rule", "path", "line")] == ["index-rot", "orphan", "memory/fonts.md", 1]
+
+
+def test_what_blocks_comes_first_and_long_runs_are_folded(store):
+    store.append("memory/invoices.md", "- See [[nothing]]\n")
+    store.write({f"memory/t{number:02}.md": "Text.\n" for number in range(30)})
+    lines = store.memtend("check", "--check", "index-rot").out.splitlines()
+    assert [line.split(" ")[0] for line in lines[:10]] == [f"memory/t{number:02}.md:1:" for number in range(10)]
+    assert ("`memtend refresh`" in lines[10], "and 20 more orphan" in lines[11]) == (True, True)
+    assert lines[15].startswith("memory/invoices.md:7: dead-link")
+    assert lines[-1] == "Blocked: 30 blocking, 1 not blocking (32 topics in 1 store)."
+    assert store.memtend("check", "--check", "index-rot", "--all").out.count(": orphan:") == 30
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pty")
+@pytest.mark.parametrize(("env", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
+def test_colour_on_a_terminal(store, env, coloured):
+    reader, terminal = os.openpty()
+    subprocess.run(["memtend", "check"], cwd=store.root, stdout=terminal, env=os.environ | {"TERM": "xterm"} | env)
+    assert (b"\x1b[" in os.read(reader, 1000)) is coloured
+    assert "\x1b" not in store.run("memtend", "check").out
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs control characters in file names")
+@pytest.mark.parametrize("command", ["check", "audit", "queue", "refresh"])
+def test_names_and_notes_cannot_act_on_the_terminal(store, command):
+    name = os.fsdecode(b"memory/a\x1b[2J\n::error::\xff.md")
+    result = store.write({name: "- \x1b]0;title\x07 \u202e [until: 2026-01-01]\n"}).run("memtend", command)
+    assert (result.code < 2, result.err, "a\\x1b[2J\\n" in result.out) == (True, "", True)
+    assert not {"\x1b", "\x07", "\u202e"} & set(result.out)
+
+
+@pytest.mark.parametrize("command", ["check", "check --format json", "audit", "queue --format markdown"])
+def test_another_checks_excerpt_repeats_no_secret(store, command):
+    store.append("memory/uploads.md", (leaky_line()[:-1] + " [until: 2026-01-01]\n") * 2)
+    output = store.memtend(*command.split()).output
+    assert ("postgres://reports:•" in output, password()[:4] in output) == (True, False)
+
+
+def test_a_hint_is_runnable_where_memtend_is_not_on_the_path(store):
+    scripts = sysconfig.get_path("scripts")
+    elsewhere = os.pathsep.join(
+        folder for folder in os.environ["PATH"].split(os.pathsep) if not os.path.exists(f"{folder}/memtend")
+    )
+    env = {"PATH": scripts + os.pathsep + elsewhere, "PRE_COMMIT": "1"}
+    hint = store.stage({"memory/fonts.md": FONTS}).run("memory-index-rot", env=env).out.split("`")[1]
+    assert store.run(*shlex.split(hint), env={"PATH": elsewhere}).code == 0
+    assert store.blocking() == []
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "verdict"), [("- See [[x]]\n", 0, "healthy"), ("- A [until: 2026-01-01]\n", 1, "held")]
+)
+def test_only_errors_and_warnings_hold_the_audit(store, text, code, verdict):
+    store.write({"memory/fonts.md": FONTS + text})
+    result = store.memtend("audit")
+    assert (result.code, result.out.splitlines()[-1].startswith(f"Verdict: {verdict}")) == (code, True)
+    report = store.memtend("audit", "--format", "json").json
+    assert (report["verdict"], report["counts"]["rule"]["orphan"], report["stores"][0]["index"]["lines"]) == (
+        verdict,
+        1,
+        4,
+    )
+
+
+def test_explain(repo):
+    assert "An agent loads only the index" in repo.memtend("explain", "orphan").out
+    assert "dead-link" in repo.memtend("explain", "memory-index-rot").out
+    assert "did you mean `orphan`?" in repo.memtend("explain", "orfan").err
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (["chek"], "unknown command `chek`; did you mean `check`?"),
+        (["check", "--today", "soon"], "--today: `soon` is no date"),
+        (["check", "nowhere"], "nowhere: no such file or folder"),
+        (["check", "--since", "nowhere"], "nowhere: no such commit"),
+    ],
+)
+def test_a_wrong_call_is_one_line(store, args, message):
+    result = store.memtend(*args)
+    assert (result.code, result.err.startswith(f"memtend: {message}")) == (2, True)
