@@ -177,7 +177,8 @@ def _quotes(entry: Entry, description: str) -> bool:
 
 
 def _add_orphans(store: Store, faults: _Faults) -> Iterator[_Step]:
-    lost = [note for note in store.notes if faults.has(index_rot.ORPHAN, note.path) and not note.error]
+    lost = [note for note in store.notes if faults.has(index_rot.ORPHAN, note.path)]
+    lost = [note for note in lost if not note.error and note.path.isprintable()]
     if not lost or not store.index:
         return
     unreached = set(orphans(store))
@@ -220,7 +221,9 @@ def _drop_repeats(store: Store, faults: _Faults) -> Iterator[_Step]:
 
 
 def _adds_nothing(store: Store, entry: Entry, other: Entry) -> bool:
-    said = [other.hook, store.documents[entry.path or ""].outline.description * bool(other.hook)]
+    said = [other.hook]
+    if other.hook and other.line < entry.line:  # A later line that only quotes the topic loses nothing.
+        said.append(store.documents[entry.path or ""].outline.description)
     words = [cell for cell in entry.block.cells[1:] if cell not in other.block.cells] or [entry.hook]
     return entry.stands_alone and all(any(word.casefold() in text.casefold() for text in said) for word in words)
 

@@ -68,7 +68,10 @@ def config_in(tree: Tree) -> tuple[str, Any] | None:
     """The name of the tree's config and its table, not yet validated."""
     if (data := read_file(tree, CONFIG)) is not None:
         return CONFIG, read_toml(CONFIG, data)
-    data = read_file(tree, "pyproject.toml") or b""
+    try:
+        data = read_file(tree, "pyproject.toml") or b""
+    except MemtendError:
+        return None  # No Python tool can read it either, so nobody keeps a config there.
     if re.search(rb"(?m)^\s*\[{0,2}\s*(?:tool\.)?memtend\b", data):
         table = read_toml("pyproject.toml", data).get("tool", {}).get("memtend")
         return None if table is None else ("pyproject.toml [tool.memtend]", table)

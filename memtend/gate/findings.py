@@ -42,7 +42,7 @@ def find(
     ]
     snapshot.shelf.save_cache()
     # Stores of one project each report its local-only files.
-    distinct = {(f.path, f.line, f.rule.id, f.message, f.fingerprint): f for f in found}
+    distinct = {(f.path, f.line, f.rule.id, f.message, f.key): f for f in found}
     return _numbered(distinct[key] for key in sorted(distinct))
 
 

@@ -50,7 +50,8 @@ def entries(store: Store, index: Document) -> list[Entry]:
             pointers = [(link, path) for link in links if (path := _pointed_at(store, index, link)) != ELSEWHERE]
             if not pointers or (block.kind == "paragraph" and not pointers[0][0].leads):
                 continue
-            link, path = pointers[0]
+            # In `| uploads | [x](uploads.md) |` the first cell is a title that happens to match.
+            link, path = next((pair for pair in pointers if pair[0].kind != "bare"), pointers[0])
             start, end = index.source.span(first, last)
             before, after = index.text[start : link.start], index.text[link.end : end]
             others = [other for other in links if other is not link and other.is_explicit]

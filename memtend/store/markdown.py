@@ -24,11 +24,12 @@ _HREF = re.compile(r"""<a\s[^<>]{0,200}?href=["']([^"'<>]+)["']""", re.IGNORECAS
 _NAME_IN_CODE = re.compile(r"[\w.@~/\\-]{2,200}(?:[:#][\w:,-]{1,60})?|[\w./ -]{1,120}\.(?i:md)")
 # CommonMark reads `[a](my notes.md)` as text; agents and their loaders read it as a link.
 _NAME_IN_TEXT = re.compile(
-    r"\[[^\[\]\n]{1,200}\]\((?P<spaced>[^()\n]{1,200}\.md)\)"
+    r"\[[^\[\]\n]{1,200}\]\((?P<spaced>[^()\s]{1,100} [^()\n]{1,100}\.md)\)"
     r"|(?<![\w./\\:*<>{}~-])(?P<bare>[\w./\\~-]{1,200}\.md)(?![\w/-])",
     re.IGNORECASE,
 )
-_LEADING_NAME = re.compile(r"\w[\w/-]{1,100}(?=:\s|\s[—–-]\s|\s*$)")
+# `- deploy_steps — hook` names a file. `- Deploys: on Fridays` is a label.
+_LEADING_NAME = re.compile(r"(?![A-Z][A-Za-z]*\b(?!-))\w[\w/-]{1,100}(?=:\s|\s[—–-]\s|\s*$)")
 _WORD = re.compile(r"[^\W\d_]")
 
 
@@ -133,6 +134,7 @@ class _Reader:
     def close_block(self, tag: str, detail: Any, start: int, end: int) -> None:
         if tag == "TableHead":
             self.columns = tuple(self.cells)
+            self.links = [link for link in self.links if link.is_explicit]
         if tag in ("TableRow", "TableHead"):
             self.pieces = [" | ".join(self.cells)] if tag == "TableRow" or self.links else []
             self.first, self.last = start, end

@@ -94,7 +94,7 @@ def test_damaged_dismissals_are_named_and_kept(debt, text):
 def test_the_task_list_keeps_notes_as_text(store):
     import pyromark
 
-    store.append("memory/uploads.md", "- Ask @ops \\<img src=x> \\!\\[a\\](b) \\` [until: 2026-01-01]\n")
+    store.append("memory/uploads.md", "- Ask @ops \\<img src=x> \\!\\[a\\](b) `x` [until: 2026-01-01]\n")
     page = pyromark.html(store.memtend("queue", "--format", "markdown").out, options=pyromark.Options.ENABLE_TASKLISTS)
     assert (page.count("checkbox"), "<img" in page, "&lt;img" in page) == (1, False, True)
 

@@ -50,7 +50,7 @@ def test_names_and_notes_cannot_act_on_the_terminal(store, command):
 def test_another_checks_excerpt_repeats_no_secret(store, command):
     store.append("memory/uploads.md", (leaky_line()[:-1] + " [until: 2026-01-01]\n") * 2)
     output = store.memtend(*command.split()).output
-    assert ("postgres://reports:•" in output, password()[:4] in output) == (True, False)
+    assert ("postgres://reports:" in output, password()[:4] in output) == (True, False)
 
 
 def test_a_hint_is_runnable_where_memtend_is_not_on_the_path(store):

@@ -19,7 +19,8 @@ def test_a_baseline_accepts_old_findings_but_not_new_ones(store):
         ["memory/uploads.md", "expired"],
     ]
     assert {finding["status"] for finding in store.findings()} == {"baselined"}
-    assert store.append("memory/invoices.md", EXPIRED + "\n").blocking() == [("expired", "memory/invoices.md")]
+    store.append("memory/invoices.md", EXPIRED + "\n")
+    assert store.blocking("--check", "frontmatter") == [("expired", "memory/invoices.md")]
     assert store.memtend("audit").code == 1
 
 

@@ -54,7 +54,7 @@ def test_a_fragile_value_is_recovered_whole(value):
     [
         pytest.param("name: x\nname: y", "given twice", id="duplicate-key"),
         pytest.param("name: x\na: &a [1]\nb: *a", "aliases", id="alias"),
-        pytest.param("name: x\na: " + "[" * 30_000, "nested deeper", id="deep"),
+        pytest.param("name: x\na:\n" + "- " * 30_000, "nested deeper", id="deep"),
         pytest.param("name: x\na: " + "b" * 70_000, "64 KiB", id="large"),
         pytest.param("name: x\nJust a sentence.\nb: c", "not YAML", id="prose"),
         pytest.param("name: x\n  type: user", "not YAML", id="misplaced-key"),
@@ -78,8 +78,38 @@ def test_a_horizontal_rule_is_no_frontmatter(text):
 
 
 PIECES = st.sampled_from(
-    ["name", "description", ": ", ":", "\n", "  ", "- ", " #", "&a ", "*a", "[", "]", "{", "}", '"', "'", "|", ">"]
-    + ["---", "...", "? ", "!", "%", "\t", "é", "\x85", "\u2028", "\x07", "\\", "word"]
+    [
+        "name",
+        "description",
+        ": ",
+        ":",
+        "\n",
+        "  ",
+        "- ",
+        " #",
+        "&a ",
+        "*a",
+        "[",
+        "]",
+        "{",
+        "}",
+        '"',
+        "'",
+        "|",
+        ">",
+        "---",
+        "...",
+        "? ",
+        "!",
+        "%",
+        "\t",
+        "é",
+        "\x85",
+        "\u2028",
+        "\x07",
+        "\\",
+        "word",
+    ]
 )
 
 
