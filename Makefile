@@ -2,10 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: test lint
+.PHONY: test lint tools
 
-test: lint
-	$(BIN)/pytest -q -n auto
+test: lint tools
+	$(BIN)/pytest -q -rfEs -n auto
+
+tools: $(VENV)/installed
+	sh tests/install-tools.sh $(VENV)
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

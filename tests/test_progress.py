@@ -39,8 +39,12 @@ def on_terminal(repo, patience, *args):
 
 @pytest.mark.parametrize(
     ("args", "doing"),
-    [(["check"], "Reading"), (["check", "--history"], "Screening history")],
-    ids=["check", "history"],
+    [
+        (["check"], "Reading"),
+        (["audit", "--format", "html"], "Checking"),
+        (["check", "--history"], "Screening history"),
+    ],
+    ids=["check", "audit", "history"],
 )
 def test_a_long_run_shows_a_bar_and_wipes_it(store, args, doing):
     out, shown = on_terminal(store, 0, *args)

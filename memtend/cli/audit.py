@@ -15,12 +15,15 @@ from memtend.gate.place import places_of
 from memtend.gate.snapshot import NoStoreError, of_work_tree
 from memtend.report import json_format
 from memtend.report.health_text import audit_lines, health_record
+from memtend.report.progress import progress_shown
 from memtend.report.terminal import paint, plain, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="folders or repos (default: this repo)")
-    parser.add_argument("--format", choices=("text", "json"), default="text")
+    parser.add_argument(
+        "--format", choices=("text", "json", "html"), default="text", help="html: one self-contained page"
+    )
     parser.add_argument("--all", action="store_true", help="list every error and warning, without folding")
     options.add_today(parser)
 
@@ -29,11 +32,17 @@ def run(args: argparse.Namespace) -> int:
     today = options.today(args)
     places = places_of(args.paths)
     judged = (judge_files(of_work_tree(place), today, paths=paths) for place, paths in places.items())
-    outcomes = [outcome for outcome in judged if outcome.snapshot.stores and outcome.touches_store]
+    with progress_shown():
+        outcomes = [outcome for outcome in judged if outcome.snapshot.stores and outcome.touches_store]
     if not outcomes:
         raise NoStoreError(", ".join(args.paths) or next(iter(places)).root)
     healths = [[health_of(each.snapshot, store, today) for store in each.snapshot.stores] for each in outcomes]
     held = any(outcome.holding for outcome in outcomes)
+    if args.format == "html":
+        from memtend.report.html import page
+
+        print(page(outcomes, healths, today))
+        return int(held)
     if args.format == "json":
         report = json_format.report(outcomes, "held" if held else "healthy")
         for store, health in zip(report["stores"], (health for repo in healths for health in repo), strict=True):

@@ -1,0 +1,128 @@
+"""The audit as one self-contained page. It names no path of this machine, so that it can be passed on."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import Environment, StrictUndefined
+from markupsafe import Markup
+
+from memtend import __version__
+from memtend.care.health import Health
+from memtend.care.queue import PRIORITIES, Queue, build_queue
+from memtend.checks.rule import Rule
+from memtend.gate.outcome import Outcome
+from memtend.report.terminal import count, plain
+
+_SEVERITIES = ("error", "warning", "info")
+_AGE_EDGES = (7, 30, 90, 180, 365)
+
+
+class Audited(NamedTuple):
+    name: str
+    stores: Sequence[Health]
+    severities: Counter[str]
+    queue: Queue
+
+
+class RuleCount(NamedTuple):
+    rule: Rule
+    severity: str
+    findings: int
+
+
+class AgeBar(NamedTuple):
+    label: str
+    topics: int
+    kind: str
+    """fresh, stale or unknown."""
+
+
+def page(outcomes: Sequence[Outcome], healths: Sequence[Sequence[Health]], today: date) -> str:
+    names = _names([outcome.snapshot.place.root for outcome in outcomes])
+    repos = [_audited(*each) for each in zip(names, outcomes, healths, strict=True)]
+    entries = [(repo.name, entry) for repo in repos for entry in repo.queue.entries]
+    style, script = _asset("audit.css"), _asset("audit.js")
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, finalize=_visible, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters.update(count=count, number="{:,}".format, spans=re.compile(r"`([^`]+)`").split, bars=age_bars)
+    text = environment.from_string(_asset("audit.html")).render(
+        repos=repos,
+        severities=sum((repo.severities for repo in repos), Counter[str]()),
+        rules=_rule_counts(outcomes),
+        entries=sorted(entries, key=lambda pair: (PRIORITIES.index(pair[1].priority), pair[1].severity != "error")),
+        priorities=PRIORITIES,
+        today=today.isoformat(),
+        version=__version__,
+        style=Markup(style),
+        script=Markup(script),
+        policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; img-src data:; "
+        "base-uri 'none'; form-action 'none'",
+    )
+    # ASCII survives any shell's redirection.
+    return text.encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _audited(name: str, outcome: Outcome, stores: Sequence[Health]) -> Audited:
+    # A baseline excuses a commit. It does not make the task less urgent.
+    findings = [replace(f, blocking=True) if f.status == "baselined" else f for f in outcome.findings]
+    severities = Counter[str](finding.severity for finding in findings)
+    return Audited(name, stores, severities, build_queue(outcome.snapshot, findings))
+
+
+def _names(roots: Sequence[Path]) -> list[str]:
+    """Each folder's name, with as many folders above it as it takes to tell it from the others."""
+
+    def name(root: Path) -> str:
+        tails = (root.parts[-depth:] for depth in range(1, len(root.parts)))
+        own = (tail for tail in tails if sum(other.parts[-len(tail) :] == tail for other in roots) == 1)
+        return "/".join(next(own, root.parts))
+
+    return [*map(name, roots)]
+
+
+def _rule_counts(outcomes: Sequence[Outcome]) -> list[RuleCount]:
+    tally = Counter((finding.rule, finding.severity) for outcome in outcomes for finding in outcome.findings)
+    rows = (RuleCount(rule, severity, number) for (rule, severity), number in tally.items())
+    return sorted(rows, key=lambda row: (_SEVERITIES.index(row.severity), -row.findings, row.rule.id))
+
+
+def age_bars(health: Health) -> list[AgeBar]:
+    """The stale window is one of the edges, so that no bar is partly stale."""
+    window = health.stale_after_days
+    edges = sorted({*_AGE_EDGES, window})
+    topics = Counter(bisect_left(edges, age) for age in health.ages)
+    bars = [
+        AgeBar(
+            f"{first}–{last}" if last is not None else f"{first}+",
+            topics[position],
+            "stale" if first > window else "fresh",
+        )
+        for position, (first, last) in enumerate(zip([0, *(edge + 1 for edge in edges)], [*edges, None], strict=True))
+    ]
+    unknown = health.topics - len(health.ages)
+    return [*bars, AgeBar("unknown", unknown, "unknown")] if unknown else bars
+
+
+def _visible(value: object) -> object:
+    """Escaping stops markup. This also stops bidi overrides and hidden characters."""
+    return plain(value) if type(value) is str else value
+
+
+def _asset(name: str) -> str:
+    return (files(__package__) / "data" / name).read_text(encoding="utf-8")
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
