@@ -114,6 +114,8 @@ def _end_of_keys(text: str, start: int) -> int:
 
 
 def _read_yaml(yaml_text: str, offset: int) -> tuple[tuple[Field, ...], tuple[Problem, ...]]:
+    if not yaml_text.isascii():  # YAML 1.1 counts these as line ends; no editor does.
+        yaml_text = re.sub("[\x85\u2028\u2029]", " ", yaml_text)
     if len(yaml_text.encode()) > limits.FRONTMATTER_BYTES:
         reason = f"it is larger than the limit of {limits.FRONTMATTER_BYTES >> 10} KiB"
         return _recover(yaml_text[: limits.FRONTMATTER_BYTES // 4]), (Problem("invalid", 1, reason),)

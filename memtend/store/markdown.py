@@ -221,7 +221,8 @@ class _Reader:
         text = "".join(self.pieces).rstrip()
         if text or self.links:
             line = self.cursor.at(self.first)[1]
-            end_line = self.cursor.at(max(self.first, self.last - 1))[1]
+            last = max(self.first, self.last)
+            end_line = self.cursor.at(last)[1] - self.cursor.data.endswith(b"\n", self.first, last)
             self.blocks.append(
                 Block(
                     self.kind,

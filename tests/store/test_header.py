@@ -1,6 +1,6 @@
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from memtend.store.header import quoted, read_header
@@ -113,6 +113,7 @@ PIECES = st.sampled_from(
 )
 
 
+@example("\x85\x85\x85\x85? ", True)
 @given(st.lists(PIECES, max_size=25).map("".join), st.booleans())
 def test_any_header_is_read_with_lines_and_spans_inside_it(soup, closed):
     text = f"---\nname: {soup}\n" + "---\nBody\n" * closed

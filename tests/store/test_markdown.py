@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from memtend.store.markdown import read_body
@@ -117,6 +117,7 @@ MARKUP = st.lists(
 ).map("".join)
 
 
+@example("é\n\na.md")
 @given(MARKUP)
 def test_any_text_is_read_with_lines_and_spans_inside_it(text):
     body = read_body(text)
