@@ -1,0 +1,145 @@
+"""Times memtend against its peers on generated stores, as ratios from one run: python benchmarks/speed.py
+
+Each figure is the median wall time of several runs, with memtend and its peer taking turns. Needs a Unix.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+import statistics
+import subprocess
+import sysconfig
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from generated_store import write_store
+
+from memtend.checks import NAMES
+
+ENV = os.environ | {
+    "PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"],
+    "BRIGADE_NO_UPDATE_CHECK": "1",
+    **dict.fromkeys(("GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"), "Benchmark"),
+    **dict.fromkeys(("GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"), "benchmark@example.com"),
+}
+NEW_TOPIC = """---
+name: tide-tables
+description: Why tide tables are cached for a lunar month
+type: project
+---
+
+- The almanac service allows ten requests a day, so the tables are cached for a lunar month.
+- A harbour that moves its gauge needs its cached tables purged by hand.
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def run(folder: Path, command: Sequence[str]) -> Cost:
+    started = time.perf_counter()
+    process = subprocess.Popen(command, cwd=folder, env=ENV, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise SystemExit(f"`{' '.join(command)}` exited {process.returncode} on a healthy store")
+    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
+
+
+def race(times: int, *runners: tuple[Path, Sequence[str]]) -> list[Cost]:
+    rounds = [[run(*runner) for runner in runners] for _ in range(times)]
+    return [Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]
+
+
+def row(work: str, ours: float, peer: str, theirs: float, target: float | None) -> None:
+    goal = f"≤ {target:g}{'' if ours / theirs <= target else ', missed'}" if target else ""
+    print(f"| {work} | {ours:.3f} s | {peer} | {theirs:.3f} s | {ours / theirs:.2f} | {goal} |", flush=True)
+
+
+def topics_of(store: Path) -> list[Path]:
+    return sorted(file for file in (store / "memory").rglob("*.md") if file.name != "MEMORY.md")
+
+
+def staged(store: Path, size: int, target: float, times: int) -> None:
+    """An edit to one topic, and then a new topic, which is also compared with every other."""
+    edited = min(topics_of(store), key=lambda file: abs(file.stat().st_size - 2048))
+    new = edited.with_name("tide-tables.md")
+    changes = {
+        "one topic edited": {edited: "\nThe harbour master signs off on every change to it.\n"},
+        "one topic added": {new: NEW_TOPIC, edited.with_name("MEMORY.md"): "- [Tides](tide-tables.md) — caching\n"},
+    }
+    for work, additions in changes.items():
+        for file, text in additions.items():
+            with file.open("a", encoding="utf-8") as output:
+                output.write(text)
+        run(store, ["git", "add", "-A"])
+        ours, peer = ["memtend", "check", "--staged"], ["detect-secrets-hook", str(next(iter(additions)))]
+        run(store, ours)  # Warms the cache.
+        mine, theirs = race(times, (store, ours), (store, peer))
+        row(f"`check --staged`, {work}, {size:,} topics", mine.seconds, "detect-secrets-hook", theirs.seconds, target)
+        run(store, ["git", "reset", "-q", "--hard"])
+
+
+def as_brigade_cards(store: Path) -> Path:
+    """The same topics where Brigade looks for them."""
+    cards = store.with_name(f"{store.name}-cards")
+    (cards / "memory/cards").mkdir(parents=True)
+    topics = topics_of(store)
+    for topic in topics:
+        shutil.copyfile(topic, cards / "memory/cards" / topic.name)
+    (cards / "MEMORY.md").write_text("".join(f"- [{topic.stem}](memory/cards/{topic.name})\n" for topic in topics))
+    return cards
+
+
+def whole(store: Path, size: int, times: int) -> Cost:
+    """`check` on the work tree reads no cache, so every run is cold."""
+    brigade = (as_brigade_cards(store), ["brigade", "memory", "care", "scan", "--target", "."])
+    mine, theirs = race(times, (store, ["memtend", "check"]), brigade)
+    row(f"`check`, {size:,} topics", mine.seconds, "brigade memory care scan", theirs.seconds, 1)
+    return mine
+
+
+def commits(store: Path, times: int) -> None:
+    """A real `git commit`, through the real pre-commit, with the hooks of this environment."""
+    edited = topics_of(store)[0]
+    for work, names in (("`memory-all`", ["all"]), (f"{len(NAMES)} separate hooks", NAMES)):
+        hooks = [f"{{id: {n}, name: {n}, entry: memory-{n}, language: system, require_serial: true}}" for n in names]
+        (store / ".pre-commit-config.yaml").write_text(f"repos: [{{repo: local, hooks: [{', '.join(hooks)}]}}]\n")
+        run(store, ["git", "add", "-A"])
+        run(store, ["pre-commit", "install"])
+        seconds = []
+        for number in range(times):
+            with edited.open("a", encoding="utf-8") as output:
+                output.write(f"\nGauge {len(names)}-{number} reads in millimetres.\n")
+            seconds.append(run(store, ["git", "commit", "-qam", "Edit a topic"]).seconds)
+        print(f"| `git commit` with {work}, 150 topics | {statistics.median(seconds):.3f} s | | | | |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=3, help="of each long command; short ones get five times as many")
+    times = parser.parse_args().runs
+    print("| Work | memtend | Peer | Peer's time | Ratio | Target |\n|---|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        stores = {size: Path(scratch, str(size)) for size in (150, 1_000, 10_000)}
+        for size, store in stores.items():
+            write_store(store, size)
+        staged(stores[150], 150, 1, 5 * times)
+        staged(stores[10_000], 10_000, 3, 5 * times)
+        small, large = whole(stores[1_000], 1_000, times), whole(stores[10_000], 10_000, times)
+        (scan,) = race(1, (stores[1_000], ["detect-secrets", "scan", "memory"]))
+        row("`check`, 1,000 topics", small.seconds, "detect-secrets scan", scan.seconds, 0.2)
+        row("`check`, 10,000 topics", large.seconds, "itself at 1,000", small.seconds, 12)
+        commits(stores[150], 3 * times)
+        print(f"\nPeak memory of `check` at 10,000 topics: {large.megabytes:.0f} MB (target: under 500).")
+
+
+if __name__ == "__main__":
+    main()
