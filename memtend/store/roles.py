@@ -36,6 +36,8 @@ _RECORD_NAME = re.compile(
     r"|^(?:memory[-_.])?(?:log|journal|history|archive|sessions|checkpoints?|hand-?off)\.|[-_.]archived?\.",
     re.IGNORECASE,
 )
+# A preference about changelogs or retrospectives is not one itself.
+_STANDING_NAME = re.compile(r"(?:feedback|user|reference)[-_](?!.*archive)\D+", re.IGNORECASE)
 
 
 def role_of(path: str, layout: Layout) -> Role:
@@ -49,7 +51,8 @@ def role_of(path: str, layout: Layout) -> Role:
         return "record"
     if layout.topic_folder and is_within(folder, layout.topic_folder):
         folder = within(folder, layout.topic_folder)  # A folder that the layout names is memory, whatever its name.
-    role = _role_of_folder(folder) or ("record" if _RECORD_NAME.search(name) else None)
+    is_record = _RECORD_NAME.search(name) and not _STANDING_NAME.fullmatch(name)
+    role = _role_of_folder(folder) or ("record" if is_record else None)
     if role:
         return role
     if layout.has_index and not layout.indexes and _SUB_INDEX.fullmatch(name):
