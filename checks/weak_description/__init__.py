@@ -15,11 +15,15 @@ from memtend.store.model import Store
 from memtend.store.terms import words
 
 _TELLING_NAME = 4
-"""A name of this many words is a description in itself, so saying it back is reported but does not block."""
+"""A name of more words is a description in itself, so saying it back is reported but does not block."""
+# Where nearly all entries of an index are bare links, one more follows the custom: it is reported, and does not block.
+_CUSTOM_ENTRIES = 8
+_CUSTOM_SHARE = 0.9
 _FAULTS: dict[Weakness, str] = {
     "placeholder": "is a placeholder",
     "filler": "would fit any topic",
     "provenance": "says only that something was recorded",
+    "vague": "may be too vague to choose the topic by",
     "name": "says no more than the topic's name",
 }
 _ADVICE = "what the topic tells, or when to open it"
@@ -69,7 +73,9 @@ def _in_frontmatter(topic: Document) -> Iterator[Finding]:
 
 
 def _blocks(fault: Weakness, topic: Document) -> bool:
-    return fault != "name" or max(len(words(topic.stem)), len(words(topic.outline.name))) <= _TELLING_NAME
+    if fault == "name":
+        return max(len(words(topic.stem)), len(words(topic.outline.name))) <= _TELLING_NAME
+    return fault != "vague"
 
 
 def _in_index(store: Store, context: Context, undescribed: Sequence[Document]) -> Iterator[Finding]:
@@ -79,40 +85,48 @@ def _in_index(store: Store, context: Context, undescribed: Sequence[Document]) -
         listed = (store.resolve(index, link) for index in context.judged(store.indexes) for link in index.links)
         untouched = {path for path in listed if path and store.roles.get(path) == "topic"} - context.focus
         paths |= {path for path in untouched if not store.documents[path].outline.description}
-    for path, found in _entries_of(store, paths).items():
-        topic = store.documents[path]
-        faults = [weakness(_wording(entry), f"{topic.stem} {entry.link.target} md") for entry in found]
-        if all(faults) and (fault := faults[0]):
-            yield _weak_entry(topic, found[0], fault)
+    listings = [entries(store, index) for index in store.indexes if paths and _lists_any(store, index, paths)]
+    judged: dict[str, list[Finding | None]] = defaultdict(list)
+    for listing in listings:
+        is_bare = len(listing) >= _CUSTOM_ENTRIES and sum(not e.hook for e in listing) >= _CUSTOM_SHARE * len(listing)
+        for entry in listing:
+            if entry.path and entry.path in paths:
+                topic = store.documents[entry.path]
+                name = f"{topic.stem} {entry.link.target}"
+                fault = weakness(_wording(entry), name)
+                if fault and weakness(_surroundings(entry, listing), name):
+                    judged[topic.path].append(_weak_entry(topic, entry, fault, is_custom=is_bare and not entry.hook))
+                else:
+                    judged[topic.path].append(None)
+    # One good entry, in any index, is enough.
+    yield from (found[0] for found in judged.values() if found[0] and all(found))
 
 
-def _entries_of(store: Store, paths: set[str]) -> dict[str, list[Entry]]:
-    found = defaultdict(list)
-    for index in store.indexes if paths else ():
-        if any(store.resolve(index, link) in paths for link in index.links):
-            for entry in entries(store, index):
-                if entry.path and entry.path in paths:
-                    found[entry.path].append(entry)
-    return found
+def _lists_any(store: Store, index: Document, paths: set[str]) -> bool:
+    return any(store.resolve(index, link) in paths for link in index.links)
 
 
 def _wording(entry: Entry) -> str:
-    """All that the entry shows: its title, label, hook or other cells, and the lines nested under it."""
-    block, index = entry.block, entry.index
-    if block.kind == "paragraph":
-        return index.text[slice(*index.source.span(entry.line, entry.end_line))]
-    if entry.stands_alone:
-        return block.text
-    nested = (other.text for other in index.blocks if other.lead_in == block.text and other.line > block.line)
-    return " ".join([block.text, *nested])
+    """All that the entry shows: its title, and its label, hook or other cells."""
+    if entry.block.kind == "paragraph":
+        return entry.index.text[slice(*entry.index.source.span(entry.line, entry.end_line))]
+    return entry.block.text
 
 
-def _weak_entry(topic: Document, entry: Entry, fault: Weakness) -> Finding:
+def _surroundings(entry: Entry, listing: Sequence[Entry]) -> str:
+    """The lines nested under the entry. If it is the only entry under a sub-heading, all of that section."""
+    block = entry.block
+    section = [other for other in entry.index.blocks if other.headings == block.headings and other.is_prose]
+    is_alone = len(block.headings) > 1 and sum(other.block.headings == block.headings for other in listing) == 1
+    return " ".join(other.text for other in section if is_alone or other.lead_in == block.text)
+
+
+def _weak_entry(topic: Document, entry: Entry, fault: Weakness, *, is_custom: bool) -> Finding:
     where = f"{entry.index.path}:{entry.line}"
     if entry.hook:
         message = f"its only description is “{excerpt(entry.hook)}” at {where}, which {_FAULTS[fault]}"
     else:
         message = f"has no description, and its entry at {where} only names it"
     hint = f"After the link at {where}, say {_ADVICE}."
-    related = (entry.index.path,)
-    return WEAK_DESCRIPTION.finding(topic.path, 1, message, hint, related=related, blocking=_blocks(fault, topic))
+    blocks = _blocks(fault, topic) and not is_custom
+    return WEAK_DESCRIPTION.finding(topic.path, 1, message, hint, related=(entry.index.path,), blocking=blocks)
