@@ -10,7 +10,7 @@ from memtend.checks.context import Context
 from memtend.checks.duplicate_topic import kinship
 from memtend.checks.duplicate_topic.identity import contradictions
 from memtend.checks.duplicate_topic.overlap import Corpus, Overlap
-from memtend.checks.duplicate_topic.profile import profile, said
+from memtend.checks.duplicate_topic.profile import label_terms, profile, said
 from memtend.checks.duplicate_topic.rules import CONTRADICTORY, DUPLICATE_TOPIC
 from memtend.checks.rule import Finding, excerpt
 from memtend.store.document import Document
@@ -22,9 +22,13 @@ RULES = (DUPLICATE_TOPIC, CONTRADICTORY)
 
 # Thresholds on the share of a topic's terms that another holds beyond chance. Two authors choose the same word
 # about two times in three, so a third of the terms stands for half of what is said.
-_DOUBTFUL = 0.26
-_SAME_GROUND = 0.32
+_DOUBTFUL = 0.24
+_SAME_GROUND = 0.29
+_SAME_GROUND_LATER = 0.33
+"""Topics that have stood side by side have grown together, and are dearer to merge."""
 _SAME_TEXT = 0.6
+_SAME_SUBJECT = 0.2
+"""The least share of a topic's name and description that its original holds."""
 _COPY = 0.9
 """At this share, between topics of like length, chance is no excuse: it only means that there are more copies."""
 _MIN_SHARED_TERMS = 5
@@ -54,28 +58,43 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
 
 def _matches(store: Store, context: Context, corpus: Corpus, position: int) -> Iterator[Match]:
     topic, change = store.topics[position], context.change
+    for candidate, overlap, strength in _look_alikes(corpus, position, topic):
+        other = store.topics[candidate]
+        is_as_old = not change or other.path in change.added
+        if is_as_old and (kinship.is_excused(other) or _says_more(store.topics, corpus, position, candidate, overlap)):
+            continue
+        if kinship.declared_separate(store, topic, other) or kinship.in_one_series(topic, other):
+            continue
+        if strength >= _SAME_TEXT:
+            yield Match(other, overlap, blocks=True)
+        elif kinship.linked(store, topic, other):
+            continue
+        elif change:
+            # An author who writes to both in one change has seen both, and is only told.
+            yield Match(other, overlap, blocks=strength >= _SAME_GROUND and other.path not in (context.focus or ()))
+        elif strength >= _SAME_GROUND_LATER:
+            yield Match(other, overlap, blocks=True)
+
+
+def _look_alikes(corpus: Corpus, position: int, topic: Document) -> Iterator[tuple[int, Overlap, float]]:
+    """Each with the strength that the thresholds apply to."""
     for candidate in corpus.candidates(position):
-        overlap = corpus.overlap(position, candidate, at_least=_DOUBTFUL)
+        overlap = corpus.overlap(position, candidate, at_least=_DOUBTFUL + corpus.noise)
         if not overlap or len(overlap.shared) < _MIN_SHARED_TERMS:
             continue
         is_copy = overlap.share >= _COPY and corpus.size(candidate) * _COPY <= corpus.size(position)
-        strength = 1.0 if is_copy else overlap.excess
-        other = store.topics[candidate]
-        if strength < _DOUBTFUL or kinship.declared_separate(store, topic, other):
-            continue
-        are_peers = not change or other.path in change.added
-        if are_peers and _is_the_original(store.topics, corpus, position, candidate, overlap):
-            continue
-        if kinship.in_one_series(topic, other):
-            continue
-        was_seen = (bool(change) and other.path in (context.focus or ())) or kinship.linked(store, topic, other)
-        blocks = strength >= (_SAME_TEXT if was_seen else _SAME_GROUND)
-        # A doubt is worth a line to the author of a new topic, but not a place in every later report.
-        if blocks or (change and not was_seen):
-            yield Match(other, overlap, blocks)
+        strength = 1.0 if is_copy else overlap.excess - corpus.noise
+        if strength >= _SAME_TEXT or (strength >= _DOUBTFUL and _has_its_subject(corpus, topic, overlap)):
+            yield candidate, overlap, strength
 
 
-def _is_the_original(topics: Sequence[Document], corpus: Corpus, one: int, other: int, overlap: Overlap) -> bool:
+def _has_its_subject(corpus: Corpus, topic: Document, overlap: Overlap) -> bool:
+    """Two notes may share their phrasing and their examples, and still be about two things."""
+    label = label_terms(topic)
+    return corpus.weight(label.intersection(overlap.shared)) >= _SAME_SUBJECT * corpus.weight(label)
+
+
+def _says_more(topics: Sequence[Document], corpus: Corpus, one: int, other: int, overlap: Overlap) -> bool:
     """Of two topics of one age, the one that says more is kept. Of two alike, `deploy` is, and not `deploy-copy`."""
     back = corpus.overlap(other, one)
     mine, theirs = topics[one].path, topics[other].path

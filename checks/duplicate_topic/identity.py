@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,62 +12,50 @@ from memtend.store.document import Document
 from memtend.store.model import Store
 from memtend.store.resolver import name_key
 
+_ANYWHERE = ("id", "card_id", "topic", "aliases")
+_IN_A_FOLDER = ("id", "card_id", "name", "aliases")
+"""Each folder may have its own `overview`, and `topic` may be a mere category."""
+
 
 class Claim(NamedTuple):
     """A name that a topic answers to."""
 
-    key: str
-    """The frontmatter key that gives it, or "file name"."""
+    kind: str
     value: str
     line: int
-    folder: str | None
-    """Where it must be unique. None for the whole store."""
 
 
 def contradictions(store: Store, subjects: Sequence[Document], added: frozenset[str]) -> Iterator[Finding]:
     """The later of two topics is reported: the one that a change adds, or else the second by path."""
-    # The cached outline narrows the search, so that only the headers of namesakes are parsed.
-    namesakes: dict[str, list[Document]] = defaultdict(list)
+    is_global = store.layout.unique_names
+    folders = {topic.folder for topic in subjects}
+    owners: dict[tuple[str, str], Document] = {}
     for topic in sorted(store.topics, key=lambda topic: topic.path in added):
-        outline = topic.outline
-        for name in {topic.stem, outline.identity, outline.name, *outline.aliases}:
-            namesakes[name_key(name)].append(topic)
+        if is_global or topic.folder in folders:
+            for name in _names(topic, is_global):
+                owners.setdefault(("" if is_global else topic.folder, name), topic)
     for topic in subjects:
         yield from _declared(store, topic)
-        clashes = ((claim, _earlier_owner(store, topic, claim, namesakes)) for claim in _claims(store, topic))
-        if clash := next(((claim, owner) for claim, owner in clashes if owner), None):
-            claim, owner = clash
-            message = f"its {claim.key} “{excerpt(claim.value, 50)}” also names {owner.path}"
-            hint = f"If both are on one subject, merge this into {owner.path}. If not, change its {claim.key}."
-            yield CONTRADICTORY.finding(topic.path, claim.line, message, hint, related=(owner.path,))
+        for claim in [*_claims(topic, is_global), *([Claim("file name", topic.stem, 1)] if is_global else [])]:
+            owner = owners["" if is_global else topic.folder, name_key(claim.value)]
+            if owner is not topic and (is_global or not declared_separate(store, topic, owner)):
+                message = f"its {claim.kind} “{excerpt(claim.value, 50)}” also names {owner.path}"
+                hint = f"If both are on one subject, merge this into {owner.path}. If not, change its {claim.kind}."
+                yield CONTRADICTORY.finding(topic.path, claim.line, message, hint, related=(owner.path,))
+                break
 
 
-def _earlier_owner(
-    store: Store, topic: Document, claim: Claim, namesakes: dict[str, list[Document]]
-) -> Document | None:
-    key = name_key(claim.value)
-    for other in namesakes.get(key, ()):
-        if other is topic:
-            break
-        if claim.folder is not None and (other.folder != claim.folder or declared_separate(store, topic, other)):
-            continue
-        if any((name_key(own.value), own.folder) == (key, claim.folder) for own in _claims(store, other)):
-            return other
-    return None
+def _names(topic: Document, is_global: bool) -> list[str]:
+    kind = "global-names" if is_global else "names"
+    declared = topic.remember(kind, lambda _: [name_key(claim.value) for claim in _claims(topic, is_global)])
+    return [*declared, name_key(topic.stem)] if is_global else declared
 
 
-def _claims(store: Store, topic: Document) -> Iterator[Claim]:
-    """An id is unique anywhere. A name need only be so in its folder, and `topic` may be a mere category."""
-    if store.layout.unique_names:
-        scopes: dict[str, str | None] = dict.fromkeys(("id", "card_id", "topic", "aliases"))
-    else:
-        scopes = {"id": None, "card_id": None, "name": topic.folder, "aliases": topic.folder}
-    for key, folder in scopes.items():
+def _claims(topic: Document, is_global: bool) -> Iterator[Claim]:
+    for key in _ANYWHERE if is_global else _IN_A_FOLDER:
         if field := topic.header.get(key):
-            for value in filter(None, field.items if key == "aliases" else [field.value]):
-                yield Claim("alias" if key == "aliases" else key, value, field.line, folder)
-    if store.layout.unique_names:
-        yield Claim("file name", topic.stem, 1, None)
+            kind, values = ("alias", field.items) if key == "aliases" else (key, (field.value,))
+            yield from (Claim(kind, value, field.line) for value in values if value)
 
 
 def _declared(store: Store, topic: Document) -> Iterator[Finding]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from memtend.checks.duplicate_topic.rules import DUPLICATE_TOPIC
 from memtend.store.document import Document
 from memtend.store.model import Store
 from memtend.store.paths import within
@@ -25,6 +26,12 @@ def is_named(store: Store, topic: Document, names: Iterable[str]) -> bool:
 
 def declared_separate(store: Store, one: Document, other: Document) -> bool:
     return is_named(store, other, one.outline.separate_from) or is_named(store, one, other.outline.separate_from)
+
+
+def is_excused(topic: Document) -> bool:
+    """It has an ignore comment for the rule. That must not turn the finding on the topic that it resembles."""
+    comments = topic.body.comments if "memtend:" in topic.text else ()
+    return any(comment.text.startswith("memtend:") and DUPLICATE_TOPIC.id in comment.text for comment in comments)
 
 
 def in_one_series(one: Document, other: Document) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 _PROBE_BUDGET = 400
@@ -12,6 +12,10 @@ _PROBE_BUDGET = 400
 _MIN_PROBES = 10
 _CANDIDATES = 12
 _MIN_PROBE_SHARE = 0.25
+_NOISE_OF_A_PAIR = 0.1
+_NOISE_OF_A_CROWD = 0.07
+"""For each tenfold growth past `_CROWD` topics."""
+_CROWD = 150
 
 
 class Overlap(NamedTuple):
@@ -45,6 +49,18 @@ class Corpus:
             term: math.log((len(profiles) + 1) / (max(len(holders), 2) - 0.5))
             for term, holders in self._holders.items()
         }
+
+    @property
+    def noise(self) -> float:
+        """The overlap that `chance` cannot account for.
+
+        A few topics do not show which words are common, and among thousands one is bound to be alike by luck.
+        """
+        topics = len(self._profiles)
+        return _NOISE_OF_A_PAIR / max(topics - 1, 1) + _NOISE_OF_A_CROWD * math.log10(max(topics / _CROWD, 1))
+
+    def weight(self, terms: Iterable[str]) -> float:
+        return sum(map(self._weights.__getitem__, sorted(terms)))
 
     def terms(self, topic: int) -> list[str]:
         return self._profiles[topic].split()

@@ -19,5 +19,10 @@ def said(topic: Document, layout: Layout) -> str:
     return f"{topic.header.value(*fields.DESCRIPTION)}\n{body_text(topic, layout)}"
 
 
+def label_terms(topic: Document) -> set[str]:
+    """Those of its terms that are in its name or description."""
+    return distinct_terms(topic.header.value(*fields.DESCRIPTION)).union(words(topic.header.value("name")))
+
+
 def _terms(topic: Document, layout: Layout) -> set[str]:
-    return distinct_terms(said(topic, layout)).union(words(topic.header.value("name")))
+    return distinct_terms(body_text(topic, layout)) | label_terms(topic)
