@@ -214,11 +214,15 @@ def test_installing_twice_changes_nothing(server):
     assert "Already installed" in server.memtend("pre-receive", "--install").out
 
 
-def test_a_hook_of_someone_elses_is_left_alone(server):
-    server.write({"hooks/pre-receive": "#!/bin/sh\nexit 0\n"})
-    result = server.memtend("pre-receive", "--install")
-    assert (result.code, "pass its standard input" in result.err) == (2, True)
-    assert server.read("hooks/pre-receive") == "#!/bin/sh\nexit 0\n"
+def test_a_hook_that_was_there_still_gets_the_push_and_may_refuse_it(store, server):
+    server.write({"hooks/pre-receive": "#!/bin/sh\n! grep refs/heads/frozen\n"})
+    (server.root / "hooks" / "pre-receive").chmod(0o755)
+    guard(store, server)
+    server.memtend("pre-receive", "--install")
+    store.commit(HARMLESS)
+    assert (push(store, "HEAD:refs/heads/frozen").code, push(store).code) == (1, 0)
+    store.commit(ORPHAN)
+    assert push(store).code == 1
 
 
 def test_a_hook_that_git_would_not_run_is_not_installed(server):

@@ -62,9 +62,11 @@ def _install(folder: Path) -> int:
     if not folder.is_dir():
         raise MemtendError(f"{folder}: no such folder")
     place = place_of(folder)
-    hook, changed = install_pre_receive(place)
+    hook = install_pre_receive(place)
     pinned = place.git("pre-receive").common_dir / CONFIG
-    print(f"{'Installed' if changed else 'Already installed:'} {plain(str(hook))}")
+    print(f"{'Installed' if hook.changed else 'Already installed:'} {plain(str(hook.path))}")
+    if hook.moved:
+        print(f"The hook that was there is now {plain(str(hook.moved))}, and runs once memtend has passed a push.")
     if pinned.is_file():
         print(f"Pushes are judged by {plain(str(pinned))}.")
     else:

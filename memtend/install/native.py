@@ -57,7 +57,7 @@ def script(name: str, other: str, *, commit: bool = False) -> list[str]:
 def install(folder: Path, name: str, *, commit: bool = False) -> Path | None:
     """Returns where a hook that was in the way is now, if there was one."""
     hook = slot(folder, name)
-    moved = _set_aside(hook, name) if os.path.lexists(hook) and not marked_lines(hook) else None
+    moved = set_aside(hook, name) if os.path.lexists(hook) and not marked_lines(hook) else None
     other = f'other="$(dirname "$0")"/{shlex.quote(f"../{folder.name}{_KEPT}/{name}")}'
     text = with_marked(text_of(hook) or SHEBANG, script(name, other, commit=commit))
     write_file(folder, hook.name, os.fsencode(text), executable=True)
@@ -70,7 +70,7 @@ def uninstall(folder: Path, name: str) -> bool:
     hook = slot(folder, name)
     if not marked_lines(hook):
         return False
-    rest, kept = with_marked(text_of(hook), ()), _kept_folder(folder) / name
+    rest, kept = with_marked(text_of(hook), ()), kept_folder(folder) / name
     if rest != SHEBANG:  # Someone added lines of their own, so the file stays, and has to go on running the other.
         call = f'"$(dirname "$0")"/{shlex.quote(f"../{kept.parent.name}/{name}")} "$@" || exit\n'
         rest = rest.replace("\n", f"\n{call}", 1) if os.access(kept, os.X_OK) else rest
@@ -82,13 +82,13 @@ def uninstall(folder: Path, name: str) -> bool:
     return True
 
 
-def _kept_folder(folder: Path) -> Path:
+def kept_folder(folder: Path) -> Path:
     return folder.with_name(folder.name + _KEPT)
 
 
-def _set_aside(hook: Path, name: str) -> Path:
+def set_aside(hook: Path, name: str) -> Path:
     """Hooks go by their own name, depth and neighbours, so all three stay as they were."""
-    kept = _kept_folder(hook.parent) / name
+    kept = kept_folder(hook.parent) / name
     kept.parent.mkdir(exist_ok=True)
     if os.path.lexists(kept):  # Another tool has overwritten our hook since; what it replaced is not thrown away.
         spares = (kept.with_name(f"{name}.{number}") for number in itertools.count(1))

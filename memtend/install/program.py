@@ -18,7 +18,7 @@ def finder(script: str) -> str:
 
     Git clients and agents often run hooks without the user's PATH. A script may outlive its Python or its package.
     """
-    program = _installed(script)
+    program = installed(script)
     needed = " && ".join(f"[ -e {_quoted(path)} ]" for path in (sys.executable, memtend.__file__))
     return (
         f'memtend={_quoted(program)}; [ -x "$memtend" ] && {needed} || '
@@ -42,7 +42,7 @@ def finds_a_program(lines: Sequence[str]) -> bool:
     return Path(shutil.which(program.stem) or program) != program
 
 
-def _installed(script: str) -> str:
+def installed(script: str) -> str:
     folders = sysconfig.get_path("scripts"), os.path.dirname(os.path.realpath(sys.argv[0]))
     return os.path.abspath(shutil.which(script, path=os.pathsep.join(folders)) or shutil.which(script) or script)
 

@@ -4,33 +4,49 @@ from __future__ import annotations
 
 import os
 import shlex
-import shutil
-import sys
-import sysconfig
 from pathlib import Path
+from typing import NamedTuple
 
 from memtend.care.writer import locked, write_file
 from memtend.errors import MemtendError
 from memtend.gate.place import Place
+from memtend.git.wiring import hooks_paths
+from memtend.install.marked import text_of
+from memtend.install.native import kept_folder, set_aside
+from memtend.install.program import installed
 
-_MARK = "# Written by `memtend pre-receive --install`. Delete this file to turn the gate off."
+_NAME = "pre-receive"
+_MARK = "# Written by `memtend pre-receive --install`, which rewrites it."
 
 
-def install_pre_receive(place: Place) -> tuple[Path, bool]:
-    """The hook's path, and whether it changed. A hook of someone else's is left as it is."""
-    repo = place.git("pre-receive")
-    program = Path(shutil.which("memtend", path=sysconfig.get_path("scripts")) or os.path.abspath(sys.argv[0]))
-    command = f"{shlex.quote(program.as_posix())} pre-receive"
-    by_hand = f"have it pass its standard input to `{command}`, and fail when that fails"
-    if elsewhere := repo.config("core.hooksPath"):
+class ServerHook(NamedTuple):
+    path: Path
+    changed: bool
+    moved: Path | None
+    """Where a hook that was in the way is now."""
+
+
+def install_pre_receive(place: Place) -> ServerHook:
+    repo = place.git(_NAME)
+    program = Path(installed("memtend"))
+    command = f"{shlex.quote(program.as_posix())} {_NAME}"
+    if elsewhere := hooks_paths(repo):
         raise MemtendError(
-            f"core.hooksPath is {elsewhere}, which may be shared. In the pre-receive hook there, {by_hand}"
+            f"core.hooksPath is {elsewhere[-1]}, which other repositories may share. "
+            f"Have the {_NAME} hook there pass its standard input to `{command}`, and fail when that fails"
         )
-    hook = repo.common_dir / "hooks" / "pre-receive"
-    # The pusher reads the hints, so they must say `memtend`, not where it is on the server.
-    script = f'#!/bin/sh\n{_MARK}\nPATH="$PATH":{shlex.quote(program.parent.as_posix())}\nexec {command}\n'
+    hook = repo.common_dir / "hooks" / _NAME
+    lines = [
+        "#!/bin/sh",
+        _MARK,
+        "updates=$(cat)",
+        "# The pusher reads the hints. With memtend on PATH, they name no folder of this server.",
+        f'printf \'%s\\n\' "$updates" | PATH="$PATH":{shlex.quote(program.parent.as_posix())} {command} || exit',
+        f'other="$(dirname "$0")/../{kept_folder(hook.parent).name}/{_NAME}"',
+        """if [ -x "$other" ] && ! [ "$other" -ef "$0" ]; then printf '%s\\n' "$updates" | "$other" "$@"; fi""",
+    ]
     with locked(place):
-        if os.path.lexists(hook) and not (hook.is_file() and _MARK.encode() in hook.read_bytes()):
-            raise MemtendError(f"{hook}: there is a hook already. Keep it, and {by_hand}")
-        changed = write_file(repo.common_dir, "hooks/pre-receive", os.fsencode(script), executable=True)
-    return hook, changed
+        moved = set_aside(hook, _NAME) if os.path.lexists(hook) and _MARK not in text_of(hook) else None
+        changed = write_file(hook.parent, _NAME, os.fsencode("\n".join([*lines, ""])), executable=True)
+        hook.chmod(hook.stat().st_mode | 0o111)
+    return ServerHook(hook, changed, moved)
