@@ -140,6 +140,9 @@ def test_several_repos_of_one_name(show, store, tmp_path):
     page = show(store, store.root, first.root, second.root)
     rows = [row.split()[:2] for row in page.locator("#repos tbody tr").all_inner_texts()]
     assert rows == [["repo", "healthy"], ["shop/notes", "held"], ["bank/notes", "healthy"]]
+    assert page.locator(".budget:visible").count() == 0
+    page.click("#stores >> text=shop/notes/memory")
+    assert "5 of 200 lines" in page.inner_text(".budget:visible")
     page.select_option("[name=repo]", "bank/notes")
     assert listed(page) == ["orphan"]
 

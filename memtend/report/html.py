@@ -56,7 +56,13 @@ def page(outcomes: Sequence[Outcome], healths: Sequence[Sequence[Health]], today
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, finalize=_visible, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters.update(count=count, number="{:,}".format, spans=re.compile(r"`([^`]+)`").split, bars=age_bars)
+    environment.filters.update(
+        count=count,
+        number="{:,}".format,
+        spans=re.compile(r"`([^`]+)`").split,
+        bars=_age_bars,
+        budget_share=_budget_share,
+    )
     text = environment.from_string(_asset("audit.html")).render(
         repos=repos,
         severities=sum((repo.severities for repo in repos), Counter[str]()),
@@ -98,7 +104,7 @@ def _rule_counts(outcomes: Sequence[Outcome]) -> list[RuleCount]:
     return sorted(rows, key=lambda row: (_SEVERITIES.index(row.severity), -row.findings, row.rule.id))
 
 
-def age_bars(health: Health) -> list[AgeBar]:
+def _age_bars(health: Health) -> list[AgeBar]:
     """The stale window is one of the edges, so that no bar is partly stale."""
     window = health.stale_after_days
     edges = sorted({*_AGE_EDGES, window})
@@ -113,6 +119,14 @@ def age_bars(health: Health) -> list[AgeBar]:
     ]
     unknown = health.topics - len(health.ages)
     return [*bars, AgeBar("unknown", unknown, "unknown")] if unknown else bars
+
+
+def _budget_share(health: Health) -> float | None:
+    """How full the index is, by the nearer of its limits."""
+    if not (index := health.index):
+        return None
+    pairs = (index.lines, index.max_lines), (index.bytes, index.max_bytes)
+    return max((used / limit for used, limit in pairs if limit), default=None)
 
 
 def _visible(value: object) -> object:
