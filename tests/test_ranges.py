@@ -191,6 +191,14 @@ def test_what_a_range_fixed(branch, files, fixed):
     assert ("fixes 1 finding" in branch.memtend("check", "--since", "main").out) == bool(fixed)
 
 
+def test_editing_a_block_that_keeps_its_fault_fixes_nothing(branch):
+    fact = "- The highest migration is 0052. Each one lives in its own file, is named for its table, and is {}.\n"
+    on_main(branch, {NOTE: UPLOADS + fact.format("never edited")})
+    branch.commit({NOTE: UPLOADS + fact.format("reviewed twice")})
+    report = since(branch)
+    assert ([finding["rule"] for finding in report["findings"]], report["fixed"]) == (["pinned"], [])
+
+
 IGNORED = UPLOADS + "- Retries wait a second. <!-- memtend: ignore pinned -->\n"
 PRAGMA = UPLOADS + "- The sample login is in the wiki. <!-- pragma: allowlist secret -->\n"
 SEPARATE = topic("uploads", "Why an upload retries once", "- The CDN drops one.", separate_from="[invoices]")

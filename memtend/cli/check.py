@@ -116,6 +116,8 @@ def _print_text(outcomes: Sequence[Outcome], args: argparse.Namespace) -> None:
     for outcome in outcomes:
         if len(outcomes) > 1:
             print(paint(f"== {plain(str(outcome.snapshot.place.root))}", "bold"))
+        if args.history:
+            print("Screened for credentials: the files, and every commit of every branch and tag.")
         if outcome.touches_store or outcome.is_change:
             show(check_lines(outcome, unfolded=args.all))
         else:

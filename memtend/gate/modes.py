@@ -109,10 +109,10 @@ def judge_range(place: Place, since: str, until: str, today: date, names: Sequen
         return outcome
     try:
         tree = after.at_commit(base).tree
-        unedited, baseline = snapshots.of_commit(place, head, read_settings(tree)), read_baseline(tree)
+        unedited = snapshots.of_commit(place, head, read_settings(tree))
+        return with_excused(outcome, judge_commits(unedited, [base], [start], today, names, read_baseline(tree)))
     except MemtendError:  # The range mends a config or baseline that could not be read.
         return outcome
-    return with_excused(outcome, judge_commits(unedited, [base], [start], today, names, baseline))
 
 
 def judge_commits(

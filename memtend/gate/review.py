@@ -29,7 +29,14 @@ def review(outcome: Outcome, parents: Sequence[Parent], today: date, names: Sequ
     suppressions = new_suppressions(after, befores, touched | removed, renamed)
     # Against one side of a merge, all that the other side had mended would count as well.
     gone = _gone(after, befores[0], touched | removed, renamed, today, names) if len(befores) == 1 else []
-    fixed = [old for old in gone if not any(_explains(new, old, renamed) for new in suppressions)]
+    # A block that was edited and still has its fault gets a new fingerprint, but nothing was fixed.
+    again = {(new.path, new.rule, new.message) for new in outcome.findings if new.status == "new"}
+    fixed = [
+        old
+        for old in gone
+        if (renamed.get(old.path, old.path), old.rule, old.message) not in again
+        and not any(_explains(suppression, old, renamed) for suppression in suppressions)
+    ]
     return Review(fixed, [*edits, *suppressions])
 
 

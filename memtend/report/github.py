@@ -16,7 +16,8 @@ from memtend.report.terminal import count, plain
 # GitHub drops a summary of more than 1 MiB, and nobody reads that far.
 _MOST_LISTED = 50
 _CODE = re.compile(r"(`[^`]+`)")
-_MARKUP = re.compile(r"[!#$&*:<>@\[\\\]_`|~]|(?<=www)\.", re.IGNORECASE)
+# Also what GitHub turns into a link, an emoji or a formula. An underscore inside a word is inert.
+_MARKUP = re.compile(r"[#$&*<>@\[\\\]`|~]|:(?=\S)|(?<=www)\.|(?<![a-z\d])_|_(?![a-z\d])", re.IGNORECASE)
 
 
 def annotation_lines(outcomes: Sequence[Outcome]) -> Iterator[str]:
