@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from memtend.errors import MemtendError, UnreadableError
 from memtend.store import limits
-from memtend.store.document import Shelf, is_markdown
+from memtend.store.document import Document, Shelf, is_markdown
 from memtend.store.model import Site, Store
 from memtend.store.paths import below, is_within, join, matching, starting_with, within
-from memtend.store.resolver import Resolver
+from memtend.store.resolver import Resolver, target_path
 from memtend.store.roles import Role, is_never_memory, role_of
 from memtend.store.sites import MEMORY_FOLDERS, holds_code, index_at
 from memtend.store.tree import Tree, follow
@@ -43,13 +43,22 @@ def _without_sub_indexes(tree: Tree, shelf: Shelf, sites: Sequence[Site]) -> lis
         index = _index_of(tree, site)
         outer = next((kept[folder] for folder in _folders_above(site.root) if folder in kept), None)
         is_listed = (index and index in listed) or site.root in listed
-        if not outer or site.stands_alone or not (is_listed or not outer.layout.allows_extra_keys):
+        if not outer or not (is_listed or not outer.layout.allows_extra_keys) or _stands_alone(site, outer):
             kept[site.root] = site
         elif outer.shared_folder:
             kept[outer.root] = replace(outer, adopted=(*outer.adopted, site.root))
         if index and site.root in holding_others:
             listed |= {path for path in _listed_by(tree, shelf, index) if path and is_within(path, site.root)}
     return list(kept.values())
+
+
+def _stands_alone(site: Site, outer: Site) -> bool:
+    """Some stores would lose their layout, or their topics, as a part of another."""
+    layout = site.layout
+    if site.is_named or layout.owns_project or layout.shared_scope or not layout.has_index:
+        return True
+    is_out_of_reach = role_of(within(join(site.root, "MEMORY.md"), outer.root), outer.layout) == "other"
+    return outer.layout.allows_extra_keys and (site.shared_folder or is_out_of_reach)
 
 
 def _folders_above(folder: str) -> Iterator[str]:
@@ -85,21 +94,31 @@ def _members(tree: Tree, shelf: Shelf, site: Site, wanted: Callable[[str], bool]
         is_package = 2 * len(notes) < len(files) or holds_code([within(path, folder) for path in files])
         own += notes if is_package else files
     own = list(filter(wanted, own))
-    linked = _linked_notes(tree, shelf, site, own)
-    return sorted(
-        {*own, *(path for path in linked if path in tree.paths and is_within(path, site.root) and wanted(path))}
-    )
+    return sorted({*own, *filter(wanted, _linked_notes(tree, shelf, site, own))})
 
 
 def _linked_notes(tree: Tree, shelf: Shelf, site: Site, own: Sequence[str]) -> set[str]:
+    others = {path for path in below(tree, site.root) if is_markdown(path)}.difference(own)
+    others = {path for path in others if not is_never_memory(path.rpartition("/")[2])}
+    names = set(map(_name, others))
+    documents = (shelf.document(tree, path) for path in own if names and is_markdown(path))
     resolver = Resolver(tree, site.root, ())
-    found = (
+    return others.intersection(
         resolver.resolve(document.folder, link)
-        for document in (shelf.document(tree, path) for path in own if is_markdown(path))
+        for document in documents
+        # Nearly every topic links only to other topics, and the names alone show that.
+        if not names.isdisjoint(document.remember("linked-names", _linked_names).split("/"))
         for link in document.links
         if link.is_explicit or (link.leads and is_markdown(link.target) and document.folder == site.root)
     )
-    return {path for path in found if path and is_markdown(path) and not is_never_memory(path.rpartition("/")[2])}
+
+
+def _linked_names(document: Document) -> str:
+    return "/".join(sorted({_name(target_path(link)) for link in document.links}))
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2].removesuffix(".md")
 
 
 def _store(tree: Tree, shelf: Shelf, site: Site, members: Sequence[str]) -> Store:

@@ -30,11 +30,6 @@ class Site:
     is_named: bool = False
     """The config names it."""
 
-    @property
-    def stands_alone(self) -> bool:
-        """It stays a store of its own, even where an index above links to it."""
-        return self.is_named or self.layout.owns_project or bool(self.layout.shared_scope) or not self.layout.has_index
-
 
 def opening_heading(index: Document) -> str:
     """Its title without parsing it, which discovery cannot afford on every commit."""
