@@ -179,7 +179,8 @@ DOTSYSTEMX = Layout(
     described=False,
     extra_rules=frozenset({"undersourced"}),
     exempt=tuple(
-        (rule, _SYSTEMX_WORKING_NOTES) for rule in ("pinned", "maybe-pinned", "change-account", "duplicate-topic")
+        (rule, _SYSTEMX_WORKING_NOTES)
+        for rule in ("pinned", "maybe-pinned", "lapsed", "change-account", "duplicate-topic")
     ),
     requires_evidence=False,
     owns_project=True,
