@@ -21,7 +21,8 @@ from generated_store import write_store
 
 from memtend.checks import NAMES
 
-ENV = os.environ | {
+# An installed package has its bytecode, and so have the peers.
+ENV = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"} | {
     "PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"],
     "BRIGADE_NO_UPDATE_CHECK": "1",
     **dict.fromkeys(("GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"), "Benchmark"),

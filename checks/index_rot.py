@@ -62,9 +62,8 @@ INDEX_OVER_BUDGET = Rule(
 DEAD_LINK = Rule(
     "dead-link",
     "index-rot",
-    summary="A cross-reference to nothing",
-    why="Authors link ahead to notes that they mean to write, so this blocks only a change that removes or "
-    "renames the target.",
+    summary="A cross-reference to nothing; blocks only a change that removes or renames the target",
+    why="A reader who follows it finds nothing. But authors also link ahead to notes that they mean to write.",
     action="Point the link at the right file, write the missing topic, or remove the link.",
     acceptance="The link leads to a file, or is gone.",
     bad={"deploys.md": "Uploads fail once after a deploy; see [[retries]].\n"},

@@ -13,12 +13,15 @@ from memtend.report.terminal import show
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("rule", nargs="?", metavar="RULE", help="a rule or a check (default: list every rule)")
+    parser.add_argument("--markdown", action="store_true", help="print every rule as a Markdown page")
 
 
 def run(args: argparse.Namespace) -> int:
     rules = checks.all_rules()
     name = (args.rule or "").removeprefix("memory-")
-    if name in rules:
+    if args.markdown:
+        show(rule_text.reference(rules.values()))
+    elif name in rules:
         show(rule_text.manual(rules[name]))
     elif name in checks.NAMES or not name:
         show(rule_text.overview(rule for rule in rules.values() if name in ("", rule.check)))

@@ -45,9 +45,15 @@ def _example(files: Mapping[str, str]) -> Iterator[str]:
 
 
 def reference(rules: Iterable[Rule]) -> Iterator[str]:
-    """The table of docs/rules.md."""
-    yield "| Hook | Rule | Finds | Blocks | Severity | What to do |"
-    yield "|---|---|---|---|---|---|"
+    """The text of docs/rules.md."""
+    yield "# Rules\n"
+    yield "`memtend explain RULE` gives the reason for each, with an example that fails and one that passes."
+    yield "A rule that blocks fails the gate. Errors and warnings hold the audit's verdict. The [config](config.md)"
+    yield "can change both. `memory-all` runs every check in one process. `make docs` writes this page."
+    check = ""
     for rule in rules:
-        cells = f"`memory-{rule.check}`", f"`{rule.id}`", rule.summary, "yes" if rule.blocks else "no", rule.severity
-        yield f"| {' | '.join(cells)} | {rule.action} |"
+        if rule.check != check:
+            yield f"\n## `memory-{(check := rule.check)}`\n"
+            yield "| Rule | Finds | Blocks | Severity | What to do |\n|---|---|---|---|---|"
+        cells = f"`{rule.id}`", rule.summary, "yes" if rule.blocks else "no", rule.severity, rule.action
+        yield "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"

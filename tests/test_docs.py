@@ -1,0 +1,58 @@
+"""The manual says what the product does."""
+
+import re
+import shlex
+import tomllib
+
+import pytest
+import yaml
+
+from memtend import checks
+from memtend.cli.main import COMMANDS
+from memtend.store.markdown import read_body
+from tests.support import PROJECT
+
+PAGES = sorted([*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")])
+
+
+def text_of(name):
+    return (PROJECT / name).read_text(encoding="utf-8")
+
+
+def test_the_rules_page_is_current(repo):
+    assert text_of("docs/rules.md") == repo.memtend("explain", "--markdown").out, "run `make docs`"
+
+
+def test_the_example_config_is_valid(store):
+    config = text_of("docs/config.md").split("```toml\n")[1].split("```")[0]
+    assert store.write({".memtend.toml": config}).findings(rule="missing-reviewed")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    blocks = read_body(page.read_text(encoding="utf-8")).blocks
+    targets = [link.target for block in blocks for link in block.links if link.kind == "markdown"]
+    local = [target.partition("#")[0] for target in targets if "://" not in target]
+    assert [target for target in local if not (page.parent / target).exists()] == []
+
+
+def test_every_command_and_flag_that_is_named_exists(repo):
+    texts = [page.read_text(encoding="utf-8") for page in PAGES] + [rule.action for rule in checks.all_rules().values()]
+    calls = {call for text in texts for call in re.findall(r"(?m)(?:`|^)memtend ([a-z][^`#\n|;]*)(?:`|  +#)", text)}
+    assert len(calls) > len(COMMANDS)
+    for command, *words in map(shlex.split, calls):
+        usage = repo.memtend(command, "--help")
+        flags = [word.strip("[],") for word in words if word.lstrip("[").startswith("--")]
+        assert (usage.code, [flag for flag in flags if flag not in usage.out]) == (0, []), command
+
+
+def test_every_check_has_its_hook():
+    hooks = {hook["id"]: hook["entry"] for hook in yaml.safe_load(text_of(".pre-commit-hooks.yaml"))}
+    assert set(hooks) == {f"memory-{name}" for name in (*checks.NAMES, "all", "refresh")}
+    assert set(hooks.values()) <= set(tomllib.loads(text_of("pyproject.toml"))["project"]["scripts"])
+
+
+def test_every_package_is_shipped():
+    folders = {init.parent.relative_to(PROJECT) for top in ("memtend", "checks", "hooks") for init in (PROJECT / top).rglob("__init__.py")}
+    names = {".".join(("memtend", *folder.parts[folder.parts[0] == "memtend" :])) for folder in folders}
+    assert names == set(tomllib.loads(text_of("pyproject.toml"))["tool"]["setuptools"]["packages"])
