@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: test lint tools
+.PHONY: docs test lint tools
 
 test: lint tools
 	$(BIN)/pytest -q -rfEs -n auto
@@ -15,6 +15,9 @@ lint: $(VENV)/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+docs: $(VENV)/installed
+	$(BIN)/memtend explain --markdown > docs/rules.md
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -53,6 +53,10 @@ def test_every_check_has_its_hook():
 
 
 def test_every_package_is_shipped():
-    folders = {init.parent.relative_to(PROJECT) for top in ("memtend", "checks", "hooks") for init in (PROJECT / top).rglob("__init__.py")}
+    folders = {
+        init.parent.relative_to(PROJECT)
+        for top in ("memtend", "checks", "hooks")
+        for init in (PROJECT / top).rglob("__init__.py")
+    }
     names = {".".join(("memtend", *folder.parts[folder.parts[0] == "memtend" :])) for folder in folders}
     assert names == set(tomllib.loads(text_of("pyproject.toml"))["tool"]["setuptools"]["packages"])

@@ -26,7 +26,7 @@ def manual(rule: Rule) -> Iterator[str]:
     for paragraph in (rule.why, f"What to do: {runnable(rule.action)}"):
         yield ""
         yield textwrap.fill(paragraph, _WIDTH, break_on_hyphens=False, break_long_words=False)
-    for title, files in (("Found", rule.bad), ("Passes", rule.good)):
+    for title, files in (("An earlier commit held", rule.earlier), ("Found", rule.bad), ("Passes", rule.good)):
         if files:
             yield f"\n{paint(title, 'bold')}"
             yield from _example(files)
