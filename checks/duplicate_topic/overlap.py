@@ -80,8 +80,8 @@ class Corpus:
                 probes, visited = probes + 1, visited + len(holders)
         del votes[topic]
         enough = _MIN_PROBE_SHARE * probes
-        likely = [other for other, count in votes.items() if count >= enough]
-        yield from sorted(likely, key=votes.__getitem__, reverse=True)[:_CANDIDATES]
+        if max(votes.values(), default=0) >= enough:  # Most topics have no candidate, and this is quicker to learn.
+            yield from (other for other, count in votes.most_common(_CANDIDATES) if count >= enough)
 
     def overlap(self, topic: int, other: int, at_least: float = 0.0) -> Overlap | None:
         """None if the share is below `at_least`."""

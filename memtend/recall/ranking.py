@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from memtend.store.entries import entries
 from memtend.store.model import Store
 from memtend.store.paths import within
 from memtend.store.prose import body_text
-from memtend.store.terms import search_terms
+from memtend.store.terms import search_terms, terms
 
 Scope = tuple[str, Snapshot]
 """A label to show, such as "project", and the stores behind it."""
@@ -26,8 +27,12 @@ _LABEL_MENTIONS = 3
 _INDEX_FACTOR = 0.6
 """An index touches every subject, and its reader has loaded it already."""
 # A match is confident if it is worth this many words that no other note has, or holds nearly all of the question.
-_CONFIDENT_WORDS = 1.3
+_CONFIDENT_WORDS = 1.15
 _CONFIDENT_SHARE = 0.8
+_LACKS_A_NAME = 0.5
+"""How much more it must be worth if it lacks a name that was asked about: "Does it run on Solaris?"."""
+_NAME = re.compile(r"(?<=[^.?!:] )[a-z]*[A-Z][A-Za-z]+")
+"""A capital that no sentence start explains."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,7 @@ def rank(question: str, scopes: Sequence[Scope]) -> Ranking:
     usual_length = max(sum(note.length for note in notes) / max(len(notes), 1), 1)
     scored = [(note, _score(note, weights, usual_length)) for note in notes if note.matched]
     scored.sort(key=lambda pair: -pair[1])  # Stable: of equals, the earlier scope and path comes first.
-    confident = bool(scored) and _is_confident(*scored[0], weights, len(notes))
+    confident = bool(scored) and _is_confident(question, *scored[0], weights, len(notes))
     return Ranking(scored, weights, confident, len(notes), [note.document for note in notes if note.document.error])
 
 
@@ -89,7 +94,7 @@ def _notes(scope: Scope, store: Store, asked: frozenset[str]) -> Iterator[Note]:
         label = [outline.name, outline.description, *outline.aliases, *hooks[document.path], _title(body)]
         if store.roles[document.path] != "index":
             label.append(within(document.path, store.topic_folder).rpartition(".")[0])
-        terms = search_terms(body)
+        body_terms = search_terms(body)
         yield Note(
             *scope,
             store,
@@ -97,8 +102,8 @@ def _notes(scope: Scope, store: Store, asked: frozenset[str]) -> Iterator[Note]:
             description=outline.description or next(iter(hooks[document.path]), ""),
             body=body,
             in_label=asked.intersection(search_terms(" ".join(label))),
-            in_body=Counter(filter(asked.__contains__, terms)),
-            length=len(terms),
+            in_body=Counter(filter(asked.__contains__, body_terms)),
+            length=len(body_terms),
         )
 
 
@@ -120,6 +125,7 @@ def _score(note: Note, weights: Mapping[str, float], usual_length: float) -> flo
     return score * (_INDEX_FACTOR if note.store.roles[note.document.path] == "index" else 1)
 
 
-def _is_confident(best: Note, score: float, weights: Mapping[str, float], notes: int) -> bool:
+def _is_confident(question: str, best: Note, score: float, weights: Mapping[str, float], notes: int) -> bool:
     share = sum(weight for term, weight in weights.items() if term in best.matched) / sum(weights.values())
-    return score >= _CONFIDENT_WORDS * _rarity(1, notes) or share >= _CONFIDENT_SHARE
+    lacks_a_name = not best.matched.issuperset(weights.keys() & terms(" ".join(_NAME.findall(question))))
+    return score >= (_CONFIDENT_WORDS + _LACKS_A_NAME * lacks_a_name) * _rarity(1, notes) or share >= _CONFIDENT_SHARE

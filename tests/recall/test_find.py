@@ -98,6 +98,11 @@ def test_a_thin_match_says_so(bakery, question, lacking):
     assert "words, not meanings" in result.out
 
 
+@pytest.mark.parametrize(("word", "confident"), [("tomorrow", True), ("Zettle", False)])
+def test_lacking_a_name_counts_against_a_match(bakery, word, confident):
+    assert ask(bakery, f"Will a manager refund with {word}?")["confident"] is confident
+
+
 @pytest.mark.parametrize(("question", "says"), [("payroll", "Nothing matches in 11"), ("how is it?", "no word")])
 def test_no_match_exits_1(bakery, question, says):
     result, reply = bakery.memtend("find", question), ask(bakery, question)
