@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from memtend.checks.context import Context
+from memtend.checks.credentials import allowlist
+from memtend.checks.credentials.screen import REPEAT, secrets_in
 from memtend.checks.rule import Finding, Rule
-from memtend.store.document import Screen, Secret
+from memtend.store.document import Document, Screen
 from memtend.store.model import Store
 from memtend.store.settings import Settings
 
@@ -18,17 +21,19 @@ CREDENTIAL = Rule(
     why="A store is pushed, cloned and loaded into every session.",
     action="Remove the value and say where it is kept instead. Rotate it if it was ever pushed.",
     acceptance="The file names where the secret is kept, not its value.",
+    bad={"staging.md": "The door code for the server room is 4821.\n"},
+    good={"staging.md": "The door code for the server room is in the team vault, under Office.\n"},
     blocks=True,
     severity="error",
     even_when_old=True,
 )
 RULES = (CREDENTIAL,)
-_URL_PASSWORD = re.compile(r"://[^\s:/@]{1,80}:([^\s/@$<{]{6,200})@")
 
 
 def screen_for(settings: Settings) -> Screen:
     """The function that locates secrets in a text. Every document is masked with it before it is parsed."""
-    return lambda text: [Secret(*match.span(1), "password in a URL") for match in _URL_PASSWORD.finditer(text)]
+    patterns = [(name, re.compile(pattern, re.MULTILINE)) for name, pattern in settings.credential_patterns]
+    return partial(secrets_in, team_patterns=patterns)
 
 
 def check(store: Store, context: Context) -> Iterator[Finding]:
@@ -36,9 +41,28 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
         yield from findings_in(document, context.settings)
 
 
-def findings_in(document, settings: Settings) -> Iterator[Finding]:  # type: ignore[no-untyped-def]
-    for secret in document.secrets:
-        line = document.text.count("\n", 0, secret.start) + 1
-        yield CREDENTIAL.finding(
-            document.path, line, f"holds a {secret.pattern}", CREDENTIAL.action, key=secret.pattern
-        )
+def findings_in(document: Document, settings: Settings) -> Iterator[Finding]:
+    """One for each line with a secret that is not allowlisted."""
+    entries = allowlist.read_baseline(settings.secrets_baseline).get(document.path, ())
+    if not document.secrets:
+        return
+    text = document.source.text
+    found = allowlist.located(text, document.secrets)
+    allowed_lines, allowed_values = allowlist.lines_with_a_pragma(text), allowlist.baselined(text, found, entries)
+    held = [
+        (line, secret.pattern, value)
+        for line, secret in found
+        if (value := text[secret.start : secret.end]) not in allowed_values and line not in allowed_lines
+    ]
+    # A bare copy is a secret only if the value is one where it has its label.
+    originals = {value for _, pattern, value in held if pattern != REPEAT}
+    patterns = {line: pattern for line, pattern, value in reversed(held) if value in originals}
+    for line, pattern in sorted(patterns.items()):
+        article = "an" if pattern[0] in "AEIOUaeiou" or pattern.startswith(("npm", "xAI", "NV")) else "a"
+        yield CREDENTIAL.finding(document.path, line, f"holds {article} {pattern}", _hint(document), key=pattern)
+
+
+def _hint(document: Document) -> str:
+    pragma = "pragma: allowlist secret"
+    way_out = f"`<!-- {pragma} -->`" if document.path.lower().endswith(".md") else f"the comment `{pragma}`"
+    return f"{CREDENTIAL.action} If it is no secret, end the line with {way_out}."

@@ -1,0 +1,103 @@
+"""detect-secrets' two ways to say that a value is no secret: a pragma, and `.secrets.baseline`."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from memtend.checks.credentials.tokens import PRIVATE_KEY
+from memtend.errors import MemtendError
+from memtend.store.document import Secret
+
+_PRAGMA = r"pragma: ?(?:allow|white)list[ -](nextline[ -])?secret"
+_MARGIN = 120
+
+
+class Entry(NamedTuple):
+    digest: str
+    line: int
+    is_secret: bool
+    """Somebody audited it and found it real."""
+
+
+class Located(NamedTuple):
+    line: int
+    secret: Secret
+
+
+def lines_with_a_pragma(text: str) -> set[int]:
+    """The lines that are allowed, counted from 1."""
+    if "pragma:" not in text:
+        return set()
+    lines = enumerate(text.split("\n"), 1)
+    return {number + bool(match[1]) for number, line in lines for match in re.finditer(_PRAGMA, line)}
+
+
+def located(text: str, secrets: Sequence[Secret]) -> list[Located]:
+    ends = [match.end() for match in re.finditer("\n", text)]
+    return [Located(bisect_right(ends, secret.start) + 1, secret) for secret in secrets]
+
+
+@lru_cache(maxsize=2)
+def read_baseline(data: bytes) -> Mapping[str, Sequence[Entry]]:
+    """The entries by path. An error never quotes the file, which holds hashes of secrets."""
+    if not data.strip():
+        return {}
+    try:
+        return {
+            path.replace("\\", "/").removeprefix("./"): [
+                Entry(entry["hashed_secret"].lower(), int(entry.get("line_number", 0)), entry.get("is_secret") is True)
+                for entry in entries
+            ]
+            for path, entries in json.loads(data)["results"].items()
+        }
+    except json.JSONDecodeError as error:
+        cause = f"line {error.lineno} is not valid JSON"
+    except (AttributeError, KeyError, OverflowError, RecursionError, TypeError, ValueError):
+        cause = "it does not list `results` by file, each with a `hashed_secret`"
+    raise MemtendError(
+        f".secrets.baseline: {cause}. Mend it, or make it again with `detect-secrets scan > .secrets.baseline`"
+    )
+
+
+def baselined(text: str, found: Sequence[Located], entries: Sequence[Entry]) -> set[str]:
+    """The values that the entries excuse.
+
+    Of some secrets detect-secrets hashes only a part that others share, such as `ghp`. So an entry stands for one
+    value: the one that it hashes exactly, or else the nearest to the line that it records.
+    """
+    wanted = {entry.digest for entry in entries}
+    matches: dict[str, list[tuple[bool, int, str]]] = {}
+    for line, secret in found if wanted else ():
+        value = text[secret.start : secret.end]
+        for reading in {value, *_other_readings(text, secret)}:
+            if (digest := hashlib.sha1(reading.encode(errors="replace"), usedforsecurity=False).hexdigest()) in wanted:
+                matches.setdefault(digest, []).append((reading != value, line, value))
+    verdicts = [
+        (min(matches[entry.digest], key=lambda match: (match[0], abs(match[1] - entry.line)))[2], entry.is_secret)
+        for entry in entries
+        if entry.digest in matches
+    ]
+    return {value for value, _ in verdicts} - {value for value, is_secret in verdicts if is_secret}
+
+
+def _other_readings(text: str, secret: Secret) -> Iterator[str]:
+    """What detect-secrets may have taken for the secret: more of the line, or the start of the value."""
+    before = text[max(0, secret.start - _MARGIN) : secret.start].rpartition("\n")[2]
+    after = text[secret.end : secret.end + _MARGIN].partition("\n")[0]
+    value = text[secret.start : secret.end]
+    if secret.pattern == PRIVATE_KEY:
+        yield from re.findall(r"BEGIN [A-Z0-9 ]*[A-Z]", before)
+        yield "PuTTY-User-Key-File-2"
+        return
+    leads = ["", *(before[match.start() :] for match in re.finditer(r"(?<![^\s=:'\"`(])\S", before))]
+    tails = ["", after.rstrip(), *(after[: match.start()] for match in re.finditer(r"[\s'\"`,;]", after))]
+    yield from (lead + value + tail for lead in leads for tail in tails)
+    yield from (value[:end] for end in range(20, min(len(value), 200)))
+    yield from (value[: value.rfind(".") + keep] for keep in (0, 1) if "." in value[20:])  # An unsigned JWT.
+    yield from re.findall(r"^(?:g[a-z]{2,6}(?=[_-])|npm_.*)", value + after)

@@ -1,0 +1,48 @@
+"""A text, with the views that let most of it be skipped. Each view keeps the text's offsets."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+_ASCII = bytes(range(128))
+_LOWER = bytes(range(256)).lower()
+_LETTERS = bytes(byte if 97 <= byte <= 122 else 32 for byte in _LOWER)
+_RUNS = bytes(120 if bytes([byte]).isalnum() or byte in b"_-." else 32 for byte in range(256))
+
+
+class Page:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        narrow = text.encode("ascii", "replace")
+        self.letters = narrow.translate(_LETTERS).decode()
+        """ASCII letters in lower case, and a space for all else."""
+        self.runs = narrow.translate(_RUNS).decode()
+        """An `x` for each character that a name or a token may hold, and a space for all else."""
+        self.words = frozenset(self.letters.split())
+
+    def places_of_word(self, word: str) -> Iterator[int]:
+        letters = self.letters
+        for start in places(letters, word):
+            end = start + len(word)
+            if not letters[start - 1 : start].strip() and not letters[end : end + 1].strip():
+                yield start
+
+    def long_runs(self, length: int) -> Iterator[tuple[int, int]]:
+        needle, end = "x" * length, 0
+        while (start := self.runs.find(needle, end)) >= 0:
+            if (end := self.runs.find(" ", start)) < 0:
+                end = len(self.runs)
+            yield start, end
+
+    def non_ascii(self) -> str:
+        return self.text.encode(errors="replace").translate(None, _ASCII).decode()
+
+    def line_before(self, position: int, reach: int) -> str:
+        return self.text[max(0, position - reach) : position].rpartition("\n")[2]
+
+
+def places(text: str, needle: str) -> Iterator[int]:
+    start = text.find(needle)
+    while start >= 0:
+        yield start
+        start = text.find(needle, start + len(needle))

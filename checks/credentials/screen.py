@@ -1,0 +1,90 @@
+"""Runs every reader over a text, and joins what they find into spans to mask."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from memtend.checks.credentials import forms, labels, logins, sentences, tables, tokens
+from memtend.checks.credentials.page import Page
+from memtend.store.document import Secret
+
+REPEAT = "copy of a credential found elsewhere in this file"
+_HEAD = 4
+
+
+def secrets_in(text: str, team_patterns: Sequence[tuple[str, re.Pattern[str]]] = ()) -> list[Secret]:
+    page = Page(text)
+    found = _joined(
+        [
+            *_by_team_patterns(text, team_patterns),
+            *tokens.private_keys(page),
+            *tokens.vendor_tokens(page),
+            *forms.values_in(page),
+            *_labelled(page),
+            *logins.unlabelled(page),
+        ]
+    )
+    return _joined([*found, *_repeats(text, found)]) if found else found
+
+
+def _by_team_patterns(text: str, patterns: Sequence[tuple[str, re.Pattern[str]]]) -> Iterator[Secret]:
+    for name, pattern in patterns:
+        for match in pattern.finditer(text):
+            start, end = match.span("secret" if match.groupdict().get("secret") else 0)
+            if start < end:
+                yield Secret(start, end, f"match for the pattern `{name}`")
+
+
+def _labelled(page: Page) -> Iterator[Secret]:
+    found, done = labels.labels_in(page), 0
+    for label in found:
+        if label.start < done:
+            continue  # Part of a value.
+        paired = list(logins.after_label(page, label)) if logins.may_lead_to_a_pair(page, label) else []
+        yield from paired
+        for secret in sentences.values_of(page, label):
+            if secret.end - secret.start > sentences.REACH // 2:
+                done = secret.end
+            if all(secret.end != password.end for password in paired):  # Else it took in the user's name too.
+                yield secret
+    yield from tables.columns_in(page, found)
+    yield from tables.lists_in(page, found)
+
+
+def _joined(secrets: Iterable[Secret]) -> list[Secret]:
+    """Spans that overlap become one, named by the reader that came first, which is the most exact."""
+    joined: list[tuple[int, Secret]] = []
+    for rank, secret in sorted(enumerate(secrets), key=lambda ranked: ranked[1].start):
+        if joined and secret.start < joined[-1][1].end:
+            last = joined.pop()
+            rank, named = min(last, (rank, secret))
+            secret = Secret(last[1].start, max(last[1].end, secret.end), named.pattern)
+        joined.append((rank, secret))
+    return [secret for _, secret in joined]
+
+
+def _repeats(text: str, found: Sequence[Secret]) -> Iterator[Secret]:
+    """One pass for all values, since a search for each would be quadratic in a file full of them."""
+    values = {text[start:end] for start, end, _ in found if end - start >= _HEAD}
+    lengths: dict[str, set[int]] = {}
+    for value in values:
+        lengths.setdefault(value[:_HEAD], set()).add(len(value))
+    longest_first = {head: sorted(sizes, reverse=True)[:64] for head, sizes in lengths.items()}
+    gaps = zip([0, *(secret.end for secret in found)], [*(secret.start for secret in found), len(text)], strict=True)
+    for done, stop in gaps:
+        for start in (start for start in range(done, stop) if text[start : start + _HEAD] in longest_first):
+            for end in (start + length for length in longest_first[text[start : start + _HEAD]]):
+                if start >= done and end <= stop and text[start:end] in values and _stands_out(text, start, end):
+                    done = end
+                    yield Secret(start, end, REPEAT)
+
+
+def _stands_out(text: str, start: int, end: int) -> bool:
+    """A word or a number may be part of a longer one by chance."""
+    value = text[start:end]
+    if len(value) >= 8 and not value.isalpha() and not value.isdigit():
+        return True
+    return len(value) >= 12 or not any(
+        c.isalnum() and c.isascii() for c in text[start - 1 : start] + text[end : end + 1]
+    )

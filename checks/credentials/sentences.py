@@ -1,0 +1,193 @@
+"""Reads on from a label, and back from it, to the value that it announces."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from memtend.checks.credentials import labels, vocabulary
+from memtend.checks.credentials.labels import Label, Tie
+from memtend.checks.credentials.languages import every
+from memtend.checks.credentials.page import Page
+from memtend.checks.credentials.terms import Term, terms_in, whole
+from memtend.checks.credentials.values import Shape, is_one_word, is_surely_typed, shape_of
+from memtend.store.document import Secret
+
+REACH = 300
+_MOST_TERMS = 20
+_LINKS, _FILLERS, _OWNERS, _MEANS = map(every, ("links", "fillers", "owners", "means"))
+_SIGNS = frozenset({":", "=", "==", "===", ":=", "=>", "->", "→", "：", "＝", "|", ">"})
+_DASHES = frozenset("-–—")
+_BREAKS = frozenset({",", ";", "，", "、", "；", "and", "but", "or", "then", "because"})
+_STOPS = frozenset(".。！？")
+# A sentence that opens with one of these still speaks of the label: "We rotated it. It is now X."
+_FOLLOW_UPS = frozenset({"it", "it's", "new", "now", "use", "try"})
+_CLAUSE_OPENERS = frozenset({"we", "i", "they", "you", "that", "which", "here", "prod", "staging", "dev", "quoted"})
+_SCHEMES = frozenset({"bearer", "basic", "token", "bot", "str", "string", "f", "b", "r"})
+
+# With the `value:` that follows `name: DB_PASSWORD`.
+_CLOSERS = re.compile(r"(?:[`\"*_\]]|'(?!s ))*(?:,?\s+[\"']?value[\"']?(?= ?[:=]))?")
+# A URL, a path, a CSV header or a shell default, which have readers of their own.
+_PART_OF_SOMETHING_ELSE = re.compile(r"[@/\\,#!$%&^+~]\S|:-|::|://|\}|>[@/\s]|\|\w+\||[?.]+[a-z]")
+_NEW_BLOCK = re.compile(r"[ \t>]*+(?:\n|[-*+#|]+ |\d+[.)] |```|[\"']?[\w.-]+[\"']?(?::\s| ?=)|<)")
+_ALONE_ON_A_LINE = re.compile(r"[\s>|]*+(?:```\w*\s+)?(?:[-*] )?[`\"']?([^\s`\"']++)(?<!:)[`\"']?[ \t]*(?:\n|$)")
+_BARE_PHRASE = re.compile(r"[a-z]+(?: [a-z]+){3,23}(?= *(?:[.,(|\n]|$))")
+_VALUE_FIRST = re.compile(
+    r"(?<!\S)(\S{6,}) (?:is|was|as|for|als|como|comme|\()(?:(?<=\()| )(?:the|a|an|its|your|our|my|their|das|la)?"
+    r" ?(?:[\w-]+ ){0,3}$"
+)
+
+_TYPED = re.compile(r"\b(?i:uses?|type|enter|try|paste|give) (\S{6,}) (?:when|if|at|for|in|into|on) [^.;]*$")
+
+
+def values_of(page: Page, label: Label) -> Iterator[Secret]:
+    if found := _after(page, label) or _before(page, label):
+        yield Secret(*found, label.kind.name)
+
+
+@dataclass
+class _Reading:
+    """What the terms since the label say about the next one."""
+
+    is_password: bool
+    tie: Tie = Tie.STATED
+    limit: Tie = Tie.DIRECT
+    """The tie that a link would give now. It loosens as the sentence moves on."""
+    last: str = ""
+    is_linked: bool = False
+
+    def take(self, term: Term) -> None:
+        word = term.text.lower() if term.role != "quoted" else "quoted"
+        is_unspaced = word[0] >= "\u0e00" and term.role == "word"
+        if word in _SIGNS or word in _DASHES or word in _LINKS or (is_unspaced and _ends_in_a_link(word)):
+            self._link(word)
+        elif word in _BREAKS or word in _STOPS:
+            self.tie, self.limit = Tie.LOOSE, min(self.limit, Tie.STATED)
+            self.is_linked = True
+        elif word in _OWNERS or word in vocabulary.NAMING:
+            self.tie, self.limit = Tie.NONE, min(self.limit, Tie.LOOSE if self.is_linked else Tie.STATED)
+        elif word in _MEANS:
+            self.tie = min(self.limit, Tie.STATED)
+        elif word in ("(", "（"):
+            self.limit = min(self.limit, Tie.STATED)
+        elif term.role == "mark" or word in _FILLERS or word in _SCHEMES or word in _FOLLOW_UPS:
+            return
+        else:
+            is_other_subject = self.is_linked or (not self.last and self._makes_a_compound(word))
+            self.tie, self.limit = Tie.LOOSE, min(self.limit, Tie.LOOSE if is_other_subject else Tie.STATED)
+        self.last = word
+
+    def _makes_a_compound(self, word: str) -> bool:
+        """A token refresh is no token, and what follows one is often a commit."""
+        if self.is_password or not word.isascii():
+            return word in vocabulary.ABOUT
+        return word not in _CLAUSE_OPENERS
+
+    def _link(self, word: str) -> None:
+        if self.last in vocabulary.NAMING or (self.is_linked and self.last in vocabulary.ABOUT):
+            self.tie = Tie.NONE
+        else:
+            self.tie = min(self.limit, Tie.STATED) if word in _DASHES or word == "to" else self.limit
+        # "The password to the lab is X": a first "to" may lead to the owner instead.
+        self.is_linked |= word not in ("to", "на", "on", "auf")
+
+
+def _ends_in_a_link(word: str) -> bool:
+    return word[-1] in _LINKS or word[-2:] in _LINKS or word[-3:] in _LINKS
+
+
+def _after(page: Page, label: Label) -> tuple[int, int] | None:
+    text, reading = page.text, _Reading(label.kind in (labels.PASSWORD, labels.PASSPHRASE))
+    closers = _CLOSERS.match(text, label.end, label.end + 40)
+    start = closers.end() if closers else label.end
+    if _PART_OF_SOMETHING_ELSE.match(text, start):
+        return None
+    has_stopped = False
+    for term in islice(terms_in(text, start, start + REACH), _MOST_TERMS):
+        if term.text == "\n":
+            if _leads_to_the_next_line(page, label, reading) and (found := _on_its_own(text, term.end, label)):
+                return found
+            if _NEW_BLOCK.match(text, term.end, term.end + 80) or reading.last in _SIGNS:
+                return None
+            continue
+        if _ends_the_sentence(term, reading, label, has_stopped):
+            return None
+        has_stopped = term.text in _STOPS
+        if term.role != "mark" and (found := _as_value(text, term, label, reading)):
+            return found
+        if term.role != "mark" and reading.last == "=" and term.text.lower() not in _SCHEMES:
+            return None  # An assignment has one value.
+        if not (term.text == ">" and term.start > start):  # That one opens a quoted line.
+            reading.take(term)
+    return None
+
+
+def _ends_the_sentence(term: Term, reading: _Reading, label: Label, has_stopped: bool) -> bool:
+    if has_stopped:
+        return term.text.lower() not in _FOLLOW_UPS
+    if term.role == "word" and not reading.last and not reading.is_password:
+        return term.text.lower() in vocabulary.ABOUT
+    return term.text == "|" and reading.is_linked and label.kind is not labels.PASSWORD
+
+
+def _leads_to_the_next_line(page: Page, label: Label, reading: _Reading) -> bool:
+    return reading.last in (":", "：") or (not reading.last and page.line_before(label.start, 60)[:1] in ("#", "*"))
+
+
+def _on_its_own(text: str, start: int, label: Label) -> tuple[int, int] | None:
+    match = _ALONE_ON_A_LINE.match(text, start, start + REACH)
+    return match.span(1) if match and label.kind.accepts(match[1], Tie.STATED) else None
+
+
+def _as_value(text: str, term: Term, label: Label, reading: _Reading) -> tuple[int, int] | None:
+    tie, value = reading.tie, term.text
+    if not tie or value[0] > "\u024f":
+        return None
+    if label.kind is labels.PASSPHRASE and tie >= Tie.STATED and reading.is_linked:
+        phrase = _BARE_PHRASE.match(text, term.start, term.start + REACH)
+        if phrase and shape_of(phrase[0]) is Shape.PHRASE:
+            return phrase.span()
+    is_setting = text[label.end : term.start] == "=" and text[label.start : label.end].isupper()
+    if tie is Tie.DIRECT and (term.role == "quoted" or is_setting):
+        tie = Tie.LITERAL
+    elif is_one_word(value):
+        return None
+    if value.isdecimal() and _is_an_amount(text, term, label, reading):
+        return None
+    if reading.last == "(" and shape_of(value) is Shape.HEX:
+        return None  # Rotated the key (COMMIT).
+    if label.kind.accepts(value, tie):
+        return whole(text, term)[:2]
+    return None
+
+
+def _is_an_amount(text: str, term: Term, label: Label, reading: _Reading) -> bool:
+    """A year, a port, or a number of something."""
+    if label.kind is labels.PIN:
+        return len(term.text) > 12
+    is_counted = text[term.end : term.end + 1] == " " and text[term.end + 1 : term.end + 2].islower()
+    return reading.tie < Tie.DIRECT and (len(term.text) < 6 or is_counted or term.text.endswith("000"))
+
+
+def _before(page: Page, label: Label) -> tuple[int, int] | None:
+    """Use X as the password."""
+    before = page.line_before(label.start, 160)
+    following = page.letters[label.end : label.end + 20].split()[:1]
+    if label.kind is labels.LOGIN or vocabulary.ABOUT.intersection(following):
+        return None
+    offset = label.start - len(before)
+    if label.kind is labels.PASSWORD and (typed := _TYPED.search(before)):
+        term = next(terms_in(page.text, offset + typed.start(1), offset + typed.end(1)), None)
+        if term and is_surely_typed(term.text):
+            return term[:2]
+    if not (match := _VALUE_FIRST.search(before)):
+        return None
+    terms = terms_in(page.text, offset + match.start(1), offset + match.end(1))
+    term = next((term for term in terms if term.role != "mark"), None)
+    if not term or vocabulary.NAMING.intersection(before[: match.start()].lower().split()[-1:]):
+        return None
+    is_plain = " for " not in match[0] and "(" not in match[0] and label.kind is not labels.MAYBE_KEY
+    is_stated = is_plain and (shape_of(term.text) not in (Shape.PHRASE, Shape.UUID) or is_surely_typed(term.text))
+    return term[:2] if label.kind.accepts(term.text, Tie.STATED if is_stated else Tie.LOOSE) else None

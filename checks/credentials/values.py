@@ -1,0 +1,229 @@
+"""Tells what a piece of text looks like, whatever stands around it."""
+
+from __future__ import annotations
+
+import re
+from binascii import a2b_base64
+from enum import Enum
+from functools import lru_cache
+from itertools import pairwise
+
+from memtend.checks.credentials import vocabulary
+
+
+class Shape(Enum):
+    HARMLESS = "a name, a path, a placeholder, code"
+    WORD = "one uncommon word"
+    NUMBER = "four digits or more"
+    PHRASE = "three uncommon words or more"
+    WEAK = "words with a number or a symbol"
+    STRONG = "what a password rule asks for, or short and random"
+    SHORT_HEX = "like an abbreviated commit, or the id of a GPG key"
+    HEX = "like a digest"
+    UUID = "like the id of anything"
+    KEY = "long and random"
+
+
+SYMBOLS = frozenset("!@#$%^&*?+~=")
+_HEX_DIGITS = "0123456789abcdefABCDEF"
+_PIECE = re.compile(r"[A-Z]++(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?=[A-Z][a-z])|[0-9]+")
+_LEET = str.maketrans("43105", "aeios")
+_JUDGED = 200  # The start of a value says enough about it.
+
+# Each holds whatever the letters are.
+_NEVER_A_VALUE = {
+    "variable": r"\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+[0-9]?|env:\w+)$|%\w+%$|.*(?:\$\{\w|\$\([a-z]+ |\{\{|%\(\w+\)s)",
+    "placeholder": r"<[^<>]+>$|.*<[A-Za-z_ -]{3,}>|\[[\w -]+\]$|.*\{[A-Za-z_.]*\}",
+    "address": r"[a-z+]+://|[\w.+-]+@[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}$|arn:",
+    "relative path": r"[~.]{1,2}[/\\]|[A-Z]:\\",
+    "version or date": r"[v~^<>=#$]*\d+(?:[.:/,x-]\d+)+(?:[-+.TZ][\w.:+-]*|[a-z%+]*)$",
+    "amount": r"[~#$]?\d+-?[a-zA-Z%+]{1,3}$|\d{1,4}\+?-[a-z-]+$",
+    "package and version": r"@?[a-z][a-z/._-]*(?:@|[=~><]=)[v^~]?\d+(?:\.[\dx]+)*$(?<!@\d{3})(?<!@\d{4})",
+    "ticket": r"[A-Z]{2,10}(?:-\d+)+$|(?:PR|pr|[Ii]ssue)#\d+$",
+    "password hash": r"\$(?:2[abxy]?|[156y]|argon2\w*|pbkdf2[\w-]*|scrypt|apr1)\$|pbkdf2_\w+\$",
+    "link": r".*\]\([\w./#]",
+    "path in words": r"[\w.-]*+(?:/[a-z_.-]{3,}+){2}|[a-z_.-]{3,}+/[a-z_.-]{3,}+(?:/|$)",
+    "digest or cipher text": r"(?i:sha\d+|md5)[:=-]\S{20}|ENC[\[(]",
+    "published key": r"pk[_.-]|phc_|sb_publishable_|age1|AAAA[BCE]\w{3}",
+    "option": r"--?[a-z][a-z-]*(?:=|$)",
+}
+# Random text falls into these by chance, so they hold only for what reads as words.
+_NEVER_IF_WORDED = {
+    "variable name": r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$|[$@:]\w+$(?<!\d)",
+    "call, index or type": r"[\w.:$>!?-]+[(\[<]",
+    "setting": r"[\w.-]{1,60}(?:=[^=]|::|->)",
+    "path": r"[\w.@*-]*(?:[/\\][\w.@*#:-]*)+$",
+    "file, host or attribute": r"[\w$-]*(?:\??\.[\w-]+)*\.[A-Za-z_]\w+(?:[:#][\w-]+|!)?$",
+    "qualified name": r"[a-z][\w-]*(?::[\w.*-]+)+$",
+    "expression": r".*[|()\[\]{}<>\\]|[?&*]+\.?[A-Za-z_]+$",
+    "selector": r"[a-z]*#[a-z][a-z-]+\d?$",
+}
+
+
+@lru_cache(maxsize=2)
+def _any_of(worded: bool) -> re.Pattern[str]:
+    return re.compile("|".join((_NEVER_IF_WORDED if worded else _NEVER_A_VALUE).values()))
+
+
+def pieces_of(name: str) -> list[str]:
+    """`dbPassword_2` gives db, password, 2."""
+    return [piece.lower() for piece in _PIECE.findall(name)]
+
+
+def _is_word(piece: str) -> bool:
+    if len(piece) < 3 or piece in vocabulary.COMMON:
+        return piece in vocabulary.COMMON and len(piece) > 1
+    rare = sum(a + b not in vocabulary.LETTER_PAIRS for a, b in pairwise(piece))
+    return rare <= len(piece) // 5 and not set("aeiouy").isdisjoint(piece)
+
+
+def is_random(value: str) -> bool:
+    """Whether hardly any of its letters make up words, or only some do and it falls into many short pieces."""
+    pieces = pieces_of(value[:_JUDGED])
+    runs = [piece for piece in pieces if not piece.isdigit()]
+    worded = sum(len(run) for run in runs if _is_word(run)) / max(1, sum(map(len, runs)))
+    if not 0.3 <= worded < 0.7:
+        return worded < 0.3
+    is_one_odd_name = value.isalnum() and len(runs) > 2 and not any(len(r) > 3 and r in vocabulary.COMMON for r in runs)
+    return is_one_odd_name or sum(map(len, runs)) < 3.5 * len(runs)
+
+
+def _is_published(value: str) -> bool:
+    if any(part in value for part in vocabulary.PUBLISHED_SAMPLES):
+        return True
+    encoded = value.split(".")[1] if value.startswith("eyJ") and "." in value else value
+    try:
+        decoded = a2b_base64(encoded.replace("-", "+").replace("_", "/") + "==").decode("latin-1").lower()
+    except ValueError:
+        return False
+    return any(part in decoded for part in vocabulary.DECODED_SAMPLES)
+
+
+def is_placeholder(value: str) -> bool:
+    """Masked, cut short, or made up to be replaced."""
+    lowered = value[:_JUDGED].lower()
+    if any(part in lowered for part in vocabulary.PLACEHOLDER_PARTS):
+        return True
+    if len(value) >= 16 and (len(set(lowered[-16:])) < 4 or any(run in lowered for run in ("abcdefg", "123456789"))):
+        return True
+    if len(value) >= 12 and _is_published(value[:2000]):
+        return True
+    named = vocabulary.PLACEHOLDER_WORDS.intersection(pieces_of(value[:_JUDGED]))
+    return any(len(word) > 4 for word in named) or (bool(named) and not is_random(value))
+
+
+def is_one_word(value: str) -> bool:
+    return value.isalpha() and value[1:].islower() and len(value) < 16
+
+
+def shape_of(value: str) -> Shape:
+    if len(value) > _JUDGED and is_placeholder(value):
+        return Shape.HARMLESS
+    value = value[:_JUDGED]
+    if len(value) < 4 or ("." in value and value.rpartition(".")[2].partition(":")[0] in vocabulary.FILE_TYPES):
+        return Shape.HARMLESS
+    if value.isdecimal():
+        return Shape.NUMBER if len(set(value)) > 1 else Shape.HARMLESS
+    if is_one_word(word := value.rstrip("!?)")):
+        is_dressed_up = word.istitle() and value.endswith("!")
+        return Shape.HARMLESS if not _is_uncommon(word.lower()) else Shape.WEAK if is_dressed_up else Shape.WORD
+    if is_placeholder(value) or _any_of(False).match(value):
+        return Shape.HARMLESS
+    if " " in value:
+        return Shape.PHRASE if _is_phrase(value.split()) else Shape.HARMLESS
+    if not value.removeprefix("0x").strip(_HEX_DIGITS) and (len(value) >= 16 or value.islower()) and len(value) > 6:
+        is_gpg_id = value.isupper() and len(value) in (16, 40)
+        return Shape.HEX if len(value) >= 16 and not is_gpg_id else Shape.SHORT_HEX
+    if [len(group) for group in value.split("-")] == [8, 4, 4, 4, 12] and not value.strip(_HEX_DIGITS + "-"):
+        return Shape.UUID
+    return _shape_of_mixed(value)
+
+
+def is_surely_typed(value: str) -> bool:
+    """Enough for a password after "with" or "type", where the name of a tool is as likely."""
+    shape = shape_of(value)
+    if shape in (Shape.WEAK, Shape.PHRASE):
+        is_long_phrase = len(pieces := pieces_of(value)) >= 4 and vocabulary.COMMON.isdisjoint(pieces)
+        return is_long_phrase or (value[-2:].isdigit() and "." not in value)
+    return shape in (Shape.STRONG, Shape.KEY)
+
+
+def _shape_of_mixed(value: str) -> Shape:
+    segments = re.split(r"[^A-Za-z0-9]+", value)
+    longest = max(segments, key=len)
+    is_scrambled = is_random(value) and (len(longest) >= 7 or _is_jumbled(value))
+    if value[0].isupper() and len(value) >= 8 and "/" not in value and any(map(_is_leet, segments)):
+        return Shape.KEY if is_scrambled and len(value) >= 20 else Shape.STRONG
+    if len(segments) >= 4 and "/" not in value and _is_phrase(segments) and value.islower() and not is_scrambled:
+        return Shape.PHRASE if len(set(value) - set("".join(segments))) == 1 else Shape.WEAK
+    if not is_scrambled and _any_of(True).match(value):
+        return Shape.HARMLESS
+    if (len(value) >= 20 and is_scrambled and len(longest) >= 9) or (len(longest) >= 16 and is_random(longest)):
+        return Shape.KEY
+    return _shape_of_short(value, longest, is_scrambled)
+
+
+def _shape_of_short(value: str, longest: str, is_scrambled: bool) -> Shape:
+    pieces = pieces_of(value)
+    words = [piece for piece in pieces if not piece.isdigit()]
+    if not words or len(value) < 6:
+        return Shape.HARMLESS
+    has_digit, has_symbol = len(words) < len(pieces), not SYMBOLS.isdisjoint(value)
+    has_both_cases = not value.islower() and not value.isupper()
+    if has_symbol:
+        is_strong = has_digit and (has_both_cases or value[-1] in "!#$") and len(value) >= 8
+        return Shape.STRONG if is_strong or (is_scrambled and len(value) >= 8) else Shape.WEAK
+    if _is_name(value, words, is_scrambled):
+        return Shape.HARMLESS
+    if is_scrambled and has_both_cases and len(value) >= 8 and len(pieces) >= 3:
+        return Shape.STRONG
+    if has_digit or (is_scrambled and len(longest) >= 10):
+        return Shape.WEAK
+    return Shape.PHRASE if _is_phrase(words) or (len(words) == 1 and len(value) >= 20) else Shape.HARMLESS
+
+
+def _is_leet(segment: str) -> bool:
+    """A word with digits for vowels, such as Gr4nite. Not Auth0, S3bucket or Log4j."""
+    if len(segment) < 5 or segment[1:] != segment[1:].lower() or segment.rstrip("0123456789").isalpha():
+        return False
+    first = "".join(pieces_of(segment)[:1])
+    is_one_digit = sum(map(str.isdigit, segment)) == 1
+    if first in vocabulary.NUMBERED or (is_one_digit and segment[:2].lower() in ("s3", "h3", "v1")):
+        return False
+    plain = segment.lower().translate(_LEET)
+    return plain.isalpha() and _is_word(plain)
+
+
+def _is_jumbled(value: str) -> bool:
+    """Case and digits alternate as they do in no name, however many symbols break it up."""
+    changes = sum(a.isalnum() and b.isupper() and not a.isupper() for a, b in pairwise(value))
+    return changes >= 2 or len(SYMBOLS.intersection(value)) >= 2
+
+
+def _is_name(value: str, words: list[str], is_scrambled: bool) -> bool:
+    """sha256, 1Password and prod-db-2 are names. admin123 is not."""
+    long = [word for word in words if len(word) > 2]
+    if not long:
+        return not is_scrambled
+    if len(long) == 1 and value.isalnum() and not is_scrambled:
+        digits = sum(map(str.isdigit, value))
+        is_numbered = long[0] in vocabulary.NUMBERED and "123" not in value
+        return is_numbered or (long[0] in vocabulary.COMMON and digits < 2)
+    known = sum(len(word) for word in words if word in vocabulary.COMMON)
+    is_homemade = value.isalnum() or (value[0].isupper() and value[1].islower())
+    if is_homemade and not is_scrambled and value[-2:].isdigit() and words[-1] not in vocabulary.NUMBERED:
+        return False
+    return 2 * known >= sum(map(len, words)) and not (is_scrambled and known < 5)
+
+
+def _is_uncommon(word: str) -> bool:
+    """Endings such as -ed and -able describe a password: hashed, nullable."""
+    if word in vocabulary.COMMON or word in vocabulary.STOCK_PASSWORDS or not word.isascii() or len(word) < 6:
+        return False
+    return not word.endswith(("ed", "ing", "ly", "able", "ible", "tion", "less", "ive")) and not is_placeholder(word)
+
+
+def _is_phrase(words: list[str]) -> bool:
+    if not 3 <= len(words) <= 24 or not all(word.isalnum() and word.isascii() for word in words):
+        return False
+    return sum(word.lower() in vocabulary.COMMON or len(word) < 3 for word in words) <= (len(words) - 1) // 3

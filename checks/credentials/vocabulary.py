@@ -1,0 +1,127 @@
+"""The English of software, which names things in notes of any language. Data only."""
+
+
+def words(listed: str) -> frozenset[str]:
+    """An underscore stands for a space within a phrase."""
+    return frozenset(word.replace("_", " ") for word in listed.split())
+
+
+# Before "key" or "token", these say that it opens something: API key, access token.
+TELLING = words("""
+    access account admin api app application auth authorization bearer bot ci client consumer decryption deploy
+    developer encryption hmac ingest integration jwt licence license live master oauth personal private prod
+    production recovery refresh registry root sas secret security server service session shared signing staging
+    storage subscription unseal vault webhook write
+""")
+
+# Before a label, these say that it opens nothing: cache key, page token, second pass.
+UNTELLING = words("""
+    anon cache cancel cancellation composite continuation csrf cursor dedup dedupe design fencing first foreign gpg
+    host idempotence idempotency index issue jira lock lookup map next object page pagination partition pgp primary
+    project pub public publishable range render review routing row second shard site sort sync third translation
+    unique verify xsrf
+""")
+
+# Before "key", "code" or "pin", these make it something that a person types: Wi-Fi key, door code.
+TYPED_KEYS = words("fi wep wifi wlan wpa preshared")
+TYPED_CODES = words("access alarm backup card device door entry gate lockbox phone recovery safe security sim unlock")
+
+# Near a bare "pass", these show that it is short for password.
+ACCOUNT_WORDS = words("admin database db email ftp login mysql postgres redis root smtp ssh user username vpn wifi")
+
+# Before "pass", these make it the verb or part of another word.
+BEFORE_THE_VERB = words("""
+    all also always but by can cannot checks com don just may must never not now or over should still sur t tests that
+    then they to under we will would you
+""")
+
+# After a label, these make it the subject of talk: password policy, TOKEN_URL.
+ABOUT = words("""
+    age algorithm alias arn attempts auth authentication box bucket budget bug button cache change changes check
+    checksum column command complexity count digest dir encoder encoding endpoint env error expiration expires expiry
+    field fields file files fingerprint fix flow form format handler handling hash hashed hasher hashes hashing header
+    hint id identifier ids input label leak len length lifetime limit link location logic manager max method min mode
+    name names page param parameter path pattern policy prefix prompt provider recovery ref reference regex required
+    requirements reset rotation rule rules salt scheme scope screen sha size source stdin storage store strength
+    template test tests thumbprint timeout ttl type uri url usage validation validator var variable version
+""")
+
+# What follows one of these names something; it does not open it: commit 3f2a9c1.
+NAMING = words("""
+    branch called checksum commit commits digest entry etag fingerprint hash id item md5 named pr rev revision sha
+    sha1 sha256 tag ticket uuid version
+""")
+
+# A value that holds one of these is there to be replaced.
+PLACEHOLDER_PARTS = (
+    *("changeme", "change_me", "change-me", "changeit", "changethis", "example", "placeholder", "redacted"),
+    *("xxxx", "***", "...", "…", "•", "●"),
+)
+PLACEHOLDER_WORDS = words("""
+    dummy fake foo foobar goes here insert invalid masked mock removed replace sample some tbd todo wrong your yours
+""")
+
+# Pieces of the samples that standards, vendors' manuals and emulators print.
+PUBLISHED_SAMPLES = (
+    *("16C7e42F29", "4eC39HqLyj", "BQokikJOvB", "AAHdqTcvCH", "ABC-DEF1234"),  # GitHub, Stripe, Telegram
+    *("Eby8vdM02x", "C2y6yDjf5/"),  # Azure's storage and Cosmos emulators
+    *("mF_9.B5f-4", "2YotnFZFEj", "tGzv3JOkF0", "czZCaGRSa3", "7Fjfp0ZBr1", "JBSWY3DPEH"),  # OAuth, TOTP
+)
+# The same for what a JWT or a Basic header holds once it is decoded. An anonymous role is meant for browsers.
+DECODED_SAMPLES = (
+    *("john doe", '"1234567890"', '"some":"payload"', '"iss":"joe"', "supabase-demo", '"role":"anon"'),
+    *("open sesame", "user:pass", "username:password", "sample nonce"),
+)
+
+FILE_TYPES = words("""
+    c cfg conf cpp crt cs css csv db env go gpg gz h html ini ipynb java jks js json jsonl jsx kdbx key kt lock log md
+    p12 parquet pdf pem pfx php png properties pub py rb rs sh sql svg swift tf toml ts tsx txt vue xml yaml yml zip
+""")
+
+# Names that come with a number: sha256, oauth2, 1Password.
+NUMBERED = words("""
+    aes alpine amd android arch argon arm auth base bcrypt beta bip blake build chacha char chars chrome cp curve cve
+    day days debian digit digits ec ecdsa ed erc es fido gcm gen gpt hmac hs http https id int ios ipv iso java jdk
+    jwt kdf latin level linux log macos md mfa min mysql net node ntlm oauth oidc otp pbkdf phase php pkcs poly port
+    postgres python rc rfc round rs rsa run saml scram scrypt secp sha socks sqlite ssh ssl stage step tier tls totp
+    ubuntu uint utf uuid varchar web webauthn win windows wpa
+""")
+
+# Words that names of settings, stores and states are made of. A passphrase is made of others.
+COMMON = (
+    ABOUT
+    | TELLING
+    | NUMBERED
+    | words("""
+    a absent again all always an and any are as ask at auto automatic aws azure based be been before bitwarden blank
+    bool boolean both by bytes can case character characters chosen code config configured correct credential
+    credentials creds current data database db default dev disabled do docker each east empty enabled encrypted enter
+    environment every expired false for forgot from generated get given google guest has have hidden if in incorrect
+    insensitive integer into is it keepass kept key keychain keyring keys known lastpass local login long mandatory
+    missing must my never new nil no none not nothing null number of off old on once one only optional or other out
+    own pass passphrase passwd password passwords per plain plaintext present private protected pw pwd random read
+    redis reused rotated same secrets secure see sensitive sent set settings should stored str string strong team text
+    than that the their then this time to token tokens too true two undefined unique unknown unset up us use used user
+    username value via was weak west when will with without written
+""")
+)
+
+# What images and tutorials ship with. Everybody knows them.
+STOCK_PASSWORDS = words("""
+    admin anonymous elastic grafana guest keycloak localstack mariadb minioadmin mongodb mypass mypassword mysecret
+    mysecretpassword oracle postgres postgresql rabbitmq raspberry rootpassword supersecret testing testpass
+    testpassword vagrant wordpress
+""")
+
+# The pairs of letters that words are mostly made of. Half of all random pairs are not among them.
+LETTER_PAIRS = words("""
+    ab ac ad af ag ai ak al am an ap ar as at au av aw ax ay az ba be bi bj bl bo bp br bs bt bu by ca cc ce ch ci ck
+    cl co cr cs ct cu cy da dc dd de di dl do dp dr ds dt du dv ea eb ec ed ee ef eg eh ei ek el em en eo ep eq er es
+    et ev ew ex ey fa fe ff fi fl fo fr fs ft fu fy ga ge gg gh gi gl gn go gr gs gt gu ha he hi hl ho hr ht hu ia ib
+    ic id ie if ig il im in io ip ir is it iv ix iz ja je ji jo ju ka ke ki kl kn ko ks kw ky la lc ld le li lk ll lm
+    ln lo lp ls lt lu lv ly ma mb md me mi ml mm mo mp ms mu na nc nd ne nf ng nh ni nk nl nn no np ns nt nu nv ny oa
+    ob oc od of og oi ok ol om on oo op or os ot ou ov ow oy oz pa pd pe ph pi pl po pp pr ps pt pu py qu ra rb rc rd
+    re rf rg ri rk rl rm rn ro rp rr rs rt ru rv ry sa sc se sf sh si sk sl sm so sp ss st su sy ta tc td te tf th ti
+    tl tm to tp tr ts tt tu tw ty ua ub uc ud ue uf ug ui ul um un uo up ur us ut va ve vi vo wa we wh wi wl wn wo wr
+    ws xa xc xe xi xp xt yi ym yn yo yp ys yt za ze zi zo
+""")

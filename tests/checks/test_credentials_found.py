@@ -1,0 +1,308 @@
+"""What is a credential and what is not. Values are made at run time, so that this file holds none."""
+
+import base64
+import json
+import random
+import string
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memtend.checks.credentials import screen_for
+from memtend.store.settings import Settings
+
+screen = screen_for(Settings())
+
+
+def drawn(length, alphabet=string.ascii_letters + string.digits):
+    return "".join(random.Random(length).choices(alphabet, k=length))
+
+
+def hexadecimal(length):
+    return drawn(length, "0123456789abcdef")
+
+
+def encoded(text):
+    return base64.urlsafe_b64encode(text.encode()).decode().rstrip("=")
+
+
+VALUES = {
+    "PW": [
+        drawn(12),
+        "Maple" + "2031!",
+        "otter" + "77",
+        "v7#" + drawn(9),
+        "Gr4n" + "ite&Owl",
+        "plum-heron-" + "58",
+        "H3r" + "0n.plum",
+    ],
+    "STRONG": [drawn(14), "Maple" + "2031!", "v7#" + drawn(9)],
+    "KEY": [drawn(32), hexadecimal(40), drawn(21) + "-" + drawn(18)],
+    "PHRASE": ["walnut tiger " + "canoe velvet", "walnut-tiger-" + "canoe-velvet"],
+    "DIGITS": ["48" + "2916"],
+    "WORD": ["marma" + "lade"],
+    "UUID": ["-".join(map(hexadecimal, (8, 4, 4, 4, 12)))],
+    "SHA": [hexadecimal(40), hexadecimal(7)],
+}
+
+
+def filled(template):
+    for slot, values in VALUES.items():
+        if f"«{slot}»" in template:
+            return [(template.replace(f"«{slot}»", value), value) for value in values]
+    return [(template, None)]
+
+
+def values_in(text):
+    return [text[start:end] for start, end, _ in screen(text)]
+
+
+FOUND = {
+    "sentence": "The password is «PW».",
+    "owner in between": "The password for the reporting replica is `«PW»`, ask before changing it.",
+    "owner with a digit": "The password for db01 is «PW»",
+    "changed to": "We changed the admin password to «PW» on Friday.",
+    "is now": "Redis password is now «PW»",
+    "no verb": "Connect as reports with password «PW» and stay read-only.",
+    "hard-wrapped": "The password of the billing\n  dashboard is\n  «PW» for everyone.",
+    "wrapped in a quote": "> The staging password is\n> «PW»",
+    "bold label": "- **Password:** «PW»",
+    "bold label and value": "- **DB password**: **«PW»**",
+    "bracketed owner": "Password (staging): «PW»",
+    "next line": "Admin password:\n\n```\n«PW»\n```",
+    "nested item": "- Password:\n  - `«PW»`",
+    "under a heading": "## Root password\n\n`«STRONG»`\n",
+    "value first": "Use «PW» as the password.",
+    "value as subject": "`«PW»` is the current root password.",
+    "far from the label": "When the installer asks for a password, just give it «STRONG» and wait.",
+    "log in with": "Log in as maria with «PW».",
+    "sign in with both": "Sign in to the console with ops@shop.io and «STRONG».",
+    "slash pair": "Test login: maria / «PW»",
+    "colon pair": "Credentials are `maria:«PW»`",
+    "two labels": "user/pass: maria/«PW»",
+    "address pair": "- QA: qa@shop.io / «STRONG»",
+    "admin pair": "Grafana is on port 3000 (admin / «STRONG»).",
+    "short label": "user: maria, pass: «PW»",
+    "quoted word": 'The guest password is "«WORD»".',
+    "word in env": "SMTP_PASSWORD=«WORD»",
+    "passphrase": 'The backup passphrase is "«PHRASE»".',
+    "bare passphrase": "Passphrase: «PHRASE»",
+    "pin": "The SIM PIN is «DIGITS».",
+    "numeric password": "password: «DIGITS»",
+    "table column": "| Host | User | Password |\n|---|---|---|\n| a | b | - |\n| db | maria | `«PW»` |",
+    "table without edges": "Service | API key\n--- | ---\nmaps | «KEY»",
+    "table row": "| Setting | Value |\n|---|---|\n| Admin password | «PW» |",
+    "table pair": "| Site | Login |\n|---|---|\n| wiki | maria / «PW» |",
+    "csv": "user,password,role\nmaria,«PW»,admin\n",
+    "sql insert": "INSERT INTO users (name, password) VALUES ('maria', '«PW»');",
+    "env": "export PGPASSWORD=«PW»",
+    "env with a suffix": "DB_PASSWORD_PROD='«PW»'",
+    "env default": "DB_PASSWORD=${DB_PASSWORD:-«STRONG»}",
+    "yaml": "db:\n  password: «PW»\n  port: 5432",
+    "kubernetes env": "- name: DB_PASSWORD\n  value: «PW»",
+    "json": '{"user":"maria","password":"«PW»","port":1}',
+    "xml": "<password>«PW»</password>",
+    "code": 'const dbPassword = "«PW»";',
+    "call": 'client.setApiKey("«KEY»")',
+    "comment": "<!-- pw: «PW» -->",
+    "ado string": "Server=db;User Id=sa;Password=«PW»;Encrypt=true",
+    "url": "amqp://worker:«STRONG»@queue.shop.io:5672/",
+    "url without a user": "redis://:«STRONG»@cache:6379",
+    "go dsn": "app:«STRONG»@tcp(db:3306)/shop",
+    "query": "https://api.shop.io/v1/items?api_key=«KEY»&page=2",
+    "signed url": "https://shop.blob.core.windows.net/a?sv=2024&sig=«KEY»",
+    "flag": "vault-sync --password «PW» --verbose",
+    "curl": "curl -s -u maria:«PW» https://shop.io",
+    "mysql": "mysql -h db -u root -p«PW» shop",
+    "sshpass": "sshpass -p '«PW»' ssh pi@lab",
+    "redis-cli": "redis-cli -h cache -a «PW» ping",
+    "docker": "docker login -u ci -p «PW» registry.shop.io",
+    "piped": "echo '«PW»' | sudo -S reboot",
+    "netrc": "machine api.shop.io login maria password «PW»",
+    "pgpass": "db.shop.io:5432:ledger:maria:«STRONG»",
+    "sql user": "CREATE USER app IDENTIFIED BY '«PW»';",
+    "sql role": "ALTER ROLE app WITH PASSWORD '«PW»';",
+    "bearer": 'curl -H "Authorization: Bearer «KEY»"',
+    "header": "X-Api-Key: «KEY»",
+    "cookie": "Cookie: sessionid=«KEY»",
+    "unknown vendor": "The Parcelhub key is «KEY».",
+    "token for": "API token for the courier sandbox: `«KEY»`",
+    "client secret": "client_secret: «KEY»",
+    "uuid as a key": "HEROKU_API_KEY=«UUID»",
+    "slack webhook": "https://hooks.slack.com/services/T024F/B07QX/«KEY»",
+    "discord webhook": "https://discord.com/api/webhooks/81234567890123/«KEY»",
+    "typed first": "Type «STRONG» when sudo asks for a password.",
+    "unlocked": "The keystore is unlocked with «STRONG».",
+    "shared secret": "The shared secret we agreed on is `«PW»`.",
+    "colon after a clause": "I put the admin key here so we don't lose it: «KEY»",
+    "next sentence": "We rotated the password. It is now «PW».",
+    "xml attribute": '<add key="SmtpPassword" value="«PW»" />',
+    "list of passwords": "## Passwords\n\n- wiki: see the vault\n- router: `«STRONG»`\n",
+    "list of logins": "Test credentials:\n- Shop: maria / «PW»\n",
+    "bare admin pair": "The panel takes `admin:«STRONG»`.",
+    "german": "Das Datenbankpasswort für Staging lautet «PW».",
+    "french": "Le mot de passe de la base est «PW».",
+    "spanish": "La contraseña del servidor es «PW».",
+    "portuguese": "A senha do painel é «PW».",
+    "italian": "La password del database è «PW».",
+    "dutch": "Het wachtwoord voor de router is «PW».",
+    "polish": "Hasło do bazy to «PW».",
+    "turkish": "Veritabanı şifresi: «PW»",
+    "russian": "Пароль от сервера: «PW»",
+    "vietnamese": "Mật khẩu của máy chủ là «PW».",
+    "chinese": "数据库密码是«PW»，请勿外传。",
+    "chinese key": "接口密钥：«KEY»",
+    "japanese": "管理画面のパスワードは«PW»です。",
+    "korean": "서버 비밀번호는 «PW»입니다.",
+    "arabic": "كلمة المرور هي «PW»",
+    "hindi": "सर्वर का पासवर्ड «PW» है।",
+}
+
+PASSED = {
+    "talk": "The password is never logged, and a password reset needs a second factor.",
+    "adjective": "The password is auto-generated.",
+    "one word": "Password: required",
+    "kept elsewhere": "The password is in 1Password under `shop-db-2`.",
+    "manager": "Password: 1Password",
+    "variable": "The password is `DB_PASSWORD_2`.",
+    "expansion": "password: ${DB_PASSWORD}",
+    "shell variable": "mysql -u root -p$MYSQL_PW shop",
+    "prompted": "mysql -u root -p shop2024",
+    "template": "password: '{{ vault_db_password }}'",
+    "angle placeholder": "API_KEY=<your-key-here>",
+    "worded placeholder": "API_KEY=your_api_key_goes_here_123",
+    "url placeholder": "postgres://user:password@localhost:5432/app",
+    "stock default": "postgres://postgres:postgres@localhost/app",
+    "change me": "SECRET_KEY=changeme123",
+    "masked": "The password is ********.",
+    "cut short": "The key is sk-ant-api03-Ab3…",
+    "crossed out": "GITHUB_TOKEN=ghp_" + "x" * 36,
+    "counted up": "token: abcdefghijklmnop1234567890",
+    "documented": "AKIA" + "IOSFODNN7" + "EXAMPLE",
+    "path": "Password: ~/.config/shop/db2.txt",
+    "vault path": "The password is `secret/shop/db2`.",
+    "file label": "password_file: creds2024",
+    "expression": 'password = os.environ["DB_PASSWORD"]',
+    "attribute": "password = settings.db2.password",
+    "identifier": "password = hashedValue",
+    "type": "password: Optional[str] = None",
+    "algorithm": "Password hashing is PBKDF2-HMAC-SHA256.",
+    "password hash": "password: $2b$12$" + drawn(53),
+    "length": "The minimum password is 12-characters.",
+    "compound": "The password reset template is `reset2fa`.",
+    "commit": "The password bug was fixed in «SHA».",
+    "commit after token": "Token refresh: commit «SHA»",
+    "commit in brackets": "Rotated the API key (commit «SHA»).",
+    "cache key": "The cache key is «KEY».",
+    "public key": "PUBLIC_KEY=«KEY»",
+    "key id": "key_id: «KEY»",
+    "idempotency": "Idempotency-Key: «UUID»",
+    "uuid": "The tenant key is «UUID».",
+    "checksum": "sha256: «KEY»",
+    "long name": "The key is `feature_flags_checkout_v2_enabled`.",
+    "test name": "token: TestRefreshTokenRotatesAfter401Response",
+    "token count": "max_tokens: 128000",
+    "test pass": "All tests pass: 412/412",
+    "review pass": "Second pass: round2",
+    "version pin": "The pin is 2024.",
+    "working folder": "PWD=/srv/app2",
+    "login method": "Log in with OAuth2 or SAML2.",
+    "login failure": "Login fails with HTTP403 on iOS17.",
+    "image": "The login service runs as node:20-alpine",
+    "host and port": "Login: localhost:8080",
+    "ssh remote": "ssh://git@github.com:22/shop/app.git",
+    "next item": "- Reset the password\n- Deploy build7731x",
+    "table of places": "| Service | Password |\n|---|---|\n| db | in vault |\n| mq | `$MQ_PASS` |",
+    "table of keys": "| Key | Value |\n|---|---|\n| retry2 | 5 |",
+    "key header alone": "The file starts with `-----BEGIN " + "RSA PRIVATE KEY-----` and is never committed.",
+    "prefix alone": "Tokens start with ghp_ or github_pat_, and keys with sk-ant-.",
+    "prefix on words": "Use the sk-learn-pipeline-with-custom-transformers branch and hf_hub_download_with_retries.",
+    "publishable": "STRIPE_KEY=pk_live_" + drawn(24),
+    "placeholder before a host": "amqp://app:<password>@mq2.shop.io:5672 or amqp://app:${MQ_PASSWORD}@mq2.shop.io/a",
+    "sample in a standard": "Authorization: Basic " + encoded("Aladdin:open sesame"),
+    "sample web token": ".".join([encoded('{"alg":"HS256"}'), encoded('{"name":"John Doe"}'), drawn(43)]),
+    "exclamation": "A db bypass means that it is public! Is there a password wall)?",
+    "the verb": "The user must pass build77 to it.",
+    "odd file name": "The token goes through `gfx/rdx_hybrid.py`.",
+    "odd identifier": "accessToken: mapboxAccessToken",
+    "link": "See [auth/login.ts:45](auth/login.ts#L45).",
+    "search pattern": "grep -E '(password|otp|pin_code)=' .env",
+    "optional attribute": "error={errors.password?.message}",
+    "english like sql": "The cause was identified by review.",
+    "commit after a compound": "Token renewal: «SHA»",
+    "bare commit in brackets": "Rotated the API key («SHA»).",
+    "gpg id": "Signing key: " + hexadecimal(40).upper(),
+    "german talk": "Das Passwort ist abgelaufen.",
+    "french talk": "Le mot de passe est stocké dans `coffre2`.",
+    "chinese talk": "密码使用SHA256加密后保存。",
+    "japanese talk": "パスワードは8文字以上です。",
+}
+
+TOKENS = {
+    "Anthropic": "sk-ant-" + "api03-" + drawn(93),
+    "OpenAI": "sk-proj-" + drawn(120),
+    "OpenRouter": "sk-or-" + "v1-" + hexadecimal(64),
+    "Groq": "gsk_" + drawn(52),
+    "Hugging Face": "hf_" + drawn(34, string.ascii_letters),
+    "GitHub": "github_pat_" + drawn(22) + "_" + drawn(59),
+    "GitLab": "glpat-" + drawn(20),
+    "Google": "AIza" + drawn(35),
+    "AWS": "AKIA" + drawn(16, string.ascii_uppercase + "234567"),
+    "Slack": "xoxb-" + drawn(12, string.digits) + "-" + drawn(13, string.digits) + "-" + drawn(24),
+    "Stripe": "sk_live_" + drawn(99),
+    "npm": "npm_" + drawn(36),
+    "SendGrid": "SG." + drawn(22) + "." + drawn(43),
+    "Telegram": drawn(10, "123456789") + ":AA" + drawn(33),
+    "Discord": "M" + drawn(25) + "." + drawn(6) + "." + drawn(38),
+    "Mailchimp": hexadecimal(32) + "-us14",
+    "Twilio": "SK" + hexadecimal(32),
+    "JSON Web": ".".join([encoded(json.dumps({"alg": "HS256"})), encoded(json.dumps({"sub": "7"})), drawn(43)]),
+}
+
+
+@pytest.mark.parametrize("template", FOUND.values(), ids=FOUND)
+def test_the_whole_value_is_found_and_nothing_else(template):
+    for text, value in filled(template):
+        assert values_in(text) == [value], text
+
+
+@pytest.mark.parametrize("template", PASSED.values(), ids=PASSED)
+def test_a_look_alike_passes(template):
+    for text, _ in filled(template):
+        assert values_in(text) == [], text
+
+
+@pytest.mark.parametrize(("vendor", "token"), TOKENS.items(), ids=TOKENS)
+def test_a_vendor_token_needs_no_label(vendor, token):
+    text = f"The nightly job runs on {token}."
+    [(start, end, pattern)] = screen(text)
+    assert text[start:end] == token
+    assert vendor in pattern
+
+
+@pytest.mark.parametrize("joint", ["\n", "\n  ", "\n> ", "\\n", " "], ids=repr)
+def test_a_private_key_is_one_span_over_its_whole_body(joint):
+    body = [drawn(64), drawn(63) + "/", "Qw=="]
+    text = joint.join(["-----BEGIN " + "PRIVATE KEY-----", *body, "-----END PRIVATE KEY-----"])
+    assert values_in(text) == [joint + joint.join(body)]
+
+
+def test_a_value_is_also_located_where_it_is_repeated():
+    value = drawn(12)
+    assert values_in(f"Tried x{value} first.\n\nThe password is {value}.") == [value, value]
+
+
+def test_a_long_value_is_located_to_its_end():
+    assert values_in(f"API_TOKEN={drawn(5000)} ") == [drawn(5000)]
+
+
+PIECES = [*"\n |:=`'\"/@-İ密", "password", "密码", "key", "login", "://", "|---|", " is ", drawn(12), *TOKENS.values()]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
+def test_spans_are_ordered_and_apart(text):
+    done = 0
+    for start, end, _ in screen(text):
+        assert done <= start < end <= len(text)
+        done = end
