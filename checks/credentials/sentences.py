@@ -156,7 +156,7 @@ def _as_value(text: str, term: Term, label: Label, reading: _Reading) -> tuple[i
         return None
     if value.isdecimal() and _is_an_amount(text, term, label, reading):
         return None
-    if reading.last == "(" and shape_of(value) is Shape.HEX:
+    if reading.last == "(" and text[label.end] != "(" and shape_of(value) is Shape.HEX:
         return None  # Rotated the key (COMMIT).
     if label.kind.accepts(value, tie):
         return whole(text, term)[:2]

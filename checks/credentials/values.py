@@ -53,7 +53,7 @@ _NEVER_IF_WORDED = {
     "call, index or type": r"[\w.:$>!?-]+[(\[<]",
     "setting": r"[\w.-]{1,60}(?:=[^=]|::|->)",
     "path": r"[\w.@*-]*(?:[/\\][\w.@*#:-]*)+$",
-    "file, host or attribute": r"[\w$-]*(?:\??\.[\w-]+)*\.[A-Za-z_]\w+(?:[:#][\w-]+|!)?$",
+    "file, host or attribute": r"[\w$-]*(?:\??\.[\w-]+)*\.[A-Za-z_]\w+(?<![a-z]{3}\d\d)(?<![a-z]\d{4})(?:[:#][\w-]+|!)?$",
     "qualified name": r"[a-z][\w-]*(?::[\w.*-]+)+$",
     "expression": r".*[|()\[\]{}<>\\]|[?&*]+\.?[A-Za-z_]+$",
     "selector": r"[a-z]*#[a-z][a-z-]+\d?$",
@@ -151,11 +151,13 @@ def is_surely_typed(value: str) -> bool:
 def _shape_of_mixed(value: str) -> Shape:
     segments = re.split(r"[^A-Za-z0-9]+", value)
     longest = max(segments, key=len)
-    is_scrambled = is_random(value) and (len(longest) >= 7 or _is_jumbled(value))
+    is_scrambled = is_random(value) and (len(longest) >= 6 or _is_jumbled(value))
     if value[0].isupper() and len(value) >= 8 and "/" not in value and any(map(_is_leet, segments)):
         return Shape.KEY if is_scrambled and len(value) >= 20 else Shape.STRONG
     if len(segments) >= 4 and "/" not in value and _is_phrase(segments) and value.islower() and not is_scrambled:
         return Shape.PHRASE if len(set(value) - set("".join(segments))) == 1 else Shape.WEAK
+    if len(segments) >= 4 and value.isupper() and {len(segment) for segment in segments} in ({4}, {5}, {6}):
+        return Shape.KEY if is_random(value) and "_" not in value else Shape.HARMLESS  # Typed in groups: a licence.
     if not is_scrambled and _any_of(True).match(value):
         return Shape.HARMLESS
     if (len(value) >= 20 and is_scrambled and len(longest) >= 9) or (len(longest) >= 16 and is_random(longest)):

@@ -43,6 +43,7 @@ VALUES = {
     "DIGITS": ["48" + "2916"],
     "WORD": ["marma" + "lade"],
     "UUID": ["-".join(map(hexadecimal, (8, 4, 4, 4, 12)))],
+    "GROUPS": ["-".join(drawn(20).upper()[start : start + 5] for start in range(0, 20, 5))],
     "SHA": [hexadecimal(40), hexadecimal(7)],
 }
 
@@ -141,6 +142,7 @@ FOUND = {
     "list of passwords": "## Passwords\n\n- wiki: see the vault\n- router: `«STRONG»`\n",
     "list of logins": "Test credentials:\n- Shop: maria / «PW»\n",
     "bare admin pair": "The panel takes `admin:«STRONG»`.",
+    "licence": "Licence key: «GROUPS»",
     "german": "Das Datenbankpasswort für Staging lautet «PW».",
     "french": "Le mot de passe de la base est «PW».",
     "spanish": "La contraseña del servidor es «PW».",
