@@ -8,6 +8,12 @@ _ASCII = bytes(range(128))
 _LOWER = bytes(range(256)).lower()
 _LETTERS = bytes(byte if 97 <= byte <= 122 else 32 for byte in _LOWER)
 _RUNS = bytes(120 if bytes([byte]).isalnum() or byte in b"_-." else 32 for byte in range(256))
+_CLASSES = bytes(
+    97 if char.islower() else 65 if char.isupper() else 48 if char.isdigit() else 32
+    for char in (bytes([byte]) for byte in range(256))
+)
+# In the classes' spelling: a letter after a digit, or capitals too close together for a name.
+_JUMBLES = (b"0a", b"0A", b"aAA", b"aAaA")
 
 
 class Page:
@@ -18,6 +24,7 @@ class Page:
         """ASCII letters in lower case, and a space for all else."""
         self.runs = narrow.translate(_RUNS).decode()
         """An `x` for each character that a name or a token may hold, and a space for all else."""
+        self._classes = narrow.translate(_CLASSES)
         self.words = frozenset(self.letters.split())
 
     def places_of_word(self, word: str) -> Iterator[int]:
@@ -33,6 +40,14 @@ class Page:
             if (end := self.runs.find(" ", start)) < 0:
                 end = len(self.runs)
             yield start, end
+
+    def has_a_jumble(self, start: int, end: int) -> bool:
+        """Every long random value has one."""
+        stretch = self._classes[max(0, start) : end]
+        return any(jumble in stretch for jumble in _JUMBLES)
+
+    def has_a_digit(self, start: int, end: int) -> bool:
+        return b"0" in self._classes[max(0, start) : end]
 
     def non_ascii(self) -> str:
         return self.text.encode(errors="replace").translate(None, _ASCII).decode()

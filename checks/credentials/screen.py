@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from memtend.checks.credentials import forms, labels, logins, sentences, tables, tokens
+from memtend.checks.credentials import forms, labels, logins, tables, tokens
 from memtend.checks.credentials.page import Page
 from memtend.store.document import Secret
 
@@ -39,8 +39,10 @@ def _by_team_patterns(text: str, patterns: Sequence[tuple[str, re.Pattern[str]]]
 def _labelled(page: Page) -> Iterator[Secret]:
     found, done = labels.labels_in(page), 0
     for label in found:
-        if label.start < done:
-            continue  # Part of a value.
+        if label.start < done or not _may_have_a_value(page, label):
+            continue
+        from memtend.checks.credentials import sentences  # Most notes never get here, and spare its patterns.
+
         paired = list(logins.after_label(page, label)) if logins.may_lead_to_a_pair(page, label) else []
         yield from paired
         for secret in sentences.values_of(page, label):
@@ -50,6 +52,14 @@ def _labelled(page: Page) -> Iterator[Secret]:
                 yield secret
     yield from tables.columns_in(page, found)
     yield from tables.lists_in(page, found)
+
+
+def _may_have_a_value(page: Page, label: labels.Label) -> bool:
+    """Notes say "key", "token" and "pass" all the time, and seldom near anything that could be one."""
+    near = label.start - 80, label.end + 160
+    if label.kind in (labels.PASSWORD, labels.PASSPHRASE, labels.LOGIN) or page.has_a_jumble(*near):
+        return True
+    return label.kind not in (labels.TOKEN, labels.MAYBE_KEY) and page.has_a_digit(label.start - 40, label.end + 80)
 
 
 def _joined(secrets: Iterable[Secret]) -> list[Secret]:

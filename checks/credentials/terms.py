@@ -9,12 +9,12 @@ from typing import Literal, NamedTuple
 _QUOTES = ("``", '""', "''", "“”", "‘’", "„“", "«»", "「」", "『』")
 _QUOTED = "|".join(rf"{left}(?![\s,;)]|\. )[^{right}\n]{{1,200}}{right}" for left, right in map(tuple, _QUOTES))
 _BARE = r"[!#-_a-~\u00c0-\u024f•…]"
-_TERM = re.compile(
+_TERM = (
     rf"(?:[ \t\u00a0]|(?<![*_])(?:\*\*|__)(?![*_]))*+(?:(?P<quoted>{_QUOTED})"
     r"|(?P<mark>[=-]>|:=|={1,3}|[:(),;>\[](?![\w!@#$%^&*]*\))|[:(),;>]|[/|.*-](?!\S)|\n)"
     rf"|(?P<word>(?!'[^s]){_BARE}+|[^\x00-\u024f\u2000-\u303f\uff00-\uffef]+)|(?P<other>\S))"
 )
-_REST = re.compile(f"{_BARE}*")
+_REST = f"{_BARE}*"
 # The next setting of a connection string or a query, a closing tag, or the end of a string.
 _CUT = re.compile(r"[;&,](?=[A-Za-z_][\w ]{1,30}=)|</|-->|'[,;)\]}]|\\n")
 
@@ -28,7 +28,8 @@ class Term(NamedTuple):
 
 def terms_in(text: str, start: int, stop: int) -> Iterator[Term]:
     """A quoted term comes without its quotes, and a word without the punctuation after it."""
-    while match := _TERM.match(text, start, stop):
+    term = re.compile(_TERM)  # Here, so that a note with no label does not pay for it.
+    while match := term.match(text, start, stop):
         role = match.lastgroup or ""
         first, start = match.span(role)
         if role == "quoted":
@@ -56,7 +57,7 @@ def trimmed(word: str) -> str:
 
 def whole(text: str, term: Term) -> Term:
     """With what lies beyond the stretch that was read."""
-    rest = _REST.match(text, term.end)
+    rest = re.compile(_REST).match(text, term.end)
     if term.role != "word" or len(term.text) < 16 or not rest or not rest[0]:
         return term
     word = trimmed(term.text + rest[0])

@@ -44,7 +44,7 @@ def vendor_tokens(page: Page) -> Iterator[Secret]:
         token = run.lstrip("._-").rstrip(".")
         if token.startswith(_PREFIXES) and (name := _by_prefix(token)):
             yield Secret(start, _end_of_base64(text, start + len(token)), name)
-        elif len(token) >= 20:
+        elif len(token) >= 20 and (token.isupper() or page.has_a_jumble(start, end)):
             if text[start - 1 : start] == ":" and (number := re.search(r"\d{8,10}:$", page.line_before(start, 11))):
                 start, token = start - len(number[0]), number[0] + token
             if (name := _by_pattern(token)) and not is_placeholder(token):

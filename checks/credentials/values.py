@@ -53,7 +53,7 @@ _NEVER_IF_WORDED = {
     "call, index or type": r"[\w.:$>!?-]+[(\[<]",
     "setting": r"[\w.-]{1,60}(?:=[^=]|::|->)",
     "path": r"[\w.@*-]*(?:[/\\][\w.@*#:-]*)+$",
-    "file, host or attribute": r"[\w$-]*(?:\??\.[\w-]+)*\.[A-Za-z_]\w+(?<![a-z]{3}\d\d)(?<![a-z]\d{4})(?:[:#][\w-]+|!)?$",
+    "host or attribute": r"[\w$-]*(?:\??\.[\w-]+)*\.[A-Za-z_]\w+(?<![a-z]{3}\d\d)(?<![a-z]\d{4})(?:[:#][\w-]+|!)?$",
     "qualified name": r"[a-z][\w-]*(?::[\w.*-]+)+$",
     "expression": r".*[|()\[\]{}<>\\]|[?&*]+\.?[A-Za-z_]+$",
     "selector": r"[a-z]*#[a-z][a-z-]+\d?$",
@@ -151,7 +151,7 @@ def is_surely_typed(value: str) -> bool:
 def _shape_of_mixed(value: str) -> Shape:
     segments = re.split(r"[^A-Za-z0-9]+", value)
     longest = max(segments, key=len)
-    is_scrambled = is_random(value) and (len(longest) >= 6 or _is_jumbled(value))
+    is_scrambled = is_random(value) and (len(longest) >= 7 or _is_jumbled(value))
     if value[0].isupper() and len(value) >= 8 and "/" not in value and any(map(_is_leet, segments)):
         return Shape.KEY if is_scrambled and len(value) >= 20 else Shape.STRONG
     if len(segments) >= 4 and "/" not in value and _is_phrase(segments) and value.islower() and not is_scrambled:

@@ -36,6 +36,7 @@ VALUES = {
         "Gr4n" + "ite&Owl",
         "plum-heron-" + "58",
         "H3r" + "0n.plum",
+        "plum." + "heron58",
     ],
     "STRONG": [drawn(14), "Maple" + "2031!", "v7#" + drawn(9)],
     "KEY": [drawn(32), hexadecimal(40), drawn(21) + "-" + drawn(18)],
