@@ -75,7 +75,9 @@ def rank(question: str, scopes: Sequence[Scope]) -> Ranking:
     scored = [(note, _score(note, weights, usual_length)) for note in notes if note.matched]
     scored.sort(key=lambda pair: -pair[1])  # Stable: of equals, the earlier scope and path comes first.
     confident = bool(scored) and _is_confident(question, *scored[0], weights, len(notes))
-    return Ranking(scored, weights, confident, len(notes), [note.document for note in notes if note.document.error])
+    # Asking for the error parses the Markdown, and a note that has text was searched whether it parses or not.
+    unreadable = [note.document for note in notes if not note.document.text and note.document.error]
+    return Ranking(scored, weights, confident, len(notes), unreadable)
 
 
 def _notes(scope: Scope, store: Store, asked: frozenset[str]) -> Iterator[Note]:
