@@ -3,16 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from datetime import date
 
 from memtend.checks.context import Context
-from memtend.checks.dated_facts.accounts import account_in, may_be_account
-from memtend.checks.dated_facts.dates import YEAR
 from memtend.checks.dated_facts.evidence import Evidence
+from memtend.checks.dated_facts.judgement import judge
 from memtend.checks.dated_facts.passages import Passage, passages
-from memtend.checks.dated_facts.pinned import may_be_pinned, pinned_in
-from memtend.checks.dated_facts.plans import plans_in
-from memtend.checks.dated_facts.sentences import pattern, sentences
 from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.store.model import Store
 
@@ -63,6 +58,7 @@ CHANGE_ACCOUNT = Rule(
 )
 RULES = (PINNED, MAYBE_PINNED, LAPSED, CHANGE_ACCOUNT)
 
+_BY_ID = {rule.id: rule for rule in RULES}
 _SHORT_QUOTE = 40
 
 
@@ -70,8 +66,8 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
     for note in context.judged([*store.indexes, *store.topics]):
         expires = note.expiry is not None and _heeds_topic_expiry(store)
         for passage in passages(store, note):
-            if judged := _judge(passage, context.today, expires):
-                rule, evidence = judged
+            if verdict := judge(passage, context.today, topic_expires=expires):
+                rule, evidence = _BY_ID[verdict.rule], verdict.evidence
                 yield rule.finding(
                     note.path,
                     passage.line_at(evidence.sentence.start + evidence.span[0]),
@@ -85,29 +81,6 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
 def _heeds_topic_expiry(store: Store) -> bool:
     """Where the layout asks every topic for an expiry, that date is routine and says nothing of any one fact."""
     return "missing-freshness" not in store.layout.extra_rules
-
-
-def _judge(passage: Passage, today: date, topic_expires: bool) -> tuple[Rule, Evidence] | None:
-    """The gravest finding of a passage."""
-    has_date = pattern(YEAR, 0).search(passage.text)
-    may_pin = passage.above.section or may_be_pinned(passage.text) or (passage.block and passage.block.checked is False)
-    may_tell = may_be_account(passage)
-    if not (has_date or may_pin or may_tell):
-        return None
-    said = list(sentences(passage.text))
-    plans = [plan for sentence in said for plan in plans_in(sentence)] if has_date else []
-    is_done = passage.block and passage.block.checked
-    if not is_done and (plan := next((plan for plan in plans if plan.last_day < today), None)):
-        return LAPSED, Evidence("lapsed", "has passed, but is written of as still to come", *plan[:2], plan.is_sure)
-    # A plan with a date needs no other expiry: it will be found when it lapses.
-    pinned = pinned_in(passage, said) if may_pin and not plans else None
-    if pinned and (topic_expires or passage.has_expiry):
-        return None
-    if pinned and pinned.is_sure:
-        return PINNED, pinned
-    if may_tell and (account := account_in(passage, said)):
-        return CHANGE_ACCOUNT, account
-    return (MAYBE_PINNED, pinned) if pinned else None
 
 
 def _message(evidence: Evidence) -> str:

@@ -27,7 +27,7 @@ def _openings() -> tuple[Phrases[None], frozenset[bytes]]:
 
 def may_be_account(passage: Passage) -> bool:
     """False for most text, at little cost."""
-    if not passage.block or passage.is_entry or passage.block.kind == "row":
+    if passage.is_entry or (passage.block and passage.block.kind == "row"):
         return False
     return passage.above.section == "work done" or not _openings()[1].isdisjoint(rough_words(passage.text[:_OPENING]))
 

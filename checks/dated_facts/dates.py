@@ -10,9 +10,7 @@ from typing import NamedTuple
 from memtend.checks.dated_facts.languages.english import MONTHS
 from memtend.checks.dated_facts.sentences import pattern
 
-YEAR = r"20\d\d|/\d\d?/\d\d\b|[QH][1-4] ?['’]\d\d"
-"""Every date that can be read has this in it."""
-
+_SHORT_YEAR = r"/\d\d?/\d\d\b|[QH][1-4] ?['’]\d\d"
 _MONTH = rf"(?P<name>{'|'.join(MONTHS)})\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>20\d\d)"
@@ -43,10 +41,17 @@ class Mention(NamedTuple):
     """The latest day that the words can mean."""
 
 
+def may_have_date(text: str) -> bool:
+    """False for most text, at little cost."""
+    if "20" in text and pattern(r"20\d\d").search(text):
+        return True
+    return ("/" in text or "Q" in text or "H" in text) and bool(pattern(_SHORT_YEAR, 0).search(text))
+
+
 def dates_in(text: str) -> list[Mention]:
     found: list[Mention] = []
     for shape in _SHAPES:
-        if not pattern(YEAR, 0).search(text):
+        if not may_have_date(text):
             break
         for match in pattern(_ALONE.format(shape), re.IGNORECASE).finditer(text):
             if days := list(_readings(match.groupdict())):

@@ -32,7 +32,7 @@ def is_english(sentence: Sentence) -> bool:
     foreign = len(_FOREIGN.intersection(words))
     if not sentence.said.isascii():
         foreign += 2 * has_other_script(sentence.said) + sum(word.isalpha() and not word.isascii() for word in words)
-    return foreign < 2 or len(_ENGLISH.intersection(words)) >= foreign
+    return foreign < 2 or sum(word in _ENGLISH for word in words) >= foreign
 
 
 def cue_in(text: str, kind: Literal["pinned", "plans"]) -> tuple[int, int] | None:

@@ -17,9 +17,7 @@ _LATER_CONDITIONS = frozenset({"when", "whenever", "if", "during", "while", "unl
 
 
 def english_phrases(lists: Iterable[tuple[T, str]]) -> Phrases[T]:
-    """Each meaning comes with its phrases, one to a line."""
-    lines = ((meaning, line) for meaning, text in lists for line in text.splitlines() if line.strip())
-    return Phrases(lines, english.CLASSES, english.COMMON)
+    return Phrases(lists, english.CLASSES, english.COMMON)
 
 
 def is_past(word: str) -> bool:

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from memtend.checks.dated_facts.dates import YEAR, dates_in
+from memtend.checks.dated_facts.dates import dates_in
 from memtend.checks.dated_facts.grammar import english_phrases
 from memtend.checks.dated_facts.languages import english_signals as signals
 from memtend.checks.dated_facts.languages.english import CONDITIONS
 from memtend.checks.dated_facts.languages.english_signals import Section
 from memtend.checks.dated_facts.phrases import Phrases
-from memtend.checks.dated_facts.sentences import pattern, rough_words, sentences
+from memtend.checks.dated_facts.sentences import rough_words, sentences
 from memtend.store import fields
 from memtend.store.blocks import Block
 from memtend.store.document import Document
@@ -41,6 +41,10 @@ class Passage(NamedTuple):
 
     def line_at(self, offset: int) -> int:
         return min(self.line + self.text.count("\n", 0, offset), self.end_line)
+
+    @property
+    def checked(self) -> bool | None:
+        return self.block.checked if self.block else None
 
     @property
     def has_expiry(self) -> bool:
@@ -96,7 +100,7 @@ def _headings() -> tuple[Phrases[Section], frozenset[bytes]]:
 def _is_log_heading(heading: str) -> bool:
     """Opens with a day ("2026-03-01: uploads"), or gives one to a checkpoint or session."""
     heading = heading[:_LONGEST_HEADING]
-    if not pattern(YEAR, 0).search(heading) or not (dates := dates_in(heading)):
+    if not (dates := dates_in(heading)):
         return False
     return not rough_words(heading[: dates[0].start]) or _names(heading, signals.LOG_HEADINGS)
 

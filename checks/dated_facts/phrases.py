@@ -4,7 +4,7 @@
     is|are untested      either word
     still? open          a word that may be left out
     -ing                 any word with this ending
-    no … yet             up to four words of the same clause
+    no … yet             a few words of the same clause
     !up to date          anything but this word (first or last in a phrase)
     ^ todo :             the start of the sentence; `$` is the end of a clause
 
@@ -19,7 +19,6 @@ from typing import Generic, NamedTuple, TypeVar
 START, END = "^", "$"
 MARKS = frozenset({START, END, *",;:()—|"})
 _CLAUSE_ENDS = MARKS - {START, ":"}
-_GAP = 4
 T = TypeVar("T")
 
 
@@ -28,6 +27,7 @@ class _Slot(NamedTuple):
     endings: tuple[str, ...] = ()
     kind: str = "word"
     """Or `optional`, `not` or `gap`."""
+    width: int = 1
 
 
 class Match(NamedTuple, Generic[T]):
@@ -37,18 +37,23 @@ class Match(NamedTuple, Generic[T]):
 
 
 class Phrases(Generic[T]):
-    """Phrases, each with what it means. `common` words are avoided as the word to look a phrase up by."""
+    """Lists of phrases, one to a line, each list with what it means. No phrase is looked up by a `common` word
+    if it has another."""
 
     def __init__(
-        self, phrases: Iterable[tuple[T, str]], classes: Mapping[str, frozenset[str]], common: frozenset[str]
+        self,
+        lists: Iterable[tuple[T, str]],
+        classes: Mapping[str, frozenset[str]],
+        common: frozenset[str] = frozenset(),
+        gap: int = 4,
     ) -> None:
         self._by_word: dict[str, list[tuple[T, Sequence[_Slot], Sequence[_Slot]]]] = {}
         known: dict[str, tuple[_Slot, int]] = {}
-        for meaning, phrase in phrases:
-            parts = phrase.split()
+        phrases = ((meaning, line.split()) for meaning, text in lists for line in text.splitlines() if line.strip())
+        for meaning, parts in phrases:
             for part in parts:
                 if part not in known:
-                    slot = _slot(part, classes)
+                    slot = _Slot(MARKS, kind="gap", width=gap) if part == "…" else _slot(part, classes)
                     known[part] = slot, _commonness(slot, common)
             slots = [known[part][0] for part in parts]
             rarest = min(range(len(parts)), key=lambda position: known[parts[position]][1])
@@ -72,8 +77,6 @@ class Phrases(Generic[T]):
 
 
 def _slot(part: str, classes: Mapping[str, frozenset[str]]) -> _Slot:
-    if part == "…":
-        return _Slot(MARKS, kind="gap")
     kind = "not" if part[0] == "!" else "optional" if part[-1] == "?" else "word"
     words: set[str] = set()
     endings = []
@@ -94,7 +97,7 @@ def _commonness(slot: _Slot, common: frozenset[str]) -> int:
 def _reach(slots: Sequence[_Slot], done: int, words: Sequence[str], at: int, step: int) -> int | None:
     """The position of the farthest word that the slots take, going from `at` by `step`; None if they do not fit."""
     for position in range(done, len(slots)):
-        allowed, endings, kind = slots[position]
+        allowed, endings, kind, _ = slots[position]
         word = words[at + step] if 0 <= at + step < len(words) else ""
         if kind == "gap":
             return _across_gap(slots, position + 1, words, at, step)
@@ -110,7 +113,7 @@ def _reach(slots: Sequence[_Slot], done: int, words: Sequence[str], at: int, ste
 
 
 def _across_gap(slots: Sequence[_Slot], done: int, words: Sequence[str], at: int, step: int) -> int | None:
-    for skipped in range(at, at + step * (_GAP + 1), step):
+    for skipped in range(at, at + step * (slots[done - 1].width + 1), step):
         if not 0 <= skipped < len(words) or (skipped != at and words[skipped] in MARKS):
             break
         if (reached := _reach(slots, done, words, skipped, step)) is not None:

@@ -49,44 +49,6 @@ RULE_WORDS = words(
 )
 """One of these in an account of work means that it also teaches something."""
 
-# Plans and their dates.
-FUTURE = words("will shall going gonna")
-PLANNING = words(
-    """scheduled rescheduled planned slated expected due booked pencilled penciled targeted postponed deferred
-    plan plans planning aim aims aiming intend intends hope hopes hoping expect expects target targets targeting
-    deadline deadlines eta cutoff cut-off go-live upcoming next tentative tentatively todo reminder
-    revisit recheck re-check reassess re-evaluate reevaluate renew rotate"""
-)
-TIMETABLE_VERBS = words(
-    """expires expire renews ends closes opens starts begins ships launches lands lapses retires sunsets resumes
-    happens goes runs lasts takes comes moves leaves returns arrives drops stops switches rolls reaches becomes kicks
-    freezes lifts joins finishes terminates"""
-)
-"""The simple present that English uses for a timetable: "the contract ends on …"."""
-EVENTS = words(
-    """launch release freeze cutover migration rollout demo meeting review audit deploy deployment upgrade window
-    renewal expiry expiration sunset shutdown removal kickoff workshop offsite conference talk interview exam trip"""
-)
-PLAN_LABELS = words(
-    """deadline due eta target next upcoming planned scheduled expires expiry expiration renews renewal go-live revisit
-    ends until by"""
-)
-CHORES = words(
-    """remove delete drop finish submit migrate upgrade ship send rotate renew replace cancel revert re-enable enable
-    disable decommission retire switch remind follow ping check deliver complete file pay prepare turn unpin lift"""
-)
-"""Orders that are carried out once, so a date with them is a plan."""
-DATA = words(
-    """rows records data dates orders entries events logs files accounts users invoices timestamps commits builds
-    versions releases backups snapshots messages values anything everything history transactions images tokens"""
-)
-PROVENANCE = words("since as-of dated circa version date-stamp snapshot baseline")
-DATE_FILLERS = words(
-    """the end of start beginning early late mid middle week around about roughly approximately least latest eod
-    monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thur thurs fri sat sun <n> <id>"""
-)
-"""May stand between a date and its preposition: "by the end of June"."""
-
 CLASSES = {
     "be": words("is are am"),
     "have": words("has have"),
@@ -110,6 +72,7 @@ CLASSES = {
         """migration migrations version release tag adr rfc commit revision schema build sprint phase milestone ticket
         issue pr story episode chapter post iteration round task id number baseline"""
     ),
+    "stage": words("phase phases step steps stage round task story milestone sprint part wave batch sub-task epic"),
     "tests": words("tests specs suites assertions testcases"),
     "grows": words(
         """tests specs migrations endpoints routes components modules packages files tables pages commands plugins
@@ -133,6 +96,8 @@ CLASSES = {
         reorganised restructured redesigned rebuilt integrated resolved addressed applied enabled disabled adjusted
         tweaked documented generated regenerated uploaded exported imported synced seeded scaffolded polished trimmed
         reduced increased raised lowered unified standardized hardened optimized eliminated swapped made ran
-        reviewed approved explored investigated audited tested re-ran reran checked archived retired"""
+        reviewed approved explored investigated audited tested re-ran reran checked archived retired rewritten rewired reordered redeployed
+        rendered produced retitled repaired relocated reformatted tightened capped pruned purged backfilled stripped
+        drafted prototyped finalized rebased squashed tagged closed opened filed wrapped threaded hooked"""
     ),
 }

@@ -26,7 +26,8 @@ SIGNALS = (
         "is true only on the day it was written",
         "The importer currently skips archived rows.",
         sure="""
-            !@article|than|as currently|presently !<quote>
+            ^|:|—|;|,|(|@be|@have|we|it|i|they|not|does|do|but|and currently|presently !<quote>
+            !@article|than|as currently|presently -s|only|has|have|@be|no|not|$
             right now
             at the moment $|@be|we|there|only|no
             at present
@@ -36,12 +37,16 @@ SIGNALS = (
             as things|it stand|stands
             ^ so far !as
             only|none|no|@done|@count … so far $
+            only|no|nothing|none|@count … today $|@be|and|but
+            unreachable|unused|dead|harmless|empty|safe today
+            ^ today ,|only|there|it|we|nothing|no
         """,
         doubtful="""
+            !@article|than|as currently|presently !-ing|-ed|active|open
             so far !as
             thus far
             !up|out to date $
-            !@article|of|to|from|than|is today !<quote>|is
+            !@article|of|to|from|than|is today $|and|but|only|because|by|@be
             nowadays
             these days
             at this time|stage $
@@ -51,6 +56,10 @@ SIGNALS = (
             @be|@have recently -ed|been
             ^ recently
             @be running low
+            @be on leave|vacation|holiday
+            !@article current code|state|behaviour|behavior|schema|config|usage|scale|size|count|limit|status
+            the current code|codebase|schema|scale|count|status
+            now|currently @be? at? <n>|<version>|<percent> $|@grows
         """,
     ),
     Signal(
@@ -77,7 +86,7 @@ SIGNALS = (
         "is counted from a day that the reader does not know",
         "The vendor call is next week.",
         sure="""
-            !@article|to|and|or|vs|than tomorrow|tonight !and|or
+            !@article|to|and|or|vs|than|, tomorrow|tonight !and|or
             !@article|to|and|or|vs|than yesterday !and|or
             !@article|to next week|month|quarter|sprint|@weekday
             !@article last week|night|@weekday !of
@@ -117,7 +126,14 @@ SIGNALS = (
             remain|remains to be
             @be|:|—|( tbd
             to be determined|decided
-            @be next $
+            @be next $|to|up
+            @be|:|—|, still missing|needed|todo
+            ^|( not yet
+            not yet been|be? @changed|committed|pushed|run|enforced|applied|configured|resolved|released|created
+            @have not been? @done|started|committed … yet
+            next round|session|phase|pass|iteration|sprint|batch|pr should|will|@be|:
+            @stage @value @be? not started|done|implemented|finished
+            @stage @value @be|:|— pending|next|planned|upcoming|deferred|todo|open
             !@article next step|steps|task|action|priority|milestone|up @be|:
             ^ the next step|task|milestone is to
         """,
@@ -144,6 +160,25 @@ SIGNALS = (
             we|i plan|intend|hope to
             open item|question|bug|gap $|:|@be
             @be a|an? just|only|still? stub|stubs|stubbed $
+            @be not? fixed|committed|pushed|merged|deployed yet
+            ,|(|—|;|but not fixed|committed|pushed|merged|deployed|done|implemented|started|wired
+            still uses|use|contains|contain|references|points|lives|live|exists|sits|sitting|hardcodes|imports|unused
+            still @have a|an|the|@count|<code>
+            still on|in the? old|legacy|<version>
+            still recommended|required $|before
+            left|stays|,|; open $
+            remaining open|work|items|gap|gaps|tasks|steps|phases|todos|issues
+            next round|session|pass|phase|batch
+            @be dead code
+            nothing|nobody calls|uses|reads|imports|consumes|enforces|exercises
+            none sets|covers|exercises|tests|uses
+            no current|existing caller|callers|test|tests|consumer|consumers|users
+            no … exists|exist $|for|in
+            @be a|an? just|only|still? placeholder|placeholders $|for|until
+            @be|were not done|ported|migrated|built|written|documented|tested|addressed|fixed
+            should be @changed
+            to be @changed later|in|once|when
+            will land|ship|follow|come|arrive
             highest|top priority $|because|item|fix
             highest-priority item|fix|task|gap
         """,
@@ -178,6 +213,9 @@ SIGNALS = (
             :|—|( in-progress|ongoing|paused $
             ci|build|suite|pipeline|main @be red|failing|broken
             @be failing|broken on|in|since
+            pre-existing|preexisting … failures|errors|warnings
+            lives|sits|work|@be only? on branch <code>|<id>
+            waiting on|for … @verdict|@item
         """,
     ),
     Signal(
@@ -189,17 +227,20 @@ SIGNALS = (
             ^ missing|remaining|outstanding|blocker|blockers|next|unresolved : !$
             ^ remaining|outstanding|pending|open|unfinished work|items|tasks|issues|questions|bugs|todos|prs : !$
             ^ in progress :
+            ^ open item|issue|question|bug|gap|task :
             ^ up next :
             ^ current status|focus|task|sprint|phase|branch|blocker|priority|work|milestone : !$
             ^ active branch|task|sprint|work|pr : !$
             ^ status : @unsettled|draft|planning|planned|awaiting|waiting|paused|in-progress|ongoing|deferred
             ^ status : not started|fixed|implemented
-            ^ investigation|fix|decision|action needed : !$
+            ^ investigation|decision needed : !$
         """,
         doubtful="""
-            ^ pending|blocked|planned|open|follow-up|follow-ups|future|gap|gaps|passing|failing|progress|deferred :
+            ^ planned|follow-up|follow-ups|future|gap|gaps|passing|failing|progress|deferred :
             ^ future work|improvement|improvements|enhancement :
             ^ known issue|issues|bug|bugs|gap|gaps :
+            ^ fix|action|work needed|required :
+            ^ pending|blocked|open : !the|a|an
             ⏳|🚧
         """,
     ),
@@ -235,6 +276,9 @@ SIGNALS = (
             ^ total : <n> @grows
             <n> of <n> … @done
             all <n> … implemented
+            <n> … @be? published|uploaded|scheduled|queued|remaining|outstanding|open|pending $
+            @be about|over|around? <n> lines|loc $
+            @have|contains about|over|around? <n> @grows $|in|across|and|total
             <n> hardcoded|untested|missing|unused|remaining|known
         """,
     ),
@@ -253,10 +297,15 @@ SIGNALS = (
             @value is the latest|newest|highest|current @series|$
             migrations|adrs go|run|@be? up to|through @value
             head @be at <id>
+            current … count|total|number|baseline|head|streak @be|:|= @value
+            latest|newest|highest … @series @be|:|= <code>
+            @series|@stage @value through|to|— @value @be @done
         """,
         doubtful="""
             latest|newest @be|: @value
             ( latest|newest|current )
+            latest|newest|highest @series (|,? @value
+            @be the latest|newest
             we @be on|at <version>|<n>
             ^ version : <version>
         """,
@@ -279,6 +328,11 @@ SIGNALS = (
         """,
     ),
 )
+
+WANTING = frozenset(
+    "should need needs add could fix bug broken instead incorrect wrong ignores unused hardcoded".split()
+)
+"""Under a heading about gaps, these mark a block as a complaint or a proposal and not background."""
 
 ABSENCE = """
     ^|:|—|; no|zero|missing|lacks|only|nothing|none !<n>
@@ -347,15 +401,26 @@ HEADINGS: dict[Section, str] = {
 """What a heading, or the line that introduces a list, says of the blocks below it. The first that fits counts."""
 
 WORK_DONE = """
-    ^ also|then|just|successfully? @work !:|by|when|files|tests|code|from|@be|as
+    ^ also|then|just|successfully? @work !:|by|when|files|rows|items|records|code|from|via|at|@month|@be|as
     ^ <date> :|—|, @work
     ^ <date> :|—|,? … @work
-    ^ … ( <id>|<date>|<ref> ) : @work
+    ^ … ( <date>|<ref> ) :|— @work
+    ^ round|phase|step|session|pr|task|story|iteration|sprint … ( … ) :|— @work|closes|adds|fixes
+    ^ … :|— @work @article|<code>|<n>|all
+    ^ in|on|during … , @work
+    ^ @stage @value @be|:|—? complete|completed|done|finished|closed|shipped|merged|landed
+    ^ @stage @value @work
+    ^ … @work in|with|by|on commit|pr|<ref>|<date>
+    ^ … now uses|has|have|use|lives|live|includes|supports|shows|calls|wraps|renders|returns
+    ^ no changes|change to
+    purely additive
+    <n> insertions|deletions
+    <n> passed
     ^ round|phase|step|session|pr|task|story|iteration|sprint @value :|— … @work
     ^ status|verdict|result : fixed|approved|done|complete|completed|resolved|merged|shipped
     ^ resolved|fixed|done|completed $|:
-    ^|,|session|today|yesterday i|we @have? also|then|just? @work
-    ^ … was|were|been @changed !to|by|because
+    ^|,|session|today|yesterday i|we @have? also|then|just? @work|split|set|put
+    ^ … was|were|been @work !by|because|when
     ^ <code>|<id> @work $|to|from|with|in
     reviewed|verified|fixed and approved|merged
     this|the diff
