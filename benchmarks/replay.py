@@ -37,6 +37,8 @@ from memtend.store.roles import INDEX_NAMES
 class Replayed(NamedTuple):
     commit: Commit
     blocking: list[Finding]
+    error: str = ""
+    """Why it could not be judged, as when a partial clone lacks one of its files."""
 
 
 def replay(folder: Path, names: Sequence[str] = checks.NAMES, last: int | None = None) -> Iterator[Replayed]:
@@ -52,7 +54,11 @@ def replay(folder: Path, names: Sequence[str] = checks.NAMES, last: int | None =
     if repo.shallow:  # The oldest commits of a shallow clone only seem to add every file.
         history = [commit for commit in history if commit.parents]
     for commit in tqdm(_near_a_store(newest, history)[:last][::-1], desc=folder.name, leave=False, disable=None):
-        outcome = judge_commit(newest.at_commit(commit.id), commit.parents, commit.day, names)
+        try:
+            outcome = judge_commit(newest.at_commit(commit.id), commit.parents, commit.day, names)
+        except MemtendError as error:
+            yield Replayed(commit, [], str(error))
+            continue
         if outcome.touches_store:
             yield Replayed(commit, outcome.blocking)
 
@@ -71,8 +77,10 @@ def _near_a_store(newest: Snapshot, history: Sequence[Commit]) -> list[Commit]:
 
 
 def text_lines(folder: Path, replayed: Sequence[Replayed]) -> Iterator[str]:
+    yield from (f"{one.commit.id[:10]} was not judged: {one.error}" for one in replayed if one.error)
+    replayed = [one for one in replayed if not one.error]
     blocked = [one for one in replayed if one.blocking]
-    for commit, findings in blocked:
+    for commit, findings, _ in blocked:
         yield f"{commit.id[:10]} {commit.day}"
         for finding in findings:
             yield f"  {finding.path}:{finding.line}: [{finding.rule.id}] {finding.message}"
@@ -91,10 +99,14 @@ def json_line(folder: Path, replayed: Sequence[Replayed]) -> str:
             "day": commit.day.isoformat(),
             "findings": [{"rule": f.rule.id, "path": f.path, "line": f.line, "message": f.message} for f in findings],
         }
-        for commit, findings in replayed
+        for commit, findings, _ in replayed
         if findings
     ]
-    return json.dumps({"version": 1, "repo": str(folder), "memory_commits": len(replayed), "blocked": blocked})
+    errors = {one.commit.id: one.error for one in replayed if one.error}
+    judged = len(replayed) - len(errors)
+    return json.dumps(
+        {"version": 1, "repo": str(folder), "memory_commits": judged, "blocked": blocked, "not_judged": errors}
+    )
 
 
 def main(argv: Sequence[str] | None = None) -> int:

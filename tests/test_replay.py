@@ -47,3 +47,11 @@ def test_the_text_lists_blocks_then_totals(store, capsys):
 def test_a_repo_with_no_commits_is_an_error(repo, capsys):
     assert main([str(repo.root)]) == 2
     assert "no commits" in capsys.readouterr().err
+
+
+def test_a_commit_that_cannot_be_judged_is_named_and_not_counted(store, capsys):
+    broken = store.commit({"memory/uploads.md": UPLOADS + "- Retry once.\n", ".memtend-baseline": "not a baseline\n"})
+    store.commit({"memory/uploads.md": UPLOADS, ".memtend-baseline": None})
+    main([str(store.root), "--json"])
+    report = json.loads(capsys.readouterr().out)
+    assert (report["memory_commits"], list(report["not_judged"])) == (2, [broken])
