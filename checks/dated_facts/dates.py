@@ -10,7 +10,8 @@ from typing import NamedTuple
 from memtend.checks.dated_facts.languages.english import MONTHS
 from memtend.checks.dated_facts.sentences import pattern
 
-_SHORT_YEAR = r"/\d\d?/\d\d\b|[QH][1-4] ?['’]\d\d"
+# Each opens with a fixed character, which makes the search quick.
+_YEARS = (("20", r"20\d\d"), ("/", r"/\d\d?/\d\d\b"), ("'", r"'\d\d\b"), ("’", r"’\d\d\b"))
 _MONTH = rf"(?P<name>{'|'.join(MONTHS)})\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>20\d\d)"
@@ -43,9 +44,7 @@ class Mention(NamedTuple):
 
 def may_have_date(text: str) -> bool:
     """False for most text, at little cost."""
-    if "20" in text and pattern(r"20\d\d").search(text):
-        return True
-    return ("/" in text or "Q" in text or "H" in text) and bool(pattern(_SHORT_YEAR, 0).search(text))
+    return any(opening in text and pattern(year).search(text) for opening, year in _YEARS)
 
 
 def dates_in(text: str) -> list[Mention]:

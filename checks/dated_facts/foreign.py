@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Set
 from functools import cache
 from typing import Literal
 
 from memtend.checks.dated_facts.languages.english import FUNCTION_WORDS
 from memtend.checks.dated_facts.languages.others import LANGUAGES
-from memtend.checks.dated_facts.sentences import Sentence, pattern, rough_words
+from memtend.checks.dated_facts.sentences import Sentence, pattern
+from memtend.checks.dated_facts.sieve import Sieve
 
 # These are also words of other languages, so they do not show that a sentence is English.
 _ENGLISH = FUNCTION_WORDS - {"a", "an", "no", "in", "i", "do", "so", "as", "to", "on", "am", "was", "will", "by"}
 _FOREIGN = frozenset(word for language in LANGUAGES for word in language.function_words.split())
 _LATIN_CUES = [cue for language in LANGUAGES if language.function_words for cue in language.pinned.split(", ")]
-KEY_WORDS = frozenset(max(rough_words(cue), key=len) for cue in _LATIN_CUES)
-"""Text in Latin letters with none of these has no cue."""
+_NOT_LEAD_BYTES = bytes(byte for byte in range(256) if byte not in (0xD0, 0xD1, *range(0xE3, 0xEE)))
 
 
 def has_other_script(text: str) -> bool:
@@ -23,7 +24,18 @@ def has_other_script(text: str) -> bool:
     return not text.isascii() and bool(text.encode(errors="replace").translate(None, _NOT_LEAD_BYTES))
 
 
-_NOT_LEAD_BYTES = bytes(byte for byte in range(256) if byte not in (0xD0, 0xD1, *range(0xE3, 0xEE)))
+@cache
+def _sieve() -> Sieve:
+    return Sieve([frozenset({word}) for word in sorted(cue.split(), key=len, reverse=True)] for cue in _LATIN_CUES)
+
+
+def may_have_cue(text: str, traces: Set[bytes]) -> bool:
+    return _sieve().passes(traces) or has_other_script(text)
+
+
+def pinned_cue(sentence: Sentence) -> tuple[int, int] | None:
+    """A word of another script inside an English sentence is mentioned, not used."""
+    return None if has_other_script(sentence.said) and is_english(sentence) else cue_in(sentence.said, "pinned")
 
 
 def is_english(sentence: Sentence) -> bool:

@@ -50,12 +50,16 @@ def role_at(words: Sequence[str], first: int, last: int) -> Role:
         or not english.OBLIGATIONS.isdisjoint([*clause, *rest[:2]])
     ):
         return "rule"
+    if len(clause) > 2 and clause[0] in english.CLASSES["work"]:
+        return "past"
     return "claim" if english.PAST_AUXILIARIES.isdisjoint([*clause, *rest[:2]]) else "past"
 
 
 def _is_restrictive(clause: Sequence[str]) -> bool:
     """Picks out some of a kind ("jobs that are still open"). After a comma, "which" adds a claim instead."""
-    return not english.RELATIVES.isdisjoint(clause[1:][-6:])
+    return not english.RELATIVES.isdisjoint(
+        (clause[1:] if clause[:1] in (["which"], ["who"], ["that"]) else clause)[-6:]
+    )
 
 
 def _back_to(words: Sequence[str], at: int, stops: frozenset[str]) -> Sequence[str]:

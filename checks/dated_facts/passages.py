@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from memtend.checks.dated_facts.dates import dates_in
+from memtend.checks.dated_facts.dates import dates_in, may_have_date
 from memtend.checks.dated_facts.grammar import english_phrases
 from memtend.checks.dated_facts.languages import english_signals as signals
-from memtend.checks.dated_facts.languages.english import CONDITIONS
 from memtend.checks.dated_facts.languages.english_signals import Section
 from memtend.checks.dated_facts.phrases import Phrases
-from memtend.checks.dated_facts.sentences import rough_words, sentences
+from memtend.checks.dated_facts.sentences import sentences
+from memtend.checks.dated_facts.sieve import rough_words, traces
 from memtend.store import fields
 from memtend.store.blocks import Block
 from memtend.store.document import Document
@@ -81,26 +81,25 @@ def _above(block: Block) -> Above:
 
 @lru_cache(maxsize=256)
 def _section(text: str) -> Above:
-    phrases, key_words = _headings()
-    if key_words.isdisjoint(rough_words(text)):
+    phrases = _headings()
+    if not phrases.sieve.passes(traces(text)):
         return Above()
     *_, sentence = sentences(text)
-    words = [word for position, word in enumerate(sentence.words) if position != 1 or word.isascii()]
-    found = {match.meaning for match in phrases.find(words)} if CONDITIONS.isdisjoint(words[:3]) else set()
+    words = [word for word in sentence.words if word not in ("✅", "❌")]
+    found = {match.meaning for match in phrases.find(words)} if words[1] not in ("if", "when") else set()
     return Above(next((section for section in signals.HEADINGS if section in found), None), sentence.text)
 
 
 @cache
-def _headings() -> tuple[Phrases[Section], frozenset[bytes]]:
-    phrases = english_phrases(signals.HEADINGS.items())
-    return phrases, frozenset(max(rough_words(word), key=len) for word in phrases.key_words)
+def _headings() -> Phrases[Section]:
+    return english_phrases(signals.HEADINGS.items())
 
 
 @lru_cache(maxsize=256)
 def _is_log_heading(heading: str) -> bool:
     """Opens with a day ("2026-03-01: uploads"), or gives one to a checkpoint or session."""
     heading = heading[:_LONGEST_HEADING]
-    if not (dates := dates_in(heading)):
+    if not may_have_date(heading) or not (dates := dates_in(heading)):
         return False
     return not rough_words(heading[: dates[0].start]) or _names(heading, signals.LOG_HEADINGS)
 

@@ -14,7 +14,10 @@ A phrase is tried only where its rarest word stands, and looks a bounded way to 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
+
+from memtend.checks.dated_facts.sieve import Sieve
 
 START, END = "^", "$"
 MARKS = frozenset({START, END, *",;:()—|"})
@@ -48,6 +51,7 @@ class Phrases(Generic[T]):
         gap: int = 4,
     ) -> None:
         self._by_word: dict[str, list[tuple[T, Sequence[_Slot], Sequence[_Slot]]]] = {}
+        self._needs: list[list[frozenset[str]]] = []
         known: dict[str, tuple[_Slot, int]] = {}
         phrases = ((meaning, line.split()) for meaning, text in lists for line in text.splitlines() if line.strip())
         for meaning, parts in phrases:
@@ -57,14 +61,21 @@ class Phrases(Generic[T]):
                     known[part] = slot, _commonness(slot, common)
             slots = [known[part][0] for part in parts]
             rarest = min(range(len(parts)), key=lambda position: known[parts[position]][1])
+            self._needs.append(
+                [
+                    slot.words
+                    for slot in (slots[rarest], *slots[:rarest], *slots[rarest + 1 :])
+                    if slot.kind == "word" and not slot.endings
+                ]
+            )
             entry = meaning, slots[:rarest][::-1], slots[rarest + 1 :]
             for word in slots[rarest].words:
                 self._by_word.setdefault(word, []).append(entry)
 
-    @property
-    def key_words(self) -> Iterable[str]:
-        """A text with none of these has no match."""
-        return self._by_word.keys()
+    @cached_property
+    def sieve(self) -> Sieve:
+        """Text that does not pass it has no match."""
+        return Sieve(self._needs)
 
     def find(self, words: Sequence[str]) -> Iterator[Match[T]]:
         """`words` begin with START and close with END."""

@@ -82,7 +82,9 @@ def _without_asides(words: Sequence[str]) -> list[str]:
 
 def _lead(words: Sequence[str], first: int) -> Iterator[str]:
     """The few words of its clause before a match."""
-    for word in reversed(words[max(first - 3, 0) : first + 1]):
+    if words[first] in MARKS:
+        return
+    for word in reversed(words[max(first - 3, 0) : first]):
         if word in MARKS:
             return
         yield word

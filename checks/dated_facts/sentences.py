@@ -21,7 +21,7 @@ _BOUNDARY = r"""
     [.!?] (?<!\be\.g\.) (?<!\bi\.e\.) (?<!\bvs\.) (?<!\betc\.) (?<!\bcf\.) (?<!\b[JFMASOND][aepuco][nbrlgptvc]\.) \s+
   | [。！？]  |  \n (?=[A-Z][\w ]{1,24}:\s)
 """
-_WORD = r"[\x01-\x03]+|[#~]?\w+(?:[-./'’+]\w+)*%?|[,;:()—|=✅❌⏳🚧]|(?<!\S)(?:--?|–)(?!\S)"
+_WORD = r"[\x01-\x03]+|[#~]?\w+(?:[-./'’+]\w+)*%?|[,;:()—|=✅❌]|(?<!\S)(?:--?|–)(?!\S)"
 _NUMBER = r"(?P<n>~?\d+k?)|(?P<ref>#\d+)|(?P<percent>~?[\d.]+%)|(?P<ratio>\d+/\d+)|(?P<version>v?\d+(?:\.\w+)+|v\d+)"
 _SPELLINGS = {
     "-": "—",
@@ -37,18 +37,12 @@ _SPELLINGS = {
     "what's": "what is",
 }
 _CONTRACTIONS = (("n't", "not"), ("'ll", "will"), ("'re", "are"), ("'ve", "have"), ("'m", "am"), ("'d", "would"))
-_ASCII_LETTERS = bytes(byte | 32 if chr(byte).isalpha() and byte < 128 else 32 for byte in range(256))
 
 
 @cache
 def pattern(source: str, flags: int = re.VERBOSE) -> re.Pattern[str]:
     """Compiled on first use, since many commits need none of them."""
     return re.compile(source, flags)
-
-
-def rough_words(text: str) -> list[bytes]:
-    """The runs of ASCII letters in lower case: many times quicker than `Sentence.words`, to rule text out."""
-    return text.encode(errors="replace").translate(_ASCII_LETTERS).split()
 
 
 class Sentence:

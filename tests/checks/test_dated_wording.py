@@ -134,7 +134,12 @@ def test_only_reported(text):
     The highest priority is 0 and the lowest is 9.
     The job sums the orders of the last week.
     Today's date comes from the injected clock.
-    The picker offers today, tomorrow and a custom day.
+    The picker offers a choice of today, tomorrow or a custom day.
+    After a conflict the next pass is a full scan.
+    All that a tie needs is to be decided in one place.
+    The board shows what's in progress.
+    (None yet)
+    This file is currently empty.
     All tests must pass before a merge.
     Coverage must be at least 80%.
     A ticket moves from open to in progress to done.
@@ -152,6 +157,12 @@ def test_only_reported(text):
 )
 def test_lasting(text):
     assert rule_of(text) is None
+
+
+def test_a_passing_remark_late_in_a_lesson_does_not_block():
+    lesson = "Keys are read once. They are cached. A restart reloads them. "
+    assert rule_of(lesson + "There are currently two.") is None
+    assert rule_of(lesson + "There are currently two. One is unused for now.") == "pinned"
 
 
 LAPSED = lines("""
@@ -189,6 +200,8 @@ LAPSED = lines("""
     The offsite is scheduled for Tuesday, {}.
     The replica will be ready no later than {}.
     Merge freeze begins {} for the mobile release.
+    The upcoming board visit on {} needs a demo.
+    Our discounts last until {}.
     {} is the deadline for the visa letters.
     The contract is up for renewal on {}.
     """)
@@ -302,6 +315,9 @@ def test_a_plan_in_another_language_lapses_without_being_sure(text):
     Checkout: replaced the spinner with a skeleton.
     The sidebar was rewritten with CSS grid.
     Phase 2 complete.
+    Reviewed the plan with the cache not yet built.
+    Finished the importer in commit 4be91c0 (58 tests passing).
+    Legacy uploader removed from `api/routes.py`
     Typo in the footer fixed in commit 4be91c0.
     """),
 )

@@ -96,7 +96,8 @@ CLASSES = {
         reorganised restructured redesigned rebuilt integrated resolved addressed applied enabled disabled adjusted
         tweaked documented generated regenerated uploaded exported imported synced seeded scaffolded polished trimmed
         reduced increased raised lowered unified standardized hardened optimized eliminated swapped made ran
-        reviewed approved explored investigated audited tested re-ran reran checked archived retired rewritten rewired reordered redeployed
+        reviewed approved explored investigated audited tested re-ran reran checked archived retired
+        rewritten rewired reordered redeployed
         rendered produced retitled repaired relocated reformatted tightened capped pruned purged backfilled stripped
         drafted prototyped finalized rebased squashed tagged closed opened filed wrapped threaded hooked"""
     ),

@@ -37,7 +37,7 @@ PLANS = {
         due|up for … @at|by <day>
         deadline|eta|cutoff of|on|by? <day>
         upcoming|next … @event @at|(? <day>
-        upcoming <day>
+        upcoming … @at? <day>
         coming|launching|shipping|expiring @at? <day>
         ^|:|,|; starting|beginning|effective on|from|in? <day> ,? … @be going|switching|moving
     """,

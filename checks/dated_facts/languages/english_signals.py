@@ -18,6 +18,8 @@ class Signal(NamedTuple):
     """Still worth a report inside an instruction."""
     in_past: bool = False
     """It rots in the past tense too."""
+    in_asides: bool = True
+    """It blocks even late in a long block."""
 
 
 SIGNALS = (
@@ -26,7 +28,7 @@ SIGNALS = (
         "is true only on the day it was written",
         "The importer currently skips archived rows.",
         sure="""
-            ^|:|—|;|,|(|@be|@have|we|it|i|they|not|does|do|but|and currently|presently !<quote>
+            ^|:|—|;|,|(|@be|@have|we|it|i|they|not|does|do|but|and currently|presently !<quote>|empty
             !@article|than|as currently|presently -s|only|has|have|@be|no|not|$
             right now
             at the moment $|@be|we|there|only|no
@@ -37,12 +39,11 @@ SIGNALS = (
             as things|it stand|stands
             ^ so far !as
             only|none|no|@done|@count … so far $
-            only|no|nothing|none|@count … today $|@be|and|but
-            unreachable|unused|dead|harmless|empty|safe today
+            ^ only|no|nothing|none|nobody … today $|@be|and|but
             ^ today ,|only|there|it|we|nothing|no
         """,
         doubtful="""
-            !@article|than|as currently|presently !-ing|-ed|active|open
+            !@article|than|as currently|presently !-ing|-ed|active|open|empty
             so far !as
             thus far
             !up|out to date $
@@ -56,11 +57,13 @@ SIGNALS = (
             @be|@have recently -ed|been
             ^ recently
             @be running low
+            ^ the? latest|active|ongoing … session|work|effort|sprint|run
             @be on leave|vacation|holiday
             !@article current code|state|behaviour|behavior|schema|config|usage|scale|size|count|limit|status
             the current code|codebase|schema|scale|count|status
             now|currently @be? at? <n>|<version>|<percent> $|@grows
         """,
+        in_asides=False,
     ),
     Signal(
         "stopgap",
@@ -125,16 +128,16 @@ SIGNALS = (
             remain|remains unimplemented|unmerged|untested|unfixed|unresolved|undecided|outstanding|unverified
             remain|remains to be
             @be|:|—|( tbd
-            to be determined|decided
+            to be determined|decided $|with|later
             @be next $|to|up
             @be|:|—|, still missing|needed|todo
             ^|( not yet
             not yet been|be? @changed|committed|pushed|run|enforced|applied|configured|resolved|released|created
             @have not been? @done|started|committed … yet
-            next round|session|phase|pass|iteration|sprint|batch|pr should|will|@be|:
+            next session|sprint|pr should|:
             @stage @value @be? not started|done|implemented|finished
             @stage @value @be|:|— pending|next|planned|upcoming|deferred|todo|open
-            !@article next step|steps|task|action|priority|milestone|up @be|:
+            ^|(|—|;|: next step|steps|task|action|priority|milestone|up @be|:
             ^ the next step|task|milestone is to
         """,
         doubtful="""
@@ -162,15 +165,17 @@ SIGNALS = (
             @be a|an? just|only|still? stub|stubs|stubbed $
             @be not? fixed|committed|pushed|merged|deployed yet
             ,|(|—|;|but not fixed|committed|pushed|merged|deployed|done|implemented|started|wired
-            still uses|use|contains|contain|references|points|lives|live|exists|sits|sitting|hardcodes|imports|unused
-            still @have a|an|the|@count|<code>
+            still uses|contains|references|points|lives|sits|sitting|hardcodes|imports|unused
+            still has a|an|the|@count|<code>
             still on|in the? old|legacy|<version>
             still recommended|required $|before
             left|stays|,|; open $
             remaining open|work|items|gap|gaps|tasks|steps|phases|todos|issues
-            next round|session|pass|phase|batch
+            for|in the? next round|session|phase|batch
+            next round|phase should|will|@be|:
+            !@article next step|steps|task|action @be
             @be dead code
-            nothing|nobody calls|uses|reads|imports|consumes|enforces|exercises
+            nothing|nobody calls|uses|reads|imports|consumes|exercises
             none sets|covers|exercises|tests|uses
             no current|existing caller|callers|test|tests|consumer|consumers|users
             no … exists|exist $|for|in
@@ -241,7 +246,6 @@ SIGNALS = (
             ^ known issue|issues|bug|bugs|gap|gaps :
             ^ fix|action|work needed|required :
             ^ pending|blocked|open : !the|a|an
-            ⏳|🚧
         """,
     ),
     Signal(
@@ -334,6 +338,25 @@ WANTING = frozenset(
 )
 """Under a heading about gaps, these mark a block as a complaint or a proposal and not background."""
 
+PROGRESS = frozenset(
+    """<n> <ratio> <percent> <date> <ref> status done complete completed published scheduled deployed merged live
+    passing failing working started open ready active""".split()
+)
+"""Under a heading about status, these mark a block as a report of progress and not a description."""
+
+PLACEHOLDERS = frozenset(
+    {
+        "none yet",
+        "nothing yet",
+        "nothing here yet",
+        "no entries yet",
+        "no notes yet",
+        "no memories yet",
+        "no topics yet",
+    }
+)
+"""What a template says where nothing has been written. The first real entry replaces it."""
+
 ABSENCE = """
     ^|:|—|; no|zero|missing|lacks|only|nothing|none !<n>
     @have|with|but no|zero
@@ -343,11 +366,11 @@ ABSENCE = """
 """
 """Says that something is lacking: a fact of design anywhere else, an open gap under a heading about gaps."""
 
-Section = Literal["open work", "gaps", "open points", "status", "work done", "examples"]
+Section = Literal["open work", "gaps", "open points", "status", "work done", "examples", "checklist"]
 HEADINGS: dict[Section, str] = {
     "examples": """
         example|examples|template|templates|anti-patterns|glossary|legend
-        ^ bad|good|wrong|before $|:
+        ^ bad|good|wrong $|:
     """,
     "open work": """
         ^ immediate|suggested|recommended? next steps|step|up|actions|tasks|session $|:
@@ -356,8 +379,11 @@ HEADINGS: dict[Section, str] = {
         ^ work in progress $|:
         ^ to do $|:
         ^ up next $|:
+        ^ what is still? open|outstanding|pending|unfinished $|:
+        ^ still open|outstanding|pending $|:
+        ^ what remains $|:|to
         ^ what is next|left|remaining|missing $|:|to
-        ^ still|left to do|build
+        ^ still|left to do|build $|:
         ^ open|remaining|outstanding|pending|unfinished|active|current work|items|tasks|todos|prs|bugs|blockers $|:
         ^ current focus|sprint|priorities|task $|:
         ^ not yet @done $|:
@@ -373,7 +399,6 @@ HEADINGS: dict[Section, str] = {
     """,
     "open points": """
         known|open|remaining|outstanding issues|bugs|questions|findings|decisions|threads $|:
-        ^ missing
         ^ open|planned|deferred|upcoming|roadmap|follow-ups|unresolved $|:|features|work
         ^ future work|improvements|enhancements|plans
         tech|technical debt
@@ -385,14 +410,19 @@ HEADINGS: dict[Section, str] = {
         ( pending|open|unfixed|wip|todo|planned )
         in progress
     """,
+    "checklist": "checklist|checklists|criteria",
     "status": """
         status|progress $|:
-        current state|status|situation
+        current … state|status|situation
+        ^ last|latest|current session $|:
+        as of <date>|@month
     """,
     "work done": """
         ^ recent|completed changes|work|updates
         ^ completed|done|shipped|accomplished|accomplishments|changelog $|:
-        what was|we|i done|did|changed|built|fixed
+        what was|we|i done|did|@work
+        ^ what changed|shipped|landed
+        ^ @work $|:
         changes|work made|done|completed
         bugs|issues … fixed
         files changed|modified|touched
@@ -421,7 +451,8 @@ WORK_DONE = """
     ^ resolved|fixed|done|completed $|:
     ^|,|session|today|yesterday i|we @have? also|then|just? @work|split|set|put
     ^ … was|were|been @work !by|because|when
-    ^ <code>|<id> @work $|to|from|with|in
+    ^ <code>|<id> —|:? @work $|to|from|with|in
+    ^ … removed|deleted|renamed|moved|added|migrated|upgraded|bumped from|to <code>|<id>|<version>
     reviewed|verified|fixed and approved|merged
     this|the diff
     diff @be|confirmed|showed

@@ -1,0 +1,126 @@
+"""Where the dated-facts check looks, what it says, and the ways out."""
+
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memtend.checks.dated_facts.judgement import judge
+from memtend.checks.dated_facts.passages import Passage
+from memtend.checks.dated_facts.sentences import sentences
+from tests.support import INDEX, UPLOADS, topic
+
+PATH = "memory/uploads.md"
+FACT = "The highest migration is 0052."
+
+
+def found(store, body, **header):
+    store.write({PATH: topic("uploads", "Why an upload retries once", body, **header)})
+    return store.findings("--check", "dated-facts")
+
+
+def rules(store, body, **header):
+    return [finding["rule"] for finding in found(store, body, **header)]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        pytest.param(f"| Fact | Source |\n|-|-|\n| {FACT} | `db/` |", ["pinned"], id="table row"),
+        pytest.param("| Fact | Source |\n|-|-|\n| Uploads retry | the call yesterday |", [], id="source column"),
+        pytest.param(f"```\n{FACT}\n```", [], id="code"),
+        pytest.param(f"> {FACT}", [], id="block quote"),
+        pytest.param(f"## Checkpoint 2026-12-21 16:40\n\n### Schema\n\n- {FACT}", [], id="checkpoint"),
+        pytest.param(f"## 2026-12-21\n\n- {FACT}\n\n## Schema\n\n- {FACT}", ["pinned"], id="after a dated heading"),
+        pytest.param(f"## Example\n\n- {FACT}", [], id="example"),
+        pytest.param("## Next steps\n\n- Move the thumbnails to the queue", ["pinned"], id="open work"),
+        pytest.param("Still to do:\n\n- Move the thumbnails to the queue", ["pinned"] * 2, id="open work by lead-in"),
+        pytest.param("## Next steps\n\n- ~~Move the thumbnails to the queue~~", [], id="struck task"),
+        pytest.param("## Next steps\n\n- [x] Move the thumbnails by 2026-03-01", [], id="finished task"),
+        pytest.param("- [ ] Move the thumbnails to the queue", ["maybe-pinned"], id="open task"),
+        pytest.param("## Release checklist\n\n- [ ] Tag the commit on main", [], id="checklist"),
+        pytest.param("## Gaps\n\n- No limit on the file size", ["pinned"], id="a lack under gaps"),
+        pytest.param("## Design\n\n- No limit on the file size", [], id="a lack by design"),
+        pytest.param("## Known issues\n\n- Safari does not resume uploads", ["maybe-pinned"], id="known issue"),
+        pytest.param("## Missing headers break uploads\n\n- No retry helps here", [], id="a trap as a heading"),
+        pytest.param("## Current state\n\n- Uploads go through the CDN", [], id="a description under status"),
+        pytest.param("## Current state\n\n- Regions 1 to 4: live", ["maybe-pinned"], id="progress under status"),
+        pytest.param("## What was removed\n\n- The FTP uploader and its docs", ["change-account"], id="work done"),
+        pytest.param(f"- {FACT} The cutover will be on 2026-03-01.", ["lapsed"], id="one finding to a block"),
+    ],
+)
+def test_the_place_of_a_block_counts(store, body, expected):
+    assert rules(store, body) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "header", "expected"),
+    [
+        pytest.param(f"- {FACT} [until: 2027-02-01]", {}, [], id="on the block"),
+        pytest.param(f"Schema [until: 2027-02-01]:\n\n- {FACT}", {}, [], id="on the lead-in"),
+        pytest.param(f"- {FACT}", {"fresh_until": "2027-02-01"}, [], id="on the topic"),
+        pytest.param(f"| Fact | Recheck when |\n|-|-|\n| {FACT} | a migration lands |", {}, [], id="in a column"),
+        pytest.param(f"| Fact | Recheck when |\n|-|-|\n| {FACT} | None |", {}, ["pinned"], id="an empty column"),
+        pytest.param(f"- {FACT} <!-- memtend: ignore pinned -->", {}, [], id="silenced"),
+        pytest.param("- We will move on 2026-03-01.", {"fresh_until": "2027-02-01"}, ["lapsed"], id="not for a plan"),
+    ],
+)
+def test_an_expiry_lets_a_pinned_fact_pass(store, body, header, expected):
+    assert rules(store, body, **header) == expected
+
+
+def test_a_routine_expiry_excuses_nothing(repo):
+    card = topic("schema", "How migrations are numbered", f"- {FACT}", fresh_until="2027-02-01")
+    repo.commit({"MEMORY.md": "- [schema](memory/cards/schema.md) - numbering\n", "memory/cards/schema.md": card})
+    (finding,) = repo.findings(rule="pinned")
+    assert "[until:" in finding["hint"]
+    assert "fresh_until" not in finding["hint"]
+
+
+def test_indexes_and_descriptions_are_judged_and_records_are_not(store):
+    store.write(
+        {
+            "memory/MEMORY.md": f"{INDEX}- [Next steps](plan.md): how work is ordered\n- {FACT}\n",
+            "memory/plan.md": topic("plan", "The importer is not yet merged", "- Small changes go first."),
+            "memory/sessions/monday.md": f"- {FACT}\n",
+        }
+    )
+    places = [(finding["path"], finding["line"]) for finding in store.findings("--check", "dated-facts")]
+    assert places == [("memory/MEMORY.md", 6), ("memory/plan.md", 3)]
+
+
+def test_the_finding_quotes_the_words_on_their_line(store):
+    (finding,) = found(store, "Uploads retry once, after\na pause. Resuming is\nnot yet implemented on iOS.")
+    assert finding["line"] == 8
+    assert finding["message"] == (
+        "“not yet implemented” stops being true when the work is done: “Resuming is not yet implemented on iOS.”"
+    )
+
+
+def test_a_rewrap_or_an_edit_elsewhere_in_the_block_is_not_new(store):
+    store.commit({PATH: f"{UPLOADS}- {FACT} Number them in order.\n"})
+    store.stage({PATH: f"{UPLOADS}- Read this first. The highest\n  migration is 0052. Number them by hand.\n"})
+    assert store.blocking("--staged") == []
+    store.stage({PATH: f"{UPLOADS}- The highest migration is 0053. Number them in order.\n"})
+    assert store.blocking("--staged") == [("pinned", PATH)]
+
+
+def test_the_calendar_blocks_no_commit(store):
+    plan = f"{UPLOADS}- The freeze will end on 2026-03-01.\n"
+    store.commit({PATH: plan}, day="2026-02-01")
+    store.stage({PATH: plan + "- Large files go in parts.\n"})
+    assert (store.blocking("--staged"), store.blocking()) == ([], [("lapsed", PATH)])
+
+
+PIECES = (
+    "not yet will on by the until 2026-03-01 Q1 2026 3/4/26 mid-May 12 ( ) , : . ` \" ' ~~ [a:b] \n 尚未 İ ſep \x01 ^ $"
+)
+
+
+@given(st.lists(st.sampled_from(PIECES.split(" ")) | st.text(max_size=3)), st.sampled_from([" ", ""]))
+def test_any_text_is_read_whole_and_quoted_from_itself(pieces, separator):
+    text = separator.join(pieces)
+    assert "".join(sentence.text for sentence in sentences(text)) == text
+    if verdict := judge(Passage(text, 1, 1), date(2026, 12, 25), topic_expires=False):
+        assert verdict.evidence.words in text
