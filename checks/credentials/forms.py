@@ -24,13 +24,14 @@ class Form(NamedTuple):
 
 _REACH = 600
 _ARGUMENT = r"""(?:'([^'\n]+)'|"([^"\n]+)"|([^\s'"`]+)(?<![.,;)]))"""
-_SAME_COMMAND = r"(?:[^\n`|]|\\\n){0,200}?"
+_SPACE = r"(?: |(?<=\\)\n){1,40}+"
+_SAME_COMMAND = rf"[^\s`|]{{0,20}}+(?:{_SPACE}[^\s`|]{{1,200}}+){{0,14}}?{_SPACE}"
 _COMMAND = "password in a command"
 _URL_PART = r"([\w%+/=~.-]+)(?<!\.)"
 
 
 def _option(programs: str, option: str) -> Form:
-    return Form(_COMMAND, programs, rf"{_SAME_COMMAND} {option}{_ARGUMENT}")
+    return Form(_COMMAND, programs, rf"{_SAME_COMMAND}{option}{_ARGUMENT}")
 
 
 FORMS = (
@@ -38,7 +39,7 @@ FORMS = (
     Form(
         "password in a URL",
         "://",
-        r"[^\s:/`\"']{0,100}:(?!\d+/)([^\s`\"]{1,200}?)@(?=[\w\[$<{][^\s@/]*+(?!@))",
+        r"[^\s:/`\"']{0,100}:(?!\d+/)(?=[^\s@]{0,120}+@)([^\s`\"]{1,200}?)@(?=[\w\[$<{][^\s@/]*+(?!@))",
         tie=Tie.LITERAL,
     ),
     # https://X@git.shop.io
@@ -56,7 +57,7 @@ FORMS = (
     Form(
         _COMMAND,
         "curl http https",
-        rf"(?= ){_SAME_COMMAND} (?:-[a-zA-Z]*[ua] ?|--user[ =]|--auth )['\"]?[^\s:]*:([^\s'\"`]+)",
+        rf"(?= ){_SAME_COMMAND}(?:-[a-zA-Z]*[ua] ?|--user[ =]|--auth )['\"]?[^\s:]*:([^\s'\"`]+)",
     ),
     # mysql -pX. With a space it would prompt, and X would be the database.
     _option("mysql mysqldump mysqladmin mariadb unrar", "-p"),
@@ -70,6 +71,7 @@ FORMS = (
     _option("rabbitmqctl", r"(?:add_user|change_password) \S+ "),
     Form(_COMMAND, "requirepass masterauth securestring", rf" (?:-String )?{_ARGUMENT}"),
     Form(_COMMAND, "sqlplus", r" (?:-\w+ )*\w+/([^\s@`]+)"),
+    Form("token in a command", "vault", rf" login {_ARGUMENT}", TOKEN),
     # echo X | sudo -S
     Form(_COMMAND, "echo printf", rf" (?:-n )?{_ARGUMENT} ?\|[^\n|]{{0,120}}(?:sudo -S|-stdin|chpasswd|--with-token)"),
     Form(
@@ -115,5 +117,5 @@ def _without_a_scheme(page: Page) -> Iterator[Secret]:
     """app:X@tcp(db:3306)/shop"""
     for at in places(page.text, "@"):
         user, colon, value = page.line_before(at, 100).rpartition(" ")[2].rpartition(":")
-        if colon and user[-1:].isalnum() and "/" not in value and PASSWORD.accepts(value, Tie.LOOSE):
+        if colon and user[-1:].isalnum() and set("/\\").isdisjoint(value) and PASSWORD.accepts(value, Tie.LOOSE):
             yield Secret(at - len(value), at, "password in a connection string")

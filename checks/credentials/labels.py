@@ -131,7 +131,11 @@ def _kind_of(word: str, name: str, qualifier: str, before: list[str]) -> Kind | 
         return None
     is_setting = name.isupper() and len(name) > len(word)
     if word == "pass":
-        is_password = is_setting or vocabulary.ACCOUNT_WORDS.intersection((*before, qualifier))
+        is_password = (
+            name.endswith(("storepass", "keypass"))
+            or is_setting
+            or vocabulary.ACCOUNT_WORDS.intersection((*before, qualifier))
+        )
         return PASSWORD if is_password else MAYBE_PASSWORD
     if (word == "key" and qualifier in vocabulary.TYPED_KEYS) or (qualifier, word) == ("shared", "secret"):
         return PASSWORD

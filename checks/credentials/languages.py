@@ -27,8 +27,8 @@ LANGUAGES = {
         logins="login logins logon log_in logs_in logged_in logging_in log_into log_on sign_in signs_in signed_in "
         "sign_into signin authenticate authenticates credential credentials creds basic_auth connect_as ssh_as ssh_in "
         "unlock unlocks unlocked decrypt decrypts",
-        links="is are was were be to becomes became remains stays equals reads it's that's 's namely",
-        fillers="now still just simply currently always again also actually literally exactly temporarily set been "
+        links="is are was were be been to becomes became remains stays equals reads it's that's 's namely",
+        fillers="now still just simply currently always again also actually literally exactly temporarily set "
         "has had got changed reset rotated updated back value defaults",
         owners="for of on in at under from inside into via see by per",
         means="with using use uses used enter type try paste",
@@ -83,8 +83,8 @@ LANGUAGES = {
         passwords="пароль пароля паролем",
         keys="ключ токен секрет",
         logins="логин логін учётка учетка доступ",
-        links="это це на",
-        fillers="теперь сейчас",
+        links="это це на теперь",
+        fillers="сейчас",
         owners="от для в від",
     ),
     "Arabic, Persian": Language("كلمة_المرور كلمة_السر رمز_عبور گذرواژه", "مفتاح", links="هي هو"),

@@ -20,7 +20,7 @@ _ACCOUNTS = frozenset("account admin administrator auth demo root superuser user
 
 
 def _is_likely(value: str) -> bool:
-    return shape_of(value) in (Shape.STRONG, Shape.KEY, Shape.WEAK, Shape.PHRASE)
+    return shape_of(value) is Shape.WEAK or is_surely_typed(value)
 
 
 def _is_strong(value: str) -> bool:

@@ -158,6 +158,8 @@ def _as_value(text: str, term: Term, label: Label, reading: _Reading) -> tuple[i
         return None
     if reading.last == "(" and text[label.end] != "(" and shape_of(value) is Shape.HEX:
         return None  # Rotated the key (COMMIT).
+    if reading.last in _MEANS and not is_surely_typed(value) and shape_of(value) is not Shape.HEX:
+        return None  # Hash the password with TOOL.
     if label.kind.accepts(value, tie):
         return whole(text, term)[:2]
     return None

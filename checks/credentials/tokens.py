@@ -17,6 +17,7 @@ _SHORTEST = 16
 _MOST_FOR_A_PLUGIN = 4000  # Some of their patterns are quadratic.
 _VENDORS = {prefix: (name, least) for name, (prefixes, least) in PREFIXED.items() for prefix in prefixes.split()}
 _PREFIXES = tuple(sorted(_VENDORS, key=len, reverse=True))
+_UNJUMBLED = ("A", "LTAI")  # Cloud key ids are capitals, and may have no digit.
 
 _KEY_HEADER = r"PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d+"
 _KEY_GAP = r"(?:[\s>\"'+,#]|\\[nr]){0,40}+"
@@ -38,13 +39,15 @@ def vendor_tokens(page: Page) -> Iterator[Secret]:
     text = page.text
     for start, end in page.long_runs(_SHORTEST):
         run = text[start:end]
+        if not page.has_a_jumble(start, end) and not run.lstrip("._-").startswith(_UNJUMBLED):
+            continue
         if run.endswith("...") or text[end : end + 1] in ("…", "•") or text.startswith("***", end):
             continue
         start += len(run) - len(run.lstrip("._-"))
         token = run.lstrip("._-").rstrip(".")
         if token.startswith(_PREFIXES) and (name := _by_prefix(token)):
             yield Secret(start, _end_of_base64(text, start + len(token)), name)
-        elif len(token) >= 20 and (token.isupper() or page.has_a_jumble(start, end)):
+        elif len(token) >= 20:
             if text[start - 1 : start] == ":" and (number := re.search(r"\d{8,10}:$", page.line_before(start, 11))):
                 start, token = start - len(number[0]), number[0] + token
             if (name := _by_pattern(token)) and not is_placeholder(token):

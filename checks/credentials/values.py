@@ -144,7 +144,7 @@ def is_surely_typed(value: str) -> bool:
     shape = shape_of(value)
     if shape in (Shape.WEAK, Shape.PHRASE):
         is_long_phrase = len(pieces := pieces_of(value)) >= 4 and vocabulary.COMMON.isdisjoint(pieces)
-        return is_long_phrase or (value[-2:].isdigit() and "." not in value)
+        return (is_long_phrase and not value.isalnum()) or (len(pieces) <= 3 and value[-2:].isdigit())
     return shape in (Shape.STRONG, Shape.KEY)
 
 
@@ -152,7 +152,7 @@ def _shape_of_mixed(value: str) -> Shape:
     segments = re.split(r"[^A-Za-z0-9]+", value)
     longest = max(segments, key=len)
     is_scrambled = is_random(value) and (len(longest) >= 7 or _is_jumbled(value))
-    if value[0].isupper() and len(value) >= 8 and "/" not in value and any(map(_is_leet, segments)):
+    if value[0].isupper() and len(value) >= 8 and set("/([<").isdisjoint(value) and any(map(_is_leet, segments)):
         return Shape.KEY if is_scrambled and len(value) >= 20 else Shape.STRONG
     if len(segments) >= 4 and "/" not in value and _is_phrase(segments) and value.islower() and not is_scrambled:
         return Shape.PHRASE if len(set(value) - set("".join(segments))) == 1 else Shape.WEAK
@@ -204,6 +204,8 @@ def _is_jumbled(value: str) -> bool:
 
 def _is_name(value: str, words: list[str], is_scrambled: bool) -> bool:
     """sha256, 1Password and prod-db-2 are names. admin123 is not."""
+    if value.lower().rstrip("0123456789").removesuffix("v") in vocabulary.NUMBERED and "123" not in value:
+        return True
     long = [word for word in words if len(word) > 2]
     if not long:
         return not is_scrambled
