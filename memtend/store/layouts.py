@@ -19,6 +19,26 @@ class Ledger(NamedTuple):
     path: str
 
 
+class Shape(NamedTuple):
+    """How a new topic is written."""
+
+    keys: tuple[str, ...] = ("name", "description")
+    """Its frontmatter, in order."""
+    titled: bool = False
+    """It opens with a heading even where it has frontmatter."""
+    folder: str = ""
+    """Where it goes, from the store's root, if not in the topic folder."""
+    new_folders: bool = True
+    """Whether the system would read it in a folder that does not exist yet."""
+    section_of: str = ""
+    """Where topics have no files of their own, the file that they are sections of."""
+    columns: tuple[str, ...] = ()
+    """Where facts are rows, the headers of a new table."""
+
+
+_USUAL_SHAPE = Shape()
+
+
 @dataclass(frozen=True)
 class Layout:
     name: str
@@ -86,6 +106,7 @@ class Layout:
     """Where the system's own tools look for a scan and a queue, from the store's root."""
     commits_refresh: bool = False
     """Its agents will not write in a dirty tree."""
+    shape: Shape = _USUAL_SHAPE
 
     @property
     def takes_dates(self) -> bool:
@@ -94,7 +115,7 @@ class Layout:
 
 
 GENERIC = Layout("generic")
-CLAUDE_CODE = Layout("claude-code", local_only=_CLAUDE_LOCAL)
+CLAUDE_CODE = Layout("claude-code", shape=Shape(("name", "description", "metadata.type")), local_only=_CLAUDE_LOCAL)
 AGENT_MEMORY_REPO = Layout(
     "agent-memory-repo",
     entry="- [[{wiki}]]",
@@ -106,6 +127,7 @@ AGENT_MEMORY_REPO = Layout(
     owns_project=True,
     dated_tails=("added",),
     commits_refresh=True,
+    shape=Shape(keys=()),
 )
 BRIGADE = Layout(
     "brigade",
@@ -119,6 +141,7 @@ BRIGADE = Layout(
     stale_by_review_only=True,
     expiry_warning_days=0,
     extra_rules=frozenset({"missing-reviewed", "missing-freshness", "undersourced"}),
+    shape=Shape(("id", "topic", "description", "confidence", "evidence", "last_reviewed", "fresh_until"), titled=True),
     topic_folder="memory/cards",
     topics=("memory/cards/*",),
     not_topics=("memory/cards/decay/*",),
@@ -148,6 +171,7 @@ LOADOUT = Layout(
     ),
     boilerplate=("The repository is authoritative.",),
     shared_scope="memory",
+    shape=Shape(("name", "description", "metadata.type"), new_folders=False),
 )
 LOADOUT_USER = replace(
     LOADOUT, new_index="# What is true of this person's work\n\nDurable facts that hold whatever the project.\n"
@@ -158,6 +182,7 @@ CODE_CONDUCTOR = Layout(
     frontmatter="none",
     described=False,
     topics=("project.md",),
+    shape=Shape(keys=(), section_of="project.md"),
     snapshots=(("session-snapshot.json", "conductor-session"),),
     local_only=(
         ".conductor/*",
@@ -189,6 +214,7 @@ DOTSYSTEMX = Layout(
     recheck_columns=("recheck",),
     ledgers=(Ledger("TASK-", "WORK/TASKS.json"), Ledger("M-", "PLAN/MASTER-PLAN.md")),
     snapshots=(("WORK/FOCUS.json", "systemx-focus"), ("WORK/TASKS.json", "systemx-tasks")),
+    shape=Shape(keys=(), section_of="MEMORY/PROJECT.md", columns=("Fact", "Source", "Verified at", "Recheck")),
     topics=_SYSTEMX_TOPICS,
     records=_SYSTEMX_RECORDS,
     members=(*_SYSTEMX_TOPICS, *_SYSTEMX_RECORDS, "CURRENT.md", "WORK/*", "AGENTS/REGISTRY.json"),
@@ -213,8 +239,9 @@ LETTA = Layout(
     topic_characters=20_000,
     frontmatter="required",
     allows_extra_keys=False,
+    shape=Shape(new_folders=False),
 )
-LETTA_LEGACY = replace(LETTA, has_index=False, topic_characters=None)
+LETTA_LEGACY = replace(LETTA, has_index=False, topic_characters=None, shape=Shape(("description",), folder="reference"))
 
 BY_NAME = {
     layout.name: layout
