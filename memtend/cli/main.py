@@ -6,6 +6,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from memtend import __version__
 from memtend.cli.guard import guarded
@@ -30,6 +31,7 @@ COMMANDS = {
         "status": "show coverage of review dates, expiry and evidence",
     },
     "Write and recall": {
+        "write": "add facts to a topic, or start one, checked first",
         "find": "rank topics by the words of a question",
     },
 }
@@ -38,6 +40,15 @@ PLUMBING: tuple[str, ...] = (
     "after-merge",
     "merge-driver",
 )
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """The message quotes the arguments that were not understood, and a fact among them may hold a credential."""
+        from memtend.recall.screening import masked
+        from memtend.report.terminal import plain
+
+        super().error(plain(masked(message)))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -58,7 +69,7 @@ def _dispatch(argv: list[str]) -> int:
 
         raise MemtendError(f"unknown command `{name}`; {suggestion(name, listed)}")
     module = import_module(f"memtend.cli.{'import_' if name == 'import' else name.replace('-', '_')}")
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog=f"memtend {name}",
         description=module.__doc__,
         formatter_class=argparse.RawDescriptionHelpFormatter,

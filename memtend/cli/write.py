@@ -1,0 +1,49 @@
+"""Add facts to a topic, or start one, in the store's own layout. The index is kept up to date.
+
+A credential, a weak description and a second topic on the same ground are refused (exit 1), and nothing is written.
+A fact that is true only for now is written and reported: give it --until.
+"""
+
+from __future__ import annotations
+
+import argparse
+
+from memtend.cli import options
+from memtend.errors import MemtendError
+from memtend.gate.place import place_of
+from memtend.recall.scopes import SCOPES
+from memtend.recall.screening import masked
+from memtend.recall.write import Request, write
+from memtend.report import json_format
+from memtend.report.terminal import show
+from memtend.report.write_text import written_lines, written_record
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="a topic to extend, or the name of a new one")
+    parser.add_argument("--fact", action="extend", nargs="+", required=True, metavar="TEXT", help="one fact each")
+    parser.add_argument("--description", default="", metavar="TEXT", help="for a new topic: when to open it")
+    parser.add_argument("--scope", choices=SCOPES, default="project", help="whom it is true of (default: project)")
+    parser.add_argument("--store", metavar="FOLDER", help="which store, where the project has several")
+    parser.add_argument("--separate", action="store_true", help="record that a look-alike is another subject")
+    parser.add_argument("--until", metavar="YYYY-MM-DD", help="the last day on which the facts can be trusted")
+    parser.add_argument("--source", default="", metavar="TEXT", help="a path, URL or command that shows it")
+    parser.add_argument("--type", default="", help="for a new topic, such as feedback or reference (default: project)")
+    parser.add_argument("--json", action="store_true", help="print the outcome as JSON")
+    options.add_today(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    try:
+        today, until = options.today(args), options.day(args.until, "--until") if args.until else None
+    except MemtendError as error:
+        raise MemtendError(masked(str(error))) from None
+    request = Request(
+        args.name, args.fact, args.description, args.scope, args.store, args.separate, until, args.source, args.type
+    )
+    written = write(place_of(), request, today)
+    if args.json:
+        print(json_format.dumps(written_record(written)))
+    else:
+        show(written_lines(written))
+    return int(written.outcome == "refused")

@@ -1,0 +1,161 @@
+"""Works out the bytes that a write would leave. Nothing is judged here, and nothing is written."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from memtend.care.entry_shape import hook_text
+from memtend.care.relink import stem_of
+from memtend.errors import MemtendError
+from memtend.gate.snapshot import Snapshot
+from memtend.recall import extend, names
+from memtend.recall.facts import Provenance, fact_key, fact_text
+from memtend.recall.listing import index_edits, store_at
+from memtend.recall.scopes import refuse_unseen
+from memtend.recall.screening import draft as drafted
+from memtend.recall.shape import IGNORE_DUPLICATE, NewTopic, headers_are_rare, topic_text
+from memtend.store.blocks import Block
+from memtend.store.document import Document
+from memtend.store.markdown import read_body
+from memtend.store.model import Store
+from memtend.store.paths import join, within
+from memtend.store.source import Edit, decode
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A request with each text on one line."""
+
+    name: str
+    description: str
+    facts: Sequence[str]
+    provenance: Provenance
+    type: str = ""
+    separate_from: Sequence[str] = ()
+    """Paths."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    path: str
+    files: dict[str, bytes]
+    """The topic, then its index."""
+    is_new: bool
+    added: int
+    known: int = 0
+    """Facts that the topic holds already."""
+    redated: int = 0
+    """Those of them whose `[until: …]` is set or moved."""
+    kept_description: bool = False
+    """Another description was given than the topic has."""
+    separate_from: Sequence[str] = ()
+
+
+def draft_of(before: Snapshot, store: Store, wording: Wording) -> Draft:
+    facts = _by_key(before, wording.facts)
+    topic, sectioned = names.existing_topic(store, wording.name), store.layout.shape.section_of
+    if topic:
+        return _extended(store, topic, wording, facts)
+    if not sectioned:
+        return _created(before, store, replace(wording, facts=list(facts.values())))
+    path = join(store.root, sectioned)
+    if path not in store.documents:
+        refuse_unseen(before, path)
+    return _extended(
+        store, store.documents.get(path) or drafted("# Project memory\n", before.settings, path), wording, facts
+    )
+
+
+def _by_key(snapshot: Snapshot, facts: Sequence[str]) -> dict[tuple[str, ...], str]:
+    keyed: dict[tuple[str, ...], str] = {}
+    for fact in facts:
+        blocks = [block for block in drafted(f"- {fact}\n", snapshot.settings).blocks if block.is_prose]
+        if not blocks:
+            raise MemtendError("a --fact holds markup and no words")
+        keyed.setdefault(fact_key(blocks[0]), fact)
+    return keyed
+
+
+def _extended(store: Store, topic: Document, wording: Wording, facts: dict[tuple[str, ...], str]) -> Draft:
+    if topic.error:
+        raise MemtendError(f"{topic.path}: {topic.error}, so nothing was added to it")
+    layout, provenance = store.layout, wording.provenance
+    held: dict[tuple[str, ...], Block] = {}
+    for block in store.facts(topic):
+        held.setdefault(fact_key(block._replace(text=block.cells[0], links=()) if block.cells else block), block)
+    new = [fact for key, fact in facts.items() if key not in held]
+    edits: list[Edit] = []
+    if until := provenance.until:
+        edits += [
+            extend.with_expiry(topic, held[key], until) for key in facts if key in held and held[key].until != until
+        ]
+    redated = len(edits)
+    if new and within(topic.path, store.root) == layout.shape.section_of:
+        edits.append(extend.in_section(topic, names.title_of(wording.name), new, layout, provenance))
+    elif new:
+        edits.append(extend.at_end(topic, new, layout, provenance))
+    kept = layout.described and wording.description not in ("", topic.outline.description)
+    files = {topic.path: _checked(topic, edits, len(new))} if edits else {}
+    return Draft(topic.path, files, False, len(new), len(facts) - len(new), redated, kept)
+
+
+def _checked(topic: Document, edits: Sequence[Edit], added: int) -> bytes:
+    data = topic.source.edited(edits)
+    blocks = read_body(decode(data).text, topic.header.body_start).blocks
+    if sum(block.is_prose for block in blocks) < sum(block.is_prose for block in topic.blocks) + added:
+        raise MemtendError(f"{topic.path}: a new fact would land in a code block or comment; close that first")
+    return data
+
+
+def _created(before: Snapshot, store: Store, wording: Wording) -> Draft:
+    path, layout = names.new_topic_path(store, wording.name), store.layout
+    refuse_unseen(before, path)
+    # A source that the header names need not be repeated on each fact.
+    on_facts = wording.provenance._replace(source="") if "evidence" in layout.shape.keys else wording.provenance
+    topic = NewTopic(
+        name=stem_of(path),
+        title=names.title_of(wording.name),
+        description=fact_text(wording.description)
+        if wording.description and not layout.described
+        else wording.description,
+        body=extend.bullets(wording.facts, layout, on_facts),
+        provenance=wording.provenance,
+        type=wording.type,
+        separate_from=[within(other, store.topic_folder).removesuffix(".md") for other in wording.separate_from],
+    )
+    files = new_topic_files(before, store, path, topic)
+    if not (layout.allows_extra_keys and files[path].startswith(b"---")):
+        files |= _marked_separate(before, store, wording.separate_from)
+    return Draft(path, files, True, len(wording.facts), separate_from=wording.separate_from)
+
+
+def new_topic_files(before: Snapshot, store: Store, path: str, topic: NewTopic) -> dict[str, bytes]:
+    """A new topic at `path` in the store's own shape, and the index with its line."""
+    text = topic_text(store, topic)
+    described = drafted(text, before.settings, path)
+    indexes = index_edits(before.edited({path: text.encode()}), store.root, [described])
+    if headers_are_rare(store) and not topic.type:
+        bare = topic_text(store, topic, with_header=False)
+        listed = store_at(before.edited({path: bare.encode(), **indexes}), store.root).indexes
+        if any(hook_text(topic.description) in index.text for index in listed):  # Or it would be lost.
+            text = bare
+    newline = store.index.source.newline if store.index else "\n"
+    return {path: text.replace("\n", newline).encode(), **indexes}
+
+
+def _marked_separate(before: Snapshot, store: Store, paths: Sequence[str]) -> dict[str, bytes]:
+    """A comment speaks for its own file alone, and the hook may take any uncommitted topic for the copy."""
+    others = [topic for topic in uncommitted(before, store) if topic.path in paths] if paths else []
+    return {
+        other.path: other.source.edited([Edit(len(other.text), len(other.text), f"\n{IGNORE_DUPLICATE}\n")])
+        for other in others
+        if IGNORE_DUPLICATE not in other.text
+    }
+
+
+def uncommitted(snapshot: Snapshot, store: Store) -> list[Document]:
+    if not (repo := snapshot.place.repo):
+        return []
+    committed = repo.committed_files(head) if (head := repo.resolve("HEAD")) else {}
+    return [topic for topic in store.topics if topic.path not in committed and not topic.error]

@@ -1,0 +1,107 @@
+"""The edits that add facts to a note that exists: at its end, or in one of its sections."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
+
+from memtend.recall.facts import Provenance, row, tail
+from memtend.store.blocks import Block
+from memtend.store.document import Document
+from memtend.store.layouts import Layout
+from memtend.store.resolver import name_key
+from memtend.store.source import Edit
+
+_UNTIL = re.compile(r"(?i)[\[;] ?until: ?(\d{4}-\d\d-\d\d)")
+_CELL_END = re.compile(r"(?<!\\)\|")
+_TABLE_RULE = re.compile(r" *\|[ :|]*-[- :|]*")
+_DATED_HEADING = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+class Section(NamedTuple):
+    first: int
+    last: int
+    """Its last line with text on it, before any heading below it."""
+
+
+def bullets(facts: Sequence[str], layout: Layout, provenance: Provenance, marker: str = "-") -> str:
+    return "".join(f"{marker} {fact}{tail(layout, provenance)}\n" for fact in facts)
+
+
+def at_end(note: Document, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
+    return _in(note, Section(1, _last_text(note, None)), facts, layout, provenance, as_rows=False)
+
+
+def in_section(note: Document, title: str, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
+    """Under the heading with this title. With none, in the first table if facts are rows, or under a new heading."""
+    headings = [block for block in note.blocks if block.kind == "heading"]
+    sections = {
+        heading: Section(heading.line, _last_text(note, following))
+        for heading, following in zip(headings, [*headings[1:], None], strict=False)
+    }
+    # A dated section is a log, and so is all that is below it.
+    lasting = [h for h in headings if not _DATED_HEADING.search(" ".join([*h.headings, h.text]))]
+    chosen = [heading for heading in lasting if name_key(heading.text) == name_key(title)]
+    if not chosen and layout.shape.columns:
+        chosen = [heading for heading in lasting if _table(note, sections[heading])]
+    if chosen:
+        return _in(note, sections[chosen[0]], facts, layout, provenance, as_rows=bool(layout.shape.columns))
+    if columns := layout.shape.columns:
+        rows = [f"| {' | '.join(columns)} |", f"|{' --- |' * len(columns)}"]
+        body = "".join(f"{line}\n" for line in (*rows, *(row(fact, columns, layout, provenance) for fact in facts)))
+    else:
+        body = bullets(facts, layout, provenance)
+    log = next((heading for heading in headings if heading not in lasting), None)
+    return _after(note, _last_text(note, log), f"\n## {title}\n\n{body}")
+
+
+def _in(
+    note: Document, section: Section, facts: Sequence[str], layout: Layout, provenance: Provenance, *, as_rows: bool
+) -> Edit:
+    if as_rows and (table := _table(note, section)):
+        columns = [cell.strip(" *") for cell in _CELL_END.split(note.source.lines(table.first).strip().strip("|"))]
+        return _after(note, table.last, "".join(f"{row(fact, columns, layout, provenance)}\n" for fact in facts))
+    items = [b for b in note.blocks if b.kind == "item" and section.first <= b.line <= section.last and not b.quoted]
+    outermost = [item for item in items if item.depth == 1]
+    marker = note.source.lines(outermost[-1].line)[:2] if outermost else ""
+    is_bullet = marker in ("- ", "* ", "+ ")
+    gap = "" if not section.last or (is_bullet and items[-1].end_line >= section.last) else "\n"
+    return _after(note, section.last, gap + bullets(facts, layout, provenance, marker[0] if is_bullet else "-"))
+
+
+def _table(note: Document, section: Section) -> Section | None:
+    """Found by its lines, since a table that has only a header yet has no block."""
+    lines = note.text.split("\n")
+    rule = next((n for n in range(section.first + 1, section.last + 1) if _TABLE_RULE.fullmatch(lines[n - 1])), None)
+    if rule is None:
+        return None
+    last = rule
+    while last < section.last and lines[last].lstrip().startswith("|"):
+        last += 1
+    return Section(rule - 1, last)
+
+
+def _last_text(note: Document, before: Block | None) -> int:
+    lines = note.text.split("\n")
+    last = before.line - 1 if before else len(lines)
+    while last and not lines[last - 1].strip():
+        last -= 1
+    return last
+
+
+def _after(note: Document, line: int, text: str) -> Edit:
+    offset = note.source.span(line)[1] if line else 0
+    return Edit(offset, offset, text if note.text[offset - 1 : offset] in ("", "\n") else f"\n{text}")
+
+
+def with_expiry(note: Document, block: Block, until: date) -> Edit:
+    """Move a fact's `[until: …]` date, or give it one."""
+    start, end = note.source.span(block.line, block.end_line)
+    if found := _UNTIL.search(note.text, start, end):
+        return Edit(*found.span(1), str(until))
+    if block.kind == "row" and (cell_end := _CELL_END.search(note.text, start + 1, end)):
+        end = cell_end.start()
+    offset = start + len(note.text[start:end].rstrip())
+    return Edit(offset, offset, f" [until: {until}]")

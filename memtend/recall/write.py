@@ -1,0 +1,190 @@
+"""Creates or extends a topic, once the gate has judged the result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Literal, NamedTuple
+
+from memtend.care.writer import locked
+from memtend.checks.credentials import CREDENTIAL
+from memtend.checks.duplicate_topic.rules import DUPLICATE_TOPIC
+from memtend.checks.index_rot import INDEX_OVER_BUDGET
+from memtend.checks.rule import Finding
+from memtend.checks.weak_description import WEAK_DESCRIPTION
+from memtend.checks.weak_description.wording import weakness
+from memtend.errors import MemtendError
+from memtend.gate.modes import judge_edits
+from memtend.gate.place import Place
+from memtend.gate.snapshot import Snapshot, of_work_tree
+from memtend.recall import drafting, names, scopes
+from memtend.recall.drafting import Draft, Wording
+from memtend.recall.facts import Provenance, fact_text, one_line
+from memtend.recall.saving import save
+from memtend.recall.scopes import ScopeName, Target
+from memtend.recall.screening import credentials_in, masked
+from memtend.store.model import Store
+
+# These would block the commit too, but the fact is worth more on disk than in a lost turn: it is mended in place.
+_REPORTED = frozenset({"pinned", "lapsed", "expired", INDEX_OVER_BUDGET.id})
+_DESCRIBE = "Give a description that says in one line what the topic tells, or when to open it."
+_KEEP_IT_OUT = "Leave the value out, and say where it is kept instead."
+
+
+@dataclass(frozen=True)
+class Request:
+    name: str
+    facts: Sequence[str]
+    description: str = ""
+    scope: ScopeName = "project"
+    store: str | None = None
+    separate: bool = False
+    until: date | None = None
+    source: str = ""
+    type: str = ""
+
+
+class Refusal(NamedTuple):
+    rule: str
+    message: str
+    hint: str
+    related: str = ""
+    """The topic that is on the same ground."""
+
+
+@dataclass(frozen=True)
+class Written:
+    outcome: Literal["created", "extended", "unchanged", "refused"]
+    refusals: Sequence[Refusal] = ()
+    target: Target | None = None
+    draft: Draft | None = None
+    findings: Sequence[Finding] = ()
+    """What the writer should know now: what it brought in, and what would block its commit."""
+    started: dict[str, bytes] = field(default_factory=dict)
+
+
+def write(place: Place, request: Request, today: date) -> Written:
+    project = of_work_tree(place)
+    if refusals := list(_leaks(project, request)):
+        return Written("refused", refusals)
+    try:
+        return _write(project, request, today)
+    except MemtendError as error:  # It may quote an argument that a pragma let through.
+        raise MemtendError(masked(str(error), project.settings)) from None
+
+
+def _leaks(project: Snapshot, request: Request) -> Iterator[Refusal]:
+    """First of all, and by the project's patterns in every scope, so that no later message can quote one."""
+    texts = {"the name": request.name, "the description": request.description, "the source": request.source}
+    texts |= {"the store": request.store or "", "the type": request.type}
+    texts |= {f"fact {number}": fact for number, fact in enumerate(request.facts, 1)}
+    # A fact that lost its quotes in the shell arrives as single words.
+    loose = {"the text of the facts": " ".join(fact for fact in request.facts if " " not in fact)}
+    for label, finding in credentials_in(texts, project.settings) or credentials_in(loose, project.settings):
+        yield Refusal(CREDENTIAL.id, f"{label} {finding.message}", _KEEP_IT_OUT)
+
+
+def _write(project: Snapshot, request: Request, today: date) -> Written:
+    if request.until and request.until < today:
+        raise MemtendError(f"--until: {request.until} is already past")
+    if not request.facts:
+        raise MemtendError("there is no fact to write")
+    wording = Wording(
+        name=one_line(request.name, "the name"),
+        description=one_line(request.description, "--description"),
+        facts=[fact_text(fact) for fact in request.facts],
+        provenance=Provenance(today, one_line(request.source, "--source"), request.until),
+        type=one_line(request.type, "--type"),
+    )
+    names.slug(wording.name)
+    if request.scope == "machine" and (reason := scopes.why_no_machine_store(project.place)):
+        message, _, advice = reason.partition(". ")
+        return Written("refused", [Refusal("no-machine-store", message, f"{advice}.")])
+    target = _target(project, request, wording.name)
+    # Taking the lock makes a file, and a refusal must leave none. So judge first, and again once it is held.
+    planned = _plan(target, wording, request.separate)
+    if planned.outcome in ("refused", "unchanged"):
+        return planned
+    with locked(target.place):
+        planned = _plan(target, wording, request.separate)
+        if planned.draft and not planned.refusals:
+            # The empty index comes first, so that no other writer sees a topic outside any store.
+            save(target.place.root, planned.started)
+            save(target.place.root, planned.draft.files)
+    return planned
+
+
+def _target(project: Snapshot, request: Request, name: str) -> Target:
+    if request.scope != "project":
+        if request.store:
+            raise MemtendError(f"--store chooses among the project's stores, so it does not go with {request.scope}")
+        return scopes.personal_target(project, request.scope)
+    holders = [store for store in scopes.project_stores(project) if names.topics_named(store, name)]
+    return scopes.project_target(project, request.store, holders)
+
+
+def _plan(target: Target, wording: Wording, separate: bool) -> Written:
+    before, store, started = scopes.opened(target)
+    today = wording.provenance.today
+    draft = drafting.draft_of(before, store, wording)
+    if draft.is_new and store.layout.described and not wording.description:
+        message = f"{draft.path} would be a new topic, and has no description"
+        return Written("refused", [Refusal(WEAK_DESCRIPTION.id, message, _DESCRIBE)], target)
+    if draft.is_new and not store.layout.described and _is_weak(wording):
+        message = "the description says no more than the name, and this layout needs none"
+        return Written("refused", [Refusal(WEAK_DESCRIPTION.id, message, _DESCRIBE)], target)
+    if not draft.files:
+        return Written("unchanged", (), target, draft)
+    look_alikes = _look_alikes(before, store, draft, today)
+    while separate and look_alikes.keys() - set(wording.separate_from):
+        wording = replace(wording, separate_from=[*dict.fromkeys([*wording.separate_from, *look_alikes])])
+        draft = drafting.draft_of(before, store, wording)
+        look_alikes = _look_alikes(before, store, draft, today)
+    outcome = judge_edits(before, draft.files, today)
+    found = [f for f in outcome.findings if f.status == "new" or f.rule is INDEX_OVER_BUDGET]
+    found = [f for f in found if f.path in draft.files and not (f.rule is DUPLICATE_TOPIC and f.blocking)]
+    refusals = [_duplicate(other, finding) for other, finding in look_alikes.items() if finding.blocking]
+    refusals += [_refusal(f) for f in found if _is_refused(f, before, outcome.snapshot)]
+    if refusals:
+        return Written("refused", refusals, target)
+    return Written("created" if draft.is_new else "extended", (), target, draft, found, started)
+
+
+def _is_weak(wording: Wording) -> bool:
+    """Where the gate reads no descriptions, one that is given still opens the topic."""
+    return bool(wording.description and weakness(wording.description, wording.name))
+
+
+def _look_alikes(before: Snapshot, store: Store, draft: Draft, today: date) -> dict[str, Finding]:
+    """The topics on the same ground as a new one: as things stand, and as the commit hook will see them.
+
+    To the hook, a topic that is not committed yet is new as well, and may be the one that it takes for the copy.
+    """
+    if not draft.is_new:
+        return {}
+    findings = list(judge_edits(before, draft.files, today, [DUPLICATE_TOPIC.check]).findings)
+    if fresh := {topic.path: topic.source.edited([]) for topic in drafting.uncommitted(before, store)}:
+        earlier = before.edited(dict.fromkeys(fresh))
+        findings += judge_edits(earlier, fresh | draft.files, today, [DUPLICATE_TOPIC.check]).blocking
+    pairs = ((f, {f.path, *f.related}) for f in findings if f.rule is DUPLICATE_TOPIC)
+    return {min(pair - {draft.path}): finding for finding, pair in pairs if draft.path in pair}
+
+
+def _duplicate(other: str, finding: Finding) -> Refusal:
+    message = finding.message if finding.path != other else f"{other} is on the same ground: this would repeat it"
+    return Refusal(DUPLICATE_TOPIC.id, message, "Extend that topic instead.", other)
+
+
+def _is_refused(finding: Finding, before: Snapshot, after: Snapshot) -> bool:
+    if finding.rule is CREDENTIAL:  # One that the file held already is not this writer's doing.
+        old, new = before.document(finding.path), after.document(finding.path)
+        return len(new.secrets if new else ()) > len(old.secrets if old else ())
+    return finding.blocking and finding.rule.id not in _REPORTED
+
+
+def _refusal(finding: Finding) -> Refusal:
+    if finding.rule is WEAK_DESCRIPTION:
+        return Refusal(finding.rule.id, finding.message, _DESCRIBE)
+    hint = _KEEP_IT_OUT if finding.rule is CREDENTIAL else finding.hint
+    return Refusal(finding.rule.id, f"{finding.path} as it would be: {finding.message}", hint)

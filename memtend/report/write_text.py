@@ -1,0 +1,88 @@
+"""What a write did, or why it was refused."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from memtend.checks.rule import Finding
+from memtend.recall.drafting import Draft
+from memtend.recall.scopes import Target, shown_path
+from memtend.recall.write import Refusal, Written
+from memtend.report import json_format
+from memtend.report.command import runnable
+from memtend.report.terminal import count, paint, plain
+from memtend.report.text import finding_line
+
+_PINNED = (
+    "Write it again with `--until YYYY-MM-DD`, which dates the fact in place. "
+    "Or edit it to say what stays true, or how to look the answer up."
+)
+
+
+def written_record(written: Written) -> dict[str, Any]:
+    draft, target = written.draft, written.target
+    return {
+        "version": json_format.VERSION,
+        "outcome": written.outcome,
+        "scope": target.scope if target else None,
+        "repo": target.place.root.as_posix() if target else None,
+        "path": draft.path if draft else None,
+        "added": draft.added if draft else 0,
+        "refusals": [refusal._asdict() | {"hint": _hint(refusal, target)} for refusal in written.refusals],
+        "findings": [json_format.finding_record(_for_a_writer(finding)) for finding in written.findings],
+    }
+
+
+def written_lines(written: Written) -> Iterator[str]:
+    draft, target = written.draft, written.target
+    if not draft or not target:
+        for refusal in written.refusals:
+            yield f"{paint(f'Refused ({refusal.rule}):', 'red')} {plain(refusal.message)}"
+            yield f"  {paint('→', 'green')} {plain(_hint(refusal, target))}"
+        yield "Nothing was written."
+        return
+    yield from (plain(f"Started a store: {shown_path(target.place, path)}") for path in written.started)
+    yield from map(plain, _done(draft, target))
+    for finding in map(_for_a_writer, written.findings):
+        yield finding_line(replace(finding, path=shown_path(target.place, finding.path)))
+        yield f"  {paint('→', 'green')} {plain(runnable(finding.hint))}"
+    blocking = sorted({finding.rule.id for finding in written.findings if finding.blocking})
+    if blocking and target.place.repo:
+        yield paint(
+            f"It is written, but the commit would be blocked until this is mended: {', '.join(blocking)}.", "red"
+        )
+
+
+def _done(draft: Draft, target: Target) -> Iterator[str]:
+    path = shown_path(target.place, draft.path)
+    if draft.is_new:
+        indexes = [other for other in draft.files if other != draft.path and other not in draft.separate_from]
+        listed = f", and listed it in {shown_path(target.place, indexes[0])}" if indexes else ""
+        yield f"Created {path} with {count(draft.added, 'fact')}{listed}."
+    elif draft.added:
+        yield f"Added {count(draft.added, 'fact')} to {path}."
+    if draft.redated:
+        yield f"Set the expiry of {count(draft.redated, 'fact')} already in {path}."
+    if repeats := draft.known - draft.redated:
+        yield f"{count(repeats, 'fact')} {'is' if repeats == 1 else 'are'} in {path} already."
+    if draft.separate_from:
+        yield f"Recorded as separate from {', '.join(draft.separate_from)}."
+    if draft.kept_description:
+        yield "The topic keeps its description; edit the file to change that."
+
+
+def _hint(refusal: Refusal, target: Target | None) -> str:
+    if not refusal.related or not target:
+        return runnable(refusal.hint)
+    scope = f" --scope {target.scope}" if target.scope != "project" else ""
+    command = f"memtend write {shlex.quote(refusal.related)}{scope} --fact TEXT"
+    return runnable(f"Add what is new with `{command}`. If this is another subject, write it again with --separate.")
+
+
+def _for_a_writer(finding: Finding) -> Finding:
+    """Only a fact can be dated in place; the first lines of a new topic are its description."""
+    is_fact = finding.rule.id == "pinned" and "[until:" in finding.hint
+    return replace(finding, hint=_PINNED) if is_fact else finding
