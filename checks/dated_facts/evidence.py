@@ -17,4 +17,4 @@ class Evidence(NamedTuple):
 
     @property
     def words(self) -> str:
-        return self.sentence.text[slice(*self.span)].strip(" \n,;(—|-")
+        return self.sentence.text[slice(*self.span)].lstrip(":").strip(" \n,;(—|-")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
+from itertools import chain
 
 from memtend.checks.dated_facts.phrases import END, START
 
@@ -54,32 +55,15 @@ class Sentence:
         """Its offset in the passage."""
 
     @cached_property
-    def _read(self) -> tuple[list[str], list[int]]:
-        words, sources = [START], [0]
-        for source, written in enumerate(pattern(_WORD, 0).findall(self.said)):
-            word = written.lower()
-            if word.isalpha() and word != "cannot":
-                words.append(word)
-                sources.append(source)
-            else:
-                for part in _normal(word):
-                    words.append(part)
-                    sources.append(source)
-        return [*words, END], [*sources, sources[-1]]
-
-    @property
     def words(self) -> Sequence[str]:
         """In lower case, between START and END. A number, name or quotation is its kind: `<n>`, `<code>`."""
-        return self._read[0]
-
-    @cached_property
-    def _spans(self) -> list[tuple[int, int]]:
-        return [match.span() for match in pattern(_WORD, 0).finditer(self.said)] or [(0, 0)]
+        return [START, *chain.from_iterable(map(_normal, pattern(_WORD, 0).findall(self.said))), END]
 
     def span(self, first: int, last: int) -> tuple[int, int]:
         """The offsets in `text` of these words."""
-        sources = self._read[1]
-        return self._spans[sources[first]][0], self._spans[sources[last]][1]
+        spans = [match.span() for match in pattern(_WORD, 0).finditer(self.said) for _ in _normal(match[0])]
+        spans = [spans[0], *spans, spans[-1]]
+        return spans[first][0], spans[last][1]
 
 
 def sentences(text: str) -> Iterator[Sentence]:
@@ -104,15 +88,16 @@ def _blanked(match: re.Match[str]) -> str:
     return filler * len(mention)
 
 
+@lru_cache(maxsize=20_000)
 def _normal(word: str) -> Sequence[str]:
     if word[0] <= _QUOTE:
         return ({_CODE: "<code>", _NUMBERED_CODE: "<id>", _QUOTE: "<quote>"}[word[0]],)
-    word = word.replace("’", "'")
+    word = word.lower().replace("’", "'")
     if word in _SPELLINGS:
         return _SPELLINGS[word].split()
     if "'" in word:
         return next(((word.removesuffix(end), full) for end, full in _CONTRACTIONS if word.endswith(end)), (word,))
-    if len(word) == 1 and not word.isdigit():
+    if word.isalpha() or (len(word) == 1 and not word.isdigit()):
         return (word,)
     if number := pattern(_NUMBER, 0).fullmatch(word):
         return (f"<{number.lastgroup}>",)

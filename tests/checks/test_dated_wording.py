@@ -73,6 +73,11 @@ def test_each_signal_finds_its_example(signal):
     The next free ADR number is 19.
     The tax module is completely untested.
     Maren is back tomorrow.
+    The invoice list is not paginated yet.
+    Waiting on the bank to enable SEPA.
+    Sprint 14 is active.
+    Tests: 45 passed, 2 failed
+    Last deployed commit is 4be91c0.
     We switched the DNS over yesterday.
     Ship the importer by Friday, since the demo is next Monday.
     Use npm; the pnpm switch is not yet merged.
@@ -91,6 +96,10 @@ def test_pinned(text):
     Dark mode is planned for a later release.
     The test is skipped until the upstream bug is fixed.
     The report is due Friday.
+    We have 14 customers.
+    The app is at version 1.4.2.
+    Will add caching later.
+    Need to add paging to the list.
     2026-03-01: the ledger PR is still open.
     Die Suche ist noch nicht fertig.
     L'export est désactivé pour l'instant.

@@ -130,6 +130,7 @@ SIGNALS = (
             @be|:|—|( tbd
             to be determined|decided $|with|later
             @be next $|to|up
+            @be not -ed yet $
             @be|:|—|, still missing|needed|todo
             ^|( not yet
             not yet been|be? @changed|committed|pushed|run|enforced|applied|configured|resolved|released|created
@@ -184,6 +185,8 @@ SIGNALS = (
             should be @changed
             to be @changed later|in|once|when
             will land|ship|follow|come|arrive
+            ^ we|i? will … later|soon|eventually $
+            ^ still? need to add|fix|implement|write|update|migrate|investigate|decide|remove|finish
             highest|top priority $|because|item|fix
             highest-priority item|fix|task|gap
         """,
@@ -207,13 +210,17 @@ SIGNALS = (
             @be being migrated|rewritten|refactored|investigated|reworked|phased|ported|developed|redesigned|worked
             @count uncommitted|unpushed|unmerged
             @count commits ahead|behind
+            ^ waiting|blocked on !<code>|a|an … to
+            sprint|phase|milestone @value @be active|current|ongoing
             @be|still blocked on … @verdict|@item
         """,
         doubtful="""
             @be|^|(|:|—|, awaiting|pending !<code>|state|status|:
             @be blocked on
             @be|still|remain|remains uncommitted|unpushed
-            @be working on
+            @be working|preparing on|for
+            unmerged|unpushed work|changes|commits
+            ^ waiting|blocked on
             @be|, ready for|to review|merge
             :|—|( in-progress|ongoing|paused $
             ci|build|suite|pipeline|main @be red|failing|broken
@@ -259,6 +266,7 @@ SIGNALS = (
             @have|contains|totals <n> unit|integration|passing|<id>? @tests
             there @be <n> … @tests|migrations
             ^ total|tests : <n> … @tests
+            ^ tests : <n>|<ratio> passed|pass
             test count|total|baseline @be|:|= now? <n>
             total @tests : <n>
             coverage @be|:|stands|sits now? at? <percent>
@@ -275,6 +283,7 @@ SIGNALS = (
             <percent>|<ratio> complete|done|implemented|migrated
             ( <n> lines|loc )
             there @be <n> @grows
+            we have <n> @grows
             ^ <n> @grows use|have|remain|exist|import|need
             <n> @grows total|remain
             ^ total : <n> @grows
@@ -282,7 +291,7 @@ SIGNALS = (
             all <n> … implemented
             <n> … @be? published|uploaded|scheduled|queued|remaining|outstanding|open|pending $
             @be about|over|around? <n> lines|loc $
-            @have|contains about|over|around? <n> @grows $|in|across|and|total
+            @have|contains about|over|around <n> @grows $|in|across|and|total
             <n> hardcoded|untested|missing|unused|remaining|known
         """,
     ),
@@ -301,6 +310,7 @@ SIGNALS = (
             @value is the latest|newest|highest|current @series|$
             migrations|adrs go|run|@be? up to|through @value
             head @be at <id>
+            ^|the last deployed|published|shipped|released|applied|merged @series is|: @value
             current … count|total|number|baseline|head|streak @be|:|= @value
             latest|newest|highest … @series @be|:|= <code>
             @series|@stage @value through|to|— @value @be @done
@@ -312,6 +322,7 @@ SIGNALS = (
             @be the latest|newest
             we @be on|at <version>|<n>
             ^ version : <version>
+            @be at|on version <version>|<n>
         """,
     ),
     Signal(
