@@ -95,7 +95,8 @@ def decode(data: bytes) -> Source:
         line = data.count(b"\n", 0, error.start) + 1
         raise UnreadableError(f"line {line} is not valid {encoding.upper()}") from error
     if "\0" in raw:
-        raise UnreadableError("it is binary, not text")
+        line = raw.count("\n", 0, raw.index("\0")) + 1
+        raise UnreadableError(f"line {line} holds a NUL byte, so it is binary, not text")
     return Source(raw, encoding, bom)
 
 

@@ -27,7 +27,11 @@ def test_an_edit_is_saved_the_way_the_file_was(save):
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(b"ok\ncaf\xe9\n", "line 2 is not valid UTF-8"), (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "it is binary, not text")],
+    [
+        (b"ok\ncaf\xe9\n", "line 2 is not valid UTF-8"),
+        (b"Escapes\n\nWrite `\0` as text.\n", "line 3 holds a NUL byte"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "it is binary, not text"),
+    ],
 )
 def test_what_is_not_text_is_refused(data, cause):
     with pytest.raises(UnreadableError, match=cause):
