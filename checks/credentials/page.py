@@ -9,11 +9,13 @@ _LOWER = bytes(range(256)).lower()
 _LETTERS = bytes(byte if 97 <= byte <= 122 else 32 for byte in _LOWER)
 _RUNS = bytes(120 if bytes([byte]).isalnum() or byte in b"_-." else 32 for byte in range(256))
 _CLASSES = bytes(
-    97 if char.islower() else 65 if char.isupper() else 48 if char.isdigit() else 32
+    97 if char.islower() else 65 if char.isupper() else 48 if char.isdigit() else 32 if char in b" \t\n,:;" else 33
     for char in (bytes([byte]) for byte in range(256))
 )
 # In the classes' spelling: a letter after a digit, or capitals too close together for a name.
 _JUMBLES = (b"0a", b"0A", b"aAA", b"aAaA")
+# The same for anything but plain words and dates. `!` stands for punctuation.
+_ODDITIES = (b"!a", b"a!", b"!A", b"A!", b"a0", b"A0", b"aA", *_JUMBLES, b"00000", b"0000 ", b"0000! ", b"a" * 16)
 
 
 class Page:
@@ -45,6 +47,10 @@ class Page:
         """Every long random value has one."""
         stretch = self._classes[max(0, start) : end]
         return any(jumble in stretch for jumble in _JUMBLES)
+
+    def is_plain_words(self, start: int, end: int) -> bool:
+        stretch = self._classes[max(0, start) : end] + b" " * (end >= len(self.text))
+        return not any(oddity in stretch for oddity in _ODDITIES)
 
     def has_a_digit(self, start: int, end: int) -> bool:
         return b"0" in self._classes[max(0, start) : end]

@@ -57,7 +57,9 @@ def _labelled(page: Page) -> Iterator[Secret]:
 def _may_have_a_value(page: Page, label: labels.Label) -> bool:
     """Notes say "key", "token" and "pass" all the time, and seldom near anything that could be one."""
     near = label.start - 80, label.end + 160
-    if label.kind in (labels.PASSWORD, labels.PASSPHRASE, labels.LOGIN) or page.has_a_jumble(*near):
+    if label.kind in (labels.PASSWORD, labels.LOGIN):
+        return not page.is_plain_words(*near)
+    if label.kind is labels.PASSPHRASE or page.has_a_jumble(*near):
         return True
     return label.kind not in (labels.TOKEN, labels.MAYBE_KEY) and page.has_a_digit(label.start - 40, label.end + 80)
 
