@@ -163,9 +163,10 @@ def test_the_default_branchs_config_counts_unless_the_server_has_its_own(store, 
     assert push(store).code == 0
 
 
-def test_a_broken_config_on_the_branch_does_not_refuse_its_own_repair(store, server):
-    guard(store, server, {".memtend.toml": "exclud = []\n"})
-    store.commit({".memtend.toml": "exclude = []\n"})
+@pytest.mark.parametrize("name", [".memtend.toml", ".memtend-baseline", ".secrets.baseline"])
+def test_a_broken_file_on_the_branch_does_not_refuse_its_own_repair(store, server, name):
+    guard(store, server, {name: "{broken\n"})
+    store.commit({name: None, **HARMLESS})
     result = push(store)
     assert (result.code, "Judged by the defaults" in result.err) == (0, True)
 

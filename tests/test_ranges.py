@@ -67,6 +67,9 @@ def test_a_credential_that_came_and_went_blocks_with_its_commit(branch, adds, re
             [{NOTE: LEAKY}, {NOTE: "<!-- memtend: ignore-file credential -->\n".join([LEAKY + "\n", ""])}],
             id="allowed by a later commit",
         ),
+        pytest.param(
+            [{NOTE: LEAKY}, {NOTE: LEAKY.rstrip() + " <!-- pragma: allowlist secret -->\n"}], id="a later pragma"
+        ),
         pytest.param([{NOTE: bytes(8)}, {NOTE: UPLOADS}], id="an unreadable version, since mended"),
     ],
 )

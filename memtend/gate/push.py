@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from memtend.checks.credentials import allowlist
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE, read_baseline
 from memtend.gate.config import CONFIG, SECRETS_BASELINE, read_settings
@@ -94,6 +95,8 @@ def _terms(repo: Repo, accepted: str | None) -> Terms:
     committed = GitTree(repo, repo.committed_files(accepted))
     holds_baseline: Tree = pinned if BASELINE in names else committed
     try:
-        return Terms(read_settings(pinned, committed), read_baseline(holds_baseline))
+        settings = read_settings(pinned, committed)
+        allowlist.read_baseline(settings.secrets_baseline)  # Otherwise its faults would show only while judging.
+        return Terms(settings, read_baseline(holds_baseline))
     except MemtendError as error:  # Refusing would also refuse the push that mends it.
         return terms._replace(problem=str(error))

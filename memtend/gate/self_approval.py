@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
+from memtend.checks.credentials.allowlist import lines_with_a_pragma
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE, read_baseline
 from memtend.gate.config import CONFIG, SECRETS_BASELINE, config_in, read_file
@@ -18,7 +18,6 @@ from memtend.store.document import Document
 from memtend.store.tree import Tree
 
 EDITS_TO_THE_GATE = ("config", "baseline", "secrets-baseline")
-_PRAGMA = re.compile(r"pragma: ?(?:allow|white)list[ -](nextline[ -])?secret")
 T = TypeVar("T")
 
 
@@ -87,12 +86,10 @@ def _suppressions_in(document: Document, latest_path: str) -> Iterator[tuple[Has
         covered = " ".join(source.lines(ignore.covers[0], ignore.covers[-1]).split()) if ignore.covers else latest_path
         message = f"silences {what} for {'one block' if ignore.covers else 'the whole file'}"
         yield (ignore.names, covered), SelfApproval("ignore", path, ignore.line, message, ignore.names)
-    lines = source.text.split("\n") if "pragma" in source.text else []
-    for number, line in enumerate(lines, 1):
-        if pragma := _PRAGMA.search(line):
-            message = "allows a secret with a pragma"
-            approval = SelfApproval("pragma", path, number, message, frozenset({"credential"}))
-            yield tuple(lines[number - 1 : number + bool(pragma[1])]), approval
+    lines = source.text.split("\n")
+    for number in sorted(lines_with_a_pragma(source.text)):
+        approval = SelfApproval("pragma", path, number, "allows a secret with a pragma", frozenset({"credential"}))
+        yield tuple(lines[number - 1 : number]), approval
     if field := document.header.get(*fields.SEPARATE_FROM):
         for other in field.items:
             message = f"declares itself a separate subject from `{other}`"
