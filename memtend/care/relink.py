@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Mapping
 from urllib.parse import quote
 
 from memtend.store.blocks import Link
 from memtend.store.document import Document
 from memtend.store.paths import is_within, within
-from memtend.store.resolver import name_key, target_path
+from memtend.store.resolver import name_key, target_path, without_line_suffix
 from memtend.store.source import Edit
 
 
@@ -47,29 +48,37 @@ def respelled(link: Link, old: str, new: str, folder: str, root: str) -> str:
 def retargeted(document: Document, link: Link, old: str, new: str, root: str) -> list[Edit]:
     """Edits that make the link lead to `new`. A label that only spelt the old file name follows it."""
     spelled = respelled(link, old, new, document.folder, root)
-    written = link.target.partition("#")[0]
-    if link.kind == "markdown":
-        written = written.partition("?")[0]
-    elif link.kind != "wiki":
-        written = written.removeprefix("@")[: len(target_path(link))]
-    text = document.text
+    names = {posixpath.basename(old): posixpath.basename(new), stem_of(old): stem_of(new), old: new}
+    return rewritten(document, link, spelled, names)
+
+
+def rewritten(document: Document, link: Link, spelled: str, names: Mapping[str, str]) -> list[Edit]:
+    """Edits that put `spelled` for the link's path, and replace a label that is that path or one of `names`.
+
+    Anchor, query, line number and title stay.
+    """
+    text, written = document.text, link.target.partition("#")[0].strip()
     if link.kind != "markdown":
+        written = written if link.kind == "wiki" else written.removeprefix("@")[: len(target_path(link))]
         start = text.find(written, link.start, link.end)
         return [Edit(start, start + len(written), spelled)] if start >= 0 else []
-    start = _destination(text, link, written)
-    if start < 0:
-        return []
-    edits = [Edit(start, start + len(written), spelled if text[start - 1] == "<" else href(spelled))]
-    label = re.match(r"!?\[[*`]*([^\]*`]+)", text[link.start : link.end])
-    names = {target_path(link): spelled, posixpath.basename(old): posixpath.basename(new), stem_of(old): stem_of(new)}
-    if label and label[1] in names and text[link.end - 1] == ")":
-        edits.append(Edit(link.start + label.start(1), link.start + label.end(1), names[label[1]]))
+    written = without_line_suffix(written.partition("?")[0])
+    edits = [
+        Edit(start, end, href(spelled).replace("%20", " ") if text[start - 1] == "<" else href(spelled))
+        for start, end in _destinations(text, link, written)
+    ]
+    label = re.match(r"!?\[[*`]*([^\[\]*`]+)[*`]*\][(\[](?!\])", text[link.start : link.end])
+    if edits and label and (words := {**names, target_path(link): spelled}.get(label[1])):
+        edits.append(Edit(link.start + label.start(1), link.start + label.end(1), re.sub(r"[][]", r"\\\g<0>", words)))
     return edits
 
 
-def _destination(text: str, link: Link, written: str) -> int:
-    """Where the target stands: in the link itself or, for `[label][name]`, in the definition of the name."""
-    if text[link.end - 1] != "]":
-        return text.rfind(written, max(link.start, text.rfind("](", link.start, link.end)), link.end)
-    definition = re.search(rf"(?m)^ {{0,3}}\[[^\]\n]+\]:\s*<?({re.escape(written)})(?=[\s>#?]|$)", text)
-    return definition.start(1) if definition else -1
+def _destinations(text: str, link: Link, written: str) -> list[tuple[int, int]]:
+    """Where the path stands: in the link itself or, for `[label][name]`, in each definition that has it."""
+    escapable = (re.escape(sign) if sign.isalnum() else rf"\\?{re.escape(sign)}" for sign in written)
+    path = "".join(escapable).replace(r"\\?\&", r"\\?&(?:amp;)?")
+    if text[link.end - 1] == "]":
+        definitions = re.finditer(rf"(?m)^[ >]*+\[[^\]\n]+\]:\s*<?({path})(?=[\s>#?:]|$)", text)
+        return [definition.span(1) for definition in definitions]
+    inline = re.compile(rf"""(?:\]\([\s>]*<?|(?i:href)=["'])({path})""").finditer(text, link.start, link.end)
+    return [match.span(1) for match in inline][-1:]

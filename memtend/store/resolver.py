@@ -34,7 +34,11 @@ def target_path(link: Link) -> str:
         target = unquote(target.partition("?")[0])
     elif link.kind != "wiki":
         target = target.removeprefix("@")
-    return (_LINE_SUFFIX.sub("", target) if ":" in target else target).replace("\\", "/")
+    return without_line_suffix(target).replace("\\", "/")
+
+
+def without_line_suffix(target: str) -> str:
+    return _LINE_SUFFIX.sub("", target) if ":" in target else target
 
 
 class Resolver:
