@@ -200,7 +200,7 @@ def _missing(store: Store, headless: list[Document]) -> Iterator[Finding]:
     if store.layout.frontmatter == "none":
         return
     folders = {topic.folder for topic in headless}
-    counts = Counter((topic.folder, topic.outline.has_header) for topic in store.topics if topic.folder in folders)
+    counts = Counter((topic.folder, _is_labelled(topic)) for topic in store.topics if topic.folder in folders)
     for topic in headless:
         with_header = counts[topic.folder, True]
         others = with_header + counts[topic.folder, False] - 1
@@ -211,6 +211,12 @@ def _missing(store: Store, headless: list[Document]) -> Iterator[Finding]:
         else:
             continue
         yield MISSING.finding(topic.path, 1, message, MISSING.action)
+
+
+def _is_labelled(topic: Document) -> bool:
+    """Headers that hold only dates, as a backfill leaves them, set no custom for a new topic to follow."""
+    outline = topic.outline
+    return bool(outline.identity or outline.description or outline.type)
 
 
 def _stale(store: Store, topic: Document, context: Context) -> Iterator[Finding]:

@@ -59,6 +59,12 @@ def _replace(target: Path, data: bytes, executable: bool) -> None:
             temporary.unlink(missing_ok=True)
 
 
+def clear_leftover(root: Path, path: str) -> None:
+    """Remove what a writer of `path` left beside it when it was killed. The caller holds the lock."""
+    with contextlib.suppress(OSError):
+        inside(root, path).with_name(_TEMPORARY).unlink()
+
+
 def write_state(place: Place, name: str, data: bytes | None) -> bool:
     """Write a file of `.memtend/`, the folder of local state, which ignores itself."""
     write_file(place.root, f"{STATE}/.gitignore", b"*\n")

@@ -30,6 +30,15 @@ COMMANDS = {
         "queue": "list what needs doing, most urgent first",
         "status": "show coverage of review dates, expiry and evidence",
     },
+    "Fix (each a preview, until --apply is given)": {
+        "backfill": "derive review and expiry dates from git",
+        "plan-fixes": "say what would mend stale or undated topics",
+        "review": "record that a topic was checked against its evidence",
+        "clean": "remove empty topics, repeated facts and dead index lines",
+        "mv": "rename a topic and update every link to it",
+        "index": "--split an index that is over its budget",
+        "undo": "take back an applied fix, at once",
+    },
     "Write and recall": {
         "write": "add facts to a topic, or start one, checked first",
         "find": "rank topics by the words of a question",

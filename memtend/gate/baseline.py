@@ -45,6 +45,17 @@ def baseline_text(findings: Iterable[Finding]) -> str:
     return _HEADER + "".join(sorted(lines))
 
 
+def with_rename(baseline: bytes, old: str, new: str) -> bytes:
+    """The baseline with one file's lines under its new name, and still sorted."""
+    was, now = (f"{_escaped(path)} ".encode() for path in (old, new))
+    lines = baseline.splitlines(keepends=True)
+    if not any(line.startswith(was) for line in lines):
+        return baseline
+    lines = [line if line.endswith(b"\n") else line + b"\n" for line in lines]
+    entries = (now + line[len(was) :] if line.startswith(was) else line for line in lines if line[:1] != b"#")
+    return b"".join([*(line for line in lines if line[:1] == b"#"), *sorted(entries)])
+
+
 def _escaped(path: str) -> str:
     return re.sub(r"[%#\s\x00-\x1f\udc80-\udcff]", lambda match: quote(match[0], errors="surrogateescape"), path)
 

@@ -152,12 +152,16 @@ def judge_history(place: Place, today: date) -> Outcome:
 
 
 def judge_edits(
-    before: Snapshot, edits: Mapping[str, bytes | None], today: date, names: Sequence[str] = checks.NAMES
+    before: Snapshot,
+    edits: Mapping[str, bytes | None],
+    today: date,
+    names: Sequence[str] = checks.NAMES,
+    renames: Mapping[str, str] | None = None,
 ) -> Outcome:
     """What writing (or, for None, removing) these files would introduce. Nothing touches the disk."""
     after = before.edited(edits)
     touched = frozenset(path for path, data in edits.items() if data is not None)
-    return judge_change(after, [Parent(before.tree, touched)], today, names)
+    return judge_change(after, [Parent(before.tree, touched, lambda: renames or {})], today, names)
 
 
 def _commit(repo: Repo, ref: str) -> str:

@@ -1,0 +1,54 @@
+"""Writes dates into a topic's frontmatter."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from datetime import date, timedelta
+
+from memtend.store.document import Document
+from memtend.store.header import read_header
+from memtend.store.model import Store
+from memtend.store.source import Edit, decode
+
+_VALUE = re.compile(r"""[^:\n]+:(?P<gap>[ \t]*+)(?P<quote>["']?)(?P<value>(?:[^"'#\s]|[ \t]++(?=[^"'#\s]))*+)""")
+UNEDITABLE = "its frontmatter is not plain `key: value` lines; `memtend check` tells if it is invalid"
+
+
+def why_no_dates(store: Store) -> str | None:
+    if not store.layout.allows_extra_keys:
+        return "the owner of this store (Letta) rejects any further frontmatter key"
+    if not store.layout.takes_dates:
+        return f"the {store.layout.name} layout has no frontmatter to hold dates"
+    return None
+
+
+def window_end(store: Store, day: date) -> date:
+    return day + timedelta(min(store.layout.stale_after_days, (date.max - day).days))
+
+
+def with_dates(topic: Document, dates: Mapping[tuple[str, ...], date]) -> bytes | None:
+    """Each date goes under whichever of its keys the topic has, or else the first. None if that is not safe."""
+    header, source = topic.header, topic.source
+    if any(problem.kind == "invalid" for problem in header.problems):
+        return None
+    edits, lines = [], ""
+    for keys, day in dates.items():
+        if not (field := header.get(*keys)):
+            lines += f"{keys[0]}: {day}\n"
+        elif written := _VALUE.match(source.text, *source.span(field.line)):
+            before = "" if written["gap"] else " "
+            after = " " if source.text.startswith("#", written.end()) else ""
+            edits.append(Edit(*written.span("value"), f"{before}{day}{after}"))
+    if lines:
+        edits.append(Edit(header.end, header.end, lines if header.present else f"---\n{lines}---\n\n"))
+    data = source.edited(edits)
+    return data if _reads_back(source.text, decode(data).text, dates) else None
+
+
+def _reads_back(old_text: str, new_text: str, dates: Mapping[tuple[str, ...], date]) -> bool:
+    old, new = read_header(old_text), read_header(new_text)
+    changed = {"metadata", *(key for keys in dates for key in keys)}
+    others = [[(f.parent, f.key, f.value) for f in side.fields if f.key not in changed] for side in (old, new)]
+    has_dates = all(new.value(*keys) == day.isoformat() for keys, day in dates.items())
+    return has_dates and others[0] == others[1] and len(new.problems) <= len(old.problems)

@@ -1,0 +1,130 @@
+"""Renames a topic, and keeps every link to it and from it leading where it did."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+
+from memtend.care.fixes.move_links import Move, header_edits, link_edits, own_name_edits
+from memtend.care.fixes.plan import Note, Plan, topic_named
+from memtend.care.fixes.receipt import require_editable
+from memtend.checks.credentials import screen_for
+from memtend.checks.rule import excerpt
+from memtend.errors import MemtendError
+from memtend.gate.baseline import BASELINE, with_rename
+from memtend.gate.config import read_file
+from memtend.gate.snapshot import Snapshot
+from memtend.store.document import Document, is_markdown
+from memtend.store.model import Store
+from memtend.store.paths import is_within, join
+from memtend.store.resolver import name_key
+from memtend.store.source import Edit
+
+# Windows refuses some of these in a file name, and the rest end a link.
+_UNFIT = re.compile(r'[\x00-\x1f\x7f<>:"|?*\\#\[\]`\ud800-\udfff]')
+_LONGEST_NAME = 240
+
+
+def plan_move(snapshot: Snapshot, name: str, new_name: str) -> Plan:
+    store, topic = topic_named(snapshot, name)
+    old, new = topic.path, _destination(snapshot, store, topic, new_name)
+    naming = own_name_edits(topic, new)
+    move = Move(old, new, snapshot, snapshot.edited({new: topic.source.edited(naming), old: None}))
+    files: dict[str, bytes | None] = {new: topic.source.edited(naming)}
+    steps = [Note(old, 0, f"move to {new}")]
+    for document in _readers(snapshot, topic):
+        edits = {*link_edits(move, document), *header_edits(move, document), *(naming if document is topic else ())}
+        if edits := {edit for edit in edits if document.text[edit.start : edit.end] != edit.text}:
+            files[move.of(document.path)] = document.source.edited(edits)
+            steps += _steps(document, move.of(document.path), sorted(edits))
+    if (baseline := read_file(snapshot.tree, BASELINE)) and (renamed := with_rename(baseline, old, new)) != baseline:
+        files[BASELINE] = renamed
+        steps.append(Note(BASELINE, 0, "follow the rename"))
+    files[old] = None
+    after = snapshot.edited(files)
+    _require_same_store(store, after, move)
+    _require_same_links(move, after)
+    return Plan(files, steps, list(_mentions(after, topic, new)), renames={old: new})
+
+
+def _destination(snapshot: Snapshot, store: Store, topic: Document, name: str) -> str:
+    place, name = snapshot.place, name.replace(os.sep, "/")
+    if screen_for(snapshot.settings)(name):
+        raise MemtendError("the new name holds a credential")
+    if snapshot.tree.symlink(topic.path):
+        raise MemtendError(f"{topic.path}: it is a symlink; move the file that it points to")
+    is_folder = name.endswith("/") or os.path.isdir(name)
+    path = place.relative(name) if "/" in name or is_folder else join(topic.folder, name)
+    if not is_within(path, store.root):
+        path = posixpath.normpath(join(store.root, name))
+    if is_folder:
+        path = join(path, posixpath.basename(topic.path))
+    path = path if is_markdown(path) else f"{path}.md"
+    if not name.strip() or _UNFIT.search(path) or len(posixpath.basename(path).encode()) > _LONGEST_NAME:
+        raise MemtendError(f"`{excerpt(name)}` cannot name a topic: it would not work in a link or on every system")
+    require_editable(place, path)
+    taken = (other for other in snapshot.tree.paths if other != topic.path and other.casefold() == path.casefold())
+    # Where case does not count, this also stops a change of case alone, which would remove the file just written.
+    if os.path.lexists(place.root / path) or any(taken):
+        raise MemtendError(f"{path}: it exists already")
+    if place.repo and place.repo.ignores(path):
+        raise MemtendError(f"{path}: git ignores it, so the topic would leave the store")
+    return path
+
+
+def _readers(snapshot: Snapshot, topic: Document) -> Iterator[Document]:
+    """The Markdown of every store, and any other that has the topic's name in it, such as CLAUDE.md."""
+    tree, first_word = snapshot.tree, re.split(r"[\W_]", topic.stem)[0]
+    for path in sorted(filter(is_markdown, tree.paths)):
+        if not tree.symlink(path):
+            document = snapshot.shelf.document(tree, path)
+            if snapshot.store_of(path) or first_word in document.source.text:
+                yield document
+
+
+def _steps(document: Document, path: str, edits: list[Edit]) -> Iterator[Note]:
+    by_line: dict[int, list[str]] = {}
+    for start, end, text in edits:
+        change = f"{excerpt(document.text[start:end])} → {excerpt(text)}"
+        by_line.setdefault(document.text.count("\n", 0, start) + 1, []).append(change)
+    return (Note(path, line, ", ".join(dict.fromkeys(changes))) for line, changes in by_line.items())
+
+
+def _require_same_store(store: Store, after: Snapshot, move: Move) -> None:
+    home = after.store_of(move.new)
+    if not home or home.root != store.root or home.roles[move.new] not in ("topic", "record"):
+        raise MemtendError(f"{move.new}: a file there would not be a topic of {store.topic_folder or 'this store'}")
+
+
+def _require_same_links(move: Move, after: Snapshot) -> None:
+    """A new name can capture another topic's wikilinks, or be one that some form of link cannot spell."""
+    for store in move.before.stores:
+        for note in store.notes:
+            if not (home := after.store_of(move.of(note.path))):
+                continue
+            moved = home.documents[move.of(note.path)]
+            targets = {(link.line, home.resolve(moved, link)) for link in moved.links}
+            for link in note.links:
+                target = store.resolve(note, link)
+                is_meant = target in store.documents and (link.is_explicit or is_markdown(link.target))
+                if target and is_meant and (link.line, move.of(target)) not in targets:
+                    raise MemtendError(
+                        f"{note.path}:{link.line}: the link {excerpt(link.target)} would no longer lead to "
+                        f"{move.of(target)}, so nothing was written; choose another name, or rewrite that link"
+                    )
+
+
+def _mentions(after: Snapshot, topic: Document, new: str) -> Iterator[Note]:
+    """The old name where it is no link, as in a code block, or may be a word for something else."""
+    if name_key(topic.stem) == name_key(posixpath.basename(new)):
+        return
+    stem = re.escape(topic.stem)
+    pattern = re.compile(rf"(?<![\w-]){stem}\.md(?![\w-])|`{stem}`|\[\[{stem}[\]|#]")
+    for store in after.stores:
+        for note in store.notes:
+            live = {link.line for link in note.links if topic.stem in link.target and store.resolve(note, link)}
+            for number, line in enumerate(note.text.split("\n"), 1):
+                if number not in live and pattern.search(line):
+                    yield Note(note.path, number, f"it says {topic.stem}, but not as a link to the topic")

@@ -1,0 +1,82 @@
+"""What a fix would do."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from memtend.checks.credentials import CREDENTIAL
+from memtend.checks.hygiene import CONFLICT_MARKER, UNREADABLE
+from memtend.checks.rule import Finding
+from memtend.errors import MemtendError
+from memtend.gate.findings import find
+from memtend.gate.modes import judge_edits
+from memtend.gate.snapshot import Snapshot
+from memtend.store.document import Document
+from memtend.store.model import Store
+
+_HANDS_OFF = {
+    CREDENTIAL: "it holds a credential, which would block the commit; remove that first",
+    CONFLICT_MARKER: "it is in the middle of a conflict",
+    UNREADABLE: "it could not be read",
+}
+
+
+class Note(NamedTuple):
+    """One line of a preview and of a receipt. Build it from masked text alone."""
+
+    path: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Plan:
+    files: Mapping[str, bytes | None] = field(default_factory=dict)
+    """New bytes, or None to remove. Written in this order, so a file that receives text comes before the one
+    that gives it up."""
+    steps: Sequence[Note] = ()
+    left: Sequence[Note] = ()
+    """What the fix does not touch, and why."""
+    summary: str = ""
+    renames: Mapping[str, str] = field(default_factory=dict)
+
+
+def blockers(snapshot: Snapshot, plan: Plan, today: date) -> list[Finding]:
+    """What the gate would block if the plan were committed."""
+    return list(judge_edits(snapshot, plan.files, today, renames=plan.renames).blocking) if plan.files else []
+
+
+def hands_off(findings: Sequence[Finding]) -> dict[str, Note]:
+    """The files that a sweep over a store passes by."""
+    found = (finding for finding in reversed(findings) if finding.rule in _HANDS_OFF)
+    return {finding.path: Note(finding.path, finding.line, _HANDS_OFF[finding.rule]) for finding in found}
+
+
+def faults(snapshot: Snapshot, today: date, focus: frozenset[str], *checks: str) -> list[Finding]:
+    """Enough for `hands_off`, and the findings of any further checks."""
+    return find(snapshot, today, ["credentials", "hygiene", *checks], focus)
+
+
+def topic_named(snapshot: Snapshot, name: str) -> tuple[Store, Document]:
+    """By its path from the current folder or, as in a wikilink, by its stem or name."""
+    stores = snapshot.require_stores()
+    path = snapshot.place.relative(name)
+    paths = [path] if snapshot.store_of(path) else sorted({store.resolver.by_name(name) or "" for store in stores})
+    found = [(store, store.documents[path]) for path in paths if (store := snapshot.store_of(path))]
+    if len(found) > 1:
+        raise MemtendError(f"`{name}` names several topics: {', '.join(topic.path for _, topic in found)}")
+    if not found:
+        stems = [topic.stem for store in stores for topic in store.topics]
+        nearest = get_close_matches(name, stems, n=1)
+        advice = f"did you mean `{nearest[0]}`?" if nearest else "`memtend find WORDS` looks for one"
+        raise MemtendError(f"{name}: no such topic; {advice}")
+    store, topic = found[0]
+    if store.roles[topic.path] not in ("topic", "record"):
+        raise MemtendError(f"{topic.path}: it is not a topic")
+    if topic.error:
+        raise MemtendError(f"{topic.path}: {topic.error}")
+    return store, topic

@@ -1,0 +1,22 @@
+"""Give topics the review and expiry dates that they lack.
+
+`last_reviewed` is the day of the last commit (the time of the file, if it has none), and `fresh_until` is one
+stale window later. No value is overwritten. An old topic is stale at once, and that does not block the commit.
+"""
+
+from __future__ import annotations
+
+import argparse
+
+from memtend.care.fixes.backfill import plan_backfill
+from memtend.cli.fixing import add_fix_options, add_paths, one_place, run_fix
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_paths(parser)
+    add_fix_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    place, focus = one_place(args.paths)
+    return run_fix(args, "backfill", lambda snapshot, today: plan_backfill(snapshot, today, focus(snapshot)), place)

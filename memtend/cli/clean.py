@@ -1,0 +1,21 @@
+"""Remove what needs no judgement.
+
+That is empty topics, facts repeated word for word, and index lines whose file is gone.
+"""
+
+from __future__ import annotations
+
+import argparse
+
+from memtend.care.fixes.clean import plan_clean
+from memtend.cli.fixing import add_fix_options, add_paths, one_place, run_fix
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_paths(parser)
+    add_fix_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    place, focus = one_place(args.paths)
+    return run_fix(args, "clean", lambda snapshot, today: plan_clean(snapshot, today, focus(snapshot)), place)

@@ -1,0 +1,75 @@
+"""What the commands of all fixes share: a preview unless `--apply` is given."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+from collections.abc import Callable, Sequence
+from datetime import date
+
+from memtend.care.fixes.plan import Plan, blockers
+from memtend.care.fixes.runs import apply
+from memtend.care.writer import locked
+from memtend.cli import options
+from memtend.errors import MemtendError
+from memtend.gate.modes import selected
+from memtend.gate.place import Place, place_of, places_of
+from memtend.gate.snapshot import Snapshot, of_work_tree
+from memtend.report import json_format
+from memtend.report.fix_text import diff_lines, plan_lines
+from memtend.report.terminal import show
+
+
+def add_fix_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--apply", action="store_true", help="write the edits, with a backup for `memtend undo`")
+    parser.add_argument("--all", action="store_true", help="list every edit, without folding")
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--diff", action="store_true", help="show the edits line by line")
+    output.add_argument("--json", action="store_true", help="print the result as JSON")
+    options.add_today(parser)
+
+
+def add_paths(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="only these files or folders (default: this repo)")
+
+
+def one_place(paths: Sequence[str]) -> tuple[Place, Callable[[Snapshot], frozenset[str]]]:
+    """The repo that the paths lie in, and what they select of it."""
+    (place, inside), *others = places_of(paths).items()
+    if others:
+        raise MemtendError("a fix works on one repo at a time; run it inside each")
+
+    def focus(snapshot: Snapshot) -> frozenset[str]:
+        files = selected(snapshot, inside)
+        if all(files.isdisjoint(store.documents) for store in snapshot.require_stores()):
+            raise MemtendError(f"{', '.join(paths)}: not part of a memory store")
+        return files
+
+    return place, focus
+
+
+def run_fix(
+    args: argparse.Namespace, fix: str, planner: Callable[[Snapshot, date], Plan], place: Place | None = None
+) -> int:
+    place, today = place or place_of(), options.today(args)
+    with locked(place) if args.apply else contextlib.nullcontext():
+        snapshot = of_work_tree(place)
+        plan = planner(snapshot, today)
+        blocking = blockers(snapshot, plan, today)
+        diff = list(diff_lines(snapshot, plan)) if args.diff else []
+        receipt = apply(snapshot, fix, plan) if args.apply and plan.files else None
+    if args.json:
+        result = {
+            "version": json_format.VERSION,
+            "fix": fix,
+            "run": receipt and receipt.number,
+            "files": list(plan.files),
+            "steps": [step._asdict() for step in plan.steps],
+            "left": [note._asdict() for note in plan.left],
+            "blocking": [{"path": f.path, "line": f.line, "rule": f.rule.id, "message": f.message} for f in blocking],
+            "summary": plan.summary,
+        }
+        print(json_format.dumps(result))
+    else:
+        show([*diff, *plan_lines(plan, blocking, receipt, unfolded=args.all)])
+    return 0

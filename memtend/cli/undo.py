@@ -1,0 +1,38 @@
+"""Take back an applied fix, also one that was stopped midway.
+
+If any of its files was edited since, nothing is touched.
+"""
+
+from __future__ import annotations
+
+import argparse
+
+from memtend.care.fixes.receipt import read_receipt, run_numbers
+from memtend.care.fixes.undo import undo
+from memtend.errors import MemtendError
+from memtend.gate.place import Place, place_of
+from memtend.report.fix_text import run_line, undo_lines
+from memtend.report.terminal import plain, show
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", nargs="?", type=int, metavar="RUN", help="its number (default: the latest that stands)")
+    parser.add_argument("--list", action="store_true", help="list the runs, the latest first, and undo nothing")
+
+
+def run(args: argparse.Namespace) -> int:
+    place = place_of()
+    if args.list:
+        lines = [line for number in run_numbers(place) if (line := _listed(place, number))]
+        show(lines or ["No fix has been applied here."])
+    else:
+        show(undo_lines(*undo(place, args.run)))
+    return 0
+
+
+def _listed(place: Place, number: int) -> str | None:
+    try:
+        receipt = read_receipt(place, number)
+    except MemtendError as error:
+        return plain(f"{number:>3}  {error}")
+    return run_line(receipt) if receipt else None

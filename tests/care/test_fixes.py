@@ -1,0 +1,188 @@
+import os
+from collections import Counter
+
+import pytest
+
+from tests.support import FONTS, INDEX, UPLOADS, leaky_line, topic
+
+FACT = "- The CDN drops the first request after a deploy.\n"
+NOTE = "memory/uploads.md"
+
+
+def applied(repo, *args):
+    before = repo.contents()
+    assert repo.memtend(*args, "--diff").code == 0
+    assert repo.contents() == before
+    result = repo.memtend(*args, "--apply")
+    assert result.code == 0, result.output
+    assert repo.stage().blocking("--staged") == []
+    return result.out
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        pytest.param("name: u\n", "name: u\nlast_reviewed: 2025-01-01\nfresh_until: 2025-06-30\n", id="both"),
+        pytest.param("reviewed_at: 2026-01-01\n", "reviewed_at: 2026-01-01\nfresh_until: 2026-06-30\n", id="reviewed"),
+        pytest.param("expires: never\n", "expires: never\nlast_reviewed: 2025-01-01\n", id="expiry-stays"),
+        pytest.param(
+            'last_reviewed: # due\nexpires: ""\n',
+            'last_reviewed: 2025-01-01 # due\nexpires: "2025-06-30"\n',
+            id="blank",
+        ),
+        pytest.param("last_reviewed: spring\n", "last_reviewed: spring\n", id="no-date"),
+        pytest.param("{name: u}\n", "{name: u}\n", id="flow-style"),
+    ],
+)
+@pytest.mark.parametrize(("newline", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-8-sig"), ("\r\n", "utf-16")])
+def test_backfill_adds_only_what_is_missing(store, before, after, newline, encoding):
+    def saved(header):
+        return f"---\n{header}---\n{FACT}".replace("\n", newline).encode(encoding)
+
+    store.commit({NOTE: saved(before)}, day="2025-01-01")
+    applied(store, "backfill")
+    assert store.contents()[NOTE] == saved(after)
+
+
+def test_backfill_reveals_age_and_sets_no_custom_of_frontmatter(repo):
+    names = ["uploads", "invoices", "fonts", "queues", "mail"]
+    index = "".join(f"- [{name}]({name}.md) — limits agreed with the vendor\n" for name in names)
+    repo.commit({"memory/MEMORY.md": index} | {f"memory/{n}.md": f"- {n}\n" for n in names}, day="2025-01-01")
+    applied(repo, "backfill")
+    assert len(repo.findings(rule="stale")) == len(repo.findings(rule="expired")) == 5
+    assert repo.write({"memory/new.md": FACT}).findings(rule="missing-frontmatter") == []
+
+
+def test_backfill_says_how_sure_it_is(store, tmp_path):
+    store.commit({"README.md": "Shop\n"})
+    clone = store.clone(tmp_path / "clone", "--depth=1").write({"memory/fonts.md": FONTS})
+    os.utime(clone.root / "memory/fonts.md", (1750000000, 1750000000))
+    out = clone.memtend("backfill").out
+    assert "uploads.md:1: its age is unknown" in out
+    assert "2025-06-15, fresh_until: 2025-12-12 (from the file's time, which is less certain)" in out
+
+
+@pytest.mark.parametrize("command", [["backfill"], ["review", "uploads"]])
+def test_no_dates_for_letta(repo, command):
+    before = repo.write({"MEMORY.md": INDEX, "uploads.md": UPLOADS, ".memfs.config.json": "{}"}).contents()
+    assert "Letta" in repo.memtend(*command, "--apply").err
+    assert repo.contents() == before
+
+
+@pytest.mark.parametrize(
+    ("expiry", "flags", "expected"),
+    [
+        pytest.param("2025-06-30", [], "2027-06-23", id="a-window-moves"),
+        pytest.param("2025-03-01", [], "2025-03-01", id="a-deadline-stays"),
+        pytest.param("2025-03-01", ["--until", "2027-01-31"], "2027-01-31", id="until"),
+    ],
+)
+def test_a_review_unblocks_the_plan(store, expiry, flags, expected):
+    store.commit({NOTE: f"---\nlast_verified: 2025-01-01\nfresh_until: {expiry}\n---\n{FACT}"})
+    (plan,) = [plan for plan in store.memtend("plan-fixes", "--json").json["plans"] if plan["rule"] == "stale"]
+    assert plan["candidate_fields"] == {"last_verified": "2026-12-25"}
+    assert plan["blockers"]
+    assert f"`memtend review {NOTE} --apply`" in plan["next"]
+    applied(store, "review", "uploads", *flags)
+    assert store.read(NOTE) == f"---\nlast_verified: 2026-12-25\nfresh_until: {expected}\n---\n{FACT}"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        pytest.param(FACT * 3, FACT, id="items"),
+        pytest.param(f"{FACT[2:]}\n{FACT[2:]}\n# End\n", f"{FACT[2:]}\n# End\n", id="paragraphs"),
+        pytest.param(FACT * 2 + "  - Only in Europe.\n", None, id="has-children"),
+        pytest.param(f"1.{FACT[1:]}" * 2, None, id="steps"),
+        pytest.param(FACT + FACT[:-1] + " <!-- ask -->\n", None, id="has-a-comment"),
+        pytest.param(FACT * 2 + leaky_line(), None, id="credential"),
+        pytest.param("# Uploads\n\n<!-- The CDN drops one. -->\n", None, id="empty-but-for-a-comment"),
+    ],
+)
+def test_clean_removes_only_plain_repeats(store, before, after):
+    store.commit({NOTE: before})
+    applied(store, "clean")
+    assert store.read(NOTE) == (after or before)
+
+
+def test_clean_removes_empty_topics_and_dead_lines(store):
+    lines = "- [Fonts](fonts.md) — licences\n- [Gone](gone.md) — no file\n"
+    store.commit({"memory/MEMORY.md": INDEX + lines, "memory/fonts.md": "# Fonts\n", NOTE: "# Uploads\n"})
+    store.append("memory/invoices.md", "- See [[uploads]].\n").commit()
+    assert "memory/invoices.md:7 refers to it" in applied(store, "clean")
+    assert store.status() == "M  memory/MEMORY.md\nD  memory/fonts.md\n"
+    assert store.read("memory/MEMORY.md") == INDEX
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('[x](./uploads.md#why "uploads.md")', '[x](./cdn/first-try.md#why "uploads.md")'),
+        ("[uploads.md](uploads.md:12)", "[cdn/first-try.md](cdn/first-try.md:12)"),
+        ("[x](<uploads.md>) [y](upl%6Fads.md)", "[x](<cdn/first-try.md>) [y](cdn/first-try.md)"),
+        (r"[x](uploads\.md) [y](/memory/uploads.md)", "[x](cdn/first-try.md) [y](/memory/cdn/first-try.md)"),
+        (
+            "[x][a] [b] [a][]\n\n[a]: uploads.md#x\n[b]: <uploads.md>",
+            "[x][a] [b] [a][]\n\n[a]: cdn/first-try.md#x\n[b]: <cdn/first-try.md>",
+        ),
+        ("[[uploads#why|uploads]] [[Uploads.md]]", "[[cdn/first-try#why|uploads]] [[cdn/first-try.md]]"),
+        ('<a href="uploads.md">x</a>', '<a href="cdn/first-try.md">x</a>'),
+        ("`uploads.md:3`, memory/uploads.md", "`cdn/first-try.md:3`, memory/cdn/first-try.md"),
+        ("The `uploads` table; see `uploads`", "The `uploads` table; see `cdn/first-try`"),
+        ("```\ncat uploads.md\n```", "```\ncat uploads.md\n```"),
+        ("---\nseparate_from: [uploads, b]\n---\nHalf up.", "---\nseparate_from: [cdn/first-try, b]\n---\nHalf up."),
+    ],
+)
+def test_mv_follows_every_form_of_link(store, before, after):
+    store.commit({"memory/invoices.md": f"{before}\n", "CLAUDE.md": "@memory/uploads.md, not uploads.md\n"})
+    applied(store, "mv", "uploads", "memory/cdn/first-try")
+    assert store.read("memory/invoices.md") == f"{after}\n"
+    assert store.read("CLAUDE.md") == "@memory/cdn/first-try.md, not uploads.md\n"
+    assert store.read("memory/cdn/first-try.md") == UPLOADS.replace("name: uploads", "name: first-try")
+
+
+def test_mv_mends_own_links_and_the_baseline_and_keeps_a_name(store):
+    links = "[a](invoices.md) [b](../src/) [c](later.md) [d](../../out.md) [e](#top) [[invoices]] `src/a.py`"
+    store.write({NOTE: topic("cdn-notes", "TODO", links), "src/a.py": ""}).append("memory/invoices.md", "[[cdn-notes]]")
+    store.memtend("baseline")
+    store.commit()
+    applied(store, "mv", NOTE, "cdn/")
+    mended = (
+        "[a](../invoices.md) [b](../../src/) [c](../later.md) [d](../../../out.md) [e](#top) [[invoices]] `src/a.py`"
+    )
+    assert store.read("memory/cdn/uploads.md") == topic("cdn-notes", "TODO", mended)
+    assert store.read("memory/invoices.md").endswith("[[cdn-notes]]")
+    assert "\nmemory/cdn/uploads.md weak-description " in store.read(".memtend-baseline")
+
+
+@pytest.mark.parametrize("name", ["invoices", "Invoices", "../../out", "README", "a#b", "../src/x", ".git/x", ""])
+def test_mv_refuses(store, name):
+    before = store.contents()
+    assert store.memtend("mv", "uploads", name, "--apply").code == 2
+    assert store.contents() == before
+
+
+ITEMS = [f"- Gauge {n} is read by the station {n}.\n" for n in range(60)]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        pytest.param("".join(f"\n## Area {n}\n\n" + "".join(ITEMS[n::4]) for n in range(4)), id="sections"),
+        pytest.param("".join(ITEMS).rstrip(), id="flat"),
+        pytest.param("\n## History\n\n- [Bills][b]\n" + "".join(ITEMS) + "\n[b]: ../a.txt\n", id="one-large-section"),
+        pytest.param("".join(f"## Area {n}\n{item}" for n, item in enumerate(ITEMS)), id="many-sections"),
+        pytest.param("\n| A | B |\n|---|---|\n" + "".join(f"| {n} | gauge |\n" for n in range(60)), id="table"),
+    ],
+)
+@pytest.mark.parametrize("root", ["memory/", ""], ids=["claude", "brigade"])
+def test_split_keeps_every_line_within_the_budget(repo, rest, root):
+    folder = root or "memory/cards/"
+    index = f"# Memory\n\n{rest}\n- [Uploads]({'' if root else folder}uploads.md) — why an upload retries once"
+    files = {f"{root}MEMORY.md": index.replace("\n", "\r\n"), f"{folder}uploads.md": UPLOADS, "a.txt": ""}
+    repo.commit(files | {".memtend.toml": "[limits]\nindex_lines = 30\n"})
+    applied(repo, "index", "--split")
+    texts = [data.decode() for path, data in repo.contents().items() if path.startswith(f"{root}MEMORY")]
+    assert max(len(text.splitlines()) for text in texts) <= 30
+    assert not Counter(index.split("\n")) - Counter(line for text in texts for line in text.split("\r\n"))
+    assert "Nothing to change" in repo.memtend("index", "--split").out
