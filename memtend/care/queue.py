@@ -12,6 +12,7 @@ from typing import Literal
 from memtend.care.dismissals import is_dismissed, read_dismissals
 from memtend.care.state import read_state
 from memtend.care.writer import STATE, write_state
+from memtend.checks.credentials import CREDENTIAL
 from memtend.checks.frontmatter import STALE
 from memtend.checks.rule import Finding, excerpt
 from memtend.errors import MemtendError
@@ -68,7 +69,7 @@ def build_queue(snapshot: Snapshot, findings: Sequence[Finding]) -> Queue:
         _entry(group, snapshot.document(path), _code_commits(snapshot, path) if rule == STALE.id else 0)
         for (path, rule), group in groups.items()
     ]
-    everything.sort(key=lambda e: (PRIORITIES.index(e.priority), -e.code_commits, -e.count, e.path, e.rule))
+    everything.sort(key=_urgency)
     dismissals = read_dismissals(snapshot.place)
     gone = {entry.key for entry in everything if is_dismissed(dismissals, entry.key, snapshot.document(entry.path))}
     return Queue([entry for entry in everything if entry.key not in gone], [e for e in everything if e.key in gone])
@@ -81,6 +82,11 @@ def _code_commits(snapshot: Snapshot, path: str) -> int:
     topic, history = store.documents[path], snapshot.history
     day = reviewed_on(topic, store.layout) or history.last_changed(path)
     return history.commits_since(day, cited_files(store, topic)) if day else 0
+
+
+def _urgency(entry: QueueEntry) -> tuple[object, ...]:
+    kind = PRIORITIES.index(entry.priority), entry.rule != CREDENTIAL.id, entry.severity != "error"
+    return *kind, -entry.code_commits, -entry.count, entry.path, entry.rule
 
 
 def _entry(findings: Sequence[Finding], document: Document | None, code_commits: int) -> QueueEntry:

@@ -106,3 +106,8 @@ def test_status_counts_coverage(debt):
     assert status["reviewed"] == {"present": 2, "missing": 1, "past": 1}
     assert status["expiry"] == {"present": 1, "missing": 2, "past": 1}
     assert (status["confidence"], status["with_evidence"]) == ({"high": 1, "medium": 0, "low": 0, "unknown": 2}, 1)
+
+
+def test_a_credential_heads_the_queue(debt):
+    debt.append("memory/invoices.md", leaky_line())
+    assert [entry["rule"] for entry in entries(debt)][:2] == ["credential", "expired"]

@@ -44,3 +44,8 @@ def test_an_edit_changes_only_its_own_span(pieces, data):
     start = data.draw(st.integers(0, len(pieces)))
     end = data.draw(st.integers(start, len(pieces)))
     assert source.edited([Edit(start, end, "X")]) == "".join([*pieces[:start], "X", *pieces[end:]]).encode()
+
+
+def test_a_stray_nul_in_a_note_is_pointed_out():
+    with pytest.raises(UnreadableError, match="line 21 holds a NUL byte"):
+        decode(b"A line of text.\n" * 20 + b"Split on \0.\n")
