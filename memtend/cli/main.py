@@ -37,6 +37,7 @@ COMMANDS = {
         "clean": "remove empty topics, repeated facts and dead index lines",
         "mv": "rename a topic and update every link to it",
         "index": "--split an index that is over its budget",
+        "compress": "move facts out of CLAUDE.md or AGENTS.md into topics",
         "undo": "take back an applied fix, at once",
     },
     "Write and recall": {

@@ -26,6 +26,7 @@ FIXES = [
     ["clean"],
     ["mv", "uploads", "cdn/retries"],
     ["index", "--split"],
+    ["compress", "CLAUDE.md"],
 ]
 
 

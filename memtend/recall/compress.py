@@ -1,0 +1,175 @@
+"""Moves standing facts out of an instruction file that is always loaded, into topics named after their headings."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from memtend.care.fixes.clean import line_removals
+from memtend.care.fixes.plan import Note, Plan
+from memtend.care.relink import stem_of
+from memtend.checks.rule import Finding, excerpt
+from memtend.errors import MemtendError
+from memtend.gate.modes import judge_edits
+from memtend.gate.snapshot import Snapshot
+from memtend.recall import names, scopes
+from memtend.recall.drafting import new_topic_files
+from memtend.recall.facts import Provenance
+from memtend.recall.listing import store_at
+from memtend.recall.shape import NewTopic
+from memtend.recall.standing_facts import Item, items_of
+from memtend.store.document import Document, is_markdown
+from memtend.store.paths import join
+from memtend.store.source import Edit, decode
+from memtend.store.tree import follow
+
+_DESCRIPTION_LENGTH = 110
+_OPENING_WORDS = 6
+
+
+@dataclass
+class _Placing:
+    """Where the items would go."""
+
+    files: dict[str, bytes] = field(default_factory=dict)
+    homes: dict[Item, tuple[str, int]] = field(default_factory=dict)
+    """Each item's topic, and its first line there."""
+    refused: dict[Item, str] = field(default_factory=dict)
+
+
+def plan_compress(snapshot: Snapshot, today: date, path: str, store: str | None = None) -> Plan:
+    source = _instruction_file(snapshot, path)
+    before, home, started = scopes.opened(scopes.project_target(snapshot, store))
+    items = list(items_of(source))
+    staying = {item: item.why_it_stays for item in items if item.why_it_stays}
+    while True:  # Each round leaves at least one more item where it is.
+        placing = _laid_out(before, home.root, source, [item for item in items if item not in staying], today)
+        blocking = judge_edits(before, placing.files, today).blocking if placing.files else []
+        if not (refused := placing.refused or _blocked(placing, blocking)):
+            break
+        staying |= refused
+    left = [Note(source.path, item.first, staying[item]) for item in items if item in staying]
+    left[:0] = _other_secrets(source, items)
+    left.sort(key=lambda note: "credential" not in note.text)  # A folded list must still show these.
+    if not placing.homes:
+        return Plan(left=left)
+    rest = source.source.edited(line_removals(source.source, [(item.first, item.last) for item in placing.homes]))
+    steps = [
+        Note(source.path, item.first, f"move “{excerpt(item.words, 50)}” to {topic}")
+        for item, (topic, _) in placing.homes.items()
+    ]
+    files = {**started, **placing.files, source.path: rest}
+    summary = _accounting(source, rest, list(placing.homes), list(staying))
+    if index := home.index_path:
+        growth = len(files.get(index, b"")) - len(home.index.source.edited(()) if home.index else b"")
+        summary += f" {index} grows by {max(0, growth):,} bytes."
+        summary += " See that your agent loads it: this file does not name it." * (index not in source.text)
+    return Plan(files, steps, left, summary)
+
+
+def _instruction_file(snapshot: Snapshot, path: str) -> Document:
+    if ".local." in path.rpartition("/")[2] or path not in snapshot.tree.paths:
+        raise MemtendError(f"{path}: there is no such file, or it is one that stays out of git and so out of the store")
+    path = follow(snapshot.tree, path) or path  # CLAUDE.md is often a symlink to AGENTS.md.
+    store, document = snapshot.store_of(path), snapshot.shelf.document(snapshot.tree, path)
+    if not is_markdown(path) or (store and store.roles[path] != "other"):
+        raise MemtendError(f"{path}: it is not a Markdown instruction file, such as CLAUDE.md or AGENTS.md")
+    if document.error or "\n<<<<<<<" in f"\n{document.text}":
+        raise MemtendError(f"{path}: {document.error or 'it is in the middle of a conflict'}")
+    return document
+
+
+def _laid_out(before: Snapshot, root: str, source: Document, items: Sequence[Item], today: date) -> _Placing:
+    sections: dict[tuple[str, ...], list[Item]] = {}
+    for item in items:
+        sections.setdefault(item.headings, []).append(item)
+    uses = Counter(block.text for block in source.blocks if block.kind == "heading")
+    placing = _Placing()
+    for headings, section in sections.items():
+        # "Commands" under "Backend" and under "Frontend" are two subjects.
+        title = " ".join(headings[-2:] if uses[headings[-1]] > 1 else headings[-1:]).replace("\n", " ")
+        texts = [source.source.lines(item.first, item.last).removesuffix("\n") + "\n" for item in section]
+        now = before.edited(dict(placing.files))
+        try:
+            path, files = _topic_with(now, root, title, section, "".join(texts), today)
+            lines = _read_back(now.edited(files), path, texts)
+        except MemtendError as error:
+            placing.refused |= dict.fromkeys(section, str(error))
+        else:
+            placing.files |= files
+            placing.homes |= {item: (path, line) for item, line in zip(section, lines, strict=True)}
+    return placing
+
+
+def _topic_with(
+    now: Snapshot, root: str, title: str, items: Sequence[Item], body: str, today: date
+) -> tuple[str, dict[str, bytes]]:
+    store, name = store_at(now, root), "-".join(re.findall(r"[^\W_]+", title.lower())[:8])
+    only_file = store.layout.shape.section_of
+    topic = store.documents.get(join(root, only_file)) if only_file else names.existing_topic(store, name or "-")
+    if topic:
+        if topic.error:
+            raise MemtendError(f"{topic.path}: {topic.error}")
+        end, gap = len(topic.text), "\n" if topic.text.endswith("\n") else "\n\n"
+        return topic.path, {topic.path: topic.source.edited([Edit(end, end, f"{gap}## {title}\n\n{body}")])}
+    path = names.new_topic_path(store, name)
+    scopes.refuse_unseen(now, path)
+    description = _description(title, items) if store.layout.described else ""
+    new = NewTopic(stem_of(path), title, description, body, Provenance(today, "", None))
+    return path, new_topic_files(now, store, path, new)
+
+
+def _description(title: str, items: Sequence[Item]) -> str:
+    """The heading and how each item opens. No word is made up."""
+    openings = (re.split(r"[:.] |\s[—–-]\s| \(", item.words)[0].replace("`", "").split() for item in items)
+    listed = "; ".join(" ".join(words[:_OPENING_WORDS]).rstrip(".:,") for words in openings)
+    return excerpt(f"{title} — {listed}", _DESCRIPTION_LENGTH)
+
+
+def _read_back(after: Snapshot, path: str, texts: Sequence[str]) -> list[int]:
+    """The line at which the store has each item, verbatim and as a list item."""
+    topic = after.document(path)
+    start = topic.source.text.rfind("".join(texts)) if topic else -1
+    if topic and start >= 0:
+        lines = [topic.text.count("\n", 0, start) + 1]
+        for text in texts[:-1]:
+            lines.append(lines[-1] + text.count("\n"))
+        if set(lines) <= {block.line for block in topic.blocks if block.kind == "item"}:
+            return lines
+    raise MemtendError(f"it would not read back from {path}")
+
+
+def _blocked(placing: _Placing, findings: Sequence[Finding]) -> Mapping[Item, str]:
+    """The items that the findings are about. What is about no topic, as a full index, costs the last section."""
+    precise: dict[Item, str] = {}
+    broad: dict[Item, str] = {}
+    for finding in findings:
+        reason = f"the gate would block it as {finding.rule.id}: {finding.message}"
+        near = [item for item, (path, _) in placing.homes.items() if path == finding.path]
+        hit = [item for item in near if 0 <= finding.line - placing.homes[item][1] <= item.last - item.first]
+        last = list(placing.homes)[-1].headings
+        precise |= dict.fromkeys(hit, reason)
+        broad |= dict.fromkeys(near or [item for item in placing.homes if item.headings == last], reason)
+    return precise or broad
+
+
+def _other_secrets(source: Document, items: Sequence[Item]) -> list[Note]:
+    lines = {source.text.count("\n", 0, secret.start) + 1: secret.pattern for secret in source.secrets}
+    return [
+        Note(source.path, line, f"it holds a credential ({pattern})")
+        for line, pattern in lines.items()
+        if not any(item.first <= line <= item.last for item in items)
+    ]
+
+
+def _accounting(source: Document, rest: bytes, moved: Sequence[Item], staying: Sequence[Item]) -> str:
+    total, kept = (len(text.removesuffix("\n").split("\n")) for text in (source.text, decode(rest).text))
+    gone, held = (sum(item.last - item.first + 1 for item in items) for items in (moved, staying))
+    size = len(source.source.edited(()))
+    return (
+        f"Lines of {source.path}: {total:,} = {gone:,} moved + {held:,} in items that stay + {kept - held:,} in no "
+        f"list + {total - kept - gone:,} blank and dropped. Saves {size - len(rest):,} of {size:,} bytes."
+    )
