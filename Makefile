@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: docs test lint tools
+.PHONY: docs test lint tools demo
 
 test: lint tools
 	$(BIN)/pytest -q -rfEs -n auto
@@ -18,6 +18,15 @@ lint: $(VENV)/installed
 
 docs: $(VENV)/installed
 	$(BIN)/memtend explain --markdown > docs/rules.md
+
+demo: $(VENV)/runnable
+	@$(BIN)/python examples/demo.py
+
+# The demo needs none of the development tools.
+$(VENV)/runnable: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
