@@ -14,6 +14,7 @@ from memtend.gate import modes
 from memtend.gate.outcome import Outcome
 from memtend.gate.place import Place, place_of
 from memtend.gate.snapshot import of_work_tree
+from memtend.report.split_run import was_just_shown
 from memtend.report.terminal import show
 from memtend.report.text import check_lines
 
@@ -37,10 +38,13 @@ def _parsed(parser: argparse.ArgumentParser, argv: Sequence[str] | None) -> argp
 
 def _run(names: Sequence[str], args: argparse.Namespace) -> int:
     outcome = _judge(place_of(), names, args.files, options.today(args))
+    report = []
     if not outcome.found_store:
-        print("memtend: no memory store in this repo, so there is nothing to check.")
+        report = ["memtend: no memory store in this repo, so there is nothing to check."]
     elif outcome.findings or outcome.self_approvals:
-        show(check_lines(outcome, unfolded=args.all))
+        report = list(check_lines(outcome, unfolded=args.all))
+    if report and not was_just_shown(outcome.snapshot.place, args.files, report):
+        show(report)
     return int(bool(outcome.blocking))
 
 
@@ -55,8 +59,13 @@ def _judge(place: Place, names: Sequence[str], files: Sequence[str], today: date
 
 
 def _is_bare_run(place: Place, paths: Sequence[str]) -> bool:
-    """A bare `pre-commit run` passes staged files alone, and has stashed any edits to them."""
+    """A bare `pre-commit run` passes staged files alone, and has stashed any edits to them.
+
+    During a merge it passes the files that conflicted, which may now differ from the other parent only.
+    """
     repo = place.git("a hook")
     if not paths:
         return True
-    return repo.changed_paths(staged=True).issuperset(paths) and repo.changed_paths().isdisjoint(paths)
+    others = repo.parents_of_next_commit()[1:]
+    staged = {path for parent in (None, *others) for path in repo.changed_paths(parent, staged=True)}
+    return staged.issuperset(paths) and repo.changed_paths().isdisjoint(paths)
