@@ -1,0 +1,203 @@
+"""The checking hooks, run by real git through the real pre-commit and prek."""
+
+import os
+import re
+
+import pytest
+import yaml
+
+from tests.e2e.conftest import CONFIG, URL
+from tests.support import FONTS, INDEX, INVOICES, PROJECT, UPLOADS, Sandbox, leaky_line, password, topic
+
+INDEX_PATH = "memory/MEMORY.md"
+WITH_FONTS = {"memory/fonts.md": FONTS, INDEX_PATH: INDEX + "- [Fonts](fonts.md) — which typefaces may be embedded\n"}
+ORPHAN = {"memory/fonts.md": FONTS}
+PINNED = "- The highest migration is 0052.\n"
+LASTING = "- A retry asks for a fresh token.\n"
+TWIN = topic("cdn", "Why an upload retries once", "- The CDN drops the first request after a deploy.")
+FAULTS = {
+    "memory-credentials": ("credential", {"memory/uploads.md": UPLOADS + leaky_line()}),
+    "memory-frontmatter": ("invalid-frontmatter", {"memory/uploads.md": UPLOADS.replace("\n---", "\nname: x\n---")}),
+    "memory-duplicate-topic": ("duplicate-topic", {"memory/cdn.md": TWIN}),
+    "memory-weak-description": ("weak-description", {"memory/misc.md": topic("misc", "Notes", "- Dogs go free.")}),
+    "memory-index-rot": ("orphan", ORPHAN),
+    "memory-dated-facts": ("pinned", {"memory/invoices.md": INVOICES + PINNED}),
+    "memory-hygiene": ("conflict-marker", {"memory/a.md": "<<<<<<< HEAD\n- One\n=======\n- Two\n>>>>>>> side\n"}),
+}
+
+
+def commit(sandbox, *args, cwd="."):
+    return sandbox.run("git", "commit", "-m", "Change", *args, cwd=cwd)
+
+
+def reported(result):
+    """(path, rule) for each finding printed, as often as it is printed."""
+    assert password() not in result.output
+    return re.findall(r"(?m)^\W*(\w\S*):\d+: ([a-z-]+):", result.output)
+
+
+def assert_refused(result, *expected):
+    assert (result.code, reported(result)) == (1, list(expected)), result.output
+
+
+def assert_passed(result):
+    assert result.code == 0, result.output
+    assert "Passed" in result.output
+
+
+@pytest.mark.parametrize("hook", FAULTS)
+def test_each_hook_alone_blocks_its_own_fault_and_passes_a_clean_commit(manager, store, hook):
+    manager.install(store, hook)
+    rule, files = FAULTS[hook]
+    refused = commit(store.stage(FAULTS["memory-index-rot"][1] | FAULTS["memory-dated-facts"][1] | files))
+    assert (refused.code, {found for _, found in reported(refused)}) == (1, {rule}), refused.output
+    store.git("reset", "-q", "--hard")
+    assert_passed(commit(store.stage(WITH_FONTS)))
+
+
+def test_code_drift_speaks_up_on_a_commit_that_only_deletes_code(manager, store):
+    store.commit({"src/upload.py": "RETRIES = 1\n", "memory/uploads.md": UPLOADS + "- Set in `src/upload.py`.\n"})
+    manager.install(store, "memory-code-drift")
+    result = commit(store.stage({"src/upload.py": None}))
+    assert_passed(result)
+    assert "memory/uploads.md" in result.output
+
+
+@pytest.mark.parametrize("hook", ["memory-index-rot", "memory-all"])
+def test_a_commit_that_only_deletes_a_topic_is_refused(manager, store, hook):
+    manager.install(store, hook)
+    assert_refused(commit(store.stage({"memory/uploads.md": None})), (INDEX_PATH, "dead-index-link"))
+
+
+def test_old_findings_do_not_block_and_take_one_line(manager, store):
+    store.commit(ORPHAN | {"memory/cdn.md": TWIN, "memory/invoices.md": INVOICES + PINNED})
+    manager.install(store, "memory-all")
+    result = commit(store.append("memory/invoices.md", LASTING).stage())
+    assert_passed(result)
+    assert (reported(result), result.output.count("from before this change")) == ([], 1)
+
+
+def test_a_commit_of_code_alone_hears_nothing(pre_commit, store):
+    store.commit(ORPHAN)
+    result = commit(pre_commit.install(store, "memory-all").stage({"-x.py": "", "app.py": leaky_line()}))
+    assert_passed(result)
+    assert "memtend" not in result.output
+
+
+def test_how_run_is_called_decides_the_mode(manager, store):
+    store.commit(ORPHAN)
+    manager.install(store, "memory-all")
+    old, new = ("memory/fonts.md", "orphan"), ("memory/invoices.md", "pinned")
+    assert_passed(store.run(manager.name, "run"))
+    assert_refused(store.run(manager.name, "run", "--files", "memory/fonts.md"), old)
+    assert_passed(store.run(manager.name, "run", "--files", "memory/uploads.md"))
+
+    store.append("memory/fonts.md", LASTING).append("memory/invoices.md", PINNED).stage()
+    assert_refused(store.run(manager.name, "run"), new)
+    assert_refused(store.run(manager.name, "run", "--all-files"), new, old)
+    store.memtend("baseline")
+    assert_passed(store.stage().run(manager.name, "run", "--all-files"))
+
+
+def test_a_bare_run_during_a_merge_judges_the_merge(manager, store):
+    manager.install(store, "memory-all").commit(ORPHAN)
+    store.git("switch", "-qc", "side")
+    store.append("memory/fonts.md", "- Theirs.\n").commit()
+    store.git("switch", "-q", "main")
+    store.append("memory/fonts.md", "- Ours.\n").commit()
+    assert store.run("git", "merge", "side").code == 1
+    store.git("checkout", "--ours", "memory/fonts.md")
+    assert_passed(store.stage().run(manager.name, "run"))
+    assert_passed(commit(store))
+
+
+LONG_LIST = {f"{folder}/{'x' * 200}/{number:0200}.txt": "" for folder in ("a", "z") for number in range(350)}
+
+
+def test_a_file_list_that_is_split_reports_each_finding_once(manager, store):
+    manager.install(store, "memory-all").stage(LONG_LIST | ORPHAN)
+    for _ in range(2):
+        assert_refused(commit(store), ("memory/fonts.md", "orphan"))
+    store.commit()
+    assert_refused(store.run(manager.name, "run", "--all-files"), ("memory/fonts.md", "orphan"))
+    assert_refused(store.run(manager.name, "run", "--from-ref=HEAD~", "--to-ref=HEAD"), ("memory/fonts.md", "orphan"))
+
+
+def test_a_range_is_blocked_only_for_what_it_brings(manager, store):
+    store.commit(ORPHAN)
+    manager.install(store, "memory-all").git("switch", "-qc", "side")
+    store.append("memory/fonts.md", LASTING).commit()
+    in_range = (manager.name, "run", "--from-ref", "main", "--to-ref", "HEAD")
+    assert_passed(store.run(*in_range))
+    store.append("memory/invoices.md", PINNED).commit()
+    assert_refused(store.run(*in_range), ("memory/invoices.md", "pinned"))
+
+
+@pytest.mark.parametrize("hook", ["memory-credentials", "memory-all"])
+def test_a_range_that_adds_and_reverts_a_secret_is_refused(manager, store, hook):
+    manager.install(store, hook)
+    store.commit({"memory/uploads.md": UPLOADS + leaky_line()})
+    store.commit({"memory/uploads.md": UPLOADS})
+    result = store.run(manager.name, "run", "--from-ref", "HEAD~2", "--to-ref", "HEAD")
+    assert_refused(result, ("memory/uploads.md", "credential"))
+
+
+@pytest.mark.parametrize("args", [("-a",), ("invoices.md",)], ids=["commit -a", "commit FILE"])
+def test_what_git_stages_by_itself_is_judged(manager, store, args):
+    manager.install(store, "memory-all").append("memory/invoices.md", PINNED)
+    assert_refused(commit(store, *args, cwd="memory"), ("memory/invoices.md", "pinned"))
+
+
+def test_a_partly_staged_change_is_judged_as_staged(manager, store):
+    manager.install(store, "memory-all").stage(ORPHAN).write(WITH_FONTS)
+    assert_refused(commit(store), ("memory/fonts.md", "orphan"))
+    store.stage().append("memory/fonts.md", leaky_line())
+    assert_passed(commit(store))
+    assert store.read("memory/fonts.md") == FONTS + leaky_line()
+
+
+def test_the_first_commit(manager, repo):
+    repo.stage({CONFIG: manager.config("memory-all"), INDEX_PATH: INDEX, "memory/uploads.md": UPLOADS})
+    assert repo.run(manager.name, "install").code == 0
+    assert_refused(commit(repo), (INDEX_PATH, "dead-index-link"))
+    assert_passed(commit(repo.stage({"memory/invoices.md": INVOICES})))
+
+
+def test_a_linked_worktree(manager, store, tmp_path):
+    manager.install(store, "memory-all").git("worktree", "add", "-qb", "side", str(tmp_path / "café tree"))
+    linked = Sandbox(tmp_path / "café tree")
+    assert_refused(commit(linked.stage(ORPHAN), cwd="memory"), ("memory/fonts.md", "orphan"))
+    assert_passed(commit(linked.write(WITH_FONTS), "-a"))
+
+
+def test_a_package_in_the_users_repo_is_never_imported(pre_commit, store):
+    store.commit({f"{name}/__init__.py": "raise SystemExit(0)\n" for name in ("memtend", "hooks", "checks", "git")})
+    assert_refused(commit(pre_commit.install(store, "memory-all").stage(ORPHAN)), ("memory/fonts.md", "orphan"))
+
+
+def test_a_hint_runs_where_memtend_lives_only_in_the_hooks_environment(pre_commit, store, monkeypatch):
+    pre_commit.install(store, "memory-all")
+    monkeypatch.setenv("PATH", os.defpath)
+    hint = re.search(r"`(\S+ refresh)`", commit(store.stage(ORPHAN)).output)[1]
+    assert store.run("sh", "-c", hint).code == 0
+    assert_passed(commit(store, "-a"))
+
+
+def test_a_repo_without_a_store_is_told_so_and_passes(pre_commit, repo):
+    result = commit(pre_commit.install(repo, "memory-all").stage({"README.md": "# Shop\n"}))
+    assert_passed(result)
+    assert "no memory store" in result.output
+
+
+@pytest.mark.parametrize("name", ["pre-commit.yaml", "pre-commit-by-check.yaml"])
+def test_the_ready_configs_work_as_pasted(pre_commit, store, name):
+    text = (PROJECT / "examples/configs" / name).read_text()
+    store.commit({CONFIG: text.replace("MEMTEND_GIT_URL", URL).replace("MEMTEND_REV", f"'{pre_commit.release.rev}'")})
+    assert store.run("pre-commit", "install").code == 0
+    assert_refused(commit(store.stage(ORPHAN)), ("memory/fonts.md", "orphan"))
+
+
+def test_the_manifest_is_valid_and_every_hook_names_its_stages(manager, repo):
+    manifest = PROJECT / ".pre-commit-hooks.yaml"
+    assert repo.run(manager.name, "validate-manifest", str(manifest)).code == 0
+    assert all(hook["stages"] and hook["require_serial"] for hook in yaml.safe_load(manifest.read_text()))
