@@ -117,16 +117,16 @@ def _topic_with(
         return topic.path, {topic.path: topic.source.edited([Edit(end, end, f"{gap}## {title}\n\n{body}")])}
     path = names.new_topic_path(store, name)
     scopes.refuse_unseen(now, path)
-    description = _description(title, items) if store.layout.described else ""
+    description = _description(items) if store.layout.described else ""
     new = NewTopic(stem_of(path), title, description, body, Provenance(today, "", None))
     return path, new_topic_files(now, store, path, new)
 
 
-def _description(title: str, items: Sequence[Item]) -> str:
-    """The heading and how each item opens. No word is made up."""
+def _description(items: Sequence[Item]) -> str:
+    """How each item opens. No word is made up."""
     openings = (re.split(r"[:.] |\s[—–-]\s| \(", item.words)[0].replace("`", "").split() for item in items)
     listed = "; ".join(" ".join(words[:_OPENING_WORDS]).rstrip(".:,") for words in openings)
-    return excerpt(f"{title} — {listed}", _DESCRIPTION_LENGTH)
+    return excerpt(listed, _DESCRIPTION_LENGTH)
 
 
 def _read_back(after: Snapshot, path: str, texts: Sequence[str]) -> list[int]:
