@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
@@ -83,7 +84,7 @@ STALE = Rule(
     "frontmatter",
     summary="A topic not reviewed (with no review date: not changed in git) within the window",
     why="The code moves on and the notes do not. Age is no proof of rot, so this only fills the queue.",
-    action="Check the topic against the code, correct it, and set `last_reviewed` to today.",
+    action="Check the topic against the code, correct it, and run `memtend review TOPIC --apply`.",
     acceptance="Each claim was checked against its source, and `last_reviewed` says when.",
     bad=_example("last_reviewed: 2024-01-15"),
     good=_example("last_reviewed: 2026-12-01"),
@@ -94,7 +95,8 @@ MISSING_REVIEWED = Rule(
     "frontmatter",
     summary="No review date (Brigade's layout, or by config)",
     why="Without one, age is guessed from git, which counts a typo fix as a review.",
-    action="Check the topic against its sources, then add `last_reviewed: YYYY-MM-DD`.",
+    action="Check the topic against its sources, then run `memtend review TOPIC --apply`. "
+    "`memtend backfill` derives `last_reviewed` from git instead.",
     acceptance="The frontmatter has a `last_reviewed` date.",
     bad=_example("name: retries", _enabled("missing-reviewed")),
     good=_example("last_reviewed: 2026-12-01", _enabled("missing-reviewed")),
@@ -105,7 +107,8 @@ MISSING_FRESHNESS = Rule(
     "frontmatter",
     summary="No expiry date (Brigade's layout, or by config)",
     why="A topic with no expiry is believed for ever.",
-    action="Add `fresh_until: YYYY-MM-DD`, the day by which it should be checked again.",
+    action="Add `fresh_until: YYYY-MM-DD`, the day by which it should be checked again. "
+    "`memtend backfill` derives one.",
     acceptance="The frontmatter has a `fresh_until` date.",
     bad=_example("name: retries", _enabled("missing-freshness")),
     good=_example("fresh_until: 2099-03-01", _enabled("missing-freshness")),
@@ -230,13 +233,17 @@ def _stale(store: Store, topic: Document, context: Context) -> Iterator[Finding]
         day, line, what = context.history.last_changed(topic.path), 1, "last changed"
     window = store.layout.stale_after_days
     if day and (context.today - day).days > window:
-        hint = STALE.action if store.layout.takes_dates else "Check the topic against the code, and correct it."
+        hint = _for(topic, STALE) if store.layout.takes_dates else "Check the topic against the code, and correct it."
         yield STALE.finding(topic.path, line, f"{what} on {day}, more than {window} days ago", hint)
+
+
+def _for(topic: Document, rule: Rule) -> str:
+    return rule.action.replace("TOPIC", shlex.quote(topic.path))
 
 
 def _undated(topic: Document) -> Iterator[Finding]:
     if topic.header.present and not topic.reviewed:
-        yield MISSING_REVIEWED.finding(topic.path, 1, "has no review date", MISSING_REVIEWED.action)
+        yield MISSING_REVIEWED.finding(topic.path, 1, "has no review date", _for(topic, MISSING_REVIEWED))
     if topic.header.present and not topic.expiry:
         yield MISSING_FRESHNESS.finding(topic.path, 1, "has no expiry date", MISSING_FRESHNESS.action)
 
