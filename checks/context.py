@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
+from memtend.checks.rule import Rule
 from memtend.store.document import Document
 from memtend.store.history import History
 from memtend.store.model import Store
@@ -24,6 +25,8 @@ class Change:
     """Old path -> new path."""
     before: Callable[[Store], Store | None] = lambda store: None
     """The same store before the change."""
+    earlier: Callable[[Document], Document | None] = lambda document: None
+    """The same file before the change, which is far quicker to get than its store."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,11 @@ class Context:
     focus: frozenset[str] | None = None
     """The files to judge, or None for all."""
     change: Change | None = None
+
+    def may_report(self, rule: Rule, store: Store) -> bool:
+        """Whether the layout or the config switches an optional rule on anywhere."""
+        tables = [self.settings.rules, *(rules for _, rules in self.settings.rules_by_path)]
+        return rule.id in store.layout.extra_rules or any(rule.id in table for table in tables)
 
     def judged(self, documents: Iterable[Document]) -> list[Document]:
         """Read `text`, `header` and `blocks` only of these. For the rest use what is cached: `outline`,

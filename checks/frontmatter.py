@@ -19,6 +19,7 @@ from memtend.store.model import Store
 # "Nearly all" of a folder's other topics: nine in ten, and enough of them to be a custom.
 _CUSTOM_SHARE = 0.9
 _CUSTOM_SIBLINGS = 4
+_DATE_KEYS = frozenset({*fields.REVIEWED, *fields.EXPIRY, *fields.STAMPS})
 _DATE_HINT = "Write a day that exists, as YYYY-MM-DD."
 _DUE = re.compile(r"(?:(?:by|on|before|after|until):? )?(\d{4}-\d\d-\d\d)\.?", re.IGNORECASE)
 
@@ -136,10 +137,12 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
         yield from _expired(store, note, context.today)
     topics = [topic for topic in context.judged(store.topics) if not topic.error]
     yield from _missing(store, [topic for topic in topics if not topic.header.present])
+    asks_for_more = any(context.may_report(rule, store) for rule in RULES if rule.optional)
     for topic in topics:
         yield from _stale(store, topic, context)
-        yield from _undated(topic)
-        yield from _undersourced(store, topic)
+        if asks_for_more:
+            yield from _undated(topic)
+            yield from _undersourced(store, topic)
         for row in topic.blocks if store.layout.verified_columns else ():
             yield from _row_provenance(store, topic, row, context.today)
 
@@ -155,17 +158,13 @@ def _malformed(note: Document) -> Iterator[Finding]:
     if (name := note.header.get("name")) and not name.value:
         yield INVALID.finding(note.path, name.line, "`name` is blank", "Give the topic a name.", key="name")
     for field in note.header.fields:
-        if fields.is_impossible_date(field.value) and field.key in (
-            *fields.REVIEWED,
-            *fields.EXPIRY,
-            *fields.STAMPS,
-        ):
+        if field.key in _DATE_KEYS and fields.is_impossible_date(field.value):
             yield _impossible_date(note, field.line, field.key, field.value)
 
 
 def _malformed_facts(store: Store, note: Document) -> Iterator[Finding]:
     layout = store.layout
-    for block in note.blocks:
+    for block in note.blocks if layout.verified_columns else note.blocks_with_tails:
         for key, value in block.tail if block.is_prose else ():
             is_unreadable_expiry = key == "until" and value[:1].isdigit() and not fields.read_date(value)
             if is_unreadable_expiry or (key == "added" and fields.is_impossible_date(value)):
@@ -192,8 +191,8 @@ def _expired(store: Store, note: Document, today: date) -> Iterator[Finding]:
     if (field := note.header.get(*fields.EXPIRY)) and is_expired(store, note.expiry, today):
         hint = f"Check whether it still holds. Then move `{field.key}` on, or rewrite or remove the topic."
         yield EXPIRED.finding(note.path, field.line, f"the topic was declared fresh only until {note.expiry}", hint)
-    for block in note.blocks:
-        if block.is_prose and (until := block.until) and until < today:
+    for block in note.blocks_with_tails:
+        if (until := block.until) and until < today:
             message = f"this was declared true only until {until}: “{excerpt(block.text.partition('[until')[0])}”"
             hint = "Check whether it still holds. Then move the `[until: …]` date on, or rewrite or remove it."
             yield EXPIRED.finding(note.path, block.line, message, hint, key=block.text)

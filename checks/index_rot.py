@@ -92,11 +92,8 @@ def _may_break_links(store: Store, context: Context) -> bool:
         return False
     if change.removed:
         return True
-    edited = [note for note in context.judged(store.topics) if note.path not in change.added]
-    before = change.before(store) if edited else None
-    return before is not None and any(
-        old.outline.name != note.outline.name for note in edited if (old := before.documents.get(note.path))
-    )
+    edited = ((change.earlier(note), note) for note in context.judged(store.topics))
+    return any(old and old.outline.name != note.outline.name for old, note in edited)
 
 
 def _index_links(store: Store, index: Document, context: Context) -> Iterator[Finding]:

@@ -165,7 +165,10 @@ def _repeated_facts(store: Store, note: Document) -> Iterator[Finding]:
     """Under another heading or parent item the same words are about another thing."""
     seen: dict[tuple[object, ...], int] = {}
     is_index = store.roles[note.path] == "index"
-    for block in store.facts(note):
+    facts = store.facts(note)
+    if len({block.text.replace("\n", "").replace(" ", "") for block in facts}) == len(facts):
+        return
+    for block in facts:
         words = " ".join(block.text.split())
         if len(words) < _SHORTEST_FACT or words.endswith(":") or (is_index and block.links):
             continue

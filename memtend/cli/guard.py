@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import io
 import os
 import sys
@@ -17,6 +18,7 @@ INTERRUPTED = 130
 
 
 def guarded(command: Callable[[], int]) -> int:
+    gc.set_threshold(100_000)  # Parsed notes are many small objects that all stay alive.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace", encoding=None if stream.isatty() else "utf-8")

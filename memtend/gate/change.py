@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 
 from memtend.checks.context import Change
 from memtend.checks.frontmatter import INVALID
@@ -60,7 +61,9 @@ def judge_change(
 
     renamed = {old: new for parent in parents for old, new in parent.renames().items()} if removed else {}
     added = frozenset(path for path in touched if not any(path in parent.tree.paths for parent in parents))
-    change = Change(added - set(renamed.values()), removed, renamed, lambda store: _same_store(befores, store))
+    change = Change(
+        added - set(renamed.values()), removed, renamed, partial(_same_store, befores), partial(_same_file, befores)
+    )
     findings = find(after, today, names, touched, change)
     for before in befores:
         findings = _marked_old(findings, after, before, today, touched, change)
@@ -76,6 +79,11 @@ def _holds_any(snapshot: Snapshot, paths: frozenset[str]) -> bool:
 
 def _same_store(befores: Sequence[Snapshot], store: Store) -> Store | None:
     return next((old for before in befores[:1] for old in before.stores if old.root == store.root), None)
+
+
+def _same_file(befores: Sequence[Snapshot], document: Document) -> Document | None:
+    path = document.path
+    return next((old.shelf.document(old.tree, path) for old in befores[:1] if path in old.tree.paths), None)
 
 
 def _marked_old(

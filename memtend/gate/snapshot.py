@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -116,6 +117,7 @@ def _open(place: Place, tree: Tree, settings: Settings, commit: str | None = Non
 def _stamp(settings: Settings) -> str:
     """Stands for the installed code, which a git URL can change without a new version number."""
     folders = Path(memtend.__file__).parent / "store", Path(checks.__file__).parent
-    files = sorted(file for folder in folders for file in folder.rglob("*.*") if file.suffix != ".pyc")
-    facts = memtend.__version__, settings.credential_patterns, [file.stat().st_mtime_ns for file in files]
+    walks = (step for folder in folders for step in os.walk(folder) if "__pycache__" not in step[0])
+    times = sorted(os.stat(f"{folder}/{name}").st_mtime_ns for folder, _, names in walks for name in names)
+    facts = memtend.__version__, settings.credential_patterns, times
     return f"{zlib.crc32(repr(facts).encode()):08x}"

@@ -17,6 +17,7 @@ from memtend.store.tree import Tree
 # A whole word with a dot or a slash in it. Unlike `Document.links`, this also sees into commands and plain prose.
 # What follows a `:`, `~`, `$` or a wildcard is the end of a web address, of a path elsewhere, or of a pattern.
 _PATH = re.compile(r"(?<![\w./\\:~$*>}+-])[\w+-]*+[./\\](?:[\w./\\+-]|(?<=/)[\[(][\w.-]++[\])](?=[/.]))*+(?![*<{$])")
+_SIGN = re.compile(r"[./\\](?<!\.(?!\w))")
 _FILE_NAME = re.compile(r"[\w+-]{2}\.[A-Za-z]\w{0,9}$|^\.[A-Za-z][\w-]+$")
 
 
@@ -43,8 +44,17 @@ def citations(note: Document) -> list[Citation]:
 
 
 def _citations(note: Document) -> list[Citation]:
-    words = (Citation(match[0].rstrip(".\\").replace("\\", "/"), match.start()) for match in _PATH.finditer(note.text))
+    words = (Citation(match[0].rstrip(".\\").replace("\\", "/"), match.start()) for match in _paths(note.text))
     return [word for word in words if len(word.target) < 300 and ("/" in word.target or _FILE_NAME.search(word.target))]
+
+
+def _paths(text: str) -> Iterator[re.Match[str]]:
+    """Few words have a slash or an inner dot, and only those are worth a closer look."""
+    end = 0
+    while sign := _SIGN.search(text, end):
+        start = text.rfind(" ", end, sign.start()) + 1 or end
+        end = text.find(" ", sign.start()) + 1 or len(text)
+        yield from _PATH.finditer(text, start, end)
 
 
 def readings(store: Store, note: Document, target: str) -> Iterator[str]:

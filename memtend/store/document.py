@@ -131,6 +131,11 @@ class Document:
         return self.body.blocks
 
     @property
+    def blocks_with_tails(self) -> list[Block]:
+        """The facts that hold a `[key: value]`."""
+        return [block for block in self.blocks if "[" in block.text and block.is_prose and block.tail]
+
+    @property
     def title(self) -> str:
         """The heading that the document opens with, if any."""
         return self.blocks[0].text if self.blocks and self.blocks[0].kind == "heading" else ""
@@ -151,6 +156,10 @@ class Document:
     def links(self) -> Sequence[Link]:
         return [Link(*link) for link in self.remember("links", _links)]
 
+    def _is_known_unreadable(self) -> bool:
+        """Like `error`, without parsing a document only to find out."""
+        return bool(self._loaded[1] or ("_parsed" in vars(self) and self.error))
+
     def remember(self, kind: str, compute: Callable[[Document], T]) -> T:
         """A value that follows from the content alone (not the path), kept between runs.
 
@@ -161,7 +170,7 @@ class Document:
             value = self._cache.get(kind, blob) if self._cache and blob else None
             if value is None:
                 value = compute(self)
-                if self._cache and blob and not self.secrets and not self.error:
+                if self._cache and blob and not self.secrets and not self._is_known_unreadable():
                     self._cache.put(kind, blob, value)
             self._remembered[kind] = value
         return cast(T, self._remembered[kind])

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
+from array import array
+from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import accumulate, islice
 from typing import Any
 
 import pyromark
@@ -30,6 +33,7 @@ _NAME_IN_TEXT = re.compile(
 )
 # `- deploy_steps — hook` names a file. `- Deploys: on Fridays` is a label.
 _LEADING_NAME = re.compile(r"(?![A-Z][A-Za-z]*\b(?!-))\w[\w/-]{1,100}(?=:\s|\s[—–-]\s|\s*$)")
+_MOST_NAMES_IN_A_RUN = 10_000
 _WORD = re.compile(r"[^\W\d_]")
 
 
@@ -43,15 +47,20 @@ class _Cursor:
 
     def __init__(self, text: str, start: int) -> None:
         self.data = text[start:].encode()
-        self._byte, self._offset, self._line = 0, start, text.count("\n", 0, start) + 1
+        self._byte, self._offset = 0, start
+        self._first_line = text.count("\n", 0, start) + 1
+        self._line_ends = array("L", accumulate(len(line) + 1 for line in self.data.split(b"\n")))
 
-    def at(self, byte: int) -> tuple[int, int]:
-        sign = 1 if byte >= self._byte else -1
-        passed = self.data[self._byte : byte] if sign > 0 else self.data[byte : self._byte]
-        self._offset += sign * len(passed.decode(errors="ignore"))
-        self._line += sign * passed.count(b"\n")
+    def line(self, byte: int) -> int:
+        return self._first_line + bisect_right(self._line_ends, byte)
+
+    def offset(self, byte: int) -> int:
+        if byte >= self._byte:
+            self._offset += len(self.data[self._byte : byte].decode(errors="ignore"))
+        else:
+            self._offset -= len(self.data[byte : self._byte].decode(errors="ignore"))
         self._byte = byte
-        return self._offset, self._line
+        return self._offset
 
 
 class _Reader:
@@ -61,7 +70,8 @@ class _Reader:
         self.blocks: list[Block] = []
         self.comments: list[Comment] = []
         # Where the reader is.
-        self.headings: list[tuple[str, str]] = []
+        self.levels: list[str] = []
+        self.headings: tuple[str, ...] = ()
         self.lead_ins: list[str] = []
         self.quotes = self.open_links = 0
         self.columns: tuple[str, ...] = ()
@@ -115,7 +125,9 @@ class _Reader:
             self.add("~~", start, end)
 
     def close(self, tag: str, detail: Any, start: int, end: int) -> None:
-        if tag == "Paragraph" or tag in _BLOCK_TAGS:
+        if tag in ("Paragraph", "Item"):
+            self.flush()
+        elif tag in _BLOCK_TAGS:
             self.close_block(tag, detail, start, end)
         elif tag == "List":
             self.lead_ins.pop()
@@ -139,14 +151,16 @@ class _Reader:
             self.pieces = [" | ".join(self.cells)] if tag == "TableRow" or self.links else []
             self.first, self.last = start, end
         elif tag == "Heading":
-            self.headings = [heading for heading in self.headings if heading[0] < detail]
+            self.levels = [level for level in self.levels if level < detail]
+            self.headings = self.headings[: len(self.levels)]
             self.first, self.last = start, end
         elif tag == "HtmlBlock":
             self.pieces = [self.html("".join(self.pieces), start, end)]
         title = "".join(self.pieces).strip() if tag == "Heading" else None
         self.flush()
         if title is not None:
-            self.headings.append((detail, title))
+            self.levels.append(detail)
+            self.headings += (title,)
 
     def lead_in(self) -> str:
         if not self.blocks or (previous := self.blocks[-1]).depth != len(self.lead_ins):
@@ -154,32 +168,33 @@ class _Reader:
         return previous.text if previous.kind in ("item", "paragraph") else ""
 
     def inline(self, name: str, value: Any, start: int, end: int) -> None:
-        if name == "TaskListMarker":
-            self.checked = value
+        if name in ("Text", "Html"):
+            if not self.open_links and self.kind not in ("code", "html"):
+                self.names_in_text(value, start, end)
+            self.add(value, start, end)
         elif name == "Code":
             if not self.open_links and _NAME_IN_CODE.fullmatch(value):
                 self.link("code", value, start, end, self.leads())
             self.add(f"`{value}`", start, end)
         elif name == "InlineHtml":
             self.add(self.html(value, start, end), start, end)
-        elif name in ("Text", "Html"):
-            if not self.open_links and self.kind not in ("code", "html"):
-                self.names_in_text(value, start, end)
-            self.add(value, start, end)
+        elif name == "TaskListMarker":
+            self.checked = value
 
     def add(self, piece: str, start: int, end: int) -> None:
         if not self.pieces:
             self.first = start
         self.pieces.append(piece)
-        self.last = max(self.last, end)
+        if end > self.last:
+            self.last = end
 
     def leads(self) -> bool:
         before = len(self.pieces) - self.line_start
         return not before or (before < 6 and not any(map(_WORD.search, self.pieces[self.line_start :])))
 
     def link(self, kind: LinkKind, target: str, start: int, end: int, leads: bool) -> None:
-        offset, line = self.cursor.at(start)
-        self.links.append(Link(kind, target, line, offset, self.cursor.at(end)[0], leads))
+        cursor = self.cursor
+        self.links.append(Link(kind, target, cursor.line(start), cursor.offset(start), cursor.offset(end), leads))
 
     def open_link(self, detail: Any, start: int, end: int) -> None:
         wiki = isinstance(detail["link_type"], dict)
@@ -193,9 +208,9 @@ class _Reader:
     def names_in_text(self, value: str, start: int, end: int) -> None:
         if ".md" in value or ".MD" in value:
             written = self.cursor.data[start:end].decode(errors="ignore")
-            offset, line = self.cursor.at(start)
+            offset, line = self.cursor.offset(start), self.cursor.line(start)
             word = _WORD.search(written)
-            for match in _NAME_IN_TEXT.finditer(written):
+            for match in islice(_NAME_IN_TEXT.finditer(written), _MOST_NAMES_IN_A_RUN):
                 leads = (not word or word.start() >= match.start()) and self.leads()
                 kind: LinkKind = "markdown" if match["spaced"] else "bare"
                 span = offset + match.start(), offset + match.end()
@@ -207,7 +222,7 @@ class _Reader:
 
     def html(self, value: str, start: int, end: int) -> str:
         """Note the comments and links in a run of HTML, and return it without the comments."""
-        offset, line = self.cursor.at(start)
+        offset, line = self.cursor.offset(start), self.cursor.line(start)
         written = self.cursor.data[start:end].decode(errors="ignore")
         visible = _COMMENT.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), written)
         for match, first in _with_lines(_COMMENT, written, line):
@@ -218,18 +233,20 @@ class _Reader:
         return _COMMENT.sub(lambda match: "\n" * match[0].count("\n"), value)
 
     def flush(self) -> None:
+        if not self.pieces and not self.links:
+            self.kind, self.checked, self.cells, self.line_start = "paragraph", None, [], 0
+            return
         text = "".join(self.pieces).rstrip()
         if text or self.links:
-            line = self.cursor.at(self.first)[1]
-            last = max(self.first, self.last)
-            end_line = self.cursor.at(last)[1] - self.cursor.data.endswith(b"\n", self.first, last)
+            line = self.cursor.line(self.first)
+            end_line = self.cursor.line(self.last - 1) if self.last > self.first else line
             self.blocks.append(
                 Block(
                     self.kind,
                     text.lstrip(" "),
                     line,
                     end_line,
-                    tuple([title for _, title in self.headings]),
+                    self.headings,
                     tuple(self.links),
                     len(self.lead_ins),
                     self.lead_ins[-1] if self.lead_ins else "",

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import codecs
-from collections.abc import Iterable
+from array import array
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from memtend.errors import UnreadableError
@@ -50,10 +52,9 @@ class Source:
         return self.raw.replace("\r\n", "\n").replace("\r", "\n" if self.newline == "\r" else " ")
 
     @cached_property
-    def _line_starts(self) -> list[int]:
-        starts = [0]
-        for line in self.text.split("\n"):
-            starts.append(min(starts[-1] + len(line) + 1, len(self.text)))
+    def _line_starts(self) -> Sequence[int]:
+        starts = array("L", accumulate((len(line) + 1 for line in self.text.split("\n")), initial=0))
+        starts[-1] = len(self.text)
         return starts
 
     def span(self, first: int, last: int | None = None) -> tuple[int, int]:
