@@ -186,3 +186,11 @@ def test_split_keeps_every_line_within_the_budget(repo, rest, root):
     assert max(len(text.splitlines()) for text in texts) <= 30
     assert not Counter(index.split("\n")) - Counter(line for text in texts for line in text.split("\r\n"))
     assert "Nothing to change" in repo.memtend("index", "--split").out
+
+
+def test_a_sub_index_keeps_the_headings_above_its_lines(store):
+    section = "## Gauges\n\n" + "".join(ITEMS[:30])
+    store.commit({"memory/MEMORY.md": f"{INDEX}\n{section}", ".memtend.toml": "[limits]\nindex_lines = 30\n"})
+    applied(store, "index", "--split")
+    assert store.read("memory/MEMORY-gauges.md") == "# Memory\n\n## Gauges\n\n" + "".join(ITEMS[:23])
+    assert store.read("memory/MEMORY-gauges-2.md") == "# Memory\n\n## Gauges\n\n" + "".join(ITEMS[23:30])

@@ -68,7 +68,8 @@ def alone(index: Document, section: Section) -> list[Edit]:
     silencers = (comment for comment in index.body.comments if re.match(r"memtend:\s*ignore-file", comment.text))
     needed += "".join(f"\n<!-- {c.text} -->\n" for c in silencers if not section.first <= c.line <= section.last)
     gap = "\n" * (bool(needed) and not index.text.endswith("\n", 0, end))
-    return [Edit(0, start, _table_head(index, section.first)), Edit(end, len(index.text), gap + needed)]
+    opening = _headings_above(index, section.first) + _table_head(index, section.first)
+    return [Edit(0, start, opening), Edit(end, len(index.text), gap + needed)]
 
 
 def definitions(index: Document, text: str) -> str:
@@ -79,6 +80,14 @@ def definitions(index: Document, text: str) -> str:
     used = (found for found in _DEFINITION.finditer(index.text) if found[1].casefold() in folded)
     lines = "".join(f"{found[0]}\n" for found in used if found[0] not in text)
     return f"\n{lines}" if lines else ""
+
+
+def _headings_above(index: Document, line: int) -> str:
+    """They say what the lines are about, to a reader and to the checks."""
+    depth = next((len(block.headings) for block in index.blocks if block.line >= line), 0)
+    latest = {len(block.headings): block for block in index.blocks if block.kind == "heading" and block.line < line}
+    above = (latest[level] for level in range(depth) if level in latest)
+    return "".join(f"{index.text[slice(*index.source.span(block.line, block.end_line))]}\n" for block in above)
 
 
 def _table_head(index: Document, line: int) -> str:
