@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import takewhile
 
 from memtend.care.fixes.clean import line_removals
 from memtend.care.fixes.plan import Note, Plan
@@ -125,8 +126,10 @@ def _topic_with(
 def _description(items: Sequence[Item]) -> str:
     """How each item opens. No word is made up."""
     openings = (re.split(r"[:.] |\s[—–-]\s| \(", item.words)[0].replace("`", "").split() for item in items)
-    listed = "; ".join(" ".join(words[:_OPENING_WORDS]).rstrip(".:,") for words in openings)
-    return excerpt(listed, _DESCRIPTION_LENGTH)
+    # Cut off from its sentence, a date or a count would read as a claim of its own.
+    openings = (list(takewhile(lambda word: not word[0].isdigit(), words)) for words in openings)
+    listed = "; ".join(" ".join(words[:_OPENING_WORDS]).rstrip(".:,") for words in openings if words)
+    return excerpt(listed or items[0].words, _DESCRIPTION_LENGTH)
 
 
 def _read_back(after: Snapshot, path: str, texts: Sequence[str]) -> list[int]:

@@ -67,7 +67,7 @@ def _why_it_stays(document: Document, blocks: Sequence[Block]) -> str | None:
         "it is a numbered step or a quotation": not _BULLET.match(document.source.lines(item.line)),
         "it is a task": any(block.checked is not None for block in blocks),
         "it has no heading to name a topic after": not item.headings or MASK in "".join(item.headings),
-        "it is an order, which must always be loaded": _ORDER.search(text)
+        "it is an order, which must always be loaded": _ORDER.search(" ".join([*item.headings, text]))
         or any(map(_ORDERS_HEADING.search, item.headings)),
         "it completes the sentence above its list": item.lead_in.endswith((":", "：")),
         "it imports a file": _IMPORT.search(text),

@@ -10,6 +10,7 @@ FACT = "- Bounces go to a queue that only\n  the support team can drain.\n  ```\
     [
         pytest.param(leaky_line(), "credential", id="credential"),
         pytest.param("- Never send mail from a test.\n", "an order", id="order"),
+        pytest.param("\n## What is NOT consent\n- A green build.\n", "an order", id="order-in-a-heading"),
         pytest.param("- [ ] Rotate the sender domain\n", "a task", id="task"),
         pytest.param("\n1. Open the dashboard.\n", "numbered", id="step"),
         pytest.param("\nRetired senders:\n- postbox\n", "completes the sentence", id="lead-in"),
@@ -46,3 +47,9 @@ def test_other_files_are_refused(store, path):
     before = store.write({"CLAUDE.local.md": f"## Mail\n{FACT}", "notes.txt": FACT}).contents()
     assert store.memtend("compress", path, "--apply").code == 2
     assert store.contents() == before
+
+
+def test_a_description_takes_no_date_from_an_item(store):
+    facts = "- Bounces go to the support queue.\n- 2026-06-03: the relay moved to Dublin.\n"
+    store.write({"AGENTS.md": f"## Mail\n{facts}"}).memtend("compress", "AGENTS.md", "--apply")
+    assert "\ndescription: Bounces go to the support queue\n" in store.read("memory/mail.md")
