@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from memtend.gate.findings import LARGE
+
 pty = pytest.importorskip("pty", reason="this system has no pseudo-terminals")
 termios = pytest.importorskip("termios")
 
@@ -47,6 +49,7 @@ def on_terminal(repo, patience, *args):
     ids=["check", "audit", "history"],
 )
 def test_a_long_run_shows_a_bar_and_wipes_it(store, args, doing):
+    store.write({f"memory/archive/{number}.md": "Text.\n" for number in range(LARGE)})
     out, shown = on_terminal(store, 0, *args)
     assert f"{doing}:" in shown
     assert shown.endswith(" \r")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cache
@@ -13,11 +13,19 @@ from memtend.checks.context import Change, Context
 from memtend.checks.hygiene import unreadable
 from memtend.checks.rule import Finding
 from memtend.gate.matching import fingerprint
-from memtend.gate.progress import WATCHER, tracked
+from memtend.gate.progress import tracked
 from memtend.gate.snapshot import Snapshot
 from memtend.gate.suppression import suppressions
+from memtend.store.document import Document
 from memtend.store.model import Store
 from memtend.store.paths import matches, within
+from memtend.store.tree import DiskTree
+
+LARGE = 300
+"""With this many notes, a second process earns what it costs to start."""
+_NEED_NO_PARSING = ("duplicate-topic", "code-drift")
+"""They take about as long as parsing and the other checks together."""
+_Run = Callable[[Store, Context], Iterable[Finding]]
 
 
 def find(
@@ -29,27 +37,44 @@ def find(
 ) -> list[Finding]:
     """By path and line. `blocking` is what the rule and the config say, before any baseline or comparison."""
     context = Context(snapshot.settings, today, snapshot.history, focus, change)
-    runs = [checks.load(name).check for name in names]
-    if "hygiene" not in names:
-        runs.append(unreadable)  # No check may pass a file that it could not read.
-    if focus is None and WATCHER.get():
-        _read_ahead(snapshot)
-    steps = [(store, run) for store in snapshot.stores for run in runs]
-    found = [
-        finding
-        for store, run in tracked(steps, "Checking", "checks")
-        for finding in settled(snapshot, store, run(store, context))
-    ]
+    if focus is None and isinstance(snapshot.tree, DiskTree) and len(_notes(snapshot)) >= LARGE:
+        found = _on_two_cores(snapshot, context, names)
+    else:
+        found = _run(snapshot, context, _runs(names))
     snapshot.shelf.save_cache()
     # Stores of one project each report its local-only files.
     distinct = {(f.path, f.line, f.rule.id, f.message, f.key): f for f in found}
     return _numbered(distinct[key] for key in sorted(distinct))
 
 
-def _read_ahead(snapshot: Snapshot) -> None:
-    """Parsing is most of a long run. Left to the first check that needs it, it would show as one step."""
-    for document in tracked([note for store in snapshot.stores for note in store.notes], "Reading", "files"):
-        _ = document.body
+def _runs(names: Sequence[str]) -> list[_Run]:
+    """No check may pass a file that it could not read."""
+    return [*(checks.load(name).check for name in names), *([] if "hygiene" in names else [unreadable])]
+
+
+def _run(snapshot: Snapshot, context: Context, runs: Sequence[_Run], *, watched: bool = True) -> list[Finding]:
+    steps = [(store, run) for store in snapshot.stores for run in runs]
+    return [
+        finding
+        for store, run in (tracked(steps, "Checking", "checks") if watched else steps)
+        for finding in settled(snapshot, store, run(store, context))
+    ]
+
+
+def _notes(snapshot: Snapshot) -> list[Document]:
+    return [note for store in snapshot.stores for note in store.notes]
+
+
+def _on_two_cores(snapshot: Snapshot, context: Context, names: Sequence[str]) -> list[Finding]:
+    from memtend.gate import second_core
+
+    for note in tracked(_notes(snapshot), "Reading", "files"):
+        _ = note.header
+    aside = [checks.load(name).check for name in names if name in _NEED_NO_PARSING]
+    with second_core.started(lambda: _run(snapshot, context, aside, watched=False)) as collect:
+        for note in tracked(_notes(snapshot), "Parsing", "files"):
+            _ = note.body
+        return _run(snapshot, context, [run for run in _runs(names) if run not in aside]) + collect()
 
 
 def settled(snapshot: Snapshot, store: Store, findings: Iterable[Finding]) -> Iterator[Finding]:

@@ -29,6 +29,7 @@ def progress_shown() -> Iterator[None]:
             if bar is None and time.monotonic() >= due:
                 from tqdm import tqdm
 
+                tqdm.monitor_interval = 0  # Its thread would keep the gate from forking.
                 bar = tqdm(desc=doing, total=len(items), initial=done, unit=f" {unit}", leave=False, file=sys.stderr)
                 cleanup.callback(bar.close)  # An error or Ctrl-C abandons this generator.
             yield item

@@ -1,0 +1,36 @@
+import sys
+
+import pytest
+
+from memtend.gate import findings
+from tests.support import FONTS, UPLOADS, leaky_line
+
+
+@pytest.fixture
+def rotten(store):
+    store.append("memory/invoices.md", "- Totals are summed in `src/totals.py`.\n" + leaky_line())
+    store.commit({"src/totals.py": "pass\n", "memory/fonts.md": FONTS, "memory/again.md": UPLOADS})
+    store.commit({"src/totals.py": None})
+    return store
+
+
+# Both tests start a process of their own: a test runner's threads would keep the gate from forking.
+def test_two_cores_find_what_one_does(rotten, monkeypatch):
+    rotten.write({f"memory/archive/{number}.md": "Text.\n" for number in range(findings.LARGE)})
+    forked = rotten.run("memtend", "check", "--format", "json").json["findings"]
+    assert {"credential", "missing-path", "orphan", "contradictory"} <= {finding["rule"] for finding in forked}
+    monkeypatch.setattr(findings, "LARGE", sys.maxsize)
+    assert rotten.findings() == forked
+
+
+DYING = """
+import os
+from memtend.gate import second_core
+parent = os.getpid()
+with second_core.started(lambda: ["done here"] if os.getpid() == parent else os._exit(9)) as collect:
+    print(collect())
+"""
+
+
+def test_the_work_is_done_here_if_the_other_process_dies(repo):
+    assert repo.run(sys.executable, "-c", DYING).output == "['done here']\n"
