@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from memtend.gate.place import place_of
 from memtend.install.doctor import Probe, Problem, examine
+from memtend.recall.survey import WAITING_MEMORY
 from memtend.report import json_format
 from memtend.report.command import runnable
 from memtend.report.terminal import count, paint, plain, show
@@ -22,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    results = examine(place_of())
+    results = examine(place_of(), [WAITING_MEMORY])
     faults = sum(not problem.is_advice for _, problems in results for problem in problems)
     if args.json:
         probes = [_record(probe, problems) for probe, problems in results]

@@ -62,10 +62,10 @@ class Probe(NamedTuple):
     run: Callable[[Clone], Iterator[Problem]]
 
 
-def examine(place: Place) -> list[tuple[Probe, list[Problem]]]:
+def examine(place: Place, more: Sequence[Probe] = ()) -> list[tuple[Probe, list[Problem]]]:
     clone = Clone(place)
     place.git("`memtend doctor`")
-    return [(probe, _problems(probe, clone)) for probe in PROBES]
+    return [(probe, _problems(probe, clone)) for probe in (*PROBES, *more)]
 
 
 def _problems(probe: Probe, clone: Clone) -> list[Problem]:

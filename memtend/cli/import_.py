@@ -1,0 +1,53 @@
+"""Copy an agent's machine-local memory into this repo's store. It finds Claude Code's folder for the repo.
+
+Files are copied verbatim. Nothing is overwritten or moved, and a topic that holds a credential is refused (exit 1).
+A name that both stores have is compared by description and facts, and left alone.
+"""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from memtend.cli import options
+from memtend.errors import MemtendError
+from memtend.gate.place import Place, place_of
+from memtend.gate.snapshot import of_work_tree
+from memtend.recall import claude_memory
+from memtend.recall.importing import import_folder
+from memtend.recall.scopes import project_target
+from memtend.report import json_format
+from memtend.report.import_text import import_lines, import_record
+from memtend.report.terminal import show
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--from", dest="source", metavar="FOLDER", help="the folder of notes to copy")
+    parser.add_argument("--store", metavar="FOLDER", help="which store, where the project has several")
+    parser.add_argument("--dry-run", action="store_true", help="say what would happen, and write nothing")
+    parser.add_argument("--json", action="store_true", help="print what became of each file as JSON")
+    options.add_today(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    place = place_of()
+    folder = Path(args.source).expanduser().resolve() if args.source else _own_folder(place)
+    target = project_target(of_work_tree(place), args.store)
+    if (place.root / target.root).is_relative_to(folder):
+        raise MemtendError(f"{folder}: it holds the store itself; name the folder of notes to copy")
+    imported = import_folder(folder, target, options.today(args), apply=not args.dry_run)
+    if args.json:
+        print(json_format.dumps({"version": json_format.VERSION, "dry_run": args.dry_run, **import_record(imported)}))
+    else:
+        show(import_lines(imported, applied=not args.dry_run))
+    return int(bool(imported.having("refused")))
+
+
+def _own_folder(place: Place) -> Path:
+    folders = claude_memory.folders_for(place)
+    if len(folders) > 1:
+        raise MemtendError(f"several folders fit, so name one with --from: {', '.join(map(str, folders))}")
+    if not folders:
+        where = claude_memory.home() / "projects"
+        raise MemtendError(f"{where} has no memory for this repo; give --from, or see `memtend survey`")
+    return folders[0]

@@ -1,0 +1,129 @@
+"""Finds agent memory on this machine that no repo accounts for, and the repo that each piece seems to belong to."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from memtend.errors import MemtendError
+from memtend.gate.place import Place, place_of
+from memtend.gate.snapshot import of_work_tree
+from memtend.install.doctor import Clone, Probe, Problem
+from memtend.recall import claude_memory
+from memtend.recall.claude_memory import PROJECT_MARK, folder_name
+from memtend.recall.importing import Imported, plan_import
+from memtend.recall.scopes import Target, project_target
+
+
+@dataclass(frozen=True)
+class Piece:
+    folder: Path
+    notes: int
+    owner: Place | None = None
+    evidence: str = ""
+    """`path`, `mark` or `remote`: what ties it to its owner, or to its candidates."""
+    candidates: Sequence[Path] = ()
+    plan: Imported | None = None
+    """For a plain case, what adopting it would do."""
+    obstacle: str = ""
+
+
+def survey(near: Sequence[Path], today: date) -> list[Piece]:
+    """Clones are looked for in and below `near`, and where the memory's own paths lead."""
+    folders = claude_memory.memory_folders()
+    origins = {folder: _origins(folder) for folder in folders}
+    around = [*near, *(parent for found in origins.values() for parent, _ in found)]
+    roots = sorted({root for folder in around for root in (folder, *_repos_in(folder)) if _is_repo(root)})
+    clones = [place for place in map(_repo_at, roots) if place]
+    pieces = (_planned(_attributed(folder, origins[folder], clones), today) for folder in folders)
+    return [piece for piece in pieces if not piece.plan or piece.plan.having("copied", "refused")]
+
+
+def _origins(memory: Path) -> list[tuple[Path, str]]:
+    """Where the agent worked: a folder, or for one that is gone, a folder above it and the rest of its name."""
+    if path := claude_memory.recorded_path(memory):
+        return [(path, "")] if path.is_dir() else [(path.parent, folder_name(path.name))]
+    found = list(claude_memory.readings(memory.parent.name))
+    return [reading for reading in found if not reading[1]] or found
+
+
+def _repos_in(folder: Path) -> list[Path]:
+    try:
+        return sorted(child.resolve() for child in folder.iterdir() if _is_repo(child))
+    except OSError:
+        return []
+
+
+def _is_repo(folder: Path) -> bool:
+    try:
+        return (folder / ".git").exists()
+    except OSError:
+        return False
+
+
+def _repo_at(folder: Path) -> Place | None:
+    try:
+        place = place_of(folder)
+    except MemtendError:  # Such as a clone that belongs to another user.
+        return None
+    return place if place.repo else None
+
+
+def _attributed(memory: Path, origins: Sequence[tuple[Path, str]], clones: Sequence[Place]) -> Piece:
+    notes = sum(1 for _ in memory.rglob("*.md"))
+    existing = [folder for folder, rest in origins if not rest]
+    inner = [root for folder in existing if not _is_repo(folder) for root in _repos_in(folder)]
+    if inner:  # The agent worked across them, so a note may be about any.
+        return Piece(memory, notes, evidence="path", candidates=inner, obstacle="it was written in a folder of repos")
+    names = {memory.parent.name, *(rest or folder_name(folder.name) for folder, rest in origins)}
+    clues = {
+        "path": list({place.root: place for folder in existing if (place := _repo_at(folder))}.values()),
+        "mark": [clone for clone in clones if folder_name(_config(clone, PROJECT_MARK)) in names - {""}],
+        "remote": [clone for clone in clones if not existing and _remote_name(clone) in names - {""}],
+    }
+    for evidence, owners in clues.items():
+        if len(owners) == 1:
+            return Piece(memory, notes, owners[0], evidence)
+        if owners:
+            return Piece(memory, notes, None, evidence, [owner.root for owner in owners], None, "several clones fit")
+    return Piece(memory, notes, obstacle="its folder is in no repo" if existing else "its folder is gone")
+
+
+def _config(clone: Place, key: str) -> str:
+    return clone.git("a survey").config(key) or ""
+
+
+def _remote_name(clone: Place) -> str:
+    """Only the last part, since a URL may hold a token."""
+    return folder_name(re.split(r"[/:\\]", _config(clone, "remote.origin.url").rstrip("/"))[-1].removesuffix(".git"))
+
+
+def _planned(piece: Piece, today: date) -> Piece:
+    if piece.owner is None:
+        return piece
+    try:
+        plan = plan_import(piece.folder, project_target(of_work_tree(piece.owner), None), today)
+    except MemtendError as error:
+        return replace(piece, obstacle=str(error))
+    return replace(piece, plan=plan)
+
+
+def _waiting(clone: Clone) -> Iterator[Problem]:
+    for folder in claude_memory.folders_for(clone.place):
+        roots = [store.root for store in clone.stores if not store.layout.shape.section_of]
+        if clone.stores and not roots:
+            return
+        targets = [Target("project", clone.place, root) for root in roots or ["memory"]]
+        try:
+            waiting = min(len(plan_import(folder, target, date.min).having("copied", "refused")) for target in targets)
+        except MemtendError:
+            continue  # `memtend import` says why, and nothing in this clone is broken by it.
+        if waiting:
+            message = f"{folder} holds {waiting} {'note' if waiting == 1 else 'notes'} that this repo lacks"
+            yield Problem(message, "Run `memtend import`.", is_advice=True)
+
+
+WAITING_MEMORY = Probe("waiting-memory", "Agent memory on this machine", _waiting)
