@@ -16,6 +16,7 @@ from memtend.gate.place import places_of
 from memtend.gate.snapshot import NoStoreError, of_work_tree
 from memtend.recall.ranking import Scope
 from memtend.recall.ranking_results import answer
+from memtend.recall.scopes import SCOPES, own_scopes, personal_scopes
 from memtend.report import json_format
 from memtend.report.find_results import answer_lines, answer_record
 from memtend.report.terminal import show
@@ -30,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="search this repo, or folder of repos, in place of the current one; may be repeated",
     )
+    parser.add_argument("--scope", choices=SCOPES, help="search only this scope")
     parser.add_argument("--limit", type=int, default=5, metavar="N", help="show at most N results (default: 5)")
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
     options.add_today(parser)
@@ -41,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         raise MemtendError("the question is empty; give a few words to look for")
     if args.limit < 1:
         raise MemtendError(f"--limit: {args.limit} results would show nothing; give 1 or more")
-    found = answer(question, _scopes(args.repo), options.today(args), args.limit)
+    found = answer(question, _scopes(args.repo, args.scope), options.today(args), args.limit)
     if args.json:
         print(json_format.dumps(answer_record(found)))
     else:
@@ -49,12 +51,16 @@ def run(args: argparse.Namespace) -> int:
     return 0 if found.results else 1
 
 
-def _scopes(repos: Sequence[str]) -> list[Scope]:
+def _scopes(repos: Sequence[str], only: str | None) -> list[Scope]:
     """A repo that was named must have a store, or "nothing matches" would be said of a place never searched."""
-    scopes: dict[Path, Scope] = {}
+    scopes: dict[Path, Sequence[Scope]] = {}
+    personal: Sequence[Scope] = []
     for path in repos or ["."]:
         snapshots = [of_work_tree(place) for place in places_of([path] if repos else [])]
-        if not any(snapshot.stores for snapshot in snapshots):
+        personal = personal or personal_scopes(snapshots[0])
+        if not any(snapshot.stores for snapshot in snapshots) and (repos or not personal):
             raise NoStoreError(path if repos else snapshots[0].place.root)
-        scopes |= {snapshot.place.root: ("project", snapshot) for snapshot in snapshots if snapshot.stores}
-    return list(scopes.values())
+        scopes |= {snapshot.place.root: own_scopes(snapshot) for snapshot in snapshots if snapshot.stores}
+    found = [scope for own in scopes.values() for scope in own]
+    found += [scope for scope in personal if scope[1].place.root not in scopes]
+    return [scope for scope in found if only in (None, scope[0])]

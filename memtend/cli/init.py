@@ -24,6 +24,8 @@ from memtend.git.repo import Repo
 from memtend.install import ignores, pre_commit, steps
 from memtend.install.marked import text_of
 from memtend.install.origin import Origin, choose_origin
+from memtend.recall import skills
+from memtend.recall.scopes import start_machine_store
 from memtend.report.command import runnable
 from memtend.report.terminal import count, paint, plain
 
@@ -43,11 +45,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="commit the refreshed index after a merge, for unattended agents",
     )
     parser.add_argument("--remove", action="store_true", help="take the git hooks and the driver out of this clone")
+    parser.add_argument(
+        "--skills", nargs="?", const=skills.FOLDER, metavar="FOLDER", help=f"add two agent skills ({skills.FOLDER})"
+    )
+    parser.add_argument("--machine", action="store_true", help="only make this computer's machine store")
     options.add_today(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     place, today = place_of(), options.today(args)
+    if args.machine:
+        _say([f"The machine store is {start_machine_store(place)}. Write to it with `memtend write --scope machine`."])
+        return 0
     if place.repo is None:
         raise MemtendError(f"{place.root}: hooks need a git repository; run `git init` first")
     if args.remove:
@@ -57,6 +66,7 @@ def run(args: argparse.Namespace) -> int:
     # Whatever can be refused is, before anything is written.
     snapshot, origin = of_work_tree(place), _origin(place.repo, args)
     folder = _new_folder(snapshot, args.new)
+    skills_folder = None if args.skills is None else skills.folder_in(place, args.skills)
     before = {path: text_of(place.root / path) for path in _TRACKED}
     with locked(place):
         written = [] if folder is None else [steps.start_store(place, folder)]
@@ -65,6 +75,10 @@ def run(args: argparse.Namespace) -> int:
         setup = steps.Setup(place, snapshot.stores, origin, args.commit)
         for step in steps.STEPS:
             _say(step(setup), f"{paint('✓', 'green')} ")
+        if skills_folder is not None:
+            added, notes = skills.install(place, skills_folder)
+            _say(notes, f"{paint('✓', 'green')} ")
+            written += added
     written += [path for path, text in before.items() if text_of(place.root / path) != text]
     print()
     _say(_next(snapshot, today, written))

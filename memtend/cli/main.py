@@ -43,10 +43,17 @@ COMMANDS = {
     "Write and recall": {
         "write": "add facts to a topic, or start one, checked first",
         "find": "rank topics by the words of a question",
+        "list": "list the topics of every scope",
+        "show": "print a topic",
+        "context": "print what an agent should load",
+        "mcp": "serve recall, remember and queue to an agent",
+        "import": "copy in an agent's machine-local memory",
+        "survey": "list memory on this machine that no repo accounts for",
     },
 }
 # Run by git, not by people.
 PLUMBING: tuple[str, ...] = (
+    "after-edit",
     "after-merge",
     "merge-driver",
 )

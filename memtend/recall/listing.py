@@ -51,3 +51,9 @@ def index_edits(after: Snapshot, root: str, topics: Sequence[Document]) -> dict[
     if any(topic.path not in reached for topic in unlisted):
         raise MemtendError(f"{store.index_path}: a new line would be no entry; close its open code block or comment")
     return files
+
+
+def described_topics(store: Store) -> list[tuple[Document, str]]:
+    """Each topic with its description: its own, else its index line's, else its title."""
+    hooks = {path: entry.hook for path, entry in entries_by_topic(store).items()}
+    return [(topic, topic.outline.description or hooks.get(topic.path) or topic.title) for topic in store.topics]

@@ -36,7 +36,11 @@ def _file_name(text: str) -> str:
 
 
 def title_of(name: str) -> str:
-    words = name.strip() if " " in name.strip() else re.sub(r"[-_]+", " ", slug(name).rpartition("/")[2])
+    words = (
+        name.strip()
+        if " " in name.strip()
+        else re.sub(r"[-_]+", " ", name.strip().removesuffix(".md").rpartition("/")[2])
+    )
     return words[:1].upper() + words[1:]
 
 

@@ -16,6 +16,7 @@ from memtend.gate.snapshot import NoStoreError, Snapshot, of_work_tree
 from memtend.store.layouts import GENERIC
 from memtend.store.model import Store
 from memtend.store.paths import is_within, join
+from memtend.store.settings import Patterns
 
 ScopeName = Literal["project", "user", "machine"]
 SCOPES: tuple[ScopeName, ...] = ("project", "user", "machine")
@@ -113,6 +114,16 @@ def personal_scopes(project: Snapshot) -> list[tuple[ScopeName, Snapshot]]:
     held = {project.place.root / store.root for store in project.stores}
     scopes = (scope for scope, applies in wanted.items() if applies and folder_of(scope) not in held)
     return [(scope, of_work_tree(_own_place(scope))) for scope in scopes if (folder_of(scope) / INDEX).is_file()]
+
+
+def own_scopes(project: Snapshot) -> list[tuple[ScopeName, Snapshot]]:
+    """A repo's snapshot for each scope that it holds: a workspace has a user scope beside its projects."""
+    if not (shared := _shared_root(project)):
+        return [("project", project)]
+    settings, pattern = project.settings, f"/{shared}/"
+    without = replace(settings, exclude=Patterns((*settings.exclude.lines, pattern)))
+    alone = replace(settings, include=Patterns((pattern,)))
+    return [("project", replace(project, settings=without)), ("user", replace(project, settings=alone))]
 
 
 def open_scopes(project: Snapshot, scope: ScopeName | None = None, store: str | None = None) -> list[Scoped]:

@@ -97,7 +97,6 @@ def _write(project: Snapshot, request: Request, today: date) -> Written:
         provenance=Provenance(today, one_line(request.source, "--source"), request.until),
         type=one_line(request.type, "--type"),
     )
-    names.slug(wording.name)
     if request.scope == "machine" and (reason := scopes.why_no_machine_store(project.place)):
         message, _, advice = reason.partition(". ")
         return Written("refused", [Refusal("no-machine-store", message, f"{advice}.")])

@@ -1,0 +1,27 @@
+"""Print what an agent should load: when to look in memory, then the project, user and machine indexes.
+
+It fits the budget, and says what it cut. It does not guess which topics matter.
+"""
+
+from __future__ import annotations
+
+import argparse
+
+from memtend.gate.place import place_of
+from memtend.gate.snapshot import of_work_tree
+from memtend.recall.context import context_lines, usual_budget
+from memtend.recall.scopes import open_scopes
+from memtend.report.command import runnable
+from memtend.report.terminal import plain, show
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--budget", type=int, metavar="BYTES", help="default: the layout's limit for an index")
+    parser.add_argument("--store", metavar="FOLDER", help="only this one of the project's stores")
+
+
+def run(args: argparse.Namespace) -> int:
+    stores = open_scopes(of_work_tree(place_of()), store=args.store)
+    budget = usual_budget(stores) if args.budget is None else args.budget
+    show(context_lines(stores, budget, lambda line: plain(runnable(line))))
+    return 0

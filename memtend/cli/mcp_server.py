@@ -1,0 +1,119 @@
+"""The tools behind `memtend mcp`. Each call reads the stores afresh, and answers as the command line would."""
+
+# No `from __future__ import annotations`: the SDK builds each tool's schema from its annotations.
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import date
+from typing import Annotated, Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field, ValidationError
+
+from memtend import __version__
+from memtend.care.queue import build_queue
+from memtend.errors import MemtendError
+from memtend.gate.findings import find
+from memtend.gate.place import place_of
+from memtend.gate.snapshot import of_work_tree
+from memtend.recall.ranking_results import answer
+from memtend.recall.scopes import ScopeName, own_scopes, personal_scopes
+from memtend.recall.screening import masked
+from memtend.recall.write import Request, write
+from memtend.report.find_results import answer_lines
+from memtend.report.queue_text import task_list
+from memtend.report.write_text import written_lines
+
+_RECALL = (
+    "Call this before diagnosing a failure, before build, test or release work, and before recording a fact. "
+    "It searches the project's, the user's and this machine's memory. It matches words, not meanings, so use the "
+    "names, commands and error text that a note would hold. Open a result's file to read all of it."
+)
+_REMEMBER = (
+    "Call this when you have learned something that a later session would otherwise have to work out again, and "
+    "that will still be true next month. Call `recall` first, and extend a topic that covers the subject. "
+    "A credential, a weak description and a second topic on the same ground are refused."
+)
+_QUEUE = (
+    "Call this when asked to clean up or review memory. It lists what is stale, expired, duplicated or broken, "
+    "most urgent first, each with what to do. It changes nothing."
+)
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_ADDS = ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False)
+_ONE_AT_A_TIME = threading.Lock()
+
+
+class _Server(MCPServer[Any]):
+    async def call_tool(self, *args: Any, **kwargs: Any) -> Any:
+        """The SDK quotes the arguments that fail its schema, and a fact among them may hold a credential."""
+        try:
+            return await super().call_tool(*args, **kwargs)
+        except ToolError as error:
+            if not isinstance(error.__cause__, ValidationError):
+                raise
+            faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.__cause__.errors())
+            raise ToolError("; ".join(faults)) from None
+
+
+@contextmanager
+def _serving() -> Iterator[None]:
+    """The SDK runs each call in a thread, and the stemmer and the file lock are not made to be shared."""
+    try:
+        with _ONE_AT_A_TIME:
+            yield
+    except (MemtendError, OSError) as error:
+        raise ToolError(masked(str(error))) from None
+
+
+def _text(lines: Iterable[str]) -> str:
+    return "\n".join(lines)
+
+
+def server(today: Callable[[], date]) -> MCPServer[Any]:
+    served = _Server("memtend", version=__version__, log_level="WARNING")
+
+    @served.tool(description=_RECALL, annotations=_READS, structured_output=False)
+    def recall(
+        question: Annotated[str, Field(description="A question, an error message or a few words")],
+        limit: Annotated[int, Field(ge=1, le=50)] = 5,
+    ) -> str:
+        with _serving():
+            project = of_work_tree(place_of())
+            scopes = [*own_scopes(project), *personal_scopes(project)]
+            return _text(answer_lines(answer(question, scopes, today(), limit)))
+
+    @served.tool(description=_REMEMBER, annotations=_ADDS, structured_output=False)
+    def remember(
+        name: Annotated[str, Field(description="The topic to extend, or a few words to name a new one")],
+        facts: Annotated[list[str], Field(min_length=1, description="One self-contained statement each")],
+        description: Annotated[
+            str, Field(description="Required for a new topic: one line on what it tells, or when to open it")
+        ] = "",
+        scope: Annotated[
+            ScopeName, Field(description="user: true in all of this person's projects. machine: of this computer only")
+        ] = "project",
+        source: Annotated[str, Field(description="A path, URL or command that shows it")] = "",
+        until: Annotated[date | None, Field(description="The last day on which the facts can be trusted")] = None,
+        separate: Annotated[bool, Field(description="The topic named in a refusal is on another subject")] = False,
+        store: Annotated[str, Field(description="Which store's folder, where the project has several")] = "",
+    ) -> str:
+        with _serving():
+            request = Request(name, facts, description, scope, store or None, separate, until, source)
+            written = write(place_of(), request, today())
+            text = _text(written_lines(written))
+        if written.outcome == "refused":
+            raise ToolError(text)
+        return text
+
+    @served.tool(description=_QUEUE, annotations=_READS, structured_output=False)
+    def queue(limit: Annotated[int, Field(ge=1)] = 10) -> str:
+        with _serving():
+            snapshot = of_work_tree(place_of())
+            snapshot.require_stores()
+            entries = build_queue(snapshot, find(snapshot, today())).entries
+            rest = [f"\n{len(entries) - limit:,} more; raise `limit` to see them."] if entries[limit:] else []
+            return _text([*task_list(entries[:limit]), *rest])
+
+    return served

@@ -1,0 +1,69 @@
+"""Judges an edit that an agent has just made to a file, by what it introduced."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from memtend import checks
+from memtend.checks.index_rot import ORPHAN
+from memtend.checks.rule import Finding
+from memtend.gate.change import Parent, judge_change
+from memtend.gate.place import places_of
+from memtend.gate.snapshot import Snapshot, of_work_tree
+from memtend.store.roles import INDEX_NAMES
+from memtend.store.tree import EditedTree, GitTree
+
+
+def introduced_by(file: Path, given: Mapping[str, Any], response: Mapping[str, Any], today: date) -> list[Finding]:
+    """What would block a commit. `given` and `response` are the tool's input and its result."""
+    if not file.is_file() or not (after := _snapshot_around(file := file.resolve())):
+        return []
+    path = after.place.relative(file)
+    if not (document := after.document(path)):
+        return []
+    old = _before(after, path, document.source.text, given, response)
+    parent = Parent(EditedTree(after.tree, {path: old}), frozenset([path]))
+    blocking = judge_change(after, [parent], today, checks.NAMES).blocking
+    # An agent writes a topic and then its index line, so between the two it is an orphan by necessity.
+    return [finding for finding in blocking if not (finding.rule is ORPHAN and finding.path == path)]
+
+
+def _snapshot_around(file: Path) -> Snapshot | None:
+    place = next(iter(places_of([str(file)])))
+    if not file.is_relative_to(place.root):
+        return None
+    if place.repo or any((place.root / name).is_file() for name in INDEX_NAMES):
+        return of_work_tree(place)
+    # Outside git, do not walk a folder such as the home. The first topic of auto memory comes before its index.
+    return of_work_tree(place).edited({INDEX_NAMES[0]: b""}) if place.root.name == "memory" else None
+
+
+def _before(
+    after: Snapshot, path: str, text: str, given: Mapping[str, Any], response: Mapping[str, Any]
+) -> bytes | None:
+    """As the tool reports it, else with the replacements undone, else as committed. None for a new file."""
+    if response.get("type") == "create":
+        return None
+    original = response.get("originalFile") or response.get("originalFileContents")
+    if not isinstance(original, str):
+        original = _undone(text, given.get("edits") or [given])
+    if original is not None:
+        return original.encode(errors="replace")
+    repo = after.place.repo
+    if repo and (head := repo.resolve("HEAD")) and path in (files := repo.committed_files(head)):
+        return GitTree(repo, files).read(path)
+    return None
+
+
+def _undone(text: str, edits: Any) -> str | None:
+    for edit in reversed(edits) if isinstance(edits, list) else [None]:
+        if not isinstance(edit, dict):
+            return None
+        old, new = edit.get("old_string"), edit.get("new_string")
+        if not isinstance(old, str) or not isinstance(new, str) or new not in text:
+            return None
+        text = text.replace(new, old, -1 if edit.get("replace_all") and new else 1) if new else f"{text}\n{old}"
+    return text
