@@ -113,9 +113,15 @@ def _index_links(store: Store, index: Document, context: Context) -> Iterator[Fi
                     link.line,
                     f"{excerpt(link.target)} already has an entry, on line {first.line}",
                     "Keep one of the two lines. `memtend refresh` removes a repeat that adds no words of its own.",
-                    key=name_key(target_path(link)),
+                    key=_name_before(path, context),
                     related=(path,),
                 )
+
+
+def _name_before(path: str, context: Context) -> str:
+    """Renaming a file, and its entries with it, does not make their repetition new."""
+    renamed = context.change.renamed if context.change else {}
+    return next((old for old, new in renamed.items() if new == path), path).rpartition("/")[2]
 
 
 def _is_listed(index: Document, link: Link) -> bool:

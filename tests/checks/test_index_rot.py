@@ -95,3 +95,10 @@ def test_removing_linked_source_code_does_not_block(store):
     store.commit({"src/parse.py": "pass\n"})
     store.append("memory/uploads.md", "- Chunks are 5 MB.\n").stage({"src/parse.py": None})
     assert store.blocking("--staged") == []
+
+
+def test_an_old_repeated_entry_stays_old_when_its_file_is_renamed(store):
+    store.append("memory/MEMORY.md", "- [Again](uploads.md) — chunk sizes\n").commit()
+    index = store.read("memory/MEMORY.md").replace("uploads.md", "cdn.md")
+    store.stage({"memory/uploads.md": None, "memory/cdn.md": UPLOADS, "memory/MEMORY.md": index})
+    assert [(f["rule"], f["blocking"]) for f in store.findings("--staged")] == [("duplicate-index-entry", False)]
