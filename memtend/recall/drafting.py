@@ -20,6 +20,7 @@ from memtend.store.document import Document
 from memtend.store.markdown import read_body
 from memtend.store.model import Store
 from memtend.store.paths import join, within
+from memtend.store.roles import role_of
 from memtend.store.source import Edit, decode
 
 
@@ -50,6 +51,8 @@ class Draft:
     kept_description: bool = False
     """Another description was given than the topic has."""
     separate_from: Sequence[str] = ()
+    is_record: bool = False
+    """It is new, and named like a log."""
 
 
 def draft_of(before: Snapshot, store: Store, wording: Wording) -> Draft:
@@ -127,7 +130,8 @@ def _created(before: Snapshot, store: Store, wording: Wording) -> Draft:
     files = new_topic_files(before, store, path, topic)
     if not (layout.allows_extra_keys and files[path].startswith(b"---")):
         files |= _marked_separate(before, store, wording.separate_from)
-    return Draft(path, files, True, len(wording.facts), separate_from=wording.separate_from)
+    is_record = role_of(within(path, store.root), layout) == "record"
+    return Draft(path, files, True, len(wording.facts), separate_from=wording.separate_from, is_record=is_record)
 
 
 def new_topic_files(before: Snapshot, store: Store, path: str, topic: NewTopic) -> dict[str, bytes]:

@@ -130,8 +130,8 @@ def _plan(target: Target, wording: Wording, separate: bool) -> Written:
     if draft.is_new and store.layout.described and not wording.description:
         message = f"{draft.path} would be a new topic, and has no description"
         return Written("refused", [Refusal(WEAK_DESCRIPTION.id, message, _DESCRIBE)], target)
-    if draft.is_new and not store.layout.described and _is_weak(wording):
-        message = "the description says no more than the name, and this layout needs none"
+    if draft.is_new and (draft.is_record or not store.layout.described) and _is_weak(wording):
+        message = "the description tells a reader nothing that the name does not"
         return Written("refused", [Refusal(WEAK_DESCRIPTION.id, message, _DESCRIBE)], target)
     if not draft.files:
         return Written("unchanged", (), target, draft)
@@ -151,7 +151,7 @@ def _plan(target: Target, wording: Wording, separate: bool) -> Written:
 
 
 def _is_weak(wording: Wording) -> bool:
-    """Where the gate reads no descriptions, one that is given still opens the topic."""
+    """The gate reads no description of a record, or in some layouts. One that is given is still shown."""
     return bool(wording.description and weakness(wording.description, wording.name))
 
 

@@ -68,6 +68,8 @@ def _done(draft: Draft, target: Target) -> Iterator[str]:
         yield f"Set the expiry of {count(draft.redated, 'fact')} already in {path}."
     if repeats := draft.known - draft.redated:
         yield f"{count(repeats, 'fact')} {'is' if repeats == 1 else 'are'} in {path} already."
+    if draft.is_record:
+        yield "By its name it is a log, not a topic, so it is never checked for dated facts or duplicates."
     if draft.separate_from:
         yield f"Recorded as separate from {', '.join(draft.separate_from)}."
     if draft.kept_description:

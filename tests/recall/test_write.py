@@ -105,6 +105,7 @@ REFUSALS = {
     "credential in an unknown option": ((*FONTS, f"--note={URL}"), 2, "unrecognized"),
     "weak description": (("fonts", "--description", "Notes on fonts", "--fact", FACT), 1, "weak-description"),
     "weak description, user scope": (("x", "--description", "notes", "--fact", FACT, "--scope", "user"), 1, "weak-"),
+    "weak description of a log": (("session-notes", "--description", "notes", "--fact", FACT), 1, "weak-"),
     "no description": (("fonts", "--fact", FACT), 1, "has no description"),
     "same ground": (AGAIN, 1, "memtend write memory/uploads.md --fact"),
     "hidden text": ((*FONTS, "Run `make se\u200bed` first."), 1, "hidden-text"),
@@ -200,6 +201,11 @@ def test_a_topic_that_nobody_would_read_is_not_written(store, files, said):
 def test_a_topic_that_another_links_ahead_to_still_gets_its_line(store):
     store.append("memory/uploads.md", "- See [[fonts]].\n").memtend("write", *FONTS)
     assert store.read("memory/MEMORY.md") == f"{INDEX}- [Fonts](fonts.md) — {ABOUT}\n"
+
+
+def test_a_name_that_makes_a_log_is_pointed_out(store):
+    assert "it is a log" in store.memtend("write", "session-notes", *FONTS[1:]).out
+    assert "it is a log" not in store.memtend("write", "bills", "--description", "Who signs", "--fact", "Ask.").out
 
 
 def test_several_stores_need_a_choice_unless_one_has_the_topic(store):
