@@ -23,7 +23,7 @@ from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.git.repo import Repo
 from memtend.install import ignores, pre_commit, steps
 from memtend.install.marked import text_of
-from memtend.install.origin import Origin, choose_origin
+from memtend.install.origin import Origin, choose_origin, why_unshareable
 from memtend.recall import skills
 from memtend.recall.scopes import start_machine_store
 from memtend.report.command import runnable
@@ -89,6 +89,9 @@ def _origin(repo: Repo, args: argparse.Namespace) -> Origin | None:
     """A config that already names memtend is the team's choice, and changes only on request."""
     origin = choose_origin(repo, args.repo_url, args.rev)
     if origin is None:
+        if args.repo_url:
+            reason = why_unshareable(args.repo_url.removeprefix("git+"))
+            _say([f"--repo-url is left out of {pre_commit.CONFIG}: {reason}."])
         return None
     config = pre_commit.read_config(repo.root)
     if config.has_checks and not (args.repo_url or args.rev):

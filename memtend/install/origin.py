@@ -14,6 +14,7 @@ from memtend.git.repo import Repo
 
 _SCP_STYLE = re.compile(r"(?:[\w.-]+@)?(\w[\w.-]+):(?!//|:)[^\s@]+")
 _RELEASE_TAG = re.compile(r"v?\d+(?:\.\d+)+")
+_LOCAL = "it names a place on this machine, which would block every commit of a teammate who lacks it"
 
 
 class Origin(NamedTuple):
@@ -31,7 +32,9 @@ def choose_origin(repo: Repo, url: str | None, rev: str | None) -> Origin | None
             raise MemtendError("--rev needs --repo-url, since this memtend was not installed from a shareable git URL")
         return None
     url = url.removeprefix("git+")
-    if reason := why_unshareable(url):
+    if (reason := why_unshareable(url)) == _LOCAL:
+        return None
+    if reason:
         raise MemtendError(f"--repo-url: {reason}. Leave the option out to install for this clone alone")
     rev = rev or (installed.rev if installed and installed.url == url else wiring.remote_head(repo, url))
     if not rev:
@@ -46,10 +49,11 @@ def why_unshareable(url: str) -> str | None:
         parts = urlsplit(f"ssh://{scp_style[1]}" if scp_style else url)
     except ValueError:
         return "it is no URL"
-    if parts.password or parts.query or (parts.username and parts.scheme != "ssh"):
+    has_password = parts.password or re.match(r"[\w.-]+:[^/@]+@", url)
+    if has_password or parts.query or (parts.username and parts.scheme != "ssh"):
         return "it holds a credential, which must not go into a tracked file"
     if parts.scheme not in ("https", "http", "ssh", "git") or parts.hostname in (None, "localhost", "127.0.0.1", "::1"):
-        return "it names a place on this machine, which would block every commit of a teammate who lacks it"
+        return _LOCAL
     return None
 
 

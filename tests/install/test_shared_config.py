@@ -123,5 +123,6 @@ def test_shareable_urls(url):
 )
 def test_other_urls_never_reach_the_config(store, url):
     result = store.memtend("init", "--repo-url", url.format(password()), "--rev", "v1.0")
-    assert (result.code, store.status()) == (2, "")
+    is_local = "{}" not in url
+    assert (result.code, store.status(), "in this clone alone" in result.out) == (0 if is_local else 2, "", is_local)
     assert password() not in result.output
