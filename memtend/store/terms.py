@@ -157,7 +157,7 @@ def _stop_words() -> frozenset[str]:
 
 @cache
 def _stemmer(language: str) -> Callable[[str], str]:
-    from Stemmer import Stemmer  # type: ignore[import-not-found]
+    import snowballstemmer  # type: ignore[import-untyped]
 
-    stem: Callable[[str], str] = Stemmer(language, 0).stemWord
+    stem: Callable[[str], str] = snowballstemmer.stemmer(language).stemWord
     return stem
