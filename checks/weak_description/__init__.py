@@ -11,6 +11,7 @@ from memtend.checks.weak_description.wording import Weakness, weakness
 from memtend.store import fields
 from memtend.store.document import Document
 from memtend.store.entries import Entry, entries
+from memtend.store.header import Field
 from memtend.store.model import Store
 from memtend.store.terms import words
 
@@ -53,8 +54,8 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
         return
     undescribed = []
     for topic in context.judged(store.topics):
-        if topic.outline.description:
-            yield from _in_frontmatter(topic)
+        if (field := topic.header.get(*fields.DESCRIPTION)) and field.value:
+            yield from _in_frontmatter(topic, field)
         elif not topic.error and not any(problem.kind == "invalid" for problem in topic.header.problems):
             undescribed.append(topic)
     if store.index_path:
@@ -64,9 +65,8 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
         yield from (WEAK_DESCRIPTION.finding(topic.path, 1, "has no description", hint) for topic in undescribed)
 
 
-def _in_frontmatter(topic: Document) -> Iterator[Finding]:
-    field = topic.header.get(*fields.DESCRIPTION)
-    if field and (fault := weakness(field.value, f"{topic.stem} {topic.outline.name}")):
+def _in_frontmatter(topic: Document, field: Field) -> Iterator[Finding]:
+    if fault := weakness(field.value, f"{topic.stem} {topic.header.value('name')}"):
         message = f"the description “{excerpt(field.value)}” {_FAULTS[fault]}"
         hint = f"Rewrite `{field.key}` to say {_ADVICE}."
         yield WEAK_DESCRIPTION.finding(topic.path, field.line, message, hint, blocking=_blocks(fault, topic))

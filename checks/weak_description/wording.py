@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import pkgutil
 import re
-import tomllib
-from functools import cache
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple
+from typing import Literal
 
-from memtend.store.terms import is_unspaced, words
+from memtend.checks.weak_description.vocabulary import lists_with, phrases, spelled, synonyms, unspaced
+from memtend.store.terms import is_unspaced, terms, words
 
 Weakness = Literal["placeholder", "filler", "provenance", "name", "vague"]
 
@@ -17,57 +15,112 @@ _READ_CHARACTERS = 600
 _STEM_OPENING = 4
 _SIGNATURE_WORDS = 2
 """Room for the name of a person or a tool in "Recorded by … on 3 May"."""
-_TEMPLATE_SLOT = re.compile(r"<[^<>]*>|\$?\{\{?[^{}]*\}\}?")
-_SIGNED = re.compile(r"(?:[\w-]+ )?(?:recorded|noted|saved|captured|remembered) (?:by|during)\b[^;:—]*")
-_NUMBER_OR_ID = re.compile(r"\b[0-9a-f]*\d[0-9a-f]*(?:st|nd|rd|th|t\d+|z)?\b", re.ASCII)
-_SPELLED_WORD = re.compile(r"(?:[^\W_]|')+")
-
-
-class WordList(NamedTuple):
-    stems: frozenset[str]
-    spelled: frozenset[str]
-    unspaced: tuple[str, ...]
-    """Longest first."""
+_EMPTY = ("filler", "padding")
+_OF_A_RECORD = (*_EMPTY, "recorded", "authors", "agents", "months", "calendar")
+# Most lines are passed before any of these is needed, so they are compiled on first use.
+_TEMPLATE_SLOT = r"<[^<>]*>|\$?\{\{?[^{}]*\}\}?"
+_SIGNED = r"(?:[\w-]+ )?(?:(?:recorded|noted|saved|captured|remembered) (?:by|during)\b|\w+ by @)[^;:—]*"
+_NUMBER_OR_ID = r"(?a)\b[0-9a-f]*\d[0-9a-f]*(?:st|nd|rd|th|t\d+|z)?\b"
+_DATE = r"\d{4}-\d\d-\d\d|\d/\d\d?/\d\d"
+_SERIAL = r"\b(?:entry|note|memory|item|topic|session) (?:#|no\. ?)?\d+$"
+_CLAUSE_BREAK = r"[;,—–，；]|: | - "
+_ABOUT = r"(?:\S+ ){1,3}(?:about|regarding|concerning|(?:related|relating|pertaining) to) (.+)"
+_SPELLED_WORD = r"(?:[^\W_]|')+"
+_QUALIFYING = ("ly", "ful", "ous", "ive", "ish", "able", "ible", "worthy")
 
 
 def weakness(description: str, name: str) -> Weakness | None:
     """`name` is all that the reader sees besides: the file name, and any name in the frontmatter."""
     text = description[:_READ_CHARACTERS].strip().replace("’", "'").replace(".md", " ")
-    name_words = _with_synonyms(words(name))
+    lowered = text.casefold()
+    if _is_a_template(lowered):
+        return "placeholder"
+    if _plainly_tells(text, name):
+        return None
+    name_words = _name_words(name, text)
 
     def news(text: str, *ignored: str) -> list[str]:
         return [word for word in _without(text, *ignored) if not _repeats(word, name_words)]
 
-    said, new, telling = _without(text), news(text), news(text, "filler", "padding")
-    if _is_placeholder(text.casefold(), telling):
+    said, new, telling = _without(text), news(text), news(text, *_EMPTY)
+    if not telling and _holds(text, "placeholder"):
         return "placeholder"
     if _is_a_rule(text) and (len(new) > 1 or _adds_its_force(text, name, new)):
         return None
     echoes, has_filler = new != said, _without(text, "filler") != said
     # "Uploads are saved automatically" is about uploads. "Saved automatically" is about the note.
-    if _holds(text, "recorded") and (has_filler or not echoes):
-        rest = news(_NUMBER_OR_ID.sub(" ", text.casefold()), "filler", "padding", "recorded", "authors", "calendar")
-        if len(rest) <= (_SIGNATURE_WORDS if _SIGNED.fullmatch(text.casefold()) else 0):
+    if has_filler or not echoes:
+        rest = news(re.sub(_NUMBER_OR_ID, " ", lowered), *_OF_A_RECORD)
+        if _is_provenance(lowered, len(rest)):
             return "provenance"
     if telling:
-        return None
-    if not has_filler and len(new) + _holds(text, "order") > 1:
-        return "vague"
-    return "name" if echoes else "filler"
+        # "Grumbles about retries": whatever the first word, all that follows is the name.
+        about = re.fullmatch(_ABOUT, text)
+        if about and echoes and len(telling) == 1 and not news(about[1], *_EMPTY):
+            return "vague"
+        # Filler that is in the name is the subject: "Notes are made by hand", of `release-notes`.
+        is_about_the_note = news(text, "filler") != new
+        rest = news(text, *_EMPTY, "everyday")
+        return "vague" if is_about_the_note and (not rest or _only_qualify(text, rest)) else None
+    if has_filler or len(new) + _holds(text, "order") <= 1:
+        return "name" if echoes else "filler"
+    return "vague"
 
 
-def _is_placeholder(text: str, news: list[str]) -> bool:
-    """A slot left from a template, such as `<one line>`, or its stock text and nothing else."""
-    if _TEMPLATE_SLOT.fullmatch(text) or text.startswith(tuple(_phrases("templates"))):
+def _is_a_template(lowered: str) -> bool:
+    """A slot left from a template, such as `<one line>`, or its stock text."""
+    is_slot = lowered.endswith((">", "}")) and re.fullmatch(_TEMPLATE_SLOT, lowered)
+    return bool(is_slot) or lowered.startswith(phrases("templates"))
+
+
+def _plainly_tells(text: str, name: str) -> bool:
+    """It has more words of its own than any weak line can. This settles most lines, at little cost."""
+    if not text.isascii():
+        text = " ".join(filter(str.isascii, text.split()))
+    name, own = name.casefold(), set()
+    for term in terms(text):
+        if term.isalpha() and term[:_STEM_OPENING] not in name and not lists_with(term):
+            own.add(term)
+            if len(own) > _SIGNATURE_WORDS:
+                return True
+    return False
+
+
+def _is_provenance(lowered: str, other_words: int) -> bool:
+    """It says only who wrote the note, or when. The surer the signs, the more unknown words may be names."""
+    if other_words > _SIGNATURE_WORDS:
+        return False
+    is_dated = bool(re.search(_DATE, lowered)) or _has_day_and_month(lowered)
+    by_an_agent = _without(lowered, "agents") != _without(lowered)
+    if not _holds(lowered, "recorded"):
+        is_sourced = is_dated and _holds(lowered, "occasions")
+        return not other_words and (is_sourced or bool(re.search(_SERIAL, lowered)))
+    if not other_words or re.fullmatch(_SIGNED, lowered):
         return True
-    return not news and any(word in _word_list("placeholder").spelled for word in _SPELLED_WORD.findall(text))
+    opens_so = _holds(" ".join(lowered.split()[:2]), "recorded") and not re.search(_CLAUSE_BREAK, lowered)
+    return opens_so and other_words <= is_dated + by_an_agent
+
+
+def _has_day_and_month(lowered: str) -> bool:
+    pairs = pairwise(re.findall(_SPELLED_WORD, lowered))
+    return any(a[0].isdigit() != b[0].isdigit() and not spelled("months").isdisjoint((a, b)) for a, b in pairs)
+
+
+def _only_qualify(text: str, telling: list[str]) -> bool:
+    """The one word that is no filler merely describes the filler: "Marvellous tips"."""
+    before_filler = (
+        word for word, following in pairwise(text.split()) if words(following) != _without(following, "filler")
+    )
+    return any(word.endswith(_QUALIFYING) and words(word) == telling for word in before_filler)
 
 
 def _is_a_rule(text: str) -> bool:
     """Rules about writing are made of the same words as filler: "Keep summaries short"."""
-    if any(phrase in text.casefold() for phrase in _phrases("stock")):
+    if any(phrase in text.casefold() for phrase in phrases("stock")):
         return False
-    return _holds(text, "directive") or text.casefold().partition(" ")[0] in _word_list("imperative").spelled
+    if _has_day_and_month(text.casefold()):  # The French month "mai" is the Italian "never".
+        return False
+    return _holds(text, "directive") or text.casefold().partition(" ")[0] in spelled("imperative")
 
 
 def _adds_its_force(text: str, name: str, news: list[str]) -> bool:
@@ -76,24 +129,26 @@ def _adds_its_force(text: str, name: str, news: list[str]) -> bool:
 
 
 def _holds(text: str, kind: str) -> bool:
-    word_list = _word_list(kind)
-    return not word_list.spelled.isdisjoint(_SPELLED_WORD.findall(text.casefold())) or (
-        not text.isascii() and any(phrase in text for phrase in word_list.unspaced)
+    return not spelled(kind).isdisjoint(re.findall(_SPELLED_WORD, text.casefold())) or (
+        not text.isascii() and any(phrase in text for phrase in unspaced(kind))
     )
 
 
 def _without(text: str, *kinds: str) -> list[str]:
     """Its words but for those of these lists. A lone Chinese character is what is left of grammar."""
-    lists = [_word_list(kind) for kind in kinds]
     if not text.isascii():
-        for phrase in (phrase for word_list in lists for phrase in word_list.unspaced):
+        for phrase in unspaced(*kinds):
             text = text.replace(phrase, "、")
     kept = (word for word in words(text) if len(word) > 1 or not is_unspaced(word))
-    return [word for word in kept if not any(word in word_list.stems for word_list in lists)]
+    return [word for word in kept if lists_with(word).isdisjoint(kinds)]
 
 
-def _with_synonyms(name_words: list[str]) -> list[str]:
-    return [*name_words, *(word for group in _synonyms() if group[0] in name_words for word in group[1:])]
+def _name_words(name: str, text: str) -> list[str]:
+    """With their synonyms, and as the text spells them: `graphql` in a file name is "GraphQL" in a sentence."""
+    own = words(name)
+    respelled = (chunk for chunk in re.findall(_SPELLED_WORD, text) if set(words(chunk.casefold())) <= set(own))
+    alike = (word for group in synonyms() if group[0] in own for word in group[1:])
+    return [*own, *words(" ".join(respelled)), *alike]
 
 
 def _repeats(word: str, name_words: list[str]) -> bool:
@@ -105,29 +160,3 @@ def _repeats(word: str, name_words: list[str]) -> bool:
 def _joins(word: str, first: str, second: str) -> bool:
     """Two words of the name run together, as in "Datenbankmigration". The stemmer cuts a long word shorter."""
     return word.startswith(first) and second[:_STEM_OPENING] in word[len(first) :]
-
-
-@cache
-def _synonyms() -> list[list[str]]:
-    """Each short form with its long one, and each long one with its short form."""
-    groups = [words(group) for group in _phrases("synonyms")]
-    return [*groups, *([word, group[0]] for group in groups for word in group[1:])]
-
-
-@cache
-def _languages() -> list[dict[str, Any]]:
-    data = pkgutil.get_data("memtend.checks.weak_description", "data/words.toml") or b""
-    return list(tomllib.loads(data.decode()).values())
-
-
-@cache
-def _phrases(kind: str) -> list[str]:
-    return [phrase for language in _languages() for phrase in language.get(kind, ())]
-
-
-@cache
-def _word_list(kind: str) -> WordList:
-    entries = [entry for language in _languages() for entry in language.get(kind, "").split()]
-    unspaced = sorted((entry for entry in entries if is_unspaced(entry[0])), key=len, reverse=True)
-    spaced = frozenset(entries).difference(unspaced)
-    return WordList(frozenset(words(" ".join(spaced))), spaced, tuple(unspaced))

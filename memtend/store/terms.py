@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import pkgutil
 import re
-import tomllib
 import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from itertools import chain, groupby
 
+from memtend.store.word_lists import read_lists
+
 _LONGEST_WORD = 80
 """Anything longer is a hash or encoded data."""
 _CACHED_CHUNKS = 1 << 17
+_PUNCTUATION = '.,;:!?()[]`*"'
 _COMPOUND = re.compile(r"\w+(?:[./'-]\w+)*")
 _VERSION = re.compile(r"v?(\d+(?:\.\d+)+)")
 _IDENTIFIER_PART = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+|\d+")
@@ -28,27 +29,44 @@ _IN_PAIRS = frozenset({"CJK", "HANGUL", "THAI", "LAO", "KHMER", "MYANMAR"})
 _STEMMERS = {"LATIN": "english", "CYRILLIC": "russian", "GREEK": "greek", "ARABIC": "arabic", "DEVANAGARI": "hindi"}
 
 
+class _Memo(dict[str, tuple[str, ...]]):
+    """The terms of each run of text between spaces. Every word of a store passes here, and `lru_cache` is slower."""
+
+    def __init__(self, compute: Callable[[str], tuple[str, ...]]) -> None:
+        self._compute = compute
+
+    def __missing__(self, chunk: str) -> tuple[str, ...]:
+        if len(self) >= _CACHED_CHUNKS:
+            self.clear()
+        bare = chunk.strip(_PUNCTUATION) if chunk.isascii() else chunk
+        found = self[chunk] = self._compute(chunk) if bare == chunk else self[bare]
+        return found
+
+    def of(self, text: str) -> Iterator[str]:
+        return chain.from_iterable(map(self.__getitem__, text.split()))
+
+
 def terms(text: str) -> list[str]:
     """In order, stemmed, in lower case and without stop words.
 
     An identifier is one term (`resetKeyCache` and `reset_key_cache` are the same), and so is a file, whatever its
     folder: otherwise two notes that cite one path would seem to share five words.
     """
-    return list(chain.from_iterable(map(_whole, text.split())))
+    return list(_WHOLE.of(text))
 
 
 def distinct_terms(text: str) -> set[str]:
-    return set().union(*map(_whole, set(text.split())))
+    return set(_WHOLE.of(text))
 
 
 def words(text: str) -> list[str]:
     """Like `terms`, with identifiers and paths taken apart: `keyCache.ts` gives "key", "cach" and "ts"."""
-    return list(chain.from_iterable(map(_apart, text.split())))
+    return list(_APART.of(text))
 
 
 def search_terms(text: str) -> list[str]:
     """The `terms` and the `words`, so that an identifier is found whole or by a part."""
-    return list(chain.from_iterable(map(_both, text.split())))
+    return list(_BOTH.of(text))
 
 
 def spellings(text: str) -> dict[str, str]:
@@ -65,19 +83,19 @@ def is_unspaced(character: str) -> bool:
     return _script(character) in _IN_PAIRS or _script(character) in ("HIRAGANA", "KATAKANA")
 
 
-@lru_cache(_CACHED_CHUNKS)
 def _whole(chunk: str) -> tuple[str, ...]:
     return tuple(filter(None, map(_term, _cut(chunk, whole=True))))
 
 
-@lru_cache(_CACHED_CHUNKS)
 def _apart(chunk: str) -> tuple[str, ...]:
     return tuple(filter(None, map(_term, _cut(chunk, whole=False))))
 
 
-@lru_cache(_CACHED_CHUNKS)
 def _both(chunk: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys((*_whole(chunk), *_apart(chunk))))
+    return tuple(dict.fromkeys((*_WHOLE[chunk], *_APART[chunk])))
+
+
+_WHOLE, _APART, _BOTH = _Memo(_whole), _Memo(_apart), _Memo(_both)
 
 
 def _cut(chunk: str, *, whole: bool) -> Iterator[str]:
@@ -97,6 +115,9 @@ def _cut(chunk: str, *, whole: bool) -> Iterator[str]:
 
 
 def _cut_spaced(text: str, whole: bool) -> Iterator[str]:
+    if text.isalpha() and (whole or text.islower()):  # Most words, and this is quicker to learn.
+        yield text
+        return
     for compound in _COMPOUND.findall(text):
         folders, _, name = compound.rpartition("/")
         if whole and "." in name and name.rpartition(".")[2] in _EXTENSIONS:
@@ -124,13 +145,13 @@ def _term(word: str) -> str:
     script = _script(word[0])
     if script == "LATIN":
         word = word.rpartition("'")[2] if word.find("'") == 1 else word  # French "l'index".
-        word = _without_accents(word).replace("_", "")
+        word = without_accents(word).replace("_", "")
         if len(word) < 2 and not word.isdigit():
             return ""
     return _stemmer(_STEMMERS[script])(word) if script in _STEMMERS and "." not in word else word
 
 
-def _without_accents(word: str) -> str:
+def without_accents(word: str) -> str:
     if word.isascii():
         return word
     return "".join(letter for letter in unicodedata.normalize("NFD", word) if not unicodedata.combining(letter))
@@ -151,8 +172,7 @@ def _script(character: str) -> str:
 
 @cache
 def _stop_words() -> frozenset[str]:
-    lists = tomllib.loads((pkgutil.get_data("memtend.store", "data/stop_words.toml") or b"").decode())
-    return frozenset(" ".join(lists.values()).casefold().split())
+    return frozenset(read_lists("memtend.store", "data/stop_words.txt")["stop"].split())
 
 
 @cache
