@@ -7,10 +7,10 @@ import multiprocessing
 import os
 import signal
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from multiprocessing.connection import Connection
+from pathlib import Path
 
 from memtend import checks
 from memtend.checks.rule import Finding
@@ -22,7 +22,7 @@ Work = Callable[[], list[Finding]]
 def started(work: Work) -> Iterator[Work]:
     """Yields a function that returns what `work` does. If the child fails, `work` runs here, and fails clearly."""
     # Forking is unsafe beside other threads and on macOS, and Windows cannot.
-    if sys.platform != "linux" or threading.active_count() > 1 or len(os.sched_getaffinity(0)) < 2:
+    if sys.platform != "linux" or _threads() != 1 or len(os.sched_getaffinity(0)) < 2:
         yield work
         return
     context = multiprocessing.get_context("fork")
@@ -38,6 +38,11 @@ def started(work: Work) -> Iterator[Work]:
         if child.pid:
             child.kill()
             child.join()
+
+
+def _threads() -> int:
+    """As the kernel counts them: `threading` does not know those that a library starts by itself."""
+    return len(list(Path("/proc/self/task").glob("*")))
 
 
 def _run_and_send(work: Work, receiver: Connection, sender: Connection) -> None:
