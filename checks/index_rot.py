@@ -76,7 +76,7 @@ RULES = (DEAD_INDEX_LINK, ORPHAN, DUPLICATE_INDEX_ENTRY, INDEX_OVER_BUDGET, DEAD
 def check(store: Store, context: Context) -> Iterator[Finding]:
     for index in store.indexes:
         yield from _index_links(store, index, context)
-    yield from _orphans(store)
+    yield from _orphans(store, context)
     if store.index and context.judged(filter(None, (store.index, store.loaded_with))):
         yield from _budget(store, store.index)
     # A link in a note that the change left alone can die only if another file went or changed its name.
@@ -146,6 +146,8 @@ def _dead_link(store: Store, note: Document, link: Link, context: Context) -> Fi
     former = _former_target(store, note, link, context)
     if not former or not context.change:
         message, hint = f"{written} leads to no file", DEAD_LINK.action
+        if link.kind == "wiki" and (meant := store.resolver.by_short_name(target_path(link))) and meant is not note:
+            message += f"; did you mean [[{meant.stem}]]?"
     elif new := context.change.renamed.get(former):
         message, hint = (
             f"{written} is dead: this change renames its target to {new}",
@@ -175,15 +177,19 @@ def _former_target(store: Store, note: Document, link: Link, context: Context) -
     return path if path in before.documents or any(peer.path == path for peer in before.neighbours) else None
 
 
-def _orphans(store: Store) -> Iterator[Finding]:
+def _orphans(store: Store, context: Context) -> Iterator[Finding]:
     if store.index:
         message = f"no line of {store.index_path} leads here, so no agent will read it"
         hint = "Run `memtend refresh` to add a line to the index, and stage the index."
     else:
         message = f"the index {store.index_path} is missing, so no agent will read this topic"
         hint = "Restore the index, or run `memtend refresh` to write a new one."
+        if context.change and store.index_path in context.change.removed:
+            # With the file gone, the refresh may no longer know the folder for a store.
+            hint = "Restore the index. To start it afresh, save it empty and run `memtend refresh`."
     for topic in orphans(store):
-        yield ORPHAN.finding(topic.path, 1, message, hint, related=(store.index_path or "",))
+        if not topic.error:  # That is `unreadable`, and the refresh can write no line for it.
+            yield ORPHAN.finding(topic.path, 1, message, hint, related=(store.index_path or "",))
 
 
 def first_lost_line(store: Store, text: str) -> tuple[int, str] | None:

@@ -66,6 +66,11 @@ class Resolver:
         key = name_key(name.lstrip("/"))
         return self._stems.get(key) or self._names.get(key)
 
+    def by_short_name(self, name: str) -> Document | None:
+        """The one document whose stem is this name after a first word, as `retries` for `feedback_retries.md`."""
+        found = self._short_stems.get(name_key(name), ())
+        return found[0] if len(found) == 1 else None
+
     def exists_anywhere(self, name: str) -> bool:
         return name.casefold() in self._file_names
 
@@ -113,6 +118,14 @@ class Resolver:
     @cached_property
     def _stems(self) -> dict[str, str]:
         return dict(reversed(list(self._path_endings())))
+
+    @cached_property
+    def _short_stems(self) -> dict[str, list[Document]]:
+        found: dict[str, list[Document]] = {}
+        for document in self._documents:
+            if is_markdown(document.path) and (rest := name_key(document.stem).partition("-")[2]):
+                found.setdefault(rest, []).append(document)
+        return found
 
     def _path_endings(self) -> Iterator[tuple[str, str]]:
         for document in self._documents:

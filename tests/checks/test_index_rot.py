@@ -102,3 +102,29 @@ def test_an_old_repeated_entry_stays_old_when_its_file_is_renamed(store):
     index = store.read("memory/MEMORY.md").replace("uploads.md", "cdn.md")
     store.stage({"memory/uploads.md": None, "memory/cdn.md": UPLOADS, "memory/MEMORY.md": index})
     assert [(f["rule"], f["blocking"]) for f in store.findings("--staged")] == [("duplicate-index-entry", False)]
+
+
+def test_an_unreadable_file_gets_one_finding(store):
+    store.stage({"memory/scan.md": b"\x00\x01\x02"})
+    assert store.blocking("--staged") == [("unreadable", "memory/scan.md")]
+    assert store.blocking("--staged", "--check", "index-rot") == [("unreadable", "memory/scan.md")]
+
+
+def test_the_hint_for_a_removed_index_works(store):
+    hints = {finding["hint"] for finding in store.stage({"memory/MEMORY.md": None}).findings("--staged")}
+    assert hints == {"Restore the index. To start it afresh, save it empty and run `memtend refresh`."}
+    assert store.write({"memory/MEMORY.md": ""}).memtend("refresh").code == 0
+    assert store.stage().blocking("--staged") == []
+
+
+@pytest.mark.parametrize(
+    ("files", "ending"),
+    [
+        pytest.param(["feedback_brand_fonts"], "; did you mean [[feedback_brand_fonts]]?", id="type-left-out"),
+        pytest.param(["feedback_brand_fonts", "project_brand_fonts"], "", id="two-fit"),
+        pytest.param(["feedback_fonts"], "", id="none-fits"),
+    ],
+)
+def test_a_dead_wikilink_names_the_topic_that_it_may_mean(store, files, ending):
+    store.append("memory/uploads.md", "- See [[brand-fonts]]\n").write({f"memory/{name}.md": FONTS for name in files})
+    assert [f["message"] for f in store.findings(rule="dead-link")] == [f"[[brand-fonts]] leads to no file{ending}"]
