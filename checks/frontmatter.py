@@ -189,7 +189,10 @@ def is_expired(store: Store, expiry: date | None, today: date) -> bool:
 
 def _expired(store: Store, note: Document, today: date) -> Iterator[Finding]:
     if (field := note.header.get(*fields.EXPIRY)) and is_expired(store, note.expiry, today):
-        hint = f"Check whether it still holds. Then move `{field.key}` on, or rewrite or remove the topic."
+        step = f"move `{field.key}` on"
+        if store.layout.takes_dates and store.roles[note.path] == "topic":
+            step = f"run `memtend review {shlex.quote(note.path)} --until YYYY-MM-DD --apply`"
+        hint = f"Check whether it still holds. Then {step}, or rewrite or remove the topic."
         yield EXPIRED.finding(note.path, field.line, f"the topic was declared fresh only until {note.expiry}", hint)
     for block in note.blocks_with_tails:
         if (until := block.until) and until < today:
@@ -209,7 +212,8 @@ def _missing(store: Store, headless: list[Document]) -> Iterator[Finding]:
         if store.layout.frontmatter == "required":
             message = "has no frontmatter, which this store's layout requires"
         elif with_header >= max(_CUSTOM_SIBLINGS, _CUSTOM_SHARE * others):
-            message = f"has no frontmatter, unlike {with_header} of the {others} topics beside it"
+            share = "all" if with_header == others else f"{with_header} of the"
+            message = f"has no frontmatter, unlike {share} {others} topics beside it"
         else:
             continue
         yield MISSING.finding(topic.path, 1, message, MISSING.action)

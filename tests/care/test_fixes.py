@@ -194,3 +194,13 @@ def test_a_sub_index_keeps_the_headings_above_its_lines(store):
     applied(store, "index", "--split")
     assert store.read("memory/MEMORY-gauges.md") == "# Memory\n\n## Gauges\n\n" + "".join(ITEMS[:23])
     assert store.read("memory/MEMORY-gauges-2.md") == "# Memory\n\n## Gauges\n\n" + "".join(ITEMS[23:30])
+
+
+@pytest.mark.parametrize("cwd", [".", "memory"])
+@pytest.mark.parametrize(("rule", "key"), [("stale", "last_reviewed"), ("expired", "fresh_until")])
+def test_the_review_in_a_hint_runs_from_any_folder(store, rule, key, cwd):
+    store.commit({"memory/uploads.md": UPLOADS.replace("---\n\n", f"{key}: 2025-01-05\n---\n\n")})
+    (finding,) = store.findings(rule=rule, cwd=cwd)
+    command = finding["hint"].split("`")[1].replace("YYYY-MM-DD", "2027-03-01").split()
+    assert store.memtend(*command[1:], cwd=cwd).code == 0
+    assert store.findings() == []
