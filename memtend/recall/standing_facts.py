@@ -12,11 +12,14 @@ from memtend.store.document import MASK, Document
 _BULLET = re.compile(r" {0,3}[-*+][ \t]")
 # "Never push to main" must be known before the agent has any reason to look it up.
 _ORDER = re.compile(
-    r"(?i:\b(?:never|always|must|do not|don['’]t|forbidden|mandatory)\b)|\b(?:IMPORTANT|CRITICAL|NOT?)\b"
+    r"(?i:\b(?:never|always|must|do not|don['’]t|forbidden|prohibited|mandatory)\b)|\b(?:IMPORTANT|CRITICAL|NOT?)\b"
 )
 _ORDERS_HEADING = re.compile(
-    r"(?i)\b(?:rules?|important|critical|constraints|safety|guardrails|boundaries|don['’]ts)\b"
+    r"(?i)\b(?:rules?|important|critical|constraints|safety|guardrails|boundaries|don['’]ts"
+    r"|invariants?|polic(?:y|ies)|non[- ](?:goals?|negotiables?))\b"
 )
+# "No force pushes" is an order too, though it has no verb.
+_BAN = re.compile(r"(?i)[\W_]*(?:no|avoid)\s")
 _IMPORT = re.compile(r"(?<!\S)@[\w~./-]*[./]\w")
 _ADDRESS = re.compile(r"[A-Za-z][\w+.-]*:|/")
 
@@ -68,6 +71,7 @@ def _why_it_stays(document: Document, blocks: Sequence[Block]) -> str | None:
         "it is a task": any(block.checked is not None for block in blocks),
         "it has no heading to name a topic after": not item.headings or MASK in "".join(item.headings),
         "it is an order, which must always be loaded": _ORDER.search(" ".join([*item.headings, text]))
+        or _BAN.match(text)
         or any(map(_ORDERS_HEADING.search, item.headings)),
         "it completes the sentence above its list": item.lead_in.endswith((":", "：")),
         "it imports a file": _IMPORT.search(text),

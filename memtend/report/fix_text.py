@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from memtend.care.fixes.plan import Note, Plan
 from memtend.care.fixes.proposals import Proposal
@@ -15,6 +16,7 @@ from memtend.report.terminal import Style, count, paint, plain
 from memtend.report.text import finding_line
 
 _SHOWN = 20
+_SHORTEST_RUN = 2
 _DIFF_STYLES: dict[str, Style] = {"+": "green", "-": "red", "@": "cyan"}
 _STAGES = {"started": "stopped midway", "applied": "applied", "undone": "undone"}
 
@@ -24,7 +26,7 @@ def plan_lines(plan: Plan, blocking: Sequence[Finding], receipt: Receipt | None,
     if plan.left:
         yield from [""] * bool(plan.steps)
         yield paint("Left as it is:", "bold")
-        yield from _notes(plan.left, unfolded)
+        yield from _notes(plan.left if unfolded else list(_runs_folded(plan.left)), unfolded)
     if blocking:
         yield ""
         yield paint("Mend these too, or the commit will be blocked:", "yellow")
@@ -39,6 +41,16 @@ def plan_lines(plan: Plan, blocking: Sequence[Finding], receipt: Receipt | None,
         yield f"This is a preview: nothing was written. Add --apply to change {files}, or --diff to see the edits."
     else:
         yield "Nothing to change."
+
+
+def _runs_folded(notes: Sequence[Note]) -> Iterator[Note]:
+    """A whole list is often left for one reason, which is said once."""
+    for _, run in groupby(notes, key=lambda note: (note.path, note.text)):
+        first, *more = run
+        if len(more) < _SHORTEST_RUN:
+            yield from (first, *more)
+        else:
+            yield first._replace(text=f"{first.text} (and {len(more):,} more like it, to line {more[-1].line})")
 
 
 def _notes(notes: Sequence[Note], unfolded: bool) -> Iterator[str]:

@@ -11,6 +11,9 @@ FACT = "- Bounces go to a queue that only\n  the support team can drain.\n  ```\
         pytest.param(leaky_line(), "credential", id="credential"),
         pytest.param("- Never send mail from a test.\n", "an order", id="order"),
         pytest.param("\n## What is NOT consent\n- A green build.\n", "an order", id="order-in-a-heading"),
+        pytest.param("- **No attachments** over 5 MB.\n", "an order", id="ban"),
+        pytest.param("\n## Invariants\n- One sender for each shop.\n", "an order", id="invariant"),
+        pytest.param("\n## Non-goals\n- Newsletters.\n", "an order", id="non-goal"),
         pytest.param("- [ ] Rotate the sender domain\n", "a task", id="task"),
         pytest.param("\n1. Open the dashboard.\n", "numbered", id="step"),
         pytest.param("\nRetired senders:\n- postbox\n", "completes the sentence", id="lead-in"),
@@ -53,3 +56,13 @@ def test_a_description_takes_no_date_from_an_item(store):
     facts = "- Bounces go to the support queue.\n- 2026-06-03: the relay moved to Dublin.\n"
     store.write({"AGENTS.md": f"## Mail\n{facts}"}).memtend("compress", "AGENTS.md", "--apply")
     assert "\ndescription: Bounces go to the support queue\n" in store.read("memory/mail.md")
+
+
+def test_a_list_that_stays_for_one_reason_takes_one_line(store):
+    store.write({"AGENTS.md": "## Rules\n- One.\n- Two.\n- Three.\n"})
+    lines = store.memtend("compress", "AGENTS.md").out.splitlines()
+    assert lines[1:3] == [
+        "AGENTS.md:2: it is an order, which must always be loaded (and 2 more like it, to line 4)",
+        "",
+    ]
+    assert store.memtend("compress", "AGENTS.md", "--all").out.count("an order") == 3
