@@ -48,6 +48,8 @@ def read_settings(*trees: Tree) -> Settings:
     try:
         if isinstance(table, dict) and isinstance(version := table.get("version"), int) and version > VERSION:
             raise BadValueError(f"version {version} is newer than this memtend reads; upgrade memtend")
+        if name == CONFIG and "tool" in table:
+            raise BadValueError("`[tool.memtend]` is for pyproject.toml; here, leave that prefix out")
         validate(table, _SCHEMA, "")
         return _settings(table, secrets_baseline)
     except BadValueError as error:
@@ -162,6 +164,9 @@ def _patterns(lines: Iterable[str], where: str) -> Patterns:
 
 def _rules(table: Mapping[str, Any]) -> dict[str, RuleSetting]:
     for name in table:
+        if name not in checks.all_rules() and (check := name.removeprefix("memory-")) in checks.NAMES:
+            its = ", ".join(rule.id for rule in checks.all_rules().values() if rule.check == check)
+            raise BadValueError(f"`{name}` in `rules` is a check; name its rules one by one: {its}")
         if name not in checks.all_rules():
             _unknown("rule", name, checks.all_rules(), "rules")
     return {name: RuleSetting(**choices) for name, choices in table.items()}

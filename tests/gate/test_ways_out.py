@@ -115,6 +115,8 @@ def test_a_store_named_in_the_config(repo):
         ("exlude = []", "unknown key `exlude`; did you mean `exclude`?"),
         ("[rules.orfan]", "unknown rule `orfan` in `rules`; did you mean `orphan`?"),
         ("[rules.orphan]\nblock = false", "unknown key `block` in `rules.orphan`; did you mean `blocks`?"),
+        ("[rules.dated-facts]", "`dated-facts` in `rules` is a check; name its rules one by one: pinned, "),
+        ("[tool.memtend]", "`[tool.memtend]` is for pyproject.toml"),
         ("stale_after_days = '90'", "`stale_after_days` must be a whole number"),
         ("[rules.orphan]\nseverity = 'fatal'", "`rules.orphan.severity` must be one of: error, warning, info"),
         ("[[stores]]\nroot = '../other'", "the store `../other` is outside the repo"),
