@@ -21,9 +21,7 @@ from memtend.report.terminal import paint, plain, show
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="folders or repos (default: this repo)")
-    parser.add_argument(
-        "--format", choices=("text", "json", "html"), default="text", help="html: one self-contained page"
-    )
+    options.add_format(parser, "html", help="html: one self-contained page")
     parser.add_argument("--all", action="store_true", help="list every error and warning, without folding")
     options.add_today(parser)
 

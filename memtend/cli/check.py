@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--check",
         action="append",
+        type=lambda name: name.removeprefix("memory-"),
         choices=checks.NAMES,
         metavar="NAME",
         help=f"only: {', '.join(checks.NAMES)}",
@@ -39,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     mode.add_argument("--history", action="store_true", help="screen every commit of every branch for credentials")
     parser.add_argument("--fix", action="store_true", help="first mend index lines and frontmatter quoting on disk")
     parser.add_argument("--follow-renames", action="store_true", help="with --fix, give cited code its new name too")
-    parser.add_argument("--format", choices=("text", "json", "sarif", "github"), default="text")
+    options.add_format(parser, "sarif", "github")
     parser.add_argument("--all", action="store_true", help="list every finding, without folding")
     options.add_today(parser)
 

@@ -18,13 +18,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     rules = checks.all_rules()
-    name = (args.rule or "").removeprefix("memory-")
+    name = (args.rule or "all").removeprefix("memory-")
     if args.markdown:
         show(rule_text.reference(rules.values()))
     elif name in rules:
         show(rule_text.manual(rules[name]))
-    elif name in checks.NAMES or not name:
-        show(rule_text.overview(rule for rule in rules.values() if name in ("", rule.check)))
+    elif name in (*checks.NAMES, "all"):
+        show(rule_text.overview(rule for rule in rules.values() if name in ("all", rule.check)))
     else:
         raise MemtendError(f"unknown rule `{name}`; {suggestion(name, rules)}")
     return 0

@@ -73,11 +73,13 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(argv: list[str]) -> int:
+    if argv[:1] == ["help"] and argv[1:]:
+        argv = [argv[1], "--help"]
     name = argv[0] if argv else "--help"
     if name in ("-h", "--help", "help"):
         print(_overview())
         return 0
-    if name == "--version":
+    if name in ("-V", "--version"):
         print(f"memtend {__version__}")
         return 0
     listed = [command for group in COMMANDS.values() for command in group]

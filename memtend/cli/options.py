@@ -13,6 +13,13 @@ def add_today(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--today", metavar="YYYY-MM-DD", help="judge as of this day (default: today in UTC)")
 
 
+def add_format(parser: argparse.ArgumentParser, *formats: str, help: str | None = None) -> None:
+    """`--json` works here too, as on the commands that have no third format."""
+    group = parser.add_mutually_exclusive_group()
+    group.add_argument("--format", choices=("text", "json", *formats), default="text", help=help)
+    group.add_argument("--json", dest="format", action="store_const", const="json", help="short for --format json")
+
+
 def today(args: argparse.Namespace) -> date:
     """Hooks take no flag from git, so `MEMTEND_TODAY` sets the day as well."""
     given = args.today or os.environ.get("MEMTEND_TODAY")

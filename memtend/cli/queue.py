@@ -28,9 +28,7 @@ _SHORTEST_ID = 4
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help=f"list every entry, not the first {_SHORT_VIEW}")
     parser.add_argument("--rule", action="append", help="only entries of this rule")
-    parser.add_argument(
-        "--format", choices=("text", "markdown", "json"), default="text", help="markdown is a task list"
-    )
+    options.add_format(parser, "markdown", help="markdown is a task list")
     action = parser.add_mutually_exclusive_group()
     action.add_argument(
         "--dismiss", metavar="ID", help="set an entry aside until its topic changes (an id, or RULE:PATH)"

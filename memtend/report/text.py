@@ -79,10 +79,12 @@ def finding_line(finding: Finding) -> str:
 
 def _one_line(rest: Sequence[Finding]) -> str:
     new = Counter(finding.rule.id for finding in rest if finding.status == "new")
-    old = len(rest) - new.total()
+    baselined = sum(finding.status == "baselined" for finding in rest)
+    old = len(rest) - new.total() - baselined
     parts = [f"{new.total():,} new ({', '.join(sorted(new))})"] if new else []
     parts += [f"{old:,} from before this change"] if old else []
-    return runnable(f"Not blocking: {' and '.join(parts)}. `memtend check` lists them.")
+    parts += [f"{baselined:,} in the baseline"] if baselined else []
+    return runnable(f"Not blocking: {' and '.join(parts)}. `memtend check{' --all' * bool(baselined)}` lists them.")
 
 
 def _summary(outcome: Outcome, blocking: int, rest: Sequence[Finding]) -> str:

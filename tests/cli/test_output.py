@@ -97,3 +97,31 @@ def test_explain(repo):
 def test_a_wrong_call_is_one_line(store, args, message):
     result = store.memtend(*args)
     assert (result.code, result.err.startswith(f"memtend: {message}")) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("check --json", "check --format json"),
+        ("audit --json", "audit --format json"),
+        ("queue --json", "queue --format json"),
+        ("check --check memory-index-rot", "check --check index-rot"),
+        ("explain memory-all", "explain"),
+        ("help check", "check --help"),
+        ("-V", "--version"),
+    ],
+)
+def test_a_likely_guess_works(store, typed, meant):
+    result = store.memtend(*typed.split())
+    assert (result.code, result.out) == (0, store.memtend(*meant.split()).out)
+
+
+def test_a_commit_tells_baselined_findings_from_old_ones(store):
+    store.write({"memory/fonts.md": FONTS}).memtend("baseline")
+    last = store.stage().memtend("check", "--staged").out.splitlines()[-1]
+    assert last == "Not blocking: 1 in the baseline. `memtend check --all` lists them."
+
+
+def test_status_sets_stores_apart(store):
+    blocks = store.write({"web/memory/MEMORY.md": "# Memory\n"}).memtend("status").out.split("\n\n")
+    assert [block.split()[0] for block in blocks] == ["memory", "web/memory"]
