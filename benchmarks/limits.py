@@ -46,6 +46,7 @@ FILES: dict[str, Callable[[], str]] = {
     "8 MiB of table": lambda: "|a|b|\n|-|-|\n" + filled("|c|d|\n", FULL - 20),
     "1 MiB of expired facts": lambda: numbered("- Fact {} [until: 2020-01-01]\n", 1 << 20),
     "1 MiB of credentials": lambda: numbered("- postgres://app:" + "Zq7vL" + "w2x{}Rk@db.internal/a\n", 1 << 20),
+    "8 MiB of labels and near-values": lambda: numbered("the password is db-{} or cd_e, see f.g "),
     "deeply nested quotes": lambda: filled("> ", 1 << 20) + "text",
     "deeply nested lists": lambda: "".join(f"{'  ' * depth}- item\n" for depth in range(2_800)),
     "deeply nested YAML": lambda: f"---\na: {'[' * 30_000}{']' * 30_000}\n---\nText.\n",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import re
 from bisect import bisect_right
@@ -71,9 +70,13 @@ def baselined(text: str, found: Sequence[Located], entries: Sequence[Entry]) -> 
     Of some secrets detect-secrets hashes only a part that others share, such as `ghp`. So an entry stands for one
     value: the one that it hashes exactly, or else the nearest to the line that it records.
     """
+    if not entries:
+        return set()
+    import hashlib
+
     wanted = {entry.digest for entry in entries}
     matches: dict[str, list[tuple[bool, int, str]]] = {}
-    for line, secret in found if wanted else ():
+    for line, secret in found:
         value = text[secret.start : secret.end]
         for reading in {value, *_other_readings(text, secret)}:
             if (digest := hashlib.sha1(reading.encode(errors="replace"), usedforsecurity=False).hexdigest()) in wanted:

@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator, Mapping
 from enum import IntEnum
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from memtend.checks.credentials import vocabulary
 from memtend.checks.credentials.languages import every
-from memtend.checks.credentials.page import Page, places
+from memtend.checks.credentials.page import Page
 from memtend.checks.credentials.values import Shape, pieces_of, shape_of
 
 
@@ -19,9 +20,10 @@ class Tie(IntEnum):
 
     NONE = 0  # the password for X
     LOOSE = 1  # asks for a password, so give it X
-    STATED = 2  # the password for staging is X
-    DIRECT = 3  # password: X
-    LITERAL = 4  # password: "X", PASSWORD=X
+    IMPLIED = 2  # the password, which nobody likes, is X
+    STATED = 3  # the password for staging is X
+    DIRECT = 4  # password: X
+    LITERAL = 5  # password: "X", PASSWORD=X
 
 
 class Kind(NamedTuple):
@@ -39,19 +41,25 @@ PASSWORD = Kind(
     {
         **_RANDOM,
         Shape.STRONG: Tie.LOOSE,
+        Shape.HOMEMADE: Tie.IMPLIED,
         **dict.fromkeys((Shape.WEAK, Shape.PHRASE, Shape.NUMBER), Tie.STATED),
         **dict.fromkeys((Shape.SHORT_HEX, Shape.UUID), Tie.DIRECT),
         Shape.WORD: Tie.LITERAL,
     },
 )
 PASSPHRASE = Kind("passphrase", PASSWORD.needs)
-MAYBE_PASSWORD = Kind("password", {Shape.STRONG: Tie.STATED, Shape.KEY: Tie.DIRECT})
+MAYBE_PASSWORD = Kind("password", {Shape.STRONG: Tie.STATED, Shape.KEY: Tie.STATED, Shape.HOMEMADE: Tie.DIRECT})
 PIN = Kind("PIN", {Shape.NUMBER: Tie.STATED, Shape.STRONG: Tie.DIRECT})
-SECRET = Kind("secret", {**_RANDOM, Shape.STRONG: Tie.STATED, Shape.WEAK: Tie.LITERAL, Shape.UUID: Tie.DIRECT})
+SECRET = Kind(
+    "secret",
+    {**_RANDOM, Shape.STRONG: Tie.STATED, Shape.HOMEMADE: Tie.DIRECT, Shape.WEAK: Tie.LITERAL, Shape.UUID: Tie.DIRECT},
+)
 KEY = Kind("key or token", {**_RANDOM, Shape.STRONG: Tie.DIRECT, Shape.UUID: Tie.STATED})
 TOKEN = Kind("token", _RANDOM)
 MAYBE_KEY = Kind("key", {Shape.KEY: Tie.STATED, Shape.HEX: Tie.STATED})
+AUTH = Kind("key", {Shape.KEY: Tie.STATED})  # Also the name of a service, beside which hex is a commit.
 LOGIN = Kind("login's password", {Shape.STRONG: Tie.DIRECT, Shape.KEY: Tie.DIRECT})
+CREDENTIAL = Kind("credential", {**LOGIN.needs, Shape.HOMEMADE: Tie.DIRECT, Shape.HEX: Tie.DIRECT})
 
 
 class Label(NamedTuple):
@@ -71,21 +79,42 @@ _ENDINGS = ("password", "passwd", "passwort", "kennwort", "wachtwoord", "secret"
 _IN_CONTEXT = frozenset({"pass", "secret", "token", "key", "auth", "authorization", "pin", "code", "pincode"})
 _SINGLE = _IN_CONTEXT | {word for word in _LISTED if word.isascii() and word.isalpha()}
 _UNSTEMMED = frozenset(word for word in _SINGLE if not any(stem in word for stem in _STEMS))
-_PHRASES = {word: re.sub("[-']", " ", word) for word in _LISTED if word.isascii() and not word.isalpha()}
+# By the longest word of each, which is the rarest.
+_PHRASES: dict[str, list[tuple[str, Kind]]] = {}
+for _phrase, _kind in _LISTED.items():
+    if _phrase.isascii() and not _phrase.isalpha():
+        _spaced = _phrase.replace("-", " ").replace("/", " ").replace("'", " ")
+        _PHRASES.setdefault(max(_spaced.split(), key=len), []).append((_spaced, _kind))
+CUES = _UNSTEMMED.union(_PHRASES)
+_UNTELLING = tuple(every("untelling"))
 _SINGULAR = {"keys": "key", "tokens": "token", "secrets": "secret"}
 _DECORATION = str.maketrans(dict.fromkeys("`*_\"'():=/-", " "))
+_PROPERTIES = (vocabulary.ABOUT | vocabulary.NAMING | {"256"}) - {"change", "reset", "rotation", "version"}
 _LONGEST_NAME = 64
 
 
 def labels_in(page: Page) -> list[Label]:
     """In the order of the text."""
     found = {label.end: label for label in (*_names(page), *_phrases(page), *_in_other_scripts(page))}
-    return [found[end] for end in sorted(found)]
+    return [found[end] for end in sorted(found) if not _is_of_a_harmless_key(page, found[end])]
+
+
+def _is_of_a_harmless_key(page: Page, label: Label) -> bool:
+    """Languages put "public" and "cache" on either side. Spanish has one word for a key and a password."""
+    word = page.text[label.start : label.end].lower()
+    if not word.endswith("key") and word != "clave" and _LISTED.get(word) is not MAYBE_KEY:
+        return False
+    before = page.line_before(label.start, 24).lower()
+    after = page.text[label.end : label.end + 24].lower().partition("\n")[0]
+    if word.endswith("key"):
+        return after.startswith(" (public") or (word == "key" and "public" in before.split()[-2:])
+    near = *before.replace("-", " ").split()[-1:], *after.split()[:2]
+    return any(each.startswith(_UNTELLING) for each in near) or before.endswith(_UNTELLING)
 
 
 def _names(page: Page) -> Iterator[Label]:
-    hits = [hit for stem in _STEMS for hit in places(page.letters, stem)]
-    hits += [hit for word in page.words & _UNSTEMMED for hit in page.places_of_word(word)]
+    hits = [hit for stem in _STEMS if stem in page.letters for hit in page.places(stem, page.letters)]
+    hits += [hit for word in page.cues & _UNSTEMMED for hit in page.places_of_word(word)]
     text, runs, end = page.text, page.runs, 0
     for hit in sorted(hits):
         if hit < end:
@@ -93,6 +122,7 @@ def _names(page: Page) -> Iterator[Label]:
         start = hit - len(runs[max(0, hit - _LONGEST_NAME) : hit].rpartition(" ")[2])
         end = hit + len(runs[hit : hit + _LONGEST_NAME].partition(" ")[0])
         name = text[start:end].rstrip("._-")
+        page.count_glance(2 + len(name) // 8)
         if reading := _read_name(name):
             word, qualifier, has_suffix = reading
             stop = start + len(name)
@@ -101,8 +131,28 @@ def _names(page: Page) -> Iterator[Label]:
             if has_suffix and text[stop : stop + 8].lstrip("`\"'* ")[:1] not in (":", "=", "|"):
                 continue
             before = page.line_before(start, 40).lower().translate(_DECORATION).split()
-            if kind := _kind_of(word, name, qualifier or (before[-1] if before else ""), before):
+            if _is_only_mentioned(text, start, stop, before):
+                continue
+            if word == "pass" and name.isupper() and "_" not in name and _is_a_verdict(text[stop : stop + 1], before):
+                continue
+            if name.lower() == "auth" and text[stop : stop + 1] != "=":
+                yield Label(start, stop, AUTH)
+            elif kind := _kind_of(word, name, qualifier or (before[-1] if before else ""), before):
                 yield Label(start, stop, kind)
+
+
+def _is_only_mentioned(text: str, start: int, stop: int, before: list[str]) -> bool:
+    """As a step of a longer name (a:secret:b), or as what something else is of: the name of the secret."""
+    if start and text[start - 1] in ":/" and text[stop : stop + 1] == ":" and text[stop + 1 : stop + 2].isalnum():
+        return True
+    if "of" not in before[-4:]:
+        return False
+    return any(word in _PROPERTIES and following == "of" for word, following in pairwise(before[-5:]))
+
+
+def _is_a_verdict(following: str, before: list[str]) -> bool:
+    """PASS, as a test run prints it."""
+    return following != "=" and vocabulary.ACCOUNT_WORDS.isdisjoint(before[-3:])
 
 
 @lru_cache(maxsize=1024)
@@ -127,9 +177,14 @@ def _kind_of(word: str, name: str, qualifier: str, before: list[str]) -> Kind | 
     if word in ("pin", "pincode", "code"):
         is_typed = qualifier in vocabulary.TYPED_CODES or "pin" in (qualifier, word[:-4])
         return PIN if is_typed or "PIN" in name else None
-    if qualifier in vocabulary.UNTELLING or (word == "pass" and qualifier in vocabulary.BEFORE_THE_VERB):
-        return None
     is_setting = name.isupper() and len(name) > len(word)
+    if qualifier in (vocabulary.BEFORE_THE_VERB if word == "pass" else ()):
+        return None
+    # REDIS_PASS and "the wiki secret" open something, whatever a Redis key and a wiki token are.
+    if qualifier in vocabulary.UNTELLING and word in ("key", "token"):
+        return TOKEN if name == f"{qualifier}_token".upper() else None
+    if word == "key" and qualifier in vocabulary.UNTELLING_OF_KEYS:
+        return None
     if word == "pass":
         is_password = (
             name.endswith(("storepass", "keypass"))
@@ -137,29 +192,27 @@ def _kind_of(word: str, name: str, qualifier: str, before: list[str]) -> Kind | 
             or vocabulary.ACCOUNT_WORDS.intersection((*before, qualifier))
         )
         return PASSWORD if is_password else MAYBE_PASSWORD
-    if (word == "key" and qualifier in vocabulary.TYPED_KEYS) or (qualifier, word) == ("shared", "secret"):
+    if (word == "key" and qualifier in vocabulary.TYPED_KEYS) or _is_shared(word, qualifier, before):
         return PASSWORD
-    if word == "secret":
+    if word == "secret" or (word, qualifier) == ("key", "secret"):
         return TOKEN if name.endswith(("s", "S")) else SECRET
     if qualifier in vocabulary.TELLING or (is_setting and word == "token"):
         return KEY
+    if word == "key" and not vocabulary.KEYED_THINGS.isdisjoint(before):
+        return None
     return TOKEN if word == "token" else MAYBE_KEY
 
 
-@cache
-def _phrases_by_word() -> dict[str, list[str]]:
-    by_word: dict[str, list[str]] = {}
-    for phrase, spaced in _PHRASES.items():
-        by_word.setdefault(max(spaced.split(), key=len), []).append(phrase)
-    return by_word
+def _is_shared(word: str, qualifier: str, before: list[str]) -> bool:
+    """A shared secret and a pre-shared key are typed in by people."""
+    return qualifier == "shared" and (word == "secret" or "pre" in before[-2:])
 
 
 def _phrases(page: Page) -> Iterator[Label]:
-    by_word = _phrases_by_word()
-    for word in page.words.intersection(by_word):
-        for phrase in by_word[word]:
-            for start in page.places_of_word(_PHRASES[phrase]):
-                yield Label(start, start + len(phrase), _LISTED[phrase])
+    for word in page.cues.intersection(_PHRASES):
+        for phrase, kind in _PHRASES[word]:
+            for start in page.places_of_word(phrase):
+                yield Label(start, start + len(phrase), kind)
 
 
 @cache
@@ -174,5 +227,6 @@ def _in_other_scripts(page: Page) -> Iterator[Label]:
         return
     # İ is the one letter that grows in lower case, which would shift the offsets.
     for match in _non_ascii_labels().finditer(page.text.replace("İ", "i").lower()):
+        page.count_glance()
         if len(match[2] or "") <= 4:
             yield Label(*match.span(), _LISTED[match[1]])

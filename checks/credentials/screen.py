@@ -5,44 +5,52 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from memtend.checks.credentials import forms, labels, logins, tables, tokens
+from memtend.checks.credentials import forms, labels, tokens
 from memtend.checks.credentials.page import Page
 from memtend.store.document import Secret
 
 REPEAT = "copy of a credential found elsewhere in this file"
 _HEAD = 4
+_CUES = labels.CUES | forms.CUES | {"private", "admin", "root"}
 
 
 def secrets_in(text: str, team_patterns: Sequence[tuple[str, re.Pattern[str]]] = ()) -> list[Secret]:
-    page = Page(text)
+    page = Page(text, _CUES)
     found = _joined(
         [
-            *_by_team_patterns(text, team_patterns),
+            *_by_team_patterns(page, team_patterns),
             *tokens.private_keys(page),
             *tokens.vendor_tokens(page),
             *forms.values_in(page),
             *_labelled(page),
-            *logins.unlabelled(page),
+            *_unlabelled(page),
         ]
     )
-    return _joined([*found, *_repeats(text, found)]) if found else found
+    return _joined([*found, *_repeats(page, found)]) if found else found
 
 
-def _by_team_patterns(text: str, patterns: Sequence[tuple[str, re.Pattern[str]]]) -> Iterator[Secret]:
+def _by_team_patterns(page: Page, patterns: Sequence[tuple[str, re.Pattern[str]]]) -> Iterator[Secret]:
     for name, pattern in patterns:
-        for match in pattern.finditer(text):
+        for match in pattern.finditer(page.text):
+            page.count_candidate()
             start, end = match.span("secret" if match.groupdict().get("secret") else 0)
             if start < end:
                 yield Secret(start, end, f"match for the pattern `{name}`")
 
 
 def _labelled(page: Page) -> Iterator[Secret]:
-    found, done = labels.labels_in(page), 0
+    if not (found := labels.labels_in(page)):
+        return
+    # Most notes never get this far, and are spared these imports and their patterns.
+    from memtend.checks.credentials import logins, tables
+
+    done = 0
     for label in found:
         if label.start < done or not _may_have_a_value(page, label):
             continue
-        from memtend.checks.credentials import sentences  # Most notes never get here, and spare its patterns.
+        from memtend.checks.credentials import sentences
 
+        page.count_candidate()
         paired = list(logins.after_label(page, label)) if logins.may_lead_to_a_pair(page, label) else []
         yield from paired
         for secret in sentences.values_of(page, label):
@@ -54,6 +62,14 @@ def _labelled(page: Page) -> Iterator[Secret]:
     yield from tables.lists_in(page, found)
 
 
+def _unlabelled(page: Page) -> Iterable[Secret]:
+    if "admin" not in page.cues and "root" not in page.cues and " / " not in page.text:
+        return ()
+    from memtend.checks.credentials import logins
+
+    return logins.unlabelled(page)
+
+
 def _may_have_a_value(page: Page, label: labels.Label) -> bool:
     """Notes say "key", "token" and "pass" all the time, and seldom near anything that could be one."""
     near = label.start - 80, label.end + 160
@@ -61,7 +77,9 @@ def _may_have_a_value(page: Page, label: labels.Label) -> bool:
         return not page.is_plain_words(*near)
     if label.kind is labels.PASSPHRASE or page.has_a_jumble(*near):
         return True
-    return label.kind not in (labels.TOKEN, labels.MAYBE_KEY) and page.has_a_digit(label.start - 40, label.end + 80)
+    if label.kind in (labels.TOKEN, labels.MAYBE_KEY, labels.AUTH):
+        return False
+    return page.has_a_digit(label.start - 40, label.end + 80) or page.text.count("-", label.end, label.end + 80) >= 3
 
 
 def _joined(secrets: Iterable[Secret]) -> list[Secret]:
@@ -76,18 +94,27 @@ def _joined(secrets: Iterable[Secret]) -> list[Secret]:
     return [secret for _, secret in joined]
 
 
-def _repeats(text: str, found: Sequence[Secret]) -> Iterator[Secret]:
-    """One pass for all values, since a search for each would be quadratic in a file full of them."""
+def _repeats(page: Page, found: Sequence[Secret]) -> Iterator[Secret]:
+    """One search for how all values start, since a search for each would be quadratic in a file full of them."""
+    text = page.text
     values = {text[start:end] for start, end, _ in found if end - start >= _HEAD}
     lengths: dict[str, set[int]] = {}
     for value in values:
         lengths.setdefault(value[:_HEAD], set()).add(len(value))
-    longest_first = {head: sorted(sizes, reverse=True)[:64] for head, sizes in lengths.items()}
+    if not lengths:
+        return
+    longest_first = {head: sorted(sizes, reverse=True) for head, sizes in lengths.items()}
+    # A class for each position takes the same time however many values there are.
+    first, *rest = (f"[{re.escape(''.join(sorted(set(column))))}]" for column in zip(*lengths, strict=True))
+    heads = re.compile(f"{first}(?={''.join(rest)})")
     gaps = zip([0, *(secret.end for secret in found)], [*(secret.start for secret in found), len(text)], strict=True)
     for done, stop in gaps:
-        for start in (start for start in range(done, stop) if text[start : start + _HEAD] in longest_first):
-            for end in (start + length for length in longest_first[text[start : start + _HEAD]]):
+        for start in map(re.Match.start, heads.finditer(text, done, stop)):
+            for length in longest_first.get(text[start : start + _HEAD], ()):
+                page.count_glance(1 + length // 1000)
+                end = start + length
                 if start >= done and end <= stop and text[start:end] in values and _stands_out(text, start, end):
+                    page.count_candidate()
                     done = end
                     yield Secret(start, end, REPEAT)
 

@@ -5,41 +5,48 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise, takewhile
 
 from memtend.checks.credentials import labels, vocabulary
 from memtend.checks.credentials.labels import Label, Tie
-from memtend.checks.credentials.languages import every
+from memtend.checks.credentials.languages import every, links_beside
 from memtend.checks.credentials.page import Page
-from memtend.checks.credentials.terms import Term, terms_in, whole
+from memtend.checks.credentials.terms import Term, generated_at, terms_in, whole
 from memtend.checks.credentials.values import Shape, is_one_word, is_surely_typed, shape_of
 from memtend.store.document import Secret
 
 REACH = 300
 _MOST_TERMS = 20
-_LINKS, _FILLERS, _OWNERS, _MEANS = map(every, ("links", "fillers", "owners", "means"))
+_FILLERS, _MEANS, _RESULTS = map(every, ("fillers", "means", "results"))
+_OWNERS = every("owners") | {"to"}
+_LINKS = every("links") - _OWNERS
+_CHANGES = tuple(every("changes"))
 _SIGNS = frozenset({":", "=", "==", "===", ":=", "=>", "->", "→", "：", "＝", "|", ">"})
 _DASHES = frozenset("-–—")
 _BREAKS = frozenset({",", ";", "，", "、", "；", "and", "but", "or", "then", "because"})
 _STOPS = frozenset(".。！？")
 # A sentence that opens with one of these still speaks of the label: "We rotated it. It is now X."
 _FOLLOW_UPS = frozenset({"it", "it's", "new", "now", "use", "try"})
-_CLAUSE_OPENERS = frozenset({"we", "i", "they", "you", "that", "which", "here", "prod", "staging", "dev", "quoted"})
+_CLAUSE_OPENERS = frozenset({"we", "i", "they", "you", "that", "which", "here", "quoted"})
+_PLACES = frozenset({"api", "dev", "live", "preview", "prod", "production", "qa", "sandbox", "staging", "uat"})
+_IDS = (Shape.HEX, Shape.SHORT_HEX, Shape.UUID)
+_JOINTS = frozenset({"for", "with", "without", "that", "which", "behind", "touching"})
 _SCHEMES = frozenset({"bearer", "basic", "token", "bot", "str", "string", "f", "b", "r"})
 
 # With the `value:` that follows `name: DB_PASSWORD`.
 _CLOSERS = re.compile(r"(?:[`\"*_\]]|'(?!s ))*(?:,?\s+[\"']?value[\"']?(?= ?[:=]))?")
 # A URL, a path, a CSV header or a shell default, which have readers of their own.
-_PART_OF_SOMETHING_ELSE = re.compile(r"[@/\\,#!$%&^+~]\S|:-|::|://|\}|>[@/\s]|\|\w+\||[?.]+[a-z]")
+_PART_OF_SOMETHING_ELSE = re.compile(r"[@/\\,#!$%&^+~]\S|:-|::|://|\}|>[@/\s]|\|[\w^]+[|)\\]|[?.]+[a-z]|\)[/\\]")
 _NEW_BLOCK = re.compile(r"[ \t>]*+(?:\n|[-*+#|]+ |\d+[.)] |```|[\"']?[\w.-]+[\"']?(?::\s| ?=)|<)")
 _ALONE_ON_A_LINE = re.compile(r"[\s>|]*+(?:```\w*\s+)?(?:[-*] )?[`\"']?([^\s`\"']++)(?<!:)[`\"']?[ \t]*(?:\n|$)")
-_BARE_PHRASE = re.compile(r"[a-z]+(?: [a-z]+){3,23}(?= *(?:[.,(|\n]|$))")
+_BARE_PHRASE = re.compile(r"[a-z]{3,}(?: [a-z]{3,}){3,23}(?= *(?:[.,(|\n]|$))")
 _VALUE_FIRST = re.compile(
     r"(?<!\S)(\S{6,}) (?:is|was|as|for|als|como|comme|\()(?:(?<=\()| )(?:the|a|an|its|your|our|my|their|das|la)?"
     r" ?(?:[\w-]+ ){0,3}$"
 )
 
-_TYPED = re.compile(r"\b(?i:uses?|type|enter|try|paste|give) (\S{6,}) (?:when|if|at|for|in|into|on) [^.;]*$")
+_TYPED_INTO = frozenset({"prompt", "field", "box", "input"})
+_TYPED = re.compile(r"\b(?i:uses?|type|enter|try|paste|give) (\S{6,}) (?:when|if|at|for|in|into|on|as) [^.;]*$")
 
 
 def values_of(page: Page, label: Label) -> Iterator[Secret]:
@@ -52,19 +59,28 @@ class _Reading:
     """What the terms since the label say about the next one."""
 
     is_password: bool
+    own_links: frozenset[str]
+    is_changed: bool
     tie: Tie = Tie.STATED
     limit: Tie = Tie.DIRECT
     """The tie that a link would give now. It loosens as the sentence moves on."""
     last: str = ""
     is_linked: bool = False
+    before_aside: tuple[Tie, bool] | None = None
+    """The limit and whether it was linked, to go back to after brackets or ", which …,"."""
 
     def take(self, term: Term) -> None:
         word = term.text.lower() if term.role != "quoted" else "quoted"
         is_unspaced = word[0] >= "\u0e00" and term.role == "word"
-        if word in _SIGNS or word in _DASHES or word in _LINKS or (is_unspaced and _ends_in_a_link(word)):
+        self.is_changed |= word.startswith(_CHANGES)
+        if self._closes_an_aside(word):
+            pass
+        elif word in _SIGNS or word in _DASHES or self._is_a_link(word) or (is_unspaced and _ends_in_a_link(word)):
+            self.limit = min(self.limit, Tie.STATED) if is_unspaced and len(word) > 4 else self.limit
             self._link(word)
         elif word in _BREAKS or word in _STOPS:
-            self.tie, self.limit = Tie.LOOSE, min(self.limit, Tie.STATED)
+            is_apposition = word == "," and not self.last and not self.is_password  # A new token, X, for the job.
+            self.tie, self.limit = Tie.STATED if is_apposition else Tie.LOOSE, min(self.limit, Tie.STATED)
             self.is_linked = True
         elif word in _OWNERS or word in vocabulary.NAMING:
             self.tie, self.limit = Tie.NONE, min(self.limit, Tie.LOOSE if self.is_linked else Tie.STATED)
@@ -72,6 +88,13 @@ class _Reading:
             self.tie = min(self.limit, Tie.STATED)
         elif word in ("(", "（"):
             self.limit = min(self.limit, Tie.STATED)
+            self.before_aside = self.limit, self.is_linked
+        elif word in ("which", "that") and self.last == ",":
+            self.before_aside, self.tie = (Tie.IMPLIED, False), Tie.LOOSE
+        elif word in ("it", "it's", "one") and self.is_linked and self.is_password:
+            self.limit = max(self.limit, Tie.IMPLIED)  # Not the default, it is X. The new one is X.
+        elif not self.last and word in _FILLERS and word in vocabulary.ABOUT:
+            self.limit = Tie.IMPLIED  # "Password reset" is as often a feature as an event.
         elif term.role == "mark" or word in _FILLERS or word in _SCHEMES or word in _FOLLOW_UPS:
             return
         else:
@@ -79,19 +102,29 @@ class _Reading:
             self.tie, self.limit = Tie.LOOSE, min(self.limit, Tie.LOOSE if is_other_subject else Tie.STATED)
         self.last = word
 
+    def _closes_an_aside(self, word: str) -> bool:
+        if not self.before_aside or word not in ((",",) if self.before_aside[0] is Tie.IMPLIED else (")", "）")):
+            return False
+        (self.limit, self.is_linked), self.before_aside = self.before_aside, None
+        self.tie = min(self.limit, Tie.IMPLIED)
+        return True
+
+    def _is_a_link(self, word: str) -> bool:
+        return word in _LINKS or word in self.own_links or (self.is_changed and word in _RESULTS)
+
     def _makes_a_compound(self, word: str) -> bool:
         """A token refresh is no token, and what follows one is often a commit."""
         if self.is_password or not word.isascii():
             return word in vocabulary.ABOUT
-        return word not in _CLAUSE_OPENERS
+        return word not in _CLAUSE_OPENERS and word not in _PLACES
 
     def _link(self, word: str) -> None:
         if self.last in vocabulary.NAMING or (self.is_linked and self.last in vocabulary.ABOUT):
             self.tie = Tie.NONE
         else:
-            self.tie = min(self.limit, Tie.STATED) if word in _DASHES or word == "to" else self.limit
-        # "The password to the lab is X": a first "to" may lead to the owner instead.
-        self.is_linked |= word not in ("to", "на", "on", "auf")
+            self.tie = min(self.limit, Tie.STATED) if word in _DASHES or word in _RESULTS else self.limit
+        # "We changed the password to the lab to X": a first "to" may lead to the owner instead.
+        self.is_linked |= word not in _RESULTS
 
 
 def _ends_in_a_link(word: str) -> bool:
@@ -99,13 +132,19 @@ def _ends_in_a_link(word: str) -> bool:
 
 
 def _after(page: Page, label: Label) -> tuple[int, int] | None:
-    text, reading = page.text, _Reading(label.kind in (labels.PASSWORD, labels.PASSPHRASE))
+    text, before = page.text, page.line_before(label.start, 60).lower().replace("/", " ").replace("`", "").split()
+    reading = _Reading(
+        is_password=label.kind in (labels.PASSWORD, labels.PASSPHRASE),
+        own_links=links_beside(text[label.start : label.end].lower()),
+        is_changed=any(word.startswith(_CHANGES) for word in before),
+    )
     closers = _CLOSERS.match(text, label.end, label.end + 40)
     start = closers.end() if closers else label.end
     if _PART_OF_SOMETHING_ELSE.match(text, start):
         return None
     has_stopped = False
     for term in islice(terms_in(text, start, start + REACH), _MOST_TERMS):
+        page.count_glance(term.role != "mark" and not term.text.isalpha())
         if term.text == "\n":
             if _leads_to_the_next_line(page, label, reading) and (found := _on_its_own(text, term.end, label)):
                 return found
@@ -115,13 +154,23 @@ def _after(page: Page, label: Label) -> tuple[int, int] | None:
         if _ends_the_sentence(term, reading, label, has_stopped):
             return None
         has_stopped = term.text in _STOPS
-        if term.role != "mark" and (found := _as_value(text, term, label, reading)):
-            return found
+        if found := _as_value(text, term, label, reading):
+            is_an_id = shape_of(text[slice(*found)]) in _IDS and _is_the_id_of_something_else(before, reading)
+            return None if is_an_id else found
         if term.role != "mark" and reading.last == "=" and term.text.lower() not in _SCHEMES:
             return None  # An assignment has one value.
         if not (term.text == ">" and term.start > start):  # That one opens a quoted line.
             reading.take(term)
     return None
+
+
+def _is_the_id_of_something_else(before: list[str], reading: _Reading) -> bool:
+    """The label is only part of the subject: the first build without the leaked token is 3f2a9c1."""
+    clause = list(takewhile(lambda word: word[-1] not in ".,:;", reversed(before)))[::-1]
+    if reading.last == "=":
+        return False
+    has_a_subject = any(a in vocabulary.NUMBERED_THINGS and b in _JOINTS for a, b in pairwise(clause))
+    return (has_a_subject and reading.is_linked) or not vocabulary.DIGESTS.isdisjoint(clause[-6:])
 
 
 def _ends_the_sentence(term: Term, reading: _Reading, label: Label, has_stopped: bool) -> bool:
@@ -144,6 +193,10 @@ def _on_its_own(text: str, start: int, label: Label) -> tuple[int, int] | None:
 def _as_value(text: str, term: Term, label: Label, reading: _Reading) -> tuple[int, int] | None:
     tie, value = reading.tie, term.text
     if not tie or value[0] > "\u024f":
+        return None
+    if reading.is_password and tie >= Tie.STATED and (found := generated_at(text, term, term.start + REACH)):
+        return found
+    if term.role == "mark":
         return None
     if label.kind is labels.PASSPHRASE and tie >= Tie.STATED and reading.is_linked:
         phrase = _BARE_PHRASE.match(text, term.start, term.start + REACH)
@@ -169,22 +222,24 @@ def _is_an_amount(text: str, term: Term, label: Label, reading: _Reading) -> boo
     """A year, a port, or a number of something."""
     if label.kind is labels.PIN:
         return len(term.text) > 12
+    if term.text.endswith("000"):
+        return True
     is_counted = text[term.end : term.end + 1] == " " and text[term.end + 1 : term.end + 2].islower()
-    return reading.tie < Tie.DIRECT and (len(term.text) < 6 or is_counted or term.text.endswith("000"))
+    return reading.tie < Tie.DIRECT and (len(term.text) < 6 or is_counted)
 
 
 def _before(page: Page, label: Label) -> tuple[int, int] | None:
     """Use X as the password."""
     before = page.line_before(label.start, 160)
     following = page.letters[label.end : label.end + 20].split()[:1]
-    if label.kind is labels.LOGIN or vocabulary.ABOUT.intersection(following):
+    if label.kind is labels.LOGIN or vocabulary.ABOUT.intersection(following) - _TYPED_INTO:
         return None
     offset = label.start - len(before)
     if label.kind is labels.PASSWORD and (typed := _TYPED.search(before)):
         term = next(terms_in(page.text, offset + typed.start(1), offset + typed.end(1)), None)
         if term and is_surely_typed(term.text):
             return term[:2]
-    if not (match := _VALUE_FIRST.search(before)):
+    if _TYPED_INTO.intersection(following) or not (match := _VALUE_FIRST.search(before)):
         return None
     terms = terms_in(page.text, offset + match.start(1), offset + match.end(1))
     term = next((term for term in terms if term.role != "mark"), None)
@@ -192,4 +247,6 @@ def _before(page: Page, label: Label) -> tuple[int, int] | None:
         return None
     is_plain = " for " not in match[0] and "(" not in match[0] and label.kind is not labels.MAYBE_KEY
     is_stated = is_plain and (shape_of(term.text) not in (Shape.PHRASE, Shape.UUID) or is_surely_typed(term.text))
-    return term[:2] if label.kind.accepts(term.text, Tie.STATED if is_stated else Tie.LOOSE) else None
+    is_chosen = before[: match.start()].lower().endswith(("picked ", "chose ", "use ", "used ", "set "))
+    tie = Tie.STATED if is_stated else Tie.IMPLIED if is_chosen else Tie.LOOSE
+    return term[:2] if label.kind.accepts(term.text, tie) else None

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from memtend.checks.credentials import labels, logins, vocabulary
 from memtend.checks.credentials.labels import Label, Tie
 from memtend.checks.credentials.page import Page
-from memtend.checks.credentials.terms import terms_in
+from memtend.checks.credentials.terms import generated_at, terms_in
 from memtend.checks.credentials.values import is_surely_typed
 from memtend.store.document import Secret
 
@@ -30,14 +31,19 @@ def columns_in(page: Page, found: Sequence[Label]) -> Iterator[Secret]:
         end = label.end + len(text[label.end : label.end + _WIDEST_HEADER].partition("\n")[0])
         done = end
         if table := _table_at(text, start, end):
+            page.count_candidate()
             mark, header, rows = table
             heads = [head for head in found[position : position + 20] if head.end <= header[1]]
-            kinds = _kinds_by_column(page, _cells(text, header, mark), heads)
+            kinds = _kinds_by_column(page, list(_cells(text, header, mark)), heads)
             for row in rows if kinds else ():
                 done = row[1]
-                for column, cell in enumerate(_cells(text, row, mark)):
+                page.count_glance(2)
+                for column, cell in enumerate(islice(_cells(text, row, mark), max(kinds) + 1)):
+                    page.count_glance(column % 4 == 3)
                     if column in kinds:
-                        yield from _in_cell(text, cell, kinds[column])
+                        yield from _in_cell(page, cell, kinds[column])
+        elif text.startswith("|", start):
+            yield from _in_row(page, (start, end), label)
 
 
 def lists_in(page: Page, found: Sequence[Label]) -> Iterator[Secret]:
@@ -46,17 +52,18 @@ def lists_in(page: Page, found: Sequence[Label]) -> Iterator[Secret]:
     for label in found:
         rest = text[label.end : label.end + 40].partition("\n")[0]
         is_title = rest.strip("* ") == ":" or (not rest.strip() and page.line_before(label.start, 60)[:1] == "#")
-        if label.start < done or not is_title or label.kind is labels.MAYBE_KEY:
+        if label.start < done or not is_title or label.kind in (labels.MAYBE_KEY, labels.AUTH):
             continue
         done = label.end + len(rest)
         while item := re.compile(_ITEM).match(text, done):
+            page.count_candidate()
             done = item.end()
             term = next(terms_in(text, *item.span(1)), None)
             is_typed = term and label.kind is labels.PASSWORD and is_surely_typed(term.text)
             if term and (is_typed or label.kind.accepts(term.text, Tie.LOOSE)):
                 yield Secret(term.start, term.end, label.kind.name)
             if label.kind in (labels.LOGIN, labels.PASSWORD):
-                yield from logins.pairs_in(text, *item.span(1))
+                yield from logins.pairs_in(page, *item.span(1))
 
 
 def _table_at(text: str, start: int, end: int) -> tuple[str, _Span, Iterator[_Span]] | None:
@@ -91,26 +98,48 @@ def _tuples(text: str, start: int) -> Iterator[_Span]:
         start = match.end()
 
 
-def _cells(text: str, row: _Span, mark: str) -> list[_Span]:
+def _cells(text: str, row: _Span, mark: str) -> Iterator[_Span]:
     start = row[0] + (text[row[0]] == mark == "|")
-    return [match.span(1) for match in re.compile(_CELLS[mark]).finditer(text, start, row[1])]
+    return (match.span(1) for match in re.compile(_CELLS[mark]).finditer(text, start, row[1]))
 
 
 def _kinds_by_column(page: Page, cells: Sequence[_Span], heads: Sequence[Label]) -> dict[int, labels.Kind]:
+    """Of two labels in a header, the password counts: Password / token."""
     return {
-        column: head.kind
+        column: labels.CREDENTIAL if page.letters.startswith("cred", head.start) else head.kind
         for column, (start, end) in enumerate(cells)
-        for head in heads
-        if start <= head.start < end and vocabulary.ABOUT.isdisjoint(page.letters[head.end : end].split())
+        for head in sorted(heads, key=lambda head: head.kind is labels.PASSWORD)
+        if start <= head.start < end and not any(map(_tells_about, page.letters[head.end : end].split()))
     }
 
 
-def _in_cell(text: str, cell: _Span, kind: labels.Kind) -> Iterator[Secret]:
-    start, end = cell[0], min(cell[1], cell[0] + 1000)
-    terms = [term for term in terms_in(text, start, end) if term.role != "mark"]
+def _tells_about(word: str) -> bool:
+    return word in vocabulary.ABOUT or word in ("changed", "rotated", "updated")
+
+
+def _in_row(page: Page, row: _Span, label: Label) -> Iterator[Secret]:
+    """A label that heads its row speaks for every cell: | API token | none | X |"""
+    head, *cells = islice(_cells(page.text, row, "|"), 8)
+    is_title = head[0] <= label.start < head[1] and not page.letters[label.end : head[1]].strip()
+    if is_title and label.kind in (labels.PASSWORD, labels.KEY, labels.SECRET):
+        for start, end in cells[1:]:
+            page.count_glance(10)
+            value = page.text[start:end].strip(" `*")
+            if label.kind.accepts(value, Tie.LOOSE):
+                first = page.text.index(value, start)
+                yield Secret(first, first + len(value), f"{label.kind.name} in a table")
+
+
+def _in_cell(page: Page, cell: _Span, kind: labels.Kind) -> Iterator[Secret]:
+    text, start, end = page.text, cell[0], min(cell[1], cell[0] + 1000)
+    every = list(islice(terms_in(text, start, end), 40))
+    page.count_glance(5 + 8 * len(every))
+    if every and kind is labels.PASSWORD and (found := generated_at(text, every[0], end)):
+        yield Secret(*found, f"{kind.name} in a table")
+    terms = [term for term in every if term.role != "mark"]
     for position, term in enumerate(terms):
         is_alone = position == 0 and (len(terms) == 1 or "(" in text[term.end : terms[1].start])
         if kind.accepts(term.text, Tie.DIRECT if is_alone else Tie.LOOSE):
             yield Secret(term.start, term.end, f"{kind.name} in a table")
-    if kind in (labels.LOGIN, labels.PASSWORD):
-        yield from logins.pairs_in(text, start, end)
+    if kind in (labels.LOGIN, labels.PASSWORD, labels.CREDENTIAL):
+        yield from logins.pairs_in(page, start, end)

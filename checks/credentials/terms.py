@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from memtend.checks.credentials.values import is_generated
+
 _QUOTES = ("``", '""', "''", "“”", "‘’", "„“", "«»", "「」", "『』")
 _QUOTED = "|".join(rf"{left}(?![\s,;)]|\. )[^{right}\n]{{1,200}}{right}" for left, right in map(tuple, _QUOTES))
 _BARE = r"[!#-_a-~\u00c0-\u024f•…]"
@@ -14,9 +16,10 @@ _TERM = (
     r"|(?P<mark>[=-]>|:=|={1,3}|[:(),;>\[](?![\w!@#$%^&*]*\))|[:(),;>]|[/|.*-](?!\S)|\n)"
     rf"|(?P<word>(?!'[^s]){_BARE}+|[^\x00-\u024f\u2000-\u303f\uff00-\uffef]+)|(?P<other>\S))"
 )
-_REST = f"{_BARE}*"
+# A quote inside a word is part of it.
+_REST = rf"(?:{_BARE}|[\"`](?=[!#-&(*+0-9=?-Z^a-z]{{2}}))*+"
 # The next setting of a connection string or a query, a closing tag, or the end of a string.
-_CUT = re.compile(r"[;&,](?=[A-Za-z_][\w ]{1,30}=)|</|-->|'[,;)\]}]|\\n")
+_CUT = r"[;&,](?=(?:[A-Za-z][a-z]|[A-Z]{3}|_)[\w ]{0,30}=)|</[a-zA-Z]{2}|-->|'[,;)\]}](?![\w])|',(?=')|\\n"
 
 
 class Term(NamedTuple):
@@ -44,21 +47,32 @@ def terms_in(text: str, start: int, stop: int) -> Iterator[Term]:
 def trimmed(word: str) -> str:
     if word.isalnum():
         return word
-    if cut := _CUT.search(word):
+    if cut := re.search(_CUT, word):
         word = word[: cut.start()]
     if word.endswith("..."):
         return word
-    word = word.rstrip(".,;:'\\|")
+    word = word.rstrip(".,;:'\\|(")
     for left, right in map(tuple, ("()", "[]", "{}")):
         if word.endswith(right) and left not in word:
             word = word.rstrip(right + ".,;:'")
     return word if word.endswith("***") else word.removesuffix("**").removesuffix("__").rstrip(".:")
 
 
+def generated_at(text: str, term: Term, stop: int) -> tuple[int, int] | None:
+    """All up to the next space, if that is a generated password: its brackets and quotes are no punctuation."""
+    start = term.start - (term.role == "quoted")
+    is_closed = term.role == "quoted" and not re.match(r"[!-~]*[A-Za-z0-9]", text[term.end + 1 : term.end + 5])
+    if is_closed or text[start - 1] not in " \t\n=：|":
+        return None
+    match = re.compile(r"(?!`|\*\*)[!-~]{10,}").match(text, start, stop)
+    value = trimmed(match[0].rstrip('`"')) if match else ""
+    return (start, start + len(value)) if is_generated(value) else None
+
+
 def whole(text: str, term: Term) -> Term:
-    """With what lies beyond the stretch that was read."""
+    """With what lies beyond the stretch that was read, or beyond a quote."""
     rest = re.compile(_REST).match(text, term.end)
-    if term.role != "word" or len(term.text) < 16 or not rest or not rest[0]:
+    if term.role != "word" or not rest or not rest[0]:
         return term
     word = trimmed(term.text + rest[0])
-    return term._replace(end=term.start + len(word), text=word)
+    return term._replace(end=term.start + len(word), text=word) if len(word) > len(term.text) else term

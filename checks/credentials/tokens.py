@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 
-from memtend.checks.credentials.page import Page, places
-from memtend.checks.credentials.values import Shape, is_placeholder, is_random, shape_of
+from memtend.checks.credentials.page import Page
+from memtend.checks.credentials.values import Shape, is_placeholder, is_random, pieces_of, shape_of
 from memtend.checks.credentials.vendors import MARKED, PLUGINS, PREFIXED, Plugin
+from memtend.checks.credentials.vocabulary import COMMON
 from memtend.store.document import Secret
 
 PRIVATE_KEY = "private key"
@@ -17,7 +18,9 @@ _SHORTEST = 16
 _MOST_FOR_A_PLUGIN = 4000  # Some of their patterns are quadratic.
 _VENDORS = {prefix: (name, least) for name, (prefixes, least) in PREFIXED.items() for prefix in prefixes.split()}
 _PREFIXES = tuple(sorted(_VENDORS, key=len, reverse=True))
-_UNJUMBLED = ("A", "LTAI")  # Cloud key ids are capitals, and may have no digit.
+_TELLING_PREFIXES = (*(prefix for prefix in _PREFIXES if len(prefix) > 3), "hf_", "AKIA", "eyJ")
+_LONGEST_GLUED = 32
+_UNJUMBLED = re.compile("A[A-Z0-9]{15}")  # Cloud key ids are capitals, and may have no digit.
 
 _KEY_HEADER = r"PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d+"
 _KEY_GAP = r"(?:[\s>\"'+,#]|\\[nr]){0,40}+"
@@ -28,8 +31,9 @@ _KEY_TAIL = rf"(?:(?:{_KEY_GAP}[A-Za-z0-9+/=]++){{1,2}}(?={_KEY_GAP}-{{4}}))?"
 
 def private_keys(page: Page) -> Iterator[Secret]:
     """The span starts on the header's line. A header with no body is only talk about keys."""
-    for cue in ("PRIVATE KEY", "Private-Lines") if "private" in page.words else ():
-        for start in places(page.text, cue):
+    for cue in ("PRIVATE KEY", "Private-Lines") if "private" in page.cues else ():
+        for start in page.places(cue):
+            page.count_candidate()
             match = re.compile(f"(?:{_KEY_HEADER})({_KEY_BODY}{_KEY_TAIL})").match(page.text, start)
             if match and not (len(match[1]) < 60 and is_placeholder(page.text[match.start(1) : match.end() + 3])):
                 yield Secret(*match.span(1), PRIVATE_KEY)
@@ -39,19 +43,42 @@ def vendor_tokens(page: Page) -> Iterator[Secret]:
     text = page.text
     for start, end in page.long_runs(_SHORTEST):
         run = text[start:end]
-        if not page.has_a_jumble(start, end) and not run.lstrip("._-").startswith(_UNJUMBLED):
+        if not page.has_a_jumble(start, end) and not _UNJUMBLED.search(run):
             continue
         if run.endswith("...") or text[end : end + 1] in ("…", "•") or text.startswith("***", end):
             continue
-        start += len(run) - len(run.lstrip("._-"))
-        token = run.lstrip("._-").rstrip(".")
-        if token.startswith(_PREFIXES) and (name := _by_prefix(token)):
-            yield Secret(start, _end_of_base64(text, start + len(token)), name)
-        elif len(token) >= 20:
-            if text[start - 1 : start] == ":" and (number := re.search(r"\d{8,10}:$", page.line_before(start, 11))):
-                start, token = start - len(number[0]), number[0] + token
-            if (name := _by_pattern(token)) and not is_placeholder(token):
-                yield Secret(start, start + len(token), name)
+        end = start + len(run.rstrip("."))
+        for first in _starts(text, start, end):
+            page.count_glance()
+            if secret := _token_at(page, first, end):
+                yield secret
+                break
+
+
+def _starts(text: str, start: int, end: int) -> Iterator[int]:
+    """A token may have something glued to its front: _TOKEN_, old-TOKEN, \\nTOKEN, %20TOKEN."""
+    lead = text[start - 1 : start]
+    if lead == ":" and (number := re.search(r"\d{8,10}:$", text[max(0, start - 11) : start])):
+        yield start - len(number[0])
+    yield start
+    if lead in ("\\", "%"):
+        yield start + 1 + (lead == "%")
+    for joint in re.compile("[._-]+").finditer(text, start, min(start + _LONGEST_GLUED, end - _SHORTEST)):
+        if text.startswith(_TELLING_PREFIXES, joint.end()) or joint.start() == start:
+            yield joint.end()
+
+
+def _token_at(page: Page, start: int, end: int) -> Secret | None:
+    token = page.text[start:end]
+    if token.startswith(_PREFIXES):
+        page.count_candidate()
+        if name := _by_prefix(token):
+            return Secret(start, _end_of_base64(page.text, end), name)
+    if len(token) >= 20 and (match := _patterns().match(token)) and match.lastindex:
+        page.count_candidate()
+        if (name := _by_pattern(token, match.lastindex - 1)) and not is_placeholder(token):
+            return Secret(start, end, name)
+    return None
 
 
 def _end_of_base64(text: str, end: int) -> int:
@@ -69,7 +96,8 @@ def _by_prefix(token: str) -> str | None:
     if len(prefix) < 5:
         is_glued_on = prefix.isalnum() and prefix.islower() and not body.isalnum()
         return name if shape_of(body) in (Shape.KEY, Shape.HEX, Shape.UUID) and not is_glued_on else None
-    return name if is_random(body) or shape_of(body) in (Shape.KEY, Shape.HEX, Shape.STRONG) else None
+    is_mixed = re.search("[a-z][A-Z]", body) and not any(piece in COMMON for piece in pieces_of(body) if len(piece) > 3)
+    return name if is_mixed or is_random(body) or shape_of(body) in (Shape.KEY, Shape.HEX, Shape.STRONG) else None
 
 
 @cache
@@ -77,13 +105,10 @@ def _patterns() -> re.Pattern[str]:
     return re.compile("|".join(f"({rough})" for rough in (*(p.worth_asking for p in PLUGINS), *MARKED.values())))
 
 
-def _by_pattern(token: str) -> str | None:
-    match = _patterns().match(token)
-    if not match or not match.lastindex:
-        return None
-    if match.lastindex > len(PLUGINS):
-        return list(MARKED)[match.lastindex - len(PLUGINS) - 1]
-    plugin = PLUGINS[match.lastindex - 1]
+def _by_pattern(token: str, position: int) -> str | None:
+    if position >= len(PLUGINS):
+        return list(MARKED)[position - len(PLUGINS)] if is_random(token) else None
+    plugin = PLUGINS[position]
     return plugin.name if _confirms(plugin, token[:_MOST_FOR_A_PLUGIN]) else None
 
 

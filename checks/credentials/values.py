@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from binascii import a2b_base64
 from enum import Enum
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from memtend.checks.credentials import vocabulary
@@ -17,6 +17,7 @@ class Shape(Enum):
     NUMBER = "four digits or more"
     PHRASE = "three uncommon words or more"
     WEAK = "words with a number or a symbol"
+    HOMEMADE = "a word or two and a number, or four uncommon words: what people make up, and few tools are called"
     STRONG = "what a password rule asks for, or short and random"
     SHORT_HEX = "like an abbreviated commit, or the id of a GPG key"
     HEX = "like a digest"
@@ -28,27 +29,41 @@ SYMBOLS = frozenset("!@#$%^&*?+~=")
 _HEX_DIGITS = "0123456789abcdefABCDEF"
 _PIECE = re.compile(r"[A-Z]++(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?=[A-Z][a-z])|[0-9]+")
 _LEET = str.maketrans("43105", "aeios")
+_NUMBERED_NAME = r"[a-z]+[_-][a-z]+\d+$|[A-Z]+-[A-Z]+-"  # A host or a requirement: db-host01, REQ-UI-014.
 _JUDGED = 200  # The start of a value says enough about it.
 
-# Each holds whatever the letters are.
-_NEVER_A_VALUE = {
-    "variable": r"\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+[0-9]?|env:\w+)$|%\w+%$|.*(?:\$\{\w|\$\([a-z]+ |\{\{|%\(\w+\)s)",
+# Too exact for random text to fall into.
+_SYNTAX = {
+    "expansion": r".*(?:\$\{\w+[}:.\[]|\$\{\w+$|\$\([a-z]+[ )]|\{\{.*\}\}|%\(\w+\)s)|\$?\{\{|![A-Za-z][a-z]+$",
+    "address": r"[a-z+]+://|[\w.+-]+@[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}$|[a-z]{3,}:(?:[a-z_-]{3,}[:/#]|/[a-z]{2})",
+    "password hash": r"\$(?:2[abxy]?|[156y]|argon2\w*|pbkdf2[\w-]*|scrypt|apr1)\$|pbkdf2_\w+\$|\{\w{3,8}\}\S{20}",
+    "digest or cipher text": r"(?i:(?:.*@)?sha\d+|md5)[:=-]\S{20}|ENC[\[(]",
+    "regular expression": r".*(?:\[\^|\(\?[=!i]|\[\w{0,9}(?:A-Z|a-z|0-9)|a-z0-9|\\[sdw][*+{]|\.\*.*\.\*)",
+    "assignment": r"(?:[a-z]{3,},)*[a-z_]{3,}=(?:$|[a-z]{3}|\d\d?$)",
+}
+# Each holds whatever the letters are, unless they are scattered among punctuation.
+_FORMS = {
+    "variable": r"\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+[0-9]?|env:\w+)$|%\w+%$|.*(?:\$\{\w|\{\{)",
     "placeholder": r"<[^<>]+>$|.*<[A-Za-z_ -]{3,}>|\[[\w -]+\]$|.*\{[A-Za-z_.]*\}",
-    "address": r"[a-z+]+://|[\w.+-]+@[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}$|arn:",
+    "handle": r"@[a-z][a-z0-9_/-]+$",
     "relative path": r"[~.]{1,2}[/\\]|[A-Z]:\\",
     "version or date": r"[v~^<>=#$]*\d+(?:[.:/,x-]\d+)+(?:[-+.TZ][\w.:+-]*|[a-z%+]*)$",
     "amount": r"[~#$]?\d+-?[a-zA-Z%+]{1,3}$|\d{1,4}\+?-[a-z-]+$",
     "package and version": r"@?[a-z][a-z/._-]*(?:@|[=~><]=)[v^~]?\d+(?:\.[\dx]+)*$(?<!@\d{3})(?<!@\d{4})",
     "ticket": r"[A-Z]{2,10}(?:-\d+)+$|(?:PR|pr|[Ii]ssue)#\d+$",
-    "password hash": r"\$(?:2[abxy]?|[156y]|argon2\w*|pbkdf2[\w-]*|scrypt|apr1)\$|pbkdf2_\w+\$",
     "link": r".*\]\([\w./#]",
     "path in words": r"[\w.-]*+(?:/[a-z_.-]{3,}+){2}|[a-z_.-]{3,}+/[a-z_.-]{3,}+(?:/|$)",
-    "digest or cipher text": r"(?i:sha\d+|md5)[:=-]\S{20}|ENC[\[(]",
     "published key": r"pk[_.-]|phc_|sb_publishable_|age1|AAAA[BCE]\w{3}",
     "option": r"--?[a-z][a-z-]*(?:=|$)",
 }
+# Words that say what a password is like.
+_DESCRIPTIONS = {
+    "participle": r"\w+-(?:[a-z]{3,}(?<!e)ed|[a-z]+(?:iert|ado|ada|able)|ge\w+t|only|style|safe|like|compliant)$",
+    "list of words": r"[a-z]{3,}(?:\+[a-z]{3,})+$",
+    "test name": r"Test[A-Z_]\w{12}|test_",
+}
 # Random text falls into these by chance, so they hold only for what reads as words.
-_NEVER_IF_WORDED = {
+_WORDED = {
     "variable name": r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$|[$@:]\w+$(?<!\d)",
     "call, index or type": r"[\w.:$>!?-]+[(\[<]",
     "setting": r"[\w.-]{1,60}(?:=[^=]|::|->)",
@@ -60,9 +75,12 @@ _NEVER_IF_WORDED = {
 }
 
 
-@lru_cache(maxsize=2)
-def _any_of(worded: bool) -> re.Pattern[str]:
-    return re.compile("|".join((_NEVER_IF_WORDED if worded else _NEVER_A_VALUE).values()))
+_NEVER_A_VALUE = {"syntax": _SYNTAX, "form": _FORMS, "description": _DESCRIPTIONS, "worded": _WORDED}
+
+
+@cache
+def _any_of(group: str) -> re.Pattern[str]:
+    return re.compile("|".join(_NEVER_A_VALUE[group].values()))
 
 
 def pieces_of(name: str) -> list[str]:
@@ -112,10 +130,17 @@ def is_placeholder(value: str) -> bool:
     return any(len(word) > 4 for word in named) or (bool(named) and not is_random(value))
 
 
+def _is_stock(value: str) -> bool:
+    """What every tutorial types: password123, MySecretPass1!"""
+    pieces = pieces_of(value.replace("@ss", "ass").replace("w0rd", "word"))
+    return all(piece in vocabulary.STOCK_PIECES or piece in "123456" for piece in pieces) and value[0].isalpha()
+
+
 def is_one_word(value: str) -> bool:
     return value.isalpha() and value[1:].islower() and len(value) < 16
 
 
+@lru_cache(maxsize=256)
 def shape_of(value: str) -> Shape:
     if len(value) > _JUDGED and is_placeholder(value):
         return Shape.HARMLESS
@@ -127,7 +152,9 @@ def shape_of(value: str) -> Shape:
     if is_one_word(word := value.rstrip("!?)")):
         is_dressed_up = word.istitle() and value.endswith("!")
         return Shape.HARMLESS if not _is_uncommon(word.lower()) else Shape.WEAK if is_dressed_up else Shape.WORD
-    if is_placeholder(value) or _any_of(False).match(value):
+    if is_generated(value):
+        return Shape.STRONG
+    if is_placeholder(value) or _is_stock(value) or _any_of("syntax").match(value) or _any_of("form").match(value):
         return Shape.HARMLESS
     if " " in value:
         return Shape.PHRASE if _is_phrase(value.split()) else Shape.HARMLESS
@@ -136,29 +163,58 @@ def shape_of(value: str) -> Shape:
         return Shape.HEX if len(value) >= 16 and not is_gpg_id else Shape.SHORT_HEX
     if [len(group) for group in value.split("-")] == [8, 4, 4, 4, 12] and not value.strip(_HEX_DIGITS + "-"):
         return Shape.UUID
-    return _shape_of_mixed(value)
+    shape = _shape_of_mixed(value)
+    return Shape.HOMEMADE if shape in (Shape.WEAK, Shape.PHRASE) and _is_homemade(value) else shape
 
 
 def is_surely_typed(value: str) -> bool:
     """Enough for a password after "with" or "type", where the name of a tool is as likely."""
-    shape = shape_of(value)
-    if shape in (Shape.WEAK, Shape.PHRASE):
-        is_long_phrase = len(pieces := pieces_of(value)) >= 4 and vocabulary.COMMON.isdisjoint(pieces)
-        return (is_long_phrase and not value.isalnum()) or (len(pieces) <= 3 and value[-2:].isdigit())
-    return shape in (Shape.STRONG, Shape.KEY)
+    return shape_of(value) in (Shape.HOMEMADE, Shape.STRONG, Shape.KEY)
+
+
+def _is_homemade(value: str) -> bool:
+    pieces = pieces_of(value)
+    if len(pieces) >= 4:
+        return not value.isalnum() and all(map(str.isalpha, pieces)) and sum(p in vocabulary.COMMON for p in pieces) < 2
+    return value[-2:].isdigit() and value[0].isalpha() and not re.match(_NUMBERED_NAME, value)
+
+
+def is_generated(value: str) -> bool:
+    """Random letters among punctuation, as a password manager makes them. By chance it may start like code."""
+    marks = [character for character in value if not character.isalnum()]
+    if len(value) < 10 or not value.isascii() or " " in marks or set(marks) <= set("._-/+=:"):
+        return False
+    if value.islower() or value.isupper() or _any_of("syntax").match(value):
+        return False
+    if any(part in value.lower() for part in vocabulary.PLACEHOLDER_PARTS):
+        return False
+    runs = [piece for piece in pieces_of(value) if not piece.isdigit()]
+    known = sum(len(run) for run in runs if len(run) > (2 if run in vocabulary.COMMON else 4) and _is_word(run))
+    letters = sum(map(len, runs))
+    return (
+        len(runs) >= 4
+        and letters < 3 * len(runs)
+        and 3 * known < letters
+        and _is_jumbled("".join(filter(str.isalnum, value)))
+    )
 
 
 def _shape_of_mixed(value: str) -> Shape:
     segments = re.split(r"[^A-Za-z0-9]+", value)
     longest = max(segments, key=len)
     is_scrambled = is_random(value) and (len(longest) >= 7 or _is_jumbled(value))
+    if not is_scrambled and _any_of("description").match(value):
+        return Shape.HARMLESS
     if value[0].isupper() and len(value) >= 8 and set("/([<").isdisjoint(value) and any(map(_is_leet, segments)):
         return Shape.KEY if is_scrambled and len(value) >= 20 else Shape.STRONG
-    if len(segments) >= 4 and "/" not in value and _is_phrase(segments) and value.islower() and not is_scrambled:
+    is_a_path_or_name = "/" in value or ("_" in value and not all(map(_is_word, segments)))
+    if len(segments) >= 4 and not is_a_path_or_name and _is_phrase(segments) and value.islower() and not is_scrambled:
         return Shape.PHRASE if len(set(value) - set("".join(segments))) == 1 else Shape.WEAK
     if len(segments) >= 4 and value.isupper() and {len(segment) for segment in segments} in ({4}, {5}, {6}):
         return Shape.KEY if is_random(value) and "_" not in value else Shape.HARMLESS  # Typed in groups: a licence.
-    if not is_scrambled and _any_of(True).match(value):
+    if re.match(r"[A-Z][a-z]{2,}\d?[._-][a-z]{4,}$", value) and vocabulary.COMMON.isdisjoint(pieces_of(value)):
+        return Shape.WEAK if any(map(str.isdigit, value)) else Shape.WORD  # Two words, though it reads as Class.member.
+    if not is_scrambled and _any_of("worded").match(value):
         return Shape.HARMLESS
     if (len(value) >= 20 and is_scrambled and len(longest) >= 9) or (len(longest) >= 16 and is_random(longest)):
         return Shape.KEY
@@ -178,6 +234,8 @@ def _shape_of_short(value: str, longest: str, is_scrambled: bool) -> Shape:
     if _is_name(value, words, is_scrambled):
         return Shape.HARMLESS
     if is_scrambled and has_both_cases and len(value) >= 8 and len(pieces) >= 3:
+        return Shape.STRONG
+    if re.fullmatch(r"(?:[A-Z][a-z]{3,}){2}\d{2,4}", value) and vocabulary.COMMON.isdisjoint(words):
         return Shape.STRONG
     if has_digit or (is_scrambled and len(longest) >= 10):
         return Shape.WEAK

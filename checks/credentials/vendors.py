@@ -65,7 +65,7 @@ PREFIXED = {
     "Doppler token": ("dp.pt. dp.st. dp.sa. dp.ct.", 30),
     "Vault token": ("hvs. hvb. hvr.", 24),
     # Chat, mail and work
-    "Slack token": ("xoxb- xoxp- xoxa- xoxs- xoxr- xoxc- xoxd- xoxe- xoxe. xapp-", 20),
+    "Slack token": ("xoxb- xoxp- xoxa- xoxs- xoxr- xoxc- xoxd- xoxe- xoxe. xoxo- xapp-", 20),
     "Brevo key": ("xkeysib- xsmtpsib-", 40),
     "Contentful token": ("CFPAT-", 40),
     "Figma token": ("figd_", 30),
@@ -89,7 +89,7 @@ PREFIXED = {
     # Registries
     "npm token": ("npm_", 30),
     "PyPI token": ("pypi-", 50),
-    "Artifactory key": ("AKCp cmVmdGtu", 40),
+    "Artifactory key": ("AKC cmVmdGtu", 40),
     "Clojars token": ("CLOJARS_", 40),
     "crates.io token": ("cio", 32),
     "Docker Hub token": ("dckr_pat_ dckr_oat_", 20),
@@ -108,6 +108,7 @@ PREFIXED = {
 MARKED = {
     "Airtable token": r"pat\w{14}\.[0-9a-f]{64}",
     "Terraform Cloud token": r"\w{14}\.atlasv1\.[\w-]{40}",
+    "Artifactory password": r"AP[0-9A-F](?=[0-9A-Z]*+[a-z])[A-Za-z0-9]{20,40}$",
     "Azure DevOps token": r"[A-Za-z0-9]{52}JQQJ9[A-Za-z0-9]{27}",
 }
 
@@ -123,10 +124,10 @@ class Plugin(NamedTuple):
 
 
 PLUGINS = (
-    Plugin("AWS access key", "aws", "AWSKeyDetector", r"A[3BCKS][A-Z0-9]{18}$"),
+    Plugin("AWS access key", "aws", "AWSKeyDetector", r"A[3BCKS][A-Z0-9]{18}(?![^\W_])"),
     Plugin("JSON Web Token", "jwt", "JwtTokenDetector", r"eyJ[\w-]+\.[\w-]+\.[\w-]{16}"),
     Plugin("Discord bot token", "discord", "DiscordBotTokenDetector", r"[MNO][\w-]{23,25}\.[\w-]{6}\.[\w-]{27}"),
-    Plugin("Mailchimp key", "mailchimp", "MailchimpDetector", r"[0-9a-f]{32}-us\d"),
-    Plugin("Telegram bot token", "telegram_token", "TelegramBotTokenDetector", r"\d{8,10}:[\w-]{35}$"),
-    Plugin("Twilio key", "twilio", "TwilioKeyDetector", r"SK[0-9a-f]{32}$"),
+    Plugin("Mailchimp key", "mailchimp", "MailchimpDetector", r"[0-9a-z]{32}-us\d"),
+    Plugin("Telegram bot token", "telegram_token", "TelegramBotTokenDetector", r"\d{8,10}:[\w-]{35}_?$"),
+    Plugin("Twilio key", "twilio", "TwilioKeyDetector", r"SK[0-9a-z]{32}(?![^\W_])"),
 )

@@ -14,36 +14,50 @@ TELLING = words("""
     storage subscription unseal vault webhook write
 """)
 
-# Before a label, these say that it opens nothing: cache key, page token, second pass.
+# Before "key" or "token", these say that it opens nothing: cache key, page token, document token.
 UNTELLING = words("""
-    anon cache cancel cancellation composite continuation csrf cursor dedup dedupe design fencing first foreign gpg
-    host idempotence idempotency index issue jira lock lookup map next object page pagination partition pgp primary
-    project pub public publishable range render review routing row second shard site sort sync third translation
-    unique verify xsrf
+    anon base board cache cancel cancellation color colour continuation csrf cursor design doc docs document docx
+    fencing file folder idempotence idempotency image lease lexer lock next node obj object page pagination parent pub
+    public publishable resume sheet spreadsheet state sync theme verify whiteboard wiki xsrf
 """)
+# The same for "key" alone: a build token opens something, and a build key names it.
+UNTELLING_OF_KEYS = words("""
+    action artifact asset blob bucket build cached composite config content correlation dataset dedup dedupe
+    deduplication entity entry event experiment feature first flag foreign gpg group hash host index issue item jira job
+    lookup map memo message metric partition peer pgp primary project query range record redis render review routing
+    row s3 second shard site socket sort table task third trace translation unique verification websocket
+""")
+# Anywhere shortly before a bare "key", these say what it is the key of.
+KEYED_THINGS = words("cache cached caches caching dedup dedupe fingerprint gpg idempotency lock memcached pgp")
 
 # Before "key", "code" or "pin", these make it something that a person types: Wi-Fi key, door code.
 TYPED_KEYS = words("fi wep wifi wlan wpa preshared")
 TYPED_CODES = words("access alarm backup card device door entry gate lockbox phone recovery safe security sim unlock")
 
 # Near a bare "pass", these show that it is short for password.
-ACCOUNT_WORDS = words("admin database db email ftp login mysql postgres redis root smtp ssh user username vpn wifi")
+ACCOUNT_WORDS = words("""
+    account admin become database db email ftp host ldap login mail mysql postgres proxy redis root server smtp ssh sudo
+    user username vpn wifi
+""")
 
-# Before "pass", these make it the verb or part of another word.
+# Before "pass", these make it the verb, a round of work, or part of another word.
 BEFORE_THE_VERB = words("""
-    all also always but by can cannot checks com don just may must never not now or over should still sur t tests that
-    then they to under we will would you
+    all also always build but by can cannot checks com don final first just may must never not now or over render
+    review second should still sur t tests that then they third to under we will would you
 """)
 
 # After a label, these make it the subject of talk: password policy, TOKEN_URL.
 ABOUT = words("""
-    age algorithm alias arn attempts auth authentication box bucket budget bug button cache change changes check
-    checksum column command complexity count digest dir encoder encoding endpoint env error expiration expires expiry
-    field fields file files fingerprint fix flow form format handler handling hash hashed hasher hashes hashing header
-    hint id identifier ids input label leak len length lifetime limit link location logic manager max method min mode
-    name names page param parameter path pattern policy prefix prompt provider recovery ref reference regex required
-    requirements reset rotation rule rules salt scheme scope screen sha size source stdin storage store strength
-    template test tests thumbprint timeout ttl type uri url usage validation validator var variable version
+    accessor address age algorithm alias arn attempts audience auth authentication backend box bucket budget bug button
+    cache change changes check checksum class column command commit complexity component contract cost count days
+    digest dir doc docs encoder encoding endpoint entry env error event expiration expires expiry feature field fields
+    file files fingerprint fix flow form format handler handling hash hashed hasher hashes hashing header hint id
+    identifier ids input issue issuer item iterations job label leak len length library lifetime limit link location
+    logic manager max method migration min mode model module name names owner page param parameter path pattern policy
+    pr prefix project prompt provider recovery ref reference regex regexp region regression request required
+    requirements reset rotation rounds route rule rules salt scheme scope screen sha size source stdin storage store
+    strength table template test tests thumbprint ticket timeout ttl type uri url usage validation validator var
+    variable version widget
 """)
 
 # What follows one of these names something; it does not open it: commit 3f2a9c1.
@@ -51,6 +65,13 @@ NAMING = words("""
     branch called checksum commit commits digest entry etag fingerprint hash id item md5 named pr rev revision sha
     sha1 sha256 tag ticket uuid version
 """)
+
+# Before a label, these say that the hex after it is their id: the last commit to touch the secret is 3f2a9c1.
+DIGESTS = words("checksum commit commits digest fingerprint hash md5 sha sha256")
+# These say so only as the subject of the sentence: the request with the stale key is 3f2a9c1.
+NUMBERED_THINGS = words(
+    "bug build change container fix image job merge patch release request revert reverted run trace"
+)
 
 # A value that holds one of these is there to be replaced.
 PLACEHOLDER_PARTS = (
@@ -64,6 +85,7 @@ PLACEHOLDER_WORDS = words("""
 # Pieces of the samples that standards, vendors' manuals and emulators print.
 PUBLISHED_SAMPLES = (
     *("16C7e42F29", "4eC39HqLyj", "BQokikJOvB", "AAHdqTcvCH", "ABC-DEF1234"),  # GitHub, Stripe, Telegram
+    *("123e4567-e89b", "550e8400-e29b"),  # UUIDs
     *("Eby8vdM02x", "C2y6yDjf5/"),  # Azure's storage and Cosmos emulators
     *("mF_9.B5f-4", "2YotnFZFEj", "tGzv3JOkF0", "czZCaGRSa3", "7Fjfp0ZBr1", "JBSWY3DPEH"),  # OAuth, TOTP
 )
@@ -81,10 +103,10 @@ FILE_TYPES = words("""
 # Names that come with a number: sha256, oauth2, 1Password.
 NUMBERED = words("""
     aes alpine amd android arch argon arm auth base bcrypt beta bip blake build chacha char chars chrome cp curve cve
-    day days debian digit digits ec ecdsa ed erc es fido gcm gen gpt hmac hs http https id int ios ipv iso java jdk
-    jwt kdf latin level linux log macos md mfa min mysql net node ntlm oauth oidc otp pbkdf phase php pkcs poly port
+    day days debian digit digits ec ecdsa ed erc es fido gcm gen gpt hmac hs http https id int ios ipv iso java jdk jwt
+    kdf latin level linux log macos md mfa min mysql net node ntlm oauth oidc otp pbkdf phase php pkcs poly port
     postgres python rc rfc round rs rsa run saml scram scrypt secp sha socks sqlite ssh ssl stage step tier tls totp
-    ubuntu uint utf uuid varchar web webauthn win windows wpa
+    ubuntu uint utf uuid varchar web webauthn win windows wpa yubikey
 """)
 
 # Words that names of settings, stores and states are made of. A passphrase is made of others.
@@ -111,6 +133,11 @@ STOCK_PASSWORDS = words("""
     admin anonymous elastic grafana guest keycloak localstack mariadb minioadmin mongodb mypass mypassword mysecret
     mysecretpassword oracle postgres postgresql rabbitmq raspberry rootpassword supersecret testing testpass
     testpassword vagrant wordpress
+""")
+
+STOCK_PIECES = words("""
+    abc hardcoded hunter my mysecret pass passwd password secret secretvalue secure securepassword strong super test
+    value very
 """)
 
 # The pairs of letters that words are mostly made of. Half of all random pairs are not among them.

@@ -30,6 +30,7 @@ class Secret(NamedTuple):
 
 
 Screen = Callable[[str], Sequence[Secret]]
+"""Raises UnreadableError for a text that it cannot finish."""
 
 
 class Outline(NamedTuple):
@@ -72,7 +73,15 @@ class Document:
         return posixpath.splitext(self.path.rpartition("/")[2])[0]
 
     @cached_property
-    def _loaded(self) -> tuple[Source, str | None]:
+    def _loaded(self) -> tuple[Source, str | None, Sequence[Secret]]:
+        """Text that cannot be screened is unreadable, so that none of it is shown."""
+        source, error = self._decoded()
+        try:
+            return source, error, self._screen(source.text)
+        except UnreadableError as refusal:
+            return Source(""), str(refusal), ()
+
+    def _decoded(self) -> tuple[Source, str | None]:
         data = b""
         try:
             if path := follow(self._tree, self.path):
@@ -96,16 +105,16 @@ class Document:
         """Why the file could not be read."""
         return self._loaded[1] or self._parsed[1]
 
-    @cached_property
+    @property
     def secrets(self) -> Sequence[Secret]:
         """In order and without overlap, allowlisted or not."""
-        return self._screen(self.source.text)
+        return self._loaded[2]
 
     @cached_property
     def text(self) -> str:
         text, pieces, done = self.source.text, [], 0
         for start, end, _ in self.secrets:
-            pieces += [text[done:start], "\n".join(MASK * len(line) for line in text[start:end].split("\n"))]
+            pieces += [text[done:start], "\n".join(map(_masked, text[start:end].split("\n")))]
             done = end
         return "".join([*pieces, text[done:]]) if pieces else text
 
@@ -174,6 +183,12 @@ class Document:
                     self._cache.put(kind, blob, value)
             self._remembered[kind] = value
         return cast(T, self._remembered[kind])
+
+
+def _masked(line: str) -> str:
+    """Indentation stays, or a private key would break the YAML or the list around it."""
+    kept = len(line) - len(line.lstrip())
+    return line[:kept] + MASK * (len(line) - kept)
 
 
 def _outline(document: Document) -> Outline:

@@ -4,6 +4,8 @@ FILE_BYTES = 8 * 1024 * 1024
 FRONTMATTER_BYTES = 64 * 1024
 FRONTMATTER_DEPTH = 20
 MARKDOWN_ELEMENTS = 200_000
+CREDENTIAL_CANDIDATES = 30_000
+"""Places in one file that the screen reads closely: a label near something odd, a command, a token's prefix."""
 STORE_FILES = 100_000
 HISTORY_COMMITS = 20_000
 """How far back code drift looks."""

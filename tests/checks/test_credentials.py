@@ -131,6 +131,24 @@ def test_no_value_reaches_any_output_or_file(store, pragma):
         assert trace not in output
 
 
+def test_a_private_key_in_frontmatter_leaves_the_yaml_valid(store):
+    text = topic("uploads", "Why uploads are retried once", "- Retry once.")
+    store.stage({NOTE: text.replace("\n---", f"\nsigner: |\n{private_key('  ')}---", 1)})
+    rules = {finding["rule"] for finding in store.findings()}
+    assert "credential" in rules
+    assert "invalid-frontmatter" not in rules
+
+
+@pytest.mark.parametrize("path", [NOTE, "memory/MEMORY.md", "memory/dump.sql"])
+def test_a_file_with_too_many_candidates_is_unreadable_and_not_shown(store, monkeypatch, path):
+    monkeypatch.setattr("memtend.checks.credentials.page.CREDENTIAL_CANDIDATES", 50)
+    store.stage({path: f"- The highest migration is currently 0052. {SENTENCE}\n" * 60})
+    [finding] = [finding for finding in store.findings() if finding["path"] == path]
+    assert (finding["rule"], finding["blocking"]) == ("unreadable", True)
+    assert "too many to screen" in finding["message"]
+    assert password() not in store.memtend("check").output
+
+
 def test_an_ordinary_note_does_not_import_detect_secrets(store):
     store.append(NOTE, "- The auth token and its key changed in 3f2a9c1d3f2a9c1d3f2a9c1d3f2a9c1d3f2a9c1d.\n")
     script = "import sys; from memtend.cli.main import main; main(['check']); print('detect_secrets' in sys.modules)"

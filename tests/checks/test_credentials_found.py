@@ -6,6 +6,7 @@ import random
 import string
 
 import pytest
+from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -41,6 +42,8 @@ VALUES = {
     "STRONG": [drawn(14), "Maple" + "2031!", "v7#" + drawn(9)],
     "KEY": [drawn(32), hexadecimal(40), drawn(21) + "-" + drawn(18)],
     "PHRASE": ["walnut tiger " + "canoe velvet", "walnut-tiger-" + "canoe-velvet"],
+    "WILD": [drawn(4) + marks + drawn(7) for marks in ("(<", "];", '"{', "',", "=[")]
+    + ["(" + drawn(9) + "}x", ":" + drawn(11) + "<Q"],
     "DIGITS": ["48" + "2916"],
     "WORD": ["marma" + "lade"],
     "UUID": ["-".join(map(hexadecimal, (8, 4, 4, 4, 12)))],
@@ -149,6 +152,39 @@ FOUND = {
     "keytool": "keytool -list -storepass «PW» -v",
     "vault": "vault login «RANDOM»",
     "continued command": "curl -s \\\n  -u maria:«PW» https://shop.io",
+    "relative clause": "The password, which nobody likes, is «PW».",
+    "two owners in brackets": "Password (staging, reports): «PW»",
+    "not this but that": "The password is not the old one, it is «PW»",
+    "new one": "We rotated the password, the new one is «PW»",
+    "owner after to": "The password to db01 is «PW»",
+    "owner after on": "The password on web01 is «PW»",
+    "typed into a field": "Paste «PW» into the password box.",
+    "chosen": "We chose «STRONG» for the root password.",
+    "apposition": "We made a second token, «KEY», for the crawler.",
+    "pre-shared key": "The tunnel's pre-shared key is «PW»",
+    "address and comma": "Shop login: qa@shop.io, «PW»",
+    "initials": "u: maria p: «PW»",
+    "user named like a tool": "Credentials: postgres / «PW»",
+    "later cell of a row": "| Name | Old | New |\n|---|---|---|\n| Admin password | - | «STRONG» |",
+    "two labels in a header": "| Site | Password or token |\n|---|---|\n| wiki | «PW» |",
+    "credential column": "| Site | Credential |\n|---|---|\n| wiki | «STRONG» |",
+    "secret key": "secret_key = '«PW»'",
+    "build token": "The build token is «KEY».",
+    "any scheme": "Authorization: Parcel «KEY»",
+    "any program": "shipit publish -u maria -p «PW»",
+    "chpasswd": "echo 'maria:«PW»' | chpasswd",
+    "here string": "sudo -S ls <<< '«PW»'",
+    "7z": "7z a -p«PW» out.7z",
+    "lftp": "lftp -u maria,«PW» files.shop.io",
+    "redis auth": "Open redis-cli and send AUTH «PW»",
+    "oracle": "jdbc:oracle:thin:maria/«STRONG»@db:1521:shop",
+    "generated": "The password is «WILD» for now.",
+    "generated in env": "DB_PASSWORD=«WILD»",
+    "generated in a cell": "| User | Password |\n|---|---|\n| maria | «WILD» |",
+    "generated in code marks": "Password: `«WILD»`",
+    "spanish change": "Cambié la contraseña a «PW».",
+    "finnish": "Salasana on «PW»",
+    "korean particle": "비밀번호를 «PW»(으)로 바꿨습니다.",
     "german": "Das Datenbankpasswort für Staging lautet «PW».",
     "french": "Le mot de passe de la base est «PW».",
     "spanish": "La contraseña del servidor es «PW».",
@@ -246,6 +282,31 @@ PASSED = {
     "list of tools": "Call `authenticate`/`list_jobs`/`poll_queue_job` in turn.",
     "render pass": "chain.addPass(new BloomPass(scene3d, lens))",
     "tool after with": "Send the password with `LegacyHandshakeReplyFrameV12`.",
+    "described": "The password is base32-encoded, or peppered+stretched.",
+    "place after on": "The password is on web01.",
+    "owner at the end": "Ask for the password to web01.",
+    "handle": "Password owner: @maria77",
+    "regular expression": r"Password rule: `^(?=.*[a-z])\S{12,}$`",
+    "yaml tag": "password: !secret router",
+    "store address": "password: ssm:/shop/db2",
+    "step of a longer name": "arn:aws:secretsmanager:us-east-1:1:secret:shop-Xk3fQz",
+    "setting about passwords": "PASSWORD_WORK=250000",
+    "tutorial value": "password: MySecret123!",
+    "document token": "The spreadsheet token is «RANDOM», in folder_token=«RANDOM».",
+    "what a thing is of": "The hash of the API key is «KEY».",
+    "id of the subject": "The request with the stale API key is «UUID».",
+    "commit as the subject": "The commit that dropped the secret is «SHA».",
+    "service named auth": "| auth | «SHA» |",
+    "public further off": "The public signing key is «KEY».",
+    "public in brackets": "Node key (public): «KEY»",
+    "public in spanish": "Clave pública: «KEY»",
+    "cache in russian": "Ключ кеша: «KEY»",
+    "test verdict": "--- PASS: TestOpenQueue_DrainsAfter2Tries",
+    "working folder in a command": "-v $(pwd)/out=/srv/Out2",
+    "feature in a row": "| Password reset | «SHA» |",
+    "column of dates": "| Site | Password rotated |\n|---|---|\n| wiki | May2031 |",
+    "header cut short": "Authorization: Bearer «RANDOM»...",
+    "port after a user": "psql -U maria -p 6543 shop",
     "german talk": "Das Passwort ist abgelaufen.",
     "french talk": "Le mot de passe est stocké dans `coffre2`.",
     "chinese talk": "密码使用SHA256加密后保存。",
@@ -292,6 +353,62 @@ def test_a_vendor_token_needs_no_label(vendor, token):
     [(start, end, pattern)] = screen(text)
     assert text[start:end] == token
     assert vendor in pattern
+
+
+@pytest.mark.parametrize("lead", ["_", "old-", "v2.", "\\n", "%20"])
+@pytest.mark.parametrize("vendor", ["GitHub", "AWS"])
+def test_a_token_is_found_with_something_glued_to_its_front(lead, vendor):
+    assert values_in(f"Was {lead}{TOKENS[vendor]} before.") == [TOKENS[vendor]]
+
+
+LOWER = string.ascii_lowercase + string.digits
+PLUGIN_SAMPLES = {
+    "ArtifactoryDetector": ["AKC" + drawn(70), "AP6" + drawn(24)],
+    "AWSKeyDetector": [
+        *(prefix + drawn(16).upper() for prefix in ("A3TX", "ABIA", "ACCA", "ASIA")),
+        f'aws_pw = "{drawn(40)}"',
+    ],
+    "AzureStorageKeyDetector": [f"AccountKey={drawn(86)}=="],
+    "BasicAuthDetector": [f"ftp://maria:{drawn(9)}@shop.io"],
+    "CloudantDetector": [f"cloudant_pw = {drawn(24, string.ascii_lowercase)}", f"cl_key: {hexadecimal(64)}"],
+    "DiscordBotTokenDetector": [TOKENS["Discord"]],
+    "GitHubTokenDetector": [f"gh{kind}_{drawn(36)}" for kind in "pousr"],
+    "GitLabTokenDetector": [
+        *(f"gl{kind}-{drawn(25)}" for kind in ("pat", "dt", "ft", "soat", "rt", "cbt", "imt")),
+        *("glptt-" + drawn(40), "glagent-" + drawn(50), "gloas-" + drawn(64), "GR134" + "8941" + drawn(20)),
+    ],
+    "IbmCloudIamDetector": [f"ibm_cloud_iam_key = {drawn(44)}", f"iam-pass {drawn(44)}"],
+    "IbmCosHmacDetector": [f"cos_secret_access_key: {hexadecimal(48)}"],
+    "JwtTokenDetector": [TOKENS["JSON Web"]],
+    "MailchimpDetector": [drawn(32, LOWER) + "-us7"],
+    "NpmDetector": [f"//npm.shop.io/:_authToken={VALUES['UUID'][0]}"],
+    "OpenAIDetector": ["sk-" + drawn(20) + encoded("OpenAI") + drawn(21)],
+    "PrivateKeyDetector": [
+        *(f"-----BEGIN {kind}PRIVATE KEY-----\n{drawn(64)}" for kind in ("", "DSA ", "EC ", "OPENSSH ", "RSA ")),
+        "-----BEGIN PGP " + f"PRIVATE KEY BLOCK-----\n\n{drawn(64)}",
+        "---- BEGIN SSH2 " + f"ENCRYPTED PRIVATE KEY ----\nComment: laptop\n{drawn(64)}",
+        "PuTTY-User-" + f"Key-File-2: ssh-rsa\nPrivate-Lines: 1\n{drawn(64)}",
+    ],
+    "PypiTokenDetector": ["pypi-" + "AgEIcHlwaS5vcmc" + drawn(80)],
+    "SendGridDetector": [TOKENS["SendGrid"]],
+    "SlackDetector": [f"xox{kind}-4815-1623-{hexadecimal(16)}" for kind in "abposr"],
+    "SoftlayerDetector": [f"sl_key = {drawn(64, LOWER)}", f"https://api.softlayer.com/soap/v3/{drawn(64, LOWER)}"],
+    "SquareOAuthDetector": ["sq0csp-" + drawn(43)],
+    "StripeDetector": ["rk_live_" + drawn(24)],
+    "TelegramBotTokenDetector": [TOKENS["Telegram"]],
+    "TwilioKeyDetector": ["SK" + drawn(32, LOWER)],
+}
+
+
+PLUGINS = {plugin.__name__: plugin for plugin in get_mapping_from_secret_type_to_class().values()}
+LEFT_OUT = {"Base64HighEntropyString", "HexHighEntropyString", "KeywordDetector", "IPPublicDetector"}
+
+
+@pytest.mark.parametrize("name", sorted(PLUGINS.keys() - LEFT_OUT))
+def test_what_a_pattern_plugin_of_detect_secrets_finds_is_found(name):
+    for text in PLUGIN_SAMPLES[name]:
+        assert any(pattern.search(text) for pattern in PLUGINS[name]().denylist), text
+        assert values_in(text), text
 
 
 @pytest.mark.parametrize("joint", ["\n", "\n  ", "\n> ", "\\n", " "], ids=repr)
