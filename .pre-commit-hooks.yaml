@@ -1,11 +1,13 @@
 # always_run: pre-commit passes no deleted file, and no file at all for a range that undoes itself.
 # verbose: the output of a passing hook is hidden otherwise.
+# language_version: a repo's `default_language_version` is for its own code, and may be too old for memtend.
 
 - id: memory-all
   name: memory checks
   description: Runs every check in one process.
   entry: memory-all
   language: python
+  language_version: python3
   stages: [pre-commit]
   types: []
   require_serial: true
@@ -18,6 +20,7 @@
   description: Checks for secrets.
   entry: memory-credentials
   language: python
+  language_version: python3
   stages: [pre-commit]
   types: []
   require_serial: true
@@ -29,6 +32,7 @@
   description: Checks frontmatter and freshness.
   entry: memory-frontmatter
   language: python
+  language_version: python3
   stages: [pre-commit]
   types: []
   require_serial: true
@@ -39,6 +43,7 @@
   description: Checks for topics said twice.
   entry: memory-duplicate-topic
   language: python
+  language_version: python3
   stages: [pre-commit]
   types: []
   require_serial: true
@@ -49,6 +54,7 @@
   description: Checks for descriptions that tell nothing.
   entry: memory-weak-description
   language: python
+  language_version: python3
   stages: [pre-commit]
   types: []
   require_serial: true
@@ -59,6 +65,7 @@
   description: Checks the index against its topics.
   entry: memory-index-rot
   language: python
+  language_version: python3
   stages: [pre-commit]
   types: []
   require_serial: true
@@ -70,6 +77,7 @@
   description: Checks for facts that go false by themselves.
   entry: memory-dated-facts
   language: python
+  language_version: python3
   stages: [pre-commit]
   types: []
   require_serial: true
@@ -80,6 +88,7 @@
   description: Checks for conflict markers, hidden text and local files.
   entry: memory-hygiene
   language: python
+  language_version: python3
   stages: [pre-commit]
   types: []
   require_serial: true
@@ -90,6 +99,7 @@
   description: Checks for cited paths that are gone.
   entry: memory-code-drift
   language: python
+  language_version: python3
   stages: [pre-commit]
   types: []
   require_serial: true
@@ -102,6 +112,7 @@
   description: Regenerates the index and the refresh queue after a merge or a rebase.
   entry: memory-refresh
   language: python
+  language_version: python3
   stages: [post-merge, post-rewrite]
   pass_filenames: false
   require_serial: true

@@ -109,7 +109,7 @@ class Manager:
             return self.release.config([{"id": id_, **options} for id_ in ids])
         # prek would download uv to build an environment, so it runs the manifest's hooks from PATH.
         manifest = {hook["id"]: hook for hook in yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())}
-        hooks = [manifest[id_] | options | {"language": "system"} for id_ in ids]
+        hooks = [manifest[id_] | options | {"language": "system", "language_version": "default"} for id_ in ids]
         return yaml.safe_dump({"repos": [{"repo": "local", "hooks": hooks}]})
 
     def install(self, sandbox, *ids, stages=("pre-commit",), **options):

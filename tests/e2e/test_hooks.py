@@ -201,3 +201,9 @@ def test_the_manifest_is_valid_and_every_hook_names_its_stages(manager, repo):
     manifest = PROJECT / ".pre-commit-hooks.yaml"
     assert repo.run(manager.name, "validate-manifest", str(manifest)).code == 0
     assert all(hook["stages"] and hook["require_serial"] for hook in yaml.safe_load(manifest.read_text()))
+
+
+def test_a_repos_older_python_is_not_used_for_the_hooks(pre_commit, store):
+    pre_commit.install(store, "memory-all")
+    store.commit({CONFIG: store.read(CONFIG) + "default_language_version: {python: python3.6}\n"})
+    assert_refused(commit(store.stage(ORPHAN)), ("memory/fonts.md", "orphan"))
