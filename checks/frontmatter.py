@@ -160,6 +160,8 @@ def _malformed(note: Document) -> Iterator[Finding]:
     for field in note.header.fields:
         if field.key in _DATE_KEYS and fields.is_impossible_date(field.value):
             yield _impossible_date(note, field.line, field.key, field.value)
+        elif field.key in fields.EXPIRY and fields.is_misspelt_date(field.value):  # Or it would never expire.
+            yield _misspelt_date(note, field.line, field.key, field.value)
 
 
 def _malformed_facts(store: Store, note: Document) -> Iterator[Finding]:
@@ -167,11 +169,12 @@ def _malformed_facts(store: Store, note: Document) -> Iterator[Finding]:
     for block in note.blocks if layout.verified_columns else note.blocks_with_tails:
         for key, value in block.tail if block.is_prose else ():
             is_unreadable_expiry = key == "until" and value[:1].isdigit() and not fields.read_date(value)
-            if is_unreadable_expiry or (key == "added" and fields.is_impossible_date(value)):
+            if key == "until" and fields.is_misspelt_date(value):
+                yield _misspelt_date(note, block.end_line, key, value)
+            elif is_unreadable_expiry or (key == "added" and fields.is_impossible_date(value)):
                 yield _impossible_date(note, block.end_line, key, value)
             elif key in layout.dated_tails and value != "YYYY-MM-DD" and not provenance.date_in(value[:11]):
-                message = f"`{key}` is {excerpt(value, 30) or 'blank'}, which is not written as YYYY-MM-DD"
-                yield INVALID.finding(note.path, block.end_line, message, _DATE_HINT, key=f"{key} {value}")
+                yield _misspelt_date(note, block.end_line, key, value)
         if block.columns and (found := provenance.cell(block, layout.verified_columns)):
             header, written = found[0], provenance.date_in(found[1])
             if fields.is_impossible_date(written):
@@ -180,6 +183,11 @@ def _malformed_facts(store: Store, note: Document) -> Iterator[Finding]:
 
 def _impossible_date(note: Document, line: int, key: str, value: str) -> Finding:
     message = f"`{key}` is {excerpt(value, 30)}, which is no date"
+    return INVALID.finding(note.path, line, message, _DATE_HINT, key=f"{key} {value}")
+
+
+def _misspelt_date(note: Document, line: int, key: str, value: str) -> Finding:
+    message = f"`{key}` is {excerpt(value, 30) or 'blank'}, which is not written as YYYY-MM-DD"
     return INVALID.finding(note.path, line, message, _DATE_HINT, key=f"{key} {value}")
 
 

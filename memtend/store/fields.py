@@ -16,6 +16,8 @@ CONFIDENCE = ("confidence",)
 SEPARATE_FROM = ("separate_from",)
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?!\d)", re.ASCII)
+_YEAR = re.compile(r"(?<!\w)20\d\d(?:[01]\d[0-3]\d)?(?!\w)|^\d\d?/\d\d?/\d\d$")
+_WORDS_IN_A_DATE = 3
 
 
 def read_date(value: str) -> date | None:
@@ -30,3 +32,8 @@ def read_date(value: str) -> date | None:
 def is_impossible_date(value: str) -> bool:
     """Shaped like a date, but no such day exists."""
     return bool(_YEAR_FIRST.match(value.strip())) and read_date(value) is None
+
+
+def is_misspelt_date(value: str) -> bool:
+    """Meant for a date, as `01/02/2027` or `Jan 5, 2027`, but not year first. "After the 2027 audit" is not."""
+    return len(value.split()) <= _WORDS_IN_A_DATE and bool(_YEAR.search(value)) and not _YEAR_FIRST.match(value.strip())

@@ -65,3 +65,18 @@ def test_fix_quotes_the_value_and_nothing_else(store):
     assert store.read("memory/uploads.md") == before.replace('Rule: say "no"', '"Rule: say \\"no\\"').replace(
         "#4", '#4"'
     )
+
+
+@pytest.mark.parametrize(
+    ("value", "is_refused"),
+    [
+        *((value, True) for value in ("01/02/2027", "1/2/27", "5.1.2027", "Jan 5, 2027", "20270105", "2027‑01‑05")),
+        *((value, False) for value in ("2027/01/05", "never", "next release", "after the 2027 audit", "v2.1")),
+    ],
+)
+@pytest.mark.parametrize("in_header", [True, False], ids=["header", "tail"])
+def test_an_expiry_that_could_never_fall_due_is_refused(store, value, is_refused, in_header):
+    body, extra = ("- A fact.", {"fresh_until": value}) if in_header else (f"- A fact. [until: {value}]", {})
+    store.write({"memory/uploads.md": topic("uploads", "Why an upload retries once", body, **extra)})
+    messages = [finding["message"].partition(" is ")[2] for finding in store.findings("--check", "frontmatter")]
+    assert messages == [f"{value}, which is not written as YYYY-MM-DD"] * is_refused
