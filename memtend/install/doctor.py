@@ -80,6 +80,10 @@ def _config(clone: Clone) -> Iterator[Problem]:
     read_baseline(snapshot.tree)
     if not snapshot.stores:
         yield Problem("no memory store was found", "Start one with `memtend init --new`, or name it in .memtend.toml.")
+    for site in snapshot.settings.stores:
+        if not (clone.place.root / site.root).is_dir():
+            message = f"the config names the store `{site.root}`, but there is no such folder"
+            yield Problem(message, "Correct its `root` under `[[stores]]`, or remove the entry.")
 
 
 def _commit_hook(clone: Clone) -> Iterator[Problem]:

@@ -54,7 +54,8 @@ def read_config(root: Path) -> Config:
         raise MemtendError(f"{CONFIG}: {error}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
-        raise MemtendError(f"{CONFIG}{f':{mark.line + 1}' if mark else ''}: it is not valid YAML; mend it") from None
+        where = f"{CONFIG}:{mark.line + 1}" if mark else CONFIG
+        raise MemtendError(f"{where}: it is not valid YAML; `pre-commit validate-config` has the cause") from None
     repos = (values.get("repos") or []) if isinstance(values, dict) else None
     if not _are_mappings(repos) or not all(_are_mappings(repo.get("hooks") or []) for repo in repos or ()):
         raise MemtendError(

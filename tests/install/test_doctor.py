@@ -78,3 +78,9 @@ def test_a_local_path_in_the_shared_config_is_advice_only(store):
     result = store.memtend("doctor")
     assert result.code == 0
     assert "! pre-commit config: memtend's repo in .pre-commit-config.yaml cannot be shared" in result.out
+
+
+def test_a_configured_store_that_is_not_there_is_named(store):
+    store.memtend("init")
+    store.write({".memtend.toml": "[[stores]]\nroot = 'ntoes'\n"})
+    assert failing(store)["config"]["message"] == "the config names the store `ntoes`, but there is no such folder"
