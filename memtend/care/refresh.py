@@ -32,6 +32,7 @@ class Refreshed:
     written: Collection[str] = ()
     held_back: Collection[str] = ()
     """Indexes that need mending, but have uncommitted edits."""
+    in_conflict: Collection[str] = ()
     commit: str | None = None
     why_uncommitted: str = ""
     """Set where a commit was asked for and would not have been safe."""
@@ -135,4 +136,7 @@ def _stashed_by_pre_commit(repo: Repo) -> set[str]:
 def _write(place: Place, result: Regenerated, today: date) -> Refreshed:
     for path, data in result.files.items():
         write_file(place.root, path, data)
-    return Refreshed(write_queue(of_work_tree(place), today), result.mends, result.left, sorted(result.files))
+    now = of_work_tree(place)
+    in_conflict = [index.path for store in now.stores for index in store.indexes if index.is_in_conflict]
+    left = [finding for finding in result.left if {finding.path, *finding.related}.isdisjoint(in_conflict)]
+    return Refreshed(write_queue(now, today), result.mends, left, sorted(result.files), in_conflict=in_conflict)

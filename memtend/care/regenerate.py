@@ -119,7 +119,7 @@ def _missing_indexes(snapshot: Snapshot, faults: Sequence[Finding]) -> dict[str,
 
 def _may_be_edited(index: Document) -> bool:
     """In the middle of a conflict, both sides are still someone's to choose from."""
-    return not index.error and not index.text.startswith("<<<<<<<") and "\n<<<<<<<" not in index.text
+    return not index.error and not index.is_in_conflict
 
 
 def _apply(result: Regenerated, steps: Sequence[_Step]) -> bool:

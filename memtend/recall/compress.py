@@ -78,7 +78,7 @@ def _instruction_file(snapshot: Snapshot, path: str) -> Document:
     store, document = snapshot.store_of(path), snapshot.shelf.document(snapshot.tree, path)
     if not is_markdown(path) or (store and store.roles[path] != "other"):
         raise MemtendError(f"{path}: it is not a Markdown instruction file, such as CLAUDE.md or AGENTS.md")
-    if document.error or "\n<<<<<<<" in f"\n{document.text}":
+    if document.error or document.is_in_conflict:
         raise MemtendError(f"{path}: {document.error or 'it is in the middle of a conflict'}")
     return document
 

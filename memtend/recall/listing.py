@@ -42,7 +42,7 @@ def index_edits(after: Snapshot, root: str, topics: Sequence[Document]) -> dict[
     unlisted = [topic for topic in topics if topic.path not in listed]
     edits: dict[Document, list[Edit]] = {}
     for index, _, edit in insertions(store, [index for index in store.indexes if index not in lost], unlisted):
-        if index.error or "\n<<<<<<<" in f"\n{index.text}":
+        if index.error or index.is_in_conflict:
             raise MemtendError(f"{index.path}: {index.error or 'it is in conflict'}; mend that first")
         edits.setdefault(index, []).append(edit)
     files |= {index.path: index.source.edited(own) for index, own in edits.items()}

@@ -34,10 +34,12 @@ def mend_lines(mends: Collection[Mend]) -> Iterator[str]:
 
 def refresh_lines(done: Refreshed) -> Iterator[str]:
     yield from mend_lines(done.mends)
+    for path in done.in_conflict:
+        yield runnable(f"{plain(path)} is in conflict, so it was left alone. Resolve that, then run `memtend refresh`.")
     if done.left:
         yield "Left as it is, because mending it takes judgement:"
         yield from map(finding_line, list(done.left)[:_SHOWN])
-    elif not done.mends:
+    elif not done.mends and not done.in_conflict:
         yield "The index is up to date."
     if done.commit:
         yield f"Committed the index as {done.commit[:12]}."

@@ -157,6 +157,10 @@ class Document:
     def expiry(self) -> date | None:
         return fields.read_date(self.header.value(*fields.EXPIRY))
 
+    @property
+    def is_in_conflict(self) -> bool:
+        return self.text.startswith("<<<<<<<") or "\n<<<<<<<" in self.text
+
     @cached_property
     def outline(self) -> Outline:
         return Outline(*self.remember("outline", _outline))

@@ -159,6 +159,8 @@ def test_a_credential_reaches_neither_index_nor_queue(store):
 def test_an_index_in_conflict_is_left_alone(store):
     index = INDEX + "<" * 7 + " HEAD\n- [Gone](gone.md) — x\n" + "=" * 7 + "\n" + ">" * 7 + " main\n"
     assert refreshed(store.write({"memory/MEMORY.md": index, "memory/fonts.md": FONTS})) == index
+    told = "memory/MEMORY.md is in conflict, so it was left alone. Resolve that, then run `memtend refresh`."
+    assert store.memtend("refresh").out.splitlines()[:-1] == [told]
 
 
 def test_fix_keeps_to_the_paths_given(store):
