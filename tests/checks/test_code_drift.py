@@ -73,6 +73,7 @@ def test_citations(store, text):
         pytest.param(f"`{OLD}` is gone.\n\nIts retries, in `{OLD}`, hid errors.", id="said-once"),
         pytest.param(f"`{OLD}` wurde gelöscht.", id="german"),
         pytest.param(f"`{OLD}` 已删除。", id="chinese"),
+        pytest.param(f"`{OLD}` 已被清空。", id="chinese-emptied"),
     ],
 )
 def test_left_alone(store, text):
