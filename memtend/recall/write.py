@@ -28,7 +28,7 @@ from memtend.store.model import Store
 
 # These would block the commit too, but the fact is worth more on disk than in a lost turn: it is mended in place.
 _REPORTED = frozenset({"pinned", "lapsed", "expired", INDEX_OVER_BUDGET.id})
-_DESCRIBE = "Give a description that says in one line what the topic tells, or when to open it."
+_DESCRIBE = "Give a description (`--description`) that says in one line what the topic tells, or when to open it."
 _KEEP_IT_OUT = "Leave the value out, and say where it is kept instead."
 
 
