@@ -116,8 +116,10 @@ class Store:
 
     def facts(self, document: Document) -> list[Block]:
         """The list items, paragraphs and table rows, without the layout's fixed notices."""
-        notices = self.layout.boilerplate
-        return [block for block in document.blocks if block.is_prose and not block.text.startswith(notices)]
+        return list(filter(self.is_fact, document.blocks))
+
+    def is_fact(self, block: Block) -> bool:
+        return block.is_prose and not block.text.startswith(self.layout.boilerplate)
 
     def _with_role(self, role: Role) -> list[Document]:
         return [document for path, document in self.documents.items() if self.roles[path] == role]
