@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from memtend.checks.context import Context
 from memtend.checks.dated_facts.evidence import Evidence
-from memtend.checks.dated_facts.judgement import judge
+from memtend.checks.dated_facts.judgement import judge, sieves
 from memtend.checks.dated_facts.passages import Passage, passages
 from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.store.model import Store
@@ -63,9 +63,10 @@ _SHORT_QUOTE = 40
 
 
 def check(store: Store, context: Context) -> Iterator[Finding]:
+    cues = sieves()
     for note in context.judged([*store.indexes, *store.topics]):
         expires = note.expiry is not None and _heeds_topic_expiry(store)
-        for passage in passages(store, note):
+        for passage in passages(store, note, cues):
             if verdict := judge(passage, context.today, topic_expires=expires):
                 rule, evidence = _BY_ID[verdict.rule], verdict.evidence
                 yield rule.finding(

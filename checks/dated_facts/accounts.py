@@ -4,25 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import takewhile
 
 from memtend.checks.dated_facts import foreign
 from memtend.checks.dated_facts.evidence import Evidence
 from memtend.checks.dated_facts.grammar import english_phrases, is_instruction, is_past, role_at
-from memtend.checks.dated_facts.languages.english import RULE_WORDS
-from memtend.checks.dated_facts.languages.english_signals import WORK_DONE
+from memtend.checks.dated_facts.languages.english import FUNCTION_WORDS, RULE_WORDS
+from memtend.checks.dated_facts.languages.english_accounts import NOT_AN_ACCOUNT, WORK_DONE
 from memtend.checks.dated_facts.passages import Passage
-from memtend.checks.dated_facts.phrases import Phrases
-from memtend.checks.dated_facts.sentences import Sentence
-from memtend.checks.dated_facts.sieve import rough_words, traces
+from memtend.checks.dated_facts.phrases import MARKS, Phrases
+from memtend.checks.dated_facts.sentences import Sentence, pattern
+from memtend.checks.dated_facts.sieve import Sieve, rough_words, traces
 
 _REASON = "tells what was done, not what to rely on"
-_OPENING = 100
+_OPENING = 200
+_VERSION = r"\b[vV]\d|(?<!\d)\d+\.\d+\.\d|[Cc]hanges from"
 _RULE_WORDS = frozenset(word.encode() for word in RULE_WORDS)
 
 
 @cache
 def _openings() -> Phrases[None]:
     return english_phrases([(None, WORK_DONE)])
+
+
+def account_sieve() -> Sieve:
+    return _openings().sieve
 
 
 def may_be_account(passage: Passage) -> bool:
@@ -39,11 +45,35 @@ def account_in(passage: Passage, sentences: Sequence[Sentence]) -> Evidence | No
     words = opening.words
     if words[1] in ("why", "reason") or is_instruction(words[1:]) or not foreign.is_english(opening):
         return None
-    tells_of_work = any(role_at(words, first, last) in ("claim", "past") for _, first, last in _openings().find(words))
-    if not tells_of_work and not (
-        passage.above.section == "work done" and (len(sentences) == 1 or any(map(is_past, words)))
-    ):
+    is_listed = passage.above.section == "work done" and (len(sentences) == 1 or any(map(is_past, words)))
+    if not is_listed and (_describes(passage) or not _tells_of_work(words)):
         return None
     if any(is_instruction(sentence.words[1:]) for sentence in sentences[1:]):
         return None
     return Evidence("work-done", _REASON, opening, (0, len(opening.text)), False)
+
+
+def _tells_of_work(words: Sequence[str]) -> bool:
+    return any(
+        role_at(words, first, last) in ("claim", "past") and not _is_adjective(words, first, last)
+        for _, first, last in _openings().find(words)
+    )
+
+
+def _is_adjective(words: Sequence[str], first: int, last: int) -> bool:
+    """As in "Generated files are ignored", "Unified pipeline: …", "Rows are soft deleted" and "Updated: DATE"."""
+    verb = next((at for at in range(last, first, -1) if is_past(words[at])), None)
+    if verb is None:
+        return False
+    if not NOT_AN_ACCOUNT.isdisjoint(words[:verb]) or list(words[verb + 1 : verb + 3]) == [":", "<date>"]:
+        return True
+    subject = list(takewhile(lambda word: word not in MARKS, words[verb + 1 : verb + 5]))
+    if not subject or subject[0] in FUNCTION_WORDS:
+        return False
+    return not NOT_AN_ACCOUNT.isdisjoint(subject) or (verb == 1 and subject[0].isalpha() and words[3] == ":")
+
+
+def _describes(passage: Passage) -> bool:
+    """Under "Benefits", or a heading that compares versions, the same words say what something is like."""
+    headings = passage.block.headings if passage.block else ()
+    return passage.above.section == "lasting" or any(map(pattern(_VERSION, 0).search, headings))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from memtend.checks.dated_facts.languages.english import MONTHS
 from memtend.checks.dated_facts.sentences import pattern
+from memtend.checks.dated_facts.sieve import has_digit
 
 # Each opens with a fixed character, which makes the search quick.
 _YEARS = (("20", r"20\d\d"), ("/", r"/\d\d?/\d\d\b"), ("'", r"'\d\d\b"), ("’", r"’\d\d\b"))
@@ -27,12 +28,13 @@ _SHAPES = (
     rf"{_YEAR}[\s/-]?(?P<part>[QH][1-4])",  # 2026-Q1
     rf"{_YEAR}-(?P<month>[01]\d)",  # 2026-03
     rf"(?P<season>spring|summer|autumn|fall|winter)(?:\sof)?\s{_YEAR}",
-    rf"(?:(?<=\bin\s)|(?<=\bby\s)|(?<=end\sof\s)|(?<=early\s)|(?<=late\s)|(?<=until\s)|mid-){_YEAR}(?!\s\w+s\b)",
+    rf"(?P<season>early|mid)[\s-]{_YEAR}",
+    rf"(?:(?<=\bin\s)|(?<=\bby\s)|(?<=end\sof\s)|(?<=late\s)|(?<=until\s)){_YEAR}(?!\s\w+s\b)",
 )
 # Not a part of a file name, version or longer number.
 _ALONE = r"(?<![A-Za-z0-9_/=@#-])(?<!\w\.){}(?![A-Za-z0-9_/]|[-.][A-Za-z0-9])"
-# The last month that a season can mean in the northern hemisphere; a winter runs into the next year.
-_SEASONS = {"spring": 6, "summer": 9, "autumn": 12, "fall": 12, "winter": 15}
+# The last month that a part of the year can mean, in the northern hemisphere; a winter runs into the next year.
+_SEASONS = {"early": 6, "mid": 9, "spring": 6, "summer": 9, "autumn": 12, "fall": 12, "winter": 15}
 
 
 class Mention(NamedTuple):
@@ -44,7 +46,7 @@ class Mention(NamedTuple):
 
 def may_have_date(text: str) -> bool:
     """False for most text, at little cost."""
-    return any(opening in text and pattern(year).search(text) for opening, year in _YEARS)
+    return has_digit(text) and any(opening in text and pattern(year).search(text) for opening, year in _YEARS)
 
 
 def dates_in(text: str) -> list[Mention]:

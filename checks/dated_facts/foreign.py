@@ -25,12 +25,15 @@ def has_other_script(text: str) -> bool:
 
 
 @cache
-def _sieve() -> Sieve:
-    return Sieve([frozenset({word}) for word in sorted(cue.split(), key=len, reverse=True)] for cue in _LATIN_CUES)
+def sieve() -> Sieve:
+    needs = (sorted(cue.split(), key=len, reverse=True) for cue in _LATIN_CUES)
+    return Sieve(
+        ((longest, others) for longest, *others in needs), lambda word: frozenset({word}), " ".join(_LATIN_CUES)
+    )
 
 
 def may_have_cue(text: str, traces: Set[bytes]) -> bool:
-    return _sieve().passes(traces) or has_other_script(text)
+    return sieve().passes(traces) or has_other_script(text)
 
 
 def pinned_cue(sentence: Sentence) -> tuple[int, int] | None:
@@ -49,8 +52,9 @@ def is_english(sentence: Sentence) -> bool:
 
 def cue_in(text: str, kind: Literal["pinned", "plans"]) -> tuple[int, int] | None:
     """The offsets of the first cue that no word of its language sets aside."""
+    plain = " ".join(text.lower().split())
     for language in LANGUAGES:
-        if not language.function_words and not has_other_script(text):
+        if not any(map(plain.__contains__, getattr(language, kind).split(", "))):
             continue
         is_spaced = bool(language.function_words)
         found = _any_of(getattr(language, kind), is_spaced).search(text)

@@ -5,17 +5,23 @@ from __future__ import annotations
 from datetime import date
 from typing import Literal, NamedTuple
 
-from memtend.checks.dated_facts.accounts import account_in, may_be_account
+from memtend.checks.dated_facts.accounts import account_in, account_sieve, may_be_account
 from memtend.checks.dated_facts.dates import may_have_date
 from memtend.checks.dated_facts.evidence import Evidence
 from memtend.checks.dated_facts.passages import Passage
-from memtend.checks.dated_facts.pinned import may_be_pinned, pinned_in
+from memtend.checks.dated_facts.pinned import may_be_pinned, pinned_in, pinned_sieves
 from memtend.checks.dated_facts.sentences import sentences
+from memtend.checks.dated_facts.sieve import Sieve
 
 
 class Verdict(NamedTuple):
     rule: Literal["lapsed", "pinned", "change-account", "maybe-pinned"]
     evidence: Evidence
+
+
+def sieves() -> tuple[Sieve, ...]:
+    """Text with no date and under no telling heading needs to pass one of these to get a verdict."""
+    return (*pinned_sieves(), account_sieve())
 
 
 def judge(passage: Passage, today: date, *, topic_expires: bool) -> Verdict | None:

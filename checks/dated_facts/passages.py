@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from memtend.checks.dated_facts.dates import dates_in, may_have_date
+from memtend.checks.dated_facts.foreign import has_other_script
 from memtend.checks.dated_facts.grammar import english_phrases
-from memtend.checks.dated_facts.languages import english_signals as signals
-from memtend.checks.dated_facts.languages.english_signals import Section
+from memtend.checks.dated_facts.languages import english_places as places
+from memtend.checks.dated_facts.languages.english_places import Section
 from memtend.checks.dated_facts.phrases import Phrases
 from memtend.checks.dated_facts.sentences import sentences
-from memtend.checks.dated_facts.sieve import rough_words, traces
+from memtend.checks.dated_facts.sieve import Sieve, rough_words, shortlist, traces
 from memtend.store import fields
 from memtend.store.blocks import Block
 from memtend.store.document import Document
 from memtend.store.model import Store
 
+BLOCK_CHARACTERS, NOTE_CHARACTERS, NOTE_BLOCKS = 20_000, 250_000, 10_000
+"""How much is read. A generated file must not stall a commit."""
 _LONGEST_HEADING = 200
+OPEN_ENDED = ("open work", "gaps", "open points", "status", "findings")
 _EMPTY_CELLS = frozenset({"", "-", "—", "–", "none", "n/a", "never", "no"})
 
 
@@ -59,24 +65,71 @@ class Passage(NamedTuple):
         )
 
 
-def passages(store: Store, note: Document) -> Iterator[Passage]:
-    if description := note.header.get(*fields.DESCRIPTION):
-        yield Passage(description.value, description.line, description.line)
+def passages(store: Store, note: Document, sieves: tuple[Sieve, ...]) -> Iterator[Passage]:
+    """Leaves out those that pass no sieve, have no date and stand in no telling place."""
+    blocks = note.blocks
+    texts = [block.text for block in blocks]
+    if len(note.text) > BLOCK_CHARACTERS:
+        texts = _within_limits(texts)
+    description = note.header.get(*fields.DESCRIPTION)
+    chosen = _with_cues([*texts, description.value if description else ""], sieves)
+    if description and len(texts) in chosen:
+        yield Passage(description.value[:BLOCK_CHARACTERS], description.line, description.line)
+    chosen = (chosen - {len(texts)}) | _in_telling_places(blocks[: len(texts)])
     is_index = store.roles[note.path] == "index"
-    for block in store.facts(note):
+    for block in filter(store.is_fact, map(blocks.__getitem__, sorted(chosen))):
         if block.quoted or any(map(_is_log_heading, block.headings)):
             continue
         is_entry = is_index and any(link.leads and link.target.endswith(".md") for link in block.links[:1])
         above = Above() if is_entry else _above(block)
         if above.section != "examples":
             text = _without_provenance(block) if block.cells else block.text
-            yield Passage(text, block.line, block.end_line, block, above, is_entry)
+            yield Passage(text[:BLOCK_CHARACTERS], block.line, block.end_line, block, above, is_entry)
+
+
+def _within_limits(texts: Sequence[str]) -> list[str]:
+    cut = [text[:BLOCK_CHARACTERS] for text in texts[:NOTE_BLOCKS]]
+    return cut[: bisect(list(accumulate(map(len, cut))), NOTE_CHARACTERS)]
+
+
+def _with_cues(texts: Sequence[str], sieves: tuple[Sieve, ...]) -> set[int]:
+    chosen, whole = shortlist(texts, sieves), "\n".join(texts)
+    for has_cue in (may_have_date, has_other_script):
+        if has_cue(whole):
+            chosen.update(at for at, text in enumerate(texts) if has_cue(text))
+    return chosen
+
+
+def _in_telling_places(blocks: Sequence[Block]) -> set[int]:
+    chosen: set[int] = set()
+    headings: tuple[str, ...] = ()
+    is_telling = False
+    for at, block in enumerate(blocks):
+        if block.headings != headings:
+            headings = block.headings
+            is_telling = bool(_under(headings).section)
+        if is_telling or block.checked is False or (block.lead_in and block.lead_in[-1] == ":"):
+            chosen.add(at)
+    return chosen
 
 
 def _above(block: Block) -> Above:
     if block.lead_in.endswith(":") and (above := _section(block.lead_in[-_LONGEST_HEADING:])).section:
         return above
-    return _section(block.headings[-1][:_LONGEST_HEADING]) if block.headings else Above()
+    return _under(block.headings)
+
+
+@lru_cache(maxsize=256)
+def _under(headings: tuple[str, ...]) -> Above:
+    """The nearest heading speaks for the block. One further out only says that it is part of a survey,
+    in which a heading that names a lack is a gap."""
+    *outer, nearest = [_section(heading[:_LONGEST_HEADING]) for heading in headings or ("",)]
+    survey = next((above for above in reversed(outer) if above.section in OPEN_ENDED), None)
+    if not survey or nearest.section not in (None, "findings"):
+        return nearest
+    if _names(headings[-1][:_LONGEST_HEADING], places.LACKS):
+        return Above("gaps", headings[-1][:_LONGEST_HEADING])
+    return nearest if nearest.section else Above("findings", survey.text)
 
 
 @lru_cache(maxsize=256)
@@ -86,13 +139,13 @@ def _section(text: str) -> Above:
         return Above()
     *_, sentence = sentences(text)
     words = [word for word in sentence.words if word not in ("✅", "❌")]
-    found = {match.meaning for match in phrases.find(words)} if words[1] not in ("if", "when") else set()
-    return Above(next((section for section in signals.HEADINGS if section in found), None), sentence.text)
+    found = {section for section, _, _ in phrases.find(words)} if words[1] not in ("if", "when") else set()
+    return Above(next((section for section in places.HEADINGS if section in found), None), sentence.text)
 
 
 @cache
 def _headings() -> Phrases[Section]:
-    return english_phrases(signals.HEADINGS.items())
+    return english_phrases(places.HEADINGS.items())
 
 
 @lru_cache(maxsize=256)
@@ -101,7 +154,7 @@ def _is_log_heading(heading: str) -> bool:
     heading = heading[:_LONGEST_HEADING]
     if not may_have_date(heading) or not (dates := dates_in(heading)):
         return False
-    return not rough_words(heading[: dates[0].start]) or _names(heading, signals.LOG_HEADINGS)
+    return not rough_words(heading[: dates[0].start]) or _names(heading, places.LOG_HEADINGS)
 
 
 def _without_provenance(row: Block) -> str:
@@ -109,12 +162,12 @@ def _without_provenance(row: Block) -> str:
     return " | ".join(
         cell
         for column, cell in zip(columns, row.cells, strict=False)
-        if not _names(column, signals.PROVENANCE_COLUMNS) and not _names(column, frozenset({"recheck"}))
+        if not _names(column, places.PROVENANCE_COLUMNS) and not _names(column, frozenset({"recheck"}))
     )
 
 
 def _is_expiry(column: str) -> bool:
-    return _names(column, signals.EXPIRY_COLUMNS)
+    return _names(column, places.EXPIRY_COLUMNS)
 
 
 @lru_cache(maxsize=256)

@@ -14,7 +14,8 @@ A phrase is tried only where its rarest word stands, and looks a bounded way to 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import chain
 from typing import Generic, NamedTuple, TypeVar
 
 from memtend.checks.dated_facts.sieve import Sieve
@@ -22,6 +23,7 @@ from memtend.checks.dated_facts.sieve import Sieve
 START, END = "^", "$"
 MARKS = frozenset({START, END, *",;:()—|"})
 _CLAUSE_ENDS = MARKS - {START, ":"}
+_UNFIT = 1_000_000
 T = TypeVar("T")
 
 
@@ -33,12 +35,6 @@ class _Slot(NamedTuple):
     width: int = 1
 
 
-class Match(NamedTuple, Generic[T]):
-    meaning: T
-    first: int
-    last: int
-
-
 class Phrases(Generic[T]):
     """Lists of phrases, one to a line, each list with what it means. No phrase is looked up by a `common` word
     if it has another."""
@@ -47,47 +43,65 @@ class Phrases(Generic[T]):
         self,
         lists: Iterable[tuple[T, str]],
         classes: Mapping[str, frozenset[str]],
-        common: frozenset[str] = frozenset(),
+        common: Mapping[str, int],
         gap: int = 4,
     ) -> None:
-        self._by_word: dict[str, list[tuple[T, Sequence[_Slot], Sequence[_Slot]]]] = {}
-        self._needs: list[list[frozenset[str]]] = []
-        known: dict[str, tuple[_Slot, int]] = {}
-        phrases = ((meaning, line.split()) for meaning, text in lists for line in text.splitlines() if line.strip())
-        for meaning, parts in phrases:
-            for part in parts:
-                if part not in known:
-                    slot = _Slot(MARKS, kind="gap", width=gap) if part == "…" else _slot(part, classes)
-                    known[part] = slot, _commonness(slot, common)
-            slots = [known[part][0] for part in parts]
-            rarest = min(range(len(parts)), key=lambda position: known[parts[position]][1])
-            self._needs.append(
-                [
-                    slot.words
-                    for slot in (slots[rarest], *slots[:rarest], *slots[rarest + 1 :])
-                    if slot.kind == "word" and not slot.endings
-                ]
-            )
-            entry = meaning, slots[:rarest][::-1], slots[rarest + 1 :]
-            for word in slots[rarest].words:
-                self._by_word.setdefault(word, []).append(entry)
+        self._classes, self._gap = classes, gap
+        self._by_anchor: dict[str, list[tuple[T, list[str]]]] = {}
+        self._compiled = cache(self._compile)
+        of_choice = cache(lambda choice: _commonness(choice, classes, common))
+        commonness = cache(
+            lambda part: _UNFIT if part[0] in "!^" or part[-1] == "?" else sum(map(of_choice, part.split("|")))
+        )
+        self._texts = []
+        for meaning, text in lists:
+            self._texts.append(text)
+            for parts in filter(None, map(str.split, text.splitlines())):
+                self._by_anchor.setdefault(min(parts, key=commonness), []).append((meaning, parts))
 
     @cached_property
     def sieve(self) -> Sieve:
         """Text that does not pass it has no match."""
-        return Sieve(self._needs)
+        needs = ((anchor, parts) for anchor, phrases in self._by_anchor.items() for _, parts in phrases)
+        return Sieve(needs, self._required, " ".join(chain(self._texts, *self._classes.values())))
 
-    def find(self, words: Sequence[str]) -> Iterator[Match[T]]:
-        """`words` begin with START and close with END."""
-        by_word = self._by_word
-        for at in [at for at, word in enumerate(words) if word in by_word]:
-            for meaning, before, after in by_word[words[at]]:
+    def find(self, words: Sequence[str]) -> Iterator[tuple[T, int, int]]:
+        """The meaning of each match, with its first and last position. `words` begin with START and close with END."""
+        anchors = self._anchors
+        for at in [at for at, word in enumerate(words) if word in anchors]:
+            for meaning, before, after in self._compiled(words[at]):
                 last = _reach(after, 0, words, at, 1)
                 if last is not None and (first := _reach(before, 0, words, at, -1)) is not None:
-                    yield Match(meaning, first, last)
+                    yield meaning, first, last
+
+    @cached_property
+    def _anchors(self) -> dict[str, list[str]]:
+        by_word: dict[str, list[str]] = {}
+        for anchor in self._by_anchor:
+            for word in self._required(anchor):
+                by_word.setdefault(word, []).append(anchor)
+        return by_word
+
+    def _compile(self, word: str) -> list[tuple[T, Sequence[_Slot], Sequence[_Slot]]]:
+        """Only when the word is first met, since a commit meets few of them."""
+        compiled: list[tuple[T, Sequence[_Slot], Sequence[_Slot]]] = []
+        for anchor in self._anchors[word]:
+            for meaning, parts in self._by_anchor[anchor]:
+                slots, at = [_slot(part, self._classes, self._gap) for part in parts], parts.index(anchor)
+                compiled.append((meaning, slots[:at][::-1], slots[at + 1 :]))
+        return compiled
+
+    def _required(self, part: str) -> frozenset[str]:
+        """The words of which a match must have one. Empty if it can do without."""
+        if part.replace("|", "").isalpha():
+            return frozenset(part.split("|"))
+        slot = _slot(part, self._classes, self._gap)
+        return slot.words if slot.kind == "word" and not slot.endings else frozenset()
 
 
-def _slot(part: str, classes: Mapping[str, frozenset[str]]) -> _Slot:
+def _slot(part: str, classes: Mapping[str, frozenset[str]], gap: int) -> _Slot:
+    if part == "…":
+        return _Slot(MARKS, kind="gap", width=gap)
     kind = "not" if part[0] == "!" else "optional" if part[-1] == "?" else "word"
     words: set[str] = set()
     endings = []
@@ -99,10 +113,12 @@ def _slot(part: str, classes: Mapping[str, frozenset[str]]) -> _Slot:
     return _Slot(frozenset(words), tuple(endings), kind)
 
 
-def _commonness(slot: _Slot, common: frozenset[str]) -> int:
-    if slot.kind != "word" or slot.endings or not all(word[0].isalpha() for word in slot.words):
-        return 1_000_000
-    return len(slot.words) + 100 * len(slot.words & common)
+def _commonness(choice: str, classes: Mapping[str, frozenset[str]], common: Mapping[str, int]) -> int:
+    """Only a plain word is fit to look a phrase up by."""
+    if choice[0] == "@":
+        words = classes[choice[1:]]
+        return _UNFIT if "<n>" in words else len(words) + sum(common[word] for word in words.intersection(common))
+    return common.get(choice, 1) if choice[0].isalpha() else _UNFIT
 
 
 def _reach(slots: Sequence[_Slot], done: int, words: Sequence[str], at: int, step: int) -> int | None:

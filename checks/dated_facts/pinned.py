@@ -4,95 +4,147 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from memtend.checks.dated_facts import foreign
 from memtend.checks.dated_facts.dates import dates_in
 from memtend.checks.dated_facts.evidence import Evidence
 from memtend.checks.dated_facts.grammar import english_phrases, is_instruction, role_at
 from memtend.checks.dated_facts.languages.english import CLASSES, RULE_WORDS
+from memtend.checks.dated_facts.languages.english_open_work import (
+    IN_FLIGHT,
+    SHORTFALL,
+    STATUS_LABEL,
+    TEST_GAP,
+    UNFINISHED,
+)
+from memtend.checks.dated_facts.languages.english_places import PLACEHOLDERS, PROGRESS, WANTING
 from memtend.checks.dated_facts.languages.english_signals import (
-    ABSENCE,
-    PLACEHOLDERS,
-    PROGRESS,
-    SIGNALS,
-    WANTING,
+    LATEST_OF_SERIES,
+    PRESENT_MOMENT,
+    RELATIVE_DAY,
+    RUNNING_COUNT,
+    STOPGAP,
     Signal,
 )
-from memtend.checks.dated_facts.passages import Passage
+from memtend.checks.dated_facts.passages import OPEN_ENDED, Passage
 from memtend.checks.dated_facts.phrases import START, Phrases
 from memtend.checks.dated_facts.sentences import Sentence
-from memtend.checks.dated_facts.sieve import traces
+from memtend.checks.dated_facts.sieve import Sieve, traces
 from memtend.checks.rule import excerpt
 
-_ABOUT_OPEN_WORK = ("open work", "gaps", "open points", "status")
+SIGNALS = (
+    PRESENT_MOMENT,
+    STOPGAP,
+    RELATIVE_DAY,
+    UNFINISHED,
+    IN_FLIGHT,
+    STATUS_LABEL,
+    RUNNING_COUNT,
+    LATEST_OF_SERIES,
+    TEST_GAP,
+    SHORTFALL,
+)
+_FAINT, _DOUBTFUL, _SURE = range(3)
 _OPENING_SENTENCES = 2
+_BRIEF = 200
+
+
+class _Sign(NamedTuple):
+    strength: int
+    signal: Signal
+    sentence: Sentence
+    first: int
+    last: int
+
+    def evidence(self, *, is_sure: bool) -> Evidence:
+        span = self.sentence.span(self.first, self.last)
+        return Evidence(self.signal.name, self.signal.reason, self.sentence, span, is_sure)
 
 
 @cache
-def _signals() -> Phrases[tuple[Signal, bool]]:
-    sure = [((signal, True), signal.sure) for signal in SIGNALS]
-    return english_phrases([*sure, *(((signal, False), signal.doubtful) for signal in SIGNALS)])
+def _signals() -> Phrases[tuple[Signal, int]]:
+    sure = [((signal, _SURE), signal.sure) for signal in SIGNALS]
+    return english_phrases([*sure, *(((signal, _DOUBTFUL), signal.doubtful) for signal in SIGNALS)])
 
 
 @cache
-def _absence() -> Phrases[None]:
-    return english_phrases([(None, ABSENCE)])
+def _faint_signals() -> Phrases[tuple[Signal, int]]:
+    return english_phrases(((signal, _FAINT), signal.faint) for signal in SIGNALS)
+
+
+def pinned_sieves() -> list[Sieve]:
+    """For the cues that count under any heading."""
+    return [_signals().sieve, foreign.sieve()]
 
 
 def may_be_pinned(passage: Passage) -> bool:
     """False for most text, at little cost."""
-    return passage.above.section in _ABOUT_OPEN_WORK or passage.checked is False or _may_have_cue(passage.text)
-
-
-def _may_have_cue(text: str) -> bool:
-    found = traces(text)
-    return _signals().sieve.passes(found) or foreign.may_have_cue(text, found)
+    if passage.above.section in OPEN_ENDED or passage.checked is False:
+        return True
+    found = traces(passage.text)
+    return _signals().sieve.passes(found) or foreign.may_have_cue(passage.text, found)
 
 
 def pinned_in(passage: Passage, sentences: Sequence[Sentence]) -> Evidence | None:
-    """The first sure sign, or else the first doubtful one.
+    """The strongest evidence, from the words, from the place of the block, or from both together."""
+    claims = [sentence for sentence in sentences if not sentence.said.rstrip().endswith("?")]
+    signs = [sign for at, sentence in enumerate(claims) for sign in _signs(passage, sentence, at > _OPENING_SENTENCES)]
+    is_lesson = bool(signs) and any(not RULE_WORDS.isdisjoint(sentence.words) for sentence in sentences)
+    found = [
+        *_from_words(passage, signs, sentences[:_OPENING_SENTENCES], is_lesson),
+        *_from_other_languages(claims),
+        *(_from_above(passage, sentences[0], signs) if sentences and sentences[0].said.strip() else ()),
+    ]
+    return max(found, key=lambda evidence: evidence.is_sure, default=None)
 
-    A lone doubtful sign late in a block is an aside to something that lasts, and is let go.
+
+def _from_words(
+    passage: Passage, signs: Sequence[_Sign], opening: Sequence[Sentence], is_lesson: bool
+) -> Iterator[Evidence]:
+    """A doubtful sign blocks if the heading or another signal agrees, unless the block teaches something.
+    No heading makes a count sure: a list may give sizes only to describe its items.
+
+    A weaker sign late in a block is an aside to something that lasts, and is let go.
     """
-    doubtful = []
-    for evidence in _evidence(passage, sentences):
-        if evidence.is_sure:
-            return evidence
-        doubtful.append(evidence)
-    signed = {evidence.sentence for evidence in doubtful}
-    return doubtful[0] if len(signed) > 1 or not signed.isdisjoint(sentences[:_OPENING_SENTENCES]) else None
-
-
-def _evidence(passage: Passage, sentences: Sequence[Sentence]) -> Iterator[Evidence]:
-    for position, sentence in enumerate(sentences):
-        if sentence.said.rstrip().endswith("?"):
-            continue
-        found = traces(sentence.said)
-        if _signals().sieve.passes(found):
-            yield from _in_words(passage, sentence, is_aside=position > _OPENING_SENTENCES)
-        if span := foreign.may_have_cue(sentence.said, found) and foreign.pinned_cue(sentence):
-            yield Evidence("other-language", "may be true only on the day it was written", sentence, span, False)
-    if sentences and sentences[0].said.strip():
-        yield from _from_above(passage, sentences[0])
-
-
-def _in_words(passage: Passage, sentence: Sentence, *, is_aside: bool) -> Iterator[Evidence]:
-    words = sentence.words
-    matches = list(_signals().find(words))
-    if not matches or not foreign.is_english(sentence) or _is_placeholder(words):
+    if sure := [sign for sign in signs if sign.strength == _SURE]:
+        yield sure[0].evidence(is_sure=True)
         return
-    for (signal, is_sure), first, last in matches:
+    doubtful = [sign for sign in signs if sign.strength == _DOUBTFUL]
+    early = [sign for sign in signs if sign.sentence in opening]
+    if doubtful and (doubtful[0] in early or len({sign.sentence for sign in doubtful}) > 1):
+        signals = {sign.signal.name for sign in doubtful}
+        agreed = len(signals) > 1 or (_heading_agrees(passage) and signals != {RUNNING_COUNT.name})
+        yield doubtful[0].evidence(is_sure=agreed and not is_lesson and doubtful[0] in early)
+    elif early and not is_lesson and (len(passage.text) <= _BRIEF or early[0].sentence is opening[0]):
+        yield early[0].evidence(is_sure=False)
+
+
+def _heading_agrees(passage: Passage) -> bool:
+    """A survey holds explanations too, and those are long."""
+    section = passage.above.section
+    return section in OPEN_ENDED and (section != "findings" or len(passage.text) <= _BRIEF)
+
+
+def _signs(passage: Passage, sentence: Sentence, is_aside: bool) -> Iterator[_Sign]:
+    is_open = passage.above.section in OPEN_ENDED and "✅" not in passage.text
+    lists = [_signals(), _faint_signals()] if is_open else [_signals()]
+    found = traces(sentence.said)
+    matches = [match for phrases in lists if phrases.sieve.passes(found) for match in phrases.find(sentence.words)]
+    if not matches or not foreign.is_english(sentence) or _is_placeholder(sentence.words):
+        return
+    words = sentence.words
+    for (signal, strength), first, last in matches:
         role = role_at(words, first, last)
         if role == "condition" or (role == "rule" and not signal.in_rules) or (role == "past" and not signal.in_past):
             continue
         if passage.is_entry and words[first] == START and not sentence.start:
             continue  # A topic may be called "Next steps".
-        if signal.name == "relative-day" and dates_in(sentence.said):
+        if signal is RELATIVE_DAY and dates_in(sentence.said):
             continue
-        is_sure = is_sure or passage.above.section in ("gaps", "status")
         if role == "rule" or (is_aside and not signal.in_asides) or _is_of_its_day(signal, words[:first]):
-            is_sure = False
-        yield Evidence(signal.name, signal.reason, sentence, sentence.span(first, last), is_sure)
+            strength = min(strength, _DOUBTFUL)
+        yield _Sign(strength, signal, sentence, first, last)
 
 
 def _is_placeholder(words: Sequence[str]) -> bool:
@@ -101,17 +153,23 @@ def _is_placeholder(words: Sequence[str]) -> bool:
 
 def _is_of_its_day(signal: Signal, before: Sequence[str]) -> bool:
     """A dated line of a log, or a count given as the outcome of some work, shows its own age."""
-    is_outcome = signal.name == "running-count" and not CLASSES["work"].isdisjoint(before)
+    is_outcome = signal is RUNNING_COUNT and not CLASSES["work"].isdisjoint(before)
     return is_outcome or "<date>" in before[:2]
 
 
-def _from_above(passage: Passage, opening: Sentence) -> Iterator[Evidence]:
+def _from_other_languages(sentences: Sequence[Sentence]) -> Iterator[Evidence]:
+    for sentence in sentences[:_OPENING_SENTENCES]:
+        if span := foreign.may_have_cue(sentence.said, traces(sentence.said)) and foreign.pinned_cue(sentence):
+            yield Evidence("other-language", "may be true only on the day it was written", sentence, span, False)
+
+
+def _from_above(passage: Passage, opening: Sentence, signs: Sequence[_Sign]) -> Iterator[Evidence]:
     """A block with no cue of its own may be open work by where it stands."""
     block, (section, heading) = passage.block, passage.above
-    if not block or block.checked or (section not in _ABOUT_OPEN_WORK and block.checked is None):
+    if not block or block.checked or (section not in OPEN_ENDED and block.checked is None):
         return
     words, whole = opening.words, (0, len(opening.text))
-    if "✅" in words or passage.text.startswith("~~") or len(words) < 4 or words[1] == "none":
+    if "✅" in words or passage.text.startswith("~~") or len(words) < 4 or words[1] in ("none", "see"):
         return
     under = f"stands under “{excerpt(heading.rstrip(':'), 40)}”"
     until_done = f"{under}, so it goes false when the work is done"
@@ -120,11 +178,11 @@ def _from_above(passage: Passage, opening: Sentence) -> Iterator[Evidence]:
         is_task = block.kind != "paragraph" and not is_rule and foreign.is_english(opening)
         yield Evidence("open-work-heading", until_done, opening, whole, is_task)
     elif section in ("gaps", "open points"):
-        lacks = any(role_at(words, first, last) == "claim" for _, first, last in _absence().find(words))
-        if lacks or not WANTING.isdisjoint(words) or is_instruction(words[1:]):
+        lacks = any(sign.signal is SHORTFALL and sign.sentence is opening for sign in signs)
+        if lacks or (not is_rule and (is_instruction(words[1:]) or not WANTING.isdisjoint(words))):
             yield Evidence("gap-heading", until_done, opening, whole, section == "gaps" and lacks and not is_rule)
     elif block.checked is None:
-        if not is_rule and not PROGRESS.isdisjoint(words):
+        if section == "status" and not is_rule and not PROGRESS.isdisjoint(words):
             yield Evidence("status-heading", f"{under}, so it goes false as work goes on", opening, whole, False)
-    elif section != "checklist":
+    elif section in OPEN_ENDED or (section != "lasting" and is_instruction(words[1:])):
         yield Evidence("open-task", "is an open task, which will be done or dropped", opening, whole, False)

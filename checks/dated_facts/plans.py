@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from memtend.checks.dated_facts import foreign
 from memtend.checks.dated_facts.dates import Mention, dates_in
 from memtend.checks.dated_facts.grammar import is_past
 from memtend.checks.dated_facts.languages import english_plans as english
+from memtend.checks.dated_facts.languages.english import COMMON, FUNCTION_WORDS
 from memtend.checks.dated_facts.phrases import MARKS, Phrases
 from memtend.checks.dated_facts.sentences import Sentence
 
@@ -29,7 +31,7 @@ class Plan(NamedTuple):
 
 @cache
 def _plans() -> Phrases[str]:
-    return Phrases(english.PLANS.items(), english.CLASSES, gap=_REACH_WORDS)
+    return Phrases(english.PLANS.items(), english.CLASSES, COMMON, gap=_REACH_WORDS)
 
 
 def plans_in(sentence: Sentence) -> Iterator[Plan]:
@@ -38,8 +40,13 @@ def plans_in(sentence: Sentence) -> Iterator[Plan]:
         if not foreign.is_english(sentence):
             if foreign.cue_in(said[max(start - _FOREIGN_REACH, 0) : end + _FOREIGN_REACH], "plans"):
                 yield Plan(sentence, (start, end), last_day, False)
-        elif _is_ahead(_words(said[max(start - _REACH, 0) : start])[:-1], _words(said[end : end + _REACH])[1:]):
-            yield Plan(sentence, (start, end), last_day, True)
+            continue
+        before = _up_to_the_date(_words(said[max(start - _REACH, 0) : start])[:-1])
+        after = _words(said[end : end + _REACH])[1:]
+        if _looks_back(before, after):
+            continue
+        if (is_sure := _is_worded_as_a_plan(before, after)) or _is_in_the_present(before, after):
+            yield Plan(sentence, (start, end), last_day, is_sure)
 
 
 def _periods(said: str) -> list[Mention]:
@@ -56,18 +63,63 @@ def _words(said: str) -> list[str]:
     return list(Sentence(said, said, 0).words)
 
 
-def _is_ahead(before: list[str], after: list[str]) -> bool:
-    """Whether the words around a date look forward to it."""
+def _up_to_the_date(before: list[str]) -> list[str]:
+    """Ending in the date's preposition: without "the end of", a weekday or asides."""
     while before[-1] in english.FILLERS or (before[-1] == "," and before[-2] in english.FILLERS):
         before.pop()
-    before = _without_asides(before)
-    if before[-1] == "as" or is_past(after[0]):  # "As of 1 March", "the audit due 1 March found…"
+    if before[-2:] in (["until", "at"], ["by", "at"]):  # "Until at least", "by at the latest".
+        before.pop()
+    return _without_asides(before)
+
+
+def _looks_back(before: Sequence[str], after: Sequence[str]) -> bool:
+    """As in "as of 1 March", "from the review on 1 March" and "the audit due 1 March found…"."""
+    return (
+        before[-1] == "as"
+        or is_past(after[0])
+        or (len(before) > 4 and before[-2] in english.PAST_EVENTS and "from" in before[-5:-2])
+        or not english.TEST_DATA.isdisjoint(before)
+        or _goes_on_in_the_past(before, after)
+    )
+
+
+def _is_in_the_present(before: Sequence[str], after: Sequence[str]) -> bool:
+    """English tells of a past day in the past tense, so any verb in the present makes it a timetable."""
+    if before[-1] not in english.TIME_PREPOSITIONS or before[-2] in english.PAST_EVENTS:
         return False
+    clause = list(takewhile(lambda word: word not in MARKS, reversed(before)))[::-1]
+    rest = list(takewhile(lambda word: word not in MARKS, after))
+    pairs = list(zip(["", *clause], clause, strict=False))
+    if any(_takes_the_date(word, previous) for previous, word in pairs) or any(map(is_past, rest)):
+        return False
+    if not english.DATA.isdisjoint(clause[-2:]) or not english.BYGONE.isdisjoint(clause) or "(" in before[-12:]:
+        return False
+    # The date may only name something: "in the 1 March release", "the switch on 1 March is why…".
+    if rest and (rest[0] not in FUNCTION_WORDS or rest[0] in english.PRESENT):
+        return False
+    if any(word in english.FINITE and previous not in english.DETERMINERS for previous, word in pairs):
+        return True
+    # The verb may be one that no list has.
+    is_whole = len(clause) == len(before) - 1 and len(clause) > 2 and clause[0] not in english.SAME_IN_THE_PAST
+    return is_whole and english.PAST_EVENTS.isdisjoint(clause) and not any(map(is_past, after))
+
+
+def _is_worded_as_a_plan(before: Sequence[str], after: Sequence[str]) -> bool:
     written = [*before, _DAY, *after]
     return any(
         english.BYGONE.isdisjoint(_lead(written, first)) and english.BYGONE.isdisjoint(after[:2])
         for _, first, _ in _plans().find(_in_clauses(written))
     )
+
+
+def _goes_on_in_the_past(before: Sequence[str], after: Sequence[str]) -> bool:
+    """The main verb follows the date: "Until March we deployed by hand", "The launch, planned for May, slipped"."""
+    is_fronted = len(before) <= 2 and before[-1] in english.CLASSES["limit"]
+    is_aside = after[0] == "," and "," in before[-4:] and english.PRESENT.isdisjoint(before)
+    if not (is_fronted or is_aside):
+        return False
+    verbs = (word for word in after[:6] if word in english.PRESENT or is_past(word))
+    return is_past(next(verbs, ""))
 
 
 def _without_asides(words: Sequence[str]) -> list[str]:

@@ -37,6 +37,7 @@ _SPELLINGS = {
     "there's": "there is",
     "what's": "what is",
 }
+_PRIORITIES = ("p0", "p1", "p2", "p3")
 _CONTRACTIONS = (("n't", "not"), ("'ll", "will"), ("'re", "are"), ("'ve", "have"), ("'m", "am"), ("'d", "would"))
 
 
@@ -97,7 +98,7 @@ def _normal(word: str) -> Sequence[str]:
         return _SPELLINGS[word].split()
     if "'" in word:
         return next(((word.removesuffix(end), full) for end, full in _CONTRACTIONS if word.endswith(end)), (word,))
-    if word.isalpha() or (len(word) == 1 and not word.isdigit()):
+    if word.isalpha() or (len(word) == 1 and not word.isdigit()) or word in _PRIORITIES:
         return (word,)
     if number := pattern(_NUMBER, 0).fullmatch(word):
         return (f"<{number.lastgroup}>",)

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import cache
 
-_DIGIT, _COLON = b"0", b":"
+_DIGIT, _PAUSE = b"0", b":"
 _LETTERS = bytes(byte | 32 if byte < 128 and chr(byte).isalpha() else 32 for byte in range(256))
-_NOT_DIGITS = bytes(byte for byte in range(256) if byte not in b"0123456789\x02")
+_LETTERS_AND_NUL = b"\0" + _LETTERS[1:]
+_DIGITS = "1203456789\x02"
 _HAS_A_DIGIT = frozenset({"<n>", "<id>", "<version>", "<ref>", "<ratio>", "<percent>", "<date>"})
 _CONTRACTED = frozenset({b"t", b"s", b"re", b"ve", b"ll", b"m"})
 _SPELT_OUT = frozenset(b"not is are am was were has have do does will".split())
+_INDIRECT = _SPELT_OUT | {_DIGIT, _PAUSE, b"zero"}
+"""Traces that a text can have without having them as a word."""
 
 
 def rough_words(text: str) -> list[bytes]:
@@ -18,51 +21,122 @@ def rough_words(text: str) -> list[bytes]:
     return text.encode(errors="replace").translate(_LETTERS).split()
 
 
+def has_digit(text: str) -> bool:
+    return any(map(text.__contains__, _DIGITS))
+
+
 def traces(text: str) -> set[bytes]:
     """Something of each word that `Sentence.words` could find in the text."""
-    data = text.encode(errors="replace")
-    found = set(data.translate(_LETTERS).split())
-    if data.translate(None, _NOT_DIGITS):
+    return _with_signs(set(rough_words(text)), text)
+
+
+def _with_signs(found: set[bytes], text: str) -> set[bytes]:
+    if has_digit(text):
         found.add(_DIGIT)
         if " 0 " in text or text.startswith("0 "):
             found.add(b"zero")
-    if ":" in text:
-        found.add(_COLON)
+    if ":" in text or "—" in text or ("-" in text and " -" in text) or "–" in text:
+        found.add(_PAUSE)
     if not _CONTRACTED.isdisjoint(found):
         found |= _SPELT_OUT
     return found
 
 
 class Sieve:
-    """Each need is a run of choices, the rarest first. Text passes if it has a word of each choice of some need."""
+    """A need is a rare choice of words, and further choices. Text passes if it has a word of each choice of some
+    need. `words_of` spells a choice out, and may give nothing for one that text can do without."""
 
-    def __init__(self, needs: Iterable[Sequence[frozenset[str]]]) -> None:
-        self._needs: dict[bytes, list[list[frozenset[bytes]]]] = {}
-        for choices in needs:
-            rarest, *others = filter(None, map(_traces_of, choices))
-            for trace in rarest:
-                self._needs.setdefault(trace, []).append(others)
-        self._rarest = frozenset(self._needs)
+    def __init__(
+        self, needs: Iterable[tuple[str, Sequence[str]]], words_of: Callable[[str], frozenset[str]], vocabulary: str
+    ) -> None:
+        self.vocabulary = vocabulary
+        """Text that holds every word of every choice."""
+        self._traces = cache(lambda choice: _traces_of(choice, words_of))
+        self._needs: dict[str, list[Sequence[str]]] = {}
+        for rarest, others in needs:
+            self._needs.setdefault(rarest, []).append(others)
+        self._choices: dict[bytes, list[str]] = {}
+        for rarest in self._needs:
+            for trace in self._traces(rarest):
+                self._choices.setdefault(trace, []).append(rarest)
+        self._rarest = frozenset(self._choices)
+        self._needs_of = cache(self._spell_out)
 
     def passes(self, found: Set[bytes]) -> bool:
-        lacks = found.isdisjoint
+        return bool(self.cues(found))
+
+    def cues(self, found: Set[bytes]) -> list[bytes]:
+        """The rare words among those found that have all else they need."""
+        lacks, cues = found.isdisjoint, []
         for trace in self._rarest & found:
-            for others in self._needs[trace]:
-                if not any(map(lacks, others)):
-                    return True
-        return False
+            firsts, needs = self._needs_of(trace)
+            if lacks(firsts):
+                continue
+            for choices in needs:
+                if not any(map(lacks, choices)):
+                    cues.append(trace)
+                    break
+        return cues
+
+    def _spell_out(self, trace: bytes) -> tuple[frozenset[bytes], list[list[frozenset[bytes]]]]:
+        """The further choices of each need, after all the first ones as one, which rules out most text at once."""
+        needs = [
+            sorted((traces for traces in map(self._traces, others) if traces and trace not in traces), key=_frequency)
+            for rarest in self._choices[trace]
+            for others in self._needs[rarest]
+        ]
+        return frozenset().union(*(choices[0] if choices else (trace,) for choices in needs)), needs
+
+
+def shortlist(texts: Sequence[str], sieves: tuple[Sieve, ...]) -> set[int]:
+    """The positions of the texts that pass a sieve. It is quick because it first looks at all of them as one."""
+    whole = " \0 ".join(texts)
+    letters = f" {whole} ".encode(errors="replace").translate(_LETTERS_AND_NUL)
+    found = _with_signs(_vocabulary(sieves).intersection(letters.split()), whole)
+    chosen: set[int] = set()
+    for sieve in sieves:
+        if not (cues := sieve.cues(found)):
+            continue
+        if _INDIRECT.isdisjoint(cues) and letters.count(0) < len(texts):
+            suspects = {position for cue in cues for position in _pieces_with(b" %s " % cue, letters)}
+        else:
+            suspects = set(range(len(texts)))
+        chosen.update([position for position in suspects - chosen if sieve.passes(traces(texts[position]))])
+    return chosen
 
 
 @cache
-def _traces_of(choice: frozenset[str]) -> frozenset[bytes]:
+def _vocabulary(sieves: tuple[Sieve, ...]) -> set[bytes]:
+    return {*rough_words(" ".join(sieve.vocabulary for sieve in sieves)), *_CONTRACTED}
+
+
+def _pieces_with(word: bytes, letters: bytes) -> Iterator[int]:
+    position = 0
+    for stretch in letters.split(word)[:-1]:
+        position += stretch.count(0)
+        yield position
+
+
+def _frequency(traces: frozenset[bytes]) -> tuple[int, int]:
+    """A guess: short words are the frequent ones."""
+    return -min(4, *map(len, traces)), len(traces)
+
+
+def _traces_of(choice: str, words_of: Callable[[str], frozenset[str]]) -> frozenset[bytes]:
     """Empty if one of the words leaves no trace."""
-    found = frozenset(map(_trace_of, choice))
+    data = choice.encode()
+    if data.replace(b"|", b"").isalpha():
+        return frozenset(data.split(b"|"))
+    found = frozenset(map(_trace_of, words_of(choice)))
     return frozenset() if b"" in found else found
 
 
+@cache
 def _trace_of(word: str) -> bytes:
     if word.isascii() and word.isalpha():
         return word.encode()
-    if word[0] in "<:":
-        return _DIGIT if word in _HAS_A_DIGIT else _COLON if word == ":" else b""
+    if word in (":", "—"):
+        return _PAUSE
+    if word[0] == "<":
+        return _DIGIT if word in _HAS_A_DIGIT else b""
     return max(rough_words(word), key=len, default=b"")

@@ -6,9 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.checks.dated_facts.judgement import judge
-from memtend.checks.dated_facts.passages import Passage
+from memtend.checks.dated_facts.judgement import judge, sieves
+from memtend.checks.dated_facts.passages import BLOCK_CHARACTERS, NOTE_CHARACTERS, Passage
+from memtend.checks.dated_facts.pinned import SIGNALS
 from memtend.checks.dated_facts.sentences import sentences
+from memtend.checks.dated_facts.sieve import shortlist, traces
 from tests.support import INDEX, UPLOADS, topic
 
 PATH = "memory/uploads.md"
@@ -46,6 +48,15 @@ def rules(store, body, **header):
         pytest.param("## Missing headers break uploads\n\n- No retry helps here", [], id="a trap as a heading"),
         pytest.param("## Current state\n\n- Uploads go through the CDN", [], id="a description under status"),
         pytest.param("## Current state\n\n- Regions 1 to 4: live", ["maybe-pinned"], id="progress under status"),
+        pytest.param("## Findings\n\n### Dialog\n\n- No close button", ["maybe-pinned"], id="part of a survey"),
+        pytest.param("## Findings\n\n### Labels missing\n\n- No label on search", ["pinned"], id="a gap in a survey"),
+        pytest.param("## Roadmap\n\n- Write the restore runbook (30 min)", ["pinned"], id="a heading that agrees"),
+        pytest.param("## Test status\n\n- Uploads (12 tests)", ["maybe-pinned"], id="a size under status"),
+        pytest.param("## Critical: seeds\n\n- The test database has no users", [], id="critical as emphasis"),
+        pytest.param("## Gap 3: upload tests\n\n- Mock the client at the top", [], id="a numbered piece of work"),
+        pytest.param("## Inputs\n\n- [ ] Every input has a default", [], id="a box that is no task"),
+        pytest.param("## Benefits\n\n- Reduced coupling between the workers", [], id="a benefit"),
+        pytest.param("## Changes from v4\n\n- Added a length byte to the header", [], id="another version"),
         pytest.param("## What was removed\n\n- The FTP uploader and its docs", ["change-account"], id="work done"),
         pytest.param(f"- {FACT} The cutover will be on 2026-03-01.", ["lapsed"], id="one finding to a block"),
     ],
@@ -111,6 +122,28 @@ def test_the_calendar_blocks_no_commit(store):
     store.commit({PATH: plan}, day="2026-02-01")
     store.stage({PATH: plan + "- Large files go in parts.\n"})
     assert (store.blocking("--staged"), store.blocking()) == ([], [("lapsed", PATH)])
+
+
+@pytest.mark.parametrize(
+    ("before", "expected"),
+    [
+        pytest.param("Uploads retry. " * (BLOCK_CHARACTERS // 16), ["pinned"], id="late in a block"),
+        pytest.param("Uploads retry. " * (BLOCK_CHARACTERS // 14), [], id="past a block's limit"),
+        pytest.param("Uploads retry. " * (BLOCK_CHARACTERS // 14) + "\n\n", ["pinned"], id="after a cut block"),
+        pytest.param(f"{'word ' * 200}\n\n" * (NOTE_CHARACTERS // 990), [], id="past a note's limit"),
+    ],
+)
+def test_only_so_much_of_an_enormous_note_is_read(store, before, expected):
+    assert rules(store, before + FACT) == expected
+
+
+SENTENCES = [signal.example for signal in SIGNALS] + ["It isn't merged yet.", "It has 0 tests.", "Uploads retry.", ""]
+
+
+@given(st.lists(st.sampled_from([*SENTENCES, "a\0b", "Added a retry.", "yet", "not"]), min_size=1, max_size=6))
+def test_looking_at_blocks_together_loses_none(texts):
+    alone = {at for at, text in enumerate(texts) if any(sieve.passes(traces(text)) for sieve in sieves())}
+    assert shortlist(texts, sieves()) == alone
 
 
 PIECES = (

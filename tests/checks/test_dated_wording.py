@@ -6,8 +6,8 @@ import pytest
 
 from memtend.checks.dated_facts.dates import dates_in
 from memtend.checks.dated_facts.judgement import judge
-from memtend.checks.dated_facts.languages.english_signals import SIGNALS
 from memtend.checks.dated_facts.passages import Passage
+from memtend.checks.dated_facts.pinned import SIGNALS
 
 TODAY = date(2026, 12, 25)
 
@@ -27,7 +27,7 @@ def lines(text):
 @pytest.mark.parametrize("signal", SIGNALS, ids=lambda signal: signal.name)
 def test_each_signal_finds_its_example(signal):
     verdict = judged(signal.example)
-    assert (verdict.rule, verdict.evidence.signal) == ("pinned", signal.name)
+    assert (verdict.rule, verdict.evidence.signal) == ("pinned" if signal.sure else "maybe-pinned", signal.name)
 
 
 @pytest.mark.parametrize(
@@ -80,6 +80,14 @@ def test_each_signal_finds_its_example(signal):
     Last deployed commit is 4be91c0.
     We switched the DNS over yesterday.
     Ship the importer by Friday, since the demo is next Monday.
+    The test is skipped until the upstream bug is fixed.
+    Tickets 14 and 15 remain open.
+    What's left: the CSV export.
+    P1: Fix the double charge on retry.
+    The ARM build is still not supported.
+    Checkout suite: 40 pass, 3 fail.
+    Status as of 2026-03-01: half of the tenants have moved.
+    We have 14 customers, and the rewrite is ready for review.
     Use npm; the pnpm switch is not yet merged.
     """),
 )
@@ -94,7 +102,11 @@ def test_pinned(text):
     As of 2026-03-01 the fleet runs Debian 12.
     The mailer still uses the old template engine.
     Dark mode is planned for a later release.
-    The test is skipped until the upstream bug is fixed.
+    Build by hand until the upstream bug is fixed.
+    The thumbnail job is tracked as tech debt.
+    Minor: the footer has no contrast in dark mode.
+    Write the restore runbook (30 min)
+    `ExportDialog` — missing a cancel button
     The report is due Friday.
     We have 14 customers.
     The app is at version 1.4.2.
@@ -153,6 +165,12 @@ def test_only_reported(text):
     Coverage must be at least 80%.
     A ticket moves from open to in progress to done.
     Pending: the job is queued and has no worker.
+    CRITICAL: do not reuse a nonce.
+    Cause: missing index on the join column.
+    Run the smoke tests (5 min)
+    Current user is read from the session cookie.
+    The socket stays open, so the client sees no error.
+    The checkout was stale, 320 commits behind.
     Is the cache currently warm?
     It is slow, yet correct.
     Todo el código se revisa antes de publicar.
@@ -213,6 +231,17 @@ LAPSED = lines("""
     Our discounts last until {}.
     {} is the deadline for the visa letters.
     The contract is up for renewal on {}.
+    We have until {} to leave the old gateway.
+    The shim can be removed after {}.
+    The rewrite is supposed to be done by {}.
+    The old bucket is slated for deletion on {}.
+    Code freeze: {}
+    Keep both writers until at least {}.
+    The sandbox gets wiped on {}.
+    Contractors lose access on {}.
+    The embargo lifts at 09:00 UTC on {}.
+    Maren's last day is {}.
+    The review must happen prior to {}.
     """)
 
 
@@ -249,6 +278,16 @@ def test_a_plan_lapses_on_the_day_after_its_date(text):
     The scheduled export failed on 2026-03-01.
     The plan from 2026-03-01 explains the schema.
     Last review: 2026-03-01
+    Updated at and by: 2026-03-01
+    Until 2026-03-01 we deployed by hand.
+    The launch, planned for 2026-03-01, happened in May.
+    The fixture's subscription expires on 2020-01-01.
+    The bug is fixed in the 2026-03-01 release.
+    The numbers are from the load test on 2026-03-01.
+    We ran nightly builds until 2026-03-01.
+    We managed to finish by 2026-03-01.
+    The switch on 2026-03-01 is why the ids differ.
+    Checked end to end on 2026-03-01.
     Next steps were agreed on 2026-03-01.
     The rule comes from the review on 2026-03-01.
     Price history starts on 2024-03-01.
@@ -281,6 +320,8 @@ def test_other_dates_do_not_lapse(text):
         ("2026-Q4", "2026-12-31"),
         ("Q2 '26", "2026-06-30"),
         ("H1 2026", "2026-06-30"),
+        ("early 2026", "2026-06-30"),
+        ("mid-2026", "2026-09-30"),
         ("winter 2026", "2027-03-31"),
         ("by the end of 2025", "2025-12-31"),
         ("25/03/2026", "2026-03-25"),
@@ -307,6 +348,11 @@ def test_a_plan_that_is_still_ahead_needs_no_other_expiry():
     assert rule_of("Hold upgrades for now: the freeze will end on 2027-01-04.") is None
 
 
+def test_a_plan_known_only_by_its_tense_lapses_without_being_sure():
+    verdict = judged("The old image disappears from the registry on 2026-03-01.")
+    assert (verdict.rule, verdict.evidence.is_sure) == ("lapsed", False)
+
+
 @pytest.mark.parametrize("text", ["Der Umzug ist für den 01.03.2026 geplant.", "旧集群将于2026年3月1日下线。"])
 def test_a_plan_in_another_language_lapses_without_being_sure(text):
     verdict = judged(text)
@@ -327,6 +373,9 @@ def test_a_plan_in_another_language_lapses_without_being_sure(text):
     Reviewed the plan with the cache not yet built.
     Finished the importer in commit 4be91c0 (58 tests passing).
     Legacy uploader removed from `api/routes.py`
+    Sprint 4 (billing) closed.
+    Cleanup: dropped the unused indexes.
+    Legacy uploader removed.
     Typo in the footer fixed in commit 4be91c0.
     """),
 )
@@ -343,6 +392,11 @@ def test_accounts_of_work(text):
     Fixed-width fonts are used in receipts.
     Deleted rows stay in the audit table for a year.
     Created by the installer on first run.
+    Last updated: 2026-03-01
+    Created: 2026-03-01
+    Unified pipeline: `scripts/run.py`
+    Seeded tables are cleared before each test.
+    After a PR is merged, the branch goes away.
     Why: we removed the lock once and lost a day of orders.
     """),
 )

@@ -14,11 +14,12 @@ FUNCTION_WORDS = words(
     """a an the this that these it its we i you they is are am was were be been has have had do does not no and or but
     of to in on at for with by from as so if when will can all any only there up out"""
 )
-COMMON = FUNCTION_WORDS | words(
+_FREQUENT = words(
     """test tests file files code still now new need needs use uses run runs fix one before after until more same next
-    add set work review commit branch pr version first last left done open just never every way state"""
+    add set work review commit branch pr version first last left done open just never every way state records"""
 )
-"""Too frequent in notes to look a phrase up by, where it has a rarer word."""
+COMMON = dict.fromkeys(FUNCTION_WORDS, 1_000) | dict.fromkeys(_FREQUENT, 100)
+"""Too frequent in notes to look a phrase up by, where it has a rarer word. Any other word counts 1."""
 
 # What a sentence is doing.
 CONDITIONS = words(
@@ -33,9 +34,10 @@ IMPERATIVES = words(
     """add always apply ask assert assume avoid be call check choose close commit compare confirm consider copy create
     defer delete disable do document drop enable ensure explain favor favour fetch filter find fix flag follow freeze
     get give grep hold ignore include inspect install keep leave let list look make mark mention merge move never note
-    omit open pass pause pick pin please poll postpone prefer push put read record reject remember remove replace report
-    require restart retry return reuse review route run save say see send set show skip start state stay stick stop
-    switch take tell track treat try update use validate verify wait warn watch write"""
+    omit open pass pause pick pin please poll postpone prefer push put read record reject remember remove replace
+    report require restart retry return reuse review route run save say see send set show skip start state stay stick
+    stop switch take tell track treat try update use validate verify wait warn watch write mock wrap implement extract
+    resolve"""
 )
 IRREGULAR_PAST = words(
     """was were had did been began broke broken brought built came caught chose chosen done drew fell found froze gave
@@ -62,12 +64,20 @@ CLASSES = {
         decided written documented wired started finished done diagnosed investigated supported pushed published
         landed integrated designed scheduled confirmed established automated adopted covered translated approved
         planned specced scoped finalized finalised exercised rolled hooked tackled triaged filed root-caused
-        live-verified benchmarked measured refactored attempted tried agreed chosen proven"""
+        benchmarked measured refactored attempted tried agreed chosen proven"""
     ),
     "changed": words(
         """added removed fixed implemented migrated replaced updated rewritten refactored merged deleted ported wired
         renamed addressed built written tested documented reviewed revisited retired cleaned decided investigated"""
     ),
+    "edited": words(
+        """added removed deleted renamed moved migrated upgraded bumped updated refactored rewritten replaced
+        completed implemented shipped merged reverted dropped"""
+    ),
+    "order": IMPERATIVES,
+    "severity": words("critical major moderate minor high medium low bug nit"),
+    "lack": words("no not zero only missing lacks lack without hardcoded unused orphaned ignores broken"),
+    "progress": words("focus status state priority priorities phase sprint milestone goal"),
     "series": words(
         """migration migrations version release tag adr rfc commit revision schema build sprint phase milestone ticket
         issue pr story episode chapter post iteration round task id number baseline"""
@@ -95,10 +105,10 @@ CLASSES = {
         pushed committed installed configured restored patched corrected improved extended expanded reorganized
         reorganised restructured redesigned rebuilt integrated resolved addressed applied enabled disabled adjusted
         tweaked documented generated regenerated uploaded exported imported synced seeded scaffolded polished trimmed
-        reduced increased raised lowered unified standardized hardened optimized eliminated swapped made ran
-        reviewed approved explored investigated audited tested re-ran reran checked archived retired
-        rewritten rewired reordered redeployed
-        rendered produced retitled repaired relocated reformatted tightened capped pruned purged backfilled stripped
-        drafted prototyped finalized rebased squashed tagged closed opened filed wrapped threaded hooked"""
+        reduced increased raised lowered unified standardized hardened optimized eliminated swapped made ran reviewed
+        approved explored investigated audited tested re-ran reran checked archived retired rewritten rewired
+        reordered redeployed rendered produced retitled repaired relocated reformatted tightened capped pruned purged
+        backfilled stripped written performed recreated redid analyzed analysed diagnosed drafted prototyped finalized
+        rebased squashed tagged closed opened filed wrapped threaded hooked"""
     ),
 }

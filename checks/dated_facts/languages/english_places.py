@@ -1,0 +1,123 @@
+"""What a heading, a column or a template says of the blocks it holds. The notation is explained in `phrases.py`."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+Section = Literal["open work", "gaps", "open points", "status", "findings", "work done", "examples", "lasting"]
+HEADINGS: dict[Section, str] = {
+    "examples": """
+        example|examples|template|templates|anti-patterns|glossary|legend
+        ^ bad|good|wrong $|:
+    """,
+    "work done": """
+        ^ recent|completed changes|work|updates|epics|stories|tasks|features|phases
+        ^ completed|done|shipped|accomplished|accomplishments|changelog $|:
+        what was|we|i done|did|@work
+        ^ what changed|shipped|landed
+        ^ @work $|:
+        changes|work|fix|fixes made|done|completed|applied
+        bugs|issues|gap|gaps … fixed|closed|resolved|addressed
+        files|tests|coverage changed|fixed|modified|touched|created|added|updated
+        changes|change|session|work summary
+    """,
+    "open work": """
+        ^ immediate|suggested|recommended? next steps|step|up|actions|tasks|session $|:
+        ^ todo|todos|to-do|wip|backlog|blockers|next|remaining|outstanding|pending list? $|:
+        ^ in progress|flight $|:
+        ^ work in progress $|:
+        ^ to do $|:
+        ^ up next $|:
+        ^ what is still? open|outstanding|pending|unfinished $|:
+        ^ still open|outstanding|pending $|:
+        ^ what remains $|:|to
+        ^ what is next|left|remaining|missing $|:|to
+        ^ still|left to do|build $|:
+        ^ open|remaining|outstanding|pending|unfinished|active|current work|items|tasks|todos|prs|bugs|blockers $|:
+        ^ open|remaining|outstanding|pending follow-ups $|:
+        ^ current focus|sprint|priorities|task $|:
+        ^ not yet @done $|:
+    """,
+    "gaps": """
+        gaps $|:|and|found|identified
+        ^ known|open|remaining gap
+        ^ missing … keys|features|tests|docs|pieces $
+        ^ critical|still? missing $|:|features|pieces|functionality|tests|coverage|items|from
+        not yet
+        not implemented|done|started|working
+        zero|no coverage|tests
+        open|minor|major|critical|remaining|outstanding issues|bugs|problems $|:
+        ^ <n>? @severity|gap <n>? :|— … … @lack
+    """,
+    "open points": """
+        known|open|remaining|outstanding issues|bugs|questions|findings|decisions|threads $|:
+        ^ open|planned|deferred|upcoming|roadmap|follow-ups|unresolved|recommendations $|:|features|work
+        ^ future work|improvements|enhancements|plans
+        tech|technical debt
+        ^ priority recommendation|recommendations
+        ^ high|medium|low priority
+        ^ p0|p1|p2|p3
+        quick wins
+        top priorities
+        action|refinement|follow-up items
+        next session|sessions|sprint|release
+        need|needs to be @changed
+        ( pending|open|unfixed|wip|todo|planned )
+        in progress
+        still open
+        not fixed|addressed
+        do later
+        improvement opportunities|ideas
+    """,
+    "lasting": """
+        checklist|checklists|criteria|benefits|pros|cons|advantages|rules|conventions|principles
+        lesson|lessons|gotchas|pitfalls|pattern|patterns|anti-pattern|common|recurring
+    """,
+    "status": """
+        ^ status|progress $|:
+        current|project|implementation|test|build|migration|release|deployment|overall … status|progress $|:
+        epic|phase|sprint|story|feature|pr|<ref> status|progress $|:
+        current … state|situation|phase $|:
+        ^ last|latest|current session $|:
+        as of <date>|@month
+        where things|we stand|stands|are|left
+    """,
+    "findings": """
+        findings|audit|assessment|exploration|investigation|observations|gap|gaps|roadmap|backlog
+        issues|bugs|problems found|blocking|$
+        review (|of|<date>
+        status $|:
+        ^ <n>? major|moderate|minor|bug <ref>|<n>? :|—
+    """,
+}
+"""What a heading, or the line that introduces a list, says of the blocks below it. The first that fits counts."""
+
+LACKS = frozenset("no missing lack lacks zero without".split())
+WANTING = frozenset(
+    "should need needs could broken incorrect wrong ignores unused hardcoded duplicated inconsistent".split()
+)
+"""Under a heading about gaps, these mark a block as a complaint or a proposal and not background."""
+
+PROGRESS = frozenset(
+    """<percent> <date> <ref> status done complete completed published scheduled deployed merged live shipped
+    implemented passing failing started open ready active""".split()
+)
+"""Under a heading about status, these mark a block as a report of progress and not a description."""
+
+PLACEHOLDERS = frozenset(
+    {
+        "none yet",
+        "nothing yet",
+        "nothing here yet",
+        "no entries yet",
+        "no notes yet",
+        "no memories yet",
+        "no topics yet",
+    }
+)
+"""What a template says where nothing has been written. The first real entry replaces it."""
+
+LOG_HEADINGS = frozenset("checkpoint session sessions log entry journal diary standup handoff retro snapshot".split())
+"""With a date, one of these makes a heading that of a record."""
+PROVENANCE_COLUMNS = frozenset("source sources evidence verified added author owner recorded provenance seen".split())
+EXPIRY_COLUMNS = frozenset("recheck expires expiry until revisit".split())
