@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import os
 import time
 import zlib
 from pathlib import Path
@@ -35,6 +36,24 @@ class Cache:
     def put(self, kind: str, blob: str, value: object) -> None:
         data = json.dumps(value, separators=(",", ":")).encode()
         self._added.setdefault(kind, []).append(b"\n%b %08x %b" % (blob.encode(), zlib.crc32(data), data))
+
+    def whole(self, name: str) -> bytes | None:
+        """A value about many files, of which only the last is kept."""
+        try:
+            data = self._whole_file(name).read_bytes()
+        except OSError:
+            return None
+        value = data[8:]
+        return value if data[:8] == b"%08x" % zlib.crc32(value, zlib.crc32(os.fsencode(name))) else None
+
+    def replace(self, name: str, value: bytes) -> None:
+        """Two writers at once may leave a mixture, which fails the checksum and is a miss."""
+        with contextlib.suppress(OSError):
+            self._folder.mkdir(parents=True, exist_ok=True)
+            self._whole_file(name).write_bytes(b"%08x" % zlib.crc32(value, zlib.crc32(os.fsencode(name))) + value)
+
+    def _whole_file(self, name: str) -> Path:
+        return self._file(f"whole-{zlib.crc32(os.fsencode(name)):08x}")
 
     def save(self) -> None:
         if not self._added:

@@ -60,6 +60,7 @@ class Document:
         self.path = path
         self._tree, self._screen, self._cache = tree, screen, cache
         self._remembered: dict[str, Any] = {}
+        self._may_be_kept = True
 
     def __repr__(self) -> str:
         return f"Document({self.path!r})"
@@ -173,6 +174,16 @@ class Document:
         """Like `error`, without parsing a document only to find out."""
         return bool(self._loaded[1] or ("_parsed" in vars(self) and self.error))
 
+    @property
+    def cache(self) -> Cache | None:
+        return self._cache
+
+    @property
+    def identity(self) -> str:
+        """Stands for its path and content in the cache. Empty once `remember` has found that it must not be kept."""
+        blob = self._tree.blob(self.path)
+        return blob + self.path if blob and self._may_be_kept else ""
+
     def remember(self, kind: str, compute: Callable[[Document], T]) -> T:
         """A value that follows from the content alone (not the path), kept between runs.
 
@@ -185,6 +196,8 @@ class Document:
                 value = compute(self)
                 if self._cache and blob and not self.secrets and not self._is_known_unreadable():
                     self._cache.put(kind, blob, value)
+                else:
+                    self._may_be_kept = False
             self._remembered[kind] = value
         return cast(T, self._remembered[kind])
 
