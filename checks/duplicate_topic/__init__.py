@@ -10,34 +10,48 @@ from memtend.checks.context import Context
 from memtend.checks.duplicate_topic import kinship
 from memtend.checks.duplicate_topic.identity import contradictions
 from memtend.checks.duplicate_topic.overlap import Corpus, Overlap
-from memtend.checks.duplicate_topic.profile import label_terms, profile, said
+from memtend.checks.duplicate_topic.profile import corpus_of, label_terms
 from memtend.checks.duplicate_topic.rules import CONTRADICTORY, DUPLICATE_TOPIC
-from memtend.checks.rule import Finding, excerpt
+from memtend.checks.rule import Finding
 from memtend.store.document import Document
 from memtend.store.model import Store
 from memtend.store.paths import within
-from memtend.store.terms import spellings
 
 RULES = (DUPLICATE_TOPIC, CONTRADICTORY)
 
-# Thresholds on the share of a topic's terms that another holds beyond chance. Two authors choose the same word
-# about two times in three, so a third of the terms stands for half of what is said.
-_DOUBTFUL = 0.24
-_SAME_GROUND = 0.29
-_SAME_GROUND_LATER = 0.33
+# Likeness is the share of a topic's terms that another holds beyond chance, and a bonus where the two names and
+# descriptions agree. Two authors choose the same word about two times in three, so 0.38 is about half of what is said.
+_LABEL_BONUS = 0.3
+_DOUBTFUL = 0.31
+_SAME_GROUND = 0.38
+_DOUBTFUL_LATER = 0.45
 """Topics that have stood side by side have grown together, and are dearer to merge."""
+# These are shares without the bonus.
+_SOME_TEXT = 0.22
+_BEYOND_DOUBT = 0.45
+"""It blocks in every mode, and nothing less blocks a whole-store run: what a commit let in must not fail CI."""
 _SAME_TEXT = 0.6
-_SAME_SUBJECT = 0.2
-"""The least share of a topic's name and description that its original holds."""
 _COPY = 0.9
 """At this share, between topics of like length, chance is no excuse: it only means that there are more copies."""
+_SAME_SUBJECT = 0.2
+"""The least share of a topic's name and description that its original holds."""
 _MIN_SHARED_TERMS = 5
-_EVIDENCE_TERMS = 6
+_ONE_SENTENCE = 12
+"""So few shared terms may be a stock sentence. The original must then hold more of the name and description."""
+_SAME_SUBJECT_IN_ONE_SENTENCE = 0.3
+
+
+class LookAlike(NamedTuple):
+    position: int
+    overlap: Overlap
+    strength: float
+    """The share beyond chance and noise."""
+    likeness: float
 
 
 class Match(NamedTuple):
     original: Document
-    overlap: Overlap
+    alike: LookAlike
     blocks: bool
 
 
@@ -47,51 +61,60 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
     if not subjects or len(store.topics) < 2:
         return
     yield from contradictions(store, subjects, added)
-    positions = {topic.path: position for position, topic in enumerate(store.topics)}
-    measured = [positions[topic.path] for topic in subjects]
-    corpus = Corpus([profile(topic, store.layout) for topic in store.topics], measured if context.change else None)
-    for topic, position in zip(subjects, measured, strict=True):
-        matches = _matches(store, context, corpus, position)
-        if best := max(matches, key=lambda match: (match.blocks, match.overlap.excess), default=None):
-            yield _finding(store, topic, best)
+    corpus, judged = corpus_of(store), set(subjects)
+    for position, topic in enumerate(store.topics):
+        if topic in judged and (matches := list(_matches(store, context, corpus, position))):
+            yield _finding(store, corpus, topic, max(matches, key=lambda match: (match.blocks, match.alike.likeness)))
 
 
 def _matches(store: Store, context: Context, corpus: Corpus, position: int) -> Iterator[Match]:
     topic, change = store.topics[position], context.change
-    for candidate, overlap, strength in _look_alikes(corpus, position, topic):
-        other = store.topics[candidate]
+    for alike in _look_alikes(store.topics, corpus, position):
+        if alike.likeness < (_DOUBTFUL if change else _DOUBTFUL_LATER):
+            continue
+        other = store.topics[alike.position]
         is_as_old = not change or other.path in change.added
-        if is_as_old and (kinship.is_excused(other) or _says_more(store.topics, corpus, position, candidate, overlap)):
+        if is_as_old and (
+            kinship.is_excused(other) or _says_more(store.topics, corpus, position, alike.position, alike.overlap)
+        ):
             continue
         if kinship.declared_separate(store, topic, other) or kinship.in_one_series(topic, other):
             continue
-        if strength >= _SAME_TEXT:
-            yield Match(other, overlap, blocks=True)
-        elif kinship.linked(store, topic, other):
-            continue
-        elif change:
-            # An author who writes to both in one change has seen both, and is only told.
-            yield Match(other, overlap, blocks=strength >= _SAME_GROUND and other.path not in (context.focus or ()))
-        elif strength >= _SAME_GROUND_LATER:
-            yield Match(other, overlap, blocks=True)
+        if alike.strength >= _SAME_TEXT or not kinship.linked(store, topic, other):
+            # An author who writes to both in one change has seen both.
+            is_unseen = bool(change) and other.path not in (context.focus or ())
+            blocks = alike.strength >= _BEYOND_DOUBT or (is_unseen and alike.likeness >= _SAME_GROUND)
+            yield Match(other, alike, blocks)
 
 
-def _look_alikes(corpus: Corpus, position: int, topic: Document) -> Iterator[tuple[int, Overlap, float]]:
-    """Each with the strength that the thresholds apply to."""
+def _look_alikes(topics: Sequence[Document], corpus: Corpus, position: int) -> Iterator[LookAlike]:
     for candidate in corpus.candidates(position):
-        overlap = corpus.overlap(position, candidate, at_least=_DOUBTFUL + corpus.noise)
+        overlap = corpus.overlap(position, candidate, at_least=_SOME_TEXT + corpus.noise)
         if not overlap or len(overlap.shared) < _MIN_SHARED_TERMS:
             continue
-        is_copy = overlap.share >= _COPY and corpus.size(candidate) * _COPY <= corpus.size(position)
+        is_copy = overlap.share >= _COPY and corpus.sizes[candidate] * _COPY <= corpus.sizes[position]
         strength = 1.0 if is_copy else overlap.excess - corpus.noise
-        if strength >= _SAME_TEXT or (strength >= _DOUBTFUL and _has_its_subject(corpus, topic, overlap)):
-            yield candidate, overlap, strength
+        if strength >= _SOME_TEXT and _has_its_subject(corpus, topics[position], overlap, strength):
+            agreement = _label_agreement(topics[position], topics[candidate])
+            likeness = strength + _LABEL_BONUS * (strength if agreement is None else agreement)
+            yield LookAlike(candidate, overlap, strength, likeness)
 
 
-def _has_its_subject(corpus: Corpus, topic: Document, overlap: Overlap) -> bool:
+def _has_its_subject(corpus: Corpus, topic: Document, overlap: Overlap, strength: float) -> bool:
     """Two notes may share their phrasing and their examples, and still be about two things."""
+    if len(overlap.shared) < _ONE_SENTENCE:
+        least = _SAME_SUBJECT_IN_ONE_SENTENCE
+    else:
+        least = 0 if strength >= _SAME_TEXT else _SAME_SUBJECT
     label = label_terms(topic)
-    return corpus.weight(label.intersection(overlap.shared)) >= _SAME_SUBJECT * corpus.weight(label)
+    return corpus.weight(label & overlap.shared) >= least * corpus.weight(label)
+
+
+def _label_agreement(topic: Document, other: Document) -> float | None:
+    """Other facts about the same code share its names, but are summed up in other words. None without descriptions."""
+    if not (topic.outline.description and other.outline.description and (label := label_terms(topic))):
+        return None
+    return len(label & label_terms(other)) / len(label)
 
 
 def _says_more(topics: Sequence[Document], corpus: Corpus, one: int, other: int, overlap: Overlap) -> bool:
@@ -101,14 +124,13 @@ def _says_more(topics: Sequence[Document], corpus: Corpus, one: int, other: int,
     return back is not None and (overlap.excess, len(mine), mine) < (back.excess, len(theirs), theirs)
 
 
-def _finding(store: Store, topic: Document, match: Match) -> Finding:
-    original, written = match.original, spellings(said(topic, store.layout))
-    evidence = [excerpt(written[term], 40) for term in match.overlap.shared if term in written][:_EVIDENCE_TERMS]
-    message = (
-        f"{original.path} {'already covers' if match.blocks else 'may already cover'} this: "
-        f"it has {match.overlap.share:.0%} of this topic's telling words, such as {', '.join(evidence)}"
-    )
-    hint = f"Add what is new to {original.path} and remove this file. If it is another subject, add "
+def _finding(store: Store, corpus: Corpus, topic: Document, match: Match) -> Finding:
+    from memtend.checks.duplicate_topic.evidence import evidence
+
+    original = match.original
+    verdict = "already covers" if match.blocks else "may already cover"
+    message = f"{original.path} {verdict} this: {evidence(corpus, store.layout, topic, original, match.alike.overlap)}"
+    hint = f"Add what is new to {original.path}, or correct it, and remove this file. If it is another subject, add "
     if topic.header.present and store.layout.allows_extra_keys:
         hint += f"`separate_from: [{_reference(store, original)}]` to its frontmatter."
     else:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from memtend.checks.duplicate_topic.kinship import declared_separate, is_named
@@ -10,6 +12,7 @@ from memtend.checks.duplicate_topic.rules import CONTRADICTORY
 from memtend.checks.rule import Finding, excerpt
 from memtend.store.document import Document
 from memtend.store.model import Store
+from memtend.store.postings import Postings
 from memtend.store.resolver import name_key
 
 _ANYWHERE = ("id", "card_id", "topic", "aliases")
@@ -28,16 +31,22 @@ class Claim(NamedTuple):
 def contradictions(store: Store, subjects: Sequence[Document], added: frozenset[str]) -> Iterator[Finding]:
     """The later of two topics is reported: the one that a change adds, or else the second by path."""
     is_global = store.layout.unique_names
-    folders = {topic.folder for topic in subjects}
-    owners: dict[tuple[str, str], Document] = {}
-    for topic in sorted(store.topics, key=lambda topic: topic.path in added):
-        if is_global or topic.folder in folders:
-            for name in _names(topic, is_global):
-                owners.setdefault(("" if is_global else topic.folder, name), topic)
+    scopes: dict[str | None, list[Document]] = defaultdict(list)
+    for topic in store.topics:
+        scopes[None if is_global else topic.folder].append(topic)
+
+    @cache
+    def holders(folder: str | None) -> Postings:
+        return Postings(scopes[folder], f"names in {folder} of {store.root}", lambda topic: _names(topic, is_global))
+
+    @cache
+    def owner_of(folder: str | None, name: str) -> Document:
+        return min(map(scopes[folder].__getitem__, holders(folder)[name]), key=lambda topic: topic.path in added)
+
     for topic in subjects:
         yield from _declared(store, topic)
         for claim in [*_claims(topic, is_global), *([Claim("file name", topic.stem, 1)] if is_global else [])]:
-            owner = owners["" if is_global else topic.folder, name_key(claim.value)]
+            owner = owner_of(None if is_global else topic.folder, name_key(claim.value))
             if owner is not topic and (is_global or not declared_separate(store, topic, owner)):
                 message = f"its {claim.kind} “{excerpt(claim.value, 50)}” also names {owner.path}"
                 hint = f"If both are on one subject, merge this into {owner.path}. If not, change its {claim.kind}."
@@ -48,7 +57,7 @@ def contradictions(store: Store, subjects: Sequence[Document], added: frozenset[
 def _names(topic: Document, is_global: bool) -> list[str]:
     kind = "global-names" if is_global else "names"
     declared = topic.remember(kind, lambda _: [name_key(claim.value) for claim in _claims(topic, is_global)])
-    return [*declared, name_key(topic.stem)] if is_global else declared
+    return list(dict.fromkeys([*declared, name_key(topic.stem)] if is_global else declared))
 
 
 def _claims(topic: Document, is_global: bool) -> Iterator[Claim]:

@@ -12,7 +12,6 @@ from memtend.store.paths import within
 from memtend.store.resolver import name_key
 from memtend.store.terms import words
 
-_NUMBER = re.compile(r"\d+")
 _SUBJECT_MENTIONS = 3
 """A word of a file name is the topic's subject if its name, description and body use it this often."""
 
@@ -41,7 +40,7 @@ def in_one_series(one: Document, other: Document) -> bool:
 
 def _numbered_apart(one: Document, other: Document) -> bool:
     """Each has a number of its own in its name: `protocol-v2` and `protocol-v3`, but not `deploy` and `deploy-2`."""
-    mine, theirs = (set(_NUMBER.findall(" ".join(_numbered_words(topic)))) for topic in (one, other))
+    mine, theirs = (set(re.findall(r"\d+", " ".join(_numbered_words(topic)))) for topic in (one, other))
     return bool(mine - theirs and theirs - mine)
 
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
-_PROBE_BUDGET = 400
+_PROBE_BUDGET = 300
 """How many holders of a topic's rarest terms are visited to find its candidates. This bounds the cost of a topic."""
 _MIN_PROBES = 10
 _CANDIDATES = 12
@@ -23,8 +25,7 @@ class Overlap(NamedTuple):
     """How much of the topic's terms the other holds, by weight, from 0 to 1."""
     chance: float
     """The share that any topic of the other's length would hold, for being written about the same project."""
-    shared: Sequence[str]
-    """Rarest first."""
+    shared: frozenset[str]
 
     @property
     def excess(self) -> float:
@@ -32,67 +33,58 @@ class Overlap(NamedTuple):
 
 
 class Corpus:
-    """The topics of a store, by their positions. Each is given as its distinct terms with spaces between."""
+    """The topics of a store, by their positions."""
 
-    def __init__(self, profiles: Sequence[str], subjects: Sequence[int] | None = None) -> None:
-        """With `subjects`, only those topics can be measured, and only their terms are indexed."""
-        self._profiles = profiles
-        self._sizes = [profile.count(" ") + 1 for profile in profiles]
-        self._total = sum(self._sizes)
-        wanted = None if subjects is None else {term for subject in subjects for term in self.terms(subject)}
-        self._holders: dict[str, list[int]] = defaultdict(list)
-        for position, profile in enumerate(profiles):
-            for term in profile.split() if wanted is None else wanted.intersection(profile.split()):
-                self._holders[term].append(position)
-        # A term that only the measured topic holds weighs no more than one that it shares with one other.
-        self._weights = {
-            term: math.log((len(profiles) + 1) / (max(len(holders), 2) - 0.5))
-            for term, holders in self._holders.items()
-        }
+    def __init__(
+        self, terms: Callable[[int], Sequence[str]], holders: Mapping[str, Sequence[int]], sizes: Sequence[int]
+    ) -> None:
+        """The distinct `terms` of a topic, the `holders` of a term, and how many terms each topic has."""
+        self._terms, self._holders, self.sizes = terms, holders, sizes
+        self._total = sum(sizes)
+        self.rarity = cache(self._rarity)
+        # The overlap that `chance` cannot account for: a few topics do not show which words are common, and among
+        # thousands one is bound to be alike by luck.
+        crowding = math.log10(max(len(sizes) / _CROWD, 1))
+        self.noise = _NOISE_OF_A_PAIR / max(len(sizes) - 1, 1) + _NOISE_OF_A_CROWD * crowding
 
-    @property
-    def noise(self) -> float:
-        """The overlap that `chance` cannot account for.
+    def _rarity(self, term: str) -> float:
+        """A term that only the measured topic holds weighs no more than one that it shares with one other.
 
-        A few topics do not show which words are common, and among thousands one is bound to be alike by luck.
+        The root keeps a few rare names from deciding alone: other facts about the same code share those too.
         """
-        topics = len(self._profiles)
-        return _NOISE_OF_A_PAIR / max(topics - 1, 1) + _NOISE_OF_A_CROWD * math.log10(max(topics / _CROWD, 1))
+        return math.sqrt(math.log((len(self.sizes) + 1) / (max(len(self._holders[term]), 2) - 0.5)))
 
     def weight(self, terms: Iterable[str]) -> float:
-        return sum(map(self._weights.__getitem__, sorted(terms)))
+        return math.fsum(map(self.rarity, terms))  # Unlike `sum`, the same in any order.
 
-    def terms(self, topic: int) -> list[str]:
-        return self._profiles[topic].split()
-
-    def size(self, topic: int) -> int:
-        return self._sizes[topic]
-
-    def candidates(self, topic: int) -> Iterator[int]:
+    def candidates(self, topic: int) -> list[int]:
         """The few topics that hold most of its rarest terms. An original cannot lack them."""
-        votes: Counter[int] = Counter()
-        probes = visited = 0
-        for holders in sorted(map(self._holders.__getitem__, self.terms(topic)), key=len):
-            if visited > _PROBE_BUDGET and probes >= _MIN_PROBES:
+        probes: list[Sequence[int]] = []
+        visited = 0
+        for holders in sorted(map(self._holders.__getitem__, self._terms(topic)), key=len):
+            if visited > _PROBE_BUDGET and len(probes) >= _MIN_PROBES:
                 break
             if len(holders) > 1:
-                votes.update(holders[:_PROBE_BUDGET])
-                probes, visited = probes + 1, visited + len(holders)
+                probes.append(holders[:_PROBE_BUDGET])
+                visited += len(holders)
+        votes = Counter(chain.from_iterable(probes))
         del votes[topic]
-        enough = _MIN_PROBE_SHARE * probes
-        if max(votes.values(), default=0) >= enough:  # Most topics have no candidate, and this is quicker to learn.
-            yield from (other for other, count in votes.most_common(_CANDIDATES) if count >= enough)
+        enough = math.ceil(_MIN_PROBE_SHARE * len(probes))
+        if max(votes.values(), default=0) < enough:  # Most topics have no candidate, and this is quicker to learn.
+            return []
+        likely = [other for other, count in votes.items() if count >= enough]
+        return sorted(likely, key=votes.__getitem__, reverse=True)[:_CANDIDATES]
 
     def overlap(self, topic: int, other: int, at_least: float = 0.0) -> Overlap | None:
         """None if the share is below `at_least`."""
-        own, weight = self.terms(topic), self._weights.__getitem__
-        shared = sorted(set(own).intersection(self.terms(other)))
-        whole = sum(map(weight, own))
-        if not shared or (share := sum(map(weight, shared)) / whole) < at_least:
+        own = self._terms(topic)
+        shared, whole = frozenset(own).intersection(self._terms(other)), self.weight(own)
+        if not shared or (share := self.weight(shared) / whole) < at_least:
             return None
         # The other's length, in units of all the remaining topics together.
-        length = self._sizes[other] / max(self._total - self._sizes[other] - self._sizes[topic], 1)
-        held = set(shared)
-        elsewhere = ((term, len(self._holders[term]) - 1 - (term in held)) for term in own)
-        chance = sum(weight(term) * (1 - math.exp(-count * length)) for term, count in elsewhere) / whole
-        return Overlap(share, chance, sorted(shared, key=weight, reverse=True))
+        length = self.sizes[other] / max(self._total - self.sizes[other] - self.sizes[topic], 1)
+        chance = 0.0
+        for term in own:
+            elsewhere = len(self._holders[term]) - 1 - (term in shared)
+            chance += self.rarity(term) * (1 - math.exp(-elsewhere * length)) / whole
+        return Overlap(share, chance, shared)

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+import unicodedata
 from functools import cache, lru_cache
 
-from memtend.store.terms import without_accents, words
+from memtend.store.terms import opening, words
 from memtend.store.word_lists import read_lists
 
-_BY_STEM = ("filler", "padding", "everyday", "recorded", "authors", "agents", "months", "calendar")
-_OPENING = 2
-"""A word and its stem open with this many letters in common."""
+_BY_STEM = ("filler", "padding", "everyday", "recorded", "authors", "agents", "months", "calendar", "synonyms")
+_OPENING = 4
 _FIRST_UNSPACED = "\u2e80"
 """Chinese, Japanese and Korean come after it in Unicode, and the lists' other scripts before."""
 
 
 @lru_cache(1 << 16)
 def lists_with(stem: str) -> frozenset[str]:
-    return frozenset(name for name, other in _stems(stem[:_OPENING]) if other == stem)
+    return frozenset(name for name, other in _stems(opening(stem)[:_OPENING]) if other == stem)
 
 
 @cache
@@ -45,19 +44,23 @@ def synonyms() -> list[list[str]]:
 
 
 @cache
-def _stems(opening: str) -> list[tuple[str, str]]:
-    """Stemming all the lists would take longer than the rest of the check of a commit."""
-    return [(name, stem) for name, entry in _by_opening().get(opening, ()) for stem in words(entry)]
+def _stems(start: str) -> list[tuple[str, str]]:
+    """Of the entries that start so. Stemming all would take longer than the rest of the check of a commit."""
+    return [
+        (name, stem)
+        for name, text in _searchable(start.isascii())
+        for rest in text.split(f" {start}")[1:]
+        for stem in words(start + rest.partition(" ")[0])
+    ]
 
 
 @cache
-def _by_opening() -> dict[str, list[tuple[str, str]]]:
-    entries = defaultdict(list)
-    for name in _BY_STEM:
-        for entry in _lists()[name].split():
-            if entry < _FIRST_UNSPACED:
-                entries[without_accents(entry[:_OPENING])].append((name, entry))
-    return entries
+def _searchable(as_ascii: bool) -> list[tuple[str, str]]:
+    """Stems have no accents, so an entry is found without its own."""
+    texts = [(name, _lists()[name]) for name in _BY_STEM]
+    if not as_ascii:
+        return texts
+    return [(name, unicodedata.normalize("NFD", text).encode("ascii", "ignore").decode()) for name, text in texts]
 
 
 @cache

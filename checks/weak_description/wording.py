@@ -7,12 +7,13 @@ from itertools import pairwise
 from typing import Literal
 
 from memtend.checks.weak_description.vocabulary import lists_with, phrases, spelled, synonyms, unspaced
-from memtend.store.terms import is_unspaced, terms, words
+from memtend.store.terms import is_unspaced, words
 
 Weakness = Literal["placeholder", "filler", "provenance", "name", "vague"]
 
 _READ_CHARACTERS = 600
 _STEM_OPENING = 4
+_NAME_OPENING = 3
 _SIGNATURE_WORDS = 2
 """Room for the name of a person or a tool in "Recorded by … on 3 May"."""
 _EMPTY = ("filler", "padding")
@@ -77,13 +78,13 @@ def _plainly_tells(text: str, name: str) -> bool:
     """It has more words of its own than any weak line can. This settles most lines, at little cost."""
     if not text.isascii():
         text = " ".join(filter(str.isascii, text.split()))
-    name, own = name.casefold(), set()
-    for term in terms(text):
-        if term.isalpha() and term[:_STEM_OPENING] not in name and not lists_with(term):
-            own.add(term)
-            if len(own) > _SIGNATURE_WORDS:
-                return True
-    return False
+    name, own, room = name.casefold(), set(), 1
+    for word in words(text):
+        if lists := lists_with(word):
+            room = _SIGNATURE_WORDS if "recorded" in lists else room
+        elif word[:_NAME_OPENING] not in name and word.isalpha():
+            own.add(word)
+    return len(own) > room
 
 
 def _is_provenance(lowered: str, other_words: int) -> bool:

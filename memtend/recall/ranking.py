@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from memtend.gate.snapshot import Snapshot
@@ -14,7 +14,7 @@ from memtend.store.entries import entries
 from memtend.store.model import Store
 from memtend.store.paths import within
 from memtend.store.prose import body_text
-from memtend.store.terms import search_terms, terms
+from memtend.store.terms import search_terms, term_counter, terms
 
 Scope = tuple[str, Snapshot]
 """A label to show, such as "project", and the stores behind it."""
@@ -27,10 +27,15 @@ _LABEL_MENTIONS = 3
 _INDEX_FACTOR = 0.6
 """An index touches every subject, and its reader has loaded it already."""
 # A match is confident if it is worth this many words that no other note has, or holds nearly all of the question.
-_CONFIDENT_WORDS = 1.15
+_CONFIDENT_WORDS = 1.05
 _CONFIDENT_SHARE = 0.8
-_LACKS_A_NAME = 0.5
+_PASSAGE_PART = 1 / 3
+"""How much of that worth comes from its best paragraph: words that lie scattered over a note match by chance."""
+_LACKS_A_NAME = 0.75
 """How much more it must be worth if it lacks a name that was asked about: "Does it run on Solaris?"."""
+_READ_IN_FULL = 300
+"""Of more notes than this, only those that a rough count ranks highest are parsed and scored."""
+_LENGTH_SAMPLE = 100
 _NAME = re.compile(r"(?<=[^.?!:] )[a-z]*[A-Z][A-Za-z]+")
 """A capital that no sentence start explains."""
 
@@ -66,47 +71,97 @@ class Ranking:
     unreadable: Sequence[Document]
 
 
+@dataclass(frozen=True)
+class _Listing:
+    """A store, and what its indexes say."""
+
+    scope: Scope
+    store: Store
+    hooks: Mapping[str | None, list[str]]
+    """By the path of the note that they describe."""
+    pointers: Mapping[str, set[int]]
+    """The lines of each index that only point to a note."""
+
+    @classmethod
+    def of(cls, scope: Scope, store: Store) -> _Listing:
+        hooks: dict[str | None, list[str]] = defaultdict(list)
+        pointers: dict[str, set[int]] = defaultdict(set)
+        for index in store.indexes:
+            for entry in entries(store, index):
+                if entry.stands_alone:
+                    hooks[entry.path].append(entry.hook)
+                    pointers[index.path].update(range(entry.line, entry.end_line + 1))
+        return cls(scope, store, hooks, pointers)
+
+    def label(self, note: Document) -> str:
+        """What is known of a note without opening it."""
+        is_index = self.store.roles[note.path] == "index"
+        name = "" if is_index else within(note.path, self.store.topic_folder).rpartition(".")[0]
+        return " ".join([*self.hooks.get(note.path, ()), name])
+
+
 def rank(question: str, scopes: Sequence[Scope]) -> Ranking:
     asked = list(dict.fromkeys(search_terms(question)))
-    notes = [note for scope in scopes for store in scope[1].stores for note in _notes(scope, store, frozenset(asked))]
-    holders = Counter(term for note in notes for term in note.matched)
-    weights = {term: _rarity(holders[term], len(notes)) for term in asked}
-    usual_length = max(sum(note.length for note in notes) / max(len(notes), 1), 1)
+    listings = [_Listing.of(scope, store) for scope in scopes for store in scope[1].stores]
+    searched = sum(len(listing.store.notes) for listing in listings)
+    if searched > _READ_IN_FULL:
+        chosen, holders, usual_length = _shortlist(listings, asked)
+        notes = [_note(listing, document, frozenset(asked)) for listing, document in chosen]
+    else:
+        notes = [_note(each, document, frozenset(asked)) for each in listings for document in each.store.notes]
+        holders = Counter(term for note in notes for term in note.matched)
+        usual_length = max(sum(note.length for note in notes) / max(searched, 1), 1)
+    weights = {term: _rarity(holders[term], searched) for term in asked}
     scored = [(note, _score(note, weights, usual_length)) for note in notes if note.matched]
     scored.sort(key=lambda pair: -pair[1])  # Stable: of equals, the earlier scope and path comes first.
-    confident = bool(scored) and _is_confident(question, *scored[0], weights, len(notes))
+    confident = bool(scored) and _is_confident(question, *scored[0], weights, searched)
     # Asking for the error parses the Markdown, and a note that has text was searched whether it parses or not.
-    unreadable = [note.document for note in notes if not note.document.text and note.document.error]
-    return Ranking(scored, weights, confident, len(notes), unreadable)
+    unreadable = [note for each in listings for note in each.store.notes if not note.source.text and note.error]
+    return Ranking(scored, weights, confident, searched, unreadable)
 
 
-def _notes(scope: Scope, store: Store, asked: frozenset[str]) -> Iterator[Note]:
-    hooks: dict[str | None, list[str]] = defaultdict(list)
-    pointers: dict[str, set[int]] = defaultdict(set)
-    for index in store.indexes:
-        for entry in entries(store, index):
-            if entry.stands_alone:
-                hooks[entry.path].append(entry.hook)
-                pointers[index.path].update(range(entry.line, entry.end_line + 1))
-    for document in store.notes:
-        body, outline = body_text(document, store.layout), document.outline
-        if document.path in pointers:
-            lines = enumerate(body.split("\n"), 1)
-            body = "\n".join("" if number in pointers[document.path] else line for number, line in lines)
-        label = [outline.name, outline.description, *outline.aliases, *hooks[document.path], _title(body)]
-        if store.roles[document.path] != "index":
-            label.append(within(document.path, store.topic_folder).rpartition(".")[0])
-        body_terms = search_terms(body)
-        yield Note(
-            *scope,
-            store,
-            document,
-            description=outline.description or next(iter(hooks[document.path]), ""),
-            body=body,
-            in_label=asked.intersection(search_terms(" ".join(label))),
-            in_body=Counter(filter(asked.__contains__, body_terms)),
-            length=len(body_terms),
-        )
+def _note(listing: _Listing, document: Document, asked: frozenset[str]) -> Note:
+    store, hooks = listing.store, listing.hooks.get(document.path, [])
+    body, outline = body_text(document, store.layout), document.outline
+    if pointers := listing.pointers.get(document.path):
+        body = "\n".join("" if number in pointers else line for number, line in enumerate(body.split("\n"), 1))
+    label = [outline.name, outline.description, *outline.aliases, _title(body), listing.label(document)]
+    body_terms = search_terms(body)
+    return Note(
+        *listing.scope,
+        store,
+        document,
+        description=outline.description or next(iter(hooks), ""),
+        body=body,
+        in_label=asked.intersection(search_terms(" ".join(label))),
+        in_body=Counter(filter(asked.__contains__, body_terms)),
+        length=len(body_terms),
+    )
+
+
+def _shortlist(
+    listings: Sequence[_Listing], asked: Sequence[str]
+) -> tuple[list[tuple[_Listing, Document]], Counter[str], float]:
+    """The notes worth reading in full, how many notes hold each term, and the usual length of a note.
+
+    Most of a note's cost is its frontmatter and the masking of credentials. This needs neither: it only counts.
+    """
+    count = term_counter(asked)
+    notes = [(listing, document) for listing in listings for document in listing.store.notes]
+    in_label = [count(listing.label(document).split()) for listing, document in notes]
+    in_text, lengths = [], []
+    for _, document in notes:
+        chunks = document.source.text.split()
+        in_text.append(count(chunks))
+        lengths.append(len(chunks))
+    holders = Counter(term for label, text in zip(in_label, in_text, strict=True) for term in {*label, *text})
+    weights = {term: _rarity(holders[term], len(notes)) for term in asked}
+    usual = max(sum(lengths) / len(notes), 1)
+    scores = [_bm25(*note, weights, usual) for note in zip(in_label, in_text, lengths, strict=True)]
+    best = sorted(range(len(notes)), key=scores.__getitem__, reverse=True)[:_READ_IN_FULL]
+    sample = notes[:: len(notes) // _LENGTH_SAMPLE]
+    usual_length = sum(_note(*note, frozenset()).length for note in sample) / len(sample)
+    return [notes[at] for at in sorted(best) if scores[at]], holders, max(usual_length, 1)
 
 
 def _title(body: str) -> str:
@@ -119,15 +174,27 @@ def _rarity(holders: int, notes: int) -> float:
 
 
 def _score(note: Note, weights: Mapping[str, float], usual_length: float) -> float:
-    dilution = 1 - _LENGTH_NORM + _LENGTH_NORM * note.length / usual_length
-    score = 0.0
-    for term, weight in weights.items():
-        mentions = note.in_body.get(term, 0) / dilution + _LABEL_MENTIONS * (term in note.in_label)
-        score += weight * mentions / (mentions + _SATURATION)
+    score = _bm25(note.in_label, note.in_body, note.length, weights, usual_length)
     return score * (_INDEX_FACTOR if note.store.roles[note.document.path] == "index" else 1)
 
 
+def _bm25(
+    in_label: Collection[str], in_body: Mapping[str, int], length: int, weights: Mapping[str, float], usual: float
+) -> float:
+    dilution = 1 - _LENGTH_NORM + _LENGTH_NORM * length / usual
+    score = 0.0
+    for term, weight in weights.items():
+        mentions = in_body.get(term, 0) / dilution + _LABEL_MENTIONS * (term in in_label)
+        score += weight * mentions / (mentions + _SATURATION)
+    return score
+
+
 def _is_confident(question: str, best: Note, score: float, weights: Mapping[str, float], notes: int) -> bool:
-    share = sum(weight for term, weight in weights.items() if term in best.matched) / sum(weights.values())
+    def worth(held: Collection[str]) -> float:
+        return sum(weight for term, weight in weights.items() if term in held)
+
+    passages = [best.in_label, *(set(search_terms(paragraph)) for paragraph in best.body.split("\n\n"))]
+    strength = (1 - _PASSAGE_PART) * score + _PASSAGE_PART * max(map(worth, passages))
     lacks_a_name = not best.matched.issuperset(weights.keys() & terms(" ".join(_NAME.findall(question))))
-    return score >= (_CONFIDENT_WORDS + _LACKS_A_NAME * lacks_a_name) * _rarity(1, notes) or share >= _CONFIDENT_SHARE
+    needed = (_CONFIDENT_WORDS + _LACKS_A_NAME * lacks_a_name) * _rarity(1, notes)
+    return strength >= needed or worth(best.matched) >= _CONFIDENT_SHARE * worth(weights)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import chain, groupby
 
@@ -13,11 +14,14 @@ from memtend.store.word_lists import read_lists
 _LONGEST_WORD = 80
 """Anything longer is a hash or encoded data."""
 _CACHED_CHUNKS = 1 << 17
+_STEM_ENDING = 2
+"""At most so many letters of a stem are not in its word: "dying" gives "die"."""
 _PUNCTUATION = '.,;:!?()[]`*"'
 _COMPOUND = re.compile(r"\w+(?:[./'-]\w+)*")
-_VERSION = re.compile(r"v?(\d+(?:\.\d+)+)")
-_IDENTIFIER_PART = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+|\d+")
-_INNER_CAPITAL = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
+# Few texts need these, so they are compiled on first use.
+_VERSION = r"v?(\d+(?:\.\d+)+)"
+_IDENTIFIER_PART = r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+|\d+"
+_INNER_CAPITAL = r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}"
 _EXTENSIONS = frozenset(
     """bat c cc cfg cjs conf cpp cs csproj css csv dart env ex exs go gradle h hpp html ini java js json jsonl jsx kt
     kts lock lua md mjs php proto ps1 py razor rb rs scala scss sh sql svelte swift tf toml ts tsv tsx txt vue xml yaml
@@ -55,8 +59,9 @@ def terms(text: str) -> list[str]:
     return list(_WHOLE.of(text))
 
 
-def distinct_terms(text: str) -> set[str]:
-    return set(_WHOLE.of(text))
+def distinct_terms(text: str) -> list[str]:
+    """Each once, in the order in which they first come."""
+    return list(dict.fromkeys(_WHOLE.of(text)))
 
 
 def words(text: str) -> list[str]:
@@ -67,6 +72,25 @@ def words(text: str) -> list[str]:
 def search_terms(text: str) -> list[str]:
     """The `terms` and the `words`, so that an identifier is found whole or by a part."""
     return list(_BOTH.of(text))
+
+
+def term_counter(wanted: Iterable[str]) -> Callable[[Iterable[str]], Counter[str]]:
+    """Counts these search terms in text that is split at spaces, without stemming what cannot be one of them."""
+    wanted = frozenset(wanted)
+    openings = {opening(term) for term in wanted}
+
+    def held(chunk: str) -> tuple[str, ...]:
+        letters = chunk.lower().replace("_", "")
+        is_possible = not chunk.isascii() or any(map(letters.__contains__, openings))
+        return tuple(filter(wanted.__contains__, _BOTH[chunk])) if is_possible else ()
+
+    memo = _Memo(held)
+    return lambda chunks: Counter(chain.from_iterable(filter(None, map(memo.__getitem__, chunks))))
+
+
+def opening(term: str) -> str:
+    """The letters with which every spelling of the term begins, case and accents aside."""
+    return term[: max(len(term) - _STEM_ENDING, 1)]
 
 
 def spellings(text: str) -> dict[str, str]:
@@ -124,7 +148,7 @@ def _cut_spaced(text: str, whole: bool) -> Iterator[str]:
             yield name
             continue
         for piece in f"{folders}/{name}".replace("-", "/").split("/"):
-            if version := _VERSION.fullmatch(piece):
+            if "." in piece and piece[-1].isdigit() and (version := re.fullmatch(_VERSION, piece)):
                 yield version[1]
             elif whole or piece.lower() in _stop_words():
                 yield from [piece] if piece.lower() in _stop_words() else piece.split(".")
@@ -133,7 +157,8 @@ def _cut_spaced(text: str, whole: bool) -> Iterator[str]:
 
 
 def _parts(word: str) -> list[str]:
-    return _IDENTIFIER_PART.findall(word) if word.isascii() and _INNER_CAPITAL.search(word) else [word]
+    is_mixed = word.isascii() and not word[1:].islower() and re.search(_INNER_CAPITAL, word)
+    return re.findall(_IDENTIFIER_PART, word) if is_mixed else [word]
 
 
 @lru_cache(_CACHED_CHUNKS)
@@ -145,13 +170,13 @@ def _term(word: str) -> str:
     script = _script(word[0])
     if script == "LATIN":
         word = word.rpartition("'")[2] if word.find("'") == 1 else word  # French "l'index".
-        word = without_accents(word).replace("_", "")
+        word = _without_accents(word).replace("_", "")
         if len(word) < 2 and not word.isdigit():
             return ""
     return _stemmer(_STEMMERS[script])(word) if script in _STEMMERS and "." not in word else word
 
 
-def without_accents(word: str) -> str:
+def _without_accents(word: str) -> str:
     if word.isascii():
         return word
     return "".join(letter for letter in unicodedata.normalize("NFD", word) if not unicodedata.combining(letter))

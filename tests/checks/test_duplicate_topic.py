@@ -1,3 +1,5 @@
+from collections import defaultdict
+
 import pytest
 
 from memtend.checks.duplicate_topic.overlap import Corpus
@@ -18,6 +20,7 @@ LOOSE = (
     "Customers complained that portrait photos from a phone appear sideways in the gallery. The EXIF orientation "
     "gets lost, so rotate the pixels upright ahead of `make_thumbnail`, which strips metadata. Tablets suffer too."
 )
+PARTLY = f"{LOOSE} Support saw forty tickets last spring."
 NEAR_MISS = (
     "`make_thumbnail` in `media/resize.py` decodes the whole photo, so a panorama exhausts the worker's RAM. "
     "Reject anything above forty megapixels at the gateway."
@@ -46,7 +49,8 @@ def test_the_same_ground_is_stopped_and_the_original_named(photos, body):
 
 def test_the_finding_gives_the_evidence_and_a_way_out_that_works(photos):
     [finding] = photos.stage({NEW: new_topic()}).findings("--staged", rule=CHECK)
-    assert "exif_transpose" in finding["message"]
+    assert "it says “`make_thumbnail` in `media/resize.py` strips metadata, so it must" in finding["message"]
+    assert "exif_transpose" in finding["message"].partition("both speak of")[2]
     assert "`separate_from: [thumbnails]`" in finding["hint"]
     assert found(photos.stage({NEW: new_topic(separate_from="[thumbnails]")}), "--staged") == []
 
@@ -107,9 +111,42 @@ def test_a_topic_that_links_to_its_look_alike(photos, body, expected):
     assert found(photos.stage({NEW: new_topic(f"{body} See [[thumbnails]].")}), "--staged") == expected
 
 
-def test_an_author_who_edits_the_look_alike_too_is_only_told(photos):
-    photos.append(ORIGINAL, "\nSVG is refused.\n").stage({NEW: new_topic(LOOSE)})
+def test_an_author_who_edits_the_look_alike_too_is_only_told_now_and_later(photos):
+    photos.stage({NEW: new_topic(PARTLY)})
+    assert found(photos, "--staged") == [(NEW, ORIGINAL, True)]
+    photos.append(ORIGINAL, "\nSVG is refused.\n").stage()
     assert found(photos, "--staged") == [(NEW, ORIGINAL, False)]
+    photos.commit()
+    assert [blocks for *_, blocks in found(photos)] == [False]
+
+
+def test_what_would_block_a_whole_store_run_blocks_its_commit(photos):
+    photos.append(ORIGINAL, "\nSVG is refused.\n").stage({NEW: new_topic()})
+    assert found(photos, "--staged") == found(photos) == [(NEW, ORIGINAL, True)]
+
+
+@pytest.mark.parametrize(
+    ("summary", "blocks"), [("Portrait previews come out sideways", True), ("Phone EXIF tags", False)]
+)
+def test_descriptions_that_agree_tip_the_balance(photos, summary, blocks):
+    photos.stage({NEW: topic("gallery", summary, PARTLY + " Scanners and webcams behave.")})
+    assert ((NEW, ORIGINAL, True) in found(photos, "--staged")) is blocks
+
+
+def test_one_stock_sentence_does_not_make_two_small_topics_one(store):
+    sentence = "Ask the platform team in their channel before changing production quotas or regions."
+    store.commit({"memory/kafka.md": topic("kafka", "Brokers", sentence)})
+    store.stage({"memory/redis.md": topic("redis", "Eviction", sentence)})
+    assert found(store, "--staged") == found(store) == []
+
+
+@pytest.mark.parametrize("link", ["- [{0}]({0}.md)", "[[{0}]]"], ids=["links", "wikilinks"])
+def test_a_list_of_related_notes_is_no_shared_ground(store, link):
+    names = "oven-timers flour-orders till-codes rota-swaps van-routes allergen-labels price-tags bin-days".split()
+    related = "\n".join(map(link.format, names))
+    store.commit({"memory/yeast.md": f"Keep yeast cold.\n\n{related}\n"})
+    store.stage({"memory/salt.md": f"Weigh salt twice.\n\n{related}\n"})
+    assert found(store, "--staged") == found(store) == []
 
 
 def test_only_one_of_a_pair_is_flagged_however_the_files_are_chosen(photos):
@@ -164,11 +201,19 @@ def test_shared_phrasing_counts_only_with_a_shared_subject(store, description, i
     assert len(found(store, "--staged")) == is_duplicate
 
 
+def corpus_of(profiles):
+    topics, holders = [profile.split() for profile in profiles], defaultdict(list)
+    for position, terms in enumerate(topics):
+        for term in terms:
+            holders[term].append(position)
+    return Corpus(topics.__getitem__, holders, [len(terms) for terms in topics])
+
+
 def test_a_long_topic_does_not_swallow_a_short_one_in_the_projects_vocabulary():
     common = [f"common{number}" for number in range(60)]
     others = [" ".join([*common[start::3], f"own{start}-{n}"]) for start in range(3) for n in range(4)]
     long = " ".join([*common, *(f"rare{number}" for number in range(100))])
-    corpus = Corpus([" ".join(common[:20]), " ".join(long.split()[-20:]), long, *others])
+    corpus = corpus_of([" ".join(common[:20]), " ".join(long.split()[-20:]), long, *others])
     in_vocabulary, in_substance = corpus.overlap(0, 2), corpus.overlap(1, 2)
     assert in_vocabulary.share == in_substance.share == 1
     assert in_vocabulary.excess < 0.15
@@ -177,7 +222,7 @@ def test_a_long_topic_does_not_swallow_a_short_one_in_the_projects_vocabulary():
 
 def test_a_large_store_yields_a_few_candidates_with_the_original_first():
     profiles = [" ".join(f"w{(number * step) % 997}" for step in range(1, 30)) for number in range(1, 900)]
-    candidates = list(Corpus([*profiles, profiles[412]]).candidates(len(profiles)))
+    candidates = corpus_of([*profiles, profiles[412]]).candidates(len(profiles))
     assert candidates[0] == 412
     assert len(candidates) <= 12
 

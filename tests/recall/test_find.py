@@ -103,6 +103,22 @@ def test_lacking_a_name_counts_against_a_match(bakery, word, confident):
     assert ask(bakery, f"Will a manager refund with {word}?")["confident"] is confident
 
 
+@pytest.mark.parametrize(("gap", "confident"), [(" ", True), ("\n\n", False)], ids=["together", "scattered"])
+def test_words_in_one_paragraph_count_for_more(bakery, gap, confident):
+    filling = " ".join(f"step{number}" for number in range(30))
+    bakery.stage({"memory/cellar.md": f"Descale{gap}the boiler{gap}with vinegar.\n\n{filling}\n"})
+    assert ask(bakery, "descale boiler vinegar weekly monthly")["confident"] is confident
+
+
+def test_a_large_store_is_narrowed_down_without_losing_the_answer(store):
+    crowd = {f"memory/shelf-{n}.md": f"Shelf {n} holds trays, and is wiped when trays leak.\n" for n in range(320)}
+    store.stage(crowd | {"memory/wobble.md": "Wedge a coaster under a wobbling shelf.\n", "memory/zinc.md": b"\0"})
+    store.append("memory/MEMORY.md", "- [Shelf](shelf-319.md) — where the marzipan is\n")
+    for question, path in {"Why do trays wobble on a shelf?": "wobble", "marzipan trays": "shelf-319"}.items():
+        assert ask(store, question)["results"][0]["path"] == f"memory/{path}.md"
+    assert "memory/zinc.md" in store.memtend("find", "trays").output
+
+
 @pytest.mark.parametrize(("question", "says"), [("payroll", "Nothing matches in 11"), ("how is it?", "no word")])
 def test_no_match_exits_1(bakery, question, says):
     result, reply = bakery.memtend("find", question), ask(bakery, question)

@@ -1,8 +1,10 @@
+from collections import Counter
+
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
-from memtend.store.terms import distinct_terms, search_terms, spellings, terms, words
+from memtend.store.terms import distinct_terms, search_terms, spellings, term_counter, terms, words
 
 
 @pytest.mark.parametrize(
@@ -53,4 +55,11 @@ def test_search_terms_hold_the_whole_and_its_parts():
 def test_any_text_has_terms_without_spaces_and_a_spelling_for_each(text):
     found = search_terms(text)
     assert " ".join(found).split() == found
-    assert distinct_terms(text) == set(terms(text)) <= set(found) <= set(spellings(text))
+    assert distinct_terms(text) == list(dict.fromkeys(terms(text)))
+    assert set(terms(text)) <= set(found) <= set(spellings(text))
+
+
+@given(st.text())
+@example("Dying skies, lying `reset_key_cache` resetKeyCache() Cafés v1.2 hoping abilities 缓存策略")
+def test_the_quick_count_agrees_with_the_search_terms(text):
+    assert term_counter(search_terms(text))(text.split()) == Counter(search_terms(text))
