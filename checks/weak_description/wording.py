@@ -76,15 +76,16 @@ def _is_a_template(lowered: str) -> bool:
 
 def _plainly_tells(text: str, name: str) -> bool:
     """It has more words of its own than any weak line can. This settles most lines, at little cost."""
-    if not text.isascii():
-        text = " ".join(filter(str.isascii, text.split()))
-    name, own, room = name.casefold(), set(), 1
-    for word in words(text):
-        if lists := lists_with(word):
-            room = _SIGNATURE_WORDS if "recorded" in lists else room
+    is_ascii = text.isascii()
+    name, own, lists = name.casefold(), 0, set[str]()
+    for word in set(words(text if is_ascii else " ".join(filter(str.isascii, text.split())))):
+        if found := lists_with(word):
+            lists |= found
         elif word[:_NAME_OPENING] not in name and word.isalpha():
-            own.add(word)
-    return len(own) > room
+            own += 1
+    if "recorded" in lists or not is_ascii:
+        return own > _SIGNATURE_WORDS
+    return own > (1 if "filler" in lists or " about " in text else 0)
 
 
 def _is_provenance(lowered: str, other_words: int) -> bool:
