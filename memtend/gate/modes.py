@@ -166,6 +166,8 @@ def judge_edits(
 
 def _commit(repo: Repo, ref: str) -> str:
     if not (commit := repo.resolve(ref)):
+        if ".." in ref:
+            raise MemtendError(f"{ref}: that is a range; give only the commit or branch at which it starts")
         raise MemtendError(f"{ref}: no such commit or branch in this clone{_fetch_advice(repo)}")
     return commit
 

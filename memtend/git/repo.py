@@ -39,7 +39,8 @@ class Repo:
     def resolve(self, ref: str) -> str | None:
         """The commit that `ref` names, if any."""
         found = self.run("rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{commit}}", ok=(0, 1, 128))
-        return found.decode().strip() or None
+        commit = found.decode().strip()
+        return commit if commit.isalnum() else None  # Of `A..B`, git prints both ends before it fails.
 
     def merge_base(self, first: str, second: str) -> str | None:
         return self.run("merge-base", first, second, ok=(0, 1)).decode().strip() or None

@@ -92,6 +92,8 @@ def test_explain(repo):
         (["check", "--today", "soon"], "--today: `soon` is no date"),
         (["check", "nowhere"], "nowhere: no such file or folder"),
         (["check", "--since", "nowhere"], "nowhere: no such commit"),
+        (["check", "--since", "HEAD..HEAD"], "HEAD..HEAD: that is a range"),
+        (["check", "--since", "HEAD...HEAD"], "HEAD...HEAD: that is a range"),
     ],
 )
 def test_a_wrong_call_is_one_line(store, args, message):
