@@ -98,7 +98,7 @@ def _extended(store: Store, topic: Document, wording: Wording, facts: dict[tuple
         edits.append(extend.in_section(topic, names.title_of(wording.name), new, layout, provenance))
     elif new:
         edits.append(extend.at_end(topic, new, layout, provenance))
-    kept = layout.described and wording.description not in ("", topic.outline.description)
+    kept = wording.description not in ("", topic.outline.description)
     files = {topic.path: _checked(topic, edits, len(new))} if edits else {}
     return Draft(topic.path, files, False, len(new), len(facts) - len(new), redated, kept)
 

@@ -73,7 +73,7 @@ def _done(draft: Draft, target: Target) -> Iterator[str]:
     if draft.separate_from:
         yield f"Recorded as separate from {', '.join(draft.separate_from)}."
     if draft.kept_description:
-        yield "The topic keeps its description; edit the file to change that."
+        yield "The description was not saved: only a new file takes one. Edit the file to change it."
 
 
 def _hint(refusal: Refusal, target: Target | None) -> str:

@@ -283,3 +283,10 @@ def test_nothing_that_is_shown_holds_a_credential(store):
         result = store.memtend(*args)
         assert (result.code, password() in result.output) == (0, False)
     assert "did you mean `uploads`" in store.memtend("show", "upload").err
+
+
+@pytest.mark.parametrize("layout", ["code-conductor", "dotsystemx"])
+def test_a_description_with_no_place_is_not_dropped_in_silence(repo, layout):
+    repo.commit(LAYOUTS[layout][0])
+    assert "The description was not saved" in repo.memtend("write", *FONTS).out
+    assert "description" not in repo.memtend("write", "fonts", "--fact", "Noto may be embedded anywhere.").out
