@@ -11,7 +11,8 @@ from typing import Literal, NamedTuple
 
 from memtend.care.writer import locked
 from memtend.checks.credentials import findings_in, screen_for
-from memtend.checks.rule import Finding
+from memtend.checks.rule import Finding, excerpt
+from memtend.checks.weak_description.wording import weakness
 from memtend.errors import MemtendError
 from memtend.gate.modes import judge_edits
 from memtend.gate.snapshot import Snapshot
@@ -205,12 +206,18 @@ def _index_facts(
         result.items.append(Item(index.path, "drifted", path, f"{len(missing)} of its facts are only in the source"))
     else:
         scopes.refuse_unseen(before, path)
-        subjects = [block.text for block in own.blocks if block.kind == "heading" and block.headings][:6]
-        about = ", ".join(subjects) or own.title or "standing rules"
-        description = f"What the agent kept at hand in its own index: {about}"
-        topic = NewTopic(INDEX_FACTS, "Imported index facts", description, own.source.text, Provenance(today))
+        topic = NewTopic(INDEX_FACTS, "Imported index facts", _description(own), own.source.text, Provenance(today))
         text = topic_text(store, topic)
         result.files[path] = text.encode()
         result.items.append(Item(index.path, "copied", path, "the lines that are no entries"))
         return [draft(text, before.settings, path)]
     return []
+
+
+def _description(own: Document) -> str:
+    """By its headings or, where those tell nothing, as "Notes" does, by its first fact."""
+    lead = "What the agent kept at hand in its own index:"
+    subjects = [block.text for block in own.blocks if block.kind == "heading" and block.headings][:6]
+    description = f"{lead} {', '.join(subjects) or own.title}"
+    first = next((block.text for block in own.blocks if block.is_prose), "")
+    return f"{lead} {excerpt(first)}" if weakness(description, INDEX_FACTS) else description
