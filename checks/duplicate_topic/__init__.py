@@ -22,9 +22,12 @@ RULES = (DUPLICATE_TOPIC, CONTRADICTORY)
 # Likeness is the share of a topic's terms that another holds beyond chance, and a bonus where the two names and
 # descriptions agree. Two authors choose the same word about two times in three, so 0.38 is about half of what is said.
 _LABEL_BONUS = 0.3
-_DOUBTFUL = 0.31
+_AMPLE_TERMS = 20
+_LUCK_OF_A_TERM = 0.01
+"""Taken off for each shared term short of `_AMPLE_TERMS`: a brief note on the same code shares a dozen by luck."""
+_DOUBTFUL = 0.29
 _SAME_GROUND = 0.38
-_DOUBTFUL_LATER = 0.45
+_DOUBTFUL_LATER = 0.42
 """Topics that have stood side by side have grown together, and are dearer to merge."""
 # These are shares without the bonus.
 _SOME_TEXT = 0.22
@@ -70,7 +73,7 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
 def _matches(store: Store, context: Context, corpus: Corpus, position: int) -> Iterator[Match]:
     topic, change = store.topics[position], context.change
     for alike in _look_alikes(store.topics, corpus, position):
-        if alike.likeness < (_DOUBTFUL if change else _DOUBTFUL_LATER):
+        if alike.strength < _BEYOND_DOUBT and alike.likeness < (_DOUBTFUL if change else _DOUBTFUL_LATER):
             continue
         other = store.topics[alike.position]
         is_as_old = not change or other.path in change.added
@@ -97,7 +100,8 @@ def _look_alikes(topics: Sequence[Document], corpus: Corpus, position: int) -> I
         if strength >= _SOME_TEXT and _has_its_subject(corpus, topics[position], overlap, strength):
             agreement = _label_agreement(topics[position], topics[candidate])
             likeness = strength + _LABEL_BONUS * (strength if agreement is None else agreement)
-            yield LookAlike(candidate, overlap, strength, likeness)
+            luck = _LUCK_OF_A_TERM * max(_AMPLE_TERMS - len(overlap.shared), 0)
+            yield LookAlike(candidate, overlap, strength, likeness - luck)
 
 
 def _has_its_subject(corpus: Corpus, topic: Document, overlap: Overlap, strength: float) -> bool:

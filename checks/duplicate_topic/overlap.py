@@ -42,6 +42,7 @@ class Corpus:
         self._terms, self._holders, self.sizes = terms, holders, sizes
         self._total = sum(sizes)
         self.rarity = cache(self._rarity)
+        self._whole = cache(lambda topic: self.weight(terms(topic)))
         # The overlap that `chance` cannot account for: a few topics do not show which words are common, and among
         # thousands one is bound to be alike by luck.
         crowding = math.log10(max(len(sizes) / _CROWD, 1))
@@ -78,7 +79,7 @@ class Corpus:
     def overlap(self, topic: int, other: int, at_least: float = 0.0) -> Overlap | None:
         """None if the share is below `at_least`."""
         own = self._terms(topic)
-        shared, whole = frozenset(own).intersection(self._terms(other)), self.weight(own)
+        shared, whole = frozenset(own).intersection(self._terms(other)), self._whole(topic)
         if not shared or (share := self.weight(shared) / whole) < at_least:
             return None
         # The other's length, in units of all the remaining topics together.

@@ -22,8 +22,7 @@ def corpus_of(store: Store) -> Corpus:
     kind = f"terms-{layout.name}" if layout.boilerplate else "terms"
 
     def terms(topic: Document) -> list[str]:
-        # One string is the quickest thing to read back from the cache.
-        return topic.remember(kind, lambda _: _profile(topic, layout)).split()
+        return topic.remember(kind, lambda _: distinct_terms(f"{_label(topic)}\n{statements(topic, layout)}"))
 
     holders = Postings(topics, f"{kind} of {store.root}", terms)
     return Corpus(lambda position: terms(topics[position]), holders, holders.sizes)
@@ -45,7 +44,3 @@ def label_terms(topic: Document) -> set[str]:
 def _label(topic: Document) -> str:
     name = topic.header.value("name").replace("_", " ").replace("-", " ")
     return f"{topic.header.value(*fields.DESCRIPTION)} {name}"
-
-
-def _profile(topic: Document, layout: Layout) -> str:
-    return " ".join(distinct_terms(f"{_label(topic)}\n{statements(topic, layout)}"))

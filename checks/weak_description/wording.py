@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Literal
 
@@ -16,6 +17,8 @@ _STEM_OPENING = 4
 _NAME_OPENING = 3
 _SIGNATURE_WORDS = 2
 """Room for the name of a person or a tool in "Recorded by … on 3 May"."""
+_EVERYDAY_WORDS = 2
+"""More than this say something, however plain each one is."""
 _EMPTY = ("filler", "padding")
 _OF_A_RECORD = (*_EMPTY, "recorded", "authors", "agents", "months", "calendar")
 # Most lines are passed before any of these is needed, so they are compiled on first use.
@@ -25,7 +28,9 @@ _NUMBER_OR_ID = r"(?a)\b[0-9a-f]*\d[0-9a-f]*(?:st|nd|rd|th|t\d+|z)?\b"
 _DATE = r"\d{4}-\d\d-\d\d|\d/\d\d?/\d\d"
 _SERIAL = r"\b(?:entry|note|memory|item|topic|session) (?:#|no\. ?)?\d+$"
 _CLAUSE_BREAK = r"[;,—–，；]|: | - "
-_ABOUT = r"(?:\S+ ){1,3}(?:about|regarding|concerning|(?:related|relating|pertaining) to) (.+)"
+_LEAD_IN = r"(?:\S+ ){1,4}?(about|regarding|concerning|around|behind|for|into|of|on|to|with) (.+)"
+_STATEMENT = r"\b(?:for|every|after|within) \d|\b(?:is|are) \w+ed\b"
+"""What is kept for a time, or is kept as a rule, is the subject and not the note."""
 _SPELLED_WORD = r"(?:[^\W_]|')+"
 _QUALIFYING = ("ly", "ful", "ous", "ive", "ish", "able", "ible", "worthy")
 
@@ -55,14 +60,13 @@ def weakness(description: str, name: str) -> Weakness | None:
         if _is_provenance(lowered, len(rest)):
             return "provenance"
     if telling:
-        # "Grumbles about retries": whatever the first word, all that follows is the name.
-        about = re.fullmatch(_ABOUT, text)
-        if about and echoes and len(telling) == 1 and not news(about[1], *_EMPTY):
-            return "vague"
+        if len(telling) > _EVERYDAY_WORDS or _holds(text, "order"):
+            return None
+        rest = news(text, *_EMPTY, "everyday")
         # Filler that is in the name is the subject: "Notes are made by hand", of `release-notes`.
         is_about_the_note = news(text, "filler") != new
-        rest = news(text, *_EMPTY, "everyday")
-        return "vague" if is_about_the_note and (not rest or _only_qualify(text, rest)) else None
+        is_vague = (is_about_the_note and _adds_little(text, rest)) or (echoes and _leads_to_the_name(text, rest, news))
+        return "vague" if is_vague else None
     if has_filler or len(new) + _holds(text, "order") <= 1:
         return "name" if echoes else "filler"
     return "vague"
@@ -90,7 +94,7 @@ def _plainly_tells(text: str, name: str) -> bool:
 
 def _is_provenance(lowered: str, other_words: int) -> bool:
     """It says only who wrote the note, or when. The surer the signs, the more unknown words may be names."""
-    if other_words > _SIGNATURE_WORDS:
+    if other_words > _SIGNATURE_WORDS or re.search(_STATEMENT, lowered):
         return False
     is_dated = bool(re.search(_DATE, lowered)) or _has_day_and_month(lowered)
     by_an_agent = _without(lowered, "agents") != _without(lowered)
@@ -108,12 +112,24 @@ def _has_day_and_month(lowered: str) -> bool:
     return any(a[0].isdigit() != b[0].isdigit() and not spelled("months").isdisjoint((a, b)) for a, b in pairs)
 
 
-def _only_qualify(text: str, telling: list[str]) -> bool:
-    """The one word that is no filler merely describes the filler: "Marvellous tips"."""
-    before_filler = (
-        word for word, following in pairwise(text.split()) if words(following) != _without(following, "filler")
-    )
-    return any(word.endswith(_QUALIFYING) and words(word) == telling for word in before_filler)
+def _adds_little(text: str, rest: list[str]) -> bool:
+    """Beside the filler there is at most one unusual word, and it is not what the filler is said to be about."""
+    if len(rest) != 1:
+        return not rest
+    chunks = ["", *text.split(), ""]
+    for before, word, after in zip(chunks, chunks[1:], chunks[2:], strict=False):
+        if words(word) == rest and word.isascii() and word.isalpha():
+            qualifies = word.endswith(_QUALIFYING) and words(after) != _without(after, "filler")  # "Marvellous tips".
+            return qualifies or (word.islower() and before.casefold() in spelled("subjects"))  # "Things I unearthed".
+    return False
+
+
+def _leads_to_the_name(text: str, rest: list[str], news: Callable[..., list[str]]) -> bool:
+    """As in "The situation with retries". Before "about" any one word will do: "Grumbles about retries"."""
+    parts = re.fullmatch(_LEAD_IN, text)
+    if not parts or news(parts[2], *_EMPTY) or news(parts[2]) == _without(parts[2]):
+        return False
+    return len(rest) <= (1 if parts[1] in ("about", "regarding", "concerning") else 0)
 
 
 def _is_a_rule(text: str) -> bool:
@@ -122,7 +138,9 @@ def _is_a_rule(text: str) -> bool:
         return False
     if _has_day_and_month(text.casefold()):  # The French month "mai" is the Italian "never".
         return False
-    return _holds(text, "directive") or text.casefold().partition(" ")[0] in spelled("imperative")
+    first, *others = text.casefold().split() or [""]
+    is_a_choice = len(others) == 2 and others[0] == "over"  # "Examples over explanations".
+    return is_a_choice or _holds(text, "directive") or first in spelled("imperative")
 
 
 def _adds_its_force(text: str, name: str, news: list[str]) -> bool:

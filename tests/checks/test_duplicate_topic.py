@@ -112,7 +112,7 @@ def test_a_topic_that_links_to_its_look_alike(photos, body, expected):
 
 
 def test_an_author_who_edits_the_look_alike_too_is_only_told_now_and_later(photos):
-    photos.stage({NEW: new_topic(PARTLY)})
+    photos.stage({NEW: topic("gallery", "Portrait previews come out sideways", PARTLY)})
     assert found(photos, "--staged") == [(NEW, ORIGINAL, True)]
     photos.append(ORIGINAL, "\nSVG is refused.\n").stage()
     assert found(photos, "--staged") == [(NEW, ORIGINAL, False)]
