@@ -29,7 +29,7 @@ _ARGUMENT = r"""(?:'([^'\n]+)'|"([^"\n]+)"|([^\s'"`]+(?:['"]\w[^\s'"`]*)*)(?<![.
 _SPACE = r"(?: |(?<=\\)\n){1,40}+"
 _SAME_COMMAND = rf"[^\s`|]{{0,20}}+(?:{_SPACE}[^\s`|]{{1,200}}+){{0,14}}?{_SPACE}"
 _COMMAND = "password in a command"
-_NO_PASSWORD_AFTER_P = ("mysql", "mariadb", "journalctl", "systemd")
+_NO_PASSWORD_AFTER_P = ("mysql", "mariadb", "journalctl", "systemd", "mvn")
 _URL_PART = r"([\w%+/=~.-]+)(?<!\.)"
 
 
@@ -73,7 +73,7 @@ FORMS = (
     # mysql -pX. With a space it would prompt, and X would be the database.
     _option("mysql mysqldump mysqladmin mysqlimport mysqlsh mariadb rar unrar", "-p"),
     Form(_COMMAND, "z za", rf"(?:(?<=7z)|(?<=7za)){_SAME_COMMAND}-p{_ARGUMENT}"),
-    _option("sshpass mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh login", "-p ?"),
+    _option("sshpass mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh login keychain", "-p ?"),
     # Whatever the program: tool -u maria -p X
     Form(
         _COMMAND,
@@ -122,7 +122,7 @@ FORMS = (
         tie=Tie.IMPLIED,
     ),
     # host:5432:database:user:X
-    Form("password in a .pgpass line", "432: 5433:", r"[\w*-]+:[\w*.-]+:([^\s`]+)"),
+    Form("password in a .pgpass line", "43", r"(?<=:[56]43)\d:[\w*-]+:[\w*.-]+:([^\s`]+)"),
 )
 _BY_CUE: dict[str, list[Form]] = {}
 for _form in FORMS:

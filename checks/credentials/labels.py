@@ -57,7 +57,7 @@ SECRET = Kind(
 KEY = Kind("key or token", {**_RANDOM, Shape.STRONG: Tie.DIRECT, Shape.UUID: Tie.STATED})
 TOKEN = Kind("token", _RANDOM)
 MAYBE_KEY = Kind("key", {Shape.KEY: Tie.STATED, Shape.HEX: Tie.STATED})
-AUTH = Kind("key", {Shape.KEY: Tie.STATED})  # Also the name of a service, beside which hex is a commit.
+UNLIKELY_KEY = Kind("key", {Shape.KEY: Tie.STATED})  # Hex beside it is a digest: the auth service, a memo key.
 LOGIN = Kind("login's password", {Shape.STRONG: Tie.DIRECT, Shape.KEY: Tie.DIRECT})
 CREDENTIAL = Kind("credential", {**LOGIN.needs, Shape.HOMEMADE: Tie.DIRECT, Shape.HEX: Tie.DIRECT})
 
@@ -75,11 +75,13 @@ _LISTED = {
 } | {"passphrase": PASSPHRASE, "pass phrase": PASSPHRASE, "bearer": TOKEN}
 # These are looked for inside names too: PGPASSWORD, apiKey, Datenbankpasswort.
 _STEMS = ("pass", "pwd", "secret", "token", "key", "kennwort", "wachtwoord")
+# Some letters of each stem. A pattern that starts with a fixed letter is searched for many times faster.
+_STEM_PARTS = tuple(map(re.compile, ("ke(?:y|nnwort|n(?<=token))", "w(?:d(?<=pwd)|achtwoord)", "pass", "cret")))
 _ENDINGS = ("password", "passwd", "passwort", "kennwort", "wachtwoord", "secret", "token", "key", "pass", "pwd")
 _IN_CONTEXT = frozenset({"pass", "secret", "token", "key", "auth", "authorization", "pin", "code", "pincode"})
 _SINGLE = _IN_CONTEXT | {word for word in _LISTED if word.isascii() and word.isalpha()}
 _UNSTEMMED = frozenset(word for word in _SINGLE if not any(stem in word for stem in _STEMS))
-# By the longest word of each, which is the rarest.
+# By their longest word, which as a rule is the rarest.
 _PHRASES: dict[str, list[tuple[str, Kind]]] = {}
 for _phrase, _kind in _LISTED.items():
     if _phrase.isascii() and not _phrase.isalpha():
@@ -113,46 +115,56 @@ def _is_of_a_harmless_key(page: Page, label: Label) -> bool:
 
 
 def _names(page: Page) -> Iterator[Label]:
-    hits = [hit for stem in _STEMS if stem in page.letters for hit in page.places(stem, page.letters)]
-    hits += [hit for word in page.cues & _UNSTEMMED for hit in page.places_of_word(word)]
+    hits = [hit for word in page.cues & _UNSTEMMED for hit in page.places_of_word(word)]
+    for part in _STEM_PARTS:
+        for match in part.finditer(page.letters):
+            page.count_glance()
+            hits.append(match.start())
     text, runs, end = page.text, page.runs, 0
     for hit in sorted(hits):
-        if hit < end:
+        if hit < end or text.startswith("auth/", hit):
+            continue
+        if text.startswith("code", hit) and not page.has_a_digit(hit - 40, hit + 80):
             continue
         start = hit - len(runs[max(0, hit - _LONGEST_NAME) : hit].rpartition(" ")[2])
         end = hit + len(runs[hit : hit + _LONGEST_NAME].partition(" ")[0])
         name = text[start:end].rstrip("._-")
         page.count_glance(2 + len(name) // 8)
-        if reading := _read_name(name):
-            word, qualifier, has_suffix = reading
-            stop = start + len(name)
-            if text[stop : stop + 1].isalpha() and text[stop] < "\u0250":
-                continue  # Only the start of an accented word.
-            if has_suffix and text[stop : stop + 8].lstrip("`\"'* ")[:1] not in (":", "=", "|"):
-                continue
-            before = page.line_before(start, 40).lower().translate(_DECORATION).split()
-            if _is_only_mentioned(text, start, stop, before):
-                continue
-            if word == "pass" and name.isupper() and "_" not in name and _is_a_verdict(text[stop : stop + 1], before):
-                continue
-            if name.lower() == "auth" and text[stop : stop + 1] != "=":
-                yield Label(start, stop, AUTH)
-            elif kind := _kind_of(word, name, qualifier or (before[-1] if before else ""), before):
-                yield Label(start, stop, kind)
+        if kind := _kind_at(page, start, name):
+            yield Label(start, start + len(name), kind)
 
 
-def _is_only_mentioned(text: str, start: int, stop: int, before: list[str]) -> bool:
-    """As a step of a longer name (a:secret:b), or as what something else is of: the name of the secret."""
-    if start and text[start - 1] in ":/" and text[stop : stop + 1] == ":" and text[stop + 1 : stop + 2].isalnum():
-        return True
-    if "of" not in before[-4:]:
-        return False
-    return any(word in _PROPERTIES and following == "of" for word, following in pairwise(before[-5:]))
+def _kind_at(page: Page, start: int, name: str) -> Kind | None:
+    if not (reading := _read_name(name)):
+        return None
+    word, qualifier, has_suffix = reading
+    following = page.text[start + len(name) : start + len(name) + 8]
+    if following[:1].isalpha() and following < "\u0250":
+        return None  # Only the start of an accented word.
+    if has_suffix and following.lstrip("`\"'* ")[:1] not in (":", "=", "|"):
+        return None
+    if start and page.text[start - 1] in ":/" and following[:1] == ":" and following[1:2].isalnum():
+        return None  # A step of a longer name: a:secret:b.
+    written = page.line_before(start, 40).translate(_DECORATION).split()
+    before, is_assigned = " ".join(written).lower().split(), following[:1] == "="
+    if _is_what_something_is_of(before) or (_is_a_verdict(word, name, before) and not is_assigned):
+        return None
+    kind = _kind_of(word, name, qualifier or "".join(before[-1:]), before)
+    # A vendor's name has a capital: the Parcelhub key. Any other noun says what the key is looked up in.
+    is_after_a_noun = bool(written) and written[-1].islower() and before[-1] not in vocabulary.DETERMINERS
+    if kind is MAYBE_KEY and not is_assigned and (name.lower() == "auth" or (name == "key" and is_after_a_noun)):
+        return UNLIKELY_KEY
+    return kind
 
 
-def _is_a_verdict(following: str, before: list[str]) -> bool:
+def _is_what_something_is_of(before: list[str]) -> bool:
+    """The name of the secret."""
+    return "of" in before and any(word in _PROPERTIES and then == "of" for word, then in pairwise(before[-5:]))
+
+
+def _is_a_verdict(word: str, name: str, before: list[str]) -> bool:
     """PASS, as a test run prints it."""
-    return following != "=" and vocabulary.ACCOUNT_WORDS.isdisjoint(before[-3:])
+    return word == "pass" and name.isupper() and "_" not in name and vocabulary.ACCOUNT_WORDS.isdisjoint(before[-3:])
 
 
 @lru_cache(maxsize=1024)
@@ -227,6 +239,6 @@ def _in_other_scripts(page: Page) -> Iterator[Label]:
         return
     # İ is the one letter that grows in lower case, which would shift the offsets.
     for match in _non_ascii_labels().finditer(page.text.replace("İ", "i").lower()):
-        page.count_glance()
+        page.count_glance(4)
         if len(match[2] or "") <= 4:
             yield Label(*match.span(), _LISTED[match[1]])

@@ -33,7 +33,7 @@ LANGUAGES = {
     "English": Language(
         passwords="password passwords passwd passphrase passcode pass_phrase pwd pw psk pswd pword "
         "p/w recovery_phrase seed_phrase bindpw rootpw",
-        keys="bearer pat totp_seed otp_seed mfa_seed",
+        keys="bearer pat totp_seed",
         logins="login logins logon log_in logs_in logged_in logging_in log_into log_on sign_in signs_in signed_in "
         "sign_into signin authenticate authenticates credential credentials creds basic_auth connect_as ssh_as ssh_in "
         "unlock unlocks unlocked decrypt decrypts",
@@ -77,8 +77,8 @@ LANGUAGES = {
         fillers="ahora actual",
         owners="de del para en",
         means="con",
-        changes="cambi actualiz restablec",
-        results="a por",
+        changes="cambi actualiz restablec qued",
+        results="a por en",
         untelling="públic caché primaria foránea idempot",
     ),
     "Portuguese": Language(

@@ -45,20 +45,19 @@ class Page:
                 f"it has over {CREDENTIAL_CANDIDATES:,} places that may hold a credential, too many to screen"
             )
 
-    def places(self, needle: str, view: str | None = None) -> Iterator[int]:
-        view = self.text if view is None else view
+    def places(self, needle: str, view: str | None = None) -> list[int]:
+        view, found = self.text if view is None else view, []
         start = view.find(needle)
         while start >= 0:
             self.count_glance()
-            yield start
+            found.append(start)
             start = view.find(needle, start + len(needle))
+        return found
 
-    def places_of_word(self, word: str) -> Iterator[int]:
-        letters = self.letters
-        for start in self.places(word, letters):
-            end = start + len(word)
-            if not letters[start - 1 : start].strip() and not letters[end : end + 1].strip():
-                yield start
+    def places_of_word(self, word: str) -> list[int]:
+        letters, size = self.letters, len(word)
+        starts = self.places(word, letters)
+        return [at for at in starts if letters[at - 1 : at] in " " and letters[at + size : at + size + 1] in " "]
 
     def long_runs(self, length: int) -> Iterator[tuple[int, int]]:
         needle, end = "x" * length, 0

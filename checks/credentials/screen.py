@@ -11,22 +11,24 @@ from memtend.store.document import Secret
 
 REPEAT = "copy of a credential found elsewhere in this file"
 _HEAD = 4
-_CUES = labels.CUES | forms.CUES | {"private", "admin", "root"}
+_ACCOUNTS = frozenset({"admin", "root"})
+_CUES = labels.CUES | forms.CUES | _ACCOUNTS | {"private"}
 
 
 def secrets_in(text: str, team_patterns: Sequence[tuple[str, re.Pattern[str]]] = ()) -> list[Secret]:
     page = Page(text, _CUES)
-    found = _joined(
-        [
-            *_by_team_patterns(page, team_patterns),
-            *tokens.private_keys(page),
-            *tokens.vendor_tokens(page),
-            *forms.values_in(page),
-            *_labelled(page),
-            *_unlabelled(page),
-        ]
-    )
-    return _joined([*found, *_repeats(page, found)]) if found else found
+    found = [
+        *_by_team_patterns(page, team_patterns),
+        *tokens.private_keys(page),
+        *tokens.vendor_tokens(page),
+        *forms.values_in(page),
+        *_labelled(page),
+        *_unlabelled(page),
+    ]
+    if not found:
+        return []
+    found = _joined(found)
+    return _joined([*found, *_repeats(page, found)])
 
 
 def _by_team_patterns(page: Page, patterns: Sequence[tuple[str, re.Pattern[str]]]) -> Iterator[Secret]:
@@ -63,7 +65,9 @@ def _labelled(page: Page) -> Iterator[Secret]:
 
 
 def _unlabelled(page: Page) -> Iterable[Secret]:
-    if "admin" not in page.cues and "root" not in page.cues and " / " not in page.text:
+    text = page.text
+    has_an_account = any(f"{user}:" in text or f"{user}/" in text for user in page.cues & _ACCOUNTS)
+    if not has_an_account and not (" /" in text and " / " in text):
         return ()
     from memtend.checks.credentials import logins
 
@@ -77,7 +81,7 @@ def _may_have_a_value(page: Page, label: labels.Label) -> bool:
         return not page.is_plain_words(*near)
     if label.kind is labels.PASSPHRASE or page.has_a_jumble(*near):
         return True
-    if label.kind in (labels.TOKEN, labels.MAYBE_KEY, labels.AUTH):
+    if label.kind in (labels.TOKEN, labels.MAYBE_KEY, labels.UNLIKELY_KEY):
         return False
     return page.has_a_digit(label.start - 40, label.end + 80) or page.text.count("-", label.end, label.end + 80) >= 3
 

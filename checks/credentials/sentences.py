@@ -12,7 +12,7 @@ from memtend.checks.credentials.labels import Label, Tie
 from memtend.checks.credentials.languages import every, links_beside
 from memtend.checks.credentials.page import Page
 from memtend.checks.credentials.terms import Term, generated_at, terms_in, whole
-from memtend.checks.credentials.values import Shape, is_one_word, is_surely_typed, shape_of
+from memtend.checks.credentials.values import Shape, is_one_word, is_surely_typed, is_telling_word, shape_of
 from memtend.store.document import Secret
 
 REACH = 300
@@ -142,6 +142,8 @@ def _after(page: Page, label: Label) -> tuple[int, int] | None:
     start = closers.end() if closers else label.end
     if _PART_OF_SOMETHING_ELSE.match(text, start):
         return None
+    if text[start : start + 3].lstrip()[:1] == "|" and "|" not in page.line_before(label.start, 200):
+        reading.limit = Tie.IMPLIED  # More often a pipe than a table without edges.
     has_stopped = False
     for term in islice(terms_in(text, start, start + REACH), _MOST_TERMS):
         page.count_glance(term.role != "mark" and not term.text.isalpha())
@@ -200,7 +202,7 @@ def _as_value(text: str, term: Term, label: Label, reading: _Reading) -> tuple[i
         return None
     if label.kind is labels.PASSPHRASE and tie >= Tie.STATED and reading.is_linked:
         phrase = _BARE_PHRASE.match(text, term.start, term.start + REACH)
-        if phrase and shape_of(phrase[0]) is Shape.PHRASE:
+        if phrase and not any(map(is_telling_word, phrase[0].split())):
             return phrase.span()
     is_setting = text[label.end : term.start] == "=" and text[label.start : label.end].isupper()
     if tie is Tie.DIRECT and (term.role == "quoted" or is_setting):

@@ -52,7 +52,7 @@ def lists_in(page: Page, found: Sequence[Label]) -> Iterator[Secret]:
     for label in found:
         rest = text[label.end : label.end + 40].partition("\n")[0]
         is_title = rest.strip("* ") == ":" or (not rest.strip() and page.line_before(label.start, 60)[:1] == "#")
-        if label.start < done or not is_title or label.kind in (labels.MAYBE_KEY, labels.AUTH):
+        if label.start < done or not is_title or label.kind in (labels.MAYBE_KEY, labels.UNLIKELY_KEY):
             continue
         done = label.end + len(rest)
         while item := re.compile(_ITEM).match(text, done):

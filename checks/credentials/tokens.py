@@ -43,6 +43,8 @@ def vendor_tokens(page: Page) -> Iterator[Secret]:
     text = page.text
     for start, end in page.long_runs(_SHORTEST):
         run = text[start:end]
+        if run.islower() and run.isalpha():
+            continue
         if not page.has_a_jumble(start, end) and not _UNJUMBLED.search(run):
             continue
         if run.endswith("...") or text[end : end + 1] in ("…", "•") or text.startswith("***", end):

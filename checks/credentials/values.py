@@ -58,7 +58,8 @@ _FORMS = {
 }
 # Words that say what a password is like.
 _DESCRIPTIONS = {
-    "participle": r"\w+-(?:[a-z]{3,}(?<!e)ed|[a-z]+(?:iert|ado|ada|able)|ge\w+t|only|style|safe|like|compliant)$",
+    "participle": r"(?:\w+-){1,3}(?:[a-z]{3,}(?<!e)ed|[a-z]{3,}able|only|style|safe|like|compliant|specific)$",
+    "participle in German or Spanish": r"\w+-(?:[a-z]+(?:iert|ado|ada)|ge\w+t)$",
     "list of words": r"[a-z]{3,}(?:\+[a-z]{3,})+$",
     "test name": r"Test[A-Z_]\w{12}|test_",
 }
@@ -278,11 +279,15 @@ def _is_name(value: str, words: list[str], is_scrambled: bool) -> bool:
     return 2 * known >= sum(map(len, words)) and not (is_scrambled and known < 5)
 
 
+def is_telling_word(word: str) -> bool:
+    """One that tells about a password, as do endings such as -ed and -able: hashed, nullable."""
+    return word in vocabulary.COMMON or word.endswith(("ed", "ing", "ly", "able", "ible", "tion", "less", "ive"))
+
+
 def _is_uncommon(word: str) -> bool:
-    """Endings such as -ed and -able describe a password: hashed, nullable."""
-    if word in vocabulary.COMMON or word in vocabulary.STOCK_PASSWORDS or not word.isascii() or len(word) < 6:
+    if is_telling_word(word) or word in vocabulary.STOCK_PASSWORDS:
         return False
-    return not word.endswith(("ed", "ing", "ly", "able", "ible", "tion", "less", "ive")) and not is_placeholder(word)
+    return word.isascii() and len(word) >= 6 and not is_placeholder(word)
 
 
 def _is_phrase(words: list[str]) -> bool:

@@ -27,6 +27,7 @@ UNTELLING_OF_KEYS = words("""
     lookup map memo message metric partition peer pgp primary project query range record redis render review routing
     row s3 second shard site socket sort table task third trace translation unique verification websocket
 """)
+DETERMINERS = words("a correct current her his its my new old our real same that the their this use using with")
 # Anywhere shortly before a bare "key", these say what it is the key of.
 KEYED_THINGS = words("cache cached caches caching dedup dedupe fingerprint gpg idempotency lock memcached pgp")
 
