@@ -52,7 +52,7 @@ MAYBE_PASSWORD = Kind("password", {Shape.STRONG: Tie.STATED, Shape.KEY: Tie.STAT
 PIN = Kind("PIN", {Shape.NUMBER: Tie.STATED, Shape.STRONG: Tie.DIRECT})
 SECRET = Kind(
     "secret",
-    {**_RANDOM, Shape.STRONG: Tie.STATED, Shape.HOMEMADE: Tie.DIRECT, Shape.WEAK: Tie.LITERAL, Shape.UUID: Tie.DIRECT},
+    {**_RANDOM, Shape.STRONG: Tie.STATED, Shape.HOMEMADE: Tie.DIRECT, Shape.UUID: Tie.DIRECT},
 )
 KEY = Kind("key or token", {**_RANDOM, Shape.STRONG: Tie.DIRECT, Shape.UUID: Tie.STATED})
 TOKEN = Kind("token", _RANDOM)
@@ -207,7 +207,7 @@ def _kind_of(word: str, name: str, qualifier: str, before: list[str]) -> Kind | 
     if (word == "key" and qualifier in vocabulary.TYPED_KEYS) or _is_shared(word, qualifier, before):
         return PASSWORD
     if word == "secret" or (word, qualifier) == ("key", "secret"):
-        return TOKEN if name.endswith(("s", "S")) else SECRET
+        return TOKEN if name.endswith(("s", "S")) or qualifier in vocabulary.CLUSTER_WORDS else SECRET
     if qualifier in vocabulary.TELLING or (is_setting and word == "token"):
         return KEY
     if word == "key" and not vocabulary.KEYED_THINGS.isdisjoint(before):
@@ -224,7 +224,8 @@ def _phrases(page: Page) -> Iterator[Label]:
     for word in page.cues.intersection(_PHRASES):
         for phrase, kind in _PHRASES[word]:
             for start in page.places_of_word(phrase):
-                yield Label(start, start + len(phrase), kind)
+                if not page.text[start - 1 : start].isdigit():  # Else it is chance, in base64: 7p/W.
+                    yield Label(start, start + len(phrase), kind)
 
 
 @cache

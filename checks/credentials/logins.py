@@ -11,12 +11,12 @@ from memtend.checks.credentials.labels import LOGIN, MAYBE_PASSWORD, PASSWORD, L
 from memtend.checks.credentials.languages import every
 from memtend.checks.credentials.page import Page
 from memtend.checks.credentials.terms import terms_in
-from memtend.checks.credentials.values import Shape, is_surely_typed, shape_of
+from memtend.checks.credentials.values import Shape, is_one_word, is_surely_typed, shape_of
 from memtend.store.document import Secret
 
 _REACH = 140
 _USER = r"(?<![\w.@+/:\\-])(?P<user>[A-Za-z][\w.@+\\-]{1,63}+)"
-_NO_USERS = vocabulary.NAMING | {"ldap", "oauth", "oauth2", "oidc", "saml", "sso"}
+_NO_USERS = vocabulary.NAMING | {"ldap", "oauth", "oauth2", "oidc", "profile", "role", "saml", "sso"}
 _ACCOUNTS = frozenset("account admin administrator auth demo root superuser user username usuario".split())
 
 
@@ -26,6 +26,11 @@ def _is_likely(value: str) -> bool:
 
 def _is_strong(value: str) -> bool:
     return shape_of(value) is Shape.STRONG
+
+
+def _is_no_product(value: str) -> bool:
+    """One word and a number may be what to log in with: Office365."""
+    return is_surely_typed(value) and not is_one_word(value.rstrip("0123456789"))
 
 
 def _is_no_name(value: str) -> bool:
@@ -66,7 +71,8 @@ def after_label(page: Page, label: Label) -> Iterator[Secret]:
     yield from pairs_in(page, label.end, stop)
     if label.kind is LOGIN:
         for match in _means().finditer(text, label.end, stop):
-            yield from _password_at(page, match.end(), _is_likely if match["user"] else is_surely_typed)
+            unsure = is_surely_typed if match[0].startswith("and") else _is_no_product
+            yield from _password_at(page, match.end(), _is_likely if match["user"] else unsure)
 
 
 def pairs_in(page: Page, start: int, stop: int) -> Iterator[Secret]:

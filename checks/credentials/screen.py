@@ -58,6 +58,8 @@ def _labelled(page: Page) -> Iterator[Secret]:
         for secret in sentences.values_of(page, label):
             if secret.end - secret.start > sentences.REACH // 2:
                 done = secret.end
+            if tables.is_in_a_column_of_ids(page, secret.start) and "|" in page.text[label.end : secret.start]:
+                continue
             if all(secret.end != password.end for password in paired):  # Else it took in the user's name too.
                 yield secret
     yield from tables.columns_in(page, found)

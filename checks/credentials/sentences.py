@@ -66,6 +66,7 @@ class _Reading:
     """The tie that a link would give now. It loosens as the sentence moves on."""
     last: str = ""
     is_linked: bool = False
+    has_an_owner: bool = False
     before_aside: tuple[Tie, bool] | None = None
     """The limit and whether it was linked, to go back to after brackets or ", which …,"."""
 
@@ -83,6 +84,7 @@ class _Reading:
             self.tie, self.limit = Tie.STATED if is_apposition else Tie.LOOSE, min(self.limit, Tie.STATED)
             self.is_linked = True
         elif word in _OWNERS or word in vocabulary.NAMING:
+            self.has_an_owner |= word in _OWNERS
             self.tie, self.limit = Tie.NONE, min(self.limit, Tie.LOOSE if self.is_linked else Tie.STATED)
         elif word in _MEANS:
             self.tie = min(self.limit, Tie.STATED)
@@ -119,7 +121,8 @@ class _Reading:
         return word not in _CLAUSE_OPENERS and word not in _PLACES
 
     def _link(self, word: str) -> None:
-        if self.last in vocabulary.NAMING or (self.is_linked and self.last in vocabulary.ABOUT):
+        is_the_owner = self.has_an_owner and not self.is_linked  # The key for the project is X.
+        if (self.last in vocabulary.NAMING and not is_the_owner) or (self.is_linked and self.last in vocabulary.ABOUT):
             self.tie = Tie.NONE
         else:
             self.tie = min(self.limit, Tie.STATED) if word in _DASHES or word in _RESULTS else self.limit
@@ -144,6 +147,8 @@ def _after(page: Page, label: Label) -> tuple[int, int] | None:
         return None
     if text[start : start + 3].lstrip()[:1] == "|" and "|" not in page.line_before(label.start, 200):
         reading.limit = Tie.IMPLIED  # More often a pipe than a table without edges.
+    if vocabulary.WITHHOLDING.intersection(before[-1:]):
+        reading.tie = reading.limit = Tie.LOOSE
     has_stopped = False
     for term in islice(terms_in(text, start, start + REACH), _MOST_TERMS):
         page.count_glance(term.role != "mark" and not term.text.isalpha())

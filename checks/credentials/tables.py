@@ -14,6 +14,7 @@ from memtend.checks.credentials.values import is_surely_typed
 from memtend.store.document import Secret
 
 _WIDEST_HEADER = 600
+_TALLEST_TABLE = 4000
 _CELLS = {
     "|": r"((?:[^|\\]|\\.?)*+)(?:\||$)",
     **{mark: rf"( *+(?:'[^']*+'|\"[^\"]*+\"|)[^{mark}]*+)(?:{mark}|$)" for mark in ",;\t"},
@@ -44,6 +45,17 @@ def columns_in(page: Page, found: Sequence[Label]) -> Iterator[Secret]:
                         yield from _in_cell(page, cell, kinds[column])
         elif text.startswith("|", start):
             yield from _in_row(page, (start, end), label)
+
+
+def is_in_a_column_of_ids(page: Page, position: int) -> bool:
+    """A row may start with a label and go on to something else: | Area | Commit | over | token | 3f2a9c1 |"""
+    row = page.line_before(position, _WIDEST_HEADER)
+    if not row.startswith("|"):
+        return False
+    above = page.text[max(0, position - _TALLEST_TABLE) : position].rpartition("\n\n")[2]
+    header = re.search(r"^(\|.*)\n\|[ :]*-", above, re.MULTILINE)
+    titles = header[1].lower().split("|")[row.count("|") :][:1] if header else []
+    return any(title.strip(" *") in vocabulary.NAMING or title.strip(" *") == "owner" for title in titles)
 
 
 def lists_in(page: Page, found: Sequence[Label]) -> Iterator[Secret]:
@@ -109,6 +121,7 @@ def _kinds_by_column(page: Page, cells: Sequence[_Span], heads: Sequence[Label])
         column: labels.CREDENTIAL if page.letters.startswith("cred", head.start) else head.kind
         for column, (start, end) in enumerate(cells)
         for head in sorted(heads, key=lambda head: head.kind is labels.PASSWORD)
+        if column or head.kind not in (labels.MAYBE_KEY, labels.MAYBE_PASSWORD)  # | Key | Value |
         if start <= head.start < end and not any(map(_tells_about, page.letters[head.end : end].split()))
     }
 
@@ -125,7 +138,7 @@ def _in_row(page: Page, row: _Span, label: Label) -> Iterator[Secret]:
         for start, end in cells[1:]:
             page.count_glance(10)
             value = page.text[start:end].strip(" `*")
-            if label.kind.accepts(value, Tie.LOOSE):
+            if label.kind.accepts(value, Tie.LOOSE) and not is_in_a_column_of_ids(page, start):
                 first = page.text.index(value, start)
                 yield Secret(first, first + len(value), f"{label.kind.name} in a table")
 

@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 
 from memtend.checks.credentials import vocabulary
+from memtend.checks.credentials.languages import every
 
 
 class Shape(Enum):
@@ -30,6 +31,7 @@ _HEX_DIGITS = "0123456789abcdefABCDEF"
 _PIECE = re.compile(r"[A-Z]++(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?=[A-Z][a-z])|[0-9]+")
 _LEET = str.maketrans("43105", "aeios")
 _NUMBERED_NAME = r"[a-z]+[_-][a-z]+\d+$|[A-Z]+-[A-Z]+-"  # A host or a requirement: db-host01, REQ-UI-014.
+_PASSWORD_WORDS = frozenset(listed.split()[-1] for listed in every("passwords") if len(listed) > 4)
 _JUDGED = 200  # The start of a value says enough about it.
 
 # Too exact for random text to fall into.
@@ -39,12 +41,16 @@ _SYNTAX = {
     "password hash": r"\$(?:2[abxy]?|[156y]|argon2\w*|pbkdf2[\w-]*|scrypt|apr1)\$|pbkdf2_\w+\$|\{\w{3,8}\}\S{20}",
     "digest or cipher text": r"(?i:(?:.*@)?sha\d+|md5)[:=-]\S{20}|ENC[\[(]",
     "regular expression": r".*(?:\[\^|\(\?[=!i]|\[\w{0,9}(?:A-Z|a-z|0-9)|a-z0-9|\\[sdw][*+{]|\.\*.*\.\*)",
+    "call": r"[a-z_]{3,}(?:\.[a-z_]{3,})*\(.*\)$",
     "assignment": r"(?:[a-z]{3,},)*[a-z_]{3,}=(?:$|[a-z]{3}|\d\d?$)",
 }
 # Each holds whatever the letters are, unless they are scattered among punctuation.
 _FORMS = {
-    "variable": r"\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+[0-9]?|env:\w+)$|%\w+%$|.*(?:\$\{\w|\{\{)",
+    "variable": r"\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+(?:[A-Z][a-z]{2,})*[0-9]?|env:\w+)$|%\w+%$|@[\w.]+@$|.*(?:\$\{\w|\{\{)",
     "placeholder": r"<[^<>]+>$|.*<[A-Za-z_ -]{3,}>|\[[\w -]+\]$|.*\{[A-Za-z_.]*\}",
+    "route or page": r"/[a-z]{3,}[/?]|[a-z]{3,}\.[a-z]{2,3}/",
+    "id of an object": r"(?:acct|asst|cus|evt|file|msg|org|price|proj|req|run|sub|thread|user)[_-]\w{14,}$",
+    "qualified id": r"[a-z]{3,}:[0-9a-f]{8}|(?:rsa|dsa|ed|cv)\d+/|0x[0-9A-F]{16}$",
     "handle": r"@[a-z][a-z0-9_/-]+$",
     "relative path": r"[~.]{1,2}[/\\]|[A-Z]:\\",
     "version or date": r"[v~^<>=#$]*\d+(?:[.:/,x-]\d+)+(?:[-+.TZ][\w.:+-]*|[a-z%+]*)$",
@@ -58,9 +64,9 @@ _FORMS = {
 }
 # Words that say what a password is like.
 _DESCRIPTIONS = {
-    "participle": r"(?:\w+-){1,3}(?:[a-z]{3,}(?<!e)ed|[a-z]{3,}able|only|style|safe|like|compliant|specific)$",
+    "participle": r"(?:\w+-){1,3}(?:[a-z]{3,}(?<!e)ed|[a-z]{3,}able|only|style|safe|like|[a-z]{4,}[ae]nt|specific)$",
     "participle in German or Spanish": r"\w+-(?:[a-z]+(?:iert|ado|ada)|ge\w+t)$",
-    "list of words": r"[a-z]{3,}(?:\+[a-z]{3,})+$",
+    "list of words": r"[a-z]{3,}(?:\+[a-z]{3,})+$|[A-Z][A-Za-z]{1,5}(?:\+[A-Z][A-Za-z]{1,5})+$",
     "test name": r"Test[A-Z_]\w{12}|test_",
 }
 # Random text falls into these by chance, so they hold only for what reads as words.
@@ -132,8 +138,10 @@ def is_placeholder(value: str) -> bool:
 
 
 def _is_stock(value: str) -> bool:
-    """What every tutorial types: password123, MySecretPass1!"""
+    """What every tutorial types: password123, MySecretPass1!, dein-passwort."""
     pieces = pieces_of(value.replace("@ss", "ass").replace("w0rd", "word"))
+    if value.islower() and all(map(str.isalpha, pieces)) and not _PASSWORD_WORDS.isdisjoint(pieces):
+        return True
     return all(piece in vocabulary.STOCK_PIECES or piece in "123456" for piece in pieces) and value[0].isalpha()
 
 
@@ -204,7 +212,8 @@ def _shape_of_mixed(value: str) -> Shape:
     segments = re.split(r"[^A-Za-z0-9]+", value)
     longest = max(segments, key=len)
     is_scrambled = is_random(value) and (len(longest) >= 7 or _is_jumbled(value))
-    if not is_scrambled and _any_of("description").match(value):
+    is_a_variant = re.match(r"[A-Z]+\d+-[A-Za-z]+$", value) and pieces_of(value)[0] in vocabulary.NUMBERED  # WPA2-Home
+    if is_a_variant or (not is_scrambled and _any_of("description").match(value)):
         return Shape.HARMLESS
     if value[0].isupper() and len(value) >= 8 and set("/([<").isdisjoint(value) and any(map(_is_leet, segments)):
         return Shape.KEY if is_scrambled and len(value) >= 20 else Shape.STRONG
@@ -285,7 +294,7 @@ def is_telling_word(word: str) -> bool:
 
 
 def _is_uncommon(word: str) -> bool:
-    if is_telling_word(word) or word in vocabulary.STOCK_PASSWORDS:
+    if is_telling_word(word) or word in vocabulary.STOCK_PASSWORDS or word.endswith(tuple(_PASSWORD_WORDS)):
         return False
     return word.isascii() and len(word) >= 6 and not is_placeholder(word)
 

@@ -23,11 +23,14 @@ UNTELLING = words("""
 # The same for "key" alone: a build token opens something, and a build key names it.
 UNTELLING_OF_KEYS = words("""
     action artifact asset blob bucket build cached composite config content correlation dataset dedup dedupe
-    deduplication entity entry event experiment feature first flag foreign gpg group hash host index issue item jira job
-    lookup map memo message metric partition peer pgp primary project query range record redis render review routing
-    row s3 second shard site socket sort table task third trace translation unique verification websocket
+    deduplication don entity entry event experiment feature first flag foreign gpg group hash hoc host hot index issue
+    item jira job lookup map memo message metric mon partition peer pgp primary project query range record redis render
+    restore review routing row s3 second shard site socket sort table task third trace translation turn unique
+    verification websocket
 """)
 DETERMINERS = words("a correct current her his its my new old our real same that the their this use using with")
+# Before "secret", these make it an object in a cluster, which has a name.
+CLUSTER_WORDS = words("docker existing k8s kubernetes pull tls")
 # Anywhere shortly before a bare "key", these say what it is the key of.
 KEYED_THINGS = words("cache cached caches caching dedup dedupe fingerprint gpg idempotency lock memcached pgp")
 
@@ -53,18 +56,21 @@ ABOUT = words("""
     cache change changes check checksum class column command commit complexity component contract cost count days
     digest dir doc docs encoder encoding endpoint entry env error event expiration expires expiry feature field fields
     file files fingerprint fix flow form format handler handling hash hashed hasher hashes hashing header hint id
-    identifier ids input issue issuer item iterations job label leak len length library lifetime limit link location
-    logic manager max method migration min mode model module name names owner page param parameter path pattern policy
-    pr prefix project prompt provider recovery ref reference regex regexp region regression request required
-    requirements reset rotation rounds route rule rules salt scheme scope screen sha size source stdin storage store
-    strength table template test tests thumbprint ticket timeout ttl type uri url usage validation validator var
-    variable version widget
+    identifier ids input issue issuer item iterations job jti kid label leak len length library lifetime limit link
+    list location logic manager max method migration min mint mode model module name names owner page param parameter
+    path pattern policy pr prefix project prompt provider recovery ref reference regex regexp region regression request
+    required requirements reset rotation rounds route rule rules salt scheme scope screen service sha size source stdin
+    storage store strength support table template test tests thumbprint ticket timeout ttl type uri url usage
+    validation validator var variable version video widget
 """)
+
+# Before a label, these say that no value is being given: forgot password, `keyring get password`.
+WITHHOLDING = words("forgot forgotten get grep invalid no show")
 
 # What follows one of these names something; it does not open it: commit 3f2a9c1.
 NAMING = words("""
-    branch called checksum commit commits digest entry etag fingerprint hash id item md5 named pr rev revision sha
-    sha1 sha256 tag ticket uuid version
+    accessor branch called checksum commit commits digest doc entry etag fingerprint hash id item jti kid md5 mint
+    named org pr project request rev revision run sha sha1 sha256 sheet tag tenant ticket trace uuid version
 """)
 
 # Before a label, these say that the hex after it is their id: the last commit to touch the secret is 3f2a9c1.
@@ -80,7 +86,8 @@ PLACEHOLDER_PARTS = (
     *("xxxx", "***", "...", "…", "•", "●"),
 )
 PLACEHOLDER_WORDS = words("""
-    dummy fake foo foobar goes here insert invalid masked mock removed replace sample some tbd todo wrong your yours
+    choose dummy fake foo foobar generate goes here insert invalid masked mock paste removed replace sample some tbd
+    todo wrong your yours
 """)
 
 # Pieces of the samples that standards, vendors' manuals and emulators print.
