@@ -27,7 +27,7 @@ _SIGNED = r"(?:[\w-]+ )?(?:(?:recorded|noted|saved|captured|remembered) (?:by|du
 _NUMBER_OR_ID = r"(?a)\b[0-9a-f]*\d[0-9a-f]*(?:st|nd|rd|th|t\d+|z)?\b"
 _DATE = r"\d{4}-\d\d-\d\d|\d/\d\d?/\d\d"
 _SERIAL = r"\b(?:entry|note|memory|item|topic|session) (?:#|no\. ?)?\d+$"
-_CLAUSE_BREAK = r"[;,—–，；]|: | - "
+_CLAUSE_BREAK = r"[;—–，；]|[,:] (?!\d)| - "
 _LEAD_IN = r"(?:\S+ ){1,4}?(about|regarding|concerning|around|behind|for|into|of|on|to|with) (.+)"
 _STATEMENT = r"\b(?:for|every|after|within) \d|\b(?:is|are) \w+ed\b"
 """What is kept for a time, or is kept as a rule, is the subject and not the note."""
@@ -166,9 +166,10 @@ def _without(text: str, *kinds: str) -> list[str]:
 def _name_words(name: str, text: str) -> list[str]:
     """With their synonyms, and as the text spells them: `graphql` in a file name is "GraphQL" in a sentence."""
     own = words(name)
+    own += [word for group in synonyms() if group[0] in own for word in group[1:]]
     respelled = (chunk for chunk in re.findall(_SPELLED_WORD, text) if set(words(chunk.casefold())) <= set(own))
-    alike = (word for group in synonyms() if group[0] in own for word in group[1:])
-    return [*own, *words(" ".join(respelled)), *alike]
+    halves = (half for pair in pairwise(words(text)) if "".join(pair) in own for half in pair)  # "rolling back".
+    return [*own, *words(" ".join(respelled)), *halves]
 
 
 def _repeats(word: str, name_words: list[str]) -> bool:

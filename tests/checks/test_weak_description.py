@@ -31,6 +31,8 @@ FACT = "- The brand typeface is licensed for screens.\n"
         ("linting", "Key points", "vague"),
         ("linting", "Things I unearthed", "vague"),
         ("linting", "My adventures with linting", "vague"),
+        ("healthchecks", "Notes on health checks", "name"),
+        ("linting", "Noted by the triage agent, 2026-01-20", "provenance"),
         ("linting", "Hard-won lessons", "vague"),
         ("linting", "Marvellous tips", "vague"),
         ("linting", "Grumbles about linting", "vague"),
