@@ -100,7 +100,11 @@ FORMS = (
     Form(_COMMAND, "sqlplus expdp impdp thin", r"[ :](?:-\w+ )*\w+/([^\s@`]+)"),
     Form("token in a command", "vault", rf" login {_ARGUMENT}", TOKEN),
     # echo X | sudo -S
-    Form(_COMMAND, "echo printf", rf" (?:-n )?{_ARGUMENT} ?\|[^\n|]{{0,120}}(?:sudo -S|-stdin|--with-token)"),
+    Form(
+        _COMMAND,
+        "echo printf",
+        rf" (?:-n |.?%s(?:..)?.? )?{_ARGUMENT} ?\|[^\n|]{{0,120}}(?:sudo -S|-stdin|--with-token)",
+    ),
     Form(_COMMAND, "echo printf", r""" ['"]?[\w.-]+:([^\s'"]+)['"]? ?\| ?(?:sudo )?chpasswd"""),
     Form(_COMMAND, "sudo", rf" -S [^\n<]{{0,120}}<<< ?{_ARGUMENT}"),
     Form(
@@ -121,7 +125,7 @@ FORMS = (
         rf"(?::-([^\s}}]+)\}}|['\"], ?(?=['\"]){_ARGUMENT} ?\))",
         tie=Tie.IMPLIED,
     ),
-    # host:5432:database:user:X
+    # host:5432:database:user:X, or port 6432 or 5433
     Form("password in a .pgpass line", "43", r"(?<=:[56]43)\d:[\w*-]+:[\w*.-]+:([^\s`]+)"),
 )
 _BY_CUE: dict[str, list[Form]] = {}

@@ -122,6 +122,7 @@ def _names(page: Page) -> Iterator[Label]:
             hits.append(match.start())
     text, runs, end = page.text, page.runs, 0
     for hit in sorted(hits):
+        # Folders named auth and talk of code are in most notes, and are not worth a closer look.
         if hit < end or text.startswith("auth/", hit):
             continue
         if text.startswith("code", hit) and not page.has_a_digit(hit - 40, hit + 80):

@@ -42,7 +42,7 @@ LANGUAGES = {
         "has had got changed reset rotated updated back one value defaults",
         owners="for of on in at under from inside into via see by per",
         means="with using use uses used enter type try paste",
-        changes="chang set reset rotat updat switch default revert replac bump",
+        changes="chang set reset rotat updat switch default revert replac bump back",
         results="to",
     ),
     "German": Language(

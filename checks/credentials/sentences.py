@@ -83,6 +83,8 @@ class _Reading:
             is_apposition = word == "," and not self.last and not self.is_password  # A new token, X, for the job.
             self.tie, self.limit = Tie.STATED if is_apposition else Tie.LOOSE, min(self.limit, Tie.STATED)
             self.is_linked = True
+        elif word == "to":
+            self.has_an_owner, self.tie, self.limit = True, Tie.LOOSE, min(self.limit, Tie.STATED)
         elif word in _OWNERS or word in vocabulary.NAMING:
             self.has_an_owner |= word in _OWNERS
             self.tie, self.limit = Tie.NONE, min(self.limit, Tie.LOOSE if self.is_linked else Tie.STATED)

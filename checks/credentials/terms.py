@@ -17,7 +17,7 @@ _TERM = (
     rf"|(?P<word>(?!'[^s]){_BARE}+|[^\x00-\u024f\u2000-\u303f\uff00-\uffef]+)|(?P<other>\S))"
 )
 # A quote inside a word is part of it.
-_REST = rf"(?:{_BARE}|[\"`](?=[!#-&(*+0-9=?-Z^a-z]{{2}}))*+"
+_REST = rf"(?:{_BARE}|[\"`](?![,:;>)])(?=[!#-_a-~]{{0,3}}[A-Za-z0-9]{{2}}))*+"
 # The next setting of a connection string or a query, a closing tag, or the end of a string.
 _CUT = r"[;&,](?=(?:[A-Za-z][a-z]|[A-Z]{3}|_)[\w ]{0,30}=)|</[a-zA-Z]{2}|-->|'[,;)\]}](?![\w])|',(?=')|\\n"
 

@@ -11,7 +11,7 @@ TELLING = words("""
     access account admin api app application auth authorization bearer bot ci client consumer decryption deploy
     developer encryption hmac ingest integration jwt licence license live master oauth personal private prod
     production recovery refresh registry root sas secret security server service session shared signing staging
-    storage subscription unseal vault webhook write
+    storage subscription unseal upload vault webhook write
 """)
 
 # Before "key" or "token", these say that it opens nothing: cache key, page token, document token.

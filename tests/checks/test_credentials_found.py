@@ -187,6 +187,8 @@ FOUND = {
     "korean particle": "비밀번호를 «PW»(으)로 바꿨습니다.",
     "owner that could name an id": "The API key for the project is «KEY».",
     "keychain": "security unlock-keychain -p «PW» ci.keychain",
+    "back to": "The password went back to «PW».",
+    "printf": "printf '%s' '«PW»' | docker login --password-stdin",
     "german": "Das Datenbankpasswort für Staging lautet «PW».",
     "french": "Le mot de passe de la base est «PW».",
     "spanish": "La contraseña del servidor es «PW».",
