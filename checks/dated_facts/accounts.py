@@ -10,7 +10,7 @@ from memtend.checks.dated_facts import foreign
 from memtend.checks.dated_facts.evidence import Evidence
 from memtend.checks.dated_facts.grammar import english_phrases, is_instruction, is_past, role_at
 from memtend.checks.dated_facts.languages.english import FUNCTION_WORDS, RULE_WORDS
-from memtend.checks.dated_facts.languages.english_accounts import NOT_AN_ACCOUNT, WORK_DONE
+from memtend.checks.dated_facts.languages.english_accounts import DATING, NOT_AN_ACCOUNT, WORK_DONE
 from memtend.checks.dated_facts.passages import Passage
 from memtend.checks.dated_facts.phrases import MARKS, Phrases
 from memtend.checks.dated_facts.sentences import Sentence, pattern
@@ -35,7 +35,7 @@ def may_be_account(passage: Passage) -> bool:
     """False for most text, at little cost."""
     if passage.is_entry or (passage.block and passage.block.kind == "row"):
         return False
-    return passage.above.section == "work done" or _openings().sieve.passes(traces(passage.text[:_OPENING]))
+    return passage.above.section in ("work done", "status") or _openings().sieve.passes(traces(passage.text[:_OPENING]))
 
 
 def account_in(passage: Passage, sentences: Sequence[Sentence]) -> Evidence | None:
@@ -45,12 +45,19 @@ def account_in(passage: Passage, sentences: Sequence[Sentence]) -> Evidence | No
     words = opening.words
     if words[1] in ("why", "reason") or is_instruction(words[1:]) or not foreign.is_english(opening):
         return None
-    is_listed = passage.above.section == "work done" and (len(sentences) == 1 or any(map(is_past, words)))
-    if not is_listed and (_describes(passage) or not _tells_of_work(words)):
+    if not _is_listed_as_work(passage, sentences) and (_describes(passage) or not _tells_of_work(words)):
         return None
     if any(is_instruction(sentence.words[1:]) for sentence in sentences[1:]):
         return None
     return Evidence("work-done", _REASON, opening, (0, len(opening.text)), False)
+
+
+def _is_listed_as_work(passage: Passage, sentences: Sequence[Sentence]) -> bool:
+    """In a report of status, "now" and "no longer" tell what was changed."""
+    if passage.above.section == "status":
+        return not {"now", "longer"}.isdisjoint(sentences[0].words)
+    has_past = any(is_past(word) for sentence in sentences[:2] for word in sentence.words)
+    return passage.above.section == "work done" and (len(sentences) == 1 or has_past)
 
 
 def _tells_of_work(words: Sequence[str]) -> bool:
@@ -65,7 +72,8 @@ def _is_adjective(words: Sequence[str], first: int, last: int) -> bool:
     verb = next((at for at in range(last, first, -1) if is_past(words[at])), None)
     if verb is None:
         return False
-    if not NOT_AN_ACCOUNT.isdisjoint(words[:verb]) or list(words[verb + 1 : verb + 3]) == [":", "<date>"]:
+    gives_an_age = verb == 1 and words[1] in DATING and "<date>" in words[2:4]
+    if gives_an_age or words[verb - 1] in ("the", "a", "an") or not NOT_AN_ACCOUNT.isdisjoint(words[:verb]):
         return True
     subject = list(takewhile(lambda word: word not in MARKS, words[verb + 1 : verb + 5]))
     if not subject or subject[0] in FUNCTION_WORDS:

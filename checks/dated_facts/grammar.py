@@ -50,7 +50,7 @@ def role_at(words: Sequence[str], first: int, last: int) -> Role:
         or not english.OBLIGATIONS.isdisjoint([*clause, *rest[:2]])
     ):
         return "rule"
-    if len(clause) > 1 and clause[0] in english.CLASSES["work"]:
+    if len(clause) > 1 and clause[0] in english.CLASSES["work"] and "but" not in clause:
         return "past"
     return "claim" if english.PAST_AUXILIARIES.isdisjoint([*clause, *rest[:2]]) else "past"
 

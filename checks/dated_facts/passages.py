@@ -24,7 +24,8 @@ from memtend.store.model import Store
 BLOCK_CHARACTERS, NOTE_CHARACTERS, NOTE_BLOCKS = 20_000, 250_000, 10_000
 """How much is read. A generated file must not stall a commit."""
 _LONGEST_HEADING = 200
-OPEN_ENDED = ("open work", "gaps", "open points", "status", "findings")
+OPEN_ENDED = ("open work", "gaps", "backlog", "open points", "status", "findings")
+_IF = frozenset({"if", "when", "whenever"})
 _EMPTY_CELLS = frozenset({"", "-", "—", "–", "none", "n/a", "never", "no"})
 
 
@@ -125,6 +126,8 @@ def _under(headings: tuple[str, ...]) -> Above:
     in which a heading that names a lack is a gap."""
     *outer, nearest = [_section(heading[:_LONGEST_HEADING]) for heading in headings or ("",)]
     survey = next((above for above in reversed(outer) if above.section in OPEN_ENDED), None)
+    if nearest.section == "gaps" and any(above.section == "lasting" for above in outer):
+        return Above("lasting", nearest.text)  # Kinds of gap to look out for.
     if not survey or nearest.section not in (None, "findings"):
         return nearest
     if _names(headings[-1][:_LONGEST_HEADING], places.LACKS):
@@ -139,7 +142,7 @@ def _section(text: str) -> Above:
         return Above()
     *_, sentence = sentences(text)
     words = [word for word in sentence.words if word not in ("✅", "❌")]
-    found = {section for section, _, _ in phrases.find(words)} if words[1] not in ("if", "when") else set()
+    found = {section for section, _, _ in phrases.find(words)} if _IF.isdisjoint(words) else set()
     return Above(next((section for section in places.HEADINGS if section in found), None), sentence.text)
 
 

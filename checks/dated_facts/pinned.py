@@ -88,7 +88,7 @@ def may_be_pinned(passage: Passage) -> bool:
 
 def pinned_in(passage: Passage, sentences: Sequence[Sentence]) -> Evidence | None:
     """The strongest evidence, from the words, from the place of the block, or from both together."""
-    claims = [sentence for sentence in sentences if not sentence.said.rstrip().endswith("?")]
+    claims = [sentence for sentence in sentences if not _is_question(sentence)]
     signs = [sign for at, sentence in enumerate(claims) for sign in _signs(passage, sentence, at > _OPENING_SENTENCES)]
     is_lesson = bool(signs) and any(not RULE_WORDS.isdisjoint(sentence.words) for sentence in sentences)
     found = [
@@ -102,22 +102,28 @@ def pinned_in(passage: Passage, sentences: Sequence[Sentence]) -> Evidence | Non
 def _from_words(
     passage: Passage, signs: Sequence[_Sign], opening: Sequence[Sentence], is_lesson: bool
 ) -> Iterator[Evidence]:
-    """A doubtful sign blocks if the heading or another signal agrees, unless the block teaches something.
+    """A doubtful sign blocks if the heading or another sign agrees, unless the block teaches something.
     No heading makes a count sure: a list may give sizes only to describe its items.
 
-    A weaker sign late in a block is an aside to something that lasts, and is let go.
+    A lone weaker sign late in a block, or under a heading of lessons, is an aside to something that lasts.
     """
     if sure := [sign for sign in signs if sign.strength == _SURE]:
         yield sure[0].evidence(is_sure=True)
         return
     doubtful = [sign for sign in signs if sign.strength == _DOUBTFUL]
     early = [sign for sign in signs if sign.sentence in opening]
-    if doubtful and (doubtful[0] in early or len({sign.sentence for sign in doubtful}) > 1):
-        signals = {sign.signal.name for sign in doubtful}
-        agreed = len(signals) > 1 or (_heading_agrees(passage) and signals != {RUNNING_COUNT.name})
-        yield doubtful[0].evidence(is_sure=agreed and not is_lesson and doubtful[0] in early)
+    if doubtful:
+        first, is_count = doubtful[0], all(sign.signal is RUNNING_COUNT for sign in doubtful)
+        is_seconded = any(sign.sentence is not first.sentence or sign.first > first.last for sign in doubtful)
+        if is_seconded or first.signal is STOPGAP or (first in early and passage.above.section != "lasting"):
+            agreed = not is_count and (is_seconded or _heading_agrees(passage))
+            yield first.evidence(is_sure=agreed and not is_lesson and first in early)
     elif early and not is_lesson and (len(passage.text) <= _BRIEF or early[0].sentence is opening[0]):
         yield early[0].evidence(is_sure=False)
+
+
+def _is_question(sentence: Sentence) -> bool:
+    return sentence.said.rstrip().endswith("?") and ":" not in sentence.said
 
 
 def _heading_agrees(passage: Passage) -> bool:
@@ -174,15 +180,24 @@ def _from_above(passage: Passage, opening: Sentence, signs: Sequence[_Sign]) -> 
     under = f"stands under “{excerpt(heading.rstrip(':'), 40)}”"
     until_done = f"{under}, so it goes false when the work is done"
     is_rule = not RULE_WORDS.isdisjoint(words)
-    if section == "open work":
-        is_task = block.kind != "paragraph" and not is_rule and foreign.is_english(opening)
-        yield Evidence("open-work-heading", until_done, opening, whole, is_task)
-    elif section in ("gaps", "open points"):
-        lacks = any(sign.signal is SHORTFALL and sign.sentence is opening for sign in signs)
+    is_item = block.kind != "paragraph" and not is_rule
+    if section == "open work" or (section == "backlog" and is_item and block.depth <= 1):
+        yield Evidence("open-work-heading", until_done, opening, whole, is_item and foreign.is_english(opening))
+    elif section in ("gaps", "backlog", "open points"):
+        lacks = any(_is_main_lack(sign, opening) for sign in signs)
         if lacks or (not is_rule and (is_instruction(words[1:]) or not WANTING.isdisjoint(words))):
-            yield Evidence("gap-heading", until_done, opening, whole, section == "gaps" and lacks and not is_rule)
+            yield Evidence(
+                "gap-heading", until_done, opening, whole, lacks and not is_rule and section != "open points"
+            )
     elif block.checked is None:
-        if section == "status" and not is_rule and not PROGRESS.isdisjoint(words):
-            yield Evidence("status-heading", f"{under}, so it goes false as work goes on", opening, whole, False)
+        # A figure under "Status as of…" is a snapshot by the author's own account.
+        is_snapshot = "as of" in heading.lower() and "<n>" in words[:3]
+        if section == "status" and not is_rule and (is_snapshot or not PROGRESS.isdisjoint(words)):
+            yield Evidence("status-heading", f"{under}, so it goes false as work goes on", opening, whole, is_snapshot)
     elif section in OPEN_ENDED or (section != "lasting" and is_instruction(words[1:])):
         yield Evidence("open-task", "is an open task, which will be done or dropped", opening, whole, False)
+
+
+def _is_main_lack(sign: _Sign, opening: Sentence) -> bool:
+    before = opening.words[: sign.first + 1]
+    return sign.signal is SHORTFALL and sign.sentence is opening and before.count("(") <= before.count(")")

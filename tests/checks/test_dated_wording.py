@@ -82,6 +82,7 @@ def test_each_signal_finds_its_example(signal):
     Ship the importer by Friday, since the demo is next Monday.
     The test is skipped until the upstream bug is fixed.
     Tickets 14 and 15 remain open.
+    Implemented but still untested.
     What's left: the CSV export.
     P1: Fix the double charge on retry.
     The ARM build is still not supported.
@@ -103,6 +104,7 @@ def test_pinned(text):
     The mailer still uses the old template engine.
     Dark mode is planned for a later release.
     Build by hand until the upstream bug is fixed.
+    Keys are cached. A restart reloads them. Restart twice until the reload bug is fixed.
     The thumbnail job is tracked as tech debt.
     Minor: the footer has no contrast in dark mode.
     Write the restore runbook (30 min)
@@ -171,6 +173,7 @@ def test_only_reported(text):
     Current user is read from the session cookie.
     The socket stays open, so the client sees no error.
     The checkout was stale, 320 commits behind.
+    This captures all commits currently on main.
     Is the cache currently warm?
     It is slow, yet correct.
     Todo el código se revisa antes de publicar.
@@ -287,6 +290,7 @@ def test_a_plan_lapses_on_the_day_after_its_date(text):
     We ran nightly builds until 2026-03-01.
     We managed to finish by 2026-03-01.
     The switch on 2026-03-01 is why the ids differ.
+    On 2026-03-01, 20 runs of the probe took a minute.
     Checked end to end on 2026-03-01.
     Next steps were agreed on 2026-03-01.
     The rule comes from the review on 2026-03-01.
@@ -394,6 +398,7 @@ def test_accounts_of_work(text):
     Created by the installer on first run.
     Last updated: 2026-03-01
     Created: 2026-03-01
+    Added 2026-03-01. The deadline is the grace period plus slack.
     Unified pipeline: `scripts/run.py`
     Seeded tables are cleared before each test.
     After a PR is merged, the branch goes away.

@@ -37,7 +37,7 @@ IMPERATIVES = words(
     omit open pass pause pick pin please poll postpone prefer push put read record reject remember remove replace
     report require restart retry return reuse review route run save say see send set show skip start state stay stick
     stop switch take tell track treat try update use validate verify wait warn watch write mock wrap implement extract
-    resolve"""
+    resolve rebase"""
 )
 IRREGULAR_PAST = words(
     """was were had did been began broke broken brought built came caught chose chosen done drew fell found froze gave
@@ -73,6 +73,10 @@ CLASSES = {
     "edited": words(
         """added removed deleted renamed moved migrated upgraded bumped updated refactored rewritten replaced
         completed implemented shipped merged reverted dropped"""
+    ),
+    "chores": words(
+        """work items tasks issues bugs questions findings decisions threads recommendations follow-ups actions steps
+        features improvements enhancements changes fixes plans gaps concerns risks cleanup"""
     ),
     "order": IMPERATIVES,
     "severity": words("critical major moderate minor high medium low bug nit"),

@@ -27,7 +27,13 @@ WORK_DONE = """
     <n> passed
     ^ status|verdict|result : fixed|approved|done|complete|completed|resolved|merged|shipped
     ^|,|session|today|yesterday i|we @have? also|then|just? @work|split|set|put
-    ^ … was|were|been @work !by|because|when
+    <code>|<id> … added|removed|renamed|deleted to|from <code>|<id>
+    ^ … :|— … <code>|<id> … added|removed|deleted $|for|to
+    ^ … : added|moved|renamed to
+    — approved|resolved|fixed|merged|done|closed —|$
+    ^ @stage @value ( … ) : -ed
+    ^ … :|— … was|were -ly? @work !by|because|when
+    ^ … was|were|been -ly? @work !by|because|when
     ^ <code>|<id> —|:? @work $|to|from|with|in
     ^ … @edited from|to|into <code>|<id>|<version>|<quote>
     ^ … @edited :|$
@@ -37,3 +43,5 @@ WORK_DONE = """
 
 NOT_AN_ACCOUNT = words("is are can will may must when if where which no not last")
 """Next to a word in -ed, one of these shows that it tells of no work: "Generated files are…", "Last updated"."""
+DATING = words("added created updated written migrated")
+"""Right before a date, these give the age of the note itself."""

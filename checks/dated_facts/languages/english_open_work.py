@@ -33,6 +33,8 @@ UNFINISHED = Signal(
         ^|( not yet
         @have not been? @done|started|committed … yet
         next session|sprint|pr should|:
+        ^ next session|sprint —
+        ^|;|—|, next is @value|@stage|pr|to
         @stage @value @be? not started|done|implemented|finished
         @stage @value @be|:|— pending|next|planned|upcoming|deferred|todo|open
         ^|(|—|;|: next step|steps|task|action|priority|milestone|up @be|:
@@ -58,13 +60,17 @@ UNFINISHED = Signal(
         still @have no|zero
         still does|do? not
         remain|remains open|@unsettled
+        stay|stays|remain|remains deferred|parked
         need|needs to be @changed
         needs|need a|an? investigation|fixing|updating|refactoring|cleanup|work|verification|testing|rewrite|follow-up
+        needs|need -ing $
         needs|need a … fix|follow-up
         will need|be @changed
         @be planned $|for|but|as
         (|:|— planned|deferred|postponed|unfixed|unresolved|stub $
         deferred|postponed to|until … @stage|pr|release|later|<version>|<ref>
+        ^ deferred|postponed from|to|until
+        land|lands|ships in <id>|@stage|pr
         for|in|as|to a follow-up|followup
         future|later pr|sprint|story|milestone
         future release|phase
@@ -134,8 +140,9 @@ IN_FLIGHT = Signal(
         @be|^|(|—|, awaiting !<code>|state|status|:
         @be|(|—|,|; pending !<code>|state|status|:|,|or|and|total
         @be blocked on
+        )|complete|code-complete|done|approved|ready pending !<code>|state|status|:|,|or|and
         blocked by|on <ref>|<id>|@item
-        ci|release|merge|deploy|pr blocked
+        ci|release|merge|deploy @be? blocked $|by|on
         @be|still|remain|remains uncommitted|unpushed
         @be working|preparing on|for
         ^ waiting|blocked on
@@ -182,6 +189,8 @@ STATUS_LABEL = Signal(
         ^ fix|action|work required :
         ^ pending|blocked : !the|a|an|$
         ^ status : -ing|ready|partial|partially|proposed|active
+        ^ missing … : !$
+        ^ open … @chores|details|points :|(|to
         ^ blocker|blockers for … :
         ^ major|moderate|minor|medium|low|nit :|— … … @lack
         ^ critical|high :|— … … missing|lacks|lack|orphaned|hardcoded|broken
@@ -216,13 +225,15 @@ SHORTFALL = Signal(
     "The export flag is parsed but never used.",
     doubtful="""
         <code>|<id> —|: missing !@be|or|and|,|-s
+        !cause|problem|reason|symptom|mistake|trap : missing <code>
         but … never used|called|imported|applied|read|wired
         @be unused $|and|in
     """,
     faint="""
-        ^|:|—|; no|zero|missing|lacks|only !<n>|longer
-        @have|but no|zero
-        @be|,|<code>|<id> missing
+        ^|:|—|; no|zero|missing|lacks|only !longer
+        @have|but|with no
+        @have zero
+        @be|,|also|<code>|<id> missing
         lacks|lack|lacking|hardcoded|unused|orphaned|outdated
         but not|never|only
         but … never

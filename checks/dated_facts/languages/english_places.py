@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Literal
 
-Section = Literal["open work", "gaps", "open points", "status", "findings", "work done", "examples", "lasting"]
+Section = Literal[
+    "open work", "gaps", "backlog", "open points", "status", "findings", "work done", "examples", "lasting"
+]
 HEADINGS: dict[Section, str] = {
     "examples": """
         example|examples|template|templates|anti-patterns|glossary|legend
@@ -15,10 +17,10 @@ HEADINGS: dict[Section, str] = {
         ^ completed|done|shipped|accomplished|accomplishments|changelog $|:
         what was|we|i done|did|@work
         ^ what changed|shipped|landed
-        ^ @work $|:
+        ^ @work $|:|<date>
         changes|work|fix|fixes made|done|completed|applied
         bugs|issues|gap|gaps … fixed|closed|resolved|addressed
-        files|tests|coverage changed|fixed|modified|touched|created|added|updated
+        files|tests|coverage|pages|docs changed|fixed|modified|touched|created|added|updated|deleted|removed
         changes|change|session|work summary
     """,
     "open work": """
@@ -28,6 +30,7 @@ HEADINGS: dict[Section, str] = {
         ^ work in progress $|:
         ^ to do $|:
         ^ up next $|:
+        ^ next steps for
         ^ what is still? open|outstanding|pending|unfinished $|:
         ^ still open|outstanding|pending $|:
         ^ what remains $|:|to
@@ -43,48 +46,59 @@ HEADINGS: dict[Section, str] = {
         ^ known|open|remaining gap
         ^ missing … keys|features|tests|docs|pieces $
         ^ critical|still? missing $|:|features|pieces|functionality|tests|coverage|items|from
-        not yet
-        not implemented|done|started|working
         zero|no coverage|tests
         open|minor|major|critical|remaining|outstanding issues|bugs|problems $|:
         ^ <n>? @severity|gap <n>? :|— … … @lack
     """,
+    "backlog": """
+        ^ known|still? open|remaining|outstanding|pending|unresolved|unfinished … @chores
+        ^ deferred|planned|upcoming … @chores
+        ^ open|planned|deferred|upcoming|postponed|parked|follow-up|follow-ups|followups|unresolved $|:|still|follow-up|for|to
+        ^ future|possible|potential|proposed|suggested @chores
+        ^ action|refinement|follow-up|followup|backlog|todo items|work|tasks
+        ( next session|sessions|sprint|release )
+        todo|todos|to-dos $|:
+        ^ pending|remaining|outstanding|deferred|unfinished … $|:
+        not yet
+        not implemented|done|started $
+        still open|pending|outstanding|needed|to|missing
+        need|needs to be @changed
+        ( pending|open|unfixed|wip|todo|planned|deferred )
+        —|:|(|work in progress $
+        files|changes|( ready for|to commit|merge|review $
+        do later
+    """,
     "open points": """
-        known|open|remaining|outstanding issues|bugs|questions|findings|decisions|threads $|:
-        ^ open|planned|deferred|upcoming|roadmap|follow-ups|unresolved|recommendations $|:|features|work
-        ^ future work|improvements|enhancements|plans
+        known issues|bugs|problems $|:
+        roadmap|recommendations|ideas|opportunities $|:
         tech|technical debt
         ^ priority recommendation|recommendations
         ^ high|medium|low priority
         ^ p0|p1|p2|p3
         quick wins
         top priorities
-        action|refinement|follow-up items
-        next session|sessions|sprint|release
-        need|needs to be @changed
-        ( pending|open|unfixed|wip|todo|planned )
-        in progress
-        still open
-        not fixed|addressed
-        do later
-        improvement opportunities|ideas
+        ^ future
+        open|remaining|outstanding|pending|deferred|planned|action|refinement|follow-up @chores $|:
+        next steps|session|sessions|sprint|release $|:|for
+        not fixed|addressed $
     """,
     "lasting": """
         checklist|checklists|criteria|benefits|pros|cons|advantages|rules|conventions|principles
-        lesson|lessons|gotchas|pitfalls|pattern|patterns|anti-pattern|common|recurring
+        lesson|lessons|gotchas|pitfalls|pattern|patterns|anti-pattern|common|recurring|symptom|symptoms|evidence
     """,
     "status": """
         ^ status|progress $|:
         current|project|implementation|test|build|migration|release|deployment|overall … status|progress $|:
         epic|phase|sprint|story|feature|pr|<ref> status|progress $|:
-        current … state|situation|phase $|:
+        !from|to|of|in|against|@order current … state|situation|phase $|:
         ^ last|latest|current session $|:
         as of <date>|@month
         where things|we stand|stands|are|left
     """,
     "findings": """
         findings|audit|assessment|exploration|investigation|observations|gap|gaps|roadmap|backlog
-        issues|bugs|problems found|blocking|$
+        issues|bugs|problems found|identified|blocking
+        ^ issues|bugs $|:
         review (|of|<date>
         status $|:
         ^ <n>? major|moderate|minor|bug <ref>|<n>? :|—

@@ -60,7 +60,7 @@ PLANS = {
         @be over|up|out|back|live|ready|off|away @at|after <day>
         !to|@article @plural @particle? on|in <day>
         take|go|come|run @particle @at|@limit <day>
-        ^|:|,|; on <day> ,? … @timetable
+        ^|:|,|; on <day> ,? … @timetable !of|@be|were|was
     """,
     "label": """
         @label … :|is|are|=|— <day>

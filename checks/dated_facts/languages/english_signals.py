@@ -46,10 +46,11 @@ PRESENT_MOMENT = Signal(
         ^|:|( current|currently|latest :|at|on @value
     """,
     doubtful="""
-        !@article|than|as currently|presently !-ing|-ed|active|open|empty
+        !@article|than|as currently|presently !-ing|-ed|active|open|empty|on|in|at
         so far !as
         thus far
         !up|out to date $
+        no|nothing|none|only|zero … today $|and|but|because
         nowadays
         these days
         at this time|stage $
@@ -208,5 +209,5 @@ LATEST_OF_SERIES = Signal(
         @be at|on version <version>|<n>
         ^ the? latest|last session|release|run|deploy|commit :|-ed
     """,
-    faint="latest|newest",
+    faint="latest|newest !first",
 )
