@@ -65,8 +65,8 @@ _SHORT_QUOTE = 40
 def check(store: Store, context: Context) -> Iterator[Finding]:
     cues = sieves()
     for note in context.judged([*store.indexes, *store.topics]):
-        expires = note.expiry is not None and _heeds_topic_expiry(store)
         for passage in passages(store, note, cues):
+            expires = note.expiry is not None and _heeds_topic_expiry(store)
             if verdict := judge(passage, context.today, topic_expires=expires):
                 rule, evidence = _BY_ID[verdict.rule], verdict.evidence
                 yield rule.finding(

@@ -174,6 +174,7 @@ def test_only_reported(text):
     The socket stays open, so the client sees no error.
     The checkout was stale, 320 commits behind.
     This captures all commits currently on main.
+    The worker needs logging.
     Is the cache currently warm?
     It is slow, yet correct.
     Todo el código se revisa antes de publicar.
@@ -291,6 +292,7 @@ def test_a_plan_lapses_on_the_day_after_its_date(text):
     We managed to finish by 2026-03-01.
     The switch on 2026-03-01 is why the ids differ.
     On 2026-03-01, 20 runs of the probe took a minute.
+    Old SDK EOL: 2025-12-31
     Checked end to end on 2026-03-01.
     Next steps were agreed on 2026-03-01.
     The rule comes from the review on 2026-03-01.

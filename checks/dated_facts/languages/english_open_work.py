@@ -63,7 +63,7 @@ UNFINISHED = Signal(
         stay|stays|remain|remains deferred|parked
         need|needs to be @changed
         needs|need a|an? investigation|fixing|updating|refactoring|cleanup|work|verification|testing|rewrite|follow-up
-        needs|need -ing $
+        needs|need rewriting|adding|removing|replacing|porting|migrating|documenting|reviewing $
         needs|need a … fix|follow-up
         will need|be @changed
         @be planned $|for|but|as

@@ -53,7 +53,8 @@ HEADINGS: dict[Section, str] = {
     "backlog": """
         ^ known|still? open|remaining|outstanding|pending|unresolved|unfinished … @chores
         ^ deferred|planned|upcoming … @chores
-        ^ open|planned|deferred|upcoming|postponed|parked|follow-up|follow-ups|followups|unresolved $|:|still|follow-up|for|to
+        ^ open|planned|deferred|upcoming|postponed|parked|unresolved $|:|still|follow-up|for|to
+        ^ follow-up|follow-ups|followups $|:|for|to
         ^ future|possible|potential|proposed|suggested @chores
         ^ action|refinement|follow-up|followup|backlog|todo items|work|tasks
         ( next session|sessions|sprint|release )

@@ -113,7 +113,7 @@ CLASSES = _GENERAL | {
         """removed deleted dropped retired decommissioned sunset shut switched turned disabled revoked rotated purged
         archived cancelled canceled discontinued lifted reverted unpinned released replaced"""
     ),
-    "milestone": words("freeze cutover go-live eol sunset"),
+    "milestone": words("freeze cutover go-live sunset"),
     "event": words(
         """launch release freeze cutover migration rollout demo meeting review audit deploy deployment upgrade window
         renewal expiry sunset shutdown removal kickoff workshop hackathon webinar offsite conference talk interview
