@@ -9,7 +9,9 @@ from typing import Literal, NamedTuple
 from memtend.checks.credentials.values import is_generated
 
 _QUOTES = ("``", '""', "''", "“”", "‘’", "„“", "«»", "「」", "『』")
-_QUOTED = "|".join(rf"{left}(?![\s,;)]|\. )[^{right}\n]{{1,200}}{right}" for left, right in map(tuple, _QUOTES))
+_QUOTED = "|".join(
+    rf"{left}(?!\s|[,;)](?![^\s{right}]{{8}})|\. )[^{right}\n]{{1,200}}{right}" for left, right in map(tuple, _QUOTES)
+)
 _BARE = r"[!#-_a-~\u00c0-\u024f•…]"
 _TERM = (
     rf"(?:[ \t\u00a0]|(?<![*_])(?:\*\*|__)(?![*_]))*+(?:(?P<quoted>{_QUOTED})"

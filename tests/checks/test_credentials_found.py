@@ -445,6 +445,10 @@ def test_a_value_is_also_located_where_it_is_repeated():
     assert values_in(f"Tried x{value} first.\n\nThe password is {value}.") == [value, value]
 
 
+def test_a_quoted_value_may_start_with_punctuation():
+    assert values_in(f"Password: `;{drawn(12)}#`") == [f";{drawn(12)}#"]
+
+
 def test_a_long_value_is_located_to_its_end():
     assert values_in(f"API_TOKEN={drawn(5000)} ") == [drawn(5000)]
 
