@@ -61,8 +61,9 @@ def _names(topic: Document, is_global: bool) -> list[str]:
 
 
 def _claims(topic: Document, is_global: bool) -> Iterator[Claim]:
+    present = {field.key for field in topic.header.fields}
     for key in _ANYWHERE if is_global else _IN_A_FOLDER:
-        if field := topic.header.get(key):
+        if key in present and (field := topic.header.get(key)):
             kind, values = ("alias", field.items) if key == "aliases" else (key, (field.value,))
             yield from (Claim(kind, value, field.line) for value in values if value)
 

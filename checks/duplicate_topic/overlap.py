@@ -71,8 +71,6 @@ class Corpus:
         votes = Counter(chain.from_iterable(probes))
         del votes[topic]
         enough = math.ceil(_MIN_PROBE_SHARE * len(probes))
-        if max(votes.values(), default=0) < enough:  # Most topics have no candidate, and this is quicker to learn.
-            return []
         likely = [other for other, count in votes.items() if count >= enough]
         return sorted(likely, key=votes.__getitem__, reverse=True)[:_CANDIDATES]
 
@@ -87,5 +85,5 @@ class Corpus:
         chance = 0.0
         for term in own:
             elsewhere = len(self._holders[term]) - 1 - (term in shared)
-            chance += self.rarity(term) * (1 - math.exp(-elsewhere * length)) / whole
-        return Overlap(share, chance, shared)
+            chance -= self.rarity(term) * math.expm1(-elsewhere * length)
+        return Overlap(share, chance / whole, shared)

@@ -47,7 +47,7 @@ class _Memo(dict[str, tuple[str, ...]]):
         return found
 
     def of(self, text: str) -> Iterator[str]:
-        return chain.from_iterable(map(self.__getitem__, text.split()))
+        return chain.from_iterable(filter(None, map(self.__getitem__, text.split())))
 
 
 def terms(text: str) -> list[str]:
