@@ -116,7 +116,7 @@ def rank(question: str, scopes: Sequence[Scope]) -> Ranking:
     scored.sort(key=lambda pair: -pair[1])  # Stable: of equals, the earlier scope and path comes first.
     confident = bool(scored) and _is_confident(question, *scored[0], weights, searched)
     # Asking for the error parses the Markdown, and a note that has text was searched whether it parses or not.
-    unreadable = [note for each in listings for note in each.store.notes if not note.source.text and note.error]
+    unreadable = [note.document for note in notes if not note.document.text and note.document.error]
     return Ranking(scored, weights, confident, searched, unreadable)
 
 
@@ -151,7 +151,7 @@ def _shortlist(
     in_label = [count(listing.label(document).split()) for listing, document in notes]
     in_text, lengths = [], []
     for _, document in notes:
-        chunks = document.source.text.split()
+        chunks = document.unscreened().split()
         in_text.append(count(chunks))
         lengths.append(len(chunks))
     holders = Counter(term for label, text in zip(in_label, in_text, strict=True) for term in {*label, *text})
@@ -161,7 +161,9 @@ def _shortlist(
     best = sorted(range(len(notes)), key=scores.__getitem__, reverse=True)[:_READ_IN_FULL]
     sample = notes[:: len(notes) // _LENGTH_SAMPLE]
     usual_length = sum(_note(*note, frozenset()).length for note in sample) / len(sample)
-    return [notes[at] for at in sorted(best) if scores[at]], holders, max(usual_length, 1)
+    # A note without text may be unreadable, which the answer must say.
+    chosen = {*filter(scores.__getitem__, best), *(at for at, length in enumerate(lengths) if not length)}
+    return [notes[at] for at in sorted(chosen)], holders, max(usual_length, 1)
 
 
 def _title(body: str) -> str:

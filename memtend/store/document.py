@@ -96,6 +96,10 @@ class Document:
             is_media = isinstance(error, TooLargeError) and self.path.lower().endswith(_MEDIA)
             return Source(""), None if is_media else str(error)
 
+    def unscreened(self) -> str:
+        """The text without the cost of finding its credentials. It may be counted, and never shown or kept."""
+        return self._decoded()[0].text
+
     @property
     def source(self) -> Source:
         """The text as written, credentials and all. Empty if the file is unreadable."""
