@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import pkgutil
 import re
 from collections.abc import Sequence
 from functools import cache
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from memtend.store.blocks import Block
 from memtend.store.citations import Citation
 from memtend.store.document import Document
+from memtend.store.word_lists import read_lists
 
 _NEAR_WORDS = 5
 _REACH = 400
@@ -93,10 +93,8 @@ def _has(kind: str, words: Sequence[str]) -> bool:
 
 @cache
 def _pattern(kind: str) -> re.Pattern[str]:
-    import tomllib
-
-    languages = tomllib.loads((pkgutil.get_data(__package__, "data/words.toml") or b"").decode())
-    return re.compile("|".join(_phrase(phrase) for lists in languages.values() for phrase in lists.get(kind, ())))
+    phrases = read_lists("memtend.checks.code_drift", "data/words.txt")[kind].split(",")
+    return re.compile("|".join(_phrase(phrase.strip()) for phrase in phrases if phrase.strip()))
 
 
 def _phrase(phrase: str) -> str:

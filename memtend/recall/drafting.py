@@ -73,7 +73,10 @@ def draft_of(before: Snapshot, store: Store, wording: Wording) -> Draft:
 def _by_key(snapshot: Snapshot, facts: Sequence[str]) -> dict[tuple[str, ...], str]:
     keyed: dict[tuple[str, ...], str] = {}
     for fact in facts:
-        blocks = [block for block in drafted(f"- {fact}\n", snapshot.settings).blocks if block.is_prose]
+        note = drafted(f"- {fact}\n", snapshot.settings)
+        if note.error:
+            raise MemtendError(f"a --fact cannot be checked: {note.error}")
+        blocks = [block for block in note.blocks if block.is_prose]
         if not blocks:
             raise MemtendError("a --fact holds markup and no words")
         keyed.setdefault(fact_key(blocks[0]), fact)

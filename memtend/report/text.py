@@ -81,7 +81,9 @@ def _one_line(rest: Sequence[Finding]) -> str:
     new = Counter(finding.rule.id for finding in rest if finding.status == "new")
     baselined = sum(finding.status == "baselined" for finding in rest)
     old = len(rest) - new.total() - baselined
-    parts = [f"{new.total():,} new ({', '.join(sorted(new))})"] if new else []
+    files = {finding.path for finding in rest if finding.status == "new"}
+    where = f" in {plain(min(files))}" if len(files) == 1 else ""
+    parts = [f"{new.total():,} new{where} ({', '.join(sorted(new))})"] if new else []
     parts += [f"{old:,} from before this change"] if old else []
     parts += [f"{baselined:,} in the baseline"] if baselined else []
     return runnable(f"Not blocking: {' and '.join(parts)}. `memtend check{' --all' * bool(baselined)}` lists them.")

@@ -127,3 +127,13 @@ def test_a_commit_tells_baselined_findings_from_old_ones(store):
 def test_status_sets_stores_apart(store):
     blocks = store.write({"web/memory/MEMORY.md": "# Memory\n"}).memtend("status").out.split("\n\n")
     assert [block.split()[0] for block in blocks] == ["memory", "web/memory"]
+
+
+def test_a_commit_gets_one_line_for_what_does_not_block(store):
+    out = store.append("memory/uploads.md", "- See [[nothing]]\n").stage().memtend("check", "--staged").out
+    assert out == "Not blocking: 1 new in memory/uploads.md (dead-link). `memtend check` lists them.\n"
+
+
+def test_a_fact_past_a_limit_is_refused_with_the_cause(store):
+    result = store.memtend("write", "uploads", "--fact", "*a* " * 60_000)
+    assert (result.code, "a --fact cannot be checked: it has more than the limit" in result.err) == (2, True)
