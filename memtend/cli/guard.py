@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import gc
 import io
@@ -19,6 +20,7 @@ INTERRUPTED = 130
 
 def guarded(command: Callable[[], int]) -> int:
     gc.set_threshold(100_000)  # Parsed notes are many small objects that all stay alive.
+    atexit.register(gc.freeze)  # And freeing them one by one at the end would help nobody.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace", encoding=None if stream.isatty() else "utf-8")

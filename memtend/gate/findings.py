@@ -23,7 +23,7 @@ from memtend.store.tree import DiskTree
 
 LARGE = 300
 """With this many notes, a second process earns what it costs to start."""
-_NEED_NO_PARSING = ("duplicate-topic", "code-drift")
+_NEED_NO_PARSING = ("duplicate-topic", "weak-description", "code-drift")
 """They take about as long as parsing and the other checks together."""
 _Run = Callable[[Store, Context], Iterable[Finding]]
 

@@ -14,6 +14,8 @@ from memtend.store import limits
 _PROSE_KEYS = frozenset({"name", "title", "description", "summary"})
 _KEY_LINE = re.compile(r"""( *)([^\s:#'"-][^:\n]{0,80}?|"[^"\n]+"|'[^'\n]+') ?:(?:[ \t]+|$)""")
 _FIRST_KEY = re.compile(r"""(?:[ \t]*(?:#.*)?\n)*+[ \t]*(?:\{|['"]?[\w.$-]+(?: [\w-]+)?['"]? ?:)""")
+_PLAIN_HEADER = re.compile(r"---\n((?:[a-z_]{1,40}: [A-Za-z0-9][ -\"$-9;-~]{0,999}(?<! )\n){1,50})---\n")
+"""Printable ASCII without `:` and `#`."""
 _NULLS = frozenset({"~", "null", "Null", "NULL"})
 
 
@@ -89,6 +91,20 @@ def unwrapped(value: str) -> str:
 def read_header(text: str) -> Header:
     if not text.startswith("---"):
         return Header()
+    return _plain_header(text) or _yaml_header(text)
+
+
+def _plain_header(text: str) -> Header | None:
+    """Most headers are `key: words` lines that YAML can read in one way only. Importing it is a tenth of a hook."""
+    if not (match := _PLAIN_HEADER.match(text)):
+        return None
+    pairs = enumerate((line.partition(": ") for line in match[1].split("\n")[:-1]), 2)
+    fields = tuple(Field(key, value, (value,), line, line) for line, (key, _, value) in pairs)
+    is_sound = len({field.key for field in fields}) == len(fields) and _NULLS.isdisjoint(f.value for f in fields)
+    return Header(True, fields, (), match.end(1), match.end()) if is_sound else None
+
+
+def _yaml_header(text: str) -> Header:
     from frontmatter.default_handlers import YAMLHandler
 
     boundary = YAMLHandler.FM_BOUNDARY
