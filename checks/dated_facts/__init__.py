@@ -74,7 +74,7 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
                     passage.line_at(evidence.sentence.start + evidence.span[0]),
                     _message(evidence),
                     _hint(rule, store, passage),
-                    key=evidence.sentence.text,
+                    key=evidence.key,
                     blocking=rule.blocks and evidence.is_sure,
                 )
 

@@ -16,5 +16,12 @@ class Evidence(NamedTuple):
     is_sure: bool
 
     @property
+    def key(self) -> str:
+        """What makes it this finding. Bringing a figure under "Status as of…" up to date adds no rot."""
+        if self.signal == "status-heading" and self.is_sure:
+            return " ".join(self.sentence.words[:3])
+        return self.sentence.text
+
+    @property
     def words(self) -> str:
         return self.sentence.text[slice(*self.span)].lstrip(":").strip(" \n,;(—|-")

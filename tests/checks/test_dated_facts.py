@@ -125,6 +125,13 @@ def test_a_rewrap_or_an_edit_elsewhere_in_the_block_is_not_new(store):
     assert store.blocking("--staged") == [("pinned", PATH)]
 
 
+def test_bringing_a_dated_figure_up_to_date_is_not_new(store):
+    store.commit({PATH: f"{UPLOADS}\n## Status as of March\n\n- 14 shops on the new plan\n"})
+    updated = f"{UPLOADS}\n## Status as of June\n\n- 19 shops on the new plan, two of them abroad\n"
+    assert store.stage({PATH: updated}).blocking("--staged") == []
+    assert store.stage({PATH: f"{updated}- 3 depots on the old one\n"}).blocking("--staged") == [("pinned", PATH)]
+
+
 def test_the_calendar_blocks_no_commit(store):
     plan = f"{UPLOADS}- The freeze will end on 2026-03-01.\n"
     store.commit({PATH: plan}, day="2026-02-01")
