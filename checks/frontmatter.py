@@ -25,7 +25,7 @@ _DUE = re.compile(r"(?:(?:by|on|before|after|until):? )?(\d{4}-\d\d-\d\d)\.?", r
 
 
 def _example(header: str, config: str = "") -> dict[str, str]:
-    files = {"retries.md": f"---\n{header}\n---\n\nThe CDN drops the first request after a deploy.\n"}
+    files = {"retries.md": f"---\n{header}\n---\n\nThe CDN rejects one request right after each deploy.\n"}
     return files | ({".memtend.toml": config} if config else {})
 
 
@@ -59,11 +59,11 @@ FRAGILE = Rule(
 MISSING = Rule(
     "missing-frontmatter",
     "frontmatter",
-    summary="No frontmatter, where the layout requires it or nearly all of the folder's other topics have it",
+    summary="A topic without the frontmatter that its layout demands, or that nine in ten of its neighbours have",
     why="The tools that read this store choose topics by their headers, and pass over a topic that has none.",
     action="Start the file with `---`, a `name:` line, a `description:` line and `---`.",
     acceptance="The topic opens with frontmatter like its siblings'.",
-    bad={"memory/cards/retries.md": "The CDN drops the first request after a deploy.\n"},
+    bad={"memory/cards/retries.md": "The CDN rejects one request right after each deploy.\n"},
     good={"memory/cards/retries.md": _example("topic: retries")["retries.md"]},
     blocks=True,
 )

@@ -12,7 +12,7 @@ from memtend.store.entries import means_a_note, orphans
 from memtend.store.model import Store
 from memtend.store.resolver import ELSEWHERE, name_key, target_path
 
-_RETRIES = "---\ndescription: Why uploads retry once\n---\n\nThe CDN drops the first request after a deploy.\n"
+_RETRIES = "---\ndescription: Why uploads retry once\n---\n\nThe CDN rejects one request right after each deploy.\n"
 _ENTRY = "- [Retries](retries.md) — why uploads retry once\n"
 
 DEAD_INDEX_LINK = Rule(
@@ -29,7 +29,7 @@ DEAD_INDEX_LINK = Rule(
 ORPHAN = Rule(
     "orphan",
     "index-rot",
-    summary="A topic that cannot be reached from the index, directly or through other topics",
+    summary="A topic to which no chain of links leads from the index",
     why="An agent loads only the index, so a topic with no way to it is never read.",
     action="Add a line for the topic to the index. `memtend refresh` does so in the shape of its neighbours.",
     acceptance="The topic can be reached from the index.",

@@ -24,7 +24,7 @@ def topic(name, description, body, **extra):
     return f"---\nname: {name}\ndescription: {description}\n{header}---\n\n{body}\n"
 
 
-UPLOADS = topic("uploads", "Why an upload retries once", "- The CDN drops the first request after a deploy.")
+UPLOADS = topic("uploads", "Why an upload retries once", "- The CDN rejects one request right after each deploy.")
 INVOICES = topic("invoices", "Rounding and numbering rules for bills", "- Totals are rounded per line, half up.")
 FONTS = topic("fonts", "Which typefaces may be embedded in a PDF", "- The brand typeface is licensed for screens.")
 

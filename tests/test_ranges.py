@@ -195,7 +195,7 @@ def test_what_a_range_fixed(branch, files, fixed):
 
 
 def test_editing_a_block_that_keeps_its_fault_fixes_nothing(branch):
-    fact = "- The highest migration is 0052. Each one lives in its own file, is named for its table, and is {}.\n"
+    fact = "- The highest migration is 0087. Each one lives in its own file, is named for its table, and is {}.\n"
     on_main(branch, {NOTE: UPLOADS + fact.format("never edited")})
     branch.commit({NOTE: UPLOADS + fact.format("reviewed twice")})
     report = since(branch)

@@ -14,7 +14,7 @@ _CODE = "RETRIES = 1\n"
 MISSING_PATH = Rule(
     "missing-path",
     "code-drift",
-    summary="A cited file or folder that git once tracked, and that is now deleted or renamed",
+    summary="A note that cites a tracked file or folder which has since been removed or moved",
     why="An agent looks for the file, or believes in code that is gone. Where memory and code disagree, the code "
     "is right. A path that git never tracked or now ignores is left alone, as is one that the note says is gone.",
     action="Check the note against the code as it is now. `memtend check --fix --follow-renames` writes in new names.",

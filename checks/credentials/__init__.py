@@ -17,7 +17,7 @@ from memtend.store.settings import Settings
 CREDENTIAL = Rule(
     "credential",
     "credentials",
-    summary="A secret in any text file of a store",
+    summary="A password, token or key, in notes and in the scripts beside them",
     why="A store is pushed, cloned and loaded into every session.",
     action="Remove the value and say where it is kept instead. Rotate it if it was ever pushed.",
     acceptance="The file names where the secret is kept, not its value.",

@@ -14,11 +14,11 @@ from memtend.store.model import Store
 PINNED = Rule(
     "pinned",
     "dated-facts",
-    summary="A fact that is true only when written: a running count, the latest of a series, work in flight",
-    why="It goes false by itself as work goes on, and the next agent reads it as present truth.",
+    summary="A snapshot written as a fact, such as a tally, a newest version or unfinished work",
+    why="Ordinary progress makes it wrong, and the next agent reads it as present truth.",
     action="Write what stays true, or how to look the answer up. To keep it as it is, add `[until: YYYY-MM-DD]`.",
     acceptance="The block will still be true in six months, or declares when it expires.",
-    bad={"schema.md": "- The highest migration is 0052.\n"},
+    bad={"schema.md": "- The highest migration is 0087.\n"},
     good={"schema.md": "- Migrations are numbered in order: `ls db/migrations` shows the highest.\n"},
     blocks=True,
     severity="warning",
@@ -36,12 +36,12 @@ MAYBE_PINNED = Rule(
 LAPSED = Rule(
     "lapsed",
     "dated-facts",
-    summary="A plan that speaks of the future about a date now past",
+    summary="A plan whose date has come and gone",
     why="A reader cannot tell whether it happened, slipped or was dropped.",
     action="Find out what happened. Then write that in the past tense, give the new date, or remove the plan.",
     acceptance="The block says what happened, or names a date that is still ahead.",
-    bad={"freeze.md": "- The freeze will end on 2026-03-01.\n"},
-    good={"freeze.md": "- The freeze ended on 2026-03-01.\n"},
+    bad={"freeze.md": "- The audit will close on 2026-03-01.\n"},
+    good={"freeze.md": "- The audit closed on 2026-03-01.\n"},
     blocks=True,
     severity="warning",
     by_date=True,
@@ -53,8 +53,8 @@ CHANGE_ACCOUNT = Rule(
     why="Git already holds what changed. Memory is for the rule, cause or trap that the work brought to light.",
     action="Write the rule, cause or trap behind the change, or leave the account to the commit message.",
     acceptance="The block says something to rely on, or is gone.",
-    bad={"uploads.md": "- Added a retry to the upload step.\n"},
-    good={"uploads.md": "- Uploads need a retry: the CDN drops the first request after a deploy.\n"},
+    bad={"exports.md": "- Added a timeout to the export job.\n"},
+    good={"exports.md": "- Exports need a timeout, because the report server can hang for ever.\n"},
 )
 RULES = (PINNED, MAYBE_PINNED, LAPSED, CHANGE_ACCOUNT)
 

@@ -6,11 +6,11 @@ from memtend.checks.rule import Rule
 
 _RETRIES = (
     "---\nname: retries\ndescription: Why uploads retry once\n---\n\n"
-    "The CDN drops the first request after a deploy, so `upload_assets` retries once with a fresh token.\n"
+    "The CDN rejects one request right after each deploy, so `upload_assets` retries once with a fresh token.\n"
 )
 _AGAIN = (
     "---\nname: cdn-drops\ndescription: Uploads need a retry after a deploy\n---\n\n"
-    "After a deploy the CDN drops the first request. `upload_assets` gets a fresh token and retries.\n"
+    "Right after a deploy the CDN rejects one request. `upload_assets` gets a fresh token and retries.\n"
 )
 _PURGES = (
     "---\nname: {name}\ndescription: How long a CDN purge takes\n---\n\n"

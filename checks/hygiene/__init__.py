@@ -14,7 +14,7 @@ from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.store.document import Document
 from memtend.store.model import Store
 
-_FACT = "- The CDN drops the first request after a deploy.\n"
+_FACT = "- The CDN rejects one request right after each deploy.\n"
 _SHORTEST_FACT = 25
 _MARKER = re.compile(r"^(?:<{7}|>{7})(?: .*)?$", re.MULTILINE)
 

@@ -32,7 +32,7 @@ _ADVICE = "what the topic tells, or when to open it"
 
 def _example(description: str) -> dict[str, str]:
     header = f"---\nname: retries\ndescription: {description}\n---\n\n"
-    return {"retries.md": header + "The CDN drops the first request after a deploy.\n"}
+    return {"retries.md": header + "The CDN rejects one request right after each deploy.\n"}
 
 
 WEAK_DESCRIPTION = Rule(

@@ -131,7 +131,7 @@ def means_a_note(store: Store, index: Document, link: Link) -> bool:
 
 
 def orphans(store: Store) -> list[Document]:
-    """Topics and sub-indexes that cannot be reached from the index, directly or through other notes."""
+    """Topics and sub-indexes to which no chain of links leads from the index."""
     if store.index_path is None or (store.index and not store.index.links and store.index.error):
         return []
     unreached = {document.path: document for document in (*store.indexes, *store.topics)}

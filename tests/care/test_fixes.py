@@ -5,7 +5,7 @@ import pytest
 
 from tests.support import FONTS, INDEX, UPLOADS, leaky_line, topic
 
-FACT = "- The CDN drops the first request after a deploy.\n"
+FACT = "- The CDN rejects one request right after each deploy.\n"
 NOTE = "memory/uploads.md"
 
 

@@ -14,7 +14,7 @@ from memtend.checks.dated_facts.sieve import shortlist, traces
 from tests.support import INDEX, UPLOADS, topic
 
 PATH = "memory/uploads.md"
-FACT = "The highest migration is 0052."
+FACT = "The highest migration is 0087."
 
 
 def found(store, body, **header):
@@ -119,7 +119,7 @@ def test_the_finding_quotes_the_words_on_their_line(store):
 
 def test_a_rewrap_or_an_edit_elsewhere_in_the_block_is_not_new(store):
     store.commit({PATH: f"{UPLOADS}- {FACT} Number them in order.\n"})
-    store.stage({PATH: f"{UPLOADS}- Read this first. The highest\n  migration is 0052. Number them by hand.\n"})
+    store.stage({PATH: f"{UPLOADS}- Read this first. The highest\n  migration is 0087. Number them by hand.\n"})
     assert store.blocking("--staged") == []
     store.stage({PATH: f"{UPLOADS}- The highest migration is 0053. Number them in order.\n"})
     assert store.blocking("--staged") == [("pinned", PATH)]
@@ -133,7 +133,7 @@ def test_bringing_a_dated_figure_up_to_date_is_not_new(store):
 
 
 def test_the_calendar_blocks_no_commit(store):
-    plan = f"{UPLOADS}- The freeze will end on 2026-03-01.\n"
+    plan = f"{UPLOADS}- The audit will close on 2026-03-01.\n"
     store.commit({PATH: plan}, day="2026-02-01")
     store.stage({PATH: plan + "- Large files go in parts.\n"})
     assert (store.blocking("--staged"), store.blocking()) == ([], [("lapsed", PATH)])

@@ -183,7 +183,7 @@ def test_only_reported(text):
     Een taak blijft open tot de klant heeft betaald.
     如果目前没有锁，就先创建一个。
     The button is labelled 明天 in the Chinese build.
-    Uploads need a retry: the CDN drops the first request after a deploy.
+    Retry every upload, because the CDN rejects one request right after each deploy.
     """),
 )
 def test_lasting(text):
@@ -368,7 +368,7 @@ def test_a_plan_in_another_language_lapses_without_being_sure(text):
 @pytest.mark.parametrize(
     "text",
     lines("""
-    Added a retry to the upload step.
+    Added a timeout to the export job.
     Bumped Django to 5.1 and regenerated the lock file.
     In this session I split the mailer into two modules.
     We have moved the fixtures to `tests/data`.
@@ -392,7 +392,7 @@ def test_accounts_of_work(text):
 @pytest.mark.parametrize(
     "text",
     lines("""
-    Added a retry, because the CDN drops the first request after a deploy.
+    Added a retry, because the CDN rejects one request right after each deploy.
     Removed the cache. Never add it back without a size limit.
     Generated files are not committed.
     Fixed-width fonts are used in receipts.

@@ -12,9 +12,9 @@ from tests.support import FONTS, INDEX, INVOICES, PROJECT, UPLOADS, Sandbox, lea
 INDEX_PATH = "memory/MEMORY.md"
 WITH_FONTS = {"memory/fonts.md": FONTS, INDEX_PATH: INDEX + "- [Fonts](fonts.md) — which typefaces may be embedded\n"}
 ORPHAN = {"memory/fonts.md": FONTS}
-PINNED = "- The highest migration is 0052.\n"
+PINNED = "- The highest migration is 0087.\n"
 LASTING = "- A retry asks for a fresh token.\n"
-TWIN = topic("cdn", "Why an upload retries once", "- The CDN drops the first request after a deploy.")
+TWIN = topic("cdn", "Why an upload retries once", "- The CDN rejects one request right after each deploy.")
 FAULTS = {
     "memory-credentials": ("credential", {"memory/uploads.md": UPLOADS + leaky_line()}),
     "memory-frontmatter": ("invalid-frontmatter", {"memory/uploads.md": UPLOADS.replace("\n---", "\nname: x\n---")}),

@@ -20,7 +20,7 @@ def clone(manager, store, tmp_path):
     """One commit behind: upstream has a new topic, with no index line and a fact that will not last."""
     store.commit({"app.py": "", ".pre-commit-config.yaml": manager.config("memory-all", "memory-refresh")})
     clone = store.clone(tmp_path / "clone")
-    store.commit({"memory/fonts.md": FONTS + "- The highest migration is 0052.\n"})
+    store.commit({"memory/fonts.md": FONTS + "- The highest migration is 0087.\n"})
     assert clone.run(manager.name, "install", *(f"--hook-type={stage}" for stage in STAGES)).code == 0
     return clone
 

@@ -13,7 +13,7 @@ from mcp import Client, StdioServerParameters
 from memtend.recall.skills import shipped
 from tests.support import FONTS, PROJECT, UPLOADS, Sandbox, leaky_line, password
 
-PINNED = "- The highest migration is 0052.\n"
+PINNED = "- The highest migration is 0087.\n"
 
 
 def test_the_tools_through_the_real_client(store):
@@ -109,14 +109,14 @@ def test_the_recipe_speaks_only_of_what_the_edit_brought(store, path, text, said
     result = after_edit(store.write({path: text}), path)
     assert (result.code, result.out, bool(result.err)) == (2 if said else 0, "", bool(said))
     assert said in result.err
-    assert not re.search(f"0052|{password()}", result.err)
+    assert not re.search(f"0087|{password()}", result.err)
 
 
 def test_the_recipe_serves_auto_memory_outside_git():
     memory = Sandbox(Path.home() / ".claude/projects/-shop/memory").write({"uploads.md": UPLOADS + PINNED})
     assert after_edit(memory, "uploads.md", response={"type": "create"}).code == 2
     memory.write({"MEMORY.md": "- [Uploads](uploads.md) — why one retries\n"})
-    assert after_edit(memory, "uploads.md", {"old_string": "second", "new_string": "first"}).code == 0
+    assert after_edit(memory, "uploads.md", {"old_string": "every", "new_string": "each"}).code == 0
     assert (
         after_edit(memory, "uploads.md", {"old_string": "", "new_string": PINNED}, {"originalFile": UPLOADS}).code == 2
     )

@@ -19,7 +19,7 @@ FACT = "- Bounces go to a queue that only\n  the support team can drain.\n  ```\
         pytest.param("\nRetired senders:\n- postbox\n", "completes the sentence", id="lead-in"),
         pytest.param("- The templates are in [the guide](docs/mail.md).\n", "its link", id="relative-link"),
         pytest.param("- Templates: @docs/mail.md\n", "imports", id="import"),
-        pytest.param("- The highest migration is 0052.\n", "block it as pinned", id="pinned"),
+        pytest.param("- The highest migration is 0087.\n", "block it as pinned", id="pinned"),
     ],
 )
 @pytest.mark.parametrize("has_store", [True, False], ids=["store", "no-store"])

@@ -19,7 +19,7 @@ def statuses(record):
 
 
 def test_every_file_is_accounted_for_and_the_source_stays(store):
-    restamped = UPLOADS.replace("---\n\n", "modified: 2026-12-20\n---\n\n").replace("first request", "first\n  request")
+    restamped = UPLOADS.replace("---\n\n", "modified: 2026-12-20\n---\n\n").replace("one request", "one\n  request")
     files = {
         "MEMORY.md": f"# Notes\n\n- Releases are cut from the main branch.\n{LINE}- [Db](db.md) — how to connect\n",
         "fonts.md": FONTS.replace("\n", "\r\n"),

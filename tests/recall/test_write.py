@@ -15,7 +15,7 @@ ABOUT = "Which typefaces may be embedded in a PDF"
 FACT = "The brand typeface is licensed for screens."
 FONTS = ("fonts", "--description", ABOUT, "--fact", FACT)
 URL = leaky_line().split()[-1]
-RETRY = "After a deploy the CDN drops the first request, so `upload_assets` retries once with a fresh signed token."
+RETRY = "Right after a deploy the CDN rejects one request, so `upload_assets` retries once with a fresh signed token."
 AGAIN = ("cdn-drops", "--description", "Uploads need a second attempt after deploys", "--fact", RETRY)
 HEADER = f"---\nname: fonts\ndescription: {ABOUT}\n"
 TABLE = "# Memory\n\n## Durable facts\n\n| Fact | Source | Verified at |\n|---|---|---|\n"
@@ -152,14 +152,14 @@ def test_extending_is_not_questioned_and_keeps_every_byte(store):
 
 
 def test_a_pinned_fact_is_written_and_reported_and_until_mends_it(store):
-    args = ("write", "uploads", "--fact", "The highest migration is 0052.")
+    args = ("write", "uploads", "--fact", "The highest migration is 0087.")
     result = store.memtend(*args)
     assert result.code == 0
     assert all(words in result.out for words in ("pinned", "--until", "commit would be blocked"))
     assert store.stage().blocking("--staged") == [("pinned", "memory/uploads.md")]
     for day in ("2027-01-31", "2027-02-28"):
         store.memtend(*args, "--until", day)
-        assert store.read("memory/uploads.md") == f"{UPLOADS}- The highest migration is 0052. [until: {day}]\n"
+        assert store.read("memory/uploads.md") == f"{UPLOADS}- The highest migration is 0087. [until: {day}]\n"
     assert store.stage().blocking("--staged") == []
 
 

@@ -7,7 +7,7 @@ from memtend.gate.snapshot import of_staged, of_work_tree
 from memtend.store import layouts
 from memtend.store.roles import role_of
 
-FACT = "- The CDN drops the first request after a deploy.\n"
+FACT = "- The CDN rejects one request right after each deploy.\n"
 CODE = {"pyproject.toml": "", "src/shop/cart.py": "", "README.md": "# Shop\n", "docs/guide.md": FACT}
 BLOCK = f"---\ndescription: How the agent speaks\n---\n{FACT}"
 

@@ -68,7 +68,7 @@ def test_the_budget_counts_characters_and_names_the_line_that_is_cut(project, pa
 
 
 def test_working_notes_may_say_how_things_stand(project):
-    text = "- The highest migration is 0052.\n- The next release will ship on 2026-12-01.\n"
+    text = "- The highest migration is 0087.\n- The next release will ship on 2026-12-01.\n"
     project.write({AGENT: text}).append(FACTS, f"\n{text}")
     assert project.blocking() == [("pinned", FACTS), ("lapsed", FACTS)]
 

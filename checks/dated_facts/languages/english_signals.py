@@ -180,7 +180,7 @@ RUNNING_COUNT = Signal(
 LATEST_OF_SERIES = Signal(
     "latest-of-series",
     "names the latest of a series, which the next one replaces",
-    "The highest migration is 0052.",
+    "The highest migration is 0087.",
     sure="""
         highest|latest|newest … @series @be|:|= now|currently? @value
         most recent … @series @be|:|= @value
