@@ -10,7 +10,7 @@ from memtend.checks.dated_facts import foreign
 from memtend.checks.dated_facts.evidence import Evidence
 from memtend.checks.dated_facts.grammar import english_phrases, is_instruction, is_past, role_at
 from memtend.checks.dated_facts.languages.english import FUNCTION_WORDS, RULE_WORDS
-from memtend.checks.dated_facts.languages.english_accounts import DATING, NOT_AN_ACCOUNT, WORK_DONE
+from memtend.checks.dated_facts.languages.english_accounts import ADJECTIVES, DATING, NOT_AN_ACCOUNT, WORK_DONE
 from memtend.checks.dated_facts.passages import Passage
 from memtend.checks.dated_facts.phrases import MARKS, Phrases
 from memtend.checks.dated_facts.sentences import Sentence, pattern
@@ -78,6 +78,8 @@ def _is_adjective(words: Sequence[str], first: int, last: int) -> bool:
     subject = list(takewhile(lambda word: word not in MARKS, words[verb + 1 : verb + 5]))
     if not subject or subject[0] in FUNCTION_WORDS:
         return False
+    if words[verb] in ADJECTIVES and subject[0].isalpha():
+        return True
     return not NOT_AN_ACCOUNT.isdisjoint(subject) or (verb == 1 and subject[0].isalpha() and words[3] == ":")
 
 

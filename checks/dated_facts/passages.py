@@ -25,6 +25,7 @@ BLOCK_CHARACTERS, NOTE_CHARACTERS, NOTE_BLOCKS = 20_000, 250_000, 10_000
 """How much is read. A generated file must not stall a commit."""
 _LONGEST_HEADING = 200
 OPEN_ENDED = ("open work", "gaps", "backlog", "open points", "status", "findings")
+_FAULTS: frozenset[Section] = frozenset({"gaps", "open points"})
 _IF = frozenset({"if", "when", "whenever"})
 _EMPTY_CELLS = frozenset({"", "-", "—", "–", "none", "n/a", "never", "no"})
 
@@ -52,6 +53,11 @@ class Passage(NamedTuple):
     @property
     def checked(self) -> bool | None:
         return self.block.checked if self.block else None
+
+    @property
+    def is_tracked(self) -> bool:
+        """It is a row of a table that keeps track of work."""
+        return bool(self.block and self.block.columns and _tracks_work(self.block.columns))
 
     @property
     def has_expiry(self) -> bool:
@@ -109,9 +115,15 @@ def _in_telling_places(blocks: Sequence[Block]) -> set[int]:
         if block.headings != headings:
             headings = block.headings
             is_telling = bool(_under(headings).section)
-        if is_telling or block.checked is False or (block.lead_in and block.lead_in[-1] == ":"):
+        is_introduced = block.lead_in and block.lead_in[-1] == ":"
+        if is_telling or is_introduced or block.checked is False or (block.columns and _tracks_work(block.columns)):
             chosen.add(at)
     return chosen
+
+
+@lru_cache(maxsize=256)
+def _tracks_work(columns: tuple[str, ...]) -> bool:
+    return any(column.lower() in places.TRACKING_COLUMNS for column in columns[1:])
 
 
 def _above(block: Block) -> Above:
@@ -126,12 +138,15 @@ def _under(headings: tuple[str, ...]) -> Above:
     in which a heading that names a lack is a gap."""
     *outer, nearest = [_section(heading[:_LONGEST_HEADING]) for heading in headings or ("",)]
     survey = next((above for above in reversed(outer) if above.section in OPEN_ENDED), None)
-    if nearest.section == "gaps" and any(above.section == "lasting" for above in outer):
-        return Above("lasting", nearest.text)  # Kinds of gap to look out for.
+    if nearest.section in _FAULTS and any(above.section == "lasting" for above in outer):
+        return Above("lasting", nearest.text)
     if not survey or nearest.section not in (None, "findings"):
         return nearest
-    if _names(headings[-1][:_LONGEST_HEADING], places.LACKS):
-        return Above("gaps", headings[-1][:_LONGEST_HEADING])
+    heading = headings[-1][:_LONGEST_HEADING]
+    if _names(heading, places.LACKS):
+        return Above("gaps", heading)
+    if survey.section == "gaps" and not _names(heading, places.SETTLED):
+        return Above("open points", survey.text)
     return nearest if nearest.section else Above("findings", survey.text)
 
 
@@ -142,7 +157,12 @@ def _section(text: str) -> Above:
         return Above()
     *_, sentence = sentences(text)
     words = [word for word in sentence.words if word not in ("✅", "❌")]
-    found = {section for section, _, _ in phrases.find(words)} if _IF.isdisjoint(words) else set()
+    found = {section for section, _, _ in phrases.find(words)}
+    is_settled = not places.SETTLED.isdisjoint(words) and {"not", "be"}.isdisjoint(words)
+    if not _IF.isdisjoint(words):  # A procedure.
+        found &= {"lasting"}
+    elif is_settled or "lasting" in found:  # Faults that are over, or kinds of fault to look out for.
+        found -= _FAULTS
     return Above(next((section for section in places.HEADINGS if section in found), None), sentence.text)
 
 

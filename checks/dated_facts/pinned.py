@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memtend.checks.dated_facts import foreign
 from memtend.checks.dated_facts.dates import dates_in
 from memtend.checks.dated_facts.evidence import Evidence
-from memtend.checks.dated_facts.grammar import english_phrases, is_instruction, role_at
+from memtend.checks.dated_facts.grammar import english_phrases, role_at
 from memtend.checks.dated_facts.languages.english import CLASSES, RULE_WORDS
 from memtend.checks.dated_facts.languages.english_open_work import (
     IN_FLIGHT,
@@ -18,7 +18,7 @@ from memtend.checks.dated_facts.languages.english_open_work import (
     TEST_GAP,
     UNFINISHED,
 )
-from memtend.checks.dated_facts.languages.english_places import PLACEHOLDERS, PROGRESS, WANTING
+from memtend.checks.dated_facts.languages.english_places import PLACEHOLDERS
 from memtend.checks.dated_facts.languages.english_signals import (
     LATEST_OF_SERIES,
     PRESENT_MOMENT,
@@ -29,9 +29,9 @@ from memtend.checks.dated_facts.languages.english_signals import (
 )
 from memtend.checks.dated_facts.passages import OPEN_ENDED, Passage
 from memtend.checks.dated_facts.phrases import START, Phrases
+from memtend.checks.dated_facts.placement import from_place, may_be_placed
 from memtend.checks.dated_facts.sentences import Sentence
 from memtend.checks.dated_facts.sieve import Sieve, traces
-from memtend.checks.rule import excerpt
 
 SIGNALS = (
     PRESENT_MOMENT,
@@ -80,7 +80,7 @@ def pinned_sieves() -> list[Sieve]:
 
 def may_be_pinned(passage: Passage) -> bool:
     """False for most text, at little cost."""
-    if passage.above.section in OPEN_ENDED or passage.checked is False:
+    if may_be_placed(passage):
         return True
     found = traces(passage.text)
     return _signals().sieve.passes(found) or foreign.may_have_cue(passage.text, found)
@@ -94,8 +94,10 @@ def pinned_in(passage: Passage, sentences: Sequence[Sentence]) -> Evidence | Non
     found = [
         *_from_words(passage, signs, sentences[:_OPENING_SENTENCES], is_lesson),
         *_from_other_languages(claims),
-        *(_from_above(passage, sentences[0], signs) if sentences and sentences[0].said.strip() else ()),
     ]
+    if sentences and sentences[0].said.strip():
+        names_a_lack = any(_is_main_lack(sign, sentences[0]) for sign in signs)
+        found += from_place(passage, sentences[0], names_a_lack=names_a_lack)
     return max(found, key=lambda evidence: evidence.is_sure, default=None)
 
 
@@ -146,6 +148,8 @@ def _signs(passage: Passage, sentence: Sentence, is_aside: bool) -> Iterator[_Si
             continue
         if passage.is_entry and words[first] == START and not sentence.start:
             continue  # A topic may be called "Next steps".
+        if signal is IN_FLIGHT and words[first] == START and passage.above.section == "lasting":
+            continue  # One of a list of cases: "Awaiting review".
         if signal is RELATIVE_DAY and dates_in(sentence.said):
             continue
         if role == "rule" or (is_aside and not signal.in_asides) or _is_of_its_day(signal, words[:first]):
@@ -167,35 +171,6 @@ def _from_other_languages(sentences: Sequence[Sentence]) -> Iterator[Evidence]:
     for sentence in sentences[:_OPENING_SENTENCES]:
         if span := foreign.may_have_cue(sentence.said, traces(sentence.said)) and foreign.pinned_cue(sentence):
             yield Evidence("other-language", "may be true only on the day it was written", sentence, span, False)
-
-
-def _from_above(passage: Passage, opening: Sentence, signs: Sequence[_Sign]) -> Iterator[Evidence]:
-    """A block with no cue of its own may be open work by where it stands."""
-    block, (section, heading) = passage.block, passage.above
-    if not block or block.checked or (section not in OPEN_ENDED and block.checked is None):
-        return
-    words, whole = opening.words, (0, len(opening.text))
-    if "✅" in words or passage.text.startswith("~~") or len(words) < 4 or words[1] in ("none", "see"):
-        return
-    under = f"stands under “{excerpt(heading.rstrip(':'), 40)}”"
-    until_done = f"{under}, so it goes false when the work is done"
-    is_rule = not RULE_WORDS.isdisjoint(words)
-    is_item = block.kind != "paragraph" and not is_rule
-    if section == "open work" or (section == "backlog" and is_item and block.depth <= 1):
-        yield Evidence("open-work-heading", until_done, opening, whole, is_item and foreign.is_english(opening))
-    elif section in ("gaps", "backlog", "open points"):
-        lacks = any(_is_main_lack(sign, opening) for sign in signs)
-        if lacks or (not is_rule and (is_instruction(words[1:]) or not WANTING.isdisjoint(words))):
-            yield Evidence(
-                "gap-heading", until_done, opening, whole, lacks and not is_rule and section != "open points"
-            )
-    elif block.checked is None:
-        # A figure under "Status as of…" is a snapshot by the author's own account.
-        is_snapshot = "as of" in heading.lower() and "<n>" in words[:3]
-        if section == "status" and not is_rule and (is_snapshot or not PROGRESS.isdisjoint(words)):
-            yield Evidence("status-heading", f"{under}, so it goes false as work goes on", opening, whole, is_snapshot)
-    elif section in OPEN_ENDED or (section != "lasting" and is_instruction(words[1:])):
-        yield Evidence("open-task", "is an open task, which will be done or dropped", opening, whole, False)
 
 
 def _is_main_lack(sign: _Sign, opening: Sentence) -> bool:

@@ -65,12 +65,46 @@ def rules(store, body, **header):
         pytest.param("## Status as of March\n\n- 14 shops on the new plan", ["pinned"], id="a dated figure"),
         pytest.param("## Current status\n\n- The form now trims its input", ["change-account"], id="news"),
         pytest.param("## Branch from current state\n\n- It is ready for the rebase", [], id="a step, not a status"),
+        pytest.param("## Status as of May\n\n- 14 shops on the new plan", ["pinned"], id="a month like a verb"),
+        pytest.param("## Current phases as of March\n\n- Phase 2: warm the cache", [], id="a number that names"),
+        pytest.param("## Review findings\n\n- The dialog opens twice", ["maybe-pinned"], id="a listed fault"),
+        pytest.param("## Review findings\n\n- The double dialog was a race", [], id="a fault that is over"),
+        pytest.param("## Issues found and fixed\n\n- The dialog opens twice", ["change-account"], id="mended"),
+        pytest.param("## Common issues found\n\n- No label on the input", [], id="kinds of fault"),
+        pytest.param("## Gaps\n\n### Dialog\n\n- It opens twice", ["maybe-pinned"], id="a fault below gaps"),
+        pytest.param("## Gaps\n\n### Implemented\n\n- It opens on a click", ["change-account"], id="no gap"),
+        pytest.param("## Gaps\n\nThe parser reads:\n\n- Tabs and commas", [], id="another line's list"),
+        pytest.param("## Deferred work\n\nAgreed with Maren.\n\n- Bulk export", ["pinned"], id="after a remark"),
+        pytest.param("## Pending rework\n\nIt prints:\n\n- One line a file", ["maybe-pinned"], id="part of a plan"),
+        pytest.param("## Tablet client (not yet stable)\n\n- It starts from a jar", ["maybe-pinned"], id="an aside"),
+        pytest.param("When a job stalls it is one of:\n\n- Awaiting manual approval", [], id="one of the cases"),
+        pytest.param("## Enabled\n\n- Warnings for shadowed names", [], id="a setting, not work"),
         pytest.param("## What was removed\n\n- The FTP uploader and its docs", ["change-account"], id="work done"),
         pytest.param(f"- {FACT} The cutover will be on 2026-03-01.", ["lapsed"], id="one finding to a block"),
     ],
 )
 def test_the_place_of_a_block_counts(store, body, expected):
     assert rules(store, body) == expected
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "expected"),
+    [
+        pytest.param("Story | Status", "Refunds | Backlog", ["pinned"], id="open work"),
+        pytest.param("Story | Status", "Refunds | 🚧 **In progress**", ["pinned"], id="decorated"),
+        pytest.param("Story | Status", "Refunds | Pending", ["maybe-pinned"], id="a state that data has too"),
+        pytest.param("Story | Status", "Refunds | Done", [], id="finished"),
+        pytest.param("Job | Status", "Not picked up | `pending`", [], id="a value in code"),
+        pytest.param("Status | Column", "Backlog | The leftmost", [], id="a status being defined"),
+        pytest.param("Event | Status", "Assigned | In progress", ["maybe-pinned"], id="a workflow"),
+        pytest.param("Module | Coverage", "Ledger | 91%", ["maybe-pinned"], id="a tally"),
+        pytest.param("Module | Tests", "Ledger | `test_ledger.py`", [], id="no figure"),
+        pytest.param("Idea | Effort", "Paging | Small", ["maybe-pinned"], id="an estimate"),
+        pytest.param("Story | Status | Recheck", "Refunds | Backlog | at planning", [], id="with an expiry"),
+    ],
+)
+def test_the_column_of_a_cell_counts(store, columns, cells, expected):
+    assert rules(store, f"| {columns} |\n{'|-' * len(columns.split('|'))}|\n| {cells} |") == expected
 
 
 @pytest.mark.parametrize(

@@ -90,6 +90,13 @@ def test_each_signal_finds_its_example(signal):
     Status as of 2026-03-01: half of the tenants have moved.
     We have 14 customers, and the rewrite is ready for review.
     Use npm; the pnpm switch is not yet merged.
+    Migrations are at 0087.
+    3 of 7 screens migrated.
+    Phase 1 done, phase 2 remaining.
+    Left off at the login form.
+    Still need to rotate the certificates.
+    Under investigation.
+    Committed locally, not pushed.
     """),
 )
 def test_pinned(text):
@@ -114,6 +121,15 @@ def test_pinned(text):
     The app is at version 1.4.2.
     Will add caching later.
     Need to add paging to the list.
+    Production is on v2.3.1.
+    The user hasn't decided between the two vendors.
+    Once PR #88 merges, delete the shim.
+    Root cause unknown.
+    The repo has 14 packages.
+    Inventory: 12 services, 40 tables.
+    The parser is a pure function with zero tests.
+    Top priority: the refund form.
+    Ready for implementation.
     2026-03-01: the ledger PR is still open.
     Die Suche ist noch nicht fertig.
     L'export est désactivé pour l'instant.
@@ -175,6 +191,11 @@ def test_only_reported(text):
     The checkout was stale, 320 commits behind.
     This captures all commits currently on main.
     The worker needs logging.
+    Blocked by CORS in the browser, so call it from the server.
+    Keep polling until we get a 200.
+    Root cause: unknown enum values crash the parser.
+    Unified wrapper for all storage back ends.
+    Simplified error handling: one exception type for each layer.
     Is the cache currently warm?
     It is slow, yet correct.
     Todo el código se revisa antes de publicar.

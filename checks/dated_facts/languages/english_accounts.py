@@ -43,5 +43,7 @@ WORK_DONE = """
 
 NOT_AN_ACCOUNT = words("is are can will may must when if where which no not last")
 """Next to a word in -ed, one of these shows that it tells of no work: "Generated files are…", "Last updated"."""
+ADJECTIVES = words("unified simplified optimized generated improved reduced extended integrated eliminated tested")
+"""These open a description as often as an account: "Simplified error handling"."""
 DATING = words("added created updated written migrated")
 """Right before a date, these give the age of the note itself."""

@@ -45,6 +45,13 @@ UNFINISHED = Signal(
         ) remain|remains open
         @be not done|finished $
         ^|:|; remaining open|work|tasks|todos !-ed
+        ^ up next @be
+        ^ where? we|i? left off at|on|with|:
+        ^ still need to
+        ^ to be investigated|decided|determined|confirmed|done|implemented $
+        @stage @value … done|complete ,|; @stage @value next|remaining|remains|pending $
+        ^ mostly|partially|partly|half done|implemented|complete $|:
+        ^ the|this bug|issue|leak|crash|regression @be unfixed|unresolved|open $
     """,
     doubtful="""
         not yet
@@ -68,7 +75,7 @@ UNFINISHED = Signal(
         will need|be @changed
         @be planned $|for|but|as
         (|:|— planned|deferred|postponed|unfixed|unresolved|stub $
-        deferred|postponed to|until … @stage|pr|release|later|<version>|<ref>
+        deferred|postponed to|until … @stage|pr|release|later|follow-up|<version>|<ref>
         ^ deferred|postponed from|to|until
         land|lands|ships in <id>|@stage|pr
         for|in|as|to a follow-up|followup
@@ -88,6 +95,8 @@ UNFINISHED = Signal(
         @be not done|ported|migrated|built|written|addressed|fixed $
         to be @changed later|in|once|when
         will land|ship|follow|come|arrive
+        ^|: will implement|add|create|update|migrate|build|write
+        , none fixed|addressed|resolved $
         ^ we|i? will … later|soon|eventually $
         ^ still? need to add|fix|implement|write|update|migrate|investigate|decide|remove|finish
         tracked|logged as|in a? todo|follow-up|backlog|tech
@@ -95,6 +104,18 @@ UNFINISHED = Signal(
         ^ add|create|fix|implement|write|document|update|remove … ( <n> min|minutes|hour|hours|hrs|days )
         should be @changed in|later|once|before
         flagged|logged|noted as? non-blocking|follow-up
+        ( to be @changed|created|filed )
+        @be known and|but unfixed|unresolved
+        ^ the? root? cause @be|:? unknown|unclear|unidentified $
+        ^ the? root? cause @be|:? not identified|found|known $
+        ^ the? user|we|i|team|owner @have not decided|confirmed|chosen|approved|tested
+        ^ have not @done
+        ^ untested|unverified on|in|with|against
+        done|complete ,|; … … remain|remains|remaining $
+        @be partially|partly|half implemented|migrated|ported|wired $
+        @be not set up|configured $
+        plans|wants to … … next $
+        @stage @value starts|begins next? @weekday
     """,
     faint="""
         still -s|@be|has|have|on|in
@@ -135,6 +156,11 @@ IN_FLIGHT = Signal(
         sprint|phase|milestone @value @be active|current|ongoing
         @be|still blocked on … @verdict|@item
         @be not committed|pushed|merged|deployed|released yet
+        ^ under investigation|review|discussion $
+        ^ working on … <code>|<id> branch
+        ^ changes|work|fix @be uncommitted|unpushed $
+        committed locally ,|but not pushed
+        @count tests|specs @be failing on main|master|develop
     """,
     doubtful="""
         @be|^|(|—|, awaiting !<code>|state|status|:
@@ -146,7 +172,9 @@ IN_FLIGHT = Signal(
         @be|still|remain|remains uncommitted|unpushed
         @be working|preparing on|for
         ^ waiting|blocked on
-        @be|, ready for|to review|merge
+        ^|@be|, ready for|to review|merge|implementation
+        pr|ci|review|merge|approval|verification pending $
+        verdict|status : needs|changes revision|work|changes|requested
         :|—|( in-progress|ongoing|paused $
         ci|build|suite|pipeline|main @be red|failing|broken
         @be failing|broken on|since
@@ -155,6 +183,12 @@ IN_FLIGHT = Signal(
         waiting on|for … @verdict|@item
         <id>|<ref> open|pending $
         ^ active|ongoing work|effort|project|initiative
+        ^ ready for qa|testing|release|deploy $
+        ^ we @be now? in|on @stage @value
+        ^ now in|on @stage @value
+        @be being deprecated|retired|evaluated
+        ^ decision @be? pending
+        deployed|live|released to|on|in staging|dev only
     """,
     faint="""
         uncommitted|unmerged|unpushed|ongoing|underway
@@ -193,6 +227,10 @@ STATUS_LABEL = Signal(
         ^ open … @chores|details|points :|(|to
         ^ blocker|blockers for … :
         ^ major|moderate|minor|medium|low|nit :|— … … @lack
+        ^ critical|major|moderate|minor bug|bugs|gap|gaps :
+        ^ top|next pick|picks|fix|fixes|priority|actions|opportunity :
+        ^ quick wins :|(
+        ^ refinement|action|follow-up items :
         ^ critical|high :|— … … missing|lacks|lack|orphaned|hardcoded|broken
         status : @unsettled|blocking|in-progress|awaiting|waiting
     """,
@@ -216,6 +254,8 @@ TEST_GAP = Signal(
         @be|also|(|, untested
         ^|:|— missing … tests
         @be not covered by … test|tests
+        with|@have zero … tests|coverage $
+        no unit|integration? test|tests … exercises|exercise|covers|cover
     """,
     faint="untested|uncovered",
 )

@@ -13,11 +13,11 @@ HEADINGS: dict[Section, str] = {
         ^ bad|good|wrong $|:
     """,
     "work done": """
-        ^ recent|completed changes|work|updates|epics|stories|tasks|features|phases
+        ^ recent|completed changes|work|updates|epics|stories|tasks|phases
         ^ completed|done|shipped|accomplished|accomplishments|changelog $|:
         what was|we|i done|did|@work
         ^ what changed|shipped|landed
-        ^ @work $|:|<date>
+        ^ @edited|fixed|changed|landed|built|resolved $|:|<date>
         changes|work|fix|fixes made|done|completed|applied
         bugs|issues|gap|gaps … fixed|closed|resolved|addressed
         files|tests|coverage|pages|docs changed|fixed|modified|touched|created|added|updated|deleted|removed
@@ -47,7 +47,10 @@ HEADINGS: dict[Section, str] = {
         ^ missing … keys|features|tests|docs|pieces $
         ^ critical|still? missing $|:|features|pieces|functionality|tests|coverage|items|from
         zero|no coverage|tests
-        open|minor|major|critical|remaining|outstanding issues|bugs|problems $|:
+        open|minor|major|critical|remaining|outstanding|important issues|bugs|problems $|:
+        ^ blocking|non-blocking|blockers findings|issues? :
+        blocking|non-blocking findings|issues $|:
+        bugs|issues|failures blocking
         ^ <n>? @severity|gap <n>? :|— … … @lack
     """,
     "backlog": """
@@ -60,7 +63,7 @@ HEADINGS: dict[Section, str] = {
         ( next session|sessions|sprint|release )
         todo|todos|to-dos $|:
         ^ pending|remaining|outstanding|deferred|unfinished … $|:
-        not yet
+        not yet @done|@changed
         not implemented|done|started $
         still open|pending|outstanding|needed|to|missing
         need|needs to be @changed
@@ -79,12 +82,23 @@ HEADINGS: dict[Section, str] = {
         quick wins
         top priorities
         ^ future
-        open|remaining|outstanding|pending|deferred|planned|action|refinement|follow-up @chores $|:
+        !for open|remaining|outstanding|pending|deferred|planned|action|refinement|follow-up @chores $|:
         next steps|session|sessions|sprint|release $|:|for
         not fixed|addressed $
+        not yet
+        review findings
+        issues|bugs|problems found|identified $|:|during|in
+        pre-existing|preexisting … failures|bugs|issues|errors
+        bug|bugs|issues filed $|:
+        ^ recommended|suggested priority|priorities|fixes|improvements|work
+        top pick|picks
+        improvement ideas|opportunities
+        updates|changes|fixes|work needed $|:
+        ( week|weeks <n>|<id> )
     """,
     "lasting": """
         checklist|checklists|criteria|benefits|pros|cons|advantages|rules|conventions|principles
+        ^ when|whenever|if … … … :
         lesson|lessons|gotchas|pitfalls|pattern|patterns|anti-pattern|common|recurring|symptom|symptoms|evidence
     """,
     "status": """
@@ -93,7 +107,10 @@ HEADINGS: dict[Section, str] = {
         epic|phase|sprint|story|feature|pr|<ref> status|progress $|:
         !from|to|of|in|against|@order current … state|situation|phase $|:
         ^ last|latest|current session $|:
-        as of <date>|@month
+        as of <date>|@month|may
+        ^ current … coverage|counts|numbers|metrics|totals
+        ( current|currently :|@value|<ratio>
+        <ratio> passing
         where things|we stand|stands|are|left
     """,
     "findings": """
@@ -113,6 +130,11 @@ WANTING = frozenset(
 )
 """Under a heading about gaps, these mark a block as a complaint or a proposal and not background."""
 
+SETTLED = frozenset(
+    "fixed resolved closed addressed solved mitigated implemented accepted intentional deliberate was were".split()
+)
+"""With one of these, a heading or an item tells of a problem that is over, or that is meant to stay."""
+
 PROGRESS = frozenset(
     """<percent> <date> <ref> status done complete completed published scheduled deployed merged live shipped
     implemented passing failing started open ready active""".split()
@@ -131,6 +153,21 @@ PLACEHOLDERS = frozenset(
     }
 )
 """What a template says where nothing has been written. The first real entry replaces it."""
+
+TRACKING_COLUMNS = {
+    **dict.fromkeys(("status", "progress", "board status"), "status"),
+    **dict.fromkeys(("tests", "coverage", "test count", "passing", "passed"), "tally"),
+    **dict.fromkeys(("effort", "estimate", "eta"), "estimate"),
+}
+OPEN_WORK_STATES = frozenset({"todo", "to do", "backlog", "not started", "in progress", "wip", "in review", "tbd"})
+"""In a status column, only work has these."""
+OPEN_STATES = OPEN_WORK_STATES | {
+    *"open pending planned blocked deferred draft proposed partial ongoing waiting paused failing missing".split(),
+    "on hold",
+    "not implemented",
+}
+STATE_TABLES = frozenset("meaning means when trigger event transition from to condition label".split())
+"""A table with one of these columns explains states, and does not report them."""
 
 LOG_HEADINGS = frozenset("checkpoint session sessions log entry journal diary standup handoff retro snapshot".split())
 """With a date, one of these makes a heading that of a record."""

@@ -42,7 +42,7 @@ PRESENT_MOMENT = Signal(
         only|none|no|@done|@count … so far $
         ^ only|no|nothing|none|nobody … today $|@be|and|but
         ^ today ,|only|there|it|we|nothing|no
-        status|state|progress|count|total (|:|,? as of <date>|@month
+        status|state|progress|count|total (|:|,? as of <date>|@month|may
         ^|:|( current|currently|latest :|at|on @value
     """,
     doubtful="""
@@ -54,7 +54,7 @@ PRESENT_MOMENT = Signal(
         nowadays
         these days
         at this time|stage $
-        as of <date>|@month
+        as of <date>|@month|may
         ^ the? current system|implementation|codebase|code|setup|architecture|approach|design|plan|workaround|@progress
         ^ current … :
         ( current|currently :|@value
@@ -63,6 +63,10 @@ PRESENT_MOMENT = Signal(
         @be on leave|vacation|holiday|sabbatical
         now|currently @be? at? <n>|<version>|<percent> $|@grows
         last known|checked|measured|seen|counted :|@value
+        @be running low $|on
+        @be almost|nearly full|exhausted|used $|up
+        @be <percent> full|used
+        project|product|app|repo|we @be still? in|at the|an? early|alpha|beta|mvp|prototype|pre-launch|pre-release
     """,
     faint="""
         current system|implementation|codebase|code|setup|architecture|approach|design|plan|behavior|behaviour|@progress
@@ -96,6 +100,10 @@ STOPGAP = Signal(
         until @stage|pr|issue|bug @value
         until <ref>
         until further notice
+        until we|i migrate|upgrade|switch|add|decide|ship|fix
+        ^ once|after pr|mr? <ref>|<id> merges|lands|ships
+        ^ once|after pr|mr? <ref>|<id> @be merged|released
+        will change|go|move … once|after … ships|lands|merges
         in the meantime
         interim solution|fix|measure|workaround
     """,
@@ -151,6 +159,9 @@ RUNNING_COUNT = Signal(
         @count @grows|tasks|items|stories remaining|remain|left $
         <n>|<ratio>|<percent> … done|complete|migrated|converted , <n> remaining|left|pending|to
         <n> @tests|@grows … as of
+        <n> @tests … , all green|passing $
+        ^ all? tests|suite green|pass|passing ( <n>|<ratio> )
+        ^ <n> of <n> … migrated|ported|converted|translated|done|complete $
     """,
     doubtful="""
         <n>|<ratio> unit|integration|new|<id>? @tests !in|that|per|run|at|to
@@ -170,7 +181,16 @@ RUNNING_COUNT = Signal(
         @have|contains about|over|around <n> @grows $|in|across|and|total
         @count hardcoded|untested|unused|remaining|known|outstanding|pre-existing|failing
         <n> … missing|lack|lacking
+        ^|:|all|(|— <n> @grows , <n> @grows
         ^ <n> @grows , <n>
+        ^ <n> total … @grows
+        ^ the? repo|repository|codebase|project|app|db|database @have|holds|contains about|over|around? <n> @grows
+        ^ bundle|binary|image|repo|database size @be|: about|around? <n>
+        ^ about? half|most of … … @have been ported|migrated|converted|translated|rewritten
+        @count … warnings|errors|failures|tests|test|bugs|cases remain|remains $
+        ^ ci|build|suite|main @be green $
+        ^ <n> … @grows|stories across <n>
+        @have <n> … tests $|in|for|covering
     """,
     faint="""
         <percent> test|line|branch? coverage
@@ -196,6 +216,9 @@ LATEST_OF_SERIES = Signal(
         current … count|total|number|baseline|head|streak @be|:|= @value
         latest|newest|highest … @series @be|:|= <code>
         @series|@stage @value through|to|— @value @be @done
+        ^ next id|number : @value
+        ^ the? migrations|adrs @be at|on @value
+        next one @be|: @value $
     """,
     doubtful="""
         latest|newest @be|: @value
@@ -206,6 +229,10 @@ LATEST_OF_SERIES = Signal(
         @be|already on the? latest
         we @be on|at <version>|<n>
         ^ version : <version>
+        ^ the? db|database? schema version? @be? at|on? <version>
+        ^ prod|production|staging @be on|at|running commit|version|tag? <version>|<id>
+        ^ last synced|rebased|deployed|released … at|to|on @value
+        ^ the? next release|version will
         @be at|on version <version>|<n>
         ^ the? latest|last session|release|run|deploy|commit :|-ed
     """,
