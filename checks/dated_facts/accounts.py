@@ -13,7 +13,7 @@ from memtend.checks.dated_facts.languages.english import FUNCTION_WORDS, RULE_WO
 from memtend.checks.dated_facts.languages.english_accounts import ADJECTIVES, DATING, NOT_AN_ACCOUNT, WORK_DONE
 from memtend.checks.dated_facts.passages import Passage
 from memtend.checks.dated_facts.phrases import MARKS, Phrases
-from memtend.checks.dated_facts.sentences import Sentence, pattern
+from memtend.checks.dated_facts.sentences import Sentence, opening_of, pattern
 from memtend.checks.dated_facts.sieve import Sieve, rough_words, traces
 
 _REASON = "tells what was done, not what to rely on"
@@ -35,7 +35,9 @@ def may_be_account(passage: Passage) -> bool:
     """False for most text, at little cost."""
     if passage.is_entry or (passage.block and passage.block.kind == "row"):
         return False
-    return passage.above.section in ("work done", "status") or _openings().sieve.passes(traces(passage.text[:_OPENING]))
+    if passage.above.section in ("work done", "status"):
+        return True
+    return _openings().sieve.passes(traces(opening_of(passage.text[:_OPENING])))
 
 
 def account_in(passage: Passage, sentences: Sequence[Sentence]) -> Evidence | None:

@@ -140,6 +140,8 @@ def _under(headings: tuple[str, ...]) -> Above:
     survey = next((above for above in reversed(outer) if above.section in OPEN_ENDED), None)
     if nearest.section in _FAULTS and any(above.section == "lasting" for above in outer):
         return Above("lasting", nearest.text)
+    if not nearest.section and any(_names(heading[:_LONGEST_HEADING], places.CHECKLISTS) for heading in headings):
+        return Above("lasting")
     if not survey or nearest.section not in (None, "findings"):
         return nearest
     heading = headings[-1][:_LONGEST_HEADING]

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
-from functools import cache
+from functools import cache, lru_cache
 
 _DIGIT, _PAUSE = b"0", b":"
 _LETTERS = bytes(byte | 32 if byte < 128 and chr(byte).isalpha() else 32 for byte in range(256))
 _LETTERS_AND_NUL = b"\0" + _LETTERS[1:]
-_DIGITS = "1203456789\x02"
+_NOT_DIGITS = bytes(byte for byte in range(256) if byte not in b"0123456789\x02")
 _HAS_A_DIGIT = frozenset({"<n>", "<id>", "<version>", "<ref>", "<ratio>", "<percent>", "<date>"})
 _CONTRACTED = frozenset({b"t", b"s", b"re", b"ve", b"ll", b"m"})
 _SPELT_OUT = frozenset(b"not is are am was were has have do does will".split())
@@ -22,10 +22,11 @@ def rough_words(text: str) -> list[bytes]:
 
 
 def has_digit(text: str) -> bool:
-    return any(map(text.__contains__, _DIGITS))
+    return bool(text.encode(errors="replace").translate(None, _NOT_DIGITS))
 
 
-def traces(text: str) -> set[bytes]:
+@lru_cache(maxsize=128)  # Each reader of a passage asks again.
+def traces(text: str) -> Set[bytes]:
     """Something of each word that `Sentence.words` could find in the text."""
     return _with_signs(set(rough_words(text)), text)
 

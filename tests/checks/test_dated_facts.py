@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from memtend.checks.dated_facts.judgement import judge, sieves
 from memtend.checks.dated_facts.passages import BLOCK_CHARACTERS, NOTE_CHARACTERS, Passage
 from memtend.checks.dated_facts.pinned import SIGNALS
-from memtend.checks.dated_facts.sentences import sentences
+from memtend.checks.dated_facts.sentences import opening_of, sentences
 from memtend.checks.dated_facts.sieve import shortlist, traces
 from tests.support import INDEX, UPLOADS, topic
 
@@ -78,6 +78,11 @@ def rules(store, body, **header):
         pytest.param("## Pending rework\n\nIt prints:\n\n- One line a file", ["maybe-pinned"], id="part of a plan"),
         pytest.param("## Tablet client (not yet stable)\n\n- It starts from a jar", ["maybe-pinned"], id="an aside"),
         pytest.param("When a job stalls it is one of:\n\n- Awaiting manual approval", [], id="one of the cases"),
+        pytest.param("## Follow-up\n\n- Bulk export of invoices", ["pinned"], id="a follow-up"),
+        pytest.param("## Follow-up: colons count too\n\n- A colon opens a path", [], id="a sequel"),
+        pytest.param("What happens:\n\n- No files are written yet", [], id="a step of a run"),
+        pytest.param("# Release checklist\n\n## Last\n\n- [ ] Update the changelog", [], id="part of a checklist"),
+        pytest.param("# Observations\n\n## API\n\n- It does not page results", [], id="observations"),
         pytest.param("## Enabled\n\n- Warnings for shadowed names", [], id="a setting, not work"),
         pytest.param("## What was removed\n\n- The FTP uploader and its docs", ["change-account"], id="work done"),
         pytest.param(f"- {FACT} The cutover will be on 2026-03-01.", ["lapsed"], id="one finding to a block"),
@@ -195,14 +200,13 @@ def test_looking_at_blocks_together_loses_none(texts):
     assert shortlist(texts, sieves()) == alone
 
 
-PIECES = (
-    "not yet will on by the until 2026-03-01 Q1 2026 3/4/26 mid-May 12 ( ) , : . ` \" ' ~~ [a:b] \n 尚未 İ ſep \x01 ^ $"
-)
+PIECES = "not yet will etc. stop. on by the until 2026-03-01 Q1 2026 3/4/26 mid-May 12 ( ) , : . ` \" ' ~~ [a:b] \n 尚未 İ ſep \x01 ^ $"
 
 
 @given(st.lists(st.sampled_from(PIECES.split(" ")) | st.text(max_size=3)), st.sampled_from([" ", ""]))
 def test_any_text_is_read_whole_and_quoted_from_itself(pieces, separator):
     text = separator.join(pieces)
     assert "".join(sentence.text for sentence in sentences(text)) == text
+    assert all(opening_of(text).startswith(first.text.rstrip(". \n")) for first in [*sentences(text)][:1])
     if verdict := judge(Passage(text, 1, 1), date(2026, 12, 25), topic_expires=False):
         assert verdict.evidence.words in text

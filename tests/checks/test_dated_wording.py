@@ -96,6 +96,7 @@ def test_each_signal_finds_its_example(signal):
     Left off at the login form.
     Still need to rotate the certificates.
     Under investigation.
+    The repair commands do not exist yet and have no owner.
     Committed locally, not pushed.
     """),
 )

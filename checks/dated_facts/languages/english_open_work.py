@@ -13,6 +13,7 @@ UNFINISHED = Signal(
         not been? fully? @done|@changed … yet
         does|do not support|have|use|handle|cover|implement|work … yet $
         does|do not yet
+        does|do not exist yet
         @be|@have yet to
         ^|:|—|; no|nothing|none … yet $
         there @be no … yet
@@ -75,6 +76,7 @@ UNFINISHED = Signal(
         will need|be @changed
         @be planned $|for|but|as
         (|:|— planned|deferred|postponed|unfixed|unresolved|stub $
+        ❌ (? missing
         deferred|postponed to|until … @stage|pr|release|later|follow-up|<version>|<ref>
         ^ deferred|postponed from|to|until
         land|lands|ships in <id>|@stage|pr
@@ -112,7 +114,7 @@ UNFINISHED = Signal(
         ^ have not @done
         ^ untested|unverified on|in|with|against
         done|complete ,|; … … remain|remains|remaining $
-        @be partially|partly|half implemented|migrated|ported|wired $
+        @be partially|partly|half implemented|migrated|ported|wired $|but|and
         @be not set up|configured $
         plans|wants to … … next $
         @stage @value starts|begins next? @weekday

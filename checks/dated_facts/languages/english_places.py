@@ -11,6 +11,7 @@ HEADINGS: dict[Section, str] = {
     "examples": """
         example|examples|template|templates|anti-patterns|glossary|legend
         ^ bad|good|wrong $|:
+        ^ what happens $|:
     """,
     "work done": """
         ^ recent|completed changes|work|updates|epics|stories|tasks|phases
@@ -38,12 +39,13 @@ HEADINGS: dict[Section, str] = {
         ^ still|left to do|build $|:
         ^ open|remaining|outstanding|pending|unfinished|active|current work|items|tasks|todos|prs|bugs|blockers $|:
         ^ open|remaining|outstanding|pending follow-ups $|:
-        ^ current focus|sprint|priorities|task $|:
+        ^ current focus|sprint|priorities|task|objective $|:
         ^ not yet @done $|:
     """,
     "gaps": """
         gaps $|:|and|found|identified
         ^ known|open|remaining gap
+        ^ gap : $
         ^ missing … keys|features|tests|docs|pieces $
         ^ critical|still? missing $|:|features|pieces|functionality|tests|coverage|items|from
         zero|no coverage|tests
@@ -57,7 +59,9 @@ HEADINGS: dict[Section, str] = {
         ^ known|still? open|remaining|outstanding|pending|unresolved|unfinished … @chores
         ^ deferred|planned|upcoming … @chores
         ^ open|planned|deferred|upcoming|postponed|parked|unresolved $|:|still|follow-up|for|to
-        ^ follow-up|follow-ups|followups $|:|for|to
+        ^ follow-ups|followups $|:|for|to
+        ^ follow-up :? $
+        ^ follow-up for|to
         ^ future|possible|potential|proposed|suggested @chores
         ^ action|refinement|follow-up|followup|backlog|todo items|work|tasks
         ( next session|sessions|sprint|release )
@@ -93,7 +97,7 @@ HEADINGS: dict[Section, str] = {
         ^ recommended|suggested priority|priorities|fixes|improvements|work
         top pick|picks
         improvement ideas|opportunities
-        updates|changes|fixes|work needed $|:
+        updates|changes|fixes|work|decisions needed $|:
         ( week|weeks <n>|<id> )
     """,
     "lasting": """
@@ -114,7 +118,7 @@ HEADINGS: dict[Section, str] = {
         where things|we stand|stands|are|left
     """,
     "findings": """
-        findings|audit|assessment|exploration|investigation|observations|gap|gaps|roadmap|backlog
+        findings|audit|assessment|exploration|investigation|gap|gaps|roadmap|backlog
         issues|bugs|problems found|identified|blocking
         ^ issues|bugs $|:
         review (|of|<date>
@@ -169,6 +173,8 @@ OPEN_STATES = OPEN_WORK_STATES | {
 STATE_TABLES = frozenset("meaning means when trigger event transition from to condition label".split())
 """A table with one of these columns explains states, and does not report them."""
 
+CHECKLISTS = frozenset({"checklist", "checklists"})
+"""The boxes below such a heading stay unticked, for the next use."""
 LOG_HEADINGS = frozenset("checkpoint session sessions log entry journal diary standup handoff retro snapshot".split())
 """With a date, one of these makes a heading that of a record."""
 PROVENANCE_COLUMNS = frozenset("source sources evidence verified added author owner recorded provenance seen".split())

@@ -57,6 +57,7 @@ PRESENT_MOMENT = Signal(
         as of <date>|@month|may
         ^ the? current system|implementation|codebase|code|setup|architecture|approach|design|plan|workaround|@progress
         ^ current … :
+        ^ current … ( <date>|<n>
         ( current|currently :|@value
         @be|@have recently -ed|been
         ^ recently
@@ -174,6 +175,7 @@ RUNNING_COUNT = Signal(
         ^ <n> @grows use|have|remain|exist|import|need
         <n> @grows total|remain
         ^ total : <n> @grows
+        ^ total … @grows|items : <n> $
         <n> of <n> … @done|done|complete
         only <n> of <n>
         all <n> … implemented
