@@ -24,7 +24,9 @@ from memtend.store.tree import DiskTree
 LARGE = 300
 """With this many notes, a second process earns what it costs to start."""
 _NEED_NO_PARSING = ("duplicate-topic", "weak-description", "code-drift")
-"""They take about as long as parsing and the other checks together."""
+"""They run while the notes are being parsed."""
+_NOTE_BY_NOTE = ("dated-facts",)
+"""Slow, and each note is judged alone, so two processes can share the notes."""
 _Run = Callable[[Store, Context], Iterable[Finding]]
 
 
@@ -68,13 +70,24 @@ def _notes(snapshot: Snapshot) -> list[Document]:
 def _on_two_cores(snapshot: Snapshot, context: Context, names: Sequence[str]) -> list[Finding]:
     from memtend.gate import second_core
 
-    for note in tracked(_notes(snapshot), "Reading", "files"):
-        _ = note.header
-    aside = [checks.load(name).check for name in names if name in _NEED_NO_PARSING]
-    with second_core.started(lambda: _run(snapshot, context, aside, watched=False)) as collect:
-        for note in tracked(_notes(snapshot), "Parsing", "files"):
+    notes = _notes(snapshot)
+    aside, shared = ([checks.load(n).check for n in names if n in kind] for kind in (_NEED_NO_PARSING, _NOTE_BY_NOTE))
+    paths = frozenset(note.path for note in notes)
+    third = frozenset(note.path for note in notes[::3])  # This process has the remaining checks to run as well.
+    ours, theirs = replace(context, focus=third), replace(context, focus=paths - third)
+    with second_core.started(lambda: [note.reading() for note in notes[1::2]]) as collect_readings:
+        for note in tracked(notes[::2], "Reading", "files"):
+            note.reading()
+        for note, reading in zip(notes[1::2], collect_readings(), strict=True):
+            note.adopt(reading)
+    with second_core.started(lambda: _run(snapshot, context, aside, watched=False)) as collect_aside:
+        for note in tracked(notes, "Parsing", "files"):
             _ = note.body
-        return _run(snapshot, context, [run for run in _runs(names) if run not in aside]) + collect()
+        with second_core.started(lambda: _run(snapshot, theirs, shared, watched=False)) as collect_shared:
+            found = _run(snapshot, context, [run for run in _runs(names) if run not in (*aside, *shared)])
+            found += _run(snapshot, ours, shared) + collect_shared() + collect_aside()
+    rules = checks.all_rules()  # Rules are compared by identity, and those of another process are copies.
+    return [replace(finding, rule=rules[finding.rule.id]) for finding in found]
 
 
 def settled(snapshot: Snapshot, store: Store, findings: Iterable[Finding]) -> Iterator[Finding]:

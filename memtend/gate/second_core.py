@@ -1,4 +1,4 @@
-"""Lets a forked process run some of the checks of a large store, on the documents already read."""
+"""Lets a forked process take over a part of the work on a large store."""
 
 from __future__ import annotations
 
@@ -8,18 +8,15 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import TypeVar
 
-from memtend import checks
-from memtend.checks.rule import Finding
-
-Work = Callable[[], list[Finding]]
+T = TypeVar("T")
 
 
 @contextlib.contextmanager
-def started(work: Work) -> Iterator[Work]:
+def started(work: Callable[[], T]) -> Iterator[Callable[[], T]]:
     """Yields a function that returns what `work` does. If the child fails, `work` runs here, and fails clearly."""
     # Forking is unsafe beside other threads and on macOS, and Windows cannot.
     if sys.platform != "linux" or _threads() != 1 or len(os.sched_getaffinity(0)) < 2:
@@ -45,17 +42,16 @@ def _threads() -> int:
     return len(list(Path("/proc/self/task").glob("*")))
 
 
-def _run_and_send(work: Work, receiver: Connection, sender: Connection) -> None:
+def _run_and_send(work: Callable[[], object], receiver: Connection, sender: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent reports Ctrl-C.
     receiver.close()  # Or sending would block for ever once the parent is gone.
     with contextlib.suppress(Exception):
         sender.send(work())
 
 
-def _received(receiver: Connection, work: Work) -> list[Finding]:
+def _received(receiver: Connection, work: Callable[[], T]) -> T:
     try:
-        findings: list[Finding] = receiver.recv()
+        result: T = receiver.recv()
     except (EOFError, OSError):
         return work()
-    rules = checks.all_rules()  # Rules are compared by identity, and those that arrive are copies.
-    return [replace(finding, rule=rules[finding.rule.id]) for finding in findings]
+    return result

@@ -33,6 +33,10 @@ Screen = Callable[[str], Sequence[Secret]]
 """Raises UnreadableError for a text that it cannot finish."""
 
 
+_Loaded = tuple[Source, str | None, Sequence[Secret]]
+Reading = tuple[_Loaded, Header]
+
+
 class Outline(NamedTuple):
     """What the checks need to know about a document that a change did not touch."""
 
@@ -74,7 +78,7 @@ class Document:
         return posixpath.splitext(self.path.rpartition("/")[2])[0]
 
     @cached_property
-    def _loaded(self) -> tuple[Source, str | None, Sequence[Secret]]:
+    def _loaded(self) -> _Loaded:
         """Text that cannot be screened is unreadable, so that none of it is shown."""
         source, error = self._decoded()
         try:
@@ -95,6 +99,13 @@ class Document:
                 return Source("" if is_binary(data) else data.decode("latin-1"), "latin-1"), None
             is_media = isinstance(error, TooLargeError) and self.path.lower().endswith(_MEDIA)
             return Source(""), None if is_media else str(error)
+
+    def reading(self) -> Reading:
+        """For the same document in another process to `adopt`."""
+        return self._loaded, self.header
+
+    def adopt(self, reading: Reading) -> None:
+        self._loaded, self.header = reading
 
     def unscreened(self) -> str:
         """The text without the cost of finding its credentials. It may be counted, and never shown or kept."""

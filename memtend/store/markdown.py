@@ -98,19 +98,19 @@ class _Reader:
                     self.line_start = len(self.pieces)
                 continue
             ((name, value),) = event.items()
-            if name in ("Start", "End"):
+            if name not in ("Start", "End"):
+                self.inline(name, value, span["start"], span["end"])
+            elif value == "Paragraph":  # The commonest, so it takes the shortest way.
+                if self.pieces or name == "End":
+                    self.flush()
+            else:
                 tag, detail = (value, None) if isinstance(value, str) else next(iter(value.items()))
                 (self.open if name == "Start" else self.close)(tag, detail, span["start"], span["end"])
-            else:
-                self.inline(name, value, span["start"], span["end"])
         self.flush()
         return Body(tuple(self.blocks), tuple(self.comments))
 
     def open(self, tag: str, detail: Any, start: int, end: int) -> None:
-        if tag == "Paragraph":
-            if self.pieces:
-                self.flush()
-        elif tag in _BLOCK_TAGS:
+        if tag in _BLOCK_TAGS:
             self.flush()
             self.kind = _BLOCK_TAGS[tag]
         elif tag == "List":
@@ -125,7 +125,7 @@ class _Reader:
             self.add("~~", start, end)
 
     def close(self, tag: str, detail: Any, start: int, end: int) -> None:
-        if tag in ("Paragraph", "Item"):
+        if tag == "Item":
             self.flush()
         elif tag in _BLOCK_TAGS:
             self.close_block(tag, detail, start, end)

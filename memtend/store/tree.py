@@ -73,7 +73,7 @@ class DiskTree:
                 raise UnreadableError("it is not a regular file")
             if facts.st_size > limits.FILE_BYTES:
                 raise TooLargeError
-            with open(location, "rb") as file:
+            with open(location, "rb", buffering=0) as file:
                 return file.read()
         except OSError as error:
             raise UnreadableError((error.strerror or str(error)).lower()) from error

@@ -200,7 +200,10 @@ def test_looking_at_blocks_together_loses_none(texts):
     assert shortlist(texts, sieves()) == alone
 
 
-PIECES = "not yet will etc. stop. on by the until 2026-03-01 Q1 2026 3/4/26 mid-May 12 ( ) , : . ` \" ' ~~ [a:b] \n 尚未 İ ſep \x01 ^ $"
+PIECES = (
+    "not yet will etc. stop. on by the until 2026-03-01 Q1 2026 3/4/26 mid-May 12 "
+    "( ) , : . ` \" ' ~~ [a:b] \n 尚未 İ ſep \x01 ^ $"
+)
 
 
 @given(st.lists(st.sampled_from(PIECES.split(" ")) | st.text(max_size=3)), st.sampled_from([" ", ""]))

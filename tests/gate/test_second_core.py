@@ -17,8 +17,11 @@ def rotten(store):
 # Both tests start a process of their own: a test runner's threads would keep the gate from forking.
 def test_two_cores_find_what_one_does(rotten, monkeypatch):
     rotten.write({f"memory/archive/{number}.md": "Text.\n" for number in range(findings.LARGE)})
+    rotten.write({f"memory/plan-{number}.md": f"- The latest release is v{number}.0.\n" for number in range(6)})
+    rotten.write({f"memory/leak-{number}.md": leaky_line() for number in range(2)})
     forked = rotten.run("memtend", "check", "--format", "json").json["findings"]
     assert {"credential", "missing-path", "orphan", "contradictory"} <= {finding["rule"] for finding in forked}
+    assert [sum(finding["rule"] == rule for finding in forked) for rule in ("pinned", "credential")] == [6, 3]
     monkeypatch.setattr(findings, "LARGE", sys.maxsize)
     assert rotten.findings() == forked
 
