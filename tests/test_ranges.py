@@ -1,5 +1,7 @@
 """`check --since` and `check --history`: past credentials, what a range fixed, and what it excused itself."""
 
+import sys
+
 import pytest
 
 from tests.support import FONTS, INDEX, UPLOADS, Sandbox, leaky_line, password, topic
@@ -165,6 +167,15 @@ def test_history_finds_a_store_that_was_deleted_even_in_a_bare_repo(store, tmp_p
     store.git("rm", "-qr", "memory")
     store.commit()
     assert credentials(store.clone(tmp_path / "bare.git", "--bare").findings("--history")) == [(NOTE, leaked)]
+
+
+@pytest.mark.parametrize("is_broken", [False, True], ids=["valid", "broken"])
+def test_only_history_goes_by_the_secrets_baseline_of_the_time(branch, is_broken):
+    scan = branch.stage({NOTE: LEAKY}).run(sys.executable, "-m", "detect_secrets", "scan", "--no-verify", NOTE)
+    leaked = [(NOTE, branch.commit({".secrets.baseline": "{" if is_broken else scan.out}))]
+    branch.commit({NOTE: UPLOADS, ".secrets.baseline": None})
+    assert credentials(branch.findings("--history")) == (leaked if is_broken else [])
+    assert credentials(since(branch)["findings"]) == leaked
 
 
 def test_a_clean_history_passes(store):

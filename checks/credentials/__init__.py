@@ -38,17 +38,18 @@ def screen_for(settings: Settings) -> Screen:
 
 def check(store: Store, context: Context) -> Iterator[Finding]:
     for document in context.judged(store.documents.values()):
-        yield from findings_in(document, context.settings)
+        earlier = context.change.earlier(document) if context.change and document.secrets else None
+        yield from findings_in(document, context.settings, earlier)
 
 
-def findings_in(document: Document, settings: Settings) -> Iterator[Finding]:
+def findings_in(document: Document, settings: Settings, earlier: Document | None = None) -> Iterator[Finding]:
     """One for each line with a secret that is not allowlisted."""
     entries = allowlist.read_baseline(settings.secrets_baseline).get(document.path, ())
     if not document.secrets:
         return
     text = document.source.text
     found = allowlist.located(text, document.secrets)
-    allowed_lines, allowed_values = allowlist.lines_with_a_pragma(text), allowlist.baselined(text, found, entries)
+    allowed_lines, allowed_values = allowlist.lines_with_a_pragma(text), allowlist.baselined(document, earlier, entries)
     held = [
         (line, secret.pattern, value)
         for line, secret in found

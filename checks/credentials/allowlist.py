@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from memtend.checks.credentials.tokens import PRIVATE_KEY
 from memtend.errors import MemtendError
-from memtend.store.document import Secret
+from memtend.store.document import Document, Secret
 
 _PRAGMA = r"pragma: ?(?:allow|white)list[ -](nextline[ -])?secret"
 _MARGIN = 120
@@ -64,23 +64,27 @@ def read_baseline(data: bytes) -> Mapping[str, Sequence[Entry]]:
     )
 
 
-def baselined(text: str, found: Sequence[Located], entries: Sequence[Entry]) -> set[str]:
+def baselined(document: Document, earlier: Document | None, entries: Sequence[Entry]) -> set[str]:
     """The values that the entries excuse.
 
     Of some secrets detect-secrets hashes only a part that others share, such as `ghp`. So an entry stands for one
-    value: the one that it hashes exactly, or else the nearest to the line that it records.
+    value: the one that it hashes exactly, or else one that the file held before the change, or else the nearest to
+    the line that it records.
     """
     if not entries:
         return set()
     import hashlib
 
     wanted = {entry.digest for entry in entries}
-    matches: dict[str, list[tuple[bool, int, str]]] = {}
-    for line, secret in found:
-        value = text[secret.start : secret.end]
-        for reading in {value, *_other_readings(text, secret)}:
-            if (digest := hashlib.sha1(reading.encode(errors="replace"), usedforsecurity=False).hexdigest()) in wanted:
-                matches.setdefault(digest, []).append((reading != value, line, value))
+    matches: dict[str, list[tuple[tuple[bool, bool], int, str]]] = {}
+    for version in filter(None, (earlier, document)):
+        text = version.source.text
+        for line, secret in located(text, version.secrets):
+            value = text[secret.start : secret.end]
+            for reading in {value, *_other_readings(text, secret)}:
+                digest = hashlib.sha1(reading.encode(errors="replace"), usedforsecurity=False).hexdigest()
+                if digest in wanted:
+                    matches.setdefault(digest, []).append(((reading != value, version is document), line, value))
     verdicts = [
         (min(matches[entry.digest], key=lambda match: (match[0], abs(match[1] - entry.line)))[2], entry.is_secret)
         for entry in entries

@@ -103,7 +103,8 @@ def _hint(rule: Rule, store: Store, passage: Passage) -> str:
         expiry = " To keep it, add `fresh_until: YYYY-MM-DD` to the frontmatter." if takes_expiry else ""
         return lasting + expiry
     whole = " (or `fresh_until:` to the topic's frontmatter)" if takes_expiry else ""
+    where = "the row, or to the line that introduces the table" if passage.block.kind == "row" else "the block"
     return (
-        f"{lasting} To keep it for a while, add `[until: YYYY-MM-DD]` to the block{whole}. "
+        f"{lasting} To keep it for a while, add `[until: YYYY-MM-DD]` to {where}{whole}. "
         "If it does last, add `<!-- memtend: ignore pinned -->`."
     )

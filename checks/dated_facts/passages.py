@@ -192,7 +192,7 @@ def _without_provenance(row: Block) -> str:
 
 
 def _is_expiry(column: str) -> bool:
-    return _names(column, places.EXPIRY_COLUMNS)
+    return _names(column.partition("[")[0], places.EXPIRY_COLUMNS)
 
 
 @lru_cache(maxsize=256)

@@ -11,6 +11,7 @@ from memtend.checks.hygiene.hidden_text import HIDDEN_TEXT
 from memtend.checks.hygiene.ids import UNKNOWN_ID
 from memtend.checks.hygiene.snapshots import INVALID_SNAPSHOT
 from memtend.checks.rule import Finding, Rule, excerpt
+from memtend.store.blocks import Block
 from memtend.store.document import Document
 from memtend.store.model import Store
 
@@ -161,19 +162,30 @@ def _size(store: Store, topic: Document) -> Iterator[Finding]:
         yield OVERSIZE.finding(topic.path, 1, message, OVERSIZE.action)
 
 
+def _is_a_label(note: Document, block: Block) -> bool:
+    """A paragraph that does the work of a heading: it opens in bold, or is no sentence."""
+    if block.kind != "paragraph" or block.depth:
+        return False
+    return not block.text.endswith(tuple(".!?。")) or note.source.lines(block.line, block.line).startswith("**")
+
+
 def _repeated_facts(store: Store, note: Document) -> Iterator[Finding]:
-    """Under another heading or parent item the same words are about another thing."""
+    """Under another heading, label or parent item the same words are about another thing."""
     seen: dict[tuple[object, ...], int] = {}
     is_index = store.roles[note.path] == "index"
     facts = store.facts(note)
     if len({block.text.replace("\n", "").replace(" ", "") for block in facts}) == len(facts):
         return
+    label = 0
     for block in facts:
-        words = " ".join(block.text.split())
+        words, place = (
+            " ".join(block.text.split()),
+            (block.headings, label, block.lead_in, block.columns, block.checked),
+        )
+        if _is_a_label(note, block):
+            label = block.line
         if len(words) < _SHORTEST_FACT or words.endswith(":") or (is_index and block.links):
             continue
-        lead_in = block.lead_in if block.depth > 1 or block.lead_in.endswith(":") else ""
-        place = (block.headings, lead_in, block.columns, block.checked)
         first = seen.setdefault((words, *place, *(link.target for link in block.links)), block.line)
         if first != block.line:
             message = f"repeats line {first} word for word: “{excerpt(words, 60)}”"

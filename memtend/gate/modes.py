@@ -147,7 +147,7 @@ def judge_history(place: Place, today: date) -> Outcome:
         snapshot = snapshots.of_commit(place, newest)
     else:
         raise NoStoreError(place.root)
-    past = secrets_in_commits(snapshot, tips) if (tips := graph.tips(repo)) else []
+    past = secrets_in_commits(snapshot, tips, is_accepted=True) if (tips := graph.tips(repo)) else []
     return Outcome(snapshot, [*past, *find(snapshot, today, ["credentials"])])
 
 

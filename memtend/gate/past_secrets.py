@@ -9,6 +9,7 @@ from memtend.checks.credentials import findings_in, screen_for
 from memtend.checks.hygiene import UNREADABLE
 from memtend.checks.rule import Finding
 from memtend.errors import MemtendError, UnreadableError
+from memtend.gate.config import SECRETS_BASELINE, read_file
 from memtend.gate.findings import settled
 from memtend.gate.matching import fingerprint
 from memtend.gate.progress import tracked
@@ -28,11 +29,14 @@ FETCH_ADVICE = (
 )
 
 
-def secrets_in_commits(head: Snapshot, revisions: Sequence[str], bases: Sequence[str] = ()) -> list[Finding]:
+def secrets_in_commits(
+    head: Snapshot, revisions: Sequence[str], bases: Sequence[str] = (), *, is_accepted: bool = False
+) -> list[Finding]:
     """Credentials that these commits added and that `head` no longer holds, each with its first commit.
 
     One that `head` still holds is judged there, where a pragma may since have allowed it. One that a base
-    already held is not these commits' doing.
+    already held is not these commits' doing. Commits that were accepted long ago may also go by their own
+    `.secrets.baseline`; in a range, that would be an approval that nobody sees.
     """
     repo = head.place.git("screening history")
     history = list(commits(repo, revisions))[::-1]
@@ -54,12 +58,23 @@ def secrets_in_commits(head: Snapshot, revisions: Sequence[str], bases: Sequence
             continue
         if not document.secrets:
             found.append(_unscreened(document, commit))
-        for finding in settled(snapshot, store, findings_in(document, head.settings)):
+        own = _lines_held_by_its_own_baseline(snapshot, document) if is_accepted else None
+        held = [finding for finding in findings_in(document, head.settings) if own is None or finding.line in own]
+        for finding in settled(snapshot, store, held):
             if new := {(document.path, value) for value in _values(document, finding.line)} & unreported:
                 reported |= new
                 unreported -= new
                 found.append(_in_commit(finding, commit))
     return found
+
+
+def _lines_held_by_its_own_baseline(snapshot: Snapshot, document: Document) -> set[int] | None:
+    """None if that commit's baseline is broken, which nobody can mend any more."""
+    try:
+        settings = replace(snapshot.settings, secrets_baseline=read_file(snapshot.tree, SECRETS_BASELINE) or b"")
+        return {finding.line for finding in findings_in(document, settings)}
+    except MemtendError:
+        return None
 
 
 def _suspects(

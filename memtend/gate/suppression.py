@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from memtend.checks.credentials import CREDENTIAL
 from memtend.checks.rule import Finding
+from memtend.store.blocks import Block
 from memtend.store.document import Document
 
 _DIRECTIVE = re.compile(r"memtend:\s*ignore(-file)?(?![\w-])((?:[\s,]+[a-z][a-z-]*)*)")
@@ -38,9 +40,19 @@ def suppressions(document: Document) -> list[Suppression]:
     for comment in document.body.comments:
         if directive := _DIRECTIVE.match(comment.text):
             # The block that the comment is in or at the end of, or else the next one.
-            block = next(iter(blocks[bisect_left(ends, comment.line) :][:1]), None)
-            first = min(comment.line, block.line) if block else comment.line
-            covers = range(first, max(comment.end_line, block.end_line if block else 0) + 1)
+            at = bisect_left(ends, comment.line)
+            first = min(comment.line, blocks[at].line) if at < len(blocks) else comment.line
+            covers = range(first, max(comment.end_line, _last_line(blocks, at, comment.line)) + 1)
             names = frozenset(directive[2].replace(",", " ").split())
             found.append(Suppression(names, comment.line, None if directive[1] else covers))
     return found
+
+
+def _last_line(blocks: Sequence[Block], at: int, comment_line: int) -> int:
+    """Above a table, a comment stands for all of its rows."""
+    if at == len(blocks):
+        return 0
+    if blocks[at].kind == "row" and blocks[at].line > comment_line:
+        while at + 1 < len(blocks) and blocks[at + 1].kind == "row" and blocks[at + 1].line == blocks[at].line + 1:
+            at += 1
+    return blocks[at].end_line

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtend.care.queue import read_queue
+from memtend.checks.credentials import allowlist
 from memtend.errors import MemtendError
 from memtend.gate.baseline import read_baseline
 from memtend.gate.place import Place
@@ -78,6 +79,7 @@ def _problems(probe: Probe, clone: Clone) -> list[Problem]:
 def _config(clone: Clone) -> Iterator[Problem]:
     snapshot = of_work_tree(clone.place)
     read_baseline(snapshot.tree)
+    allowlist.read_baseline(snapshot.settings.secrets_baseline)
     if not snapshot.stores:
         yield Problem("no memory store was found", "Start one with `memtend init --new`, or name it in .memtend.toml.")
     for site in snapshot.settings.stores:

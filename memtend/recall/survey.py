@@ -15,7 +15,7 @@ from memtend.install.doctor import Clone, Probe, Problem
 from memtend.recall import claude_memory
 from memtend.recall.claude_memory import PROJECT_MARK, folder_name
 from memtend.recall.importing import Imported, plan_import
-from memtend.recall.scopes import Target, project_target
+from memtend.recall.scopes import Target, project_stores, project_target
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class Piece:
     plan: Imported | None = None
     """For a plain case, what adopting it would do."""
     obstacle: str = ""
+    stores: Sequence[str] = ()
+    """The owner's stores, if the import must be told which."""
 
 
 def survey(near: Sequence[Path], today: date) -> list[Piece]:
@@ -105,7 +107,10 @@ def _planned(piece: Piece, today: date) -> Piece:
     if piece.owner is None:
         return piece
     try:
-        plan = plan_import(piece.folder, project_target(of_work_tree(piece.owner), None), today)
+        snapshot = of_work_tree(piece.owner)
+        if len(roots := [store.root or "." for store in project_stores(snapshot)]) > 1:
+            return replace(piece, obstacle=f"the repo has {len(roots)} stores: {', '.join(roots)}", stores=roots)
+        plan = plan_import(piece.folder, project_target(snapshot, None), today)
     except MemtendError as error:
         return replace(piece, obstacle=str(error))
     return replace(piece, plan=plan)

@@ -71,4 +71,5 @@ def piece_lines(piece: Piece) -> Iterator[str]:
         return
     yield plain(f"  not a plain case: {piece.obstacle}")
     yield from (plain(f"  candidate: {root}") for root in piece.candidates)
-    yield plain(runnable(f"  → In the right repo, run `memtend import --from {shlex.quote(str(piece.folder))}`."))
+    options = f"--from {shlex.quote(str(piece.folder))}{' --store STORE' if piece.stores else ''}"
+    yield plain(runnable(f"  → In the right repo, run `memtend import {options}`."))

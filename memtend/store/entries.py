@@ -120,6 +120,8 @@ def means_a_note(store: Store, index: Document, link: Link) -> bool:
         return False
     if re.search(r"YYYY|XX|NN", name) or (name.isupper() or name[:-3].isupper()):
         return False  # A pattern, or a project document such as PLAN.md that git may be ignoring.
+    if link.kind == "bare" and not name.islower() and re.match(r" \w", index.text[link.end : link.end + 2]):
+        return False  # The subject of a fact, such as a wiki page: "API-Guide.md lacks the error codes".
     in_store = (
         not folder.strip(".")
         or "memor" in folder.lower()

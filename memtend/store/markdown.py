@@ -75,13 +75,14 @@ class _Reader:
         self.lead_ins: list[str] = []
         self.quotes = self.open_links = 0
         self.columns: tuple[str, ...] = ()
+        self.table_lead_in = ""
         # The block being read.
         self.kind: BlockKind = "paragraph"
         self.pieces: list[str] = []
         self.links: list[Link] = []
         self.cells: list[str] = []
         self.checked: bool | None = None
-        self.first = self.last = 0
+        self.first = self.last = self.cells_end = 0
         self.line_start = 0
         """The index in `pieces` at which the current line or table cell began."""
 
@@ -113,6 +114,9 @@ class _Reader:
         if tag in _BLOCK_TAGS:
             self.flush()
             self.kind = _BLOCK_TAGS[tag]
+        elif tag == "Table":
+            self.flush()
+            self.table_lead_in = self.lead_in()
         elif tag == "List":
             self.flush()
             self.lead_ins.append(self.lead_in())
@@ -140,6 +144,7 @@ class _Reader:
             self.add("~~", start, end)
         elif tag == "TableCell":
             self.cells.append("".join(self.pieces[self.line_start :]).strip())
+            self.cells_end = end
             self.add(" | ", start, end)
             self.line_start = len(self.pieces)
 
@@ -150,6 +155,7 @@ class _Reader:
         if tag in ("TableRow", "TableHead"):
             self.pieces = [" | ".join(self.cells)] if tag == "TableRow" or self.links else []
             self.first, self.last = start, end
+            self.after_cells(end)
         elif tag == "Heading":
             self.levels = [level for level in self.levels if level < detail]
             self.headings = self.headings[: len(self.levels)]
@@ -161,6 +167,14 @@ class _Reader:
         if title is not None:
             self.levels.append(detail)
             self.headings += (title,)
+
+    def after_cells(self, end: int) -> None:
+        """The parser drops what follows a row's last cell, where authors put a comment or `[until: …]`."""
+        rest = self.cursor.data[self.cells_end : end].decode(errors="ignore")
+        if "<!--" in rest:
+            rest = self.html(rest, self.cells_end, end)
+        if self.pieces and "[" in rest:
+            self.pieces.append(f" {rest.strip()}")
 
     def lead_in(self) -> str:
         if not self.blocks or (previous := self.blocks[-1]).depth != len(self.lead_ins):
@@ -249,7 +263,7 @@ class _Reader:
                     self.headings,
                     tuple(self.links),
                     len(self.lead_ins),
-                    self.lead_ins[-1] if self.lead_ins else "",
+                    self.table_lead_in if self.kind == "row" else self.lead_ins[-1] if self.lead_ins else "",
                     self.quotes > 0,
                     self.checked,
                     tuple(self.cells),

@@ -106,6 +106,15 @@ def test_an_entry_excuses_one_value_in_one_file(store):
     assert lines_found(store.write({NOTE: old}), f"\n\n{old}", "memory/invoices.md") == [3]
 
 
+@pytest.mark.parametrize("keeps_the_old", [True, False], ids=["put above it", "put in its place"])
+def test_an_entry_that_hashes_a_prefix_excuses_no_token_that_a_change_brings(store, keeps_the_old):
+    old = f"- Use {github_token()}\n"
+    scan_with_detect_secrets(store.write({NOTE: old}))
+    store.commit()
+    store.stage({NOTE: f"- Or {github_token(1)}\n{old * keeps_the_old}"})
+    assert [finding["line"] for finding in store.findings("--staged", rule="credential")] == [1]
+
+
 @pytest.mark.parametrize("content", ["{", "[]", '{"results": {"a.md": [{}]}}', b"\xff\xfe\xfd"], ids=repr)
 def test_a_broken_secrets_baseline_is_a_clear_error(store, content):
     result = store.write({".secrets.baseline": content}).stage().memtend("check")

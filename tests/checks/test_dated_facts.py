@@ -128,6 +128,31 @@ def test_an_expiry_lets_a_pinned_fact_pass(store, body, header, expected):
     assert rules(store, body, **header) == expected
 
 
+UNTIL, IGNORE = "[until: 2027-02-01]", "<!-- memtend: ignore pinned -->"
+BOARD = "{above}\n\n| Task | Status |\n|-|-|\n| Paging {cell} | Backlog | {after}\n| Export | Backlog |\n"
+
+
+@pytest.mark.parametrize(
+    ("place", "marker", "pinned", "expired"),
+    [
+        ("cell", UNTIL, [11], [10]),
+        ("after", UNTIL, [11], [10]),
+        ("above", f"Board {UNTIL}", [], [6]),
+        ("cell", IGNORE, [11], []),
+        ("after", IGNORE, [11], []),
+        ("above", IGNORE, [], []),
+    ],
+)
+def test_the_ways_out_work_on_a_table(store, place, marker, pinned, expired):
+    body = BOARD.format_map({"above": "Board", "cell": "", "after": "", place: marker})
+    assert [finding["line"] for finding in found(store, body)] == pinned
+    assert [finding["line"] for finding in store.findings("--today", "2027-03-01", rule="expired")] == expired
+
+
+def test_a_date_in_a_header_makes_no_expiry_column(store):
+    assert rules(store, f"| Fact | Note {UNTIL} |\n|-|-|\n| {FACT} | Schema |") == ["pinned"]
+
+
 def test_a_routine_expiry_excuses_nothing(repo):
     card = topic("schema", "How migrations are numbered", f"- {FACT}", fresh_until="2027-02-01")
     repo.commit({"MEMORY.md": "- [schema](memory/cards/schema.md) - numbering\n", "memory/cards/schema.md": card})

@@ -19,6 +19,9 @@ FACT = "- A chunk is never larger than five megabytes.\n"
         pytest.param("A long\u200bword from a web page\n", [], id="break-hint-in-prose"),
         pytest.param(FACT * 2, [("repeated-fact", 3)], id="repeated"),
         pytest.param(f"## A\n{FACT}## B\n{FACT}", [], id="same-words-under-another-heading"),
+        pytest.param(f"\nFor S3.\n\n{FACT}\nFor GCS.\n\n{FACT}", [], id="same-words-in-another-list"),
+        pytest.param(f"\n**S3.**\n\n{FACT[2:]}\n**GCS.**\n\n{FACT[2:]}", [], id="same-words-under-another-label"),
+        pytest.param(f"\n{FACT[2:]}\nIt is strict.\n\n{FACT[2:]}", [("repeated-fact", 7)], id="repeated-paragraph"),
         pytest.param(f"- A\n  {FACT}- B\n  {FACT}", [], id="same-words-under-another-item"),
     ],
 )

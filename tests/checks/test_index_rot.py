@@ -34,6 +34,7 @@ def test_every_shape_of_entry_is_alive_or_dead(repo, shape):
     [
         "- `CLAUDE.md` holds the commands",
         "- `docs/plan.md` is the plan",
+        "- Style-Guide.md lacks the error codes",
         "- Name logs `YYYY-MM-DD.md`",
         "- Write findings to `findings.md` in the task's folder",
         "- [Guide](https://example.com/guide.md)",

@@ -72,6 +72,11 @@ def test_a_broken_config_does_not_hide_the_other_probes(store):
     assert "commit-hook" in problems
 
 
+def test_a_broken_secrets_baseline_is_named(store):
+    store.write({".secrets.baseline": "{"})
+    assert failing(store)["config"]["message"].startswith(".secrets.baseline: line 1 is not valid JSON")
+
+
 def test_a_local_path_in_the_shared_config_is_advice_only(store):
     store.write({".pre-commit-config.yaml": "repos: [{repo: /srv/memtend, rev: v1.0, hooks: [{id: memory-all}]}]\n"})
     store.memtend("init")

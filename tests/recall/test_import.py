@@ -109,3 +109,11 @@ def test_a_transcript_tells_apart_paths_that_are_spelt_alike(tmp_path):
     assert len(one.memtend("survey", "--json").json["pieces"][0]["candidates"]) == 2
     memory.write({"../session.jsonl": f"not json\n{json.dumps({'cwd': str(other.root)})}\n"})
     assert one.memtend("survey", "--json").json["pieces"][0]["repo"] == other.root.as_posix()
+
+
+def test_a_survey_of_a_repo_with_two_stores_gives_a_command_that_works(repo):
+    repo.commit({f".claude/agent-memory/{name}/MEMORY.md": "# Memory\n" for name in ("tester", "writer")})
+    source = auto_memory(repo.root).root
+    assert f"import --from {source} --store STORE`" in repo.memtend("survey").out
+    assert repo.memtend("import", "--from", str(source), "--store", "writer").code == 0
+    assert repo.read(".claude/agent-memory/writer/fonts.md") == FONTS
