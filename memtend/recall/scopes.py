@@ -197,10 +197,14 @@ def opened(target: Target) -> tuple[Snapshot, Store, dict[str, bytes]]:
     return snapshot, store, started
 
 
+class UnseenFileError(MemtendError):
+    """The file is left out of the store, or was made after the store was listed."""
+
+
 def refuse_unseen(snapshot: Snapshot, path: str) -> None:
     """A new file must not replace one that the snapshot does not show, nor be one that git would never commit."""
     place = snapshot.place
     if place.repo and place.repo.ignores(path):
         raise MemtendError(f"{path}: git ignores it, so it would never be committed; choose another name or --store")
     if os.path.lexists(place.root / path):
-        raise MemtendError(f"{path}: it exists, but is no topic of this store; choose another name")
+        raise UnseenFileError(f"{path}: it exists, but is no topic of this store; choose another name")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Literal, NamedTuple
@@ -102,7 +103,7 @@ def _write(project: Snapshot, request: Request, today: date) -> Written:
         return Written("refused", [Refusal("no-machine-store", message, f"{advice}.")])
     target = _target(project, request, wording.name)
     # Taking the lock makes a file, and a refusal must leave none. So judge first, and again once it is held.
-    planned = _plan(target, wording, request.separate)
+    planned = _plan_without_the_lock(target, wording, request.separate)
     if planned.outcome in ("refused", "unchanged"):
         return planned
     with locked(target.place):
@@ -121,6 +122,14 @@ def _target(project: Snapshot, request: Request, name: str) -> Target:
         return scopes.personal_target(project, request.scope)
     holders = [store for store in scopes.project_stores(project) if names.topics_named(store, name)]
     return scopes.project_target(project, request.store, holders)
+
+
+def _plan_without_the_lock(target: Target, wording: Wording, separate: bool) -> Written:
+    """Another writer may make the index, and then the topic, between our listing of the store and our look for them."""
+    for _ in ("index", "topic"):
+        with suppress(scopes.UnseenFileError):
+            return _plan(target, wording, separate)
+    return _plan(target, wording, separate)
 
 
 def _plan(target: Target, wording: Wording, separate: bool) -> Written:

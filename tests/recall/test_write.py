@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memtend.errors import MemtendError
+from memtend.recall import scopes
 from memtend.recall.names import slug
 from tests.support import INDEX, UPLOADS, leaky_line, password, topic
 
@@ -234,6 +235,25 @@ def test_twenty_writers_at_once_lose_nothing(repo):
     )
     assert repo.read("memory/MEMORY.md").count("](") == 11
     assert repo.blocking() == []
+
+
+def test_files_that_another_writer_makes_meanwhile_are_extended(repo, monkeypatch):
+    listed = scopes.of_work_tree
+    others = [
+        {"memory/MEMORY.md": "# Memory\n"},
+        {"memory/keys.md": topic("keys", "Who holds which key", "- The cellar is locked.")},
+    ]
+
+    def list_and_then_be_overtaken(place):
+        snapshot = listed(place)
+        if others:
+            repo.write(others.pop(0))
+        return snapshot
+
+    monkeypatch.setattr(scopes, "of_work_tree", list_and_then_be_overtaken)
+    result = repo.memtend("write", "keys", "--description", "Who holds which key", "--fact", "The attic is open.")
+    assert (result.code, result.err, others) == (0, "", [])
+    assert "- The cellar is locked.\n- The attic is open." in repo.read("memory/keys.md")
 
 
 def test_scopes_are_kept_apart_and_recalled_together(store):
