@@ -44,6 +44,11 @@ FILES: dict[str, Callable[[], str]] = {
     "8 MiB of emphasis": lambda: filled("*a _b "),
     "8 MiB of comments": lambda: filled("<!-- memtend: ignore pinned --> "),
     "8 MiB of table": lambda: "|a|b|\n|-|-|\n" + filled("|c|d|\n", FULL - 20),
+    "long list under a huge lead-in": lambda: filled("word [a ", 4 << 20) + ":\n\n" + numbered("- TODO: {}\n", 1 << 17),
+    "long list under a huge heading": lambda: f"# {filled('word ', 4 << 20)}\n\n" + numbered("- TODO: {}\n", 1 << 17),
+    "long table under a huge header": lambda: (
+        f"|a|Status|{filled('word [', 4 << 20)}|\n|-|-|-|\n" + numbered("|{}|todo|c|\n", 1 << 17)
+    ),
     "1 MiB of expired facts": lambda: numbered("- Fact {} [until: 2020-01-01]\n", 1 << 20),
     "1 MiB of credentials": lambda: numbered("- postgres://app:" + "Zq7vL" + "w2x{}Rk@db.internal/a\n", 1 << 20),
     "8 MiB of labels and near-values": lambda: numbered("the password is db-{} or cd_e, see f.g "),

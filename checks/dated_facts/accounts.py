@@ -19,6 +19,8 @@ from memtend.checks.dated_facts.sieve import Sieve, rough_words, traces
 _REASON = "tells what was done, not what to rely on"
 _OPENING = 200
 _VERSION = r"\b[vV]\d|(?<!\d)\d+\.\d+\.\d|[Cc]hanges from"
+_PRESENT_PASSIVE = r" (?:is|are) [a-z]+ed\b"
+"""It says how things are done, and is where most of the verbs of work stand."""
 _RULE_WORDS = frozenset(word.encode() for word in RULE_WORDS)
 
 
@@ -37,7 +39,8 @@ def may_be_account(passage: Passage) -> bool:
         return False
     if passage.above.section in ("work done", "status"):
         return True
-    return _openings().sieve.passes(traces(opening_of(passage.text[:_OPENING])))
+    opening = pattern(_PRESENT_PASSIVE, 0).sub(" is", opening_of(passage.text[:_OPENING]))
+    return _openings().sieve.passes(traces(opening))
 
 
 def account_in(passage: Passage, sentences: Sequence[Sentence]) -> Evidence | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from memtend.checks.credentials import CREDENTIAL
@@ -37,22 +38,22 @@ def suppressions(document: Document) -> list[Suppression]:
     found = []
     blocks = document.blocks
     ends = [block.end_line for block in blocks]
+    table_end = cache(partial(_table_end, blocks))
     for comment in document.body.comments:
         if directive := _DIRECTIVE.match(comment.text):
             # The block that the comment is in or at the end of, or else the next one.
             at = bisect_left(ends, comment.line)
-            first = min(comment.line, blocks[at].line) if at < len(blocks) else comment.line
-            covers = range(first, max(comment.end_line, _last_line(blocks, at, comment.line)) + 1)
+            first, last = comment.line, comment.end_line
+            if at < len(blocks):
+                is_above_a_table = blocks[at].kind == "row" and blocks[at].line > comment.line
+                first, last = min(first, blocks[at].line), max(last, table_end(at) if is_above_a_table else ends[at])
+            covers = range(first, last + 1)
             names = frozenset(directive[2].replace(",", " ").split())
             found.append(Suppression(names, comment.line, None if directive[1] else covers))
     return found
 
 
-def _last_line(blocks: Sequence[Block], at: int, comment_line: int) -> int:
-    """Above a table, a comment stands for all of its rows."""
-    if at == len(blocks):
-        return 0
-    if blocks[at].kind == "row" and blocks[at].line > comment_line:
-        while at + 1 < len(blocks) and blocks[at + 1].kind == "row" and blocks[at + 1].line == blocks[at].line + 1:
-            at += 1
-    return blocks[at].end_line
+def _table_end(blocks: Sequence[Block], row: int) -> int:
+    while row + 1 < len(blocks) and blocks[row + 1].kind == "row" and blocks[row + 1].line == blocks[row].line + 1:
+        row += 1
+    return blocks[row].end_line

@@ -47,7 +47,8 @@ class Block(NamedTuple):
     depth: int
     """How many lists it is in."""
     lead_in: str
-    """For a list item or table row, the text of its parent item or of the paragraph that introduces it."""
+    """For a list item or table row, the text of its parent item or of the paragraph that introduces it; of a long
+    one, the end."""
     quoted: bool
     checked: bool | None
     """The state of a task list item."""

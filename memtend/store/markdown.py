@@ -34,6 +34,8 @@ _NAME_IN_TEXT = re.compile(
 # `- deploy_steps — hook` names a file. `- Deploys: on Fridays` is a label.
 _LEADING_NAME = re.compile(r"(?![A-Z][A-Za-z]*\b(?!-))\w[\w/-]{1,100}(?=:\s|\s[—–-]\s|\s*$)")
 _MOST_NAMES_IN_A_RUN = 10_000
+_LONGEST_CONTEXT = 1_000
+"""Of a lead-in or a column's name, which is read again for each item or row."""
 _WORD = re.compile(r"[^\W\d_]")
 
 
@@ -150,7 +152,7 @@ class _Reader:
 
     def close_block(self, tag: str, detail: Any, start: int, end: int) -> None:
         if tag == "TableHead":
-            self.columns = tuple(self.cells)
+            self.columns = tuple(cell[:_LONGEST_CONTEXT] for cell in self.cells)
             self.links = [link for link in self.links if link.is_explicit]
         if tag in ("TableRow", "TableHead"):
             self.pieces = [" | ".join(self.cells)] if tag == "TableRow" or self.links else []
@@ -179,7 +181,7 @@ class _Reader:
     def lead_in(self) -> str:
         if not self.blocks or (previous := self.blocks[-1]).depth != len(self.lead_ins):
             return ""
-        return previous.text if previous.kind in ("item", "paragraph") else ""
+        return previous.text[-_LONGEST_CONTEXT:] if previous.kind in ("item", "paragraph") else ""
 
     def inline(self, name: str, value: Any, start: int, end: int) -> None:
         if name in ("Text", "Html"):

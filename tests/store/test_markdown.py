@@ -126,3 +126,10 @@ def test_any_text_is_read_with_lines_and_spans_inside_it(text):
         for link in block.links:
             assert 0 <= link.start < link.end <= len(text)
             assert link.line == text.count("\n", 0, link.start) + 1
+
+
+def test_a_block_keeps_only_so_much_of_what_stands_above_it():
+    long = "word " * 1000
+    _, item, _, row = read_body(f"{long}end:\n\n- a\n\n{long}table:\n\n| first {long}|\n|-|\n| b |\n").blocks
+    assert [len(text) for text in (item.lead_in, row.lead_in, *row.columns)] == [1000] * 3
+    assert (item.lead_in[-4:], row.lead_in[-6:], row.columns[0][:5]) == ("end:", "table:", "first")
