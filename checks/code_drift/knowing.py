@@ -10,13 +10,12 @@ from typing import NamedTuple
 from memtend.store.blocks import Block
 from memtend.store.citations import Citation
 from memtend.store.document import Document
-from memtend.store.word_lists import read_lists
+from memtend.store.word_lists import FIRST_UNSPACED, read_lists
 
 _NEAR_WORDS = 5
 _REACH = 400
 _SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|[。；]")
 _WORD = re.compile(r"`[^`]*`|[\w'./-]+")
-_FIRST_UNSPACED = "\u2e80"  # From here on come the scripts whose words run into their endings or each other.
 
 
 class Mention(NamedTuple):
@@ -98,6 +97,6 @@ def _pattern(kind: str) -> re.Pattern[str]:
 
 
 def _phrase(phrase: str) -> str:
-    if phrase[0] >= _FIRST_UNSPACED:
+    if phrase[0] >= FIRST_UNSPACED:
         return re.escape(phrase)
     return rf"(?<![\w-]){re.escape(phrase.removesuffix('*'))}" + ("" if phrase.endswith("*") else r"(?![\w-])")

@@ -14,7 +14,7 @@ from memtend.store.citations import Citation, PathIndex, citations, index_of, re
 from memtend.store.document import Document, is_markdown
 from memtend.store.history import Fate
 from memtend.store.model import Store
-from memtend.store.paths import is_within, matches, within
+from memtend.store.paths import is_within, matches, relative, within
 from memtend.store.source import Edit
 
 
@@ -117,7 +117,7 @@ def _fate_of_folder(folder: str, files: Mapping[str, Fate]) -> Fate:
 def _rewritten(target: str, old: str, new: str, folder: str) -> str:
     slash = "/" if target.endswith("/") else ""
     if target.startswith("../") or (folder and posixpath.normpath(f"{folder}/{target}") == old):
-        return posixpath.relpath(f"/{new}", f"/{folder}") + slash
+        return relative(new, folder) + slash
     lead = next((lead for lead in ("./", "/") if target.startswith(lead)), "")
     left_out = old.removesuffix(target.removeprefix(lead).rstrip("/"))
     if "/" not in target and left_out:

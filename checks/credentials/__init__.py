@@ -48,7 +48,7 @@ def findings_in(document: Document, settings: Settings, earlier: Document | None
     if not document.secrets:
         return
     text = document.source.text
-    found = allowlist.located(text, document.secrets)
+    found = [(document.source.line_at(secret.start), secret) for secret in document.secrets]
     allowed_lines, allowed_values = allowlist.lines_with_a_pragma(text), allowlist.baselined(document, earlier, entries)
     held = [
         (line, secret.pattern, value)

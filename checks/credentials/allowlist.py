@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -24,22 +23,12 @@ class Entry(NamedTuple):
     """Somebody audited it and found it real."""
 
 
-class Located(NamedTuple):
-    line: int
-    secret: Secret
-
-
 def lines_with_a_pragma(text: str) -> set[int]:
     """The lines that are allowed, counted from 1."""
     if "pragma:" not in text:
         return set()
     lines = enumerate(text.split("\n"), 1)
     return {number + bool(match[1]) for number, line in lines for match in re.finditer(_PRAGMA, line)}
-
-
-def located(text: str, secrets: Sequence[Secret]) -> list[Located]:
-    ends = [match.end() for match in re.finditer("\n", text)]
-    return [Located(bisect_right(ends, secret.start) + 1, secret) for secret in secrets]
 
 
 @lru_cache(maxsize=2)
@@ -79,8 +68,8 @@ def baselined(document: Document, earlier: Document | None, entries: Sequence[En
     matches: dict[str, list[tuple[tuple[bool, bool], int, str]]] = {}
     for version in filter(None, (earlier, document)):
         text = version.source.text
-        for line, secret in located(text, version.secrets):
-            value = text[secret.start : secret.end]
+        for secret in version.secrets:
+            line, value = version.source.line_at(secret.start), text[secret.start : secret.end]
             for reading in {value, *_other_readings(text, secret)}:
                 digest = hashlib.sha1(reading.encode(errors="replace"), usedforsecurity=False).hexdigest()
                 if digest in wanted:

@@ -156,7 +156,7 @@ def _size(store: Store, topic: Document) -> Iterator[Finding]:
         message = (
             f"has {len(text):,} characters, and only {layout.topic_characters:,} are loaded: the cut falls in this line"
         )
-        yield OVERSIZE.finding(topic.path, text.count("\n", 0, layout.topic_characters) + 1, message, OVERSIZE.action)
+        yield OVERSIZE.finding(topic.path, topic.source.line_at(layout.topic_characters), message, OVERSIZE.action)
     elif layout.topic_bytes and (size := len(text.encode())) > layout.topic_bytes:
         message = f"has {size:,} bytes, more than the limit of {layout.topic_bytes:,}"
         yield OVERSIZE.finding(topic.path, 1, message, OVERSIZE.action)
@@ -178,10 +178,8 @@ def _repeated_facts(store: Store, note: Document) -> Iterator[Finding]:
         return
     label = 0
     for block in facts:
-        words, place = (
-            " ".join(block.text.split()),
-            (block.headings, label, block.lead_in, block.columns, block.checked),
-        )
+        words = " ".join(block.text.split())
+        place = (block.headings, label, block.lead_in, block.columns, block.checked)
         if _is_a_label(note, block):
             label = block.line
         if len(words) < _SHORTEST_FACT or words.endswith(":") or (is_index and block.links):

@@ -42,7 +42,7 @@ def findings_in(store: Store) -> Iterator[Finding]:
             message = f"`{excerpt(field, 60)}` {problem}" if field else problem
             if problem == UNKNOWN_FIELD and document.secrets:
                 message = f"a key {problem}"  # The key may be the credential.
-            line = document.text.count("\n", 0, max(start, 0)) + 1
+            line = document.source.line_at(max(start, 0))
             yield INVALID_SNAPSHOT.finding(document.path, line, message, INVALID_SNAPSHOT.action, key=message)
 
 

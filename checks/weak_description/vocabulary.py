@@ -6,11 +6,10 @@ import unicodedata
 from functools import cache, lru_cache
 
 from memtend.store.terms import opening, words
-from memtend.store.word_lists import read_lists
+from memtend.store.word_lists import FIRST_UNSPACED, read_lists
 
 _BY_STEM = ("filler", "padding", "everyday", "recorded", "authors", "agents", "months", "calendar", "synonyms")
 _OPENING = 4
-_FIRST_UNSPACED = "\u2e80"
 """Chinese, Japanese and Korean come after it in Unicode, and the lists' other scripts before."""
 
 
@@ -27,7 +26,7 @@ def spelled(name: str) -> frozenset[str]:
 @cache
 def unspaced(*names: str) -> list[str]:
     """The entries in scripts without spaces, longest first."""
-    entries = (entry for name in names for entry in _lists()[name].split() if entry >= _FIRST_UNSPACED)
+    entries = (entry for name in names for entry in _lists()[name].split() if entry >= FIRST_UNSPACED)
     return sorted(entries, key=len, reverse=True)
 
 

@@ -8,12 +8,11 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from memtend.care.entry_shape import entry_line
-from memtend.care.relink import stem_of
 from memtend.store.blocks import Block
 from memtend.store.document import Document
 from memtend.store.entries import Entry, entries
 from memtend.store.model import Store
-from memtend.store.paths import is_within
+from memtend.store.paths import is_within, stem_of
 from memtend.store.resolver import target_path
 from memtend.store.source import Edit
 
@@ -100,10 +99,10 @@ def _beside(store: Store, topic: Document, section: Sequence[Entry]) -> tuple[in
 
 def _last_line(entry: Entry) -> int:
     """The end of the entry with all that is nested in it."""
-    end, depth = entry.end_line, entry.block.depth
+    end = entry.end_line
     for block in entry.index.blocks if entry.block.kind == "item" else ():
         if block.line > end:
-            if block.depth < depth or (block.depth == depth and block.kind == "item"):
+            if not block.is_nested_in(entry.block):
                 break
             end = block.end_line
     following = entry.index.text[entry.index.source.span(end)[1] :].partition("\n")[0]
@@ -113,10 +112,7 @@ def _last_line(entry: Entry) -> int:
 
 def _end_of_section(index: Document, heading: Block | None) -> tuple[int, str]:
     """The last line with text under the heading, or in the file, and the blank line that a list needs there."""
-    lines = index.text.split("\n")
     later = (block.line for block in index.blocks if heading and block.kind == "heading" and block.line > heading.line)
-    last = next(later, len(lines) + 1) - 1
-    while last and not lines[last - 1].strip():
-        last -= 1
-    joins_a_list = not last or bool(re.match(r"\s*[-*+] ", lines[last - 1]))
+    last = index.source.last_filled_line(next(later, None))
+    joins_a_list = not last or bool(re.match(r"\s*[-*+] ", index.source.lines(last)))
     return last, "" if joins_a_list else "\n"

@@ -5,12 +5,12 @@ from __future__ import annotations
 import posixpath
 import re
 
-from memtend.care.relink import href, relative, respelled, stem_of
+from memtend.care.relink import href, respelled
 from memtend.checks.rule import excerpt
 from memtend.store.document import MASK, Document
 from memtend.store.entries import Entry
 from memtend.store.model import Store
-from memtend.store.paths import join
+from memtend.store.paths import join, relative, stem_of
 from memtend.store.resolver import name_key, target_path
 
 _HOOK_LENGTH = 150

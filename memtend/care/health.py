@@ -11,10 +11,9 @@ from memtend.checks.frontmatter import is_expired
 from memtend.gate.snapshot import Snapshot
 from memtend.store import fields
 from memtend.store.document import Document
+from memtend.store.layouts import CONFIDENCE_LEVELS
 from memtend.store.model import Store
 from memtend.store.provenance import has_evidence, reviewed_on
-
-_CONFIDENCE = ("high", "medium", "low")
 
 
 @dataclass(frozen=True)
@@ -48,12 +47,25 @@ class Health:
     ages: Sequence[int]
     """Days since each topic's review, or else its last commit, in order. Topics of unknown age are left out."""
 
+    @property
+    def median_age(self) -> int | None:
+        return self.ages[len(self.ages) // 2] if self.ages else None
+
+    @property
+    def stale_by_age(self) -> int:
+        return sum(age > self.stale_after_days for age in self.ages)
+
+    @property
+    def of_unknown_age(self) -> int:
+        return self.topics - len(self.ages)
+
 
 def health_of(snapshot: Snapshot, store: Store, today: date) -> Health:
     topics, layout = store.topics, store.layout
-    reviewed = [day for topic in topics if (day := reviewed_on(topic, layout))]
+    reviews = {topic.path: reviewed_on(topic, layout) for topic in topics}
+    reviewed = [day for day in reviews.values() if day]
     expiries = [topic.expiry for topic in topics if topic.expiry]
-    days = (reviewed_on(topic, layout) or snapshot.history.last_changed(topic.path) for topic in topics)
+    days = (day or snapshot.history.last_changed(path) for path, day in reviews.items())
     stale = sum((today - day).days > layout.stale_after_days for day in reviewed)
     return Health(
         root=store.root or ".",
@@ -66,7 +78,7 @@ def health_of(snapshot: Snapshot, store: Store, today: date) -> Health:
         expiry=Dates(
             len(expiries), len(topics) - len(expiries), sum(is_expired(store, day, today) for day in expiries)
         ),
-        confidence=dict.fromkeys((*_CONFIDENCE, "unknown"), 0) | Counter(map(_confidence, topics)),
+        confidence=dict.fromkeys(reversed(CONFIDENCE_LEVELS), 0) | Counter(map(_confidence, topics)),
         with_evidence=sum(has_evidence(topic, layout) for topic in topics),
         ages=sorted(max(0, (today - day).days) for day in days if day),
     )
@@ -81,4 +93,4 @@ def _budget(store: Store) -> Budget | None:
 
 def _confidence(topic: Document) -> str:
     stated = topic.header.value(*fields.CONFIDENCE).lower()
-    return stated if stated in _CONFIDENCE else "unknown"
+    return stated if stated in CONFIDENCE_LEVELS else "unknown"

@@ -21,7 +21,7 @@ from memtend.git import operation
 from memtend.git.commit import commit_alone
 from memtend.git.repo import Repo
 
-_MESSAGE = "Refresh the memory index"
+COMMIT_MESSAGE = "Refresh the memory index"
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def _mend_commit(repo: Repo, now: Snapshot, start: str | None, today: date, *, c
         result.files.clear()
     done = replace(_write(place, result, today), held_back=held_back)
     if commit and result.files:
-        return replace(done, commit=commit_alone(repo, head, sorted(result.files), _MESSAGE))
+        return replace(done, commit=commit_alone(repo, head, sorted(result.files), COMMIT_MESSAGE))
     return done
 
 

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from memtend.store.blocks import Link
 from memtend.store.document import Document
-from memtend.store.paths import is_within, within
+from memtend.store.paths import is_within, relative, stem_of, within
 from memtend.store.resolver import name_key, target_path, without_line_suffix
 from memtend.store.source import Edit
 
@@ -17,14 +17,6 @@ from memtend.store.source import Edit
 def href(path: str) -> str:
     """A path as the target of a Markdown link. Accents stay readable."""
     return re.sub(r"""[\s%#?()<>\[\]|\\"&:]""", lambda match: quote(match[0]), path)
-
-
-def relative(path: str, folder: str) -> str:
-    return posixpath.relpath(f"/{path}", f"/{folder}")
-
-
-def stem_of(path: str) -> str:
-    return posixpath.splitext(posixpath.basename(path))[0]
 
 
 def respelled(link: Link, old: str, new: str, folder: str, root: str) -> str:

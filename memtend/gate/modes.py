@@ -85,16 +85,10 @@ def judge_staged(place: Place, today: date, names: Sequence[str] = checks.NAMES)
     return judge_change(after, parents, today, names)
 
 
-def judge_commit(
-    after: Snapshot,
-    parents: Sequence[str],
-    today: date,
-    names: Sequence[str] = checks.NAMES,
-    baseline: Sequence[Known] | None = None,
-) -> Outcome:
+def judge_commit(after: Snapshot, parents: Sequence[str], today: date, names: Sequence[str] = checks.NAMES) -> Outcome:
     """A snapshot of a commit against the commits that it starts from."""
     repo = after.place.git("judging a commit")
-    return judge_change(after, [_parent(repo, commit, after) for commit in parents], today, names, baseline)
+    return judge_change(after, [_parent(repo, commit, after) for commit in parents], today, names)
 
 
 def judge_range(place: Place, since: str, until: str, today: date, names: Sequence[str] = checks.NAMES) -> Outcome:

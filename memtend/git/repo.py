@@ -98,11 +98,12 @@ class Repo:
     def ignores(self, path: str) -> bool:
         return bool(self.ignored([path]))
 
-    def ignored(self, paths: Iterable[str]) -> set[str]:
+    def ignored(self, paths: Iterable[str], *, even_if_tracked: bool = False) -> set[str]:
         """Those of the paths that git ignores, whether or not they exist. A folder needs its final slash."""
+        options = ["--no-index"] if even_if_tracked else []
         names = os.fsencode("".join(f"./{path}\0" for path in paths))
         # 128: git refuses a path below a symlink or in a submodule.
-        found = self.run("check-ignore", "--stdin", "-z", stdin=names, env=_NO_LITERAL_PATHS, ok=(0, 1, 128))
+        found = self.run("check-ignore", *options, "--stdin", "-z", stdin=names, env=_NO_LITERAL_PATHS, ok=(0, 1, 128))
         return {path.removeprefix("./") for path in split_nul(found)}
 
     def config(self, key: str) -> str | None:

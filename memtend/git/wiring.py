@@ -31,23 +31,12 @@ def unset_config(repo: Repo, key: str) -> None:
 
 def merge_attributes(repo: Repo, paths: Sequence[str]) -> dict[str, str]:
     """Path -> the name of its merge driver, or `unspecified`, `set` or `unset`."""
-    fields = split_nul(repo.run("check-attr", "--stdin", "-z", "merge", stdin=_nul_ended(paths)))
+    names = os.fsencode("".join(f"{path}\0" for path in paths))
+    fields = split_nul(repo.run("check-attr", "--stdin", "-z", "merge", stdin=names))
     return dict(zip(fields[0::3], fields[2::3], strict=True))
-
-
-def ignored(repo: Repo, paths: Sequence[str]) -> set[str]:
-    """Those that an ignore rule covers, whether or not they exist or are tracked."""
-    env = {"GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses the setting.
-    stdin = _nul_ended([f"./{path}" for path in paths])
-    found = repo.run("check-ignore", "--no-index", "--stdin", "-z", stdin=stdin, env=env, ok=(0, 1, 128))
-    return {path.removeprefix("./") for path in split_nul(found)}
 
 
 def remote_head(repo: Repo, url: str) -> str | None:
     """The commit at the tip of another repository, if that answers without asking for a password."""
     found = repo.run("ls-remote", "--", url, "HEAD", env={"GIT_TERMINAL_PROMPT": "0"}, ok=(0, 128))
     return found.decode().partition("\t")[0] or None
-
-
-def _nul_ended(paths: Sequence[str]) -> bytes:
-    return os.fsencode("".join(f"{path}\0" for path in paths))

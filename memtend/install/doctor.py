@@ -17,7 +17,7 @@ from memtend.checks.credentials import allowlist
 from memtend.errors import MemtendError
 from memtend.gate.baseline import read_baseline
 from memtend.gate.place import Place
-from memtend.gate.snapshot import of_work_tree
+from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.git import wiring
 from memtend.git.repo import Repo
 from memtend.install import driver, ignores, native, pre_commit, relay
@@ -49,10 +49,14 @@ class Clone:
         return wiring.hooks_folder(self.repo)
 
     @cached_property
+    def snapshot(self) -> Snapshot:
+        return of_work_tree(self.place)
+
+    @cached_property
     def stores(self) -> Sequence[Store]:
         """None while the config is broken, which its own probe reports."""
         try:
-            return of_work_tree(self.place).stores
+            return self.snapshot.stores
         except MemtendError:
             return []
 
@@ -77,7 +81,7 @@ def _problems(probe: Probe, clone: Clone) -> list[Problem]:
 
 
 def _config(clone: Clone) -> Iterator[Problem]:
-    snapshot = of_work_tree(clone.place)
+    snapshot = clone.snapshot
     read_baseline(snapshot.tree)
     allowlist.read_baseline(snapshot.settings.secrets_baseline)
     if not snapshot.stores:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from memtend.git import wiring
 from memtend.git.repo import Repo
 from memtend.install.marked import literal, marked_lines, write_marked
 from memtend.store.model import Store
@@ -36,7 +35,7 @@ def _missing(repo: Repo, globs: Iterable[tuple[str, str]]) -> list[str]:
     examples = {_rule(project, glob): join(project, _example(glob)) for project, glob in globs}
     # Git refuses to answer for a path behind a symlink, and tracks nothing there either.
     examples = {rule: path for rule, path in examples.items() if not _behind_symlink(repo, path)}
-    covered = wiring.ignored(repo, list(examples.values()))
+    covered = repo.ignored(examples.values(), even_if_tracked=True)
     return [rule for rule, path in examples.items() if path not in covered]
 
 

@@ -15,11 +15,11 @@ from memtend.git.repo import Repo
 from memtend.install import driver, ignores, native, pre_commit, relay
 from memtend.install.marked import write_marked
 from memtend.install.origin import Origin
+from memtend.store.layouts import GENERIC
 from memtend.store.model import Store
 from memtend.store.paths import join
 
 COMMIT_KEY = "memtend.commitRefresh"
-_EMPTY_INDEX = b"# Memory\n"
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def start_store(place: Place, folder: str) -> str:
     if place.repo and place.repo.ignores(path):
         raise MemtendError(f"{path}: git ignores it, so no hook would see it; name another folder after --new")
     if not os.path.lexists(place.root / path):
-        write_file(place.root, path, _EMPTY_INDEX)
+        write_file(place.root, path, GENERIC.new_index.encode())
     return path
 
 

@@ -11,7 +11,6 @@ from itertools import takewhile
 
 from memtend.care.fixes.clean import line_removals
 from memtend.care.fixes.plan import Note, Plan
-from memtend.care.relink import stem_of
 from memtend.checks.rule import Finding, excerpt
 from memtend.errors import MemtendError
 from memtend.gate.modes import judge_edits
@@ -23,7 +22,7 @@ from memtend.recall.listing import store_at
 from memtend.recall.shape import NewTopic
 from memtend.recall.standing_facts import Item, items_of
 from memtend.store.document import Document, is_markdown
-from memtend.store.paths import join
+from memtend.store.paths import join, stem_of
 from memtend.store.source import Edit, decode
 from memtend.store.tree import follow
 
@@ -137,7 +136,7 @@ def _read_back(after: Snapshot, path: str, texts: Sequence[str]) -> list[int]:
     topic = after.document(path)
     start = topic.source.text.rfind("".join(texts)) if topic else -1
     if topic and start >= 0:
-        lines = [topic.text.count("\n", 0, start) + 1]
+        lines = [topic.source.line_at(start)]
         for text in texts[:-1]:
             lines.append(lines[-1] + text.count("\n"))
         if set(lines) <= {block.line for block in topic.blocks if block.kind == "item"}:
@@ -160,7 +159,7 @@ def _blocked(placing: _Placing, findings: Sequence[Finding]) -> Mapping[Item, st
 
 
 def _other_secrets(source: Document, items: Sequence[Item]) -> list[Note]:
-    lines = {source.text.count("\n", 0, secret.start) + 1: secret.pattern for secret in source.secrets}
+    lines = {source.source.line_at(secret.start): secret.pattern for secret in source.secrets}
     return [
         Note(source.path, line, f"it holds a credential ({pattern})")
         for line, pattern in lines.items()

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from memtend.care.entry_shape import hook_text
-from memtend.care.relink import stem_of
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
 from memtend.recall import extend, names
@@ -19,7 +18,7 @@ from memtend.store.blocks import Block
 from memtend.store.document import Document
 from memtend.store.markdown import read_body
 from memtend.store.model import Store
-from memtend.store.paths import join, within
+from memtend.store.paths import join, stem_of, within
 from memtend.store.roles import role_of
 from memtend.store.source import Edit, decode
 

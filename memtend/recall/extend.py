@@ -31,14 +31,14 @@ def bullets(facts: Sequence[str], layout: Layout, provenance: Provenance, marker
 
 
 def at_end(note: Document, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
-    return _in(note, Section(1, _last_text(note, None)), facts, layout, provenance, as_rows=False)
+    return _in(note, Section(1, note.source.last_filled_line()), facts, layout, provenance, as_rows=False)
 
 
 def in_section(note: Document, title: str, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
     """Under the heading with this title. With none, in the first table if facts are rows, or under a new heading."""
     headings = [block for block in note.blocks if block.kind == "heading"]
     sections = {
-        heading: Section(heading.line, _last_text(note, following))
+        heading: Section(heading.line, note.source.last_filled_line(following.line if following else None))
         for heading, following in zip(headings, [*headings[1:], None], strict=False)
     }
     # A dated section is a log, and so is all that is below it.
@@ -54,7 +54,7 @@ def in_section(note: Document, title: str, facts: Sequence[str], layout: Layout,
     else:
         body = bullets(facts, layout, provenance)
     log = next((heading for heading in headings if heading not in lasting), None)
-    return _after(note, _last_text(note, log), f"\n## {title}\n\n{body}")
+    return _after(note, note.source.last_filled_line(log.line if log else None), f"\n## {title}\n\n{body}")
 
 
 def _in(
@@ -81,14 +81,6 @@ def _table(note: Document, section: Section) -> Section | None:
     while last < section.last and lines[last].lstrip().startswith("|"):
         last += 1
     return Section(rule - 1, last)
-
-
-def _last_text(note: Document, before: Block | None) -> int:
-    lines = note.text.split("\n")
-    last = before.line - 1 if before else len(lines)
-    while last and not lines[last - 1].strip():
-        last -= 1
-    return last
 
 
 def _after(note: Document, line: int, text: str) -> Edit:

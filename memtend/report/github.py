@@ -11,6 +11,7 @@ from itertools import groupby
 
 from memtend.checks.rule import Finding
 from memtend.gate.outcome import Outcome
+from memtend.report.code_span import code
 from memtend.report.terminal import count, plain
 
 # GitHub drops a summary of more than 1 MiB, and nobody reads that far.
@@ -74,7 +75,7 @@ def _sections(outcome: Outcome) -> Iterator[str]:
     if approvals:
         yield f"### Self-approvals ({len(approvals):,})"
         yield "This change loosens its own checks. A reviewer should look at:"
-        yield "\n".join(f"- {_place(a.path, a.line)} {_text(a.message)}" for a in approvals[:_MOST_LISTED])
+        yield "\n".join(f"- {code(f'{a.path}:{a.line}')} {_text(a.message)}" for a in approvals[:_MOST_LISTED])
         yield from _more(len(approvals))
     yield from _section("Introduced, not blocking" if outcome.is_change else "Not blocking", _advisory(outcome))
     yield from _section("Fixed", fixed, with_hints=False)
@@ -91,7 +92,7 @@ def _section(title: str, findings: Sequence[Finding], *, with_hints: bool = True
     lines = []
     listed = sorted(findings, key=lambda finding: (finding.severity == "info", finding.rule.id))[:_MOST_LISTED]
     for hint, run in groupby(listed, key=lambda finding: finding.hint):
-        lines += [f"- {_place(f.path, f.line)} **{f.rule.id}**: {_text(f.message)}" for f in run]
+        lines += [f"- {code(f'{f.path}:{f.line}')} **{f.rule.id}**: {_text(f.message)}" for f in run]
         lines += [f"  - → {_text(hint)}"] if with_hints else []
     yield "\n".join(lines)
     yield from _more(len(findings))
@@ -100,11 +101,6 @@ def _section(title: str, findings: Sequence[Finding], *, with_hints: bool = True
 def _more(total: int) -> Iterator[str]:
     if total > _MOST_LISTED:
         yield f"… and {total - _MOST_LISTED:,} more. `--format json` lists them all."
-
-
-def _place(path: str, line: int) -> str:
-    fence = "`" * (max(map(len, re.findall("`+", path)), default=0) + 1)
-    return f"{fence} {plain(path)}:{line} {fence}" if "`" in path else f"`{plain(path)}:{line}`"
 
 
 def _text(text: str) -> str:

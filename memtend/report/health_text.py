@@ -40,11 +40,10 @@ def _budget(budget: Budget) -> str:
 
 
 def _ages(health: Health) -> str:
-    ages, unknown = health.ages, health.topics - len(health.ages)
-    if not ages:
+    median, unknown = health.median_age, health.of_unknown_age
+    if median is None:
         return "unknown (no review dates, and no git history that reaches back)"
-    old = sum(age > health.stale_after_days for age in ages)
-    known = f"median {count(ages[len(ages) // 2], 'day')}, {old:,} older than {health.stale_after_days} days"
+    known = f"median {count(median, 'day')}, {health.stale_by_age:,} older than {health.stale_after_days} days"
     return f"{known}, {unknown:,} unknown" if unknown else known
 
 
@@ -54,10 +53,9 @@ def _dates(dates: Dates, past: str) -> str:
 
 def health_record(health: Health) -> dict[str, Any]:
     record = asdict(health)
-    ages = record.pop("ages")
-    stale = sum(age > health.stale_after_days for age in ages)
-    median = ages[len(ages) // 2] if ages else None
-    return record | {"age": {"median_days": median, "stale": stale, "unknown": health.topics - len(ages)}}
+    del record["ages"]
+    age = {"median_days": health.median_age, "stale": health.stale_by_age, "unknown": health.of_unknown_age}
+    return record | {"age": age}
 
 
 def audit_lines(outcome: Outcome, stores: Sequence[Health], *, unfolded: bool) -> Iterator[str]:

@@ -117,7 +117,7 @@ def _age_bars(health: Health) -> list[AgeBar]:
         )
         for position, (first, last) in enumerate(zip([0, *(edge + 1 for edge in edges)], [*edges, None], strict=True))
     ]
-    unknown = health.topics - len(health.ages)
+    unknown = health.of_unknown_age
     return [*bars, AgeBar("unknown", unknown, "unknown")] if unknown else bars
 
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from memtend.care.queue import PRIORITIES, QueueEntry
+from memtend.report.code_span import code
 from memtend.report.command import runnable
 from memtend.report.terminal import Style, count, paint, plain
 
@@ -47,10 +47,3 @@ def task_list(entries: Sequence[QueueEntry]) -> Iterator[str]:
             yield from (f"  - {code(evidence)}" for evidence in entry.evidence)
             yield f"  - Do: {code(entry.action)}"
             yield f"  - Done when: {entry.acceptance[0]}"
-
-
-def code(text: str) -> str:
-    """A code span, in which a note's words can be no link, image, mention or HTML."""
-    text = plain(text)
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"

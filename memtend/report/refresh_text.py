@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from memtend.care.queue import QUEUE, Queue
-from memtend.care.refresh import Refreshed
+from memtend.care.refresh import COMMIT_MESSAGE, Refreshed
 from memtend.care.regenerate import Mend
 from memtend.care.writer import STATE
 from memtend.report.command import runnable
@@ -56,7 +56,7 @@ def after_merge_lines(done: Refreshed) -> Iterator[str]:
         yield f"memtend: refreshed and committed {paths} (lines: {tally})."
     elif done.written:
         why = f" Not committed: {done.why_uncommitted}." if done.why_uncommitted else ""
-        commit = f"git add {paths} && git commit -m 'Refresh the memory index' {paths}"
+        commit = f"git add {paths} && git commit -m {shlex.quote(COMMIT_MESSAGE)} {paths}"
         yield f"memtend: refreshed the index (lines: {tally}).{why} Commit it before the next pull: {commit}"
     if done.held_back:
         held = plain(", ".join(done.held_back))

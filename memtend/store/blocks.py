@@ -60,6 +60,10 @@ class Block(NamedTuple):
     def is_prose(self) -> bool:
         return self.kind in ("paragraph", "item", "row")
 
+    def is_nested_in(self, item: Block) -> bool:
+        """Whether it is still part of a list item that it follows."""
+        return self.depth > item.depth or (self.depth == item.depth and self.kind != "item")
+
     def line_at(self, offset: int) -> int:
         """The file's line for an offset into `text`."""
         return min(self.line + self.text.count("\n", 0, offset), self.end_line)

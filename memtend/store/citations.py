@@ -35,7 +35,7 @@ class Citation(NamedTuple):
         return self.target.rstrip("/").rpartition("/")[2]
 
     def line_in(self, note: Document) -> int:
-        return note.text.count("\n", 0, self.start) + 1
+        return note.source.line_at(self.start)
 
 
 def citations(note: Document) -> list[Citation]:

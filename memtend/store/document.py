@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import cached_property
@@ -13,6 +12,7 @@ from memtend.store import fields
 from memtend.store.blocks import Block, Body, Link
 from memtend.store.cache import Cache
 from memtend.store.header import Header, read_header
+from memtend.store.paths import stem_of
 from memtend.store.source import Source, decode, is_binary
 from memtend.store.tree import TooLargeError, Tree, follow, holder
 
@@ -75,7 +75,7 @@ class Document:
 
     @property
     def stem(self) -> str:
-        return posixpath.splitext(self.path.rpartition("/")[2])[0]
+        return stem_of(self.path)
 
     @cached_property
     def _loaded(self) -> _Loaded:

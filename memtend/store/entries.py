@@ -45,7 +45,7 @@ def entries(store: Store, index: Document) -> list[Entry]:
     for number, block in enumerate(blocks):
         if not block.is_prose or not block.links:
             continue
-        has_children = block.depth > 0 and number + 1 < len(blocks) and _is_nested(blocks[number + 1], block)
+        has_children = block.depth > 0 and number + 1 < len(blocks) and blocks[number + 1].is_nested_in(block)
         for links, first, last in _units(block):
             pointers = [(link, path) for link in links if (path := _pointed_at(store, index, link)) != ELSEWHERE]
             if not pointers or (block.kind == "paragraph" and not pointers[0][0].leads):
@@ -63,10 +63,6 @@ def entries(store: Store, index: Document) -> list[Entry]:
                 alone = alone and _is_pointer(_LINE_MARKER.sub("", before, count=1), after)
             found.append(Entry(index, block, link, path, first, last, hook, alone))
     return found
-
-
-def _is_nested(following: Block, block: Block) -> bool:
-    return following.depth > block.depth or (following.depth == block.depth and following.kind != "item")
 
 
 def _units(block: Block) -> Iterator[tuple[Sequence[Link], int, int]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import fnmatch
+import posixpath
 import re
 from bisect import bisect_left
 from functools import cache
@@ -22,6 +23,15 @@ def is_within(path: str, folder: str) -> bool:
 def within(path: str, folder: str) -> str:
     """`path` as seen from a folder that holds it."""
     return path[len(folder) + 1 :] if folder else path
+
+
+def relative(path: str, folder: str) -> str:
+    """`path` as seen from any folder."""
+    return posixpath.relpath(f"/{path}", f"/{folder}")
+
+
+def stem_of(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
 
 
 def matches(path: str, globs: tuple[str, ...]) -> bool:

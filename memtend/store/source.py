@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 from array import array
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -56,6 +57,18 @@ class Source:
         starts = array("L", accumulate((len(line) + 1 for line in self.text.split("\n")), initial=0))
         starts[-1] = len(self.text)
         return starts
+
+    def line_at(self, offset: int) -> int:
+        """The line of an offset, counted from 1."""
+        return bisect_right(self._line_starts, offset, hi=len(self._line_starts) - 1)
+
+    def last_filled_line(self, before: int | None = None) -> int:
+        """The last line with text above a line, or in the file. 0 if there is none."""
+        lines = self.text.split("\n")
+        last = before - 1 if before else len(lines)
+        while last and not lines[last - 1].strip():
+            last -= 1
+        return last
 
     def span(self, first: int, last: int | None = None) -> tuple[int, int]:
         """The offsets of whole lines, counted from 1, with the last one's line end."""

@@ -13,6 +13,8 @@ from __future__ import annotations
 
 import pkgutil
 
+FIRST_UNSPACED = "\u2e80"  # From here on come the scripts whose words run into their endings or each other.
+
 
 def read_lists(package: str, resource: str) -> dict[str, str]:
     """The text of each list by its name, all languages together."""

@@ -122,7 +122,7 @@ def _repeats(note: Document, lines: set[int]) -> Iterator[tuple[Block, str | Non
 
 def _belongs_to(following: Block, block: Block) -> bool:
     if block.kind == "item":
-        return following.depth > block.depth or (following.depth == block.depth and following.kind != "item")
+        return following.is_nested_in(block)
     return block.kind == "paragraph" and (following.kind in ("code", "row") or following.depth > block.depth)
 
 
@@ -158,7 +158,7 @@ def _drop_empty(sweep: _Sweep, paths: Sequence[str]) -> None:
 def _has_unseen_text(topic: Document) -> bool:
     """Comments and link definitions are in no block."""
     shown = {line for block in topic.blocks for line in range(block.line, block.end_line + 1)}
-    first = topic.text.count("\n", 0, topic.header.body_start) + 1
+    first = topic.source.line_at(topic.header.body_start)
     rest = enumerate(topic.text[topic.header.body_start :].split("\n"), first)
     return bool(topic.body.comments) or any(re.search(r"\w", text) for line, text in rest if line not in shown)
 

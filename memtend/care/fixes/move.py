@@ -88,7 +88,7 @@ def _steps(document: Document, path: str, edits: list[Edit]) -> Iterator[Note]:
     by_line: dict[int, list[str]] = {}
     for start, end, text in edits:
         change = f"{excerpt(document.text[start:end])} → {excerpt(text)}"
-        by_line.setdefault(document.text.count("\n", 0, start) + 1, []).append(change)
+        by_line.setdefault(document.source.line_at(start), []).append(change)
     return (Note(path, line, ", ".join(dict.fromkeys(changes))) for line, changes in by_line.items())
 
 

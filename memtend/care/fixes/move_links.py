@@ -7,14 +7,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memtend.care.relink import relative, respelled, retargeted, rewritten, stem_of
+from memtend.care.relink import respelled, retargeted, rewritten
 from memtend.gate.snapshot import Snapshot
 from memtend.store import fields
 from memtend.store.blocks import Link
 from memtend.store.document import Document, is_markdown
 from memtend.store.header import quoted
 from memtend.store.model import Store
-from memtend.store.paths import join
+from memtend.store.paths import join, relative, stem_of
 from memtend.store.resolver import ELSEWHERE, name_key, target_path
 from memtend.store.source import Edit
 

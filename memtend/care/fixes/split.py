@@ -10,7 +10,7 @@ from datetime import date
 from memtend.care.entry_shape import hook_text
 from memtend.care.fixes.plan import Note, Plan, blockers, faults, hands_off
 from memtend.care.fixes.sections import Section, alone, cuts, definitions, last_line, parts, sections
-from memtend.care.relink import href, stem_of
+from memtend.care.relink import href
 from memtend.checks.index_rot import first_lost_line
 from memtend.checks.rule import excerpt
 from memtend.errors import MemtendError
@@ -18,7 +18,7 @@ from memtend.gate.snapshot import Snapshot
 from memtend.store.document import MASK, Document
 from memtend.store.entries import entries
 from memtend.store.model import Store
-from memtend.store.paths import join, within
+from memtend.store.paths import join, stem_of, within
 from memtend.store.roles import role_of
 from memtend.store.source import Edit, decode
 
