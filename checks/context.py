@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from memtend.checks.rule import Rule
+from memtend.store.code import Code
 from memtend.store.document import Document
 from memtend.store.history import History
 from memtend.store.model import Store
@@ -34,6 +35,7 @@ class Context:
     settings: Settings
     today: date
     history: History
+    code_of: Callable[[Store], Code]
     focus: frozenset[str] | None = None
     """The files to judge, or None for all."""
     change: Change | None = None

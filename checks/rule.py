@@ -65,6 +65,10 @@ class Finding:
     related: tuple[str, ...]
     blocking: bool
     severity: Severity
+    lines: tuple[int, ...] = ()
+    """Where it stands for several places in its file, all of them."""
+    cause: tuple[str, int] | None = None
+    """The file and line at which the change being judged made the note false."""
     # Set by the gate:
     fingerprint: str = ""
     status: Literal["new", "old", "baselined"] = "new"

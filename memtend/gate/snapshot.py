@@ -18,6 +18,7 @@ from memtend.gate.brigade_config import configured
 from memtend.gate.config import CONFIG, SECRETS_BASELINE, read_settings
 from memtend.gate.place import Place
 from memtend.store.cache import Cache
+from memtend.store.code import Code
 from memtend.store.discovery import open_stores
 from memtend.store.document import Document, Shelf
 from memtend.store.history import History
@@ -60,6 +61,13 @@ class Snapshot:
     @cached_property
     def history(self) -> History:
         return History(self.place.repo, [store.root for store in self.stores], self.commit)
+
+    def code_of(self, store: Store) -> Code:
+        return self._own_code
+
+    @cached_property
+    def _own_code(self) -> Code:
+        return Code(self.place.repo, self.tree)
 
     def require_stores(self) -> list[Store]:
         if not self.stores:

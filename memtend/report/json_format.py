@@ -44,6 +44,7 @@ def finding_record(finding: Finding) -> dict[str, Any]:
         "status": finding.status,
         "path": finding.path,
         "line": finding.line,
+        "lines": list(finding.lines or [finding.line]),
         "message": finding.message,
         "hint": runnable(finding.hint),
         "related": list(finding.related),
