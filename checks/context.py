@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from memtend.checks.rule import Rule
+from memtend.store.ages import Ages
 from memtend.store.code import Code
 from memtend.store.document import Document
 from memtend.store.history import History
@@ -35,6 +36,7 @@ class Context:
     settings: Settings
     today: date
     history: History
+    ages: Ages
     code_of: Callable[[Store], Code]
     focus: frozenset[str] | None = None
     """The files to judge, or None for all."""

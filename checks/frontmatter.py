@@ -241,7 +241,7 @@ def _stale(store: Store, topic: Document, context: Context) -> Iterator[Finding]
     elif provenance.reviewed_on(topic, store.layout):
         return  # Its rows are aged one by one.
     else:
-        day, line, what = context.history.last_changed(topic.path), 1, "last changed"
+        day, line, what = context.ages.last_changed(topic.path), 1, "last changed"
     window = store.layout.stale_after_days
     if day and (context.today - day).days > window:
         hint = _for(topic, STALE) if store.layout.takes_dates else "Check the topic against the code, and correct it."

@@ -65,7 +65,7 @@ def health_of(snapshot: Snapshot, store: Store, today: date) -> Health:
     reviews = {topic.path: reviewed_on(topic, layout) for topic in topics}
     reviewed = [day for day in reviews.values() if day]
     expiries = [topic.expiry for topic in topics if topic.expiry]
-    days = (day or snapshot.history.last_changed(path) for path, day in reviews.items())
+    days = (day or snapshot.ages.last_changed(path) for path, day in reviews.items())
     stale = sum((today - day).days > layout.stale_after_days for day in reviewed)
     return Health(
         root=store.root or ".",

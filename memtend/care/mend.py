@@ -58,7 +58,7 @@ def mend(
 def _renamed_code(snapshot: Snapshot, today: date, focus: frozenset[str]) -> list[Drift]:
     """Only what the gate reports, so that a silenced citation stays as it is."""
     reported = {(finding.path, finding.key) for finding in find(snapshot, today, [MISSING_PATH.check], focus)}
-    context = Context(snapshot.settings, today, snapshot.history, snapshot.code_of, focus)
+    context = Context(snapshot.settings, today, snapshot.history, snapshot.ages, snapshot.code_of, focus)
     found = (drift for store in snapshot.stores for drift in drifts(store, context) if drift.fate.new_path)
     return [drift for drift in found if (drift.note.path, drift.citations[0].target) in reported]
 

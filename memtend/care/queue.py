@@ -80,7 +80,7 @@ def _code_commits(snapshot: Snapshot, path: str) -> int:
     if not (store := snapshot.store_of(path)):
         return 0
     topic, history = store.documents[path], snapshot.history
-    day = reviewed_on(topic, store.layout) or history.last_changed(path)
+    day = reviewed_on(topic, store.layout) or snapshot.ages.last_changed(path)
     return history.commits_since(day, cited_files(store, topic)) if day else 0
 
 

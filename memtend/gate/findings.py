@@ -38,7 +38,7 @@ def find(
     change: Change | None = None,
 ) -> list[Finding]:
     """By path and line. `blocking` is what the rule and the config say, before any baseline or comparison."""
-    context = Context(snapshot.settings, today, snapshot.history, snapshot.code_of, focus, change)
+    context = Context(snapshot.settings, today, snapshot.history, snapshot.ages, snapshot.code_of, focus, change)
     if focus is None and isinstance(snapshot.tree, DiskTree) and len(_notes(snapshot)) >= LARGE:
         found = _on_two_cores(snapshot, context, names)
     else:

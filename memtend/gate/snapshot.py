@@ -17,6 +17,7 @@ from memtend.gate.baseline import BASELINE
 from memtend.gate.brigade_config import configured
 from memtend.gate.config import CONFIG, SECRETS_BASELINE, read_settings
 from memtend.gate.place import Place
+from memtend.store.ages import Ages
 from memtend.store.cache import Cache
 from memtend.store.code import Code
 from memtend.store.discovery import open_stores
@@ -60,7 +61,11 @@ class Snapshot:
 
     @cached_property
     def history(self) -> History:
-        return History(self.place.repo, [store.root for store in self.stores], self.commit)
+        return History(self.place.repo, self.commit)
+
+    @cached_property
+    def ages(self) -> Ages:
+        return Ages(self.place.repo, [store.root for store in self.stores], self.commit)
 
     def code_of(self, store: Store) -> Code:
         return self._own_code

@@ -26,17 +26,10 @@ class Fate(NamedTuple):
 
 
 class History:
-    def __init__(self, repo: Repo | None, folders: Sequence[str], commit: str | None = None) -> None:
-        """The history up to `commit`, or else up to the work tree. `folders` are those whose ages are wanted."""
-        self._repo, self._folders, self._commit = repo, folders, commit
+    def __init__(self, repo: Repo | None, commit: str | None = None) -> None:
+        """The history up to `commit`, or else up to the work tree."""
+        self._repo, self._commit = repo, commit
         self._renames: dict[int, Mapping[str, str]] = {}
-
-    def last_changed(self, path: str) -> date | None:
-        """The day of the last commit that changed the content.
-
-        None outside git, for uncommitted edits, and where a shallow clone has cut that commit off.
-        """
-        return self._days.get(path)
 
     def commits_since(self, day: date, paths: Iterable[str]) -> int:
         """How many commits after that day changed any of these files."""
@@ -119,21 +112,3 @@ class History:
             for change in commit.changes:
                 found.setdefault(change.path, []).append(number)
         return found
-
-    @cached_property
-    def _days(self) -> dict[str, date | None]:
-        repo, tip = self._repo, self._tip
-        if repo is None or not tip:
-            return {}
-        days: dict[str, date | None] = {} if self._commit else dict.fromkeys(repo.changed_paths(tip))
-        later_names: dict[str, str] = {}
-        folders = () if "" in self._folders else self._folders
-        for commit in commits(repo, [tip], folders, rename_score=100):
-            is_cut_off = repo.shallow and not commit.parents
-            for change in commit.changes:
-                path = later_names.get(change.path, change.path)
-                if change.status == "R100":
-                    later_names[change.old_path] = path
-                elif change.status != "D":
-                    days.setdefault(path, None if is_cut_off else commit.day)
-        return days

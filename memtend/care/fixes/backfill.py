@@ -32,7 +32,7 @@ class Ages:
         if topic.reviewed:
             return Age(topic.reviewed, "its review date")
         if self._committed and topic.path in self._committed.tree.paths:
-            day = self._committed.history.last_changed(topic.path)
+            day = self._committed.ages.last_changed(topic.path)
             return Age(min(day, self._today), "its last commit") if day else None
         day = datetime.fromtimestamp((self._place.root / topic.path).stat().st_mtime, UTC).date()
         return Age(min(day, self._today), "the file's time, which is less certain")
