@@ -96,7 +96,7 @@
 
 - id: memory-code-drift
   name: memory code drift
-  description: Checks for cited paths that are gone.
+  description: Checks for notes that the code has made false.
   entry: memory-code-drift
   language: python
   language_version: python3

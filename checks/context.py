@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -10,9 +10,9 @@ from memtend.checks.rule import Rule
 from memtend.store.ages import Ages
 from memtend.store.code import Code
 from memtend.store.document import Document
-from memtend.store.history import History
 from memtend.store.model import Store
 from memtend.store.settings import Settings
+from memtend.store.tree import Tree
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,16 @@ class Change:
     """The same store before the change."""
     earlier: Callable[[Document], Document | None] = lambda document: None
     """The same file before the change, which is far quicker to get than its store."""
+    parents: Sequence[Tree] = ()
+    """The trees that it starts from."""
 
 
 @dataclass(frozen=True)
 class Context:
     settings: Settings
     today: date
-    history: History
+    own_code: Code
+    """The repo or folder that the notes themselves are in."""
     ages: Ages
     code_of: Callable[[Store], Code]
     focus: frozenset[str] | None = None

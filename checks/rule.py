@@ -55,6 +55,19 @@ class Rule:
 
 
 @dataclass(frozen=True)
+class Proof:
+    """Why a note that cites code is held to be false."""
+
+    cited: str
+    path: str
+    """The file or folder of the code that bore it out."""
+    commit: str
+    """The commit that took it away. Empty for the change being judged, and for what is not yet committed."""
+    now: str
+    """The new name, value, version or line. Empty if nothing has taken its place."""
+
+
+@dataclass(frozen=True)
 class Finding:
     rule: Rule
     path: str
@@ -69,6 +82,7 @@ class Finding:
     """Where it stands for several places in its file, all of them."""
     cause: tuple[str, int] | None = None
     """The file and line at which the change being judged made the note false."""
+    proof: Proof | None = None
     # Set by the gate:
     fingerprint: str = ""
     status: Literal["new", "old", "baselined"] = "new"

@@ -1,4 +1,4 @@
-"""The `memory-code-drift` hook: cited paths that are gone."""
+"""The `memory-code-drift` hook: notes that the code has made false."""
 
 from collections.abc import Sequence
 

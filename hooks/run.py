@@ -41,7 +41,7 @@ def _run(names: Sequence[str], args: argparse.Namespace) -> int:
     report = []
     if not outcome.found_store:
         report = ["memtend: no memory store in this repo, so there is nothing to check."]
-    elif outcome.findings or outcome.self_approvals:
+    elif outcome.findings or outcome.self_approvals or outcome.unknown:
         report = list(check_lines(outcome, unfolded=args.all))
     if report and not was_just_shown(outcome.snapshot.place, args.files, report):
         show(report)

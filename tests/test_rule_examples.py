@@ -19,7 +19,9 @@ def with_index(files):
 
 def commit_example(repo, rule, files):
     if rule.earlier:
-        repo.commit(rule.earlier)
+        repo.commit(
+            {**with_index({name: text for name, text in files.items() if name.endswith(".md")}), **rule.earlier}
+        )
     repo.commit(dict.fromkeys(rule.earlier) | with_index(files))
 
 

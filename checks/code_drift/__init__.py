@@ -1,15 +1,17 @@
-"""Finds notes that cite code which has since been deleted or renamed."""
+"""Finds notes that cite what the code once had and has lost."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from memtend.checks.code_drift.matching import Drift, drifts
+from memtend.checks.code_drift.drift import Drift
 from memtend.checks.context import Context
-from memtend.checks.rule import Finding, Rule, excerpt
+from memtend.checks.rule import Finding, Proof, Rule, excerpt
 from memtend.store.model import Store
 
 _CODE = "RETRIES = 1\n"
+_FOLLOW = "Check the note against the code as it is now. `memtend follow-renames` writes in new names."
 
 MISSING_PATH = Rule(
     "missing-path",
@@ -17,34 +19,96 @@ MISSING_PATH = Rule(
     summary="A note that cites a tracked file or folder which has since been removed or moved",
     why="An agent looks for the file, or believes in code that is gone. Where memory and code disagree, the code "
     "is right. A path that git never tracked or now ignores is left alone, as is one that the note says is gone.",
-    action="Check the note against the code as it is now. `memtend check --fix --follow-renames` writes in new names.",
+    action=_FOLLOW,
     acceptance="The note cites the path as it is today, says that it is gone, or no longer cites it.",
     earlier={"src/upload.py": _CODE},
     bad={"retries.md": "- Retries are set in `src/upload.py`.\n", "src/transfer.py": _CODE},
     good={"retries.md": "- Retries are set in `src/transfer.py`.\n", "src/transfer.py": _CODE},
     announced=True,
 )
-RULES = (MISSING_PATH,)
+MISSING_NAME = Rule(
+    "missing-name",
+    "code-drift",
+    summary="A note that cites a function, class, constant, variable, flag or key which the code no longer has",
+    why="An agent calls it, sets it or writes it anew. Only names that this repo declared count; one that is left "
+    "only in comments or docs is gone, and one that tests still use is not.",
+    action=_FOLLOW,
+    acceptance="The note cites the name as it is today, says that it is gone, or no longer cites it.",
+    earlier={"upload.py": "def send_once():\n    pass\n"},
+    bad={"retries.md": "- Uploads go through `send_once()`.\n", "upload.py": "def send():\n    pass\n"},
+    good={"retries.md": "- Uploads go through `send()`.\n", "upload.py": "def send():\n    pass\n"},
+    announced=True,
+)
+MISSING_COMMAND = Rule(
+    "missing-command",
+    "code-drift",
+    summary="A note that says to run a package script, make target, recipe or console script which is gone",
+    why="An agent runs it, fails, and makes up another way.",
+    action=_FOLLOW,
+    acceptance="The note gives a command that the project offers, or says that it is gone.",
+    earlier={"Makefile": "check:\n\tpytest\n"},
+    bad={"pushing.md": "- Run `make check` before a push.\n", "Makefile": "test:\n\tpytest\n"},
+    good={"pushing.md": "- Run `make test` before a push.\n", "Makefile": "test:\n\tpytest\n"},
+    announced=True,
+)
+MAYBE_DRIFTED = Rule(
+    "maybe-drifted",
+    "code-drift",
+    summary="A value, version, line number or quoted code that was right once and differs now",
+    why="The detail has changed. The point of the note may still stand, so this is the weaker sign.",
+    action="Check the note against the code. Correct the detail, or leave it out if the code tells it better.",
+    acceptance="The note gives the detail as it is today, or no longer gives it.",
+    earlier={"upload.py": "MAX_RETRIES = 1\n"},
+    bad={"retries.md": "- `MAX_RETRIES` is 1.\n", "upload.py": "MAX_RETRIES = 3\n"},
+    good={"retries.md": "- `MAX_RETRIES` is 3.\n", "upload.py": "MAX_RETRIES = 3\n"},
+    announced=True,
+)
+RULES = (MISSING_PATH, MISSING_NAME, MISSING_COMMAND, MAYBE_DRIFTED)
+_BY_ID = {rule.id: rule for rule in RULES}
 
 
 def check(store: Store, context: Context) -> Iterator[Finding]:
+    from memtend.checks.code_drift.finder import drifts
+
     for drift in drifts(store, context):
-        first, new_path = drift.citations[0], drift.fate.new_path
-        yield MISSING_PATH.finding(
+        rule, lines = _BY_ID[drift.rule], drift.lines
+        cited = excerpt(drift.cited, 160) if rule is MISSING_PATH else f"`{excerpt(drift.cited)}`"
+        remark = f"; {drift.remark}" if drift.remark else ""
+        finding = rule.finding(
             drift.note.path,
-            first.line_in(drift.note),
-            f"cites {excerpt(first.target, 160)}, which {_what_happened(drift, context)}",
-            "Run `memtend check --fix --follow-renames` to write in the new name, then check that the note still holds."
-            if new_path
-            else "Check the note against the code: correct it, say that the path is gone, or remove the fact.",
-            key=first.target,
-            related=(new_path,) if new_path else (),
+            lines[0],
+            f"cites {cited}, which {_what_happened(drift, context)}{remark}",
+            _hint(drift),
+            key=drift.cited,
+            related=(drift.now_in,) if drift.now_in else (),
+        )
+        yield replace(
+            finding,
+            lines=lines,
+            cause=drift.cause if context.change else None,
+            proof=Proof(drift.cited, drift.path, drift.step.commit, drift.now),
         )
 
 
 def _what_happened(drift: Drift, context: Context) -> str:
-    new_path, commit, day = drift.fate
+    is_path, is_detail = drift.rule == MISSING_PATH.id, drift.rule == MAYBE_DRIFTED.id
+    now = drift.now if is_path or is_detail else f"`{drift.now}`"
+    if context.change and drift.now:
+        verb = "makes" if is_detail else "renames to"
+        return f"this change {verb} {now}" + ("" if is_path else f" in {drift.now_in}")
     if context.change:
-        return f"this change renames to {new_path}" if new_path else "this change removes"
-    when = f"in {commit[:10]} ({day})" if commit else "in the work tree"
-    return f"was renamed {when} and is now {new_path}" if new_path else f"was removed {when}"
+        return "this change removes" + ("" if is_path else f" from {drift.path}")
+    step = drift.step
+    when = f"in {step.commit[:10]} ({step.day})" if step.commit else "in the work tree"
+    if drift.now:
+        verb = "changed" if is_detail else "was renamed"
+        return f"{verb} {when} and is now {now}" + ("" if is_path else f" in {drift.now_in}")
+    return f"was removed {when}" if is_path else f"was removed from {drift.path} {when}"
+
+
+def _hint(drift: Drift) -> str:
+    if drift.edits:
+        return "Run `memtend follow-renames --apply` to write in the new name, and check that the note still holds."
+    if drift.rule == MAYBE_DRIFTED.id:
+        return MAYBE_DRIFTED.action
+    return "Check the note against the code: correct it, say that this is gone, or remove the fact."

@@ -9,17 +9,16 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
+from memtend.care.fixes.plan import Note
+from memtend.care.fixes.renames import plan_renames
 from memtend.care.regenerate import Mend, Scope, regenerate
 from memtend.care.writer import locked, write_file
 from memtend.checks.code_drift import MISSING_PATH
-from memtend.checks.code_drift.matching import Drift, drifts
-from memtend.checks.context import Context
 from memtend.checks.frontmatter import FRAGILE
 from memtend.gate.findings import find
 from memtend.gate.modes import selected
 from memtend.gate.place import Place
 from memtend.gate.snapshot import Snapshot, of_work_tree
-from memtend.store.document import Document
 from memtend.store.header import quoted
 from memtend.store.source import Edit
 
@@ -28,7 +27,7 @@ class Mended(NamedTuple):
     quoted: list[str]
     """The files in which a value was put in quotes."""
     mends: list[Mend]
-    followed: list[Drift]
+    followed: list[Note]
     """The citations of code that were given its new name."""
 
 
@@ -44,8 +43,9 @@ def mend(
         files = _with_quotes(snapshot, today, focus) if "frontmatter" in names else {}
         done = Mended(sorted(files), [], [])
         if follow_renames and MISSING_PATH.check in names:
-            done.followed.extend(_renamed_code(snapshot.edited(files), today, focus))
-            files |= _with_new_names(done.followed)
+            plan = plan_renames(snapshot.edited(files), today, focus)
+            done.followed.extend(plan.steps)
+            files |= {path: data for path, data in plan.files.items() if data is not None}
         if "index-rot" in names:
             result = regenerate(snapshot.edited(files), today, Scope(covers=focus.__contains__))
             files |= result.files
@@ -53,21 +53,6 @@ def mend(
         for path, data in files.items():
             write_file(place.root, path, data)
     return done
-
-
-def _renamed_code(snapshot: Snapshot, today: date, focus: frozenset[str]) -> list[Drift]:
-    """Only what the gate reports, so that a silenced citation stays as it is."""
-    reported = {(finding.path, finding.key) for finding in find(snapshot, today, [MISSING_PATH.check], focus)}
-    context = Context(snapshot.settings, today, snapshot.history, snapshot.ages, snapshot.code_of, focus)
-    found = (drift for store in snapshot.stores for drift in drifts(store, context) if drift.fate.new_path)
-    return [drift for drift in found if (drift.note.path, drift.citations[0].target) in reported]
-
-
-def _with_new_names(followed: Sequence[Drift]) -> dict[str, bytes]:
-    edits: dict[Document, list[Edit]] = {}
-    for drift in followed:
-        edits.setdefault(drift.note, []).extend(drift.edits())
-    return {note.path: note.source.edited(changes) for note, changes in edits.items()}
 
 
 def _with_quotes(snapshot: Snapshot, today: date, focus: frozenset[str]) -> dict[str, bytes]:

@@ -95,9 +95,7 @@ def _fix(place: Place, today: date, names: Sequence[str], paths: Sequence[str], 
 
     done = mend(place, today, names, paths, follow_renames=args.follow_renames)
     lines = [*(f"{plain(path)}: put a frontmatter value in quotes" for path in done.quoted), *mend_lines(done.mends)]
-    lines += [
-        plain(f"{drift.note.path}: {drift.path} is now cited as {drift.fate.new_path}") for drift in done.followed
-    ]
+    lines += [plain(f"{step.path}: {step.text}") for step in done.followed]
     if lines and (args.staged or args.since):
         lines.append(f"These edits count once they are {'staged' if args.staged else 'committed'}.")
     if lines:

@@ -31,6 +31,7 @@ COMMANDS = {
         "status": "show coverage of review dates, expiry and evidence",
     },
     "Fix (each a preview, until --apply is given)": {
+        "follow-renames": "give renamed files, functions and scripts their new names in notes",
         "backfill": "derive review and expiry dates from git",
         "plan-fixes": "say what would mend stale or undated topics",
         "review": "record that a topic was checked against its evidence",
@@ -100,7 +101,7 @@ def _dispatch(argv: list[str]) -> int:
 def _overview() -> str:
     lines = ["usage: memtend COMMAND [OPTIONS]", "", "Keeps the Markdown memory of coding agents true."]
     for title, commands in COMMANDS.items():
-        lines += ["", title, *(f"  {name:<12}{summary}" for name, summary in commands.items())]
+        lines += ["", title, *(f"  {name:<16}{summary}" for name, summary in commands.items())]
     lines += [
         "",
         "`memtend COMMAND --help` has the options. Exit 0: passed. 1: findings block. 2: could not run.",

@@ -62,7 +62,12 @@ def judge_change(
     renamed = {old: new for parent in parents for old, new in parent.renames().items()} if removed else {}
     added = frozenset(path for path in touched if not any(path in parent.tree.paths for parent in parents))
     change = Change(
-        added - set(renamed.values()), removed, renamed, partial(_same_store, befores), partial(_same_file, befores)
+        added - set(renamed.values()),
+        removed,
+        renamed,
+        partial(_same_store, befores),
+        partial(_same_file, befores),
+        [parent.tree for parent in parents],
     )
     findings = find(after, today, names, touched, change)
     for before in befores:
@@ -112,7 +117,9 @@ def _known_in(
 ) -> Iterator[Known]:
     names = sorted({finding.rule.check for finding in pending})
     focus = touched | change.removed | {finding.path for finding in pending}
-    for old in find(before, today, names, focus, Change()):
+    # What one side of a merge has removed from the code of the other is that side's doing.
+    others = [tree for tree in change.parents if tree is not before.tree]
+    for old in find(before, today, names, focus, Change(parents=others)):
         yield Known(change.renamed.get(old.path, old.path), old.rule.id, without_ordinal(old.fingerprint))
 
 

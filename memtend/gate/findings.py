@@ -13,9 +13,9 @@ from memtend.checks.context import Change, Context
 from memtend.checks.hygiene import unreadable
 from memtend.checks.rule import Finding
 from memtend.gate.matching import fingerprint
-from memtend.gate.progress import tracked
 from memtend.gate.snapshot import Snapshot
 from memtend.gate.suppression import suppressions
+from memtend.progress import tracked
 from memtend.store.document import Document
 from memtend.store.model import Store
 from memtend.store.paths import matches, within
@@ -23,7 +23,7 @@ from memtend.store.tree import DiskTree
 
 LARGE = 300
 """With this many notes, a second process earns what it costs to start."""
-_NEED_NO_PARSING = ("duplicate-topic", "weak-description", "code-drift")
+_NEED_NO_PARSING = ("duplicate-topic", "weak-description")
 """They run while the notes are being parsed."""
 _NOTE_BY_NOTE = ("dated-facts",)
 """Slow, and each note is judged alone, so two processes can share the notes."""
@@ -38,7 +38,7 @@ def find(
     change: Change | None = None,
 ) -> list[Finding]:
     """By path and line. `blocking` is what the rule and the config say, before any baseline or comparison."""
-    context = Context(snapshot.settings, today, snapshot.history, snapshot.ages, snapshot.code_of, focus, change)
+    context = context_of(snapshot, today, focus, change)
     if focus is None and isinstance(snapshot.tree, DiskTree) and len(_notes(snapshot)) >= LARGE:
         found = _on_two_cores(snapshot, context, names)
     else:
@@ -47,6 +47,10 @@ def find(
     # Stores of one project each report its local-only files.
     distinct = {(f.path, f.line, f.rule.id, f.message, f.key): f for f in found}
     return _numbered(distinct[key] for key in sorted(distinct))
+
+
+def context_of(snapshot: Snapshot, today: date, focus: frozenset[str] | None, change: Change | None = None) -> Context:
+    return Context(snapshot.settings, today, snapshot.own_code, snapshot.ages, snapshot.code_of, focus, change)
 
 
 def _runs(names: Sequence[str]) -> list[_Run]:
@@ -99,10 +103,14 @@ def settled(snapshot: Snapshot, store: Store, findings: Iterable[Finding]) -> It
         if not (is_on_by_default if chosen.enabled is None else chosen.enabled):
             continue
         document = store.documents.get(finding.path)
-        if document and any(silencer.silences(finding) for silencer in silencers(document)):
+        places = [replace(finding, line=line) for line in finding.lines] or [finding]
+        lines = [one.line for one in places if not (document and any(s.silences(one) for s in silencers(document)))]
+        if not lines:
             continue
         yield replace(
             finding,
+            line=lines[0],
+            lines=tuple(lines) if finding.lines else (),
             blocking=finding.blocking if chosen.blocks is None else chosen.blocks,
             severity=chosen.severity or finding.severity,
             fingerprint=fingerprint(finding, document),

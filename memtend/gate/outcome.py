@@ -52,6 +52,11 @@ class Outcome:
         return bool(is_about_one or self.snapshot.stores)
 
     @property
+    def unknown(self) -> list[str]:
+        """What could not be known of the code in this kind of clone."""
+        return sorted({line for store in self.snapshot.stores for line in self.snapshot.code_of(store).unknown})
+
+    @property
     def blocking(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.blocking]
 

@@ -12,10 +12,10 @@ from memtend.errors import MemtendError, UnreadableError
 from memtend.gate.config import SECRETS_BASELINE, read_file
 from memtend.gate.findings import settled
 from memtend.gate.matching import fingerprint
-from memtend.gate.progress import tracked
 from memtend.gate.snapshot import Snapshot
 from memtend.git.log import Commit, FileChange, commits
 from memtend.git.repo import SYMLINK, Repo
+from memtend.progress import tracked
 from memtend.store.document import Document, Screen, is_markdown
 from memtend.store.model import Site
 from memtend.store.paths import is_within

@@ -59,20 +59,20 @@ class Snapshot:
     def _wants(self, path: str) -> bool:
         return path not in _OWN_FILES and self.settings.wants(path)
 
-    @cached_property
+    @property
     def history(self) -> History:
-        return History(self.place.repo, self.commit)
+        return self.own_code.history
 
     @cached_property
     def ages(self) -> Ages:
         return Ages(self.place.repo, [store.root for store in self.stores], self.commit)
 
     def code_of(self, store: Store) -> Code:
-        return self._own_code
+        return self.own_code
 
     @cached_property
-    def _own_code(self) -> Code:
-        return Code(self.place.repo, self.tree)
+    def own_code(self) -> Code:
+        return Code(self.place.repo, self.tree, self.commit)
 
     def require_stores(self) -> list[Store]:
         if not self.stores:

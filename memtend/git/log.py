@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 from memtend.git.repo import Repo
-from memtend.git.runner import GitError
+from memtend.git.runner import GitError, split_nul
 
 
 class FileChange(NamedTuple):
@@ -18,6 +18,8 @@ class FileChange(NamedTuple):
     old_path: str
     mode: str
     blob: str
+    old_blob: str = ""
+    """In the first parent. Like `blob`, empty where there is no such file."""
 
 
 class Commit(NamedTuple):
@@ -25,6 +27,8 @@ class Commit(NamedTuple):
     day: date
     parents: tuple[str, ...]
     changes: list[FileChange]
+    time: int = 0
+    """When it was committed, in seconds since 1970. `day` is when it was authored."""
 
 
 def commits(
@@ -43,7 +47,7 @@ def commits(
     """
     output = repo.run(
         "log",
-        "--format=%x01%H %at %P",
+        "--format=%x01%H %at %ct %P",
         *("--raw", "-c", "--root", "-z", "--no-abbrev", "--date-order", "--no-show-signature", "--no-color"),
         "--no-renames" if rename_score is None else f"-M{rename_score}%",
         *([f"--max-count={most}"] if most else []),
@@ -59,12 +63,19 @@ def commits(
         if field.startswith("\x01"):
             if commit:
                 yield commit
-            name, seconds, *parents = field[1:].split()
-            commit = Commit(name, datetime.fromtimestamp(int(seconds), UTC).date(), tuple(parents), [])
+            name, authored, committed, *parents = field[1:].split()
+            day = datetime.fromtimestamp(int(authored), UTC).date()
+            commit = Commit(name, day, tuple(parents), [], int(committed))
         elif field.startswith(":") and commit:
             commit.changes.append(_file_change(field, fields))
     if commit:
         yield commit
+
+
+def uncommitted(repo: Repo, commit: str) -> list[FileChange]:
+    """How the tracked files on disk may differ from a commit. A file that was only touched can be among them."""
+    fields = iter(split_nul(repo.run("diff-index", "--raw", "--no-renames", "--no-abbrev", "-z", commit, "--")))
+    return [_file_change(field, fields) for field in fields]
 
 
 def renames_in(repo: Repo, ids: Sequence[str]) -> dict[str, dict[str, str]]:
@@ -84,4 +95,5 @@ def _file_change(facts: str, fields: Iterator[str]) -> FileChange:
         status = "D" if set(status) == {"D"} else "M"
     elif status[0] in "RC":
         path = next(fields)
-    return FileChange(status, path, old_path, modes_and_blobs[parents], modes_and_blobs[-1])
+    old, new = (blob if blob.strip("0") else "" for blob in (modes_and_blobs[parents + 1], modes_and_blobs[-1]))
+    return FileChange(status, path, old_path, modes_and_blobs[parents], new, old)

@@ -34,7 +34,7 @@ class Repo:
 
     @cached_property
     def blobs(self) -> BlobReader:
-        return BlobReader(self.root)
+        return BlobReader(self.root, self.common_dir)
 
     def resolve(self, ref: str) -> str | None:
         """The commit that `ref` names, if any."""
@@ -84,10 +84,6 @@ class Repo:
         """Tracked paths that differ between the work tree (or the staged tree) and `old` (or the index)."""
         sides = [*(["--cached"] if staged else []), *([old] if old else [])]
         return set(split_nul(self.run("diff", "--name-only", "--no-renames", "--no-ext-diff", "-z", *sides, "--")))
-
-    def removed_paths(self, old: str) -> set[str]:
-        """The files of commit `old` that were since deleted or moved in the work tree."""
-        return set(split_nul(self.run("diff", "--name-only", "--no-renames", "--diff-filter=D", "-z", old, "--")))
 
     def renames(self, old: str, new: str | None = None, *, staged: bool = False) -> dict[str, str]:
         """Old path -> new path, from commit `old` to commit `new`, the staged tree or the work tree."""

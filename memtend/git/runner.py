@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import os
+import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from memtend.errors import MemtendError
 
 # A path is never a pattern, a read takes no lock, and a partial clone never reaches for the network.
-_ENVIRONMENT = {"GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
+# Messages are in English, since some are told apart by their words.
+_ENVIRONMENT = {"GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
 
 
 class GitError(MemtendError):
@@ -22,18 +23,22 @@ class GitMissingError(GitError):
     """There is no git on PATH."""
 
 
-def start(folder: Path, args: Sequence[str], env: Mapping[str, str] | None = None) -> Any:
-    """Start git with three pipes. The process is `.proc`, and ends when the handle is dropped."""
+def start(folder: Path, args: Sequence[str], env: Mapping[str, str] | None = None) -> subprocess.Popen[bytes]:
+    """Start git with three pipes. Not through GitPython, whose import alone would double the time of a hook."""
+    pipe, environment = subprocess.PIPE, {**os.environ, **_ENVIRONMENT, **(env or {})}
     try:
-        import git
-    except ImportError as error:
-        raise GitMissingError("git is not installed, or not on PATH") from error
-    options: dict[str, Any] = {
-        "as_process": True,
-        "istream": subprocess.PIPE,
-        "env": {**_ENVIRONMENT, **(env or {})},
-    }
-    return git.Git(folder).execute(["git", *args], **options)
+        return subprocess.Popen([_program(), *args], cwd=folder, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
+    except OSError as error:
+        raise GitError(f"git could not be started in {folder}: {error.strerror}") from error
+
+
+def _program() -> str:
+    """Only from the folders on PATH: Windows would first look in the current one, which is the user's repo."""
+    name = os.environ.get("GIT_PYTHON_GIT_EXECUTABLE", "git")
+    found = (shutil.which(os.path.join(folder, name)) for folder in os.get_exec_path() if os.path.isabs(folder))
+    if not (program := next(filter(None, found), None)):
+        raise GitMissingError("git is not installed, or not on PATH")
+    return program
 
 
 def run(
@@ -44,9 +49,9 @@ def run(
     ok: Sequence[int] = (0,),
 ) -> bytes:
     """Run git to its end and return what it printed. An exit code outside `ok` raises `GitError`."""
-    handle = start(folder, args, env)
-    out, err = handle.proc.communicate(stdin)
-    if handle.proc.returncode not in ok:
+    process = start(folder, args, env)
+    out, err = process.communicate(stdin)
+    if process.returncode not in ok:
         cause = next(iter(err.decode(errors="replace").strip().splitlines()), "no message")
         raise GitError(f"git {args[0]} failed in {folder}: {cause.removeprefix('fatal: ')}")
     return bytes(out)

@@ -38,5 +38,10 @@ def merge_attributes(repo: Repo, paths: Sequence[str]) -> dict[str, str]:
 
 def remote_head(repo: Repo, url: str) -> str | None:
     """The commit at the tip of another repository, if that answers without asking for a password."""
-    found = repo.run("ls-remote", "--", url, "HEAD", env={"GIT_TERMINAL_PROMPT": "0"}, ok=(0, 128))
-    return found.decode().partition("\t")[0] or None
+    import git
+
+    try:
+        found = git.Git(repo.root).ls_remote("--", url, "HEAD", env={"GIT_TERMINAL_PROMPT": "0"})
+    except git.GitError:
+        return None
+    return str(found).partition("\t")[0] or None

@@ -24,21 +24,27 @@ _MARKUP = re.compile(r"[#$&*<>@\[\\\]`|~]|:(?=\S)|(?<=www)\.|(?<![a-z\d])_|_(?![
 def annotation_lines(outcomes: Sequence[Outcome]) -> Iterator[str]:
     """What blocks comes first, as GitHub shows only the first few. Old and baselined findings get none."""
     for outcome in outcomes:
-        yield from (_finding_annotation("error", finding) for finding in outcome.blocking)
+        for finding in outcome.blocking:
+            yield from _finding_annotations("error", finding)
         for approval in outcome.self_approvals:
             where = {"file": approval.path, "line": str(approval.line), "title": "memtend: self-approval"}
             yield _command("warning", where, f"{approval.path}:{approval.line}: {approval.message}")
         for finding in _advisory(outcome):
-            yield _finding_annotation("notice" if finding.severity == "info" else "warning", finding)
+            yield from _finding_annotations("notice" if finding.severity == "info" else "warning", finding)
+        yield from (_command("notice", {"title": "memtend"}, line) for line in outcome.unknown)
     yield f"memtend: {_verdict(outcomes)}"
 
 
-def _finding_annotation(level: str, finding: Finding) -> str:
+def _finding_annotations(level: str, finding: Finding) -> Iterator[str]:
     # The line of an earlier commit would point at other text.
     where = {"file": finding.path} if finding.commit else {"file": finding.path, "line": str(finding.line)}
     # The log shows the message alone, so it names the place again.
     message = f"{finding.path}:{finding.line}: {finding.message}"
-    return _command(level, where | {"title": f"memtend: {finding.rule.id}"}, message, finding.hint)
+    title = {"title": f"memtend: {finding.rule.id}"}
+    if finding.cause:  # The note is not in the diff, where a reviewer looks.
+        path, line = finding.cause
+        yield _command(level, {"file": path, "line": str(line)} | title, message, finding.hint)
+    yield _command(level, where | title, message, finding.hint)
 
 
 def _command(level: str, properties: dict[str, str], *lines: str) -> str:

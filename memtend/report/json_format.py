@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from memtend.checks.rule import Finding
@@ -32,7 +33,9 @@ def report(outcomes: Sequence[Outcome], verdict: str) -> dict[str, Any]:
                 | repo
                 for approval in review.self_approvals
             )
-    return {"version": VERSION, "verdict": verdict, "stores": stores, "findings": findings, **reviews}
+    unknown = sorted({line for outcome in outcomes for line in outcome.unknown})
+    extras = {**reviews, **({"unknown": unknown} if unknown else {})}
+    return {"version": VERSION, "verdict": verdict, "stores": stores, "findings": findings, **extras}
 
 
 def finding_record(finding: Finding) -> dict[str, Any]:
@@ -50,6 +53,7 @@ def finding_record(finding: Finding) -> dict[str, Any]:
         "related": list(finding.related),
         "fingerprint": finding.fingerprint,
         **({"commit": finding.commit} if finding.commit else {}),
+        **({"proof": asdict(finding.proof)} if finding.proof else {}),
     }
 
 

@@ -9,7 +9,7 @@ import time
 from collections.abc import Collection, Iterator
 from typing import TypeVar
 
-from memtend.gate.progress import WATCHER
+from memtend.progress import WATCHER
 
 PATIENCE_SECONDS = 1.0
 T = TypeVar("T")

@@ -12,7 +12,9 @@ from memtend.report.command import runnable
 from memtend.report.terminal import Style, count, paint, plain
 
 _SHOWN_BLOCKING = 10
+_SHOWN_ANNOUNCED = 5
 _SHOWN_OTHER = 3
+_SHOWN_LINES = 5
 _SEVERITIES = ("error", "warning", "info")
 _COLOURS: dict[str, Style] = {"error": "red", "warning": "yellow", "info": "cyan"}
 
@@ -23,12 +25,13 @@ def check_lines(outcome: Outcome, *, unfolded: bool = False) -> Iterator[str]:
     rest = [finding for finding in outcome.findings if not finding.blocking]
     yield from grouped(blocking, None if unfolded else _SHOWN_BLOCKING)
     yield from self_approval_lines(outcome)
+    yield from (paint(plain(line), "yellow") for line in outcome.unknown)
     if outcome.is_change and not unfolded:
         announced = [finding for finding in rest if finding.rule.announced and finding.status == "new"]
         rest = [finding for finding in rest if not finding.rule.announced or finding.status != "new"]
         if announced:
             yield paint("This does not block, but the change leaves memory out of date:", "bold")
-            yield from grouped(announced, _SHOWN_BLOCKING)
+            yield from grouped(announced, _SHOWN_ANNOUNCED)
         if blocking or outcome.review:
             yield change_verdict(outcome)
         if rest:
@@ -74,7 +77,9 @@ def grouped(findings: Sequence[Finding], most: int | None) -> Iterator[str]:
 def finding_line(finding: Finding) -> str:
     colour: Style = "red" if finding.blocking else _COLOURS[finding.severity]
     where = paint(f"{plain(finding.path)}:{finding.line}:", "bold")
-    return f"{where} {paint(finding.rule.id, colour)}: {plain(finding.message)}"
+    others = [*map(str, finding.lines[1 : _SHOWN_LINES + 1]), *["…"] * (len(finding.lines) > _SHOWN_LINES + 1)]
+    also = f" (also on line{'s' * (len(others) > 1)} {', '.join(others)})" if others else ""
+    return f"{where} {paint(finding.rule.id, colour)}: {plain(finding.message)}{also}"
 
 
 def _one_line(rest: Sequence[Finding]) -> str:

@@ -25,6 +25,8 @@ class Citation(NamedTuple):
     target: str
     """As written, but with forward slashes."""
     start: int
+    drawn_in: str = ""
+    """In a directory tree, the folders above it."""
 
     @property
     def end(self) -> int:

@@ -78,6 +78,9 @@ class DiskTree:
         except OSError as error:
             raise UnreadableError((error.strerror or str(error)).lower()) from error
 
+    def modified(self, path: str) -> float:
+        return os.lstat(f"{self._root}/{path}").st_mtime
+
     def _refuse_escape(self, folder: str) -> None:
         """Git goes on listing a tracked file after its folder was replaced by a symlink."""
         if folder not in self._safe_folders:

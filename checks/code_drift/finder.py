@@ -1,0 +1,121 @@
+"""Finds all that a store's notes cite and that the code has lost since they said it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
+
+from memtend.checks.code_drift.claims import Claim, Evidence, Successor, snippets
+from memtend.checks.code_drift.commands import cited_commands
+from memtend.checks.code_drift.details import cited_details
+from memtend.checks.code_drift.drift import Drift, Span
+from memtend.checks.code_drift.knowing import believed
+from memtend.checks.code_drift.line_numbers import moved_lines
+from memtend.checks.code_drift.names import cited_names
+from memtend.checks.code_drift.paths import PathMatcher
+from memtend.checks.code_drift.timing import Timing
+from memtend.checks.code_drift.tracing import index_words, lost_claims, still_named
+from memtend.checks.context import Context
+from memtend.store.code import Code, Loss, is_code, words_in
+from memtend.store.document import Document
+from memtend.store.model import Store
+from memtend.store.source import Edit
+
+_DATA = re.compile(r"(?a)\w\.(?:csv|tsv|jsonl?|ya?ml|toml|ini|xml|txt|env|db|sqlite3?|xlsx?|parquet|pkl|log|pem|key)$")
+
+
+def drifts(store: Store, context: Context) -> list[Drift]:
+    """A change answers for what it removes from under any note, and no earlier history is read for it."""
+    notes, code, change = [*store.indexes, *store.topics], context.code_of(store), context.change
+    if change:
+        code = code.since(change.parents, change.renamed)
+    else:
+        notes = context.judged(notes)
+    if not code.repo or not notes:
+        return []
+    timing, paths = Timing(store, context, code), PathMatcher(store, code)
+    found = _without_run_time_files(list(paths.drifts(notes)), code)
+    if any(old.old_blob and is_code(old.path) for step in timing.steps for old in step.changes):
+        found += _in_files(notes, code, timing, context)
+        if not change:  # Lines move in most commits, and that removes nothing.
+            found += [drift for note in notes for drift in moved_lines(note, code, paths.present, timing)]
+    if not change:
+        code.note_limits()
+    return [drift for candidate in found if (drift := believed(candidate, timing))]
+
+
+def _without_run_time_files(found: Sequence[Drift], code: Code) -> list[Drift]:
+    """A data file that the code still names was taken out of git, or is made when the code runs."""
+    names = {drift.path: drift.path.rpartition("/")[2] for drift in found if not drift.now and _DATA.search(drift.path)}
+    in_use = still_named(set(names.values()), code)
+    return [drift for drift in found if names.get(drift.path) not in in_use]
+
+
+def _claims(note: Document) -> dict[Claim, list[Span]]:
+    code = snippets(note)
+    found: dict[Claim, list[Span]] = {}
+    for claim, span in (*cited_names(note, code), *cited_commands(note, code), *cited_details(note, code)):
+        if span not in found.setdefault(claim, []):
+            found[claim].append(span)
+    return found
+
+
+def _cited_words(note: Document) -> str:
+    return b" ".join(sorted({word for claim in _claims(note) for word in index_words(claim)})).decode()
+
+
+def _in_files(notes: Sequence[Document], code: Code, timing: Timing, context: Context) -> Iterator[Drift]:
+    losses: Iterable[Loss] = code.lost_lines(timing.steps)
+    if context.change:  # Only the notes that share a word with the lost lines need be parsed.
+        losses = list(losses)
+        cited = {note: set(note.remember("cited-words", _cited_words).encode().split()) for note in notes if losses}
+        wanted = set().union(*cited.values())
+        lost_words = {word for loss in losses for word in words_in(loss.lines, wanted)}
+        notes = [note for note, words in cited.items() if not words.isdisjoint(lost_words)]
+    claims = {note: _claims(note) for note in notes}
+    lost = lost_claims({claim for cited_here in claims.values() for claim in cited_here}, losses, code)
+    successors = {claim: _successor(claim, evidence, code, context) for claim, evidence in lost.items()}
+    for note in notes:
+        for claim, places in claims[note].items():
+            if successor := successors.get(claim):
+                cause = _nearest_place(lost[claim], code) if context.change else None
+                yield _drift(note, claim, places, lost[claim], successor)._replace(cause=cause)
+
+
+def _successor(claim: Claim, evidence: Evidence, code: Code, context: Context) -> Successor | None:
+    successor = claim.successor(evidence, code)
+    if successor and successor.source:
+        from memtend.checks.credentials import screen_for
+
+        if screen_for(context.settings)(successor.source):
+            return successor._replace(text="another value")
+    return successor
+
+
+def _nearest_place(evidence: Evidence, code: Code) -> tuple[str, int]:
+    """Where the lost line would stand in the changed file."""
+    path = evidence.path if evidence.path in code.files else code.history.renames(evidence.step).get(evidence.path)
+    if not path:
+        return evidence.path, 1
+    old, new = evidence.before.split("\n"), code.text(path).splitlines()
+    lost = evidence.before.count("\n", 0, max(0, evidence.before.find(evidence.line)))
+    edit = next(edit for edit in SequenceMatcher(None, old, new).get_opcodes() if edit[1] <= lost < edit[2])
+    _, old_start, _, new_start, new_end = edit
+    return path, max(1, min(new_start + lost - old_start + 1, max(new_end, new_start + 1), len(new)))
+
+
+def _drift(note: Document, claim: Claim, places: Sequence[Span], evidence: Evidence, successor: Successor) -> Drift:
+    names = ((place, claim.renamed(note.text[slice(*place)], successor)) for place in places if successor.text)
+    return Drift(
+        claim.rule,
+        note,
+        claim.text,
+        places,
+        evidence.step,
+        evidence.path,
+        now=successor.text,
+        now_in=successor.path,
+        remark=successor.remark,
+        edits=[Edit(*place, name) for place, name in names if name],
+    )

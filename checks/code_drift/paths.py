@@ -1,0 +1,153 @@
+"""Matches the files and folders that notes cite against those that are gone."""
+
+from __future__ import annotations
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import accumulate
+
+from memtend.checks.code_drift.drift import Drift, Span
+from memtend.checks.code_drift.trees import drawn_paths
+from memtend.store.citations import Citation, PathIndex, citations, readings
+from memtend.store.code import Code
+from memtend.store.document import Document, is_markdown
+from memtend.store.history import Fate
+from memtend.store.model import Store
+from memtend.store.paths import is_within, matches, relative, within
+from memtend.store.source import Edit
+
+_MOST_NAMESAKES = 3
+"""A name that more folders had is a convention, such as `index.ts`, and no one file."""
+
+
+class PathMatcher:
+    def __init__(self, store: Store, code: Code) -> None:
+        self._store, self._code = store, code
+
+    @cached_property
+    def present(self) -> PathIndex:
+        return PathIndex(self._code.files)
+
+    @cached_property
+    def gone(self) -> PathIndex:
+        return PathIndex({path for path in self._code.history.removals if path not in self._code.files})
+
+    def drifts(self, notes: Sequence[Document]) -> Iterator[Drift]:
+        places: dict[tuple[Document, str], list[Citation]] = {}
+        for note in notes if self.gone.files else ():
+            for citation in self._citations(note):
+                if (path := self._lost(note, citation)) and not self._is_note(path):
+                    places.setdefault((note, path), []).append(citation)
+        fates = self._fates({path for _, path in places})
+        for (note, path), cited in places.items():
+            if fate := fates.get(path):
+                spans = [Span(citation.start, citation.end) for citation in cited]
+                new = fate.new_path or ""
+                edits = [edit for citation in cited if new and (edit := _edit(note, citation, path, new))]
+                name = path if cited[0].drawn_in else cited[0].target
+                file = self._files_of(path)[0]
+                cause = self._code.history.renames(fate.step).get(file, file), 1
+                yield Drift("missing-path", note, name, spans, fate.step, path, cause, new, new, edits=edits)
+
+    def _citations(self, note: Document) -> list[Citation]:
+        written = {citation.start: citation for citation in citations(note)}
+        drawn = (Citation(*found) for found in note.remember("drawn-paths", lambda note: list(drawn_paths(note))))
+        written |= {citation.start: citation for citation in drawn}
+        return [written[start] for start in sorted(written) if written[start].name in self.gone.by_name]
+
+    def _lost(self, note: Document, citation: Citation) -> str | None:
+        """The path that is gone, if the citation means one and none that is there."""
+        is_link = note.text.endswith("](", 0, citation.start)
+        if citation.target.startswith("/") and "." not in citation.name and not is_link:
+            return None  # A route, or a slash command.
+        full = citation.drawn_in + citation.target
+        below_top = [full.partition("/")[2]] if citation.drawn_in else []
+        for target in (full, *below_top):
+            whole = [posixpath.normpath(target)] if self._code.is_apart else list(readings(self._store, note, target))
+            if any(path in self.present for path in whole):
+                return None
+            has_namesake = bool(self.present.ending_in(target))
+            if has_namesake and "/" not in target.rstrip("/") and not citation.drawn_in:
+                return None  # A bare name stays true wherever the file moves.
+            if path := next((path for path in whole if path in self.gone), None):
+                return path
+            if has_namesake or (path := self._shortened(target)):
+                return None if has_namesake else path
+        return None
+
+    def _shortened(self, target: str) -> str | None:
+        """The last path that ended like this. One that starts with `./` or `/` claims to be whole."""
+        paths = [] if target.startswith(("./", "/")) else self.gone.ending_in(target)
+        if "/" not in target.rstrip("/") and not target.endswith("/"):
+            paths = [path for path in paths if path in self.gone.files]
+        paths = [path for path in paths if path not in self.present]
+        if len(paths) > _MOST_NAMESAKES:
+            return None
+        return min(paths, key=lambda path: (self._removed_at(path), path), default=None)
+
+    def _files_of(self, path: str) -> list[str]:
+        return [path] if path in self.gone.files else sorted(f for f in self.gone.files if is_within(f, path))
+
+    def _removed_at(self, path: str) -> int:
+        return min(self._code.history.removals[file][0].number for file in self._files_of(path))
+
+    def _is_note(self, path: str) -> bool:
+        """Links between notes are for the index-rot check."""
+        store = self._store
+        if self._code.is_apart or (store.site.shared_folder and not store.layout.topic_folder):
+            return False
+        in_store = is_within(path, store.topic_folder) and matches(within(path, store.root), store.layout.members)
+        return in_store and is_markdown(path)
+
+    def _fates(self, paths: set[str]) -> dict[str, Fate]:
+        """Without the paths that only seem gone, because git now ignores them or the files in them."""
+        files = {path: self._files_of(path) for path in paths}
+        ignored = self._code.ignored({name for path in paths for name in (*files[path], f"{path}/")})
+        kept = {path: inside for path, inside in files.items() if ignored.isdisjoint([*inside, f"{path}/"])}
+        kept = {path: inside for path, inside in kept.items() if not self._fills_and_empties(path, inside)}
+        fates = self._code.history.fates({file for inside in kept.values() for file in inside})
+        return {
+            path: fates[path] if path in fates else _fate_of_folder(path, {file: fates[file] for file in inside})
+            for path, inside in kept.items()
+        }
+
+    def _fills_and_empties(self, folder: str, files: Sequence[str]) -> bool:
+        """Git has no empty folders, so an inbox is gone whenever it has been worked off."""
+        balance: Counter[int] = Counter()
+        for file in files if folder not in files else ():
+            for step, change in self._code.history.revisions[file]:
+                balance[step.number] += (change.status == "A") - (change.status == "D")
+        counts = accumulate(balance[number] for number in sorted(balance, reverse=True) if balance[number])
+        return sum(count == 0 for count in counts) > 1
+
+
+def _fate_of_folder(folder: str, files: Mapping[str, Fate]) -> Fate:
+    """Git knows only files. A folder was renamed if most of its last files went to one new folder."""
+    last = min((fate.step for fate in files.values()), key=lambda step: step.number)
+    moves = {within(file, folder): fate.new_path or "" for file, fate in files.items() if fate.step is last}
+    homes = Counter(new.removesuffix(f"/{rest}") for rest, new in moves.items() if new.endswith(f"/{rest}"))
+    return Fate(last, next((home for home, count in homes.items() if 2 * count > len(moves)), None))
+
+
+def _edit(note: Document, citation: Citation, old: str, new: str) -> Edit | None:
+    """The new name, written in the manner of the old. A file that left its folder needs the tree drawn anew."""
+    if citation.drawn_in and not new.startswith(old.removesuffix(citation.target.rstrip("/"))):
+        return None
+    name = _rewritten(citation.target, old, new, note.folder)
+    if note.text.endswith("](", 0, citation.start):
+        name = name.replace(" ", "%20")
+    is_windows = "\\" in note.text[citation.start : citation.end]
+    return Edit(citation.start, citation.end, name.replace("/", "\\") if is_windows else name)
+
+
+def _rewritten(target: str, old: str, new: str, folder: str) -> str:
+    slash = "/" if target.endswith("/") else ""
+    if target.startswith("../") or (folder and posixpath.normpath(f"{folder}/{target}") == old):
+        return relative(new, folder) + slash
+    lead = next((lead for lead in ("./", "/") if target.startswith(lead)), "")
+    left_out = old.removesuffix(target.removeprefix(lead).rstrip("/"))
+    if "/" not in target and left_out:
+        return posixpath.basename(new)
+    return lead + new.removeprefix(left_out) + slash

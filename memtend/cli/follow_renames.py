@@ -1,0 +1,23 @@
+"""Write the new names of renamed files, functions and scripts into the notes that cite them.
+
+Nothing else of a note changes, and it does not count as reviewed.
+"""
+
+from __future__ import annotations
+
+import argparse
+
+from memtend.care.fixes.renames import plan_renames
+from memtend.cli.fixing import add_fix_options, add_paths, one_place, run_fix
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_paths(parser)
+    add_fix_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    place, focus = one_place(args.paths)
+    return run_fix(
+        args, "follow-renames", lambda snapshot, today: plan_renames(snapshot, today, focus(snapshot)), place
+    )

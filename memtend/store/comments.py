@@ -1,0 +1,75 @@
+"""Tells code from comments, in any language that Pygments knows."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
+
+_LONGEST_LEXED = 300_000
+_LONGEST_LINE = 5_000
+"""Past either, a file is generated, and lexing it could take minutes. All of it then counts as code."""
+_READ_AS = {".env": "bash", ".jsonc": "json", ".mts": "ts", ".cts": "ts", ".razor": "html", ".svelte": "html"}
+"""Endings that Pygments does not know."""
+
+
+def any_in_code(path: str, text: str, offsets: Sequence[int]) -> bool:
+    """Whether any of these places, given in order, is outside comments and docstrings."""
+    if not offsets:
+        return False
+    text = text[: text.find("\n", offsets[-1] + _LONGEST_LEXED // 10) + 1 or len(text)]
+    is_generated = len(text) > _LONGEST_LEXED or max(map(len, text.split("\n"))) > _LONGEST_LINE
+    lexer = None if is_generated else _lexer(path.rpartition("/")[2])
+    if lexer is None:
+        return True
+    from pygments.token import Comment, string_to_tokentype
+
+    directives, docstrings = (Comment.Preproc, Comment.PreprocFile), string_to_tokentype("String.Doc")
+    start = 0
+    for _, kind, value in lexer.get_tokens_unprocessed(text + "\n"):
+        end = start + len(value)
+        is_comment = (kind in Comment and kind not in directives) or kind in docstrings
+        if not is_comment and bisect_left(offsets, start) < bisect_left(offsets, end):
+            return True
+        if end > offsets[-1]:
+            return False
+        start = end
+    return True
+
+
+def _lexer(name: str) -> Lexer | None:
+    ending = ".env" if name.startswith(".env") else name[name.rfind(".") :].lower()
+    whole, by_ending = _aliases()
+    aliases = [alias for pattern, alias in whole if pattern[0] == name[0] and fnmatchcase(name, pattern)]
+    return _best((_READ_AS[ending],) if ending in _READ_AS else tuple(aliases or by_ending.get(ending, ())))
+
+
+@cache
+def _aliases() -> tuple[list[tuple[str, str]], dict[str, list[str]]]:
+    """Pygments' own look-up by file name compiles all of its patterns, which would double the time of a hook."""
+    from pygments.lexers import get_all_lexers
+
+    whole: list[tuple[str, str]] = []
+    by_ending: dict[str, list[str]] = {}
+    for _, aliases, patterns, _ in get_all_lexers(plugins=False):
+        for pattern in patterns if aliases else ():
+            if re.fullmatch(r"\*\.[\w+-]+", pattern):
+                by_ending.setdefault(pattern[1:], []).append(aliases[0])
+            else:
+                whole.append((pattern, aliases[0]))
+    return whole, by_ending
+
+
+@cache
+def _best(aliases: tuple[str, ...]) -> Lexer | None:
+    from pygments.lexers import find_lexer_class_by_name
+
+    classes = [find_lexer_class_by_name(alias) for alias in aliases]
+    # `startinline`: a single line of PHP has no `<?php` before it.
+    return max(classes, key=lambda kind: kind.priority)(startinline=True) if classes else None
