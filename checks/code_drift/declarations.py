@@ -25,7 +25,7 @@ class Shape(NamedTuple):
 
     def fits(self, before: str, name: str, after: str) -> bool:
         is_eligible = not self.in_capitals or name.isupper()
-        return is_eligible and bool(re.search(rf"(?:{self.before})$", before) and re.match(self.after, after))
+        return is_eligible and bool(re.match(self.after, after) and re.search(rf"(?:{self.before})$", before))
 
 
 _KEYWORDS = (

@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from memtend.checks.code_drift.claims import Cited, Claim, Evidence, Snippet, Successor, line_around, offsets_of
 from memtend.checks.code_drift.drift import Span
@@ -121,21 +122,22 @@ class Version(Claim):
         return Successor(asked[0], evidence.path) if asked and not is_patch else None
 
 
-_LAYOUT = re.compile(r"\s+|,(?=\s*[)\]}])")
 _SHORTEST_QUOTE = 12
 _FILE_STEM = re.compile(r"(?<![\w-])(?:[\w-]++(?=\.[a-z]{1,6}\b)|[A-Z][a-z]++[A-Z]\w++)")
 _SYNTAX = re.compile(r"\w ?\([^)]|[\w)\]] ?[=<>!]?= ?\S|\w\[[^\]]|^\w+: [\d\"']|^[A-Z][a-z]+(?: [a-z]+){2}")
 """A call, an assignment or comparison, a subscript, a key with its value, or the text of a message."""
 
 
+@lru_cache(maxsize=8)
 def _bare(code: str) -> str:
     """Without what a formatter may change."""
-    return _LAYOUT.sub("", code).replace("'", '"').replace("`", '"').rstrip(";,")
+    bare = "".join(code.split()).replace("'", '"').replace("`", '"')
+    return bare.replace(",)", ")").replace(",]", "]").replace(",}", "}").rstrip(";,")
 
 
 @dataclass(frozen=True)
 class Quote(Claim):
-    stems: frozenset[str]
+    stems: tuple[str, ...]
     """What may be files, among the words of its block and heading. If one held it, no other file can stand in."""
     rule = "maybe-drifted"
 
@@ -168,7 +170,7 @@ def cited_details(note: Document, snippets: Sequence[Snippet]) -> Cited:
         if snippet.is_inline and snippet.end not in values and _is_quoted_code(snippet.text):
             at = bisect_left(ends, note.source.line_at(snippet.start))
             texts = (text for b in note.blocks[at : at + 1] for text in (b.text[:1000], b.lead_in, *b.headings[-1:]))
-            stems = frozenset(_FILE_STEM.findall(" ".join(texts).replace(snippet.text, "")))
+            stems = tuple(sorted(set(_FILE_STEM.findall(" ".join(texts).replace(snippet.text, "")))))
             yield Quote(" ".join(snippet.text.split()), stems), Span(snippet.start, snippet.end)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from memtend.checks.code_drift.claims import Claim, Evidence, Successor, snippets
@@ -14,8 +14,9 @@ from memtend.checks.code_drift.knowing import believed
 from memtend.checks.code_drift.line_numbers import moved_lines
 from memtend.checks.code_drift.names import cited_names
 from memtend.checks.code_drift.paths import PathMatcher
+from memtend.checks.code_drift.searched import search_history
 from memtend.checks.code_drift.timing import Timing
-from memtend.checks.code_drift.tracing import index_words, lost_claims, still_named
+from memtend.checks.code_drift.tracing import index_words, last_evidence, still_named, true_nowhere
 from memtend.checks.context import Context
 from memtend.store.code import Code, Loss, is_code, words_in
 from memtend.store.document import Document
@@ -65,19 +66,26 @@ def _cited_words(note: Document) -> str:
     return b" ".join(sorted({word for claim in _claims(note) for word in index_words(claim)})).decode()
 
 
+def _sharing_a_word(notes: Sequence[Document], losses: Sequence[Loss]) -> list[Document]:
+    """The other notes need not be parsed."""
+    cited = {note: set(note.remember("cited-words", _cited_words).encode().split()) for note in notes if losses}
+    wanted = set().union(*cited.values())
+    lost = {word for loss in losses for word in words_in(loss.lines, wanted)}
+    return [note for note, words in cited.items() if not words.isdisjoint(lost)]
+
+
 def _in_files(notes: Sequence[Document], code: Code, timing: Timing, context: Context) -> Iterator[Drift]:
-    losses: Iterable[Loss] = code.lost_lines(timing.steps)
-    if context.change:  # Only the notes that share a word with the lost lines need be parsed.
-        losses = list(losses)
-        cited = {note: set(note.remember("cited-words", _cited_words).encode().split()) for note in notes if losses}
-        wanted = set().union(*cited.values())
-        lost_words = {word for loss in losses for word in words_in(loss.lines, wanted)}
-        notes = [note for note, words in cited.items() if not words.isdisjoint(lost_words)]
-    claims = {note: _claims(note) for note in notes}
-    lost = lost_claims({claim for cited_here in claims.values() for claim in cited_here}, losses, code)
+    if context.change:
+        losses = list(code.lost_lines(timing.steps))
+        claims = {note: _claims(note) for note in _sharing_a_word(notes, losses)}
+        candidates = last_evidence({claim for found in claims.values() for claim in found}, losses, code)
+    else:
+        claims = {note: _claims(note) for note in notes}
+        candidates = search_history(claims, code, timing, context.own_code.cache)
+    lost = true_nowhere(candidates, code)
     successors = {claim: _successor(claim, evidence, code, context) for claim, evidence in lost.items()}
-    for note in notes:
-        for claim, places in claims[note].items():
+    for note, found in claims.items():
+        for claim, places in found.items():
             if successor := successors.get(claim):
                 cause = _nearest_place(lost[claim], code) if context.change else None
                 yield _drift(note, claim, places, lost[claim], successor)._replace(cause=cause)

@@ -28,7 +28,7 @@ class Name(Claim):
     rule = "missing-name"
 
     def is_made_by(self, path: str, line: str, text: str) -> bool:
-        return declares(self.text, path, line)
+        return self.text in line and declares(self.text, path, line)
 
     def traces(self, path: str, text: str) -> Sequence[int]:
         return offsets_of(self.text, text)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Literal
 
 from memtend.checks.context import Context
-from memtend.git.log import FileChange
 from memtend.store.code import Code
 from memtend.store.document import Document, is_markdown
-from memtend.store.history import Step
+from memtend.store.history import FileChange, Step
 from memtend.store.model import Store
 
 Order = Literal["before", "unsure", "after"]
@@ -31,9 +31,24 @@ class Timing:
         if self._context.change:
             return steps
         first, notes = self._first_step_of_store, [*self._store.indexes, *self._store.topics]
-        start = first.time if first.commit else min(self._notes.modified(note.path) for note in notes)
-        last = -1 if self._code.is_apart else first.number
+        return self._steps_from(min(self._time(first, note) for note in notes), first.number, steps)
+
+    def steps_since(self, sayings: Iterable[tuple[Document, str]]) -> list[Step]:
+        """Fewer of them, where each of these words came into its note later."""
+        start, last = float("inf"), -1
+        for note, words in sayings:
+            written = self._written(note.path, " ".join(words.split()))
+            if written is None or written is self._first_step_of_store:
+                return self.steps
+            start, last = min(start, self._time(written, note)), max(last, written.number)
+        return self._steps_from(start, last, self.steps)
+
+    def _steps_from(self, start: float, last: int, steps: Sequence[Step]) -> list[Step]:
+        last = -1 if self._code.is_apart else last
         return [step for step in steps if step.number <= last or step.time >= start - _COMMITTED_WITHIN]
+
+    def _time(self, written: Step, note: Document) -> float:
+        return written.time if written.commit else self._notes.modified(note.path)
 
     @cached_property
     def _first_step_of_store(self) -> Step:
@@ -51,9 +66,9 @@ class Timing:
             return "before"
         if self._context.change:
             return "unsure"
-        time = written.time if written.commit else self._notes.modified(note.path)
+        time = self._time(written, note)
         if self._code.is_apart:
-            is_before = int(time) <= removal.time
+            is_before = time < removal.time + 1  # Git counts whole seconds.
         else:
             is_before = written is not removal and not self._code.history.leads_to(removal, written)
         if is_before:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import groupby
 
 from memtend.checks.code_drift.claims import LONGEST_LINE, Claim, Evidence
 from memtend.checks.code_drift.names import Name
@@ -15,17 +16,22 @@ _MOST_LEXED = 8
 """What more files than this mention is hardly left in comments alone."""
 
 
-def lost_claims(claims: Collection[Claim], losses: Iterable[Loss], code: Code) -> dict[Claim, Evidence]:
-    lost = _last_evidence(claims, losses)
+def last_evidence(claims: Collection[Claim], losses: Iterable[Loss], code: Code) -> dict[Claim, Evidence]:
+    """For the claims that a file once made and makes no more, the last line that did."""
+    found = _newest(claims, losses)
     # Most were only edited in place, and need no search of the whole tree.
-    for path in {evidence.path for evidence in lost.values()}:
+    by_path = sorted(found.items(), key=lambda item: item[1].path)
+    for path, in_file in groupby(by_path, key=lambda item: item[1].path):
         text = code.text(path)
-        for claim in [claim for claim, evidence in lost.items() if evidence.path == path]:
-            if claim.is_plainly_in(lost[claim], path, text):
-                del lost[claim]
-    for claim in list(_still_true(lost, code)) if lost else ():
-        lost.pop(claim, None)
-    return {claim: evidence for claim, evidence in lost.items() if not _was_a_comment(claim, evidence)}
+        for claim, evidence in in_file:
+            if claim.is_plainly_in(evidence, path, text):
+                del found[claim]
+    return found
+
+
+def true_nowhere(lost: Mapping[Claim, Evidence], code: Code) -> dict[Claim, Evidence]:
+    true = set(_still_true(lost, code)) if lost else set()
+    return {claim: was for claim, was in lost.items() if claim not in true and not _was_a_comment(claim, was)}
 
 
 def still_named(names: Collection[str], code: Code) -> set[str]:
@@ -46,25 +52,28 @@ def _by_word(claims: Iterable[Claim]) -> dict[bytes, list[Claim]]:
     return found
 
 
-def _last_evidence(claims: Collection[Claim], losses: Iterable[Loss]) -> dict[Claim, Evidence]:
+def _newest(claims: Collection[Claim], losses: Iterable[Loss]) -> dict[Claim, Evidence]:
     by_word = _by_word(claims)
     found: dict[Claim, Evidence] = {}
     for loss in losses:
-        lines, before = None, ""
-        for word in words_in(loss.lines, by_word):
+        lowered, before = b"", ""
+        for word in words_in(loss.lines, by_word.keys()):
             for claim in by_word[word]:
                 if (claim in found and found[claim].step.number <= loss.step.number) or not claim.concerns(loss.path):
                     continue
-                if lines is None:
-                    lines = [
-                        (line.lower(), line) for line in as_text(loss.lines).split("\n") if len(line) < LONGEST_LINE
-                    ]
-                    before = as_text(loss.before)
-                key = word.decode()
-                made = (line for lower, line in lines if key in lower and claim.is_made_by(loss.path, line, before))
-                if line := next(made, None):
-                    found[claim] = Evidence(loss.step, loss.path, line.rstrip("\r"), before)
+                lowered, before = lowered or loss.lines.lower(), before or as_text(loss.before)
+                lines = _lines_with(word, lowered, loss.lines)
+                if line := next((line for line in lines if claim.is_made_by(loss.path, line, before)), None):
+                    found[claim] = Evidence(loss.step, loss.path, line, before)
     return found
+
+
+def _lines_with(word: bytes, lowered: bytes, lines: bytes) -> Iterator[str]:
+    end = 0
+    while (at := lowered.find(word, end)) >= 0:
+        start, end = lines.rfind(b"\n", 0, at) + 1, lines.find(b"\n", at) + 1 or len(lines)
+        if end - start < LONGEST_LINE:
+            yield as_text(lines[start:end].rstrip())
 
 
 def _still_true(lost: Mapping[Claim, Evidence], code: Code) -> Iterator[Claim]:
@@ -78,7 +87,7 @@ def _still_true(lost: Mapping[Claim, Evidence], code: Code) -> Iterator[Claim]:
             code.lacks(path)
             yield from (claim for claim in mentions if claim.concerns(path) and code.may_fetch(path))
             continue
-        near = {claim for word in words_in(data, by_word) for claim in by_word[word]}
+        near = {claim for word in words_in(data, by_word.keys()) for claim in by_word[word]}
         near = {claim for claim in (*near, *others) if claim in mentions and claim.concerns(path)}
         text = as_text(data) if near else ""
         for claim in near:

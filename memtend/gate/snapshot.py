@@ -72,7 +72,7 @@ class Snapshot:
 
     @cached_property
     def own_code(self) -> Code:
-        return Code(self.place.repo, self.tree, self.commit)
+        return Code(self.place.repo, self.tree, self.commit, cache=_cache(self.place, self.settings))
 
     def require_stores(self) -> list[Store]:
         if not self.stores:
@@ -122,9 +122,12 @@ def _local_config(place: Place) -> Tree:
 
 
 def _open(place: Place, tree: Tree, settings: Settings, commit: str | None = None) -> Snapshot:
-    cached = place.repo if isinstance(tree, GitTree) else None
-    cache = Cache(cached.common_dir / "memtend" / "cache", _stamp(settings)) if cached else None
+    cache = _cache(place, settings) if isinstance(tree, GitTree) else None
     return Snapshot(place, tree, settings, Shelf(screen_for(settings), cache), commit)
+
+
+def _cache(place: Place, settings: Settings) -> Cache | None:
+    return Cache(place.repo.common_dir / "memtend" / "cache", _stamp(settings)) if place.repo else None
 
 
 def _stamp(settings: Settings) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from memtend.errors import UnreadableError
 from memtend.git.repo import SUBMODULE, SYMLINK, Repo
 from memtend.progress import tracked
 from memtend.store import limits
+from memtend.store.cache import Cache
 from memtend.store.history import ChangeHistory, History, Revision, Step
 from memtend.store.tree import DiskTree, GitTree, Tree
 
@@ -47,18 +48,27 @@ def is_code(path: str) -> bool:
     return not _NOT_CODE.search(path)
 
 
-def words_in(data: bytes, wanted: Collection[bytes]) -> Collection[bytes]:
+def words_in(data: bytes, wanted: Set[bytes]) -> Collection[bytes]:
     """Those of the words, which are in lower case, that the data has in any case."""
     spaced = data.translate(_WORD_BYTES)
     if len(wanted) <= _FEW_WORDS and not any(word in spaced for word in wanted):
         return ()
-    return {word for word in set(spaced.split()) if word in wanted}
+    return wanted & set(spaced.split())
 
 
 class Code:
-    def __init__(self, repo: Repo | None, tree: Tree, commit: str | None = None, *, is_apart: bool = False) -> None:
+    def __init__(
+        self,
+        repo: Repo | None,
+        tree: Tree,
+        commit: str | None = None,
+        *,
+        is_apart: bool = False,
+        cache: Cache | None = None,
+    ) -> None:
         """`is_apart`: the notes are kept in another repo or folder than this code."""
         self.repo, self.tree, self.is_apart = repo, tree, is_apart
+        self.cache = cache
         self.history = History(repo, commit)
         self.unknown: set[str] = set()
         """What a check could not find out in this kind of clone, each as a sentence for the user."""
@@ -111,14 +121,21 @@ class Code:
             data = next(stream) if blob else self.read(path)
             yield b"" if data and b"\0" in data else data
 
-    def lost_lines(self, steps: Iterable[Step]) -> Iterator[Loss]:
+    def lost_lines(
+        self, steps: Iterable[Step], wanted: Callable[[Step, str], bool] = lambda *_: True
+    ) -> Iterator[Loss]:
         """File by file, newest first. No diff is made: a line that is anywhere in a later version is not lost."""
         by_path: dict[str, list[tuple[Step, str]]] = {}
         for step in steps:
             moved = {change.blob for change in step.changes if change.status == "A" and is_code(change.path)}
             for change in step.changes:
                 # A file that only moved has lost nothing yet, and is read under its new name.
-                if change.old_blob and change.old_blob not in moved and change.mode != SUBMODULE:
+                if (
+                    change.old_blob
+                    and change.old_blob not in moved
+                    and change.mode != SUBMODULE
+                    and wanted(step, change.path)
+                ):
                     by_path.setdefault(change.path, []).append((step, change.old_blob))
         paths = [path for path in by_path if is_code(path)]
         contents = self.contents([(path, blob) for path in paths for blob in ("", *(b for _, b in by_path[path]))])
@@ -131,6 +148,8 @@ class Code:
                 elif lost := set(before.split(b"\n")) - seen:
                     seen |= lost
                     yield Loss(step, path, b"\n".join(sorted(lost)), before)
+                if before is not None and not step.commit:
+                    seen = set(before.split(b"\n"))  # What a commit lost does not depend on edits that may be undone.
 
     def modified(self, path: str) -> float:
         """When a file on disk was last saved."""
@@ -139,6 +158,11 @@ class Code:
     def may_fetch(self, path: str) -> bool:
         """Whether a partial clone left the file out. Other files without content are large, and so no code."""
         return bool(self.repo and not self.repo.blobs.may_have(self.files[path]))
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether this clone had all that was asked of it."""
+        return not self.unknown and not self.history.is_unreadable and not (self.repo and self.repo.shallow)
 
     def note_limits(self) -> None:
         if self.history.is_unreadable:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
@@ -28,13 +28,13 @@ def any_in_code(path: str, text: str, offsets: Sequence[int]) -> bool:
     lexer = None if is_generated else _lexer(path.rpartition("/")[2])
     if lexer is None:
         return True
-    from pygments.token import Comment, string_to_tokentype
+    from pygments.token import Comment, String
 
-    directives, docstrings = (Comment.Preproc, Comment.PreprocFile), string_to_tokentype("String.Doc")
     start = 0
-    for _, kind, value in lexer.get_tokens_unprocessed(text + "\n"):
+    tokens: Iterable[tuple[int, Any, str]] = lexer.get_tokens_unprocessed(text + "\n")
+    for _, kind, value in tokens:
         end = start + len(value)
-        is_comment = (kind in Comment and kind not in directives) or kind in docstrings
+        is_comment = (kind in Comment and kind not in (Comment.Preproc, Comment.PreprocFile)) or kind in String.Doc
         if not is_comment and bisect_left(offsets, start) < bisect_left(offsets, end):
             return True
         if end > offsets[-1]:

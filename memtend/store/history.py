@@ -7,7 +7,8 @@ from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
-from memtend.git.log import FileChange, commits, renames_in, uncommitted
+from memtend.git.log import FileChange as FileChange
+from memtend.git.log import commits, renames_in, uncommitted
 from memtend.git.repo import Listing, Repo
 from memtend.git.runner import GitError
 from memtend.store import limits
@@ -102,6 +103,16 @@ class History:
             if step.commit in reached:
                 reached.update(step.parents)
         return earlier.commit in reached
+
+    def after(self, commit: str) -> list[Step] | None:
+        """The steps that a commit does not build on. None if it is no part of this history."""
+        reached, later = {commit}, []
+        for step in self.steps:
+            if step.commit in reached:
+                reached.update(step.parents)
+            else:
+                later.append(step)
+        return later if len(later) < len(self.steps) else None
 
     def fates(self, paths: Iterable[str]) -> dict[str, Fate]:
         """For paths in `removals`: the last removal of each, and where its chain of renames ends."""

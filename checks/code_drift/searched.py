@@ -1,0 +1,44 @@
+"""Remembers how far history was searched for each claim, so that the next run reads only the commits since."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+
+from memtend.checks.code_drift.claims import Claim, Evidence
+from memtend.checks.code_drift.drift import Span
+from memtend.checks.code_drift.timing import Timing
+from memtend.checks.code_drift.tracing import last_evidence
+from memtend.store.cache import Cache
+from memtend.store.code import Code
+from memtend.store.document import Document
+
+_MOST_REMEMBERED = 200_000
+
+
+def search_history(
+    claims: Mapping[Document, Mapping[Claim, Sequence[Span]]], code: Code, timing: Timing, cache: Cache | None
+) -> dict[Claim, Evidence]:
+    """What `last_evidence` finds in all that the code has lost since the notes were written."""
+    name, tip = "searched", code.history.tip or ""
+    # For a claim of a note: the commit up to which was searched, and the file that had lost it, if any.
+    searched: dict[str, list[str]] = json.loads((cache and cache.whole(name)) or "{}")
+    keys = {_key(note, claim): (note, claim) for note, found in claims.items() for claim in found}
+    since = {commit: code.history.after(commit) for commit in {searched[key][0] for key in keys if key in searched}}
+    new = [pair for key, pair in keys.items() if key not in searched or since[searched[key][0]] is None]
+    sayings = ((note, note.text[slice(*place)]) for note, claim in new for place in claims[note][claim][:5])
+    unread = {step.number for steps in (timing.steps_since(sayings), *since.values()) for step in steps or ()}
+    paths = {searched[key][1] for key in keys if key in searched}
+
+    losses = code.lost_lines(timing.steps, lambda step, path: step.number in unread or path in paths)
+    found = last_evidence({claim for _, claim in keys.values()}, losses, code) if keys else {}
+
+    now = {key: [tip, found[claim].path if claim in found else ""] for key, (_, claim) in keys.items()}
+    if cache and code.is_whole and any(searched.get(key) != value for key, value in now.items()):
+        cache.replace(name, json.dumps((searched if len(searched) < _MOST_REMEMBERED else {}) | now).encode())
+    return found
+
+
+def _key(note: Document, claim: Claim) -> str:
+    return hashlib.sha256(f"{note.path} {claim!r}".encode(errors="replace")).hexdigest()[:16]
