@@ -22,19 +22,20 @@ def search_history(
 ) -> dict[Claim, Evidence]:
     """What `last_evidence` finds in all that the code has lost since the notes were written."""
     name, tip = "searched", code.history.tip or ""
-    # For a claim of a note: the commit up to which was searched, and the file that had lost it, if any.
+    # For a claim of a note: the commit up to which was searched, then any commit and file that lost it.
     searched: dict[str, list[str]] = json.loads((cache and cache.whole(name)) or "{}")
     keys = {_key(note, claim): (note, claim) for note, found in claims.items() for claim in found}
     since = {commit: code.history.after(commit) for commit in {searched[key][0] for key in keys if key in searched}}
     new = [pair for key, pair in keys.items() if key not in searched or since[searched[key][0]] is None]
     sayings = ((note, note.text[slice(*place)]) for note, claim in new for place in claims[note][claim][:5])
     unread = {step.number for steps in (timing.steps_since(sayings), *since.values()) for step in steps or ()}
-    paths = {searched[key][1] for key in keys if key in searched}
+    known = {tuple(searched[key][1:]) for key in keys if key in searched}
 
-    losses = code.lost_lines(timing.steps, lambda step, path: step.number in unread or path in paths)
+    losses = code.lost_lines(timing.steps, lambda step, path: step.number in unread or (step.commit, path) in known)
     found = last_evidence({claim for _, claim in keys.values()}, losses, code) if keys else {}
 
-    now = {key: [tip, found[claim].path if claim in found else ""] for key, (_, claim) in keys.items()}
+    where = {claim: [evidence.step.commit, evidence.path] for claim, evidence in found.items()}
+    now = {key: [tip, *where.get(claim, ())] for key, (_, claim) in keys.items()}
     if cache and code.is_whole and any(searched.get(key) != value for key, value in now.items()):
         cache.replace(name, json.dumps((searched if len(searched) < _MOST_REMEMBERED else {}) | now).encode())
     return found
