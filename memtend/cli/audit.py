@@ -24,11 +24,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_format(parser, "html", help="html: one self-contained page")
     parser.add_argument("--all", action="store_true", help="list every error and warning, without folding")
     options.add_today(parser)
+    options.add_code(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     today = options.today(args)
-    places = places_of(args.paths)
+    places = places_of(args.paths, args.code)
     judged = (judge_files(of_work_tree(place), today, paths=paths) for place, paths in places.items())
     with progress_shown():
         outcomes = [outcome for outcome in judged if outcome.snapshot.stores and outcome.touches_store]

@@ -19,10 +19,11 @@ from memtend.report.text import grouped
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_today(parser)
+    options.add_code(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    place = place_of()
+    place = place_of(code=args.code)
     snapshot = of_work_tree(place)
     snapshot.require_stores()
     blocking = [finding for finding in find(snapshot, options.today(args)) if finding.blocking]

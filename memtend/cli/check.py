@@ -43,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_format(parser, "sarif", "github")
     parser.add_argument("--all", action="store_true", help="list every finding, without folding")
     options.add_today(parser)
+    options.add_code(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -51,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
     if args.history and (args.fix or set(args.check or ()) - {"credentials"}):
         raise MemtendError("--history looks for credentials alone, so it goes with neither --fix nor another --check")
     with progress_shown():
-        judged = [_judge(place, paths, args) for place, paths in places_of(args.paths).items()]
+        judged = [_judge(place, paths, args) for place, paths in places_of(args.paths, args.code).items()]
     outcomes = [outcome for outcome in judged if outcome.found_store]
     if not outcomes:
         raise NoStoreError(", ".join(args.paths) or judged[0].snapshot.place.root)

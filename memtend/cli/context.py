@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 
+from memtend.cli import options
 from memtend.gate.place import place_of
 from memtend.gate.snapshot import of_work_tree
 from memtend.recall.context import context_lines, usual_budget
@@ -18,10 +19,11 @@ from memtend.report.terminal import plain, show
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--budget", type=int, metavar="BYTES", help="default: the layout's limit for an index")
     parser.add_argument("--store", metavar="FOLDER", help="only this one of the project's stores")
+    options.add_code(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    stores = open_scopes(of_work_tree(place_of()), store=args.store)
+    stores = open_scopes(of_work_tree(place_of(code=args.code)), store=args.store)
     budget = usual_budget(stores) if args.budget is None else args.budget
     show(context_lines(stores, budget, lambda line: plain(runnable(line))))
     return 0

@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--limit", type=int, default=5, metavar="N", help="show at most N results (default: 5)")
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
     options.add_today(parser)
+    options.add_code(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -43,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
         raise MemtendError("the question is empty; give a few words to look for")
     if args.limit < 1:
         raise MemtendError(f"--limit: {args.limit} results would show nothing; give 1 or more")
-    found = answer(question, _scopes(args.repo, args.scope), options.today(args), args.limit)
+    found = answer(question, _scopes(args.repo, args.scope, args.code), options.today(args), args.limit)
     if args.json:
         print(json_format.dumps(answer_record(found)))
     else:
@@ -51,12 +52,12 @@ def run(args: argparse.Namespace) -> int:
     return 0 if found.results else 1
 
 
-def _scopes(repos: Sequence[str], only: str | None) -> list[Scope]:
+def _scopes(repos: Sequence[str], only: str | None, code: Path | None) -> list[Scope]:
     """A repo that was named must have a store, or "nothing matches" would be said of a place never searched."""
     scopes: dict[Path, Sequence[Scope]] = {}
     personal: Sequence[Scope] = []
     for path in repos or ["."]:
-        snapshots = [of_work_tree(place) for place in places_of([path] if repos else [])]
+        snapshots = [of_work_tree(place) for place in places_of([path] if repos else [], code)]
         personal = personal or personal_scopes(snapshots[0])
         if not any(snapshot.stores for snapshot in snapshots) and (repos or not personal):
             raise NoStoreError(path if repos else snapshots[0].place.root)

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from memtend.cli import options
 from memtend.errors import MemtendError
+from memtend.gate import claude_memory
 from memtend.gate.place import Place, place_of
 from memtend.gate.snapshot import of_work_tree
-from memtend.recall import claude_memory
 from memtend.recall.importing import import_folder
 from memtend.recall.scopes import project_target
 from memtend.report import json_format

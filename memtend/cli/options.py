@@ -5,12 +5,17 @@ from __future__ import annotations
 import argparse
 import os
 from datetime import UTC, date, datetime
+from pathlib import Path
 
 from memtend.errors import MemtendError
 
 
 def add_today(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--today", metavar="YYYY-MM-DD", help="judge as of this day (default: today in UTC)")
+
+
+def add_code(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--code", type=Path, metavar="PATH", help="the repo that the notes are about, if it is another")
 
 
 def add_format(parser: argparse.ArgumentParser, *formats: str, help: str | None = None) -> None:

@@ -37,13 +37,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     action.add_argument("--dismissed", action="store_true", help="list the dismissed entries and their reasons")
     parser.add_argument("--reason", help="why the entry is dismissed")
     options.add_today(parser)
+    options.add_code(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     for rule in args.rule or ():
         if rule not in all_rules():
             raise MemtendError(f"unknown rule `{rule}`; {suggestion(rule, all_rules())}")
-    snapshot = of_work_tree(place_of())
+    snapshot = of_work_tree(place_of(code=args.code))
     snapshot.require_stores()
     queue = build_queue(snapshot, find(snapshot, options.today(args)))
     if args.dismiss or args.restore:

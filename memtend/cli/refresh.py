@@ -18,8 +18,9 @@ from memtend.report.terminal import show
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--commit", action="store_true", help="commit the index alone, mended for what is committed")
     options.add_today(parser)
+    options.add_code(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    show(refresh_lines(refresh(place_of(), options.today(args), commit=args.commit)))
+    show(refresh_lines(refresh(place_of(code=args.code), options.today(args), commit=args.commit)))
     return 0

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 
+from memtend.cli import options
 from memtend.errors import MemtendError
 from memtend.gate.config import suggestion
 from memtend.gate.place import place_of
@@ -19,10 +20,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME")
     parser.add_argument("--scope", choices=SCOPES, help="look only in this scope")
     parser.add_argument("--store", metavar="FOLDER", help="look only in this one of the project's stores")
+    options.add_code(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    stores = open_scopes(of_work_tree(place_of()), args.scope or ("project" if args.store else None), args.store)
+    stores = open_scopes(
+        of_work_tree(place_of(code=args.code)), args.scope or ("project" if args.store else None), args.store
+    )
     found = [(one, topic) for one in stores for topic in topics_named(one.store, args.name)]
     if not found:
         stems = [topic.stem for one in stores for topic in one.store.topics]

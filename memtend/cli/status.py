@@ -16,10 +16,11 @@ from memtend.report.terminal import show
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
     options.add_today(parser)
+    options.add_code(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    snapshot = of_work_tree(place_of())
+    snapshot = of_work_tree(place_of(code=args.code))
     healths = [health_of(snapshot, store, options.today(args)) for store in snapshot.require_stores()]
     if args.json:
         print(json_format.dumps({"version": json_format.VERSION, "stores": list(map(health_record, healths))}))

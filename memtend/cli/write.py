@@ -31,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--type", default="", help="for a new topic, such as feedback or reference (default: project)")
     parser.add_argument("--json", action="store_true", help="print the outcome as JSON")
     options.add_today(parser)
+    options.add_code(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -41,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     request = Request(
         args.name, args.fact, args.description, args.scope, args.store, args.separate, until, args.source, args.type
     )
-    written = write(place_of(), request, today)
+    written = write(place_of(code=args.code), request, today)
     if args.json:
         print(json_format.dumps(written_record(written)))
     else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from memtend.errors import MemtendError
@@ -19,6 +19,8 @@ _DEEPEST_TOPIC = 3
 class Place:
     root: Path
     repo: Repo | None
+    code: Path | None = None
+    """The repo that the notes are about, if the command line names one."""
 
     def work_tree(self) -> DiskTree:
         if self.repo and self.repo.bare:
@@ -39,14 +41,14 @@ class Place:
         return "" if full == self.root else full.relative_to(self.root).as_posix()
 
 
-def place_of(folder: Path | None = None) -> Place:
+def place_of(folder: Path | None = None, code: Path | None = None) -> Place:
     """The repo that holds the folder (by default the current one), or else the folder itself."""
     folder = (folder or Path.cwd()).resolve()
     repo = find_repo(folder)
-    return Place(repo.root, repo) if repo else _plain(folder)
+    return replace(Place(repo.root, repo) if repo else _plain(folder), code=code)
 
 
-def places_of(paths: Sequence[str]) -> dict[Place, list[str]]:
+def places_of(paths: Sequence[str], code: Path | None = None) -> dict[Place, list[str]]:
     """Each place that the paths lie in, with the paths from its root. No path means all of the current one."""
     found: dict[Place, list[str]] = {}
     by_folder: dict[Path, Place] = {}
@@ -63,7 +65,7 @@ def places_of(paths: Sequence[str]) -> dict[Place, list[str]]:
             found |= {inner: [""] for inner in side_by_side}
         else:
             found.setdefault(place, []).append(place.relative(path) if paths else "")
-    return found
+    return {replace(place, code=code): inside for place, inside in found.items()}
 
 
 def _plain(folder: Path) -> Place:

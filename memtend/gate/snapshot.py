@@ -15,6 +15,7 @@ from memtend.checks.credentials import screen_for
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE
 from memtend.gate.brigade_config import configured
+from memtend.gate.code_repos import CodeRepos
 from memtend.gate.config import CONFIG, SECRETS_BASELINE, read_settings
 from memtend.gate.place import Place
 from memtend.store.ages import Ages
@@ -45,6 +46,7 @@ class Snapshot:
     tree: Tree
     settings: Settings
     shelf: Shelf
+    code_repos: CodeRepos
     commit: str | None = None
     known_sites: Sequence[Site] = ()
     """Stores of the other side of a change, which this tree may no longer reveal by itself."""
@@ -68,7 +70,7 @@ class Snapshot:
         return Ages(self.place.repo, [store.root for store in self.stores], self.commit)
 
     def code_of(self, store: Store) -> Code:
-        return self.own_code
+        return self.code_repos.of(store) or self.own_code
 
     @cached_property
     def own_code(self) -> Code:
@@ -123,7 +125,7 @@ def _local_config(place: Place) -> Tree:
 
 def _open(place: Place, tree: Tree, settings: Settings, commit: str | None = None) -> Snapshot:
     cache = _cache(place, settings) if isinstance(tree, GitTree) else None
-    return Snapshot(place, tree, settings, Shelf(screen_for(settings), cache), commit)
+    return Snapshot(place, tree, settings, Shelf(screen_for(settings), cache), CodeRepos(place), commit)
 
 
 def _cache(place: Place, settings: Settings) -> Cache | None:

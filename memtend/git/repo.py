@@ -80,6 +80,11 @@ class Repo:
         gone |= {row[2:] for row in rows if row[0] == "S" and not os.path.lexists(self.root / row[2:])}
         return {row[2:]: row[0] != "?" for row in rows if row[2:] not in gone and not row.endswith("/")}
 
+    def outside_checkout(self) -> list[str]:
+        """The tracked files that a sparse checkout leaves off the disk."""
+        rows = split_nul(self.run("ls-files", "-z", "-t", "--cached"))
+        return [row[2:] for row in rows if row[0] == "S" and not os.path.lexists(self.root / row[2:])]
+
     def changed_paths(self, old: str | None = None, *, staged: bool = False) -> set[str]:
         """Tracked paths that differ between the work tree (or the staged tree) and `old` (or the index)."""
         sides = [*(["--cached"] if staged else []), *([old] if old else [])]
@@ -105,6 +110,15 @@ class Repo:
     def config(self, key: str) -> str | None:
         return os.fsdecode(self.run("config", "--get", key, ok=(0, 1))).strip() or None
 
+    def own_config(self, keys: str) -> dict[str, str]:
+        """The keys that match a pattern in this clone's own file. An included file may be a tracked one."""
+        rows = split_nul(self.run("config", "--local", "--no-includes", "-z", "--get-regexp", keys, ok=(0, 1)))
+        return {key: value for key, _, value in (row.partition("\n") for row in rows)}
+
+    def keep_apart(self) -> None:
+        """From now on git is run here without the variables of a hook, which are about another repo."""
+        runner.other_repos.add(self.root)
+
     def set_config(self, key: str, value: str) -> None:
         self.run("config", "--local", "--", key, value)
 
@@ -113,11 +127,16 @@ _NO_LITERAL_PATHS = {"GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses the s
 _EMPTY_BLOBS = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # SHA-1 and SHA-256 repositories
 
 
-def find_repo(folder: Path) -> Repo | None:
+def find_other_repo(folder: Path) -> Repo | None:
+    """As `find_repo`, whichever repo's hook is running."""
+    return find_repo(folder, runner.OUTSIDE_THE_HOOK)
+
+
+def find_repo(folder: Path, env: Mapping[str, str] | None = None) -> Repo | None:
     """The repository that holds `folder`, or None outside git."""
     flags = ["--is-bare-repository", "--is-shallow-repository", "--absolute-git-dir", "--git-common-dir"]
     try:
-        lines = os.fsdecode(runner.run(folder, "rev-parse", *flags, "--show-cdup")).split("\n")
+        lines = os.fsdecode(runner.run(folder, "rev-parse", *flags, "--show-cdup", env=env)).split("\n")
     except GitMissingError:
         return None
     except GitError as error:

@@ -13,6 +13,14 @@ from memtend.errors import MemtendError
 # A path is never a pattern, a read takes no lock, and a partial clone never reaches for the network.
 # Messages are in English, since some are told apart by their words.
 _ENVIRONMENT = {"GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
+# What `git rev-parse --local-env-vars` lists, less the user's `-c` settings, which git too passes on to a submodule.
+_OF_ONE_REPO = """GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_COMMON_DIR GIT_CONFIG GIT_DIR GIT_GRAFT_FILE
+    GIT_IMPLICIT_WORK_TREE GIT_INDEX_FILE GIT_INTERNAL_SUPER_PREFIX GIT_NO_REPLACE_OBJECTS GIT_OBJECT_DIRECTORY
+    GIT_PREFIX GIT_REPLACE_REF_BASE GIT_SHALLOW_FILE GIT_WORK_TREE"""
+OUTSIDE_THE_HOOK: Mapping[str, str] = dict.fromkeys(_OF_ONE_REPO.split(), "")
+"""As `env`, it drops the variables by which git points a hook at its repo."""
+other_repos: set[Path] = set()
+"""The roots of repos that those variables never describe."""
 
 
 class GitError(MemtendError):
@@ -25,7 +33,11 @@ class GitMissingError(GitError):
 
 def start(folder: Path, args: Sequence[str], env: Mapping[str, str] | None = None) -> subprocess.Popen[bytes]:
     """Start git with three pipes. Not through GitPython, whose import alone would double the time of a hook."""
-    pipe, environment = subprocess.PIPE, {**os.environ, **_ENVIRONMENT, **(env or {})}
+    own = {**_ENVIRONMENT, **(OUTSIDE_THE_HOOK if folder in other_repos else {}), **(env or {})}
+    environment = {
+        name: value for name, value in {**os.environ, **own}.items() if value or name not in OUTSIDE_THE_HOOK
+    }
+    pipe = subprocess.PIPE
     try:
         return subprocess.Popen([_program(), *args], cwd=folder, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
     except OSError as error:

@@ -9,11 +9,11 @@ from datetime import date
 from pathlib import Path
 
 from memtend.errors import MemtendError
+from memtend.gate import claude_memory
+from memtend.gate.claude_memory import PROJECT_MARK, folder_name
 from memtend.gate.place import Place, place_of
 from memtend.gate.snapshot import of_work_tree
 from memtend.install.doctor import Clone, Probe, Problem
-from memtend.recall import claude_memory
-from memtend.recall.claude_memory import PROJECT_MARK, folder_name
 from memtend.recall.importing import Imported, plan_import
 from memtend.recall.scopes import Target, project_stores, project_target
 

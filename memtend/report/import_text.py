@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from memtend.recall.claude_memory import PROJECT_MARK
+from memtend.gate.claude_memory import PROJECT_MARK
 from memtend.recall.importing import STATUSES, Imported
 from memtend.recall.scopes import shown_path
 from memtend.recall.survey import Piece
