@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memtend.checks.code_drift.drift import Drift
+from memtend.checks.code_drift.own_checks import FAILED_CHECK, failed_checks
 from memtend.checks.context import Context
 from memtend.checks.rule import Finding, Proof, Rule, excerpt
 from memtend.store.model import Store
@@ -63,13 +64,14 @@ MAYBE_DRIFTED = Rule(
     good={"retries.md": "- `MAX_RETRIES` is 3.\n", "upload.py": "MAX_RETRIES = 3\n"},
     announced=True,
 )
-RULES = (MISSING_PATH, MISSING_NAME, MISSING_COMMAND, MAYBE_DRIFTED)
+RULES = (MISSING_PATH, MISSING_NAME, MISSING_COMMAND, MAYBE_DRIFTED, FAILED_CHECK)
 _BY_ID = {rule.id: rule for rule in RULES}
 
 
 def check(store: Store, context: Context) -> Iterator[Finding]:
     from memtend.checks.code_drift.finder import drifts
 
+    yield from failed_checks(store, context)
     for drift in drifts(store, context):
         rule, lines = _BY_ID[drift.rule], drift.lines
         cited = excerpt(drift.cited, 160) if rule is MISSING_PATH else f"`{excerpt(drift.cited)}`"

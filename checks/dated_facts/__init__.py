@@ -9,6 +9,8 @@ from memtend.checks.dated_facts.evidence import Evidence
 from memtend.checks.dated_facts.judgement import judge, sieves
 from memtend.checks.dated_facts.passages import Passage, passages
 from memtend.checks.rule import Finding, Rule, excerpt
+from memtend.store.check_results import vouches_for
+from memtend.store.check_tails import without_checks
 from memtend.store.model import Store
 
 PINNED = Rule(
@@ -17,7 +19,7 @@ PINNED = Rule(
     summary="A snapshot written as a fact, such as a tally, a newest version or unfinished work",
     why="Ordinary progress makes it wrong, and the next agent reads it as present truth.",
     action="Write what stays true, or how to look the answer up. To keep it as it is, add `[until: YYYY-MM-DD]`.",
-    acceptance="The block will still be true in six months, or declares when it expires.",
+    acceptance="The block will still be true in six months, declares when it expires, or has a check that holds.",
     bad={"schema.md": "- The highest migration is 0087.\n"},
     good={"schema.md": "- Migrations are numbered in order: `ls db/migrations` shows the highest.\n"},
     blocks=True,
@@ -67,7 +69,9 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
     for note in context.judged([*store.indexes, *store.topics]):
         for passage in passages(store, note, cues):
             expires = note.expiry is not None and _heeds_topic_expiry(store)
-            if verdict := judge(passage, context.today, topic_expires=expires):
+            expires = expires or vouches_for(passage.block, note, store, context.code_of(store))
+            said = passage._replace(text=without_checks(passage.text, keep_keys=True))
+            if verdict := judge(said, context.today, topic_expires=expires):
                 rule, evidence = _BY_ID[verdict.rule], verdict.evidence
                 yield rule.finding(
                     note.path,
@@ -106,5 +110,6 @@ def _hint(rule: Rule, store: Store, passage: Passage) -> str:
     where = "the row, or to the line that introduces the table" if passage.block.kind == "row" else "the block"
     return (
         f"{lasting} To keep it for a while, add `[until: YYYY-MM-DD]` to {where}{whole}. "
+        'If the code shows it, add `[check: PATH has "TEXT"]` (or `lacks`, `exists`, `is absent`). '
         "If it does last, add `<!-- memtend: ignore pinned -->`."
     )

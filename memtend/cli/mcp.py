@@ -13,6 +13,7 @@ from memtend.errors import MemtendError
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--repo", default=".", metavar="PATH", help="the repo to serve (default: this one)")
     options.add_today(parser)
+    options.add_code(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -23,6 +24,7 @@ def run(args: argparse.Namespace) -> int:
     except ImportError as error:
         raise MemtendError(f"the installed MCP SDK does not fit ({error}); run `pip install 'mcp>=2.4,<3'`") from None
     options.today(args)
+    code = args.code and args.code.absolute()
     os.chdir(args.repo)
-    server(lambda: options.today(args)).run("stdio")
+    server(lambda: options.today(args), code).run("stdio")
     return 0

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
+from pathlib import Path
 from typing import Annotated, Any
 
 from mcp.server import MCPServer
@@ -35,6 +36,10 @@ _REMEMBER = (
     "Call this when you have learned something that a later session would otherwise have to work out again, and "
     "that will still be true next month. Call `recall` first, and extend a topic that covers the subject. "
     "A credential, a weak description and a second topic on the same ground are refused."
+)
+_CHECK = (
+    'What in the code bears the facts out: `PATH has "TEXT"`, `PATH lacks "TEXT"`, `PATH exists` or `PATH is absent`. '
+    "PATH starts at the repo root and may be a glob. It must hold now, and a change that breaks it is blocked"
 )
 _QUEUE = (
     "Call this when asked to clean up or review memory. It lists what is stale, expired, duplicated or broken, "
@@ -71,7 +76,7 @@ def _text(lines: Iterable[str]) -> str:
     return "\n".join(lines)
 
 
-def server(today: Callable[[], date]) -> MCPServer[Any]:
+def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any]:
     served = _Server("memtend", version=__version__, log_level="WARNING")
 
     @served.tool(description=_RECALL, annotations=_READS, structured_output=False)
@@ -80,7 +85,7 @@ def server(today: Callable[[], date]) -> MCPServer[Any]:
         limit: Annotated[int, Field(ge=1, le=50)] = 5,
     ) -> str:
         with _serving():
-            project = of_work_tree(place_of())
+            project = of_work_tree(place_of(code=code))
             scopes = [*own_scopes(project), *personal_scopes(project)]
             return _text(answer_lines(answer(question, scopes, today(), limit)))
 
@@ -98,10 +103,13 @@ def server(today: Callable[[], date]) -> MCPServer[Any]:
         until: Annotated[date | None, Field(description="The last day on which the facts can be trusted")] = None,
         separate: Annotated[bool, Field(description="The topic named in a refusal is on another subject")] = False,
         store: Annotated[str, Field(description="Which store's folder, where the project has several")] = "",
+        check: Annotated[str, Field(description=_CHECK)] = "",
     ) -> str:
         with _serving():
-            request = Request(name, facts, description, scope, store or None, separate, until, source)
-            written = write(place_of(), request, today())
+            request = Request(
+                name, facts, description, scope, store or None, separate, until, source, checks=[check] if check else []
+            )
+            written = write(place_of(code=code), request, today())
             text = _text(written_lines(written))
         if written.outcome == "refused":
             raise ToolError(text)
@@ -110,7 +118,7 @@ def server(today: Callable[[], date]) -> MCPServer[Any]:
     @served.tool(description=_QUEUE, annotations=_READS, structured_output=False)
     def queue(limit: Annotated[int, Field(ge=1)] = 10) -> str:
         with _serving():
-            snapshot = of_work_tree(place_of())
+            snapshot = of_work_tree(place_of(code=code))
             snapshot.require_stores()
             entries = build_queue(snapshot, find(snapshot, today())).entries
             rest = [f"\n{len(entries) - limit:,} more; raise `limit` to see them."] if entries[limit:] else []

@@ -1,7 +1,7 @@
 """Add facts to a topic, or start one, in the store's own layout. The index is kept up to date.
 
 A credential, a weak description and a second topic on the same ground are refused (exit 1), and nothing is written.
-A fact that is true only for now is written and reported: give it --until.
+A fact that is true only for now is written and reported: give it --until, or a --check that the code passes.
 """
 
 from __future__ import annotations
@@ -27,6 +27,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--store", metavar="FOLDER", help="which store, where the project has several")
     parser.add_argument("--separate", action="store_true", help="record that a look-alike is another subject")
     parser.add_argument("--until", metavar="YYYY-MM-DD", help="the last day on which the facts can be trusted")
+    parser.add_argument(
+        "--check",
+        action="append",
+        default=[],
+        metavar="TEST",
+        help='what bears the facts out: PATH has "TEXT", PATH lacks "TEXT", PATH exists or PATH is absent',
+    )
     parser.add_argument("--source", default="", metavar="TEXT", help="a path, URL or command that shows it")
     parser.add_argument("--type", default="", help="for a new topic, such as feedback or reference (default: project)")
     parser.add_argument("--json", action="store_true", help="print the outcome as JSON")
@@ -40,7 +47,16 @@ def run(args: argparse.Namespace) -> int:
     except MemtendError as error:
         raise MemtendError(masked(str(error))) from None
     request = Request(
-        args.name, args.fact, args.description, args.scope, args.store, args.separate, until, args.source, args.type
+        args.name,
+        args.fact,
+        args.description,
+        args.scope,
+        args.store,
+        args.separate,
+        until,
+        args.source,
+        args.type,
+        args.check,
     )
     written = write(place_of(code=args.code), request, today)
     if args.json:

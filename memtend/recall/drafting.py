@@ -15,6 +15,7 @@ from memtend.recall.scopes import refuse_unseen
 from memtend.recall.screening import draft as drafted
 from memtend.recall.shape import IGNORE_DUPLICATE, NewTopic, headers_are_rare, topic_text
 from memtend.store.blocks import Block
+from memtend.store.check_tails import checks_in
 from memtend.store.document import Document
 from memtend.store.markdown import read_body
 from memtend.store.model import Store
@@ -52,6 +53,8 @@ class Draft:
     separate_from: Sequence[str] = ()
     is_record: bool = False
     """It is new, and named like a log."""
+    rechecked: int = 0
+    """The facts that it holds already, and that get a `[check: …]`."""
 
 
 def draft_of(before: Snapshot, store: Store, wording: Wording) -> Draft:
@@ -96,13 +99,18 @@ def _extended(store: Store, topic: Document, wording: Wording, facts: dict[tuple
             extend.with_expiry(topic, held[key], until) for key in facts if key in held and held[key].until != until
         ]
     redated = len(edits)
+    for block in (held[key] for key in facts if key in held):
+        attached = {check.written.replace("\\|", "|") for check in checks_in(topic, block)}
+        if checks := [check for check in provenance.checks if check.replace("\\|", "|") not in attached]:
+            edits.append(extend.with_checks(topic, block, checks))
+    rechecked = len(edits) - redated
     if new and within(topic.path, store.root) == layout.shape.section_of:
         edits.append(extend.in_section(topic, names.title_of(wording.name), new, layout, provenance))
     elif new:
         edits.append(extend.at_end(topic, new, layout, provenance))
     kept = wording.description not in ("", topic.outline.description)
     files = {topic.path: _checked(topic, edits, len(new))} if edits else {}
-    return Draft(topic.path, files, False, len(new), len(facts) - len(new), redated, kept)
+    return Draft(topic.path, files, False, len(new), len(facts) - len(new), redated, kept, rechecked=rechecked)
 
 
 def _checked(topic: Document, edits: Sequence[Edit], added: int) -> bytes:

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from memtend.recall.facts import Provenance, row, tail
+from memtend.recall.facts import Provenance, check_tails, row, tail
 from memtend.store.blocks import Block
+from memtend.store.check_tails import without_checks
 from memtend.store.document import Document
 from memtend.store.layouts import Layout
 from memtend.store.resolver import name_key
@@ -91,9 +92,19 @@ def _after(note: Document, line: int, text: str) -> Edit:
 def with_expiry(note: Document, block: Block, until: date) -> Edit:
     """Move a fact's `[until: …]` date, or give it one."""
     start, end = note.source.span(block.line, block.end_line)
-    if found := _UNTIL.search(note.text, start, end):
-        return Edit(*found.span(1), str(until))
+    if found := _UNTIL.search(without_checks(note.text[start:end], keep_keys=True)):
+        return Edit(start + found.start(1), start + found.end(1), str(until))
+    return _appended(note, block, f" [until: {until}]")
+
+
+def with_checks(note: Document, block: Block, checks: Sequence[str]) -> Edit:
+    tails = check_tails(checks)
+    return _appended(note, block, _CELL_END.sub(r"\\|", tails) if block.kind == "row" else tails)
+
+
+def _appended(note: Document, block: Block, text: str) -> Edit:
+    start, end = note.source.span(block.line, block.end_line)
     if block.kind == "row" and (cell_end := _CELL_END.search(note.text, start + 1, end)):
         end = cell_end.start()
     offset = start + len(note.text[start:end].rstrip())
-    return Edit(offset, offset, f" [until: {until}]")
+    return Edit(offset, offset, text)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from memtend.errors import MemtendError
 from memtend.store.blocks import Block
+from memtend.store.check_tails import without_checks
 from memtend.store.layouts import Layout
 
 _BULLET = re.compile(r"[-*+][ \t]+")
@@ -16,13 +17,14 @@ _BULLET = re.compile(r"[-*+][ \t]+")
 _OPENS_A_BLOCK = re.compile(
     r"#{1,6}(?: |$)|`{3,}[^`]*$|~~~|[-*_][-*_ ]*$|[-*+] |>|<[!?/A-Za-z](?![\w+.-]+:)|\[[^\]]*\]:"
 )
-_PROVENANCE = re.compile(r"\[(?:source|added|until):[^\[\]]*\]", re.IGNORECASE)
+_PROVENANCE = re.compile(r"\[(?:source|added|until|check):[^\[\]]*\]", re.IGNORECASE)
 
 
 class Provenance(NamedTuple):
     today: date
     source: str = ""
     until: date | None = None
+    checks: Sequence[str] = ()
 
 
 def one_line(text: str, label: str) -> str:
@@ -42,11 +44,15 @@ def fact_text(text: str) -> str:
 
 
 def tail(layout: Layout, provenance: Provenance) -> str:
-    """` [source: …; added: …; until: …]`, or nothing."""
+    """` [source: …; added: …; until: …] [check: …]`, or nothing."""
     source = re.sub(r"[;\[\]`]", lambda match: f"%{ord(match[0]):02X}", provenance.source)
     pairs = {"source": source, **dict.fromkeys(layout.dated_tails, provenance.today), "until": provenance.until}
     filled = "; ".join(f"{key}: {value}" for key, value in pairs.items() if value)
-    return f" [{filled}]" if filled else ""
+    return (f" [{filled}]" if filled else "") + check_tails(provenance.checks)
+
+
+def check_tails(checks: Sequence[str]) -> str:
+    return "".join(f" [check: {check}]" for check in checks)
 
 
 def row(fact: str, columns: Sequence[str], layout: Layout, provenance: Provenance) -> str:
@@ -64,5 +70,5 @@ def row(fact: str, columns: Sequence[str], layout: Layout, provenance: Provenanc
 
 def fact_key(block: Block) -> tuple[str, ...]:
     """The same whatever the wrapping, emphasis, provenance, first capital and full stop. `-v` is still not `-V`."""
-    words = " ".join(_PROVENANCE.sub(" ", block.text).split()).rstrip(" .。")
+    words = " ".join(_PROVENANCE.sub(" ", without_checks(block.text, keep_keys=True)).split()).rstrip(" .。")
     return words[:1].lower() + words[1:], *(link.target for link in block.links if link.kind == "markdown")

@@ -9,6 +9,7 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from memtend.care.writer import locked
+from memtend.checks.code_drift.own_checks import FAILED_CHECK
 from memtend.checks.credentials import CREDENTIAL
 from memtend.checks.duplicate_topic.rules import DUPLICATE_TOPIC
 from memtend.checks.index_rot import INDEX_OVER_BUDGET
@@ -25,6 +26,8 @@ from memtend.recall.facts import Provenance, fact_text, one_line
 from memtend.recall.saving import save
 from memtend.recall.scopes import ScopeName, Target
 from memtend.recall.screening import credentials_in, masked
+from memtend.store.check_results import result_of
+from memtend.store.check_tails import FORMS, parse
 from memtend.store.model import Store
 
 # These would block the commit too, but the fact is worth more on disk than in a lost turn: it is mended in place.
@@ -44,6 +47,7 @@ class Request:
     until: date | None = None
     source: str = ""
     type: str = ""
+    checks: Sequence[str] = ()
 
 
 class Refusal(NamedTuple):
@@ -80,6 +84,7 @@ def _leaks(project: Snapshot, request: Request) -> Iterator[Refusal]:
     texts = {"the name": request.name, "the description": request.description, "the source": request.source}
     texts |= {"the store": request.store or "", "the type": request.type}
     texts |= {f"fact {number}": fact for number, fact in enumerate(request.facts, 1)}
+    texts |= {f"check {number}": check for number, check in enumerate(request.checks, 1)}
     # A fact that lost its quotes in the shell arrives as single words.
     loose = {"the text of the facts": " ".join(fact for fact in request.facts if " " not in fact)}
     for label, finding in credentials_in(texts, project.settings) or credentials_in(loose, project.settings):
@@ -95,7 +100,7 @@ def _write(project: Snapshot, request: Request, today: date) -> Written:
         name=one_line(request.name, "the name"),
         description=one_line(request.description, "--description"),
         facts=[fact_text(fact) for fact in request.facts],
-        provenance=Provenance(today, one_line(request.source, "--source"), request.until),
+        provenance=Provenance(today, one_line(request.source, "--source"), request.until, _checks(request)),
         type=one_line(request.type, "--type"),
     )
     if request.scope == "machine" and (reason := scopes.why_no_machine_store(project.place)):
@@ -113,6 +118,25 @@ def _write(project: Snapshot, request: Request, today: date) -> Written:
             save(target.place.root, planned.started)
             save(target.place.root, planned.draft.files)
     return planned
+
+
+def _checks(request: Request) -> list[str]:
+    if request.checks and request.scope != "project":
+        raise MemtendError(f"--check tests the project's code, so it does not go with the {request.scope} scope")
+    checks = [parse(one_line(statement, "--check")) for statement in request.checks]
+    if malformed := [check.written for check in checks if not check.verb]:
+        raise MemtendError(f"--check: “{malformed[0]}” cannot be tested; write {FORMS}")
+    return list(dict.fromkeys(check.written for check in checks))
+
+
+def _unproven(before: Snapshot, store: Store, path: str, checks: Sequence[str]) -> Iterator[Refusal]:
+    """Whatever the config says of the rule, a check starts out true."""
+    for check in checks:
+        result = result_of(parse(check), path, store, before.code_of(store))
+        if result.state != "holds":
+            fault = {"fails": "does not hold: ", "unknown": "cannot be tested: "}.get(result.state, "")
+            hint = "Look at the code again, then correct the fact or the check."
+            yield Refusal(FAILED_CHECK.id, f"the check “{check}” {fault}{result.reason}", hint)
 
 
 def _target(project: Snapshot, request: Request, name: str) -> Target:
@@ -142,6 +166,8 @@ def _plan(target: Target, wording: Wording, separate: bool) -> Written:
     if draft.is_new and (draft.is_record or not store.layout.described) and _is_weak(wording):
         message = "the description tells a reader nothing that the name does not"
         return Written("refused", [Refusal(WEAK_DESCRIPTION.id, message, _DESCRIBE)], target)
+    if unproven := list(_unproven(before, store, draft.path, wording.provenance.checks)):
+        return Written("refused", unproven, target)
     if not draft.files:
         return Written("unchanged", (), target, draft)
     look_alikes = _look_alikes(before, store, draft, today)

@@ -17,7 +17,8 @@ from memtend.report.terminal import count, paint, plain
 from memtend.report.text import finding_line
 
 _PINNED = (
-    "Write it again with `--until YYYY-MM-DD`, which dates the fact in place. "
+    "Write it again with `--until YYYY-MM-DD`, which dates the fact in place, "
+    "or with `--check 'PATH has \"TEXT\"'`, which ties it to the code. "
     "Or edit it to say what stays true, or how to look the answer up."
 )
 
@@ -66,7 +67,9 @@ def _done(draft: Draft, target: Target) -> Iterator[str]:
         yield f"Added {count(draft.added, 'fact')} to {path}."
     if draft.redated:
         yield f"Set the expiry of {count(draft.redated, 'fact')} already in {path}."
-    if repeats := draft.known - draft.redated:
+    if draft.rechecked:
+        yield f"Attached a check to {count(draft.rechecked, 'fact')} already in {path}."
+    if repeats := draft.known - max(draft.redated, draft.rechecked):
         yield f"{count(repeats, 'fact')} {'is' if repeats == 1 else 'are'} in {path} already."
     if draft.is_record:
         yield "By its name it is a log, not a topic, so it is never checked for dated facts or duplicates."

@@ -6,6 +6,7 @@ import re
 from datetime import date
 from typing import Literal, NamedTuple
 
+from memtend.store.check_tails import without_checks
 from memtend.store.fields import read_date
 
 BlockKind = Literal["paragraph", "item", "row", "heading", "code", "html"]
@@ -70,10 +71,10 @@ class Block(NamedTuple):
 
     @property
     def tail(self) -> list[tuple[str, str]]:
-        """The pairs of any `[key: value; key: value]` outside code, keys in lower case."""
+        """The pairs of any `[key: value; key: value]` outside code, keys in lower case. A check's value is blank."""
         if "[" not in self.text:
             return []
-        prose = "".join(self.text.split("`")[::2])
+        prose = "".join(without_checks(self.text, keep_keys=True).split("`")[::2])
         parts = (part.partition(":") for match in _TAIL.finditer(prose) for part in match[1].split(";"))
         return [(key.strip().lower(), value.strip()) for key, colon, value in parts if colon]
 

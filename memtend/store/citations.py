@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from memtend.store.check_tails import without_checks
 from memtend.store.document import Document
 from memtend.store.model import Store
 from memtend.store.paths import join
@@ -46,7 +47,8 @@ def citations(note: Document) -> list[Citation]:
 
 
 def _citations(note: Document) -> list[Citation]:
-    words = (Citation(match[0].rstrip(".\\").replace("\\", "/"), match.start()) for match in _paths(note.text))
+    text = without_checks(note.text)  # A check answers for its own path.
+    words = (Citation(match[0].rstrip(".\\").replace("\\", "/"), match.start()) for match in _paths(text))
     return [word for word in words if len(word.target) < 300 and ("/" in word.target or _FILE_NAME.search(word.target))]
 
 

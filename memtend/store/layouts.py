@@ -89,6 +89,8 @@ class Layout:
     """The heading of an index whose whole store must not be tracked. Loadout's, but wrong to share anywhere."""
     owns_project: bool = False
     """The store's root is also the folder of its project."""
+    lives_apart: bool = False
+    """Its stores are kept in a repo of their own, and are about the code of another."""
     boilerplate: tuple[str, ...] = ()
     """Openings of fixed notices, which are no facts."""
     shared_scope: str = ""
@@ -118,6 +120,7 @@ GENERIC = Layout("generic")
 CLAUDE_CODE = Layout("claude-code", shape=Shape(("name", "description", "metadata.type")), local_only=_CLAUDE_LOCAL)
 AGENT_MEMORY_REPO = Layout(
     "agent-memory-repo",
+    lives_apart=True,
     entry="- [[{wiki}]]",
     new_index="# Memory\n\n## Index\n",
     index_lines=None,
@@ -157,6 +160,7 @@ BRIGADE = Layout(
 )
 LOADOUT = Layout(
     "loadout",
+    lives_apart=True,
     entry="- [{stem}]({link}) - {description}",
     new_index="# Project memory index\n\nDurable facts about this project. Each line links to one topic.\n",
     sorted_index=True,

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from memtend.store.check_tails import without_checks
 from memtend.store.document import Document
 from memtend.store.layouts import Layout
 
 
 def body_text(note: Document, layout: Layout) -> str:
-    """The masked text with frontmatter, comments and the layout's fixed notices blanked. Lines keep their numbers."""
+    """The masked text with frontmatter, comments, checks and the layout's notices blanked. Lines keep their numbers."""
     start = note.header.body_start
-    body = note.text[start:]
+    body = without_checks(note.text[start:])
     if "<!--" in body:
         first, *rest = body.split("<!--")
         pieces = (piece.partition("-->") for piece in rest)

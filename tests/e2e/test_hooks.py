@@ -207,3 +207,11 @@ def test_a_repos_older_python_is_not_used_for_the_hooks(pre_commit, store):
     pre_commit.install(store, "memory-all")
     store.commit({CONFIG: store.read(CONFIG) + "default_language_version: {python: python3.6}\n"})
     assert_refused(commit(store.stage(ORPHAN)), ("memory/fonts.md", "orphan"))
+
+
+@pytest.mark.parametrize("hook", ["memory-all", "memory-code-drift"])
+def test_a_commit_of_code_alone_is_blocked_by_the_check_that_it_breaks(manager, store, hook):
+    store.commit({"app.py": "TRIES = 1\n", "memory/uploads.md": UPLOADS + '- Once. [check: app.py has "TRIES = 1"]\n'})
+    manager.install(store, hook)
+    assert_passed(commit(store.stage({"app.py": "TRIES = 1\nWAIT = 2\n"})))
+    assert_refused(commit(store.stage({"app.py": "TRIES = 3\n"})), ("memory/uploads.md", "failed-check"))

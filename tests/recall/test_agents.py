@@ -22,6 +22,7 @@ def test_the_tools_through_the_real_client(store):
         ("remember", fonts),
         ("remember", {"name": "uploads", "facts": [leaky_line()]}),
         ("remember", {"facts": [leaky_line()]}),
+        ("remember", {"name": "uploads", "facts": ["A script retries."], "check": "retry.sh exists"}),
         ("remember", fonts | {"description": "Which faces may be embedded in a PDF"}),
         ("remember", {"name": "uploads", "facts": [PINNED]}),
         ("recall", {"question": "typeface licence"}),
@@ -37,11 +38,12 @@ def test_the_tools_through_the_real_client(store):
     assert {tool.name: tool.description[:9] for tool in tools} == dict.fromkeys(
         ("recall", "remember", "queue"), "Call this"
     )
-    assert [bool(result.is_error) for result in results] == [True] * 3 + [False] * 4
+    assert [bool(result.is_error) for result in results] == [True] * 4 + [False] * 4
     expected = [
         "no description",
         "credential",
         "name: Field required",
+        "does not hold",
         "Created",
         "pinned",
         "memory/fonts.md",
