@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from memtend.checks.code_drift.drift import Span
-from memtend.store.check_tails import without_checks
 from memtend.store.code import Code
 from memtend.store.document import Document
 from memtend.store.history import Step
@@ -93,7 +92,7 @@ class Snippet(NamedTuple):
 
 
 def snippets(note: Document) -> list[Snippet]:
-    found, text = [], without_checks(note.text)
+    found = []
     spans = [(0, note.header.body_start, False)]
     spans += [(*note.source.span(block.line, block.end_line), block.kind == "code") for block in note.blocks]
     for start, end, is_code_block in spans:
@@ -101,7 +100,7 @@ def snippets(note: Document) -> list[Snippet]:
             lines = re.compile(r"\S.*").finditer(note.text, start, end)
             found += [Snippet(line[0], line.start(), False) for line in lines if len(line[0]) < LONGEST_LINE]
         else:
-            found += [Snippet(code[2], code.start(2), True) for code in _INLINE_CODE.finditer(text, start, end)]
+            found += [Snippet(code[2], code.start(2), True) for code in _INLINE_CODE.finditer(note.text, start, end)]
     return found
 
 

@@ -18,6 +18,7 @@ from memtend.checks.code_drift.searched import search_history
 from memtend.checks.code_drift.timing import Timing
 from memtend.checks.code_drift.tracing import index_words, last_evidence, still_named, true_nowhere
 from memtend.checks.context import Context
+from memtend.store.check_tails import without_checks
 from memtend.store.code import Code, Loss, is_code, words_in
 from memtend.store.document import Document
 from memtend.store.model import Store
@@ -54,10 +55,11 @@ def _without_run_time_files(found: Sequence[Drift], code: Code) -> list[Drift]:
 
 
 def _claims(note: Document) -> dict[Claim, list[Span]]:
-    code = snippets(note)
+    code, said = snippets(note), without_checks(note.text)
     found: dict[Claim, list[Span]] = {}
     for claim, span in (*cited_names(note, code), *cited_commands(note, code), *cited_details(note, code)):
-        if span not in found.setdefault(claim, []):
+        # A check answers for what it quotes.
+        if said[slice(*span)].strip() and span not in found.setdefault(claim, []):
             found[claim].append(span)
     return found
 
