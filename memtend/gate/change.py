@@ -106,7 +106,7 @@ def _marked_old(
     known = _known_in(before, pending, today, touched, change)
     old = {id(pending[position]) for position in recognised(pending, known)}
     for finding in pending:
-        is_revealed = finding.rule is not INVALID and finding.path in touched
+        is_revealed = finding.rule is not INVALID and finding.path in touched and not finding.cause
         if is_revealed and _only_dates_differ(before.document(finding.path), after.document(finding.path)):
             old.add(id(finding))
     return [replace(finding, blocking=False, status="old") if id(finding) in old else finding for finding in findings]

@@ -19,6 +19,7 @@ _OPENING = r"""(?sx)
   | \\.  |  (?P<ticks>`++) (?:.{1,2000}?(?<!`)(?P=ticks)(?!`))?  |  <!--.{0,2000}?-->  |  ~~[^~]{1,2000}~~
 """
 _KEY = rf"{_GAP}(?P<key>[A-Za-z][\w -]{{0,30}}):{_GAP}"
+_VALUE = r"(?:`[^`\n]*`|\[(?![\w -]+:)[^\[\]]*\]|[^\[\];])+"  # A source may be a link, or code.
 _END = rf"(?={_GAP}(?:;?{_GAP}\\?\]|;{_GAP}[A-Za-z][\w -]{{0,30}}:))"
 _PATH = r"""`[^`]{1,500}`|["“][^"”]{1,500}["”]|(?:[^\s;\[\]]|\[[^\s;\]]{0,100}\]\]?){1,500}"""
 _HEAD = rf"(?i)(?P<path>{_PATH})\s{_GAP}(?:(?P<search>has|lacks)\s{_GAP}|(?P<verb>exists|is\s{_GAP}absent)\.?{_END})"
@@ -116,7 +117,7 @@ def _tail(text: str, at: int) -> tuple[list[_Found], int]:
         start, is_check = pair.end(), pair["key"].strip().lower() == "check"
         rest = text[start : start + _LONGEST]
         read = _well_formed(rest) if is_check else None
-        value = re.split(r"[\[\];]", rest, maxsplit=1)[0]
+        value = plain[0] if (plain := re.match(_VALUE, rest)) else ""
         if is_check and not read and re.match(_ATTEMPT, value):
             read = OwnCheck(_one_line(value)), len(value)
         at = start + (read[1] if read else len(value))

@@ -83,6 +83,8 @@ def test_a_failure_says_why(coded, statement, reason):
     [
         (f"- A fact. {FAILS} {HAS} [check: gone.py exists]", 2),
         (f"- A fact. [source: a talk; {FAILS[1:-1]}; check: gone.py exists; added: 2026-01-01]", 2),
+        (f"- A fact. [source: [a talk](https://example.com) on `a[0]; b`; {FAILS[1:]}", 1),
+        (f"- A fact [note: write `{FAILS}` there].", 0),
         (f"- A fact. \\{FAILS[:-1]}\\]", 1),
         (f'\n> A fact. [check: {LIMITS}\n> lacks "MAX_ROWS\n> = 500"]', 1),
         (f'\n| A | B |\n|---|---|\n| x [check: {LIMITS} lacks "*b* \\| __c__"] | y |\n| x | y | {FAILS}', 2),
@@ -171,6 +173,13 @@ def test_only_the_change_that_breaks_it_is_blocked(coded, check, change, cause):
     assert coded.blocking("--since", broken) == []
 
 
+def test_a_new_review_date_does_not_excuse_the_change_that_breaks_it(coded):
+    note = f"{UPLOADS}- A fact. {HAS}\n"
+    coded.commit({NOTE: note})
+    coded.stage({NOTE: note.replace("\n---", f"\nlast_reviewed: {TODAY}\n---"), LIMITS: "MAX_ROWS = 9\n"})
+    assert coded.blocking("--staged") == [("failed-check", NOTE)]
+
+
 def test_a_note_that_brings_a_failing_check_is_blocked(coded):
     coded.append(NOTE, f"- A fact. {FAILS}\n").stage()
     assert coded.blocking("--staged") == [("failed-check", NOTE)]
@@ -180,6 +189,20 @@ def test_a_sparse_checkout_is_not_guessed_at(coded):
     coded.commit({NOTE: f"{UPLOADS}- A fact. {FAILS} [check: src exists]\n- Two. [check: db/** is absent]\n"})
     coded.git("sparse-checkout", "set", "memory")
     assert [finding["line"] for finding in coded.findings(rule="failed-check")] == [LINE + 1]
+    assert f"{LIMITS} is outside the sparse checkout" in coded.memtend("check").out
+
+
+def test_a_partial_clone_fetches_nothing(coded, tmp_path):
+    base = coded.git("rev-parse", "HEAD").strip()
+    coded.commit({NOTE: f"{UPLOADS}- A fact. {FAILS}\n"})
+    coded.git("config", "uploadpack.allowFilter", "true")
+    clone = coded.clone(tmp_path / "partial", "--filter=blob:none", "--sparse")
+    clone.git("sparse-checkout", "set", "memory")
+    clone.git("show", f"{base}:{NOTE}")
+    objects = clone.git("count-objects", "-v")
+    result = clone.memtend("check", "--since", base)
+    assert (result.code, clone.git("count-objects", "-v")) == (0, objects)
+    assert "missing from this clone" in result.out
 
 
 def test_a_blob_that_the_clone_lacks_is_no_failure(coded):
