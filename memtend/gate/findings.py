@@ -84,12 +84,21 @@ def _on_two_cores(snapshot: Snapshot, context: Context, names: Sequence[str]) ->
             note.reading()
         for note, reading in zip(notes[1::2], collect_readings(), strict=True):
             note.adopt(reading)
-    with second_core.started(lambda: _run(snapshot, context, aside, watched=False)) as collect_aside:
+
+    def run_aside() -> tuple[list[Finding], list[set[str]]]:
+        found = _run(snapshot, context, aside, watched=False)
+        return found, [snapshot.code_of(store).unknown for store in snapshot.stores]
+
+    with second_core.started(run_aside) as collect_aside:
         for note in tracked(notes, "Parsing", "files"):
             _ = note.body
         with second_core.started(lambda: _run(snapshot, theirs, shared, watched=False)) as collect_shared:
             found = _run(snapshot, context, [run for run in _runs(names) if run not in (*aside, *shared)])
-            found += _run(snapshot, ours, shared) + collect_shared() + collect_aside()
+            found += _run(snapshot, ours, shared) + collect_shared()
+        found_aside, unknowns = collect_aside()
+    found += found_aside
+    for store, unknown in zip(snapshot.stores, unknowns, strict=True):
+        snapshot.code_of(store).unknown.update(unknown)
     rules = checks.all_rules()  # Rules are compared by identity, and those of another process are copies.
     return [replace(finding, rule=rules[finding.rule.id]) for finding in found]
 

@@ -150,7 +150,7 @@ def _closing_quote(rest: str, opening: int) -> int | None:
     ends: list[int] = []
     is_open = False
     for match in re.compile(rf"\\.|(?P<next>[\[;]\s*check:)|[{marks}{rest[opening]}]").finditer(rest, opening + 1):
-        if match["next"] and ends:
+        if match["next"]:
             break
         if len(match[0]) == 1:
             if re.compile(_END).match(rest, match.end()):

@@ -26,6 +26,13 @@ def test_two_cores_find_what_one_does(rotten, monkeypatch):
     assert rotten.findings() == forked
 
 
+def test_what_the_other_process_could_not_know_is_said(store):
+    store.append("memory/uploads.md", '- One retry. [check: src/upload.py has "TRIES = 1"]\n')
+    store.commit({"src/upload.py": "", **{f"memory/archive/{n}.md": "Text.\n" for n in range(findings.LARGE)}})
+    store.git("sparse-checkout", "set", "memory")
+    assert "src/upload.py is outside the sparse checkout" in store.run("memtend", "check").out
+
+
 DYING = """
 import os
 from memtend.gate import second_core
