@@ -16,8 +16,8 @@ from pathlib import Path
 
 from memtend import checks
 from memtend.gate.findings import find
-from memtend.gate.place import Place
 from memtend.gate.snapshot import of_work_tree
+from memtend.gate.workspace import Workspace
 
 FACTOR = 3
 NOISE = 0.05
@@ -61,8 +61,8 @@ def timings(text: str, names: list[str]) -> dict[str, float]:
         memory.mkdir()
         (memory / "MEMORY.md").write_text("- [Note](note.md): why uploads retry\n", encoding="utf-8")
         (memory / "note.md").write_text(text + "\n", encoding="utf-8")
-        snapshot = of_work_tree(Place(Path(folder), None))
-        note = snapshot.shelf.document(snapshot.tree, "memory/note.md")
+        snapshot = of_work_tree(Workspace(Path(folder), None))
+        note = snapshot.loader.document(snapshot.tree, "memory/note.md")
         masking, parsing = seconds(lambda: note.text), seconds(lambda: note.blocks)
         times = {name: seconds(find, snapshot, date(2026, 1, 1), [name]) for name in names}
         return {**times, "credentials": masking + times.get("credentials", 0), "parsing": parsing}

@@ -25,11 +25,11 @@ from memtend.checks.credentials import screen_for
 from memtend.checks.rule import Finding
 from memtend.errors import MemtendError
 from memtend.gate.modes import judge_commit
-from memtend.gate.place import place_of
 from memtend.gate.snapshot import Snapshot, of_commit
+from memtend.gate.workspace import workspace_of
 from memtend.git.log import Commit, commits
 from memtend.report.terminal import plain
-from memtend.store.document import Shelf
+from memtend.store.document import DocumentLoader
 from memtend.store.paths import is_within
 from memtend.store.roles import INDEX_NAMES
 
@@ -43,13 +43,13 @@ class Replayed(NamedTuple):
 
 def replay(folder: Path, names: Sequence[str] = checks.NAMES, last: int | None = None) -> Iterator[Replayed]:
     """The commits that touch a store, oldest first."""
-    place = place_of(folder)
-    repo = place.git("a replay")
+    workspace = workspace_of(folder)
+    repo = workspace.git("a replay")
     if not (head := repo.resolve("HEAD")):
         raise MemtendError(f"{folder}: it has no commits")
-    newest = of_commit(place, head)
-    # One shelf with no cache on disk: each version of a file is parsed once, and the repo stays untouched.
-    newest = replace(newest, shelf=Shelf(screen_for(newest.settings)))
+    newest = of_commit(workspace, head)
+    # One loader with no cache on disk: each version of a file is parsed once, and the repo stays untouched.
+    newest = replace(newest, loader=DocumentLoader(screen_for(newest.settings)))
     history = list(commits(repo, [head]))
     if repo.shallow:  # The oldest commits of a shallow clone only seem to add every file.
         history = [commit for commit in history if commit.parents]

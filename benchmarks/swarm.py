@@ -157,7 +157,7 @@ def _faults(clone: Clone, topics: list[Topic], head: str) -> Iterator[str]:
         yield "it is not at the same commit as the others"
     # The refresh would put back an entry that a merge had lost, and so hide the loss.
     if clone.run("git", "log", "--oneline", "--grep=^Refresh"):
-        yield "the refresh had to mend a merge"
+        yield "the refresh had to fix a merge"
 
 
 def swarm(folder: Path, size: int, commits: int, pull: str, seed: int = 0, *, plain_git: bool = False) -> Report:

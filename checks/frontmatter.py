@@ -38,7 +38,7 @@ INVALID = Rule(
     "frontmatter",
     summary="Frontmatter that is unclosed or unreadable, repeats a key, or has a blank name or an impossible date",
     why="A loader that cannot read the header skips the topic, or loses its description and dates.",
-    action="Mend the header so that it is `key: value` lines between two `---` lines.",
+    action="Fix the header so that it is `key: value` lines between two `---` lines.",
     acceptance="The frontmatter is valid YAML with no repeated key, and its dates exist.",
     bad=_example("last_reviewed: 2026-02-30"),
     good=_example("last_reviewed: 2026-12-01"),

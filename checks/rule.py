@@ -21,7 +21,7 @@ class Rule:
     action: str
     """What to do about it, whatever the finding."""
     acceptance: str
-    """What is true once it is mended."""
+    """What is true once it is fixed."""
     bad: Mapping[str, str] = field(default_factory=dict)
     good: Mapping[str, str] = field(default_factory=dict)
     """With `bad`, files by their path in the repo. The tests run both, adding an index where none is given."""

@@ -105,7 +105,7 @@ def install(shell: Shell, url: str, rev: str) -> None:
     shell.show("pre-commit install-hooks")
 
 
-def refuse_and_mend(shell: Shell) -> None:
+def refuse_and_fix(shell: Shell) -> None:
     say("An agent saves a note with a password, a fact that will not last, a vague description and no index line")
     lasting = "Reports read from the replica, which lags by up to a minute during boarding."
     login = f"Connect with postgres://reports:Fy7{secrets.token_urlsafe(12)}@replica.ferry.internal/bookings"
@@ -113,7 +113,7 @@ def refuse_and_mend(shell: Shell) -> None:
     shell.quietly("git add -A")
     shell.show("git commit -m 'Note how reports work'", expect=1)
 
-    say("It mends the note, and the commit goes through")
+    say("It fixes the note, and the commit goes through")
     shell.write_topic("reporting", "Why a report can miss the newest bookings", lasting, "The login is in the vault.")
     shell.add_entry("reporting", "why a report can miss the newest bookings")
     shell.quietly("git add -A")
@@ -139,7 +139,7 @@ def merge(shell: Shell) -> None:
 
 def play(shell: Shell, url: str, rev: str) -> None:
     install(shell, url, rev)
-    refuse_and_mend(shell)
+    refuse_and_fix(shell)
     merge(shell)
 
 

@@ -12,8 +12,8 @@ from memtend.cli import options
 from memtend.cli.guard import guarded
 from memtend.gate import modes
 from memtend.gate.outcome import Outcome
-from memtend.gate.place import Place, place_of
 from memtend.gate.snapshot import of_work_tree
+from memtend.gate.workspace import Workspace, workspace_of
 from memtend.report.split_run import was_just_shown
 from memtend.report.terminal import show
 from memtend.report.text import check_lines
@@ -37,33 +37,33 @@ def _parsed(parser: argparse.ArgumentParser, argv: Sequence[str] | None) -> argp
 
 
 def _run(names: Sequence[str], args: argparse.Namespace) -> int:
-    outcome = _judge(place_of(), names, args.files, options.today(args))
+    outcome = _judge(workspace_of(), names, args.files, options.today(args))
     report = []
     if not outcome.found_store:
         report = ["memtend: no memory store in this repo, so there is nothing to check."]
     elif outcome.findings or outcome.self_approvals or outcome.unknown:
         report = list(check_lines(outcome, unfolded=args.all))
-    if report and not was_just_shown(outcome.snapshot.place, args.files, report):
+    if report and not was_just_shown(outcome.snapshot.workspace, args.files, report):
         show(report)
     return int(bool(outcome.blocking))
 
 
-def _judge(place: Place, names: Sequence[str], files: Sequence[str], today: date) -> Outcome:
+def _judge(workspace: Workspace, names: Sequence[str], files: Sequence[str], today: date) -> Outcome:
     since, until = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
     if since and until:
-        return modes.judge_range(place, since, until, today, names)
-    paths = [place.relative(file) for file in files]
-    if place.repo and (os.environ.get("GIT_INDEX_FILE") or _is_bare_run(place, paths)):
-        return modes.judge_staged(place, today, names)
-    return modes.judge_files(of_work_tree(place), today, names, paths or [""])
+        return modes.judge_range(workspace, since, until, today, names)
+    paths = [workspace.relative(file) for file in files]
+    if workspace.repo and (os.environ.get("GIT_INDEX_FILE") or _is_bare_run(workspace, paths)):
+        return modes.judge_staged(workspace, today, names)
+    return modes.judge_files(of_work_tree(workspace), today, names, paths or [""])
 
 
-def _is_bare_run(place: Place, paths: Sequence[str]) -> bool:
+def _is_bare_run(workspace: Workspace, paths: Sequence[str]) -> bool:
     """A bare `pre-commit run` passes staged files alone, and has stashed any edits to them.
 
     During a merge it passes the files that conflicted, which may now differ from the other parent only.
     """
-    repo = place.git("a hook")
+    repo = workspace.git("a hook")
     if not paths:
         return True
     others = repo.parents_of_next_commit()[1:]

@@ -63,7 +63,7 @@ def test_a_healthy_store(show, store):
 def test_a_held_store_names_its_reasons_and_no_secret(show, store):
     store.commit({**ROTTEN, "memory/invoices.md": store.read("memory/invoices.md") + leaky_line()})
     page = show(store)
-    assert "By 1 error and 1 warning." in page.inner_text("#verdict")
+    assert "It has 1 error and 1 warning." in page.inner_text("#verdict")
     assert page.locator("#rules b").all_inner_texts() == ["credential", "expired", "dead-index-link", "orphan"]
     assert page.inner_text(".task summary b") == "credential"
     assert store.memtend("audit", "--format", "html").code == 1
@@ -139,7 +139,7 @@ def test_several_repos_of_one_name(show, store, tmp_path):
     second.commit({"memory/fonts.md": FONTS})
     page = show(store, store.root, first.root, second.root)
     rows = [row.split()[:2] for row in page.locator("#repos tbody tr").all_inner_texts()]
-    assert rows == [["repo", "healthy"], ["shop/notes", "held"], ["bank/notes", "healthy"]]
+    assert rows == [["repo", "healthy"], ["shop/notes", "needs"], ["bank/notes", "healthy"]]
     assert page.locator(".budget:visible").count() == 0
     page.click("#stores >> text=shop/notes/memory")
     assert "5 of 200 lines" in page.inner_text(".budget:visible")

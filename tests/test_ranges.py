@@ -72,7 +72,7 @@ def test_a_credential_that_came_and_went_blocks_with_its_commit(branch, adds, re
         pytest.param(
             [{NOTE: LEAKY}, {NOTE: LEAKY.rstrip() + " <!-- pragma: allowlist secret -->\n"}], id="a later pragma"
         ),
-        pytest.param([{NOTE: bytes(8)}, {NOTE: UPLOADS}], id="an unreadable version, since mended"),
+        pytest.param([{NOTE: bytes(8)}, {NOTE: UPLOADS}], id="an unreadable version, since fixed"),
     ],
 )
 def test_ranges_that_pass(branch, commits):
@@ -242,7 +242,7 @@ TOOL = "[tool.memtend.rules.stale]\nenabled = false\n"
             id="config deleted",
         ),
         pytest.param(
-            {".memtend.toml": "typo = 1\n"}, {".memtend.toml": ""}, [("config", ".memtend.toml", 1)], id="config mended"
+            {".memtend.toml": "typo = 1\n"}, {".memtend.toml": ""}, [("config", ".memtend.toml", 1)], id="config fixed"
         ),
         pytest.param({}, {"pyproject.toml": PYPROJECT + TOOL}, [("config", "pyproject.toml", 1)], id="tool table"),
         pytest.param(

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from memtend.care.queue import read_queue
-from memtend.gate.place import place_of
+from memtend.gate.workspace import workspace_of
 from tests.support import PROJECT
 
 NAMES = {"state": ".memtend", "baseline": ".memtend-baseline", "config.toml": ".memtend.toml"}
@@ -24,7 +24,7 @@ def test_config_and_baseline(stored):
 
 
 def test_queue(stored):
-    (entry,) = read_queue(place_of(stored.root)).entries
+    (entry,) = read_queue(workspace_of(stored.root)).entries
     assert entry.key == "expired:memory/cdn.md"
     assert entry.fingerprint[:8] in stored.memtend("queue", "--dismissed").out
 

@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
+from memtend.checks.code_drift.cited_names import cited_names
+from memtend.checks.code_drift.cited_paths import PathMatcher
 from memtend.checks.code_drift.claims import Claim, Evidence, Successor, snippets
 from memtend.checks.code_drift.commands import cited_commands
 from memtend.checks.code_drift.details import cited_details
 from memtend.checks.code_drift.drift import Drift, Span
 from memtend.checks.code_drift.knowing import believed
 from memtend.checks.code_drift.line_numbers import moved_lines
-from memtend.checks.code_drift.names import cited_names
-from memtend.checks.code_drift.paths import PathMatcher
 from memtend.checks.code_drift.searched import search_history
 from memtend.checks.code_drift.timing import Timing
 from memtend.checks.code_drift.tracing import index_words, last_evidence, still_named, true_nowhere

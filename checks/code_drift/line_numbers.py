@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from memtend.checks.code_drift.cited_names import cited_names
 from memtend.checks.code_drift.claims import offsets_of, snippets
 from memtend.checks.code_drift.declarations import declares
 from memtend.checks.code_drift.drift import Drift, Span
-from memtend.checks.code_drift.names import cited_names
 from memtend.checks.code_drift.timing import Timing
 from memtend.store.citations import Citation, PathIndex, citations
 from memtend.store.code import Code, is_code

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import groupby
 
+from memtend.checks.code_drift.cited_names import Name
 from memtend.checks.code_drift.claims import LONGEST_LINE, Claim, Evidence
-from memtend.checks.code_drift.names import Name
 from memtend.progress import tracked
 from memtend.store.code import Code, Loss, as_text, is_code, words_in
 from memtend.store.comments import any_in_code

@@ -49,7 +49,7 @@ def read_baseline(data: bytes) -> Mapping[str, Sequence[Entry]]:
     except (AttributeError, KeyError, OverflowError, RecursionError, TypeError, ValueError):
         cause = "it does not list `results` by file, each with a `hashed_secret`"
     raise MemtendError(
-        f".secrets.baseline: {cause}. Mend it, or make it again with `detect-secrets scan > .secrets.baseline`"
+        f".secrets.baseline: {cause}. Fix it, or make it again with `detect-secrets scan > .secrets.baseline`"
     )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memtend.checks.context import Context
-from memtend.checks.duplicate_topic import kinship
+from memtend.checks.duplicate_topic import exemptions
 from memtend.checks.duplicate_topic.identity import contradictions
 from memtend.checks.duplicate_topic.overlap import Corpus, Overlap
 from memtend.checks.duplicate_topic.profile import corpus_of, label_terms
@@ -78,12 +78,12 @@ def _matches(store: Store, context: Context, corpus: Corpus, position: int) -> I
         other = store.topics[alike.position]
         is_as_old = not change or other.path in change.added
         if is_as_old and (
-            kinship.is_excused(other) or _says_more(store.topics, corpus, position, alike.position, alike.overlap)
+            exemptions.is_excused(other) or _says_more(store.topics, corpus, position, alike.position, alike.overlap)
         ):
             continue
-        if kinship.declared_separate(store, topic, other) or kinship.in_one_series(topic, other):
+        if exemptions.declared_separate(store, topic, other) or exemptions.in_one_series(topic, other):
             continue
-        if alike.strength >= _SAME_TEXT or not kinship.linked(store, topic, other):
+        if alike.strength >= _SAME_TEXT or not exemptions.linked(store, topic, other):
             # An author who writes to both in one change has seen both.
             is_unseen = bool(change) and other.path not in (context.focus or ())
             blocks = alike.strength >= _BEYOND_DOUBT or (is_unseen and alike.likeness >= _SAME_GROUND)
@@ -129,7 +129,7 @@ def _says_more(topics: Sequence[Document], corpus: Corpus, one: int, other: int,
 
 
 def _finding(store: Store, corpus: Corpus, topic: Document, match: Match) -> Finding:
-    from memtend.checks.duplicate_topic.evidence import evidence
+    from memtend.checks.duplicate_topic.quotes import evidence
 
     original = match.original
     verdict = "already covers" if match.blocks else "may already cover"

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from memtend.checks.duplicate_topic.kinship import declared_separate, is_named
+from memtend.checks.duplicate_topic.exemptions import declared_separate, is_named
 from memtend.checks.duplicate_topic.rules import CONTRADICTORY
 from memtend.checks.rule import Finding, excerpt
 from memtend.store.document import Document

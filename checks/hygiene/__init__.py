@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 
 from memtend.checks.context import Context
-from memtend.checks.hygiene import hidden_text, ids, snapshots
+from memtend.checks.hygiene import hidden_text, ids, session_files
 from memtend.checks.hygiene.hidden_text import HIDDEN_TEXT
 from memtend.checks.hygiene.ids import UNKNOWN_ID
-from memtend.checks.hygiene.snapshots import INVALID_SNAPSHOT
+from memtend.checks.hygiene.session_files import INVALID_SNAPSHOT
 from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.store.blocks import Block
 from memtend.store.document import Document
@@ -102,7 +102,7 @@ RULES = (
 def check(store: Store, context: Context) -> Iterator[Finding]:
     yield from unreadable(store, context)
     yield from _local_only(store, context)
-    yield from snapshots.findings_in(store)
+    yield from session_files.findings_in(store)
     yield from ids.findings_in(store, context)
     for document in context.judged(store.documents.values()):
         yield from _conflict_markers(document)

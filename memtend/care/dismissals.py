@@ -10,12 +10,12 @@ from dataclasses import asdict, dataclass
 from memtend.care.state import read_state
 from memtend.care.writer import STATE, write_state
 from memtend.errors import MemtendError
-from memtend.gate.place import Place
+from memtend.gate.workspace import Workspace
 from memtend.store.document import Document
 
 DISMISSALS = "dismissals.json"
 VERSION = 1
-_REMEDY = "mend it, or remove it to bring every dismissed entry back"
+_REMEDY = "fix it, or remove it to bring every dismissed entry back"
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ def is_dismissed(dismissals: Mapping[str, Dismissal], key: str, document: Docume
     return key in dismissals and dismissals[key].content == content_digest(document)
 
 
-def read_dismissals(place: Place) -> dict[str, Dismissal]:
-    record = read_state(place, DISMISSALS, VERSION, _REMEDY) or {"dismissals": {}}
+def read_dismissals(workspace: Workspace) -> dict[str, Dismissal]:
+    record = read_state(workspace, DISMISSALS, VERSION, _REMEDY) or {"dismissals": {}}
     try:
         stored = record["dismissals"].items()
         return {key: Dismissal(str(entry["reason"]), entry["day"], entry["content"]) for key, entry in stored}
@@ -44,6 +44,6 @@ def read_dismissals(place: Place) -> dict[str, Dismissal]:
         raise MemtendError(f"{STATE}/{DISMISSALS}: an entry is damaged; {_REMEDY}") from None
 
 
-def write_dismissals(place: Place, dismissals: Mapping[str, Dismissal]) -> None:
+def write_dismissals(workspace: Workspace, dismissals: Mapping[str, Dismissal]) -> None:
     record = {"version": VERSION, "dismissals": {key: asdict(dismissals[key]) for key in sorted(dismissals)}}
-    write_state(place, DISMISSALS, (json.dumps(record, indent=2) + "\n").encode())
+    write_state(workspace, DISMISSALS, (json.dumps(record, indent=2) + "\n").encode())

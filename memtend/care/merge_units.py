@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from memtend.errors import UnreadableError
 from memtend.store.blocks import Block
-from memtend.store.document import Document, Shelf, is_markdown
+from memtend.store.document import Document, DocumentLoader, is_markdown
 from memtend.store.entries import Entry, entries
 from memtend.store.layouts import GENERIC
 from memtend.store.model import Site, Store
@@ -79,15 +79,15 @@ def _split(text: str, end: str) -> list[str]:
 
 def _index_and_entries(path: str, data: bytes) -> tuple[Document, list[Entry]]:
     """Git shows a driver one file and no tree, so every note that the index names is taken to exist."""
-    shelf = Shelf(lambda text: ())  # Nothing of the text is ever printed, and entries must compare unmasked.
+    loader = DocumentLoader(lambda text: ())  # Nothing of the text is ever printed, and entries must compare unmasked.
     tree = EditedTree(DiskTree(Path(), {}), {path: data})
-    index = shelf.document(tree, path)
+    index = loader.document(tree, path)
     if index.error:
         raise UnreadableError(index.error)
     names = (target_path(link) for link in index.links if "://" not in link.target)
     notes = {posixpath.normpath(posixpath.join(index.folder, name)): b"" for name in names if is_markdown(name)}
     tree = EditedTree(tree, notes)
-    documents = {note: shelf.document(tree, note) for note in notes} | {path: index}
+    documents = {note: loader.document(tree, note) for note in notes} | {path: index}
     return index, entries(Store(Site("", GENERIC), tree, documents, dict.fromkeys(documents, "topic"), path), index)
 
 

@@ -21,7 +21,7 @@ _RENAME_SCORE = 50
 class Past:
     def __init__(self, now: Snapshot, since: Snapshot | None = None) -> None:
         """All of history up to `now`, or only the step from the commit `since`."""
-        self._now, self._since, self._repo = now, since, now.place.repo
+        self._now, self._since, self._repo = now, since, now.workspace.repo
 
     def renamed(self, store: Store, note: Document, link: Link) -> tuple[str, str] | None:
         """For a dead link whose file lives on under another name: the old path and today's."""
@@ -36,7 +36,7 @@ class Past:
         """Those that the file had in earlier versions."""
         for old_path, facts in self._versions.get(path, ()):
             assert self._repo
-            yield self._now.shelf.document(GitTree(self._repo, {old_path: facts}), old_path).outline.description
+            yield self._now.loader.document(GitTree(self._repo, {old_path: facts}), old_path).outline.description
 
     @cached_property
     def _renames_by_key(self) -> dict[str, tuple[str, str]]:
@@ -64,10 +64,10 @@ class Past:
     @cached_property
     def _renames(self) -> dict[str, str]:
         renames = self._latest_renames()
-        settled = set(renames)
+        followed = set(renames)
         for change in self._changes:
-            if change.status[0] in "RD" and change.old_path not in settled:
-                settled.add(change.old_path)  # What last became of a name is what counts.
+            if change.status[0] in "RD" and change.old_path not in followed:
+                followed.add(change.old_path)  # What last became of a name is what counts.
                 if change.status[0] == "R":
                     renames[change.old_path] = renames.get(change.path, change.path)
         return renames
@@ -85,7 +85,7 @@ class Past:
         alike = {
             path: by_mark[mark]
             for path in gone
-            for mark in _marks(base.shelf.document(base.tree, path))
+            for mark in _marks(base.loader.document(base.tree, path))
             if mark in by_mark
         }
         return alike | self._repo.renames(base.commit, now.commit)

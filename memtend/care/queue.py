@@ -18,8 +18,8 @@ from memtend.checks.rule import Finding, excerpt
 from memtend.errors import MemtendError
 from memtend.gate.findings import find
 from memtend.gate.matching import without_ordinal
-from memtend.gate.place import Place
 from memtend.gate.snapshot import Snapshot
+from memtend.gate.workspace import Workspace
 from memtend.store.citations import cited_files
 from memtend.store.document import Document
 from memtend.store.provenance import reviewed_on
@@ -70,7 +70,7 @@ def build_queue(snapshot: Snapshot, findings: Sequence[Finding]) -> Queue:
         for (path, rule), group in groups.items()
     ]
     everything.sort(key=_urgency)
-    dismissals = read_dismissals(snapshot.place)
+    dismissals = read_dismissals(snapshot.workspace)
     gone = {entry.key for entry in everything if is_dismissed(dismissals, entry.key, snapshot.document(entry.path))}
     return Queue([entry for entry in everything if entry.key not in gone], [e for e in everything if e.key in gone])
 
@@ -132,7 +132,7 @@ def write_queue(snapshot: Snapshot, today: date) -> Queue:
         "dismissed": len(queue.dismissed),
         "entries": [asdict(entry) for entry in queue.entries],
     }
-    write_state(snapshot.place, QUEUE, (json.dumps(record, indent=2) + "\n").encode())
+    write_state(snapshot.workspace, QUEUE, (json.dumps(record, indent=2) + "\n").encode())
     dismissed = {(entry.path, entry.rule) for entry in queue.dismissed}
     for store in snapshot.stores:
         if store.layout.queue_folder is not None:
@@ -142,10 +142,10 @@ def write_queue(snapshot: Snapshot, today: date) -> Queue:
     return queue
 
 
-def read_queue(place: Place) -> Queue | None:
+def read_queue(workspace: Workspace) -> Queue | None:
     """The queue as last written, or None if it never was."""
     remedy = "`memtend refresh` writes it again"
-    if (record := read_state(place, QUEUE, VERSION, remedy)) is None:
+    if (record := read_state(workspace, QUEUE, VERSION, remedy)) is None:
         return None
     names = [field.name for field in fields(QueueEntry)]
     try:

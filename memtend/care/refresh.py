@@ -10,13 +10,13 @@ from pathlib import Path
 
 from memtend.care.past import Past
 from memtend.care.queue import Queue, write_queue
-from memtend.care.regenerate import Mend, Regenerated, Scope, regenerate
+from memtend.care.regenerate import IndexFix, Regenerated, Scope, regenerate
 from memtend.care.writer import locked, write_file
 from memtend.checks.rule import Finding
 from memtend.gate.findings import find
 from memtend.gate.matching import Known, without_ordinal
-from memtend.gate.place import Place
 from memtend.gate.snapshot import Snapshot, of_commit, of_work_tree
+from memtend.gate.workspace import Workspace
 from memtend.git import operation
 from memtend.git.commit import commit_alone
 from memtend.git.repo import Repo
@@ -27,46 +27,46 @@ COMMIT_MESSAGE = "Refresh the memory index"
 @dataclass(frozen=True)
 class Refreshed:
     queue: Queue
-    mends: Collection[Mend] = ()
+    fixes: Collection[IndexFix] = ()
     left: Collection[Finding] = ()
     written: Collection[str] = ()
-    held_back: Collection[str] = ()
-    """Indexes that need mending, but have uncommitted edits."""
+    skipped: Collection[str] = ()
+    """Indexes that need fixing, but have uncommitted edits."""
     in_conflict: Collection[str] = ()
     commit: str | None = None
     why_uncommitted: str = ""
     """Set where a commit was asked for and would not have been safe."""
 
 
-def refresh(place: Place, today: date, *, commit: bool = False) -> Refreshed:
-    """Mend everything. To commit, work from the committed tree, so that the commit is right on its own."""
-    snapshot = of_work_tree(place)
+def refresh(workspace: Workspace, today: date, *, commit: bool = False) -> Refreshed:
+    """Fix everything. To commit, work from the committed tree, so that the commit is right on its own."""
+    snapshot = of_work_tree(workspace)
     snapshot.require_stores()
-    with locked(place):
+    with locked(workspace):
         reason = ""
         if commit:
-            repo = place.git("--commit")
+            repo = workspace.git("--commit")
             reason = _why_not_commit(repo, by_hand=True)
             if not reason and (head := repo.resolve("HEAD")):
-                done = _mend_commit(repo, of_commit(place, head), None, today, commit=True)
-                if not done.held_back:
+                done = _fix_commit(repo, of_commit(workspace, head), None, today, commit=True)
+                if not done.skipped:
                     return done
                 reason = "the index has uncommitted edits"
-        result = regenerate(of_work_tree(place), today)
-        return replace(_write(place, result, today), why_uncommitted=reason if result.files else "")
+        result = regenerate(of_work_tree(workspace), today)
+        return replace(_write(workspace, result, today), why_uncommitted=reason if result.files else "")
 
 
-def refresh_after_merge(place: Place, today: date, *, queue_only: bool, commit: bool) -> Refreshed | None:
-    """Mend only what the merge or rebase brought in. None if the repo has no store."""
-    repo = place.git("a hook")
-    if not of_work_tree(place).stores:
+def refresh_after_merge(workspace: Workspace, today: date, *, queue_only: bool, commit: bool) -> Refreshed | None:
+    """Fix only what the merge or rebase brought in. None if the repo has no store."""
+    repo = workspace.git("a hook")
+    if not of_work_tree(workspace).stores:
         return None
-    with locked(place):
+    with locked(workspace):
         head, start = repo.resolve("HEAD"), operation.starting_point(repo)
         if queue_only or operation.has_autostash(repo) or not head or not start or head == start:
-            return Refreshed(write_queue(of_work_tree(place), today))
+            return Refreshed(write_queue(of_work_tree(workspace), today))
         reason = _why_not_commit(repo, by_hand=False) if commit else ""
-        done = _mend_commit(repo, of_commit(place, head), start, today, commit=commit and not reason)
+        done = _fix_commit(repo, of_commit(workspace, head), start, today, commit=commit and not reason)
         return replace(done, why_uncommitted=reason if done.written else "")
 
 
@@ -78,42 +78,44 @@ def _why_not_commit(repo: Repo, *, by_hand: bool) -> str:
     return "" if repo.resolve("HEAD") else "there is no commit yet"
 
 
-def _mend_commit(repo: Repo, now: Snapshot, start: str | None, today: date, *, commit: bool) -> Refreshed:
-    place, head = now.place, now.commit or "HEAD"
+def _fix_commit(repo: Repo, now: Snapshot, start: str | None, today: date, *, commit: bool) -> Refreshed:
+    workspace, head = now.workspace, now.commit or "HEAD"
     before = replace(now.at_commit(start), known_sites=[store.site for store in now.stores]) if start else None
     indexes = {index.path for store in now.stores for index in store.indexes}
     edited = repo.changed_paths(head) | repo.changed_paths(head, staged=True) | _stashed_by_pre_commit(repo)
     # A checkout may have other line ends than the commit, and must keep them.
-    checked_out = {path: (place.root / path).read_bytes() for path in indexes - edited if _is_plain_file(place, path)}
+    checked_out = {
+        path: (workspace.root / path).read_bytes() for path in indexes - edited if _is_plain_file(workspace, path)
+    }
     scope = Scope(old_debt=_debt(before, now, today) if before else ())
     result = regenerate(now.edited(checked_out), today, scope, Past(now, before))
-    held_back = [
-        path for path in result.files if path in indexes - set(checked_out) and not _holds(place, path, result)
+    skipped = [
+        path for path in result.files if path in indexes - set(checked_out) and not _holds(workspace, path, result)
     ]
-    for path in held_back:
+    for path in skipped:
         del result.files[path]
-    result.mends = [mend for mend in result.mends if mend.index not in held_back]
-    if held_back and not before:
+    result.fixes = [fix for fix in result.fixes if fix.index not in skipped]
+    if skipped and not before:
         result.files.clear()
-    done = replace(_write(place, result, today), held_back=held_back)
+    done = replace(_write(workspace, result, today), skipped=skipped)
     if commit and result.files:
         return replace(done, commit=commit_alone(repo, head, sorted(result.files), COMMIT_MESSAGE))
     return done
 
 
-def _is_plain_file(place: Place, path: str) -> bool:
-    return (place.root / path).is_file() and not (place.root / path).is_symlink()
+def _is_plain_file(workspace: Workspace, path: str) -> bool:
+    return (workspace.root / path).is_file() and not (workspace.root / path).is_symlink()
 
 
-def _holds(place: Place, path: str, result: Regenerated) -> bool:
-    """The uncommitted edit is this very mend, left by an earlier run."""
-    if not _is_plain_file(place, path):
+def _holds(workspace: Workspace, path: str, result: Regenerated) -> bool:
+    """The uncommitted edit is this very fix, left by an earlier run."""
+    if not _is_plain_file(workspace, path):
         return False
-    return (place.root / path).read_bytes().replace(b"\r\n", b"\n") == result.files[path].replace(b"\r\n", b"\n")
+    return (workspace.root / path).read_bytes().replace(b"\r\n", b"\n") == result.files[path].replace(b"\r\n", b"\n")
 
 
 def _debt(before: Snapshot, now: Snapshot, today: date) -> list[Known]:
-    renamed = now.place.git("a hook").renames(before.commit or "HEAD", now.commit)
+    renamed = now.workspace.git("a hook").renames(before.commit or "HEAD", now.commit)
     indexes = frozenset(index.path for store in before.stores for index in store.indexes)
     return [
         Known(renamed.get(old.path, old.path), old.rule.id, without_ordinal(old.fingerprint), may_have_moved=False)
@@ -133,10 +135,10 @@ def _stashed_by_pre_commit(repo: Repo) -> set[str]:
     return {path for patch in patches for path in operation.paths_in_patch(repo, patch)}
 
 
-def _write(place: Place, result: Regenerated, today: date) -> Refreshed:
+def _write(workspace: Workspace, result: Regenerated, today: date) -> Refreshed:
     for path, data in result.files.items():
-        write_file(place.root, path, data)
-    now = of_work_tree(place)
+        write_file(workspace.root, path, data)
+    now = of_work_tree(workspace)
     in_conflict = [index.path for store in now.stores for index in store.indexes if index.is_in_conflict]
     left = [finding for finding in result.left if {finding.path, *finding.related}.isdisjoint(in_conflict)]
-    return Refreshed(write_queue(now, today), result.mends, left, sorted(result.files), in_conflict=in_conflict)
+    return Refreshed(write_queue(now, today), result.fixes, left, sorted(result.files), in_conflict=in_conflict)

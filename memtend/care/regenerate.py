@@ -1,4 +1,4 @@
-"""Mends the lines of an index that the index-rot check finds fault with, and no others."""
+"""Fixes the lines of an index that the index-rot check finds fault with, and no others."""
 
 from __future__ import annotations
 
@@ -24,13 +24,13 @@ from memtend.store.paths import join
 from memtend.store.resolver import target_path
 from memtend.store.source import Edit
 
-MendKind = Literal["renamed", "described", "added", "dropped", "repeated"]
+IndexFixKind = Literal["renamed", "described", "added", "dropped", "repeated"]
 _ROUNDS = 4
 
 
 @dataclass(frozen=True)
-class Mend:
-    kind: MendKind
+class IndexFix:
+    kind: IndexFixKind
     index: str
     subject: str
 
@@ -41,9 +41,9 @@ class Scope:
 
     old_debt: Sequence[Known] = ()
     """Findings to leave for the queue."""
-    kinds: frozenset[MendKind] = frozenset({"renamed", "described", "added", "dropped", "repeated"})
+    kinds: frozenset[IndexFixKind] = frozenset({"renamed", "described", "added", "dropped", "repeated"})
     covers: Callable[[str], bool] = lambda path: True
-    """Whether an index, or the topic that a line is for, is to be mended."""
+    """Whether an index, or the topic that a line is for, is to be fixed."""
 
 
 @dataclass
@@ -51,7 +51,7 @@ class Regenerated:
     snapshot: Snapshot
     """As it will be once `files` are written."""
     files: dict[str, bytes] = field(default_factory=dict)
-    mends: list[Mend] = field(default_factory=list)
+    fixes: list[IndexFix] = field(default_factory=list)
     left: list[Finding] = field(default_factory=list)
     """Faults of the index, within the scope, that need someone's judgement."""
 
@@ -59,7 +59,7 @@ class Regenerated:
 @dataclass(frozen=True)
 class _Step:
     index: Document
-    mend: Mend
+    fix: IndexFix
     edits: Sequence[Edit]
 
 
@@ -72,25 +72,25 @@ def regenerate(snapshot: Snapshot, today: date, scope: Scope | None = None, past
         result.files |= missing
         result.snapshot = snapshot.edited(missing)
     for _ in range(_ROUNDS):
-        before = len(result.mends)
+        before = len(result.fixes)
         # Lines are added before any is dropped, because a dead entry still shows the index's shape.
         for plan in (_follow_renames, _update_hooks, _add_orphans, _drop_dead, _drop_repeats):
             steps = [
                 step
                 for store in result.snapshot.stores
                 for step in plan(store, _Faults(faults, past, scope, result.snapshot))
-                if step.mend.kind in scope.kinds and step.edits and _may_be_edited(step.index)
+                if step.fix.kind in scope.kinds and step.edits and _may_be_edited(step.index)
             ]
             if steps and _apply(result, steps):
                 faults = _faults(result.snapshot, today, scope)
-        if len(result.mends) == before:
+        if len(result.fixes) == before:
             break
     result.left = [fault for fault in faults if fault.rule is not index_rot.DEAD_LINK]
     return result
 
 
 def _faults(snapshot: Snapshot, today: date, scope: Scope) -> list[Finding]:
-    """Through the gate, so that a rule which is switched off or silenced is not mended either."""
+    """Through the gate, so that a rule which is switched off or silenced is not fixed either."""
     indexes = frozenset(index.path for store in snapshot.stores for index in store.indexes)
     found = find(snapshot, today, ["index-rot"], indexes)
     old = recognised(found, scope.old_debt)
@@ -114,7 +114,7 @@ class _Faults:
 def _missing_indexes(snapshot: Snapshot, faults: Sequence[Finding]) -> dict[str, bytes]:
     wanted = {fault.related[0] for fault in faults if fault.rule is index_rot.ORPHAN}
     openings = {store.index_path: store.layout.new_index.encode() for store in snapshot.stores}
-    return {path: openings[path] for path in wanted if not os.path.lexists(snapshot.place.root / path)}
+    return {path: openings[path] for path in wanted if not os.path.lexists(snapshot.workspace.root / path)}
 
 
 def _may_be_edited(index: Document) -> bool:
@@ -129,14 +129,14 @@ def _apply(result: Regenerated, steps: Sequence[_Step]) -> bool:
     files = {index.path: index.source.edited(edits) for index, edits in by_index.items()}
     after = result.snapshot.edited(files)
     # A line can land where it is no entry, as in a code block that is never closed. Then leave that index alone.
-    added = {step.mend.subject: step.index.path for step in steps if step.mend.kind == "added"}
+    added = {step.fix.subject: step.index.path for step in steps if step.fix.kind == "added"}
     in_vain = {added.get(topic.path) for store in after.stores if added for topic in orphans(store)} - {None}
     if in_vain:
         kept = [step for step in steps if step.index.path not in in_vain]
         return bool(kept) and _apply(result, kept)
     result.snapshot = after
     result.files |= files
-    result.mends += [step.mend for step in steps]
+    result.fixes += [step.fix for step in steps]
     return True
 
 
@@ -149,8 +149,8 @@ def _follow_renames(store: Store, faults: _Faults) -> Iterator[_Step]:
             moved = None if store.resolve(index, link) else faults.past.renamed(store, index, link)
             # Where the new name has a line of its own already, the old line is simply dead.
             if moved and not (link.leads and moved[1] in listed):
-                mend = Mend("renamed", index.path, " → ".join(moved))
-                yield _Step(index, mend, retargeted(index, link, *moved, store.root))
+                fix = IndexFix("renamed", index.path, " → ".join(moved))
+                yield _Step(index, fix, retargeted(index, link, *moved, store.root))
 
 
 def _update_hooks(store: Store, faults: _Faults) -> Iterator[_Step]:
@@ -165,7 +165,7 @@ def _update_hooks(store: Store, faults: _Faults) -> Iterator[_Step]:
             found = index.text.rfind(entry.hook, start, end)
             if found >= 0 and any(_quotes(entry, old) for old in faults.past.descriptions(entry.path)):
                 edit = Edit(found, found + len(entry.hook), _as_hook(entry, description))
-                yield _Step(index, Mend("described", index.path, entry.path), [edit])
+                yield _Step(index, IndexFix("described", index.path, entry.path), [edit])
 
 
 def _as_hook(entry: Entry, description: str) -> str:
@@ -186,7 +186,7 @@ def _add_orphans(store: Store, faults: _Faults) -> Iterator[_Step]:
     # A lost sub-index comes first: the topics that it lists are found again with it.
     topics = [note for note in lost if store.roles[note.path] == "index"] or lost
     for index, topic, edit in insertions(store, reachable, topics):
-        yield _Step(index, Mend("added", index.path, topic.path), [edit])
+        yield _Step(index, IndexFix("added", index.path, topic.path), [edit])
 
 
 def _drop_dead(store: Store, faults: _Faults) -> Iterator[_Step]:
@@ -200,9 +200,9 @@ def _drop_dead(store: Store, faults: _Faults) -> Iterator[_Step]:
             ):
                 continue
             # A file that git ignores, or that is not committed yet, is not gone.
-            target = snapshot.place.root / join(index.folder, target_path(entry.link))
+            target = snapshot.workspace.root / join(index.folder, target_path(entry.link))
             if not os.path.lexists(target) and not os.path.lexists(f"{target}.md"):
-                yield _Step(index, Mend("dropped", index.path, excerpt(entry.link.target)), [_removal(entry)])
+                yield _Step(index, IndexFix("dropped", index.path, excerpt(entry.link.target)), [_removal(entry)])
 
 
 def _drop_repeats(store: Store, faults: _Faults) -> Iterator[_Step]:
@@ -217,7 +217,7 @@ def _drop_repeats(store: Store, faults: _Faults) -> Iterator[_Step]:
                 spare = next((one for one, other in pairs if _adds_nothing(store, one, other)), None)
             earlier[:] = [other for other in (*earlier, entry) if other is not spare]
             if spare:
-                yield _Step(index, Mend("repeated", index.path, entry.path or ""), [_removal(spare)])
+                yield _Step(index, IndexFix("repeated", index.path, entry.path or ""), [_removal(spare)])
 
 
 def _adds_nothing(store: Store, entry: Entry, other: Entry) -> bool:

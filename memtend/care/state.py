@@ -7,15 +7,15 @@ from typing import Any
 
 from memtend.care.writer import STATE, inside
 from memtend.errors import MemtendError, UnreadableError
-from memtend.gate.place import Place
+from memtend.gate.workspace import Workspace
 from memtend.store.source import decode
 
 
-def read_state(place: Place, name: str, version: int, remedy: str) -> dict[str, Any] | None:
+def read_state(workspace: Workspace, name: str, version: int, remedy: str) -> dict[str, Any] | None:
     """None if there is no such file. `remedy` says what to do about a damaged one."""
     path = f"{STATE}/{name}"
     try:
-        record = json.loads(decode(inside(place.root, path).read_bytes()).text)
+        record = json.loads(decode(inside(workspace.root, path).read_bytes()).text)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (ValueError, UnreadableError, RecursionError):

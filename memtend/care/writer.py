@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memtend.errors import MemtendError
-from memtend.gate.place import Place
+from memtend.gate.workspace import Workspace
 
 STATE = ".memtend"
 _LOCK_SECONDS = 60
@@ -65,28 +65,28 @@ def clear_leftover(root: Path, path: str) -> None:
         inside(root, path).with_name(_TEMPORARY).unlink()
 
 
-def write_state(place: Place, name: str, data: bytes | None) -> bool:
+def write_state(workspace: Workspace, name: str, data: bytes | None) -> bool:
     """Write a file of `.memtend/`, the folder of local state, which ignores itself."""
-    write_file(place.root, f"{STATE}/.gitignore", b"*\n")
-    return write_file(place.root, f"{STATE}/{name}", data)
+    write_file(workspace.root, f"{STATE}/.gitignore", b"*\n")
+    return write_file(workspace.root, f"{STATE}/{name}", data)
 
 
 @contextlib.contextmanager
-def locked(place: Place) -> Iterator[None]:
+def locked(workspace: Workspace) -> Iterator[None]:
     """Hold this from reading a file to writing it back. It may be nested."""
     from filelock import FileLock, Timeout
 
     try:
-        if place.repo:
-            folder = place.repo.git_dir / "memtend"
+        if workspace.repo:
+            folder = workspace.repo.git_dir / "memtend"
             folder.mkdir(exist_ok=True)
         else:
-            write_file(place.root, f"{STATE}/.gitignore", b"*\n")
-            folder = place.root / STATE
+            write_file(workspace.root, f"{STATE}/.gitignore", b"*\n")
+            folder = workspace.root / STATE
         held = FileLock(folder / "lock", timeout=_LOCK_SECONDS, is_singleton=True).acquire()
     except Timeout as error:
         raise MemtendError(f"{error.lock_file}: another memtend has held this lock for a minute; try again") from None
     except OSError as error:
-        raise MemtendError(f"{place.root}: nothing can be written here: {error.strerror}") from error
+        raise MemtendError(f"{workspace.root}: nothing can be written here: {error.strerror}") from error
     with held:
         yield

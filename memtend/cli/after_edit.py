@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
         print(f"memtend: {plain(str(error))}", file=sys.stderr)
         return 1
     if findings:
-        print("memtend: the edit is saved, but mend this now.", *grouped(findings, _SHOWN), sep="\n", file=sys.stderr)
+        print("memtend: the edit is saved, but fix this now.", *grouped(findings, _SHOWN), sep="\n", file=sys.stderr)
     return 2 if findings else 0
 
 

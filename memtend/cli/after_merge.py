@@ -1,4 +1,4 @@
-"""Git's post-merge and post-rewrite hooks: mend what the merge brought in, and rewrite the queue."""
+"""Git's post-merge and post-rewrite hooks: fix what the merge brought in, and rewrite the queue."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import argparse
 from memtend.care.refresh import refresh_after_merge
 from memtend.cli import options
 from memtend.cli.guard import guarded
-from memtend.gate.place import place_of
+from memtend.gate.workspace import workspace_of
 from memtend.git import operation
 from memtend.report.refresh_text import after_merge_lines
 from memtend.report.terminal import show
@@ -26,10 +26,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _refresh(args: argparse.Namespace) -> int:
-    place = place_of()
-    if "amend" in args.given and operation.is_rebasing(place.git("a hook")):
+    workspace = workspace_of()
+    if "amend" in args.given and operation.is_rebasing(workspace.git("a hook")):
         return 0  # One of the rebase's own steps; the hook runs again at its end.
     queue_only = not {"1", "amend"}.isdisjoint(args.given)
-    if done := refresh_after_merge(place, options.today(args), queue_only=queue_only, commit=args.commit):
+    if done := refresh_after_merge(workspace, options.today(args), queue_only=queue_only, commit=args.commit):
         show(after_merge_lines(done))
     return 0

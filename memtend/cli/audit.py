@@ -1,6 +1,6 @@
 """Give the verdict on a store, with counts and freshness coverage.
 
-Errors and warnings hold the verdict (exit 1), whether or not they are in the baseline.
+Errors and warnings fail the audit (exit 1), whether or not they are in the baseline.
 """
 
 from __future__ import annotations
@@ -11,11 +11,11 @@ from collections import Counter
 from memtend.care.health import health_of
 from memtend.cli import options
 from memtend.gate.modes import judge_files
-from memtend.gate.place import places_of
 from memtend.gate.snapshot import NoStoreError, of_work_tree
+from memtend.gate.workspace import workspaces_of
 from memtend.report import json_format
 from memtend.report.health_text import audit_lines, health_record
-from memtend.report.progress import progress_shown
+from memtend.report.progress_bar import progress_shown
 from memtend.report.terminal import paint, plain, show
 
 
@@ -29,30 +29,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     today = options.today(args)
-    places = places_of(args.paths, args.code)
-    judged = (judge_files(of_work_tree(place), today, paths=paths) for place, paths in places.items())
+    workspaces = workspaces_of(args.paths, args.code)
+    judged = (judge_files(of_work_tree(workspace), today, paths=paths) for workspace, paths in workspaces.items())
     with progress_shown():
         outcomes = [outcome for outcome in judged if outcome.snapshot.stores and outcome.touches_store]
     if not outcomes:
-        raise NoStoreError(", ".join(args.paths) or next(iter(places)).root)
+        raise NoStoreError(", ".join(args.paths) or next(iter(workspaces)).root)
     healths = [[health_of(each.snapshot, store, today) for store in each.snapshot.stores] for each in outcomes]
-    held = any(outcome.holding for outcome in outcomes)
+    needs_attention = any(outcome.errors_and_warnings for outcome in outcomes)
     if args.format == "html":
         from memtend.report.html import page
 
         print(page(outcomes, healths, today))
-        return int(held)
+        return int(needs_attention)
     if args.format == "json":
-        report = json_format.report(outcomes, "held" if held else "healthy")
+        report = json_format.report(outcomes, "held" if needs_attention else "healthy")
         for store, health in zip(report["stores"], (health for repo in healths for health in repo), strict=True):
             store.update(health_record(health))
         report["counts"] = {
             name: dict(Counter(finding[name] for finding in report["findings"])) for name in ("severity", "rule")
         }
         print(json_format.dumps(report))
-        return int(held)
+        return int(needs_attention)
     for outcome, stores in zip(outcomes, healths, strict=True):
         if len(outcomes) > 1:
-            print(paint(f"== {plain(str(outcome.snapshot.place.root))}", "bold"))
+            print(paint(f"== {plain(str(outcome.snapshot.workspace.root))}", "bold"))
         show(audit_lines(outcome, stores, unfolded=args.all))
-    return int(held)
+    return int(needs_attention)

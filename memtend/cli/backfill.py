@@ -18,5 +18,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    place, focus = one_place(args.paths)
-    return run_fix(args, "backfill", lambda snapshot, today: plan_backfill(snapshot, today, focus(snapshot)), place)
+    workspace, focus = one_place(args.paths)
+    return run_fix(args, "backfill", lambda snapshot, today: plan_backfill(snapshot, today, focus(snapshot)), workspace)

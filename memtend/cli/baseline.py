@@ -11,8 +11,8 @@ from memtend.care.writer import locked, write_file
 from memtend.cli import options
 from memtend.gate.baseline import BASELINE, baseline_text, can_be_baselined
 from memtend.gate.findings import find
-from memtend.gate.place import place_of
 from memtend.gate.snapshot import of_work_tree
+from memtend.gate.workspace import workspace_of
 from memtend.report.terminal import count, show
 from memtend.report.text import grouped
 
@@ -23,15 +23,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    place = place_of(code=args.code)
-    snapshot = of_work_tree(place)
+    workspace = workspace_of(code=args.code)
+    snapshot = of_work_tree(workspace)
     snapshot.require_stores()
     blocking = [finding for finding in find(snapshot, options.today(args)) if finding.blocking]
     accepted = [finding for finding in blocking if can_be_baselined(finding)]
     refused = [finding for finding in blocking if not can_be_baselined(finding)]
     if accepted or BASELINE in snapshot.tree.paths:
-        with locked(place):
-            changed = write_file(place.root, BASELINE, baseline_text(accepted).encode())
+        with locked(workspace):
+            changed = write_file(workspace.root, BASELINE, baseline_text(accepted).encode())
         print(f"{BASELINE} holds {count(len(accepted), 'finding')}. {'Commit it.' if changed else 'It is unchanged.'}")
     else:
         print("There is nothing to put in a baseline.")

@@ -15,10 +15,10 @@ from memtend.cli import options
 from memtend.errors import MemtendError
 from memtend.gate import modes
 from memtend.gate.outcome import Outcome
-from memtend.gate.place import Place, places_of
 from memtend.gate.snapshot import NoStoreError, of_work_tree
+from memtend.gate.workspace import Workspace, workspaces_of
 from memtend.report import json_format
-from memtend.report.progress import progress_shown
+from memtend.report.progress_bar import progress_shown
 from memtend.report.terminal import paint, plain, show
 from memtend.report.text import check_lines
 from memtend.store.paths import is_within
@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     mode.add_argument("--staged", action="store_true", help="block only what the staged changes introduce")
     mode.add_argument("--since", metavar="REF", help="block only what the commits since REF introduce")
     mode.add_argument("--history", action="store_true", help="screen every commit of every branch for credentials")
-    parser.add_argument("--fix", action="store_true", help="first mend index lines and frontmatter quoting on disk")
+    parser.add_argument("--fix", action="store_true", help="first fix index lines and frontmatter quoting on disk")
     parser.add_argument("--follow-renames", action="store_true", help="with --fix, give cited code its new name too")
     options.add_format(parser, "sarif", "github")
     parser.add_argument("--all", action="store_true", help="list every finding, without folding")
@@ -52,10 +52,10 @@ def run(args: argparse.Namespace) -> int:
     if args.history and (args.fix or set(args.check or ()) - {"credentials"}):
         raise MemtendError("--history looks for credentials alone, so it goes with neither --fix nor another --check")
     with progress_shown():
-        judged = [_judge(place, paths, args) for place, paths in places_of(args.paths, args.code).items()]
+        judged = [_judge(workspace, paths, args) for workspace, paths in workspaces_of(args.paths, args.code).items()]
     outcomes = [outcome for outcome in judged if outcome.found_store]
     if not outcomes:
-        raise NoStoreError(", ".join(args.paths) or judged[0].snapshot.place.root)
+        raise NoStoreError(", ".join(args.paths) or judged[0].snapshot.workspace.root)
     blocked = any(outcome.blocking for outcome in outcomes)
     if args.format == "json":
         print(json_format.dumps(json_format.report(outcomes, "blocked" if blocked else "passed")))
@@ -70,18 +70,18 @@ def run(args: argparse.Namespace) -> int:
     return int(blocked)
 
 
-def _judge(place: Place, paths: Sequence[str], args: argparse.Namespace) -> Outcome:
+def _judge(workspace: Workspace, paths: Sequence[str], args: argparse.Namespace) -> Outcome:
     today, names = options.today(args), list(dict.fromkeys(args.check or checks.NAMES))
     if args.fix:
-        _fix(place, today, names, paths, args)
+        _fix(workspace, today, names, paths, args)
     if args.staged:
-        outcome = modes.judge_staged(place, today, names)
+        outcome = modes.judge_staged(workspace, today, names)
     elif args.since is not None:
-        outcome = modes.judge_range(place, args.since, "HEAD", today, names)
+        outcome = modes.judge_range(workspace, args.since, "HEAD", today, names)
     elif args.history:
-        outcome = modes.judge_history(place, today)
+        outcome = modes.judge_history(workspace, today)
     else:
-        return modes.judge_files(of_work_tree(place), today, names, paths)
+        return modes.judge_files(of_work_tree(workspace), today, names, paths)
 
     def chosen(findings: Sequence[Finding]) -> list[Finding]:
         return [finding for finding in findings if any(is_within(finding.path, path) for path in paths)]
@@ -90,12 +90,14 @@ def _judge(place: Place, paths: Sequence[str], args: argparse.Namespace) -> Outc
     return replace(outcome, findings=chosen(outcome.findings), review=review)
 
 
-def _fix(place: Place, today: date, names: Sequence[str], paths: Sequence[str], args: argparse.Namespace) -> None:
-    from memtend.care.mend import mend
-    from memtend.report.refresh_text import mend_lines
+def _fix(
+    workspace: Workspace, today: date, names: Sequence[str], paths: Sequence[str], args: argparse.Namespace
+) -> None:
+    from memtend.care.autofix import fix
+    from memtend.report.refresh_text import fix_lines
 
-    done = mend(place, today, names, paths, follow_renames=args.follow_renames)
-    lines = [*(f"{plain(path)}: put a frontmatter value in quotes" for path in done.quoted), *mend_lines(done.mends)]
+    done = fix(workspace, today, names, paths, follow_renames=args.follow_renames)
+    lines = [*(f"{plain(path)}: put a frontmatter value in quotes" for path in done.quoted), *fix_lines(done.fixes)]
     lines += [plain(f"{step.path}: {step.text}") for step in done.followed]
     if lines and (args.staged or args.since):
         lines.append(f"These edits count once they are {'staged' if args.staged else 'committed'}.")
@@ -115,7 +117,7 @@ def _print_for_github(outcomes: Sequence[Outcome]) -> None:
 def _print_text(outcomes: Sequence[Outcome], args: argparse.Namespace) -> None:
     for outcome in outcomes:
         if len(outcomes) > 1:
-            print(paint(f"== {plain(str(outcome.snapshot.place.root))}", "bold"))
+            print(paint(f"== {plain(str(outcome.snapshot.workspace.root))}", "bold"))
         if args.history:
             print("Screened for credentials: the files, and every commit of every branch and tag.")
         if outcome.touches_store or outcome.is_change:

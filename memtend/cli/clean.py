@@ -17,5 +17,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    place, focus = one_place(args.paths)
-    return run_fix(args, "clean", lambda snapshot, today: plan_clean(snapshot, today, focus(snapshot)), place)
+    workspace, focus = one_place(args.paths)
+    return run_fix(args, "clean", lambda snapshot, today: plan_clean(snapshot, today, focus(snapshot)), workspace)

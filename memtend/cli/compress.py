@@ -21,5 +21,5 @@ def run(args: argparse.Namespace) -> int:
     return run_fix(
         args,
         "compress",
-        lambda snapshot, today: plan_compress(snapshot, today, snapshot.place.relative(args.file), args.store),
+        lambda snapshot, today: plan_compress(snapshot, today, snapshot.workspace.relative(args.file), args.store),
     )

@@ -8,10 +8,10 @@ from __future__ import annotations
 import argparse
 
 from memtend.cli import options
-from memtend.gate.place import place_of
 from memtend.gate.snapshot import of_work_tree
-from memtend.recall.context import context_lines, usual_budget
+from memtend.gate.workspace import workspace_of
 from memtend.recall.scopes import open_scopes
+from memtend.recall.session_context import context_lines, usual_budget
 from memtend.report.command import runnable
 from memtend.report.terminal import plain, show
 
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    stores = open_scopes(of_work_tree(place_of(code=args.code)), store=args.store)
+    stores = open_scopes(of_work_tree(workspace_of(code=args.code)), store=args.store)
     budget = usual_budget(stores) if args.budget is None else args.budget
     show(context_lines(stores, budget, lambda line: plain(runnable(line))))
     return 0

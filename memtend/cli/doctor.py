@@ -1,4 +1,4 @@
-"""Tell whether the hooks and the merge driver are in effect in this clone, and how to mend what is not.
+"""Tell whether the hooks and the merge driver are in effect in this clone, and how to fix what is not.
 
 It changes nothing. Exit 1 if there is a problem.
 """
@@ -8,7 +8,7 @@ from __future__ import annotations
 import argparse
 from collections.abc import Iterator, Sequence
 
-from memtend.gate.place import place_of
+from memtend.gate.workspace import workspace_of
 from memtend.install.doctor import Probe, Problem, examine
 from memtend.recall.survey import WAITING_MEMORY
 from memtend.report import json_format
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    results = examine(place_of(), [WAITING_MEMORY])
+    results = examine(workspace_of(), [WAITING_MEMORY])
     faults = sum(not problem.is_advice for _, problems in results for problem in problems)
     if args.json:
         probes = [_record(probe, problems) for probe, problems in results]

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from memtend.cli import options
 from memtend.errors import MemtendError
-from memtend.gate.place import places_of
 from memtend.gate.snapshot import NoStoreError, of_work_tree
+from memtend.gate.workspace import workspaces_of
 from memtend.recall.ranking import Scope
 from memtend.recall.ranking_results import answer
 from memtend.recall.scopes import SCOPES, own_scopes, personal_scopes
@@ -57,11 +57,11 @@ def _scopes(repos: Sequence[str], only: str | None, code: Path | None) -> list[S
     scopes: dict[Path, Sequence[Scope]] = {}
     personal: Sequence[Scope] = []
     for path in repos or ["."]:
-        snapshots = [of_work_tree(place) for place in places_of([path] if repos else [], code)]
+        snapshots = [of_work_tree(workspace) for workspace in workspaces_of([path] if repos else [], code)]
         personal = personal or personal_scopes(snapshots[0])
         if not any(snapshot.stores for snapshot in snapshots) and (repos or not personal):
-            raise NoStoreError(path if repos else snapshots[0].place.root)
-        scopes |= {snapshot.place.root: own_scopes(snapshot) for snapshot in snapshots if snapshot.stores}
+            raise NoStoreError(path if repos else snapshots[0].workspace.root)
+        scopes |= {snapshot.workspace.root: own_scopes(snapshot) for snapshot in snapshots if snapshot.stores}
     found = [scope for own in scopes.values() for scope in own]
-    found += [scope for scope in personal if scope[1].place.root not in scopes]
+    found += [scope for scope in personal if scope[1].workspace.root not in scopes]
     return [scope for scope in found if only in (None, scope[0])]

@@ -13,8 +13,8 @@ from memtend.care.writer import locked
 from memtend.cli import options
 from memtend.errors import MemtendError
 from memtend.gate.modes import selected
-from memtend.gate.place import Place, place_of, places_of
 from memtend.gate.snapshot import Snapshot, of_work_tree
+from memtend.gate.workspace import Workspace, workspace_of, workspaces_of
 from memtend.report import json_format
 from memtend.report.fix_text import diff_lines, plan_lines
 from memtend.report.terminal import show
@@ -33,9 +33,9 @@ def add_paths(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="only these files or folders (default: this repo)")
 
 
-def one_place(paths: Sequence[str]) -> tuple[Place, Callable[[Snapshot], frozenset[str]]]:
+def one_place(paths: Sequence[str]) -> tuple[Workspace, Callable[[Snapshot], frozenset[str]]]:
     """The repo that the paths lie in, and what they select of it."""
-    (place, inside), *others = places_of(paths).items()
+    (workspace, inside), *others = workspaces_of(paths).items()
     if others:
         raise MemtendError("a fix works on one repo at a time; run it inside each")
 
@@ -45,15 +45,15 @@ def one_place(paths: Sequence[str]) -> tuple[Place, Callable[[Snapshot], frozens
             raise MemtendError(f"{', '.join(paths)}: not part of a memory store")
         return files
 
-    return place, focus
+    return workspace, focus
 
 
 def run_fix(
-    args: argparse.Namespace, fix: str, planner: Callable[[Snapshot, date], Plan], place: Place | None = None
+    args: argparse.Namespace, fix: str, planner: Callable[[Snapshot, date], Plan], workspace: Workspace | None = None
 ) -> int:
-    place, today = place or place_of(), options.today(args)
-    with locked(place) if args.apply else contextlib.nullcontext():
-        snapshot = of_work_tree(place)
+    workspace, today = workspace or workspace_of(), options.today(args)
+    with locked(workspace) if args.apply else contextlib.nullcontext():
+        snapshot = of_work_tree(workspace)
         plan = planner(snapshot, today)
         blocking = blockers(snapshot, plan, today)
         diff = list(diff_lines(snapshot, plan)) if args.diff else []

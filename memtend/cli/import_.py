@@ -12,8 +12,8 @@ from pathlib import Path
 from memtend.cli import options
 from memtend.errors import MemtendError
 from memtend.gate import claude_memory
-from memtend.gate.place import Place, place_of
 from memtend.gate.snapshot import of_work_tree
+from memtend.gate.workspace import Workspace, workspace_of
 from memtend.recall.importing import import_folder
 from memtend.recall.scopes import project_target
 from memtend.report import json_format
@@ -30,10 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    place = place_of()
-    folder = Path(args.source).expanduser().resolve() if args.source else _own_folder(place)
-    target = project_target(of_work_tree(place), args.store)
-    if (place.root / target.root).is_relative_to(folder):
+    workspace = workspace_of()
+    folder = Path(args.source).expanduser().resolve() if args.source else _own_folder(workspace)
+    target = project_target(of_work_tree(workspace), args.store)
+    if (workspace.root / target.root).is_relative_to(folder):
         raise MemtendError(f"{folder}: it holds the store itself; name the folder of notes to copy")
     imported = import_folder(folder, target, options.today(args), apply=not args.dry_run)
     if args.json:
@@ -43,8 +43,8 @@ def run(args: argparse.Namespace) -> int:
     return int(bool(imported.having("refused")))
 
 
-def _own_folder(place: Place) -> Path:
-    folders = claude_memory.folders_for(place)
+def _own_folder(workspace: Workspace) -> Path:
+    folders = claude_memory.folders_for(workspace)
     if len(folders) > 1:
         raise MemtendError(f"several folders fit, so name one with --from: {', '.join(map(str, folders))}")
     if not folders:

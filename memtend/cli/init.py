@@ -18,8 +18,8 @@ from memtend.cli import options
 from memtend.errors import MemtendError
 from memtend.gate.baseline import can_be_baselined
 from memtend.gate.modes import judge_files
-from memtend.gate.place import Place, place_of
 from memtend.gate.snapshot import Snapshot, of_work_tree
+from memtend.gate.workspace import Workspace, workspace_of
 from memtend.git.repo import Repo
 from memtend.install import ignores, pre_commit, steps
 from memtend.install.marked import text_of
@@ -53,33 +53,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    place, today = place_of(), options.today(args)
+    workspace, today = workspace_of(), options.today(args)
     if args.machine:
-        _say([f"The machine store is {start_machine_store(place)}. Write to it with `memtend write --scope machine`."])
+        machine = start_machine_store(workspace)
+        _say([f"The machine store is {machine}. Write to it with `memtend write --scope machine`."])
         return 0
-    if place.repo is None:
-        raise MemtendError(f"{place.root}: hooks need a git repository; run `git init` first")
+    if workspace.repo is None:
+        raise MemtendError(f"{workspace.root}: hooks need a git repository; run `git init` first")
     if args.remove:
-        with locked(place):
-            _say(steps.remove(place.repo))
+        with locked(workspace):
+            _say(steps.remove(workspace.repo))
         return 0
     # Whatever can be refused is, before anything is written.
-    snapshot, origin = of_work_tree(place), _origin(place.repo, args)
+    snapshot, origin = of_work_tree(workspace), _origin(workspace.repo, args)
     folder = _new_folder(snapshot, args.new)
-    skills_folder = None if args.skills is None else skills.folder_in(place, args.skills)
-    before = {path: text_of(place.root / path) for path in _TRACKED}
-    with locked(place):
-        written = [] if folder is None else [steps.start_store(place, folder)]
-        snapshot = of_work_tree(place) if written else snapshot
+    skills_folder = None if args.skills is None else skills.folder_in(workspace, args.skills)
+    before = {path: text_of(workspace.root / path) for path in _TRACKED}
+    with locked(workspace):
+        written = [] if folder is None else [steps.start_store(workspace, folder)]
+        snapshot = of_work_tree(workspace) if written else snapshot
         _say(_found(snapshot, written))
-        setup = steps.Setup(place, snapshot.stores, origin, args.commit)
+        setup = steps.Setup(workspace, snapshot.stores, origin, args.commit)
         for step in steps.STEPS:
             _say(step(setup), f"{paint('✓', 'green')} ")
         if skills_folder is not None:
-            added, notes = skills.install(place, skills_folder)
+            added, notes = skills.install(workspace, skills_folder)
             _say(notes, f"{paint('✓', 'green')} ")
             written += added
-    written += [path for path, text in before.items() if text_of(place.root / path) != text]
+    written += [path for path, text in before.items() if text_of(workspace.root / path) != text]
     print()
     _say(_next(snapshot, today, written))
     return 0
@@ -101,9 +102,9 @@ def _origin(repo: Repo, args: argparse.Namespace) -> Origin | None:
 
 
 def _new_folder(snapshot: Snapshot, given: str | None) -> str | None:
-    place: Place = snapshot.place
+    workspace: Workspace = snapshot.workspace
     if given:
-        folder = place.relative(given)
+        folder = workspace.relative(given)
         return None if any(store.root == folder for store in snapshot.stores) else folder
     return _FOLDER if not snapshot.stores and (given is not None or _agrees()) else None
 
@@ -148,7 +149,7 @@ def _old_findings(snapshot: Snapshot, today: date) -> Iterator[str]:
     if old := len(blocking) - secrets:
         yield (
             f"A commit is blocked only for what it adds. A check of all files, as in CI, fails on {old:,} of these "
-            "until you mend them, or accept them with `memtend baseline`."
+            "until you fix them, or accept them with `memtend baseline`."
         )
 
 

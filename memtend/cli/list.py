@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 
 from memtend.checks.rule import excerpt
-from memtend.gate.place import place_of
 from memtend.gate.snapshot import of_work_tree
+from memtend.gate.workspace import workspace_of
 from memtend.recall.listing import described_topics
 from memtend.recall.scopes import SCOPES, open_scopes
 from memtend.report import json_format
@@ -24,10 +24,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    stores = open_scopes(of_work_tree(place_of()), args.scope or ("project" if args.store else None), args.store)
+    stores = open_scopes(of_work_tree(workspace_of()), args.scope or ("project" if args.store else None), args.store)
     if args.json:
         topics = [
-            {"scope": one.scope, "repo": one.snapshot.place.root.as_posix(), "path": topic.path, "description": about}
+            {
+                "scope": one.scope,
+                "repo": one.snapshot.workspace.root.as_posix(),
+                "path": topic.path,
+                "description": about,
+            }
             for one in stores
             for topic, about in described_topics(one.store)
         ]

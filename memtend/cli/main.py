@@ -16,7 +16,7 @@ from memtend.errors import MemtendError
 COMMANDS = {
     "Set up": {
         "init": "install the hooks and the merge driver in this clone",
-        "doctor": "tell whether they are in effect, and how to mend them",
+        "doctor": "tell whether they are in effect, and how to fix them",
         "baseline": "accept today's findings, so that only new ones block",
         "pre-receive": "guard a repository that agents push to",
     },
@@ -26,14 +26,14 @@ COMMANDS = {
         "explain": "say what a rule finds, and why",
     },
     "Tend": {
-        "refresh": "mend the index and rewrite the queue",
+        "refresh": "fix the index and rewrite the queue",
         "queue": "list what needs doing, most urgent first",
         "status": "show coverage of review dates, expiry and evidence",
     },
     "Fix (each a preview, until --apply is given)": {
         "follow-renames": "give renamed files, functions and scripts their new names in notes",
         "backfill": "derive review and expiry dates from git",
-        "plan-fixes": "say what would mend stale or undated topics",
+        "plan-fixes": "say what would fix stale or undated topics",
         "review": "record that a topic was checked against its evidence",
         "clean": "remove empty topics, repeated facts and dead index lines",
         "mv": "rename a topic and update every link to it",

@@ -17,8 +17,8 @@ from memtend import __version__
 from memtend.care.queue import build_queue
 from memtend.errors import MemtendError
 from memtend.gate.findings import find
-from memtend.gate.place import place_of
 from memtend.gate.snapshot import of_work_tree
+from memtend.gate.workspace import workspace_of
 from memtend.recall.ranking_results import answer
 from memtend.recall.scopes import ScopeName, own_scopes, personal_scopes
 from memtend.recall.screening import masked
@@ -85,7 +85,7 @@ def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any
         limit: Annotated[int, Field(ge=1, le=50)] = 5,
     ) -> str:
         with _serving():
-            project = of_work_tree(place_of(code=code))
+            project = of_work_tree(workspace_of(code=code))
             scopes = [*own_scopes(project), *personal_scopes(project)]
             return _text(answer_lines(answer(question, scopes, today(), limit)))
 
@@ -109,7 +109,7 @@ def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any
             request = Request(
                 name, facts, description, scope, store or None, separate, until, source, checks=[check] if check else []
             )
-            written = write(place_of(code=code), request, today())
+            written = write(workspace_of(code=code), request, today())
             text = _text(written_lines(written))
         if written.outcome == "refused":
             raise ToolError(text)
@@ -118,7 +118,7 @@ def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any
     @served.tool(description=_QUEUE, annotations=_READS, structured_output=False)
     def queue(limit: Annotated[int, Field(ge=1)] = 10) -> str:
         with _serving():
-            snapshot = of_work_tree(place_of(code=code))
+            snapshot = of_work_tree(workspace_of(code=code))
             snapshot.require_stores()
             entries = build_queue(snapshot, find(snapshot, today())).entries
             rest = [f"\n{len(entries) - limit:,} more; raise `limit` to see them."] if entries[limit:] else []

@@ -1,4 +1,4 @@
-"""Plan what would mend each stale, expired, undated or undersourced topic. Nothing is written.
+"""Plan what would fix each stale, expired, undated or undersourced topic. Nothing is written.
 
 Each plan has the candidate fields, what blocks it, and the next command.
 """
@@ -25,8 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    place, focus = one_place(args.paths)
-    snapshot = of_work_tree(place)
+    workspace, focus = one_place(args.paths)
+    snapshot = of_work_tree(workspace)
     plans = list(proposals(snapshot, options.today(args), focus(snapshot)))
     if args.json:
         print(json_format.dumps({"version": json_format.VERSION, "plans": list(map(asdict, plans))}))

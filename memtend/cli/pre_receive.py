@@ -15,9 +15,9 @@ from pathlib import Path
 from memtend.cli import options
 from memtend.errors import MemtendError
 from memtend.gate.config import CONFIG
-from memtend.gate.place import place_of
 from memtend.gate.push import JudgedRef, judge_push, read_updates
 from memtend.gate.self_approval import EDITS_TO_THE_GATE
+from memtend.gate.workspace import workspace_of
 from memtend.report.terminal import plain, show
 from memtend.report.text import change_verdict, grouped, self_approval_lines
 
@@ -34,11 +34,11 @@ def run(args: argparse.Namespace) -> int:
         raise MemtendError("git runs this on a push. To set that up: `memtend pre-receive --install REPO.git`")
     os.environ["GIT_NO_REPLACE_OBJECTS"] = "1"  # A pushed refs/replace/ would show the gate other commits.
     updates = read_updates(os.fsdecode(sys.stdin.buffer.read()))
-    judged = list(judge_push(place_of(), updates, options.today(args)))
+    judged = list(judge_push(workspace_of(), updates, options.today(args)))
     for one in judged:
         show(_lines(one))
     if refused := any(one.outcome.blocking for one in judged):
-        print("memtend: the push is refused, and no ref has moved. Mend the commits, then push again.")
+        print("memtend: the push is refused, and no ref has moved. Fix the commits, then push again.")
     return int(refused)
 
 
@@ -48,7 +48,7 @@ def _lines(judged: JudgedRef) -> Iterator[str]:
         return
     yield f"memtend: {plain(judged.ref)}"
     if judged.terms.problem:
-        yield f"Judged by the defaults, until this is mended on the default branch: {plain(judged.terms.problem)}"
+        yield f"Judged by the defaults, until this is fixed on the default branch: {plain(judged.terms.problem)}"
     yield from grouped(outcome.blocking, None)
     yield from self_approval_lines(outcome)
     if outcome.blocking and any(approval.kind in EDITS_TO_THE_GATE for approval in outcome.self_approvals):
@@ -61,9 +61,9 @@ def _install(folder: Path) -> int:
 
     if not folder.is_dir():
         raise MemtendError(f"{folder}: no such folder")
-    place = place_of(folder)
-    hook = install_pre_receive(place)
-    pinned = place.git("pre-receive").common_dir / CONFIG
+    workspace = workspace_of(folder)
+    hook = install_pre_receive(workspace)
+    pinned = workspace.git("pre-receive").common_dir / CONFIG
     print(f"{'Installed' if hook.changed else 'Already installed:'} {plain(str(hook.path))}")
     if hook.moved:
         print(f"The hook that was there is now {plain(str(hook.moved))}, and runs once memtend has passed a push.")

@@ -15,8 +15,8 @@ from memtend.cli import options
 from memtend.errors import MemtendError
 from memtend.gate.config import suggestion
 from memtend.gate.findings import find
-from memtend.gate.place import place_of
 from memtend.gate.snapshot import Snapshot, of_work_tree
+from memtend.gate.workspace import workspace_of
 from memtend.report import json_format
 from memtend.report.queue_text import SHORT_ID, queue_lines, task_list
 from memtend.report.terminal import plain, show
@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
     for rule in args.rule or ():
         if rule not in all_rules():
             raise MemtendError(f"unknown rule `{rule}`; {suggestion(rule, all_rules())}")
-    snapshot = of_work_tree(place_of(code=args.code))
+    snapshot = of_work_tree(workspace_of(code=args.code))
     snapshot.require_stores()
     queue = build_queue(snapshot, find(snapshot, options.today(args)))
     if args.dismiss or args.restore:
@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
     elif args.format == "markdown":
         show(task_list(entries))
     elif args.dismissed:
-        reasons = read_dismissals(snapshot.place)
+        reasons = read_dismissals(snapshot.workspace)
         lines = (f"{e.fingerprint[:SHORT_ID]} {e.key}: {reasons[e.key].reason} ({reasons[e.key].day})" for e in entries)
         show(map(plain, lines) if entries else ["No entry is dismissed."])
     else:
@@ -73,13 +73,13 @@ def _set_aside(snapshot: Snapshot, queue: Queue, args: argparse.Namespace) -> in
             raise MemtendError("a credential cannot be dismissed; remove it, or mark it `pragma: allowlist secret`")
         if screen_for(snapshot.settings)(args.reason):
             raise MemtendError("the --reason holds a credential, so it was not stored")
-    with locked(snapshot.place):
-        dismissals = read_dismissals(snapshot.place)
+    with locked(snapshot.workspace):
+        dismissals = read_dismissals(snapshot.workspace)
         dismissals.pop(entry.key, None)
         if args.dismiss:
             content = content_digest(snapshot.document(entry.path))
             dismissals[entry.key] = Dismissal(args.reason, options.today(args).isoformat(), content)
-        write_dismissals(snapshot.place, dismissals)
+        write_dismissals(snapshot.workspace, dismissals)
         write_queue(snapshot, options.today(args))
     print(plain(f"Dismissed {entry.key} until the file changes." if args.dismiss else f"Restored {entry.key}."))
     return 0

@@ -1,4 +1,4 @@
-"""Mend the index and rewrite the queue.
+"""Fix the index and rewrite the queue.
 
 Adds a line for each orphan, follows renames, drops dead and repeated entries, and updates a line that still
 quotes an old description. Every other byte of the index stays.
@@ -10,17 +10,17 @@ import argparse
 
 from memtend.care.refresh import refresh
 from memtend.cli import options
-from memtend.gate.place import place_of
+from memtend.gate.workspace import workspace_of
 from memtend.report.refresh_text import refresh_lines
 from memtend.report.terminal import show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--commit", action="store_true", help="commit the index alone, mended for what is committed")
+    parser.add_argument("--commit", action="store_true", help="commit the index alone, fixed for what is committed")
     options.add_today(parser)
     options.add_code(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    show(refresh_lines(refresh(place_of(code=args.code), options.today(args), commit=args.commit)))
+    show(refresh_lines(refresh(workspace_of(code=args.code), options.today(args), commit=args.commit)))
     return 0

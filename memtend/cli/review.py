@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import argparse
 
-from memtend.care.fixes.review import plan_review
+from memtend.care.fixes.mark_reviewed import plan_review
 from memtend.cli import options
 from memtend.cli.fixing import add_fix_options, run_fix
 

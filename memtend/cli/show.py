@@ -8,11 +8,11 @@ import sys
 from memtend.cli import options
 from memtend.errors import MemtendError
 from memtend.gate.config import suggestion
-from memtend.gate.place import place_of
 from memtend.gate.snapshot import of_work_tree
-from memtend.recall.names import topics_named
+from memtend.gate.workspace import workspace_of
 from memtend.recall.scopes import SCOPES, open_scopes
 from memtend.recall.screening import masked
+from memtend.recall.topic_names import topics_named
 from memtend.report.terminal import plain, show
 
 
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     stores = open_scopes(
-        of_work_tree(place_of(code=args.code)), args.scope or ("project" if args.store else None), args.store
+        of_work_tree(workspace_of(code=args.code)), args.scope or ("project" if args.store else None), args.store
     )
     found = [(one, topic) for one in stores for topic in topics_named(one.store, args.name)]
     if not found:

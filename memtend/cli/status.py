@@ -6,8 +6,8 @@ import argparse
 
 from memtend.care.health import health_of
 from memtend.cli import options
-from memtend.gate.place import place_of
 from memtend.gate.snapshot import of_work_tree
+from memtend.gate.workspace import workspace_of
 from memtend.report import json_format
 from memtend.report.health_text import health_lines, health_record
 from memtend.report.terminal import show
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    snapshot = of_work_tree(place_of(code=args.code))
+    snapshot = of_work_tree(workspace_of(code=args.code))
     healths = [health_of(snapshot, store, options.today(args)) for store in snapshot.require_stores()]
     if args.json:
         print(json_format.dumps({"version": json_format.VERSION, "stores": list(map(health_record, healths))}))

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from memtend.cli import options
 from memtend.errors import MemtendError
-from memtend.gate.place import place_of
+from memtend.gate.workspace import workspace_of
 from memtend.recall.importing import Imported, import_folder
 from memtend.recall.survey import survey
 from memtend.report import json_format
@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
         if not Path(path).is_dir():
             raise MemtendError(f"{path}: no such folder")
     today = options.today(args)
-    pieces = survey([place_of().root, *(Path(path).resolve() for path in args.repo)], today)
+    pieces = survey([workspace_of().root, *(Path(path).resolve() for path in args.repo)], today)
     if args.json:
         print(json_format.dumps({"version": json_format.VERSION, "pieces": list(map(piece_record, pieces))}))
         return 0
@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
     for piece in pieces:
         show([*piece_lines(piece), ""])
         if piece.plan:
-            by_repo.setdefault(piece.plan.target.place.root, []).append(piece.plan)
+            by_repo.setdefault(piece.plan.target.workspace.root, []).append(piece.plan)
     if not pieces:
         print("All of Claude Code's memory on this machine is accounted for.")
     elif by_repo and not args.adopt:

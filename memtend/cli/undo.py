@@ -10,7 +10,7 @@ import argparse
 from memtend.care.fixes.receipt import read_receipt, run_numbers
 from memtend.care.fixes.undo import undo
 from memtend.errors import MemtendError
-from memtend.gate.place import Place, place_of
+from memtend.gate.workspace import Workspace, workspace_of
 from memtend.report.fix_text import run_line, undo_lines
 from memtend.report.terminal import plain, show
 
@@ -21,18 +21,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    place = place_of()
+    workspace = workspace_of()
     if args.list:
-        lines = [line for number in run_numbers(place) if (line := _listed(place, number))]
+        lines = [line for number in run_numbers(workspace) if (line := _listed(workspace, number))]
         show(lines or ["No fix has been applied here."])
     else:
-        show(undo_lines(*undo(place, args.run)))
+        show(undo_lines(*undo(workspace, args.run)))
     return 0
 
 
-def _listed(place: Place, number: int) -> str | None:
+def _listed(workspace: Workspace, number: int) -> str | None:
     try:
-        receipt = read_receipt(place, number)
+        receipt = read_receipt(workspace, number)
     except MemtendError as error:
         return plain(f"{number:>3}  {error}")
     return run_line(receipt) if receipt else None

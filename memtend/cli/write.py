@@ -10,7 +10,7 @@ import argparse
 
 from memtend.cli import options
 from memtend.errors import MemtendError
-from memtend.gate.place import place_of
+from memtend.gate.workspace import workspace_of
 from memtend.recall.scopes import SCOPES
 from memtend.recall.screening import masked
 from memtend.recall.write import Request, write
@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
         args.type,
         args.check,
     )
-    written = write(place_of(code=args.code), request, today)
+    written = write(workspace_of(code=args.code), request, today)
     if args.json:
         print(json_format.dumps(written_record(written)))
     else:

@@ -31,7 +31,7 @@ def read_baseline(tree: Tree) -> list[Known]:
         if not (entry := _LINE.fullmatch(line) if len(line) < 5000 else None):
             raise MemtendError(
                 f"{BASELINE}:{number}: expected a path, a rule and a fingerprint. "
-                "Mend the line, or write the file again with `memtend baseline`"
+                "Fix the line, or write the file again with `memtend baseline`"
             )
         path = unquote(entry[1], errors="surrogateescape")
         known.append(Known(path, entry[2], entry[3], may_have_moved=path not in tree.paths))

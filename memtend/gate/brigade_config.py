@@ -10,7 +10,7 @@ from typing import Any
 
 from memtend.errors import MemtendError
 from memtend.gate.config import BadValueError, read_file, read_toml, validate
-from memtend.gate.place import Place
+from memtend.gate.workspace import Workspace
 from memtend.store.layouts import BRIGADE, CONFIDENCE_LEVELS, Layout
 from memtend.store.model import Site
 from memtend.store.paths import join, matching
@@ -53,22 +53,22 @@ _LAYOUT_FIELDS = {
 }
 
 
-def configured(place: Place, tree: Tree, sites: Iterable[Site]) -> Iterator[Site]:
+def configured(workspace: Workspace, tree: Tree, sites: Iterable[Site]) -> Iterator[Site]:
     """The sites, each of Brigade's under its own config. The config may also reveal cards in another folder."""
     by_root = {site.root: site for site in sites}
     for root in {"", *by_root}:
         site = by_root.get(root)
         is_brigade = site is not None and site.layout.name == BRIGADE.name
-        layout = _read(place, tree, join(root, CONFIG)) if is_brigade or not root else None
+        layout = _read(workspace, tree, join(root, CONFIG)) if is_brigade or not root else None
         if layout and (is_brigade or matching(tree, root, layout.topics)):
             yield Site(root, layout, root)
         elif site:
             yield site
 
 
-def _read(place: Place, tree: Tree, name: str) -> Layout | None:
+def _read(workspace: Workspace, tree: Tree, name: str) -> Layout | None:
     if name not in tree.paths:  # Brigade has git ignore its config.
-        tree = DiskTree(place.root, {name: False} if (place.root / name).is_file() else {})
+        tree = DiskTree(workspace.root, {name: False} if (workspace.root / name).is_file() else {})
     if (data := read_file(tree, name)) is None:
         return None
     # Brigade passes over keys that it does not know, and so may a newer Brigade add some.

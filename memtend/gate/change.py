@@ -88,7 +88,7 @@ def _same_store(befores: Sequence[Snapshot], store: Store) -> Store | None:
 
 def _same_file(befores: Sequence[Snapshot], document: Document) -> Document | None:
     path = document.path
-    return next((old.shelf.document(old.tree, path) for old in befores[:1] if path in old.tree.paths), None)
+    return next((old.loader.document(old.tree, path) for old in befores[:1] if path in old.tree.paths), None)
 
 
 def _marked_old(

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from memtend.gate.place import Place
+from memtend.gate.workspace import Workspace
 
 PROJECT_MARK = "memtend.project"
 _LINES_READ = 50
@@ -33,17 +33,17 @@ def memory_folders() -> list[Path]:
     return sorted(filter(holds_notes, home().glob("projects/*/memory")))
 
 
-def folders_for(place: Place) -> list[Path]:
+def folders_for(workspace: Workspace) -> list[Path]:
     """Those that hold notes. Worktrees share the folder of their main checkout."""
-    settings = (place.root / ".claude" / "settings.local.json", home() / "settings.json")
-    paths: list[str | Path] = [place.root]
-    if repo := place.repo:
+    settings = (workspace.root / ".claude" / "settings.local.json", home() / "settings.json")
+    paths: list[str | Path] = [workspace.root]
+    if repo := workspace.repo:
         paths += [repo.common_dir.parent] if repo.common_dir.name == ".git" else []
         paths += filter(None, [repo.config(PROJECT_MARK)])
     folders = [*filter(None, map(_configured, settings))][:1]
     folders += [home() / "projects" / folder_name(path) / "memory" for path in paths]
     # One that is inside the repo is the store itself.
-    outside = (f for f in folders if f.is_relative_to(home()) or not f.resolve().is_relative_to(place.root))
+    outside = (f for f in folders if f.is_relative_to(home()) or not f.resolve().is_relative_to(workspace.root))
     return list(filter(holds_notes, dict.fromkeys(outside)))
 
 

@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from memtend.errors import MemtendError
-from memtend.gate.place import Place
+from memtend.gate.workspace import Workspace
 from memtend.git.repo import Repo, find_other_repo
 from memtend.store.code import Code
 from memtend.store.model import Store
@@ -25,11 +25,11 @@ _NAMED_AFTER_A_PATH = re.compile(r"-|[A-Za-z]--")
 class CodeRepos:
     """Stores that are about one repo share its `Code`, and so do both sides of a change."""
 
-    def __init__(self, place: Place) -> None:
-        self._place = place
+    def __init__(self, workspace: Workspace) -> None:
+        self._place = workspace
         self._by_store: dict[str, Code | None] = {}
         self._by_root: dict[Path, Code] = {}
-        self._given = self._named(place.code, "--code") if place.code else None
+        self._given = self._named(workspace.code, "--code") if workspace.code else None
 
     def of(self, store: Store) -> Code | None:
         """None if nothing points away from the repo that the store is in."""
@@ -38,13 +38,13 @@ class CodeRepos:
         return self._by_store[store.root]
 
     def _find(self, root: str) -> Code | None:
-        place = self._place
+        workspace = self._place
         if repo := self._given or self._configured(root):
             return self._opened(repo)
-        if self._is_auto_memory(place.root / root):
-            repo = _worked_in(place.root / root)
-            return self._opened(repo) if repo else Code(None, DiskTree(place.root, {}), is_apart=True)
-        repo = None if place.repo else _ignoring(place.root)
+        if self._is_auto_memory(workspace.root / root):
+            repo = _worked_in(workspace.root / root)
+            return self._opened(repo) if repo else Code(None, DiskTree(workspace.root, {}), is_apart=True)
+        repo = None if workspace.repo else _ignoring(workspace.root)
         return self._opened(repo) if repo else None
 
     def _opened(self, repo: Repo) -> Code | None:
@@ -52,7 +52,7 @@ class CodeRepos:
             return None
         if repo.root not in self._by_root:
             repo.keep_apart()
-            self._by_root[repo.root] = Code(repo, Place(repo.root, repo).work_tree(), is_apart=True)
+            self._by_root[repo.root] = Code(repo, Workspace(repo.root, repo).work_tree(), is_apart=True)
         return self._by_root[repo.root]
 
     @cached_property

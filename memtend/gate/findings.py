@@ -43,7 +43,7 @@ def find(
         found = _on_two_cores(snapshot, context, names)
     else:
         found = _run(snapshot, context, _runs(names))
-    snapshot.shelf.save_cache()
+    snapshot.loader.save_cache()
     # Stores of one project each report its local-only files.
     distinct = {(f.path, f.line, f.rule.id, f.message, f.key): f for f in found}
     return _numbered(distinct[key] for key in sorted(distinct))
@@ -63,7 +63,7 @@ def _run(snapshot: Snapshot, context: Context, runs: Sequence[_Run], *, watched:
     return [
         finding
         for store, run in (tracked(steps, "Checking", "checks") if watched else steps)
-        for finding in settled(snapshot, store, run(store, context))
+        for finding in apply_settings(snapshot, store, run(store, context))
     ]
 
 
@@ -103,7 +103,7 @@ def _on_two_cores(snapshot: Snapshot, context: Context, names: Sequence[str]) ->
     return [replace(finding, rule=rules[finding.rule.id]) for finding in found]
 
 
-def settled(snapshot: Snapshot, store: Store, findings: Iterable[Finding]) -> Iterator[Finding]:
+def apply_settings(snapshot: Snapshot, store: Store, findings: Iterable[Finding]) -> Iterator[Finding]:
     silencers = cache(suppressions)
     for finding in findings:
         rule = finding.rule

@@ -17,10 +17,10 @@ from memtend.gate.findings import find
 from memtend.gate.matching import Known
 from memtend.gate.outcome import Outcome
 from memtend.gate.past_secrets import FETCH_ADVICE, secrets_in_commits
-from memtend.gate.place import Place
-from memtend.gate.review import review, with_excused
+from memtend.gate.range_summary import review, with_excused
 from memtend.gate.self_approval import EDITS_TO_THE_GATE
 from memtend.gate.snapshot import NoStoreError, Snapshot
+from memtend.gate.workspace import Workspace
 from memtend.git import graph
 from memtend.git.repo import Repo
 from memtend.store.paths import is_within
@@ -58,7 +58,7 @@ def selected(snapshot: Snapshot, paths: Sequence[str]) -> frozenset[str]:
 
 def _spared_the_calendar(outcome: Outcome, today: date) -> Outcome:
     """In a pull-request job, a date that has passed blocks only text that the pull request wrote."""
-    repo = outcome.snapshot.place.repo
+    repo = outcome.snapshot.workspace.repo
     bases = [base.removeprefix("refs/heads/") for name in _PULL_REQUEST_BASES if (base := os.environ.get(name))]
     in_pull_request = bases or os.environ.get("GITHUB_EVENT_NAME", "").startswith(("pull_request", "merge_group"))
     dated = [finding for finding in outcome.blocking if finding.rule.by_date]
@@ -67,7 +67,7 @@ def _spared_the_calendar(outcome: Outcome, today: date) -> Outcome:
     written: set[tuple[str, str, str]] = set()
     commits = (repo.resolve(ref) for base in bases for ref in (f"origin/{base}", base))
     if (base := next(filter(None, commits), None)) and repo.merge_base(base, "HEAD"):
-        judged = judge_range(outcome.snapshot.place, base, "HEAD", today, sorted({f.rule.check for f in dated}))
+        judged = judge_range(outcome.snapshot.workspace, base, "HEAD", today, sorted({f.rule.check for f in dated}))
         written = {(finding.path, finding.rule.id, finding.key) for finding in judged.blocking}
     findings = [
         replace(finding, blocking=False, status="old")
@@ -78,34 +78,36 @@ def _spared_the_calendar(outcome: Outcome, today: date) -> Outcome:
     return replace(outcome, findings=findings)
 
 
-def judge_staged(place: Place, today: date, names: Sequence[str] = checks.NAMES) -> Outcome:
-    after = snapshots.of_staged(place)
-    repo = place.git("--staged")
+def judge_staged(workspace: Workspace, today: date, names: Sequence[str] = checks.NAMES) -> Outcome:
+    after = snapshots.of_staged(workspace)
+    repo = workspace.git("--staged")
     parents = [_parent(repo, commit, after) for commit in repo.parents_of_next_commit()]
     return judge_change(after, parents, today, names)
 
 
 def judge_commit(after: Snapshot, parents: Sequence[str], today: date, names: Sequence[str] = checks.NAMES) -> Outcome:
     """A snapshot of a commit against the commits that it starts from."""
-    repo = after.place.git("judging a commit")
+    repo = after.workspace.git("judging a commit")
     return judge_change(after, [_parent(repo, commit, after) for commit in parents], today, names)
 
 
-def judge_range(place: Place, since: str, until: str, today: date, names: Sequence[str] = checks.NAMES) -> Outcome:
+def judge_range(
+    workspace: Workspace, since: str, until: str, today: date, names: Sequence[str] = checks.NAMES
+) -> Outcome:
     """The head of the range against the merge base, and every commit between them for credentials."""
-    repo = place.git("--since")
+    repo = workspace.git("--since")
     start, head = _commit(repo, since), _commit(repo, until)
     if not (base := repo.merge_base(start, head)):
         raise MemtendError(f"{since} and {until} have no commit in common{_fetch_advice(repo)}")
-    after = snapshots.of_commit(place, head)
+    after = snapshots.of_commit(workspace, head)
     outcome = judge_commits(after, [base], [start], today, names)
     if not any(approval.kind in EDITS_TO_THE_GATE for approval in outcome.self_approvals):
         return outcome
     try:
         tree = after.at_commit(base).tree
-        unedited = snapshots.of_commit(place, head, read_settings(tree))
+        unedited = snapshots.of_commit(workspace, head, read_settings(tree))
         return with_excused(outcome, judge_commits(unedited, [base], [start], today, names, read_baseline(tree)))
-    except MemtendError:  # The range mends a config or baseline that could not be read.
+    except MemtendError:  # The range fixes a config or baseline that could not be read.
         return outcome
 
 
@@ -119,7 +121,7 @@ def judge_commits(
 ) -> Outcome:
     """The commits that lead to `after` and that no `known` one reaches: their result against `bases`, and each
     for credentials."""
-    repo = after.place.git("judging commits")
+    repo = after.workspace.git("judging commits")
     revisions = [str(after.commit), *(f"^{commit}" for commit in known)]
     past = secrets_in_commits(after, revisions, bases) if "credentials" in names else []
     parents = [_parent(repo, commit, after) for commit in bases]
@@ -132,15 +134,15 @@ def judge_commits(
     )
 
 
-def judge_history(place: Place, today: date) -> Outcome:
+def judge_history(workspace: Workspace, today: date) -> Outcome:
     """Credentials in the files as they are, and in every commit of every branch and tag."""
-    repo = place.git("--history")
+    repo = workspace.git("--history")
     if not repo.bare:
-        snapshot = snapshots.of_work_tree(place)
+        snapshot = snapshots.of_work_tree(workspace)
     elif newest := repo.resolve("HEAD") or next(filter(None, map(repo.resolve, graph.tips(repo))), None):
-        snapshot = snapshots.of_commit(place, newest)
+        snapshot = snapshots.of_commit(workspace, newest)
     else:
-        raise NoStoreError(place.root)
+        raise NoStoreError(workspace.root)
     past = secrets_in_commits(snapshot, tips, is_accepted=True) if (tips := graph.tips(repo)) else []
     return Outcome(snapshot, [*past, *find(snapshot, today, ["credentials"])])
 

@@ -61,6 +61,6 @@ class Outcome:
         return [finding for finding in self.findings if finding.blocking]
 
     @property
-    def holding(self) -> list[Finding]:
+    def errors_and_warnings(self) -> list[Finding]:
         """What holds an audit's verdict. A baseline excuses a commit, not the store."""
         return [finding for finding in self.findings if finding.severity != "info"]

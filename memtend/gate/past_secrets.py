@@ -10,7 +10,7 @@ from memtend.checks.hygiene import UNREADABLE
 from memtend.checks.rule import Finding
 from memtend.errors import MemtendError, UnreadableError
 from memtend.gate.config import SECRETS_BASELINE, read_file
-from memtend.gate.findings import settled
+from memtend.gate.findings import apply_settings
 from memtend.gate.matching import fingerprint
 from memtend.gate.snapshot import Snapshot
 from memtend.git.log import Commit, FileChange, commits
@@ -38,7 +38,7 @@ def secrets_in_commits(
     already held is not these commits' doing. Commits that were accepted long ago may also go by their own
     `.secrets.baseline`; in a range, that would be an approval that nobody sees.
     """
-    repo = head.place.git("screening history")
+    repo = head.workspace.git("screening history")
     history = list(commits(repo, revisions))[::-1]
     if repo.shallow and any(not commit.parents for commit in history):
         raise MemtendError(f"some of the commits to screen are not in this clone. {FETCH_ADVICE}")
@@ -60,7 +60,7 @@ def secrets_in_commits(
             found.append(_unscreened(document, commit))
         own = _lines_held_by_its_own_baseline(snapshot, document) if is_accepted else None
         held = [finding for finding in findings_in(document, head.settings) if own is None or finding.line in own]
-        for finding in settled(snapshot, store, held):
+        for finding in apply_settings(snapshot, store, held):
             if new := {(document.path, value) for value in _values(document, finding.line)} & unreported:
                 reported |= new
                 unreported -= new
@@ -69,7 +69,7 @@ def secrets_in_commits(
 
 
 def _lines_held_by_its_own_baseline(snapshot: Snapshot, document: Document) -> set[int] | None:
-    """None if that commit's baseline is broken, which nobody can mend any more."""
+    """None if that commit's baseline is broken, which nobody can fix any more."""
     try:
         settings = replace(snapshot.settings, secrets_baseline=read_file(snapshot.tree, SECRETS_BASELINE) or b"")
         return {finding.line for finding in findings_in(document, settings)}
@@ -85,7 +85,7 @@ def _suspects(
     Listing a commit's tree costs far more than screening what it wrote, so that is done only where a store
     may have begun.
     """
-    repo, screen = head.place.git("screening history"), screen_for(head.settings)
+    repo, screen = head.workspace.git("screening history"), screen_for(head.settings)
     sites = {store.root: store.site for end in reversed(ends) for store in end.stores}
     for commit in tracked(history, "Screening history", "commits"):
         added = (change.path for change in commit.changes if change.status == "A" and may_reveal_a_store(change.path))
@@ -104,7 +104,7 @@ def _may_hold(site: Site, path: str) -> bool:
 
 
 def _version(repo: Repo, change: FileChange, screen: Screen) -> Document:
-    """Kept off the shelf, which would hold every version of every file until the end."""
+    """Kept out of the loader, which would hold every version of every file until the end."""
     tree = GitTree(repo, {change.path: (change.mode, change.blob)})
     document = Document(tree, change.path, screen)
     if document.source.text or not document.error:
@@ -143,7 +143,7 @@ def _in_commit(finding: Finding, commit: Commit) -> Finding:
 
 
 def _unscreened(document: Document, commit: Commit) -> Finding:
-    """It does not block, or mending the file would not be enough to pass."""
+    """It does not block, or fixing the file would not be enough to pass."""
     short = commit.id[:12]
     message = f"in commit {short} it could not be screened for credentials: {document.error}"
     finding = UNREADABLE.finding(document.path, 1, message, f"Look at it by hand: `git show {short}`.", blocking=False)

@@ -14,8 +14,8 @@ from memtend.gate.config import CONFIG, SECRETS_BASELINE, read_settings
 from memtend.gate.matching import Known
 from memtend.gate.modes import judge_commits
 from memtend.gate.outcome import Outcome
-from memtend.gate.place import Place
 from memtend.gate.snapshot import of_commit
+from memtend.gate.workspace import Workspace
 from memtend.git import graph
 from memtend.git.repo import Repo
 from memtend.store.settings import Settings
@@ -58,9 +58,9 @@ def read_updates(text: str) -> list[Update]:
     return updates
 
 
-def judge_push(place: Place, updates: Sequence[Update], today: date) -> Iterator[JudgedRef]:
+def judge_push(workspace: Workspace, updates: Sequence[Update], today: date) -> Iterator[JudgedRef]:
     """Each ref that brings commits which the server does not have, against the ones that they build on."""
-    repo = place.git("pre-receive")
+    repo = workspace.git("pre-receive")
     known = graph.tips(repo)
     accepted = repo.resolve("HEAD")
     # Branches come first, so that a tag on one of their commits is not judged again as a state of its own.
@@ -74,7 +74,7 @@ def judge_push(place: Place, updates: Sequence[Update], today: date) -> Iterator
         if old and repo.merge_base(old, new) != old:
             bases.append(old)  # A forced push does not introduce what the ref already had.
         terms = _terms(repo, accepted or old)
-        after = of_commit(place, new, terms.settings)
+        after = of_commit(workspace, new, terms.settings)
         yield JudgedRef(update.ref, judge_commits(after, bases, reached, today, baseline=terms.baseline), terms)
         known.append(new)
 
@@ -98,5 +98,5 @@ def _terms(repo: Repo, accepted: str | None) -> Terms:
         settings = read_settings(pinned, committed)
         allowlist.read_baseline(settings.secrets_baseline)  # Otherwise its faults would show only while judging.
         return Terms(settings, read_baseline(holds_baseline))
-    except MemtendError as error:  # Refusing would also refuse the push that mends it.
+    except MemtendError as error:  # Refusing would also refuse the push that fixes it.
         return terms._replace(problem=str(error))

@@ -17,12 +17,12 @@ from memtend.gate.baseline import BASELINE
 from memtend.gate.brigade_config import configured
 from memtend.gate.code_repos import CodeRepos
 from memtend.gate.config import CONFIG, SECRETS_BASELINE, read_settings
-from memtend.gate.place import Place
+from memtend.gate.workspace import Workspace
 from memtend.store.ages import Ages
 from memtend.store.cache import Cache
 from memtend.store.code import Code
 from memtend.store.discovery import open_stores
-from memtend.store.document import Document, Shelf
+from memtend.store.document import Document, DocumentLoader
 from memtend.store.history import History
 from memtend.store.model import Site, Store
 from memtend.store.settings import Settings
@@ -42,10 +42,10 @@ class NoStoreError(MemtendError):
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    place: Place
+    workspace: Workspace
     tree: Tree
     settings: Settings
-    shelf: Shelf
+    loader: DocumentLoader
     code_repos: CodeRepos
     commit: str | None = None
     known_sites: Sequence[Site] = ()
@@ -54,9 +54,9 @@ class Snapshot:
     @cached_property
     def stores(self) -> list[Store]:
         settings = self.settings
-        found = find_sites(self.tree, self.shelf, lambda path: not settings.exclude.match(path))
-        sites = configured(self.place, self.tree, (*self.known_sites, *found, *settings.stores))
-        return open_stores(self.tree, self.shelf, list(map(settings.applied_to, sites)), self._wants)
+        found = find_sites(self.tree, self.loader, lambda path: not settings.exclude.match(path))
+        sites = configured(self.workspace, self.tree, (*self.known_sites, *found, *settings.stores))
+        return open_stores(self.tree, self.loader, list(map(settings.applied_to, sites)), self._wants)
 
     def _wants(self, path: str) -> bool:
         return path not in _OWN_FILES and self.settings.wants(path)
@@ -67,18 +67,18 @@ class Snapshot:
 
     @cached_property
     def ages(self) -> Ages:
-        return Ages(self.place.repo, [store.root for store in self.stores], self.commit)
+        return Ages(self.workspace.repo, [store.root for store in self.stores], self.commit)
 
     def code_of(self, store: Store) -> Code:
         return self.code_repos.of(store) or self.own_code
 
     @cached_property
     def own_code(self) -> Code:
-        return Code(self.place.repo, self.tree, self.commit, cache=_cache(self.place, self.settings))
+        return Code(self.workspace.repo, self.tree, self.commit, cache=_cache(self.workspace, self.settings))
 
     def require_stores(self) -> list[Store]:
         if not self.stores:
-            raise NoStoreError(self.place.root)
+            raise NoStoreError(self.workspace.root)
         return self.stores
 
     def store_of(self, path: str) -> Store | None:
@@ -89,7 +89,7 @@ class Snapshot:
         return store.documents[path] if store else None
 
     def at(self, tree: Tree, commit: str | None = None, known_sites: Sequence[Site] = ()) -> Snapshot:
-        """Another tree of the same place, under the same config."""
+        """Another tree of the same workspace, under the same config."""
         return replace(self, tree=tree, commit=commit, known_sites=known_sites)
 
     def edited(self, files: Mapping[str, bytes | None]) -> Snapshot:
@@ -97,39 +97,41 @@ class Snapshot:
         return self.at(EditedTree(self.tree, files), self.commit, [store.site for store in self.stores])
 
     def at_commit(self, commit: str) -> Snapshot:
-        repo = self.place.git("reading a commit")
+        repo = self.workspace.git("reading a commit")
         return self.at(GitTree(repo, repo.committed_files(commit)), commit)
 
 
-def of_work_tree(place: Place) -> Snapshot:
-    tree = place.work_tree()
-    return _open(place, tree, read_settings(tree, _local_config(place)))
+def of_work_tree(workspace: Workspace) -> Snapshot:
+    tree = workspace.work_tree()
+    return _open(workspace, tree, read_settings(tree, _local_config(workspace)))
 
 
-def of_staged(place: Place) -> Snapshot:
-    repo = place.git("--staged")
+def of_staged(workspace: Workspace) -> Snapshot:
+    repo = workspace.git("--staged")
     tree = GitTree(repo, repo.staged_files())
-    return _open(place, tree, read_settings(tree, _local_config(place)))
+    return _open(workspace, tree, read_settings(tree, _local_config(workspace)))
 
 
-def of_commit(place: Place, commit: str, settings: Settings | None = None) -> Snapshot:
-    repo = place.git("reading a commit")
+def of_commit(workspace: Workspace, commit: str, settings: Settings | None = None) -> Snapshot:
+    repo = workspace.git("reading a commit")
     tree = GitTree(repo, repo.committed_files(commit))
-    return _open(place, tree, settings or read_settings(tree, _local_config(place)), commit)
+    return _open(workspace, tree, settings or read_settings(tree, _local_config(workspace)), commit)
 
 
-def _local_config(place: Place) -> Tree:
+def _local_config(workspace: Workspace) -> Tree:
     """A config that is kept out of git still counts, where the judged tree has none."""
-    return DiskTree(place.root, {CONFIG: False} if (place.root / CONFIG).is_file() else {})
+    return DiskTree(workspace.root, {CONFIG: False} if (workspace.root / CONFIG).is_file() else {})
 
 
-def _open(place: Place, tree: Tree, settings: Settings, commit: str | None = None) -> Snapshot:
-    cache = _cache(place, settings) if isinstance(tree, GitTree) else None
-    return Snapshot(place, tree, settings, Shelf(screen_for(settings), cache), CodeRepos(place), commit)
+def _open(workspace: Workspace, tree: Tree, settings: Settings, commit: str | None = None) -> Snapshot:
+    cache = _cache(workspace, settings) if isinstance(tree, GitTree) else None
+    return Snapshot(
+        workspace, tree, settings, DocumentLoader(screen_for(settings), cache), CodeRepos(workspace), commit
+    )
 
 
-def _cache(place: Place, settings: Settings) -> Cache | None:
-    return Cache(place.repo.common_dir / "memtend" / "cache", _stamp(settings)) if place.repo else None
+def _cache(workspace: Workspace, settings: Settings) -> Cache | None:
+    return Cache(workspace.repo.common_dir / "memtend" / "cache", _stamp(settings)) if workspace.repo else None
 
 
 def _stamp(settings: Settings) -> str:

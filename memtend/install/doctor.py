@@ -16,8 +16,8 @@ from memtend.care.queue import read_queue
 from memtend.checks.credentials import allowlist
 from memtend.errors import MemtendError
 from memtend.gate.baseline import read_baseline
-from memtend.gate.place import Place
 from memtend.gate.snapshot import Snapshot, of_work_tree
+from memtend.gate.workspace import Workspace
 from memtend.git import wiring
 from memtend.git.repo import Repo
 from memtend.install import driver, ignores, native, pre_commit, relay
@@ -38,11 +38,11 @@ class Problem(NamedTuple):
 
 @dataclass(frozen=True)
 class Clone:
-    place: Place
+    workspace: Workspace
 
     @property
     def repo(self) -> Repo:
-        return self.place.git("`memtend doctor`")
+        return self.workspace.git("`memtend doctor`")
 
     @cached_property
     def hooks(self) -> Path:
@@ -50,7 +50,7 @@ class Clone:
 
     @cached_property
     def snapshot(self) -> Snapshot:
-        return of_work_tree(self.place)
+        return of_work_tree(self.workspace)
 
     @cached_property
     def stores(self) -> Sequence[Store]:
@@ -67,9 +67,9 @@ class Probe(NamedTuple):
     run: Callable[[Clone], Iterator[Problem]]
 
 
-def examine(place: Place, more: Sequence[Probe] = ()) -> list[tuple[Probe, list[Problem]]]:
-    clone = Clone(place)
-    place.git("`memtend doctor`")
+def examine(workspace: Workspace, more: Sequence[Probe] = ()) -> list[tuple[Probe, list[Problem]]]:
+    clone = Clone(workspace)
+    workspace.git("`memtend doctor`")
     return [(probe, _problems(probe, clone)) for probe in (*PROBES, *more)]
 
 
@@ -77,7 +77,7 @@ def _problems(probe: Probe, clone: Clone) -> list[Problem]:
     try:
         return list(probe.run(clone))
     except MemtendError as error:
-        return [Problem(str(error), "Mend that, then run `memtend doctor` again.")]
+        return [Problem(str(error), "Fix that, then run `memtend doctor` again.")]
 
 
 def _config(clone: Clone) -> Iterator[Problem]:
@@ -87,7 +87,7 @@ def _config(clone: Clone) -> Iterator[Problem]:
     if not snapshot.stores:
         yield Problem("no memory store was found", "Start one with `memtend init --new`, or name it in .memtend.toml.")
     for site in snapshot.settings.stores:
-        if not (clone.place.root / site.root).is_dir():
+        if not (clone.workspace.root / site.root).is_dir():
             message = f"the config names the store `{site.root}`, but there is no such folder"
             yield Problem(message, "Correct its `root` under `[[stores]]`, or remove the entry.")
 
@@ -161,7 +161,7 @@ def _merge_driver(clone: Clone) -> Iterator[Problem]:
 
 def _queue(clone: Clone) -> Iterator[Problem]:
     try:
-        read_queue(clone.place)
+        read_queue(clone.workspace)
     except MemtendError as error:
         yield Problem(str(error).partition("; `memtend")[0], "Run `memtend refresh` to write it again.")
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from memtend.care.writer import locked, write_file
 from memtend.errors import MemtendError
-from memtend.gate.place import Place
+from memtend.gate.workspace import Workspace
 from memtend.git.wiring import hooks_paths
 from memtend.install.marked import text_of
 from memtend.install.native import kept_folder, set_aside
@@ -26,8 +26,8 @@ class ServerHook(NamedTuple):
     """Where a hook that was in the way is now."""
 
 
-def install_pre_receive(place: Place) -> ServerHook:
-    repo = place.git(_NAME)
+def install_pre_receive(workspace: Workspace) -> ServerHook:
+    repo = workspace.git(_NAME)
     program = Path(installed("memtend"))
     command = f"{shlex.quote(program.as_posix())} {_NAME}"
     if elsewhere := hooks_paths(repo):
@@ -45,7 +45,7 @@ def install_pre_receive(place: Place) -> ServerHook:
         f'other="$(dirname "$0")/../{kept_folder(hook.parent).name}/{_NAME}"',
         """if [ -x "$other" ] && ! [ "$other" -ef "$0" ]; then printf '%s\\n' "$updates" | "$other" "$@"; fi""",
     ]
-    with locked(place):
+    with locked(workspace):
         moved = set_aside(hook, _NAME) if os.path.lexists(hook) and _MARK not in text_of(hook) else None
         changed = write_file(hook.parent, _NAME, os.fsencode("\n".join([*lines, ""])), executable=True)
         hook.chmod(hook.stat().st_mode | 0o111)

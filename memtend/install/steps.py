@@ -9,7 +9,7 @@ from pathlib import Path
 
 from memtend.care.writer import write_file
 from memtend.errors import MemtendError
-from memtend.gate.place import Place
+from memtend.gate.workspace import Workspace
 from memtend.git import wiring
 from memtend.git.repo import Repo
 from memtend.install import driver, ignores, native, pre_commit, relay
@@ -24,7 +24,7 @@ COMMIT_KEY = "memtend.commitRefresh"
 
 @dataclass(frozen=True)
 class Setup:
-    place: Place
+    workspace: Workspace
     stores: Sequence[Store]
     origin: Origin | None
     """What to write into the pre-commit config. None leaves that file alone."""
@@ -33,26 +33,26 @@ class Setup:
 
     @property
     def repo(self) -> Repo:
-        return self.place.git("`memtend init`")
+        return self.workspace.git("`memtend init`")
 
     @property
     def wants_clean_tree(self) -> bool:
         return any(store.layout.commits_refresh for store in self.stores)
 
 
-def start_store(place: Place, folder: str) -> str:
+def start_store(workspace: Workspace, folder: str) -> str:
     """Write an empty index, and return its path."""
     path = join(folder, "MEMORY.md")
-    if place.repo and place.repo.ignores(path):
+    if workspace.repo and workspace.repo.ignores(path):
         raise MemtendError(f"{path}: git ignores it, so no hook would see it; name another folder after --new")
-    if not os.path.lexists(place.root / path):
-        write_file(place.root, path, GENERIC.new_index.encode())
+    if not os.path.lexists(workspace.root / path):
+        write_file(workspace.root, path, GENERIC.new_index.encode())
     return path
 
 
 def share_config(setup: Setup) -> Iterator[str]:
     if setup.origin:
-        root = setup.place.root
+        root = setup.workspace.root
         if write_file(root, pre_commit.CONFIG, pre_commit.with_memtend(pre_commit.read_config(root), setup.origin)):
             yield f"{pre_commit.CONFIG} now names {setup.origin.url} at {setup.origin.rev}."
 

@@ -11,8 +11,8 @@ from memtend import checks
 from memtend.checks.index_rot import ORPHAN
 from memtend.checks.rule import Finding
 from memtend.gate.change import Parent, judge_change
-from memtend.gate.place import places_of
 from memtend.gate.snapshot import Snapshot, of_work_tree
+from memtend.gate.workspace import workspaces_of
 from memtend.store.roles import INDEX_NAMES
 from memtend.store.tree import EditedTree, GitTree
 
@@ -21,7 +21,7 @@ def introduced_by(file: Path, given: Mapping[str, Any], response: Mapping[str, A
     """What would block a commit. `given` and `response` are the tool's input and its result."""
     if not file.is_file() or not (after := _snapshot_around(file := file.resolve())):
         return []
-    path = after.place.relative(file)
+    path = after.workspace.relative(file)
     if not (document := after.document(path)):
         return []
     old = _before(after, path, document.source.text, given, response)
@@ -32,13 +32,13 @@ def introduced_by(file: Path, given: Mapping[str, Any], response: Mapping[str, A
 
 
 def _snapshot_around(file: Path) -> Snapshot | None:
-    place = next(iter(places_of([str(file)])))
-    if not file.is_relative_to(place.root):
+    workspace = next(iter(workspaces_of([str(file)])))
+    if not file.is_relative_to(workspace.root):
         return None
-    if place.repo or any((place.root / name).is_file() for name in INDEX_NAMES):
-        return of_work_tree(place)
+    if workspace.repo or any((workspace.root / name).is_file() for name in INDEX_NAMES):
+        return of_work_tree(workspace)
     # Outside git, do not walk a folder such as the home. The first topic of auto memory comes before its index.
-    return of_work_tree(place).edited({INDEX_NAMES[0]: b""}) if place.root.name == "memory" else None
+    return of_work_tree(workspace).edited({INDEX_NAMES[0]: b""}) if workspace.root.name == "memory" else None
 
 
 def _before(
@@ -52,7 +52,7 @@ def _before(
         original = _undone(text, given.get("edits") or [given])
     if original is not None:
         return original.encode(errors="replace")
-    repo = after.place.repo
+    repo = after.workspace.repo
     if repo and (head := repo.resolve("HEAD")) and path in (files := repo.committed_files(head)):
         return GitTree(repo, files).read(path)
     return None

@@ -15,7 +15,7 @@ from memtend.checks.rule import Finding, excerpt
 from memtend.errors import MemtendError
 from memtend.gate.modes import judge_edits
 from memtend.gate.snapshot import Snapshot
-from memtend.recall import names, scopes
+from memtend.recall import scopes, topic_names
 from memtend.recall.drafting import new_topic_files
 from memtend.recall.facts import Provenance
 from memtend.recall.listing import store_at
@@ -74,7 +74,7 @@ def _instruction_file(snapshot: Snapshot, path: str) -> Document:
     if ".local." in path.rpartition("/")[2] or path not in snapshot.tree.paths:
         raise MemtendError(f"{path}: there is no such file, or it is one that stays out of git and so out of the store")
     path = follow(snapshot.tree, path) or path  # CLAUDE.md is often a symlink to AGENTS.md.
-    store, document = snapshot.store_of(path), snapshot.shelf.document(snapshot.tree, path)
+    store, document = snapshot.store_of(path), snapshot.loader.document(snapshot.tree, path)
     if not is_markdown(path) or (store and store.roles[path] != "other"):
         raise MemtendError(f"{path}: it is not a Markdown instruction file, such as CLAUDE.md or AGENTS.md")
     if document.error or document.is_in_conflict:
@@ -109,13 +109,13 @@ def _topic_with(
 ) -> tuple[str, dict[str, bytes]]:
     store, name = store_at(now, root), "-".join(re.findall(r"[^\W_]+", title.lower())[:8])
     only_file = store.layout.shape.section_of
-    topic = store.documents.get(join(root, only_file)) if only_file else names.existing_topic(store, name or "-")
+    topic = store.documents.get(join(root, only_file)) if only_file else topic_names.existing_topic(store, name or "-")
     if topic:
         if topic.error:
             raise MemtendError(f"{topic.path}: {topic.error}")
         end, gap = len(topic.text), "\n" if topic.text.endswith("\n") else "\n\n"
         return topic.path, {topic.path: topic.source.edited([Edit(end, end, f"{gap}## {title}\n\n{body}")])}
-    path = names.new_topic_path(store, name)
+    path = topic_names.new_topic_path(store, name)
     scopes.refuse_unseen(now, path)
     description = _description(items) if store.layout.described else ""
     new = NewTopic(stem_of(path), title, description, body, Provenance(today, "", None))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from memtend.care.entry_shape import hook_text
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
-from memtend.recall import extend, names
+from memtend.recall import extend, topic_names
 from memtend.recall.facts import Provenance, fact_key, fact_text
 from memtend.recall.listing import index_edits, store_at
 from memtend.recall.scopes import refuse_unseen
@@ -59,7 +59,7 @@ class Draft:
 
 def draft_of(before: Snapshot, store: Store, wording: Wording) -> Draft:
     facts = _by_key(before, wording.facts)
-    topic, sectioned = names.existing_topic(store, wording.name), store.layout.shape.section_of
+    topic, sectioned = topic_names.existing_topic(store, wording.name), store.layout.shape.section_of
     if topic:
         return _extended(store, topic, wording, facts)
     if not sectioned:
@@ -105,7 +105,7 @@ def _extended(store: Store, topic: Document, wording: Wording, facts: dict[tuple
             edits.append(extend.with_checks(topic, block, checks))
     rechecked = len(edits) - redated
     if new and within(topic.path, store.root) == layout.shape.section_of:
-        edits.append(extend.in_section(topic, names.title_of(wording.name), new, layout, provenance))
+        edits.append(extend.in_section(topic, topic_names.title_of(wording.name), new, layout, provenance))
     elif new:
         edits.append(extend.at_end(topic, new, layout, provenance))
     kept = wording.description not in ("", topic.outline.description)
@@ -122,13 +122,13 @@ def _checked(topic: Document, edits: Sequence[Edit], added: int) -> bytes:
 
 
 def _created(before: Snapshot, store: Store, wording: Wording) -> Draft:
-    path, layout = names.new_topic_path(store, wording.name), store.layout
+    path, layout = topic_names.new_topic_path(store, wording.name), store.layout
     refuse_unseen(before, path)
     # A source that the header names need not be repeated on each fact.
     on_facts = wording.provenance._replace(source="") if "evidence" in layout.shape.keys else wording.provenance
     topic = NewTopic(
         name=stem_of(path),
-        title=names.title_of(wording.name),
+        title=topic_names.title_of(wording.name),
         description=fact_text(wording.description)
         if wording.description and not layout.described
         else wording.description,
@@ -169,7 +169,7 @@ def _marked_separate(before: Snapshot, store: Store, paths: Sequence[str]) -> di
 
 
 def uncommitted(snapshot: Snapshot, store: Store) -> list[Document]:
-    if not (repo := snapshot.place.repo):
+    if not (repo := snapshot.workspace.repo):
         return []
     committed = repo.committed_files(head) if (head := repo.resolve("HEAD")) else {}
     return [topic for topic in store.topics if topic.path not in committed and not topic.error]

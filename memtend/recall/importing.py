@@ -19,13 +19,13 @@ from memtend.gate.snapshot import Snapshot
 from memtend.recall import scopes
 from memtend.recall.facts import Provenance, fact_key
 from memtend.recall.listing import entries_by_topic, index_edits, store_at
-from memtend.recall.names import topics_named
 from memtend.recall.saving import save
 from memtend.recall.scopes import Target
 from memtend.recall.screening import credentials_in, draft, masked
 from memtend.recall.shape import NewTopic, topic_text
+from memtend.recall.topic_names import topics_named
 from memtend.store.discovery import open_stores
-from memtend.store.document import MASK, Document, Shelf, is_markdown
+from memtend.store.document import MASK, Document, DocumentLoader, is_markdown
 from memtend.store.entries import Entry, entries, orphans
 from memtend.store.header import quoted
 from memtend.store.layouts import CLAUDE_CODE
@@ -67,10 +67,10 @@ class Imported:
 def import_folder(folder: Path, target: Target, today: date, *, apply: bool) -> Imported:
     planned = plan_import(folder, target, today)
     if apply and planned.files:
-        with locked(target.place):
+        with locked(target.workspace):
             planned = plan_import(folder, target, today)
             planned.findings = judge_edits(scopes.opened(target)[0], planned.files, today).blocking
-            save(target.place.root, planned.files)
+            save(target.workspace.root, planned.files)
     return planned
 
 
@@ -112,8 +112,8 @@ def _open(folder: Path, snapshot: Snapshot) -> Store:
     """Screened by the patterns of the repo that it is headed for."""
     if not folder.is_dir():
         raise MemtendError(f"{folder}: no such folder")
-    shelf, site = Shelf(screen_for(snapshot.settings)), Site("", CLAUDE_CODE)
-    stores = open_stores(folder_tree(folder), shelf, [site], lambda path: not path.startswith(".memtend/"))
+    loader, site = DocumentLoader(screen_for(snapshot.settings)), Site("", CLAUDE_CODE)
+    stores = open_stores(folder_tree(folder), loader, [site], lambda path: not path.startswith(".memtend/"))
     if not stores or not stores[0].notes:
         raise MemtendError(f"{folder}: it holds no Markdown notes")
     return stores[0]
@@ -130,8 +130,12 @@ def _item(document: Document, before: Snapshot, store: Store) -> Item:
     if other := store.documents.get(path) or _namesake(document, store):
         differences = _differences(document, other)
         return Item(name, "drifted" if differences else "same", other.path, differences)
-    repo = before.place.repo
-    if os.path.lexists(before.place.root / path) or (repo and repo.ignores(path)) or not before.settings.wants(path):
+    repo = before.workspace.repo
+    if (
+        os.path.lexists(before.workspace.root / path)
+        or (repo and repo.ignores(path))
+        or not before.settings.wants(path)
+    ):
         return Item(name, "refused", reason=f"{path} is taken, or is left out by git or the config")
     return Item(name, "copied", path)
 

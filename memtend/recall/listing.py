@@ -33,7 +33,7 @@ def index_edits(after: Snapshot, root: str, topics: Sequence[Document]) -> dict[
     if store.index_path is None or not topics:
         return {}
     if store.index is None:
-        if os.path.lexists(after.place.root / store.index_path):
+        if os.path.lexists(after.workspace.root / store.index_path):
             raise MemtendError(f"{store.index_path}: git ignores it or the config leaves it out, so it takes no line")
         files[store.index_path] = b"# Memory\n"
         after = after.edited(files)
@@ -43,7 +43,7 @@ def index_edits(after: Snapshot, root: str, topics: Sequence[Document]) -> dict[
     edits: dict[Document, list[Edit]] = {}
     for index, _, edit in insertions(store, [index for index in store.indexes if index not in lost], unlisted):
         if index.error or index.is_in_conflict:
-            raise MemtendError(f"{index.path}: {index.error or 'it is in conflict'}; mend that first")
+            raise MemtendError(f"{index.path}: {index.error or 'it is in conflict'}; fix that first")
         edits.setdefault(index, []).append(edit)
     files |= {index.path: index.source.edited(own) for index, own in edits.items()}
     store = store_at(after.edited(files), root)

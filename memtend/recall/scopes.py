@@ -11,8 +11,8 @@ from typing import Literal, NamedTuple
 from memtend.care.writer import locked, write_file
 from memtend.errors import MemtendError
 from memtend.gate.config import suggestion
-from memtend.gate.place import Place, place_of
 from memtend.gate.snapshot import NoStoreError, Snapshot, of_work_tree
+from memtend.gate.workspace import Workspace, workspace_of
 from memtend.store.layouts import GENERIC
 from memtend.store.model import Store
 from memtend.store.paths import is_within, join
@@ -31,21 +31,21 @@ class Scoped(NamedTuple):
     store: Store
 
     def shown(self, path: str) -> str:
-        return shown_path(self.snapshot.place, path)
+        return shown_path(self.snapshot.workspace, path)
 
 
 class Target(NamedTuple):
     """A store to write to, which may have yet to be started."""
 
     scope: ScopeName
-    place: Place
+    workspace: Workspace
     root: str
 
 
-def shown_path(place: Place, path: str) -> str:
+def shown_path(workspace: Workspace, path: str) -> str:
     """A path that opens from the current folder: relative inside the current repo, else absolute."""
-    file, here = place.root / path, Path.cwd().resolve()
-    is_near = here.is_relative_to(place.root) or (file.is_relative_to(here) and bool(place_of().repo))
+    file, here = workspace.root / path, Path.cwd().resolve()
+    is_near = here.is_relative_to(workspace.root) or (file.is_relative_to(here) and bool(workspace_of().repo))
     return Path(os.path.relpath(file, here) if is_near else file).as_posix()
 
 
@@ -63,10 +63,10 @@ def folder_of(scope: ScopeName) -> Path:
     return (locate("memtend", appauthor=False, roaming=scope == "user") / scope / "memory").resolve()
 
 
-def _own_place(scope: ScopeName) -> Place:
+def _own_place(scope: ScopeName) -> Workspace:
     """The folder may be a repo, so that it syncs. A repo further up, such as one of dotfiles, is not its own."""
     folder = folder_of(scope)
-    return place_of(folder) if (folder / ".git").exists() else Place(folder, None)
+    return workspace_of(folder) if (folder / ".git").exists() else Workspace(folder, None)
 
 
 def _shared_root(snapshot: Snapshot) -> str | None:
@@ -80,13 +80,13 @@ def project_stores(snapshot: Snapshot) -> list[Store]:
     return [store for store in snapshot.stores if store.root != shared]
 
 
-def _misplaced(project: Place) -> str | None:
+def _misplaced(project: Workspace) -> str | None:
     if project.repo and (folder := folder_of("machine")).is_relative_to(project.root):
         return f"{folder} is inside this repo, so it is no machine store. Set MEMTEND_MACHINE_DIR to a folder outside"
     return None
 
 
-def why_no_machine_store(project: Place) -> str | None:
+def why_no_machine_store(project: Workspace) -> str | None:
     """It is never made in passing: in a container or a cloud session the fact would vanish with the disk."""
     if (folder_of("machine") / INDEX).is_file():
         return _misplaced(project)
@@ -94,24 +94,24 @@ def why_no_machine_store(project: Place) -> str | None:
     return _misplaced(project) or f"there is no machine store here. {advice}"
 
 
-def start_machine_store(project: Place) -> Path:
+def start_machine_store(project: Workspace) -> Path:
     if reason := _misplaced(project):
         raise MemtendError(reason)
-    place = _own_place("machine")
-    with locked(place):
+    workspace = _own_place("machine")
+    with locked(workspace):
         for name, text in {".gitignore": "*\n", INDEX: f"# {HEADINGS['machine']}\n"}.items():
-            if not os.path.lexists(place.root / name):
-                write_file(place.root, name, text.encode())
-    return place.root
+            if not os.path.lexists(workspace.root / name):
+                write_file(workspace.root, name, text.encode())
+    return workspace.root
 
 
 def personal_scopes(project: Snapshot) -> list[tuple[ScopeName, Snapshot]]:
     """The user and machine stores that exist, apart from any that the project's own snapshot holds."""
     wanted: dict[ScopeName, bool] = {
         "user": _shared_root(project) is None,
-        "machine": not why_no_machine_store(project.place),
+        "machine": not why_no_machine_store(project.workspace),
     }
-    held = {project.place.root / store.root for store in project.stores}
+    held = {project.workspace.root / store.root for store in project.stores}
     scopes = (scope for scope, applies in wanted.items() if applies and folder_of(scope) not in held)
     return [(scope, of_work_tree(_own_place(scope))) for scope in scopes if (folder_of(scope) / INDEX).is_file()]
 
@@ -133,13 +133,13 @@ def open_scopes(project: Snapshot, scope: ScopeName | None = None, store: str | 
     found += [Scoped("user", project, one) for one in project.stores if one not in own]
     found += [Scoped(name, snapshot, one) for name, snapshot in personal_scopes(project) for one in snapshot.stores]
     if not found:
-        raise NoStoreError(project.place.root)
+        raise NoStoreError(project.workspace.root)
     return [scoped for scoped in found if scope in (None, scoped.scope)]
 
 
 def named_store(snapshot: Snapshot, stores: Sequence[Store], name: str) -> Store:
     """By its folder, from here or from the repo root, or by one folder name of it, such as an agent's."""
-    root = snapshot.place.root
+    root = snapshot.workspace.root
     folders = {Path(name).resolve(), (root / name).resolve()}
     found = [store for store in stores if folders & {root / store.root, root / store.topic_folder}]
     found = found or [store for store in stores if name in store.root.split("/")]
@@ -152,16 +152,16 @@ def named_store(snapshot: Snapshot, stores: Sequence[Store], name: str) -> Store
 
 def project_target(snapshot: Snapshot, store: str | None, likely: Sequence[Store] = ()) -> Target:
     """The one named, else the only one, else the one that we stand in, else the only `likely` one."""
-    place, stores = snapshot.place, project_stores(snapshot)
+    workspace, stores = snapshot.workspace, project_stores(snapshot)
     if not stores:
-        return Target("project", place, place.relative(store) if store else _free_folder(snapshot))
+        return Target("project", workspace, workspace.relative(store) if store else _free_folder(snapshot))
     if store:
-        return Target("project", place, named_store(snapshot, stores, store).root)
+        return Target("project", workspace, named_store(snapshot, stores, store).root)
     here = Path.cwd().resolve()
-    around = [one for one in stores if one.root and here.is_relative_to(place.root / one.root)][-1:]
+    around = [one for one in stores if one.root and here.is_relative_to(workspace.root / one.root)][-1:]
     for candidates in (stores, around, likely):
         if len(candidates) == 1:
-            return Target("project", place, candidates[0].root)
+            return Target("project", workspace, candidates[0].root)
     roots = ", ".join(one.root or "." for one in stores)
     raise MemtendError(f"there are {len(stores)} stores here, so choose one with --store: {roots}")
 
@@ -177,13 +177,13 @@ def _free_folder(snapshot: Snapshot) -> str:
 
 def personal_target(project: Snapshot, scope: ScopeName) -> Target:
     if scope == "user" and (shared := _shared_root(project)) is not None:
-        return Target(scope, project.place, shared)
+        return Target(scope, project.workspace, shared)
     return Target(scope, _own_place(scope), "")
 
 
 def opened(target: Target) -> tuple[Snapshot, Store, dict[str, bytes]]:
     """The store as it is on disk now. If there is none, as it would be with the empty index that is also returned."""
-    snapshot, started = of_work_tree(target.place), {}
+    snapshot, started = of_work_tree(target.workspace), {}
     if not any(store.root == target.root for store in snapshot.stores):
         index = join(target.root, INDEX)
         started = {index: f"# {HEADINGS[target.scope]}\n".encode()}
@@ -203,8 +203,8 @@ class UnseenFileError(MemtendError):
 
 def refuse_unseen(snapshot: Snapshot, path: str) -> None:
     """A new file must not replace one that the snapshot does not show, nor be one that git would never commit."""
-    place = snapshot.place
-    if place.repo and place.repo.ignores(path):
+    workspace = snapshot.workspace
+    if workspace.repo and workspace.repo.ignores(path):
         raise MemtendError(f"{path}: git ignores it, so it would never be committed; choose another name or --store")
-    if os.path.lexists(place.root / path):
+    if os.path.lexists(workspace.root / path):
         raise UnseenFileError(f"{path}: it exists, but is no topic of this store; choose another name")

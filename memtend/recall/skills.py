@@ -6,7 +6,7 @@ import os
 from importlib.resources import files
 
 from memtend.care.writer import write_file
-from memtend.gate.place import Place
+from memtend.gate.workspace import Workspace
 from memtend.store.paths import join
 
 FOLDER = ".claude/skills"
@@ -17,20 +17,20 @@ def shipped() -> dict[str, bytes]:
     return dict(sorted((skill.name, skill.joinpath("SKILL.md").read_bytes()) for skill in skills))
 
 
-def folder_in(place: Place, given: str) -> str:
+def folder_in(workspace: Workspace, given: str) -> str:
     """A relative folder starts at the repo's root, where agents look for skills."""
-    return place.relative(place.root / given)
+    return workspace.relative(workspace.root / given)
 
 
-def install(place: Place, folder: str) -> tuple[list[str], list[str]]:
+def install(workspace: Workspace, folder: str) -> tuple[list[str], list[str]]:
     """The files written that git can add, and what to tell the user. A skill that is there is the team's."""
     written, notes = [], []
     for name, data in shipped().items():
         path = join(folder, f"{name}/SKILL.md")
-        file = place.root / path
+        file = workspace.root / path
         if not os.path.lexists(file):
-            write_file(place.root, path, data)
-            written += [] if place.repo and place.repo.ignores(path) else [path]
+            write_file(workspace.root, path, data)
+            written += [] if workspace.repo and workspace.repo.ignores(path) else [path]
         elif not file.is_file() or file.read_bytes().replace(b"\r\n", b"\n") != data:
             notes.append(f"{path} differs from this version's and was kept; delete it to get the new one.")
             continue

@@ -11,8 +11,8 @@ from pathlib import Path
 from memtend.errors import MemtendError
 from memtend.gate import claude_memory
 from memtend.gate.claude_memory import PROJECT_MARK, folder_name
-from memtend.gate.place import Place, place_of
 from memtend.gate.snapshot import of_work_tree
+from memtend.gate.workspace import Workspace, workspace_of
 from memtend.install.doctor import Clone, Probe, Problem
 from memtend.recall.importing import Imported, plan_import
 from memtend.recall.scopes import Target, project_stores, project_target
@@ -22,7 +22,7 @@ from memtend.recall.scopes import Target, project_stores, project_target
 class Piece:
     folder: Path
     notes: int
-    owner: Place | None = None
+    owner: Workspace | None = None
     evidence: str = ""
     """`path`, `mark` or `remote`: what ties it to its owner, or to its candidates."""
     candidates: Sequence[Path] = ()
@@ -39,7 +39,7 @@ def survey(near: Sequence[Path], today: date) -> list[Piece]:
     origins = {folder: _origins(folder) for folder in folders}
     around = [*near, *(parent for found in origins.values() for parent, _ in found)]
     roots = sorted({root for folder in around for root in (folder, *_repos_in(folder)) if _is_repo(root)})
-    clones = [place for place in map(_repo_at, roots) if place]
+    clones = [workspace for workspace in map(_repo_at, roots) if workspace]
     pieces = (_planned(_attributed(folder, origins[folder], clones), today) for folder in folders)
     return [piece for piece in pieces if not piece.plan or piece.plan.having("copied", "refused")]
 
@@ -66,15 +66,15 @@ def _is_repo(folder: Path) -> bool:
         return False
 
 
-def _repo_at(folder: Path) -> Place | None:
+def _repo_at(folder: Path) -> Workspace | None:
     try:
-        place = place_of(folder)
+        workspace = workspace_of(folder)
     except MemtendError:  # Such as a clone that belongs to another user.
         return None
-    return place if place.repo else None
+    return workspace if workspace.repo else None
 
 
-def _attributed(memory: Path, origins: Sequence[tuple[Path, str]], clones: Sequence[Place]) -> Piece:
+def _attributed(memory: Path, origins: Sequence[tuple[Path, str]], clones: Sequence[Workspace]) -> Piece:
     notes = sum(1 for _ in memory.rglob("*.md"))
     existing = [folder for folder, rest in origins if not rest]
     inner = [root for folder in existing if not _is_repo(folder) for root in _repos_in(folder)]
@@ -82,7 +82,7 @@ def _attributed(memory: Path, origins: Sequence[tuple[Path, str]], clones: Seque
         return Piece(memory, notes, evidence="path", candidates=inner, obstacle="it was written in a folder of repos")
     names = {memory.parent.name, *(rest or folder_name(folder.name) for folder, rest in origins)}
     clues = {
-        "path": list({place.root: place for folder in existing if (place := _repo_at(folder))}.values()),
+        "path": list({workspace.root: workspace for folder in existing if (workspace := _repo_at(folder))}.values()),
         "mark": [clone for clone in clones if folder_name(_config(clone, PROJECT_MARK)) in names - {""}],
         "remote": [clone for clone in clones if not existing and _remote_name(clone) in names - {""}],
     }
@@ -94,11 +94,11 @@ def _attributed(memory: Path, origins: Sequence[tuple[Path, str]], clones: Seque
     return Piece(memory, notes, obstacle="its folder is in no repo" if existing else "its folder is gone")
 
 
-def _config(clone: Place, key: str) -> str:
+def _config(clone: Workspace, key: str) -> str:
     return clone.git("a survey").config(key) or ""
 
 
-def _remote_name(clone: Place) -> str:
+def _remote_name(clone: Workspace) -> str:
     """Only the last part, since a URL may hold a token."""
     return folder_name(re.split(r"[/:\\]", _config(clone, "remote.origin.url").rstrip("/"))[-1].removesuffix(".git"))
 
@@ -117,11 +117,11 @@ def _planned(piece: Piece, today: date) -> Piece:
 
 
 def _waiting(clone: Clone) -> Iterator[Problem]:
-    for folder in claude_memory.folders_for(clone.place):
+    for folder in claude_memory.folders_for(clone.workspace):
         roots = [store.root for store in clone.stores if not store.layout.shape.section_of]
         if clone.stores and not roots:
             return
-        targets = [Target("project", clone.place, root) for root in roots or ["memory"]]
+        targets = [Target("project", clone.workspace, root) for root in roots or ["memory"]]
         try:
             waiting = min(len(plan_import(folder, target, date.min).having("copied", "refused")) for target in targets)
         except MemtendError:

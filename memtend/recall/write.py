@@ -18,9 +18,9 @@ from memtend.checks.weak_description import WEAK_DESCRIPTION
 from memtend.checks.weak_description.wording import weakness
 from memtend.errors import MemtendError
 from memtend.gate.modes import judge_edits
-from memtend.gate.place import Place
 from memtend.gate.snapshot import Snapshot, of_work_tree
-from memtend.recall import drafting, names, scopes
+from memtend.gate.workspace import Workspace
+from memtend.recall import drafting, scopes, topic_names
 from memtend.recall.drafting import Draft, Wording
 from memtend.recall.facts import Provenance, fact_text, one_line
 from memtend.recall.saving import save
@@ -30,7 +30,7 @@ from memtend.store.check_results import result_of
 from memtend.store.check_tails import FORMS, parse
 from memtend.store.model import Store
 
-# These would block the commit too, but the fact is worth more on disk than in a lost turn: it is mended in place.
+# These would block the commit too, but the fact is worth more on disk than in a lost turn: it is fixed in place.
 _REPORTED = frozenset({"pinned", "lapsed", "expired", INDEX_OVER_BUDGET.id})
 _DESCRIBE = "Give a description (`--description`) that says in one line what the topic tells, or when to open it."
 _KEEP_IT_OUT = "Leave the value out, and say where it is kept instead."
@@ -69,8 +69,8 @@ class Written:
     started: dict[str, bytes] = field(default_factory=dict)
 
 
-def write(place: Place, request: Request, today: date) -> Written:
-    project = of_work_tree(place)
+def write(workspace: Workspace, request: Request, today: date) -> Written:
+    project = of_work_tree(workspace)
     if refusals := list(_leaks(project, request)):
         return Written("refused", refusals)
     try:
@@ -103,7 +103,7 @@ def _write(project: Snapshot, request: Request, today: date) -> Written:
         provenance=Provenance(today, one_line(request.source, "--source"), request.until, _checks(request)),
         type=one_line(request.type, "--type"),
     )
-    if request.scope == "machine" and (reason := scopes.why_no_machine_store(project.place)):
+    if request.scope == "machine" and (reason := scopes.why_no_machine_store(project.workspace)):
         message, _, advice = reason.partition(". ")
         return Written("refused", [Refusal("no-machine-store", message, f"{advice}.")])
     target = _target(project, request, wording.name)
@@ -111,12 +111,12 @@ def _write(project: Snapshot, request: Request, today: date) -> Written:
     planned = _plan_without_the_lock(target, wording, request.separate)
     if planned.outcome in ("refused", "unchanged"):
         return planned
-    with locked(target.place):
+    with locked(target.workspace):
         planned = _plan(target, wording, request.separate)
         if planned.draft and not planned.refusals:
             # The empty index comes first, so that no other writer sees a topic outside any store.
-            save(target.place.root, planned.started)
-            save(target.place.root, planned.draft.files)
+            save(target.workspace.root, planned.started)
+            save(target.workspace.root, planned.draft.files)
     return planned
 
 
@@ -144,7 +144,7 @@ def _target(project: Snapshot, request: Request, name: str) -> Target:
         if request.store:
             raise MemtendError(f"--store chooses among the project's stores, so it does not go with {request.scope}")
         return scopes.personal_target(project, request.scope)
-    holders = [store for store in scopes.project_stores(project) if names.topics_named(store, name)]
+    holders = [store for store in scopes.project_stores(project) if topic_names.topics_named(store, name)]
     return scopes.project_target(project, request.store, holders)
 
 

@@ -32,7 +32,7 @@ def _result_record(result: Result) -> dict[str, Any]:
     note = result.note
     return {
         "path": note.document.path,
-        "repo": note.snapshot.place.root.as_posix(),
+        "repo": note.snapshot.workspace.root.as_posix(),
         "scope": note.scope,
         "description": note.description,
         "score": round(result.score, 3),
@@ -87,7 +87,7 @@ def _result_lines(result: Result) -> Iterator[str]:
 
 def _openable(result: Result) -> str:
     """A path that opens from where the reader is: relative inside the current repo or below here, else absolute."""
-    root, here = result.note.snapshot.place.root, Path.cwd().resolve()
+    root, here = result.note.snapshot.workspace.root, Path.cwd().resolve()
     file = root / result.note.document.path
     is_near = file.is_relative_to(here) or here.is_relative_to(root)
     return os.path.relpath(file, here).replace(os.sep, "/") if is_near else file.as_posix()

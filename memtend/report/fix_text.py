@@ -29,7 +29,7 @@ def plan_lines(plan: Plan, blocking: Sequence[Finding], receipt: Receipt | None,
         yield from _notes(plan.left if unfolded else list(_runs_folded(plan.left)), unfolded)
     if blocking:
         yield ""
-        yield paint("Mend these too, or the commit will be blocked:", "yellow")
+        yield paint("Fix these too, or the commit will be blocked:", "yellow")
         yield from map(finding_line, blocking)
     yield from [""] * bool(plan.steps or plan.left)
     if plan.summary:
@@ -74,7 +74,7 @@ def diff_lines(before: Snapshot, plan: Plan) -> Iterator[str]:
 
 
 def _masked_lines(snapshot: Snapshot, path: str) -> list[str]:
-    text = snapshot.shelf.document(snapshot.tree, path).text if path in snapshot.tree.paths else ""
+    text = snapshot.loader.document(snapshot.tree, path).text if path in snapshot.tree.paths else ""
     return text.removesuffix("\n").split("\n") if text else []
 
 

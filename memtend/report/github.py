@@ -70,7 +70,7 @@ def summary(outcomes: Sequence[Outcome]) -> str:
     parts = [f"## memtend: {_verdict(outcomes)}"]
     for outcome in outcomes:
         if len(outcomes) > 1:
-            parts.append(f"## {_text(outcome.snapshot.place.root.name)}")
+            parts.append(f"## {_text(outcome.snapshot.workspace.root.name)}")
         parts += _sections(outcome)
     return "\n\n".join(parts) + "\n\n"
 

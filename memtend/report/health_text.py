@@ -62,7 +62,7 @@ def audit_lines(outcome: Outcome, stores: Sequence[Health], *, unfolded: bool) -
     for health in stores:
         yield from health_lines(health)
         yield ""
-    yield from grouped(outcome.holding, None if unfolded else _SHOWN)
+    yield from grouped(outcome.errors_and_warnings, None if unfolded else _SHOWN)
     by_rule = Counter((finding.severity, finding.rule.id) for finding in outcome.findings)
     for severity in ("error", "warning", "info"):
         if rules := [f"{number:,} {rule}" for (kind, rule), number in by_rule.most_common() if kind == severity]:
@@ -70,9 +70,9 @@ def audit_lines(outcome: Outcome, stores: Sequence[Health], *, unfolded: bool) -
     if outcome.findings:
         yield runnable("`memtend queue` lists what to do, most urgent first.")
         yield ""
-    severities = Counter(finding.severity for finding in outcome.holding)
+    severities = Counter(finding.severity for finding in outcome.errors_and_warnings)
     if severities:
         reasons = " and ".join(count(severities[kind], kind) for kind in ("error", "warning") if severities[kind])
-        yield f"Verdict: {paint('held', 'red')} by {reasons}."
+        yield f"Verdict: {paint('needs attention', 'red')}, with {reasons}."
     else:
         yield f"Verdict: {paint('healthy', 'green')}. No errors and no warnings."

@@ -49,7 +49,7 @@ class AgeBar(NamedTuple):
 
 
 def page(outcomes: Sequence[Outcome], healths: Sequence[Sequence[Health]], today: date) -> str:
-    names = _names([outcome.snapshot.place.root for outcome in outcomes])
+    names = _names([outcome.snapshot.workspace.root for outcome in outcomes])
     repos = [_audited(*each) for each in zip(names, outcomes, healths, strict=True)]
     entries = [(repo.name, entry) for repo in repos for entry in repo.queue.entries]
     style, script = _asset("audit.css"), _asset("audit.js")

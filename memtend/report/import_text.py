@@ -33,7 +33,7 @@ def import_record(imported: Imported) -> dict[str, Any]:
 
 def import_lines(imported: Imported, *, applied: bool) -> Iterator[str]:
     words = {"copied": "copied" if applied else "to copy", "same": "already there"}
-    yield plain(f"{imported.folder} → {shown_path(imported.target.place, imported.target.root)}")
+    yield plain(f"{imported.folder} → {shown_path(imported.target.workspace, imported.target.root)}")
     for item in imported.having("copied") + imported.having("drifted", "refused", "left"):
         renamed = f" → {item.path}" if item.path and not item.path.endswith(item.name) else ""
         yield plain(
@@ -42,7 +42,7 @@ def import_lines(imported: Imported, *, applied: bool) -> Iterator[str]:
     tally = [f"{len(found):,} {words.get(status, status)}" for status in STATUSES if (found := imported.having(status))]
     yield f"{', '.join(tally) or 'Nothing to import'}. The source is unchanged."
     if imported.having("refused"):
-        yield "Mend what was refused in the source, then import again."
+        yield "Fix what was refused in the source, then import again."
     if imported.having("drifted"):
         yield "What has drifted is left alone in both places: compare the two by hand."
     if rules := Counter(finding.rule.id for finding in imported.findings):

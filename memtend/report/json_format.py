@@ -20,7 +20,7 @@ def report(outcomes: Sequence[Outcome], verdict: str) -> dict[str, Any]:
     findings: list[dict[str, Any]] = []
     reviews: dict[str, list[dict[str, Any]]] = {}
     for outcome in outcomes:
-        repo = {"repo": outcome.snapshot.place.root.as_posix()} if len(outcomes) > 1 else {}
+        repo = {"repo": outcome.snapshot.workspace.root.as_posix()} if len(outcomes) > 1 else {}
         stores += [
             {"root": store.root or ".", "layout": store.layout.name, "topics": len(store.topics), **repo}
             for store in outcome.snapshot.stores

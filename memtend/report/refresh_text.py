@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 
 from memtend.care.queue import QUEUE, Queue
 from memtend.care.refresh import COMMIT_MESSAGE, Refreshed
-from memtend.care.regenerate import Mend
+from memtend.care.regenerate import IndexFix
 from memtend.care.writer import STATE
 from memtend.report.command import runnable
 from memtend.report.terminal import count, plain
@@ -25,21 +25,21 @@ _PHRASES = {
 _TALLIES = {"added": "added", "renamed": "renamed", "described": "updated", "dropped": "dropped", "repeated": "dropped"}
 
 
-def mend_lines(mends: Collection[Mend]) -> Iterator[str]:
-    for mend in list(mends)[:_SHOWN]:
-        yield plain(f"{mend.index}: {_PHRASES[mend.kind].format(mend.subject)}")
-    if len(mends) > _SHOWN:
-        yield f"… and {len(mends) - _SHOWN:,} more; `git diff` shows them all"
+def fix_lines(fixes: Collection[IndexFix]) -> Iterator[str]:
+    for fix in list(fixes)[:_SHOWN]:
+        yield plain(f"{fix.index}: {_PHRASES[fix.kind].format(fix.subject)}")
+    if len(fixes) > _SHOWN:
+        yield f"… and {len(fixes) - _SHOWN:,} more; `git diff` shows them all"
 
 
 def refresh_lines(done: Refreshed) -> Iterator[str]:
-    yield from mend_lines(done.mends)
+    yield from fix_lines(done.fixes)
     for path in done.in_conflict:
         yield runnable(f"{plain(path)} is in conflict, so it was left alone. Resolve that, then run `memtend refresh`.")
     if done.left:
-        yield "Left as it is, because mending it takes judgement:"
+        yield "Left as it is, because fixing it takes judgement:"
         yield from map(finding_line, list(done.left)[:_SHOWN])
-    elif not done.mends and not done.in_conflict:
+    elif not done.fixes and not done.in_conflict:
         yield "The index is up to date."
     if done.commit:
         yield f"Committed the index as {done.commit[:12]}."
@@ -51,17 +51,17 @@ def refresh_lines(done: Refreshed) -> Iterator[str]:
 def after_merge_lines(done: Refreshed) -> Iterator[str]:
     """One line, and none when there is nothing to do: this is printed on every pull."""
     paths = plain(shlex.join(done.written))
-    tally = ", ".join(f"{n} {word}" for word, n in Counter(_TALLIES[mend.kind] for mend in done.mends).items())
+    tally = ", ".join(f"{n} {word}" for word, n in Counter(_TALLIES[fix.kind] for fix in done.fixes).items())
     if done.commit:
         yield f"memtend: refreshed and committed {paths} (lines: {tally})."
     elif done.written:
         why = f" Not committed: {done.why_uncommitted}." if done.why_uncommitted else ""
         commit = f"git add {paths} && git commit -m {shlex.quote(COMMIT_MESSAGE)} {paths}"
         yield f"memtend: refreshed the index (lines: {tally}).{why} Commit it before the next pull: {commit}"
-    if done.held_back:
-        held = plain(", ".join(done.held_back))
+    if done.skipped:
+        skipped = plain(", ".join(done.skipped))
         yield runnable(
-            f"memtend: {held} has uncommitted edits, so it was left alone. Run `memtend refresh` to mend it."
+            f"memtend: {skipped} has uncommitted edits, so it was left alone. Run `memtend refresh` to fix it."
         )
 
 

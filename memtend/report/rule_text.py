@@ -48,7 +48,7 @@ def reference(rules: Iterable[Rule]) -> Iterator[str]:
     """The text of docs/rules.md."""
     yield "# Rules\n"
     yield "`memtend explain RULE` gives the reason for each, with an example that fails and one that passes."
-    yield "A rule that blocks fails the gate. Errors and warnings hold the audit's verdict. The [config](config.md)"
+    yield "A rule that blocks fails the gate. Errors and warnings fail the audit. The [config](config.md)"
     yield "can change both. `memory-all` runs every check in one process. `make docs` writes this page."
     check = ""
     for rule in rules:

@@ -18,7 +18,7 @@ def report(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     runs = [_run(outcome) for outcome in outcomes]
     if len(runs) > 1:
         for run, outcome in zip(runs, outcomes, strict=True):
-            root = outcome.snapshot.place.root.as_uri().rstrip("/")
+            root = outcome.snapshot.workspace.root.as_uri().rstrip("/")
             run["originalUriBaseIds"] = {"SRCROOT": {"uri": f"{root}/"}}
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": runs}
 

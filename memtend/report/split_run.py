@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from memtend.care.writer import locked, write_file
 from memtend.errors import MemtendError
-from memtend.gate.place import Place
+from memtend.gate.workspace import Workspace
 
 _MARK = "memtend/last-report"
 _VERSION = 1
@@ -19,19 +19,19 @@ _LONG_LIST = 16_000
 _SAME_RUN_SECONDS = 60
 
 
-def was_just_shown(place: Place, files: Sequence[str], report: Sequence[str]) -> bool:
+def was_just_shown(workspace: Workspace, files: Sequence[str], report: Sequence[str]) -> bool:
     """Whether the same pre-commit process got this report for an earlier part of its list. The verdict is not kept."""
-    if not place.repo or not files or not os.environ.get("PRE_COMMIT"):
+    if not workspace.repo or not files or not os.environ.get("PRE_COMMIT"):
         return False
     run = f"{_VERSION} {os.getppid()} {_checksum(report)} ".encode()
-    part, mark = _checksum(files).encode(), place.repo.git_dir / _MARK
+    part, mark = _checksum(files).encode(), workspace.repo.git_dir / _MARK
     with contextlib.suppress(OSError):
         last = mark.read_bytes()
         if last.startswith(run) and last != run + part and time.time() - mark.stat().st_mtime < _SAME_RUN_SECONDS:
             return True
     if sum(map(len, files)) > _LONG_LIST:
-        with contextlib.suppress(MemtendError), locked(place):
-            write_file(place.repo.git_dir, _MARK, run + part)
+        with contextlib.suppress(MemtendError), locked(workspace):
+            write_file(workspace.repo.git_dir, _MARK, run + part)
     return False
 
 

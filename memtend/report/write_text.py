@@ -29,7 +29,7 @@ def written_record(written: Written) -> dict[str, Any]:
         "version": json_format.VERSION,
         "outcome": written.outcome,
         "scope": target.scope if target else None,
-        "repo": target.place.root.as_posix() if target else None,
+        "repo": target.workspace.root.as_posix() if target else None,
         "path": draft.path if draft else None,
         "added": draft.added if draft else 0,
         "refusals": [refusal._asdict() | {"hint": _hint(refusal, target)} for refusal in written.refusals],
@@ -45,23 +45,23 @@ def written_lines(written: Written) -> Iterator[str]:
             yield f"  {paint('→', 'green')} {plain(_hint(refusal, target))}"
         yield "Nothing was written."
         return
-    yield from (plain(f"Started a store: {shown_path(target.place, path)}") for path in written.started)
+    yield from (plain(f"Started a store: {shown_path(target.workspace, path)}") for path in written.started)
     yield from map(plain, _done(draft, target))
     for finding in map(_for_a_writer, written.findings):
-        yield finding_line(replace(finding, path=shown_path(target.place, finding.path)))
+        yield finding_line(replace(finding, path=shown_path(target.workspace, finding.path)))
         yield f"  {paint('→', 'green')} {plain(runnable(finding.hint))}"
     blocking = sorted({finding.rule.id for finding in written.findings if finding.blocking})
-    if blocking and target.place.repo:
+    if blocking and target.workspace.repo:
         yield paint(
-            f"It is written, but the commit would be blocked until this is mended: {', '.join(blocking)}.", "red"
+            f"It is written, but the commit would be blocked until this is fixed: {', '.join(blocking)}.", "red"
         )
 
 
 def _done(draft: Draft, target: Target) -> Iterator[str]:
-    path = shown_path(target.place, draft.path)
+    path = shown_path(target.workspace, draft.path)
     if draft.is_new:
         indexes = [other for other in draft.files if other != draft.path and other not in draft.separate_from]
-        listed = f", and listed it in {shown_path(target.place, indexes[0])}" if indexes else ""
+        listed = f", and listed it in {shown_path(target.workspace, indexes[0])}" if indexes else ""
         yield f"Created {path} with {count(draft.added, 'fact')}{listed}."
     elif draft.added:
         yield f"Added {count(draft.added, 'fact')} to {path}."

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from memtend.errors import MemtendError, UnreadableError
 from memtend.store import limits
-from memtend.store.document import Document, Shelf, is_markdown
+from memtend.store.document import Document, DocumentLoader, is_markdown
 from memtend.store.model import Site, Store
 from memtend.store.paths import below, is_within, join, matching, starting_with, within
 from memtend.store.resolver import Resolver, target_path
@@ -16,13 +16,15 @@ from memtend.store.sites import MEMORY_FOLDERS, holds_code, index_at
 from memtend.store.tree import Tree, follow
 
 
-def open_stores(tree: Tree, shelf: Shelf, sites: Sequence[Site], wanted: Callable[[str], bool]) -> list[Store]:
+def open_stores(
+    tree: Tree, loader: DocumentLoader, sites: Sequence[Site], wanted: Callable[[str], bool]
+) -> list[Store]:
     """The sites that hold anything in this tree. `wanted` is the config's include and exclude."""
-    sites = _without_sub_indexes(tree, shelf, sorted(sites, key=lambda site: site.root))
+    sites = _without_sub_indexes(tree, loader, sorted(sites, key=lambda site: site.root))
     taken: set[str] = set()
     stores = []
     for site in reversed(sites):  # Inner stores take their files first.
-        members = [path for path in _members(tree, shelf, site, wanted) if path not in taken]
+        members = [path for path in _members(tree, loader, site, wanted) if path not in taken]
         if len(members) > limits.STORE_FILES:
             raise MemtendError(
                 f"{site.root or '.'}: {len(members):,} files are more than the limit of {limits.STORE_FILES:,} "
@@ -30,11 +32,11 @@ def open_stores(tree: Tree, shelf: Shelf, sites: Sequence[Site], wanted: Callabl
             )
         taken.update(members)
         if members:
-            stores.append(_store(tree, shelf, site, members))
+            stores.append(_store(tree, loader, site, members))
     return [_with_neighbours(store, stores) for store in reversed(stores)]
 
 
-def _without_sub_indexes(tree: Tree, shelf: Shelf, sites: Sequence[Site]) -> list[Site]:
+def _without_sub_indexes(tree: Tree, loader: DocumentLoader, sites: Sequence[Site]) -> list[Site]:
     """A nested index that an index above it links to belongs to that one's store."""
     kept: dict[str, Site] = {}
     listed: set[str | None] = set()
@@ -48,7 +50,7 @@ def _without_sub_indexes(tree: Tree, shelf: Shelf, sites: Sequence[Site]) -> lis
         elif outer.shared_folder:
             kept[outer.root] = replace(outer, adopted=(*outer.adopted, site.root))
         if index and site.root in holding_others:
-            listed |= {path for path in _listed_by(tree, shelf, index) if path and is_within(path, site.root)}
+            listed |= {path for path in _listed_by(tree, loader, index) if path and is_within(path, site.root)}
     return list(kept.values())
 
 
@@ -72,18 +74,18 @@ def _index_of(tree: Tree, site: Site) -> str | None:
     return next((path for path in named if path in tree.paths), None) or index_at(tree, site.root)
 
 
-def _listed_by(tree: Tree, shelf: Shelf, index: str) -> set[str | None]:
+def _listed_by(tree: Tree, loader: DocumentLoader, index: str) -> set[str | None]:
     """What an index links to, also through the sub-indexes beside it."""
-    document = shelf.document(tree, index)
+    document = loader.document(tree, index)
     resolver = Resolver(tree, document.folder, ())
     listed = {resolver.resolve(document.folder, link) for link in document.links}
     for path in [path for path in listed if path and path.startswith(join(document.folder, "MEMORY-"))]:
         if path in tree.paths:
-            listed |= {resolver.resolve(document.folder, link) for link in shelf.document(tree, path).links}
+            listed |= {resolver.resolve(document.folder, link) for link in loader.document(tree, path).links}
     return listed
 
 
-def _members(tree: Tree, shelf: Shelf, site: Site, wanted: Callable[[str], bool]) -> list[str]:
+def _members(tree: Tree, loader: DocumentLoader, site: Site, wanted: Callable[[str], bool]) -> list[str]:
     if not site.shared_folder:
         return list(filter(wanted, matching(tree, site.root, site.layout.members)))
     own = [index] if (index := index_at(tree, site.root)) else []
@@ -94,14 +96,14 @@ def _members(tree: Tree, shelf: Shelf, site: Site, wanted: Callable[[str], bool]
         is_package = 2 * len(notes) < len(files) or holds_code([within(path, folder) for path in files])
         own += notes if is_package else files
     own = list(filter(wanted, own))
-    return sorted({*own, *filter(wanted, _linked_notes(tree, shelf, site, own))})
+    return sorted({*own, *filter(wanted, _linked_notes(tree, loader, site, own))})
 
 
-def _linked_notes(tree: Tree, shelf: Shelf, site: Site, own: Sequence[str]) -> set[str]:
+def _linked_notes(tree: Tree, loader: DocumentLoader, site: Site, own: Sequence[str]) -> set[str]:
     others = {path for path in below(tree, site.root) if is_markdown(path)}.difference(own)
     others = {path for path in others if not is_never_memory(path.rpartition("/")[2])}
     names = set(map(_name, others))
-    documents = (shelf.document(tree, path) for path in own if names and is_markdown(path))
+    documents = (loader.document(tree, path) for path in own if names and is_markdown(path))
     resolver = Resolver(tree, site.root, ())
     return others.intersection(
         resolver.resolve(document.folder, link)
@@ -121,7 +123,7 @@ def _name(path: str) -> str:
     return path.rpartition("/")[2].removesuffix(".md")
 
 
-def _store(tree: Tree, shelf: Shelf, site: Site, members: Sequence[str]) -> Store:
+def _store(tree: Tree, loader: DocumentLoader, site: Site, members: Sequence[str]) -> Store:
     known = set(members)
     roles: dict[str, Role] = {
         path: "other" if _is_alias(tree, path, known) else role_of(within(path, site.root), site.layout)
@@ -129,7 +131,7 @@ def _store(tree: Tree, shelf: Shelf, site: Site, members: Sequence[str]) -> Stor
     }
     expected = join(site.root, next(iter(site.layout.indexes), "MEMORY.md"))
     index = (_index_of(tree, site) or expected) if site.layout.has_index else None
-    return Store(site, tree, {path: shelf.document(tree, path) for path in members}, roles, index)
+    return Store(site, tree, {path: loader.document(tree, path) for path in members}, roles, index)
 
 
 def _is_alias(tree: Tree, path: str, members: set[str]) -> bool:

@@ -241,7 +241,7 @@ def _links(document: Document) -> list[Link]:
     return [link for block in document.blocks for link in block.links]
 
 
-class Shelf:
+class DocumentLoader:
     """Hands out documents. Two trees that hold the same file share one, so it is parsed once."""
 
     def __init__(self, screen: Screen, cache: Cache | None = None) -> None:

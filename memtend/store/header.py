@@ -37,7 +37,7 @@ class Problem(NamedTuple):
     reason: str
     key: str = ""
     span: tuple[int, int] = (0, 0)
-    """For a fragile value, the text that quoting mends."""
+    """For a fragile value, the text that quoting fixes."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class _InvalidError(Exception):
     def __init__(self, line: int, reason: str, *, final: bool = False) -> None:
         self.problem = Problem("invalid", line, reason)
         self.final = final
-        """Quoting a value cannot mend it."""
+        """Quoting a value cannot fix it."""
 
 
 class _Pair(NamedTuple):
@@ -143,12 +143,12 @@ def _read_yaml(yaml_text: str, offset: int) -> tuple[tuple[Field, ...], tuple[Pr
         if error.final:
             return _recover(yaml_text), (error.problem,)
     fragile = [(pair, why) for pair in _pairs(yaml_text) if (why := _why_fragile(pair))]
-    mended = yaml_text
+    fixed = yaml_text
     for pair, _ in reversed(fragile):
         same_lines = quoted(pair.text) + "\n" * pair.text.count("\n")
-        mended = mended[: pair.start] + same_lines + mended[pair.start + len(pair.text) :]
+        fixed = fixed[: pair.start] + same_lines + fixed[pair.start + len(pair.text) :]
     try:
-        fields = _parse(mended)
+        fields = _parse(fixed)
     except _InvalidError as error:
         return _recover(yaml_text), (error.problem,)
     return fields, tuple(

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from memtend.store import layouts
-from memtend.store.document import Document, Shelf, is_markdown
+from memtend.store.document import Document, DocumentLoader, is_markdown
 from memtend.store.model import Site, opening_heading
 from memtend.store.paths import below, join, starting_with, within
 from memtend.store.roles import INDEX_NAMES, is_never_memory
@@ -27,7 +27,7 @@ _SOURCE_FOLDERS = ("src/", "lib/", "app/", "apps/", "pkg/", "cmd/", "internal/",
 _DOCS_FOLDERS = frozenset({"doc", "docs", "documentation", "wiki"})
 
 
-def find_sites(tree: Tree, shelf: Shelf, wanted: Callable[[str], bool]) -> list[Site]:
+def find_sites(tree: Tree, loader: DocumentLoader, wanted: Callable[[str], bool]) -> list[Site]:
     """The first recogniser to name a root wins it. Nested indexes are still sites of their own here."""
     clues = sorted(
         path
@@ -36,7 +36,7 @@ def find_sites(tree: Tree, shelf: Shelf, wanted: Callable[[str], bool]) -> list[
     )
     sites: dict[str, Site] = {}
     for recognise in (_dotsystemx, _letta, _brigade, _loadout, _by_index, _without_index):
-        for site in recognise(tree, shelf, clues):
+        for site in recognise(tree, loader, clues):
             sites.setdefault(site.root, site)
     return sorted(sites.values(), key=lambda site: site.root)
 
@@ -73,22 +73,22 @@ def _prefixes(clues: Sequence[str], pattern: str, sign: str) -> list[re.Match[st
     return list({match[0]: match for match in found if match}.values())
 
 
-def _dotsystemx(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:
+def _dotsystemx(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
     for match in _prefixes(clues, r"((?:.*/)?\.SYSTEMXP?)/", ".SYSTEMX"):
         yield Site(match[1], layouts.DOTSYSTEMX, match[1])
 
 
-def _letta(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:
+def _letta(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
     for match in _prefixes(clues, r"(?:(.*)/)?\.memfs\.config\.json$", "memfs"):
         yield Site(match[1] or "", layouts.LETTA)
     blocks = [path for path in clues if path.startswith("system/") and is_markdown(path)]
     if blocks and not index_at(tree, "") and not holds_code(list(tree.paths)):
-        keys = {field.key for path in blocks[:10] for field in shelf.document(tree, path).header.fields}
+        keys = {field.key for path in blocks[:10] for field in loader.document(tree, path).header.fields}
         if "description" in keys and keys <= {"description", "read_only", "limit"}:
             yield Site("", layouts.LETTA_LEGACY)
 
 
-def _brigade(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:
+def _brigade(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
     for match in _prefixes(clues, r"(?:(.*)/)?memory/cards/(?=.*\.md$)", "memory/cards/"):
         root = match[1] or ""
         has_no_index = not root and not index_at(tree, "memory")  # Deeper down, such a folder may be a card game's.
@@ -96,27 +96,27 @@ def _brigade(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:
             yield Site(root, layouts.BRIGADE, root)
 
 
-def _loadout(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:
+def _loadout(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
     # Claude Code also keeps `projects/<name>/memory`, but names the folder after a path: `-home-x`, `C--x`.
     pattern = r"((?:(.*)/)?projects/(?!-|[A-Za-z]--)[^/]+/memory)/(?=[^/]+\.md$)"
     for match in _prefixes(clues, pattern, "projects/"):
         root, workspace = match[1], match[2] or ""
         declared = any(join(workspace, name) in tree.paths for name in ("workspace.yaml", "registry/projects.yaml"))
-        if declared or _opens_like(tree, shelf, root, layouts.LOADOUT):
+        if declared or _opens_like(tree, loader, root, layouts.LOADOUT):
             yield Site(root, layouts.LOADOUT, workspace)
             user_scope = join(workspace, "memory")
             if any(map(is_markdown, below(tree, user_scope))):
                 yield Site(user_scope, layouts.LOADOUT_USER, workspace)
-    if "memory/MEMORY.md" in clues and _opens_like(tree, shelf, "memory", layouts.LOADOUT_USER):
+    if "memory/MEMORY.md" in clues and _opens_like(tree, loader, "memory", layouts.LOADOUT_USER):
         yield Site("memory", layouts.LOADOUT_USER)
 
 
-def _opens_like(tree: Tree, shelf: Shelf, root: str, layout: layouts.Layout) -> bool:
+def _opens_like(tree: Tree, loader: DocumentLoader, root: str, layout: layouts.Layout) -> bool:
     index = index_at(tree, root)
-    return index is not None and layout.new_index.startswith(f"# {opening_heading(shelf.document(tree, index))}\n")
+    return index is not None and layout.new_index.startswith(f"# {opening_heading(loader.document(tree, index))}\n")
 
 
-def _by_index(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:
+def _by_index(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
     roots: set[str] = set()
     for root, _, name in sorted(path.rpartition("/") for path in clues if path.endswith(INDEX_NAMES)):
         named_for_memory = _is_named_for_memory(root)
@@ -127,7 +127,7 @@ def _by_index(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:
         elif root.rpartition("/")[0] in roots and _is_named_for_memory(root.rpartition("/")[0]):
             yield Site(root, layouts.CLAUDE_CODE)  # Most likely a sub-index, so not worth reading here.
         else:
-            yield _site_by_content(tree, shelf, root, join(root, name))
+            yield _site_by_content(tree, loader, root, join(root, name))
         roots.add(root)
 
 
@@ -135,8 +135,8 @@ def _is_named_for_memory(root: str) -> bool:
     return any("memor" in part.lower() for part in root.split("/")[-2:])
 
 
-def _site_by_content(tree: Tree, shelf: Shelf, root: str, index_path: str) -> Site:
-    index = shelf.document(tree, index_path)
+def _site_by_content(tree: Tree, loader: DocumentLoader, root: str, index_path: str) -> Site:
+    index = loader.document(tree, index_path)
     names = [within(path, root) for path in below(tree, root)] if root else below(tree, "")
     style = index.remember("style", _style)
     if style == layouts.AGENT_MEMORY_REPO.name:
@@ -180,7 +180,7 @@ def _is_shared(root: str, names: Sequence[str], lists_siblings: Callable[[], boo
     return any(name.endswith(_SOURCE_FILES) or name.startswith(("memory/", ".memory/")) for name in names)
 
 
-def _without_index(tree: Tree, shelf: Shelf, clues: Sequence[str]) -> Iterator[Site]:
+def _without_index(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
     for match in _prefixes(clues, r"((?:(.*)/)?\.claude/memory)/(?:project\.md|session-snapshot\.json)$", ".claude/"):
         yield Site(match[1], layouts.CODE_CONDUCTOR, match[2] or "")
     for match in _prefixes(clues, r"((?:(.*)/)?\.claude/agent-memory(?:-local)?/[^/]+)/(?=.*\.md$)", ".claude/"):

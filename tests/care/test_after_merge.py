@@ -39,7 +39,7 @@ def queued(clone):
 
 
 @pytest.mark.parametrize("how", PULLS)
-def test_only_what_came_in_is_mended(store, tmp_path, how):
+def test_only_what_came_in_is_fixed(store, tmp_path, how):
     clone = hooked(store, tmp_path).write({"memory/draft.md": "Not committed.\n"})
     (line,) = pull(clone, how).output.splitlines()
     assert clone.read("memory/MEMORY.md") == INDEX + NEW_LINE

@@ -141,16 +141,16 @@ def test_mv_follows_every_form_of_link(store, before, after):
     assert store.read("memory/cdn/first-try.md") == UPLOADS.replace("name: uploads", "name: first-try")
 
 
-def test_mv_mends_own_links_and_the_baseline_and_keeps_a_name(store):
+def test_mv_fixes_own_links_and_the_baseline_and_keeps_a_name(store):
     links = "[a](invoices.md) [b](../src/) [c](later.md) [d](../../out.md) [e](#top) [[invoices]] `src/a.py`"
     store.write({NOTE: topic("cdn-notes", "TODO", links), "src/a.py": ""}).append("memory/invoices.md", "[[cdn-notes]]")
     store.memtend("baseline")
     store.commit()
     applied(store, "mv", NOTE, "cdn/")
-    mended = (
+    fixed = (
         "[a](../invoices.md) [b](../../src/) [c](../later.md) [d](../../../out.md) [e](#top) [[invoices]] `src/a.py`"
     )
-    assert store.read("memory/cdn/uploads.md") == topic("cdn-notes", "TODO", mended)
+    assert store.read("memory/cdn/uploads.md") == topic("cdn-notes", "TODO", fixed)
     assert store.read("memory/invoices.md").endswith("[[cdn-notes]]")
     assert "\nmemory/cdn/uploads.md weak-description " in store.read(".memtend-baseline")
 

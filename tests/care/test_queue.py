@@ -3,7 +3,7 @@ import json
 import pytest
 
 from memtend.care.queue import read_queue
-from memtend.gate.place import place_of
+from memtend.gate.workspace import workspace_of
 from tests.support import FONTS, leaky_line, topic
 
 QUEUE = ".memtend/refresh-queue.json"
@@ -38,7 +38,7 @@ def test_entries_do_not_change_as_days_pass(debt):
 def test_refresh_stores_the_queue_untracked(debt):
     debt.memtend("refresh")
     assert json.loads(debt.read(QUEUE))["entries"] == entries(debt)
-    assert [entry.rule for entry in read_queue(place_of(debt.root)).entries] == ["expired", "stale"]
+    assert [entry.rule for entry in read_queue(workspace_of(debt.root)).entries] == ["expired", "stale"]
     assert debt.status() == " M memory/MEMORY.md\n"
 
 

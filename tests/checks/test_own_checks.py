@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memtend.gate.modes import judge_staged
-from memtend.gate.place import place_of
+from memtend.gate.workspace import workspace_of
 from memtend.store.check_tails import parse, without_checks
 from tests.support import TODAY, UPLOADS, password
 
@@ -163,7 +163,7 @@ def test_a_record_is_not_tested(coded):
 def test_only_the_change_that_breaks_it_is_blocked(coded, check, change, cause):
     base = coded.commit({NOTE: f"{UPLOADS}- A fact. {check}\n"})
     coded.stage(change)
-    (finding,) = judge_staged(place_of(coded.root), date.fromisoformat(TODAY)).findings
+    (finding,) = judge_staged(workspace_of(coded.root), date.fromisoformat(TODAY)).findings
     assert (finding.rule.id, finding.blocking, finding.cause) == ("failed-check", True, cause)
     broken = coded.commit()
     assert coded.blocking("--since", base) == [("failed-check", NOTE)]

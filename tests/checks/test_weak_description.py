@@ -96,7 +96,7 @@ def test_a_line_that_tells_something(name, description):
 
 
 @given(st.text(), st.text())
-def test_a_specific_clause_mends_any_line(description, name):
+def test_a_specific_clause_fixes_any_line(description, name):
     assert weakness(f"Zstd quadruples throughput; {description}", name) is None
 
 

@@ -65,12 +65,13 @@ def test_a_hint_is_runnable_where_memtend_is_not_on_the_path(store):
 
 
 @pytest.mark.parametrize(
-    ("text", "code", "verdict"), [("- See [[x]]\n", 0, "healthy"), ("- A [until: 2026-01-01]\n", 1, "held")]
+    ("text", "code", "verdict", "words"),
+    [("- See [[x]]\n", 0, "healthy", "healthy"), ("- A [until: 2026-01-01]\n", 1, "held", "needs attention")],
 )
-def test_only_errors_and_warnings_hold_the_audit(store, text, code, verdict):
+def test_only_errors_and_warnings_fail_the_audit(store, text, code, verdict, words):
     store.write({"memory/fonts.md": FONTS + text})
     result = store.memtend("audit")
-    assert (result.code, result.out.splitlines()[-1].startswith(f"Verdict: {verdict}")) == (code, True)
+    assert (result.code, result.out.splitlines()[-1].startswith(f"Verdict: {words}")) == (code, True)
     report = store.memtend("audit", "--format", "json").json
     assert (report["verdict"], report["counts"]["rule"]["orphan"], report["stores"][0]["index"]["lines"]) == (
         verdict,

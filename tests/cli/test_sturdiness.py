@@ -10,7 +10,7 @@ import pytest
 
 from memtend.care.writer import locked, write_file
 from memtend.errors import MemtendError
-from memtend.gate.place import place_of
+from memtend.gate.workspace import workspace_of
 from tests.support import FONTS, INDEX
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits and signals")
@@ -86,7 +86,7 @@ def test_ctrl_c(orphaned):
 
 
 def test_runs_at_once_take_turns(orphaned):
-    with locked(place_of(orphaned.root)):
+    with locked(workspace_of(orphaned.root)):
         processes = [start(orphaned, "refresh") for _ in range(4)]
         orphaned.append("memory/MEMORY.md", "\nWritten while they waited.\n")
     assert [finish(process) for process in processes] == [(0, "")] * 4

@@ -8,8 +8,8 @@ import pytest
 
 from memtend.gate.claude_memory import folder_name
 from memtend.gate.findings import find
-from memtend.gate.place import place_of
 from memtend.gate.snapshot import of_work_tree
+from memtend.gate.workspace import workspace_of
 from tests.support import INDEX, INVOICES, TODAY, UPLOADS, Sandbox
 
 NOTE = "memory/uploads.md"
@@ -69,7 +69,7 @@ def test_each_store_of_a_workspace_has_its_own_code(repo, code, tmp_path):
     repo.git("config", "memtend.projects/a.code", str(code.root))
     repo.git("config", "memtend.projects/b/memory.code", str(code.root))
     repo.git("config", "memtend.projects/c.code", str(clone_of_code(tmp_path / "other", 200).root))
-    snapshot = of_work_tree(place_of(repo.root))
+    snapshot = of_work_tree(workspace_of(repo.root))
     found = find(snapshot, date.fromisoformat(TODAY), ["code-drift"])
     assert [finding.path for finding in found] == ["projects/c/memory/uploads.md"]
     first, second, _, unnamed = map(snapshot.code_of, snapshot.stores)
@@ -97,7 +97,7 @@ def test_the_code_of_auto_memory_is_worked_out(repo, code, has_transcript):
 
 def test_a_tracked_folder_named_like_auto_memory_names_no_code(repo, code):
     repo.commit(below(f"projects/{folder_name(code.root)}/memory"))
-    snapshot = of_work_tree(place_of(repo.root))
+    snapshot = of_work_tree(workspace_of(repo.root))
     assert [snapshot.code_of(store).is_apart for store in snapshot.stores] == [False]
 
 

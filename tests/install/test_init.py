@@ -55,7 +55,7 @@ def wiring_of(sandbox):
     return {path: path.read_bytes() for path in files}
 
 
-def test_a_bad_commit_is_refused_and_the_mended_one_accepted(tmp_path):
+def test_a_bad_commit_is_refused_and_the_fixed_one_accepted(tmp_path):
     store = Sandbox.create(tmp_path / "it's a répo").with_store()
     assert "in this clone alone" in init(store, cwd="memory")
     assert store.status() == ""

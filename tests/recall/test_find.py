@@ -1,7 +1,7 @@
 import pytest
 
-from memtend.gate.place import place_of
 from memtend.gate.snapshot import of_work_tree
+from memtend.gate.workspace import workspace_of
 from memtend.recall.ranking import rank
 from tests.support import INDEX, Sandbox, leaky_line, password, topic
 
@@ -197,7 +197,7 @@ def test_several_repos_are_ranked_together(bakery, tmp_path):
 
 def test_of_equal_matches_the_earlier_scope_comes_first(store, tmp_path):
     copy = store.clone(tmp_path / "copy")
-    scopes = [(label, of_work_tree(place_of(box.root))) for label, box in (("project", store), ("user", copy))]
+    scopes = [(label, of_work_tree(workspace_of(box.root))) for label, box in (("project", store), ("user", copy))]
     assert [note.scope for note, _ in rank("CDN", scopes).scored] == ["project", "user"]
 
 

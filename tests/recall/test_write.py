@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from memtend.errors import MemtendError
 from memtend.recall import scopes
-from memtend.recall.names import slug
+from memtend.recall.topic_names import slug
 from tests.support import INDEX, UPLOADS, leaky_line, password, topic
 
 ABOUT = "Which typefaces may be embedded in a PDF"
@@ -152,7 +152,7 @@ def test_extending_is_not_questioned_and_keeps_every_byte(store):
     assert store.read("memory/uploads.md") == old + "\r\n- Totals are rounded per line, half up.\r\n"
 
 
-def test_a_pinned_fact_is_written_and_reported_and_until_mends_it(store):
+def test_a_pinned_fact_is_written_and_reported_and_until_fixes_it(store):
     args = ("write", "uploads", "--fact", "The highest migration is 0087.")
     result = store.memtend(*args)
     assert result.code == 0

@@ -2,8 +2,8 @@
 
 import pytest
 
-from memtend.gate.place import place_of
 from memtend.gate.snapshot import of_staged, of_work_tree
+from memtend.gate.workspace import workspace_of
 from memtend.store import layouts
 from memtend.store.roles import role_of
 
@@ -22,8 +22,8 @@ def notes(*paths):
 
 def stores(repo, files):
     """The same from the work tree and from the staged tree."""
-    place = place_of(repo.stage(files).root)
-    on_disk, staged = of_work_tree(place).stores, of_staged(place).stores
+    workspace = workspace_of(repo.stage(files).root)
+    on_disk, staged = of_work_tree(workspace).stores, of_staged(workspace).stores
     assert [(store.site, store.roles) for store in on_disk] == [(store.site, store.roles) for store in staged]
     return on_disk
 

@@ -1,7 +1,7 @@
 import pytest
 
-from memtend.gate.place import place_of
 from memtend.gate.snapshot import of_staged
+from memtend.gate.workspace import workspace_of
 from memtend.store.postings import Postings
 from tests.support import leaky_line
 
@@ -15,7 +15,7 @@ def large(store):
 
 def looked_up(sandbox):
     """The paths that had to be read. Whatever those are, the answers must be those of reading all."""
-    topics, read = of_staged(place_of(sandbox.root)).stores[0].topics, []
+    topics, read = of_staged(workspace_of(sandbox.root)).stores[0].topics, []
 
     def keys(topic):
         read.append(topic.path)

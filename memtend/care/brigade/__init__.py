@@ -25,7 +25,7 @@ _QUEUE_VERSION = 1
 
 def write_scan(snapshot: Snapshot, store: Store, findings: Sequence[Finding], today: date) -> None:
     """The caller holds the lock. The work tree stays clean: no file that git tracks is written."""
-    target = snapshot.place.root / store.root
+    target = snapshot.workspace.root / store.root
     cards = read_cards(store, target)
     issues = issues_of(store, cards, findings)
     counts = Counter(issue["issue_type"] for issue in issues)
@@ -47,10 +47,12 @@ def write_scan(snapshot: Snapshot, store: Store, findings: Sequence[Finding], to
     folder = join(store.root, store.layout.queue_folder or "")
     files = {join(folder, "scan-latest.json"): scan, join(folder, "refresh-queue.json"): queue}
     files = {path: record for path, record in files.items() if not snapshot.tree.is_tracked(path)}
-    if snapshot.place.repo and files:
-        _keep_out_of_git(snapshot.place.repo, files)
+    if snapshot.workspace.repo and files:
+        _keep_out_of_git(snapshot.workspace.repo, files)
     for path, record in files.items():
-        write_file(snapshot.place.root, path, (json.dumps(record | stamp, indent=2, sort_keys=True) + "\n").encode())
+        write_file(
+            snapshot.workspace.root, path, (json.dumps(record | stamp, indent=2, sort_keys=True) + "\n").encode()
+        )
 
 
 def _coverage(cards: Sequence[Card], counts: Mapping[str, int]) -> dict[str, Any]:

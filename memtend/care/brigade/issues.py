@@ -86,7 +86,7 @@ def _issue(faults: Sequence[_Fault], card: Card | None, shared: dict[str, list[s
         "suggested_refresh_action": action,
         "acceptance": [f"`{file}` was checked against its sources.", acceptance, "`memtend refresh` drops this entry."],
         "source_item_key": f"memory-care:{card.id if card and card.id not in shared else file}:{reason}",
-        # No message counts days, so an entry that nobody has mended is not imported again tomorrow.
+        # No message counts days, so an entry that nobody has fixed is not imported again tomorrow.
         "source_fingerprint": hashlib.sha256(json.dumps([file, reason, evidence]).encode()).hexdigest()[:16],
     }
     if card and reason in ("missing-reviewed", "missing-freshness"):

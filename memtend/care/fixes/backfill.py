@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import UTC, date, datetime
 from typing import NamedTuple
 
-from memtend.care.fixes.dates import UNEDITABLE, why_no_dates, window_end, with_dates
+from memtend.care.fixes.date_fields import UNEDITABLE, why_no_dates, window_end, with_dates
 from memtend.care.fixes.plan import Note, Plan, faults, hands_off
 from memtend.checks.frontmatter import MISSING, is_expired
 from memtend.errors import MemtendError
@@ -24,8 +24,8 @@ class Ages:
     """When each topic last changed, uncommitted edits aside."""
 
     def __init__(self, snapshot: Snapshot, today: date) -> None:
-        self._place, self._today = snapshot.place, today
-        head = snapshot.place.repo.resolve("HEAD") if snapshot.place.repo else None
+        self._place, self._today = snapshot.workspace, today
+        head = snapshot.workspace.repo.resolve("HEAD") if snapshot.workspace.repo else None
         self._committed = snapshot.at_commit(head) if head else None
 
     def of(self, topic: Document) -> Age | None:

@@ -53,14 +53,14 @@ def plan_clean(snapshot: Snapshot, today: date, focus: frozenset[str]) -> Plan:
     _drop_empty(sweep, [finding.path for finding in chosen if finding.rule is EMPTY_TOPIC])
     # Without "renamed", the line of a file that only moved would be dropped, and the file lost from the index.
     scope = Scope(kinds=frozenset({"dropped", "repeated", "renamed"}), covers=focus.__contains__)
-    mended = regenerate(sweep.snapshot, today, scope, Past(snapshot))
-    sweep.edit({path: data for path, data in mended.files.items() if path not in sweep.passed_by})
-    for mend in mended.mends:
-        if mend.index not in sweep.passed_by:
-            sweep.steps.append(Note(mend.index, 0, _PHRASES[mend.kind].format(mend.subject)))
-        elif sweep.passed_by[mend.index] not in sweep.left:
-            sweep.left.append(sweep.passed_by[mend.index])
-    dead = (finding for finding in mended.left if finding.rule is DEAD_INDEX_LINK)
+    fixed = regenerate(sweep.snapshot, today, scope, Past(snapshot))
+    sweep.edit({path: data for path, data in fixed.files.items() if path not in sweep.passed_by})
+    for fix in fixed.fixes:
+        if fix.index not in sweep.passed_by:
+            sweep.steps.append(Note(fix.index, 0, _PHRASES[fix.kind].format(fix.subject)))
+        elif sweep.passed_by[fix.index] not in sweep.left:
+            sweep.left.append(sweep.passed_by[fix.index])
+    dead = (finding for finding in fixed.left if finding.rule is DEAD_INDEX_LINK)
     sweep.left += (Note(f.path, 0, f"{f.message}, but the line says more or the file is only ignored") for f in dead)
     removals_last = dict(sorted(sweep.files.items(), key=lambda item: item[1] is None))
     return Plan(removals_last, sweep.steps, sweep.left)

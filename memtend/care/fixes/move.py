@@ -50,13 +50,13 @@ def plan_move(snapshot: Snapshot, name: str, new_name: str) -> Plan:
 
 
 def _destination(snapshot: Snapshot, store: Store, topic: Document, name: str) -> str:
-    place, name = snapshot.place, name.replace(os.sep, "/")
+    workspace, name = snapshot.workspace, name.replace(os.sep, "/")
     if screen_for(snapshot.settings)(name):
         raise MemtendError("the new name holds a credential")
     if snapshot.tree.symlink(topic.path):
         raise MemtendError(f"{topic.path}: it is a symlink; move the file that it points to")
     is_folder = name.endswith("/") or os.path.isdir(name)
-    path = place.relative(name) if "/" in name or is_folder else join(topic.folder, name)
+    path = workspace.relative(name) if "/" in name or is_folder else join(topic.folder, name)
     if not is_within(path, store.root):
         path = posixpath.normpath(join(store.root, name))
     if is_folder:
@@ -64,12 +64,12 @@ def _destination(snapshot: Snapshot, store: Store, topic: Document, name: str) -
     path = path if is_markdown(path) else f"{path}.md"
     if not name.strip() or _UNFIT.search(path) or len(posixpath.basename(path).encode()) > _LONGEST_NAME:
         raise MemtendError(f"`{excerpt(name)}` cannot name a topic: it would not work in a link or on every system")
-    require_editable(place, path)
+    require_editable(workspace, path)
     taken = (other for other in snapshot.tree.paths if other != topic.path and other.casefold() == path.casefold())
     # Where case does not count, this also stops a change of case alone, which would remove the file just written.
-    if os.path.lexists(place.root / path) or any(taken):
+    if os.path.lexists(workspace.root / path) or any(taken):
         raise MemtendError(f"{path}: it exists already")
-    if place.repo and place.repo.ignores(path):
+    if workspace.repo and workspace.repo.ignores(path):
         raise MemtendError(f"{path}: git ignores it, so the topic would leave the store")
     return path
 
@@ -79,7 +79,7 @@ def _readers(snapshot: Snapshot, topic: Document) -> Iterator[Document]:
     tree, first_word = snapshot.tree, re.split(r"[\W_]", topic.stem)[0]
     for path in sorted(filter(is_markdown, tree.paths)):
         if not tree.symlink(path):
-            document = snapshot.shelf.document(tree, path)
+            document = snapshot.loader.document(tree, path)
             if snapshot.store_of(path) or first_word in document.source.text:
                 yield document
 

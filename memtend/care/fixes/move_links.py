@@ -27,7 +27,7 @@ class Move:
     new: str
     before: Snapshot
     moved: Snapshot
-    """With the file under its new name, and no link mended yet."""
+    """With the file under its new name, and no link fixed yet."""
 
     def of(self, path: str) -> str:
         return self.new if path == self.old else path

@@ -64,7 +64,7 @@ def faults(snapshot: Snapshot, today: date, focus: frozenset[str], *checks: str)
 def topic_named(snapshot: Snapshot, name: str) -> tuple[Store, Document]:
     """By its path from the current folder or, as hints give it, from the root; or by its stem or name."""
     stores = snapshot.require_stores()
-    path = snapshot.place.relative(name)
+    path = snapshot.workspace.relative(name)
     path = path if snapshot.store_of(path) else name
     paths = [path] if snapshot.store_of(path) else sorted({store.resolver.by_name(name) or "" for store in stores})
     found = [(store, store.documents[path]) for path in paths if (store := snapshot.store_of(path))]

@@ -1,4 +1,4 @@
-"""For each finding about a topic's dates and sources: the fields that would mend it, and what stands in the way."""
+"""For each finding about a topic's dates and sources: the fields that would fix it, and what stands in the way."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from datetime import date
 
 from memtend.care.fixes.backfill import plan_backfill
-from memtend.care.fixes.dates import why_no_dates, window_end
+from memtend.care.fixes.date_fields import why_no_dates, window_end
+from memtend.care.fixes.mark_reviewed import key_for
 from memtend.care.fixes.plan import Plan, faults, hands_off
-from memtend.care.fixes.review import key_for
 from memtend.checks import frontmatter
 from memtend.checks.rule import Finding
 from memtend.gate.snapshot import Snapshot
@@ -58,7 +58,7 @@ def proposals(snapshot: Snapshot, today: date, focus: frozenset[str]) -> Iterato
         topic = store.documents[finding.path]
         candidates, blockers, step = _remedy(store, topic, finding, today)
         if finding.rule is frontmatter.MISSING_FRESHNESS and topic.reviewed and topic.path in backfill.files:
-            expiry = backfilled.shelf.document(backfilled.tree, topic.path).expiry
+            expiry = backfilled.loader.document(backfilled.tree, topic.path).expiry
             candidates, blockers = {fields.EXPIRY[0]: str(expiry)}, []
             step = f"`memtend backfill {shlex.quote(topic.path)} --apply`"
         if topic.path in passed_by:

@@ -14,7 +14,7 @@ from memtend.care.state import read_state
 from memtend.care.writer import STATE, inside, write_state
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE
-from memtend.gate.place import Place
+from memtend.gate.workspace import Workspace
 from memtend.store.document import is_markdown
 
 VERSION = 1
@@ -81,22 +81,22 @@ def receipt_path(number: int) -> str:
     return f"{RUNS}/{number}/receipt.json"
 
 
-def write_receipt(place: Place, receipt: Receipt) -> None:
+def write_receipt(workspace: Workspace, receipt: Receipt) -> None:
     text = json.dumps({"version": VERSION, **asdict(receipt)}, indent=2)
-    write_state(place, receipt_path(receipt.number), f"{text}\n".encode())
+    write_state(workspace, receipt_path(receipt.number), f"{text}\n".encode())
 
 
-def run_numbers(place: Place) -> list[int]:
+def run_numbers(workspace: Workspace) -> list[int]:
     """The latest first."""
-    folder = inside(place.root, f"{STATE}/{RUNS}")
+    folder = inside(workspace.root, f"{STATE}/{RUNS}")
     names = os.listdir(folder) if folder.is_dir() else []
     return sorted((int(name) for name in names if re.fullmatch(r"[1-9][0-9]{0,17}", name)), reverse=True)
 
 
-def read_receipt(place: Place, number: int) -> Receipt | None:
+def read_receipt(workspace: Workspace, number: int) -> Receipt | None:
     """None if the run was stopped before its receipt, and so before any edit."""
     remedy = f"restore files by hand from {STATE}/{RUNS}/{number}/files, then remove that run's folder"
-    if (record := read_state(place, receipt_path(number), VERSION, remedy)) is None:
+    if (record := read_state(workspace, receipt_path(number), VERSION, remedy)) is None:
         return None
     try:
         if record["stage"] not in ("started", "applied", "undone"):
@@ -124,9 +124,9 @@ def _count(value: object) -> int:
     return value
 
 
-def require_editable(place: Place, path: str) -> None:
+def require_editable(workspace: Workspace, path: str) -> None:
     """Fixes edit Markdown and the baseline. Undo holds to the same, whatever a receipt says."""
-    real = inside(place.root, path).relative_to(os.path.realpath(place.root)).as_posix()
+    real = inside(workspace.root, path).relative_to(os.path.realpath(workspace.root)).as_posix()
     for spelling in (path, real):
         parts = re.split(r"[/\\]", spelling.lower())
         is_plain = not {"", ".", "..", ".git", STATE} & set(parts) and not os.path.splitdrive(spelling)[0]

@@ -148,7 +148,7 @@ class _Splitter:
             if not slug or role_of(f"MEMORY-{slug}.md", self.store.layout) != "index":
                 slug = _MORE.lower()
             path, number = join(self.index.folder, f"MEMORY-{slug}.md"), 1
-            while path in paths.values() or os.path.lexists(self.snapshot.place.root / path):
+            while path in paths.values() or os.path.lexists(self.snapshot.workspace.root / path):
                 number += 1
                 path = join(self.index.folder, f"MEMORY-{slug}-{number}.md")
             paths[part] = path

@@ -19,18 +19,18 @@ from memtend.care.fixes.receipt import (
 from memtend.care.fixes.runs import on_disk
 from memtend.care.writer import STATE, clear_leftover, locked, write_file
 from memtend.errors import MemtendError
-from memtend.gate.place import Place
+from memtend.gate.workspace import Workspace
 
 
-def undo(place: Place, number: int | None = None) -> tuple[Receipt, list[FileRecord]]:
+def undo(workspace: Workspace, number: int | None = None) -> tuple[Receipt, list[FileRecord]]:
     """The run, by default the latest that still stands, and the files that were put back."""
-    with locked(place):
-        receipt = _chosen(place, number)
-        if place.work_tree().is_tracked(f"{STATE}/{receipt_path(receipt.number)}"):
+    with locked(workspace):
+        receipt = _chosen(workspace, number)
+        if workspace.work_tree().is_tracked(f"{STATE}/{receipt_path(receipt.number)}"):
             raise MemtendError(f"run {receipt.number} came with the repo: git tracks its receipt, so it is not undone")
         for record in receipt.files:
-            require_editable(place, record.path)
-        now = {record.path: on_disk(place, record.path) for record in receipt.files}
+            require_editable(workspace, record.path)
+        now = {record.path: on_disk(workspace, record.path) for record in receipt.files}
         # In reverse, so that text is back in its old place before it leaves the new one.
         pending = [record for record in reversed(receipt.files) if not holds(now[record.path], record.before)]
         if edited := [record.path for record in pending if not holds(now[record.path], record.after)]:
@@ -39,24 +39,24 @@ def undo(place: Place, number: int | None = None) -> tuple[Receipt, list[FileRec
                 f"Undo any later run first, or copy what you need from {STATE}/runs/{receipt.number}/files"
             )
         credentials = _credentials(receipt, now)
-        old = [_old_bytes(place, receipt, record, credentials) for record in pending]
+        old = [_old_bytes(workspace, receipt, record, credentials) for record in pending]
         for record, data in zip(pending, old, strict=True):
-            write_file(place.root, record.path, data, executable=record.executable)
+            write_file(workspace.root, record.path, data, executable=record.executable)
             if data is not None:  # Outside git, the file's time is its only age.
-                os.utime(place.root / record.path, ns=(record.modified_ns, record.modified_ns))
+                os.utime(workspace.root / record.path, ns=(record.modified_ns, record.modified_ns))
         for record in receipt.files:
-            clear_leftover(place.root, record.path)
-        write_receipt(place, replace(receipt, stage="undone"))
+            clear_leftover(workspace.root, record.path)
+        write_receipt(workspace, replace(receipt, stage="undone"))
     return receipt, pending
 
 
-def _chosen(place: Place, number: int | None) -> Receipt:
+def _chosen(workspace: Workspace, number: int | None) -> Receipt:
     if number is None:
-        receipts = (read_receipt(place, number) for number in run_numbers(place))
+        receipts = (read_receipt(workspace, number) for number in run_numbers(workspace))
         if receipt := next((receipt for receipt in receipts if receipt and receipt.stage != "undone"), None):
             return receipt
         raise MemtendError("there is no applied fix to undo")
-    if not (receipt := read_receipt(place, number)):
+    if not (receipt := read_receipt(workspace, number)):
         raise MemtendError(f"there is no run {number}; `memtend undo --list` shows the runs")
     if receipt.stage == "undone":
         raise MemtendError(f"run {number} ({receipt.fix}) is undone already")
@@ -73,11 +73,13 @@ def _credentials(receipt: Receipt, now: Mapping[str, bytes | None]) -> dict[int,
     }
 
 
-def _old_bytes(place: Place, receipt: Receipt, record: FileRecord, credentials: Mapping[int, bytes]) -> bytes | None:
+def _old_bytes(
+    workspace: Workspace, receipt: Receipt, record: FileRecord, credentials: Mapping[int, bytes]
+) -> bytes | None:
     if record.before is None:
         return None
     path = f"{STATE}/{receipt.backup(record)}"
-    backup = on_disk(place, path)
+    backup = on_disk(workspace, path)
     is_whole = all(len(credentials.get(gap.number, b"")) == gap.length > 0 for gap in record.before.gaps)
     if backup is None or not is_whole or not holds(backup, record.before):
         raise MemtendError(f"{path}: this backup is missing or damaged, so nothing was undone")

@@ -27,7 +27,7 @@ def review(outcome: Outcome, parents: Sequence[Parent], today: date, names: Sequ
     removed = frozenset(path for parent in parents for path in parent.tree.paths if path not in after.tree.paths)
     renamed = {old: new for parent in parents for old, new in parent.renames().items()} if removed else {}
     suppressions = new_suppressions(after, befores, touched | removed, renamed)
-    # Against one side of a merge, all that the other side had mended would count as well.
+    # Against one side of a merge, all that the other side had fixed would count as well.
     gone = _gone(after, befores[0], touched | removed, renamed, today, names) if len(befores) == 1 else []
     # A block that was edited and still has its fault gets a new fingerprint, but nothing was fixed.
     again = {(new.path, new.rule, new.message) for new in outcome.findings if new.status == "new"}

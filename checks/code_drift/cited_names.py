@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from memtend.checks.code_drift.claims import Cited, Claim, Evidence, Snippet, Successor, offsets_of
 from memtend.checks.code_drift.declarations import declares, declares_flag
 from memtend.checks.code_drift.drift import Span
-from memtend.checks.code_drift.renames import new_name
+from memtend.checks.code_drift.new_names import new_name
 from memtend.store.code import Code
 from memtend.store.document import Document
 

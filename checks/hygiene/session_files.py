@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from memtend.checks.hygiene.snapshot_formats import FORMATS, UNKNOWN_FIELD, Breach, Snapshot
+from memtend.checks.hygiene.session_file_formats import FORMATS, UNKNOWN_FIELD, Breach, Snapshot
 from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.store.document import Document
 from memtend.store.model import Store
@@ -21,7 +21,7 @@ INVALID_SNAPSHOT = Rule(
     "hygiene",
     summary="A session snapshot (code-conductor), or a focus or task file (dotSYSTEMX), that its tool would refuse",
     why="Everyone who pulls it finds that their next session will not resume.",
-    action="Mend the field, or have the tool write the file again.",
+    action="Fix the field, or have the tool write the file again.",
     acceptance="The file is valid in its tool's format, and a checkpoint that it names exists.",
     bad={".claude/memory/session-snapshot.json": _SESSION.replace("PHASE", "coding")},
     good={".claude/memory/session-snapshot.json": _SESSION.replace("PHASE", "impl")},

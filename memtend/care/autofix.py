@@ -1,4 +1,4 @@
-"""`check --fix`: the mends that are safe without a look, namely frontmatter quoting and index lines.
+"""`check --fix`: the fixes that are safe without a look, namely frontmatter quoting and index lines.
 
 On request it also follows renames of cited code.
 """
@@ -9,39 +9,39 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
+from memtend.care.fixes.follow_renames import plan_renames
 from memtend.care.fixes.plan import Note
-from memtend.care.fixes.renames import plan_renames
-from memtend.care.regenerate import Mend, Scope, regenerate
+from memtend.care.regenerate import IndexFix, Scope, regenerate
 from memtend.care.writer import locked, write_file
 from memtend.checks.code_drift import MISSING_PATH
 from memtend.checks.frontmatter import FRAGILE
 from memtend.gate.findings import find
 from memtend.gate.modes import selected
-from memtend.gate.place import Place
 from memtend.gate.snapshot import Snapshot, of_work_tree
+from memtend.gate.workspace import Workspace
 from memtend.store.header import quoted
 from memtend.store.source import Edit
 
 
-class Mended(NamedTuple):
+class Fixed(NamedTuple):
     quoted: list[str]
     """The files in which a value was put in quotes."""
-    mends: list[Mend]
+    fixes: list[IndexFix]
     followed: list[Note]
     """The citations of code that were given its new name."""
 
 
-def mend(
-    place: Place, today: date, names: Sequence[str], paths: Sequence[str], *, follow_renames: bool = False
-) -> Mended:
+def fix(
+    workspace: Workspace, today: date, names: Sequence[str], paths: Sequence[str], *, follow_renames: bool = False
+) -> Fixed:
     """Edit the work tree, within these checks and paths."""
-    if not of_work_tree(place).stores:
-        return Mended([], [], [])
-    with locked(place):
-        snapshot = of_work_tree(place)
+    if not of_work_tree(workspace).stores:
+        return Fixed([], [], [])
+    with locked(workspace):
+        snapshot = of_work_tree(workspace)
         focus = selected(snapshot, paths)
         files = _with_quotes(snapshot, today, focus) if "frontmatter" in names else {}
-        done = Mended(sorted(files), [], [])
+        done = Fixed(sorted(files), [], [])
         if follow_renames and MISSING_PATH.check in names:
             plan = plan_renames(snapshot.edited(files), today, focus)
             done.followed.extend(plan.steps)
@@ -49,9 +49,9 @@ def mend(
         if "index-rot" in names:
             result = regenerate(snapshot.edited(files), today, Scope(covers=focus.__contains__))
             files |= result.files
-            done.mends.extend(result.mends)
+            done.fixes.extend(result.fixes)
         for path, data in files.items():
-            write_file(place.root, path, data)
+            write_file(workspace.root, path, data)
     return done
 
 

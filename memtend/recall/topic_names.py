@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 
-from memtend.checks.duplicate_topic.kinship import is_named
+from memtend.checks.duplicate_topic.exemptions import is_named
 from memtend.errors import MemtendError
 from memtend.store.document import Document
 from memtend.store.model import Store

@@ -16,7 +16,7 @@ _DEEPEST_TOPIC = 3
 
 
 @dataclass(frozen=True)
-class Place:
+class Workspace:
     root: Path
     repo: Repo | None
     code: Path | None = None
@@ -41,42 +41,42 @@ class Place:
         return "" if full == self.root else full.relative_to(self.root).as_posix()
 
 
-def place_of(folder: Path | None = None, code: Path | None = None) -> Place:
+def workspace_of(folder: Path | None = None, code: Path | None = None) -> Workspace:
     """The repo that holds the folder (by default the current one), or else the folder itself."""
     folder = (folder or Path.cwd()).resolve()
     repo = find_repo(folder)
-    return replace(Place(repo.root, repo) if repo else _plain(folder), code=code)
+    return replace(Workspace(repo.root, repo) if repo else _plain(folder), code=code)
 
 
-def places_of(paths: Sequence[str], code: Path | None = None) -> dict[Place, list[str]]:
-    """Each place that the paths lie in, with the paths from its root. No path means all of the current one."""
-    found: dict[Place, list[str]] = {}
-    by_folder: dict[Path, Place] = {}
+def workspaces_of(paths: Sequence[str], code: Path | None = None) -> dict[Workspace, list[str]]:
+    """Each workspace that the paths lie in, with the paths from its root. No path means all of the current one."""
+    found: dict[Workspace, list[str]] = {}
+    by_folder: dict[Path, Workspace] = {}
     for path in paths or ["."]:
         if not os.path.lexists(path):
             raise MemtendError(f"{path}: no such file or folder")
         folder = Path(path) if os.path.isdir(path) else Path(path).parent
         if folder not in by_folder:
-            by_folder[folder] = place_of(folder)
-        place = by_folder[folder]
-        if paths and place.repo and (inside := place.relative(path)) and place.repo.ignores(inside):
-            place = _plain(folder.resolve())  # Named on purpose, though git would never list it.
-        if side_by_side := _repos_in(place):
+            by_folder[folder] = workspace_of(folder)
+        workspace = by_folder[folder]
+        if paths and workspace.repo and (inside := workspace.relative(path)) and workspace.repo.ignores(inside):
+            workspace = _plain(folder.resolve())  # Named on purpose, though git would never list it.
+        if side_by_side := _repos_in(workspace):
             found |= {inner: [""] for inner in side_by_side}
         else:
-            found.setdefault(place, []).append(place.relative(path) if paths else "")
-    return {replace(place, code=code): inside for place, inside in found.items()}
+            found.setdefault(workspace, []).append(workspace.relative(path) if paths else "")
+    return {replace(workspace, code=code): inside for workspace, inside in found.items()}
 
 
-def _plain(folder: Path) -> Place:
+def _plain(folder: Path) -> Workspace:
     """Outside git a folder of topics may lie below its index."""
     nearby = [folder, *folder.parents[:_DEEPEST_TOPIC]]
     indexed = (above for above in nearby if any((above / name).is_file() for name in INDEX_NAMES))
-    return Place(next(indexed, folder), None)
+    return Workspace(next(indexed, folder), None)
 
 
-def _repos_in(place: Place) -> list[Place]:
+def _repos_in(workspace: Workspace) -> list[Workspace]:
     """The repos in a plain folder that holds several side by side."""
-    if place.repo or any((place.root / name).is_file() for name in INDEX_NAMES):
+    if workspace.repo or any((workspace.root / name).is_file() for name in INDEX_NAMES):
         return []
-    return [place_of(marker.parent) for marker in sorted(place.root.glob("*/.git"))]
+    return [workspace_of(marker.parent) for marker in sorted(workspace.root.glob("*/.git"))]
