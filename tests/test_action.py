@@ -98,13 +98,15 @@ def errors(result):
 )
 def test_the_event_decides_what_is_judged(act, base, event, options, blocked_by):
     result, summary = act(event, **{"before": base} | options)
-    assert (result.code, errors(result)) == (1, [blocked_by]), result.output
+    assert result.code == 1, result.output
+    assert errors(result) == [blocked_by]
     assert f"**{blocked_by}**" in summary
 
 
 def test_a_passing_run_still_writes_sarif_of_all_files(act, base, tmp_path):
     result, summary = act("pull_request", {"checks": "index-rot,\nhygiene", "sarif-file": "my report.sarif"})
-    assert (result.code, summary.split("\n")[0]) == (0, "## memtend: passed"), result.output
+    assert result.code == 0, result.output
+    assert summary.split("\n")[0] == "## memtend: passed"
     [run] = json.loads((tmp_path / "workspace" / "my report.sarif").read_bytes())["runs"]
     assert [found["ruleId"] for found in run["results"]] == ["orphan"]
 
@@ -112,7 +114,8 @@ def test_a_passing_run_still_writes_sarif_of_all_files(act, base, tmp_path):
 @pytest.mark.parametrize("event", ["pull_request", "push"])
 def test_a_shallow_checkout_is_told_what_to_change(act, base, event):
     result, _ = act(event, before=base, flags=["--depth=1"])
-    assert (result.code, "fetch-depth: 0" in result.err) == (2, True)
+    assert result.code == 2
+    assert "fetch-depth: 0" in result.err
 
 
 @pytest.mark.parametrize("name", ["since", "checks"])
@@ -127,7 +130,9 @@ def test_the_scheduled_workflow_reports_what_has_expired(act, store):
     workflow = yaml.safe_load((EXAMPLES / "github-scheduled.yml").read_bytes())
     store.commit({NOTE: EXPIRED, "memory/fonts.md": FONTS})
     result, summary = act("schedule", workflow["jobs"]["expiry"]["steps"][-1]["with"])
-    assert (result.code, errors(result), "**expired**" in summary) == (1, ["expired"], True), result.output
+    assert result.code == 1, result.output
+    assert errors(result) == ["expired"]
+    assert "**expired**" in summary
 
 
 def gitlab_job(repo, name, env):
@@ -137,13 +142,16 @@ def gitlab_job(repo, name, env):
 
 def test_the_gitlab_merge_request_job(store, base):
     result = gitlab_job(store, "memory", {"CI_MERGE_REQUEST_DIFF_BASE_SHA": base})
-    assert (result.code, ": credential:" in result.out, ": orphan:" in result.out) == (1, True, False)
+    assert result.code == 1
+    assert ": credential:" in result.out
+    assert ": orphan:" not in result.out
 
 
 def test_the_gitlab_scheduled_job(store):
     store.commit({NOTE: EXPIRED})
     result = gitlab_job(store, "memory-expiry", {})
-    assert (result.code, ": expired:" in result.out) == (1, True), result.output
+    assert result.code == 1, result.output
+    assert ": expired:" in result.out
     assert "expired" in store.read("memory-health.html")
 
 
@@ -162,7 +170,8 @@ def actionlint(repo, change=lambda text: text):
 
 def test_actionlint_passes_the_action_and_the_workflows(repo):
     result = actionlint(repo)
-    assert (result.code, result.output) == (0, "")
+    assert result.code == 0
+    assert result.output == ""
 
 
 @pytest.mark.parametrize(
@@ -170,7 +179,8 @@ def test_actionlint_passes_the_action_and_the_workflows(repo):
 )
 def test_actionlint_would_notice_an_unknown_input(repo, typo):
     result = actionlint(repo, lambda text: text.replace(*typo))
-    assert (result.code, "is not defined" in result.out) == (1, True)
+    assert result.code == 1
+    assert "is not defined" in result.out
 
 
 @pytest.mark.parametrize(

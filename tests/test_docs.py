@@ -43,7 +43,8 @@ def test_every_command_and_flag_that_is_named_exists(repo):
     for command, *words in map(shlex.split, calls):
         usage = repo.memtend(command, "--help")
         flags = [word.strip("[],") for word in words if word.lstrip("[").startswith("--")]
-        assert (usage.code, [flag for flag in flags if flag not in usage.out]) == (0, []), command
+        assert usage.code == 0, command
+        assert [flag for flag in flags if flag not in usage.out] == [], command
 
 
 def test_every_check_has_its_hook():

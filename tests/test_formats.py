@@ -144,7 +144,8 @@ def test_the_summary_is_added_to_what_the_step_wrote(store, monkeypatch):
 def test_a_long_summary_is_cut(store, monkeypatch):
     store.write({f"memory/note-{number}.md": f"- Fact {number}.\n" for number in range(60)})
     _, summary = github(store, monkeypatch, "--check", "index-rot")
-    assert (summary.count("**orphan**"), "… and 10 more" in summary) == (50, True)
+    assert summary.count("**orphan**") == 50
+    assert "… and 10 more" in summary
 
 
 class Rendered(HTMLParser):

@@ -46,7 +46,8 @@ def show(browser, tmp_path):
     yield show
     for page in pages:
         page.close()
-    assert (requests, complaints) == ({file.as_uri()}, [])
+    assert requests == {file.as_uri()}
+    assert complaints == []
 
 
 def listed(page):
@@ -102,7 +103,8 @@ def test_the_queue_filters(show, store):
     page = show(store)
     assert listed(page) == ["dead-index-link", "expired", "orphan"]
     page.fill("[name=words]", "FONTS orphan")
-    assert (listed(page), page.inner_text("#tally")) == (["orphan"], "1 of 3 tasks")
+    assert listed(page) == ["orphan"]
+    assert page.inner_text("#tally") == "1 of 3 tasks"
     page.press("[name=words]", "Enter")
     page.select_option("[name=priority]", "high")
     assert listed(page) == []
@@ -130,7 +132,8 @@ def test_a_long_queue_is_folded_but_searched_whole(show, store):
 def test_without_scripts_every_task_shows(show, store):
     store.commit(ROTTEN)
     page = show(store, java_script_enabled=False)
-    assert (len(listed(page)), page.is_visible("#filters")) == (3, False)
+    assert len(listed(page)) == 3
+    assert page.is_visible("#filters") is False
 
 
 def test_several_repos_of_one_name(show, store, tmp_path):

@@ -38,7 +38,8 @@ def test_a_good_push_passes_in_silence_despite_old_debt(store, server):
     guard(store, server, ORPHAN)
     head = store.commit(HARMLESS)
     result = push(store)
-    assert (result.code, "remote:" in result.err) == (0, False)
+    assert result.code == 0
+    assert "remote:" not in result.err
     assert server.git("rev-parse", "main").strip() == head
 
 
@@ -122,7 +123,8 @@ def test_one_bad_ref_refuses_them_all_and_is_named_once(store, server):
     store.commit(ORPHAN)
     result = push(store, "main", "bad", "bad:refs/tags/a")
     assert result.code == 1
-    assert (result.err.count("memory/fonts.md:1"), "memtend: refs/heads/bad" in result.err) == (1, True)
+    assert result.err.count("memory/fonts.md:1") == 1
+    assert "memtend: refs/heads/bad" in result.err
     assert server.git("rev-list", "--all", "--count") == "2\n"
 
 
@@ -168,7 +170,8 @@ def test_a_broken_file_on_the_branch_does_not_refuse_its_own_repair(store, serve
     guard(store, server, {name: "{broken\n"})
     store.commit({name: None, **HARMLESS})
     result = push(store)
-    assert (result.code, "Judged by the defaults" in result.err) == (0, True)
+    assert result.code == 0
+    assert "Judged by the defaults" in result.err
 
 
 def test_a_broken_config_of_the_servers_refuses(store, server):
@@ -176,14 +179,16 @@ def test_a_broken_config_of_the_servers_refuses(store, server):
     server.write({".memtend.toml": "exclud = []\n"})
     store.commit(HARMLESS)
     result = push(store)
-    assert (result.code, "did you mean `exclude`" in result.err) == (1, True)
+    assert result.code == 1
+    assert "did you mean `exclude`" in result.err
 
 
 def test_a_new_suppression_passes_and_is_listed(store, server):
     guard(store, server)
     store.commit({"memory/fonts.md": FONTS + "\n<!-- memtend: ignore-file orphan -->\n"})
     result = push(store)
-    assert (result.code, "silences `orphan` for the whole file" in result.err) == (0, True)
+    assert result.code == 0
+    assert "silences `orphan` for the whole file" in result.err
 
 
 def test_a_replace_ref_does_not_hide_a_commit(store, server):
@@ -221,7 +226,8 @@ def test_a_hook_that_was_there_still_gets_the_push_and_may_refuse_it(store, serv
     guard(store, server)
     server.memtend("pre-receive", "--install")
     store.commit(HARMLESS)
-    assert (push(store, "HEAD:refs/heads/frozen").code, push(store).code) == (1, 0)
+    assert push(store, "HEAD:refs/heads/frozen").code == 1
+    assert push(store).code == 0
     store.commit(ORPHAN)
     assert push(store).code == 1
 
@@ -229,10 +235,12 @@ def test_a_hook_that_was_there_still_gets_the_push_and_may_refuse_it(store, serv
 def test_a_hook_that_git_would_not_run_is_not_installed(server):
     server.git("config", "core.hooksPath", "shared-hooks")
     result = server.memtend("pre-receive", "--install")
-    assert (result.code, "core.hooksPath" in result.err) == (2, True)
+    assert result.code == 2
+    assert "core.hooksPath" in result.err
 
 
 @pytest.mark.parametrize("line", ["main\n", f"{'0' * 40} {'1' * 40} refs/heads/main\n"], ids=["words", "no object"])
 def test_input_that_git_would_not_send_is_an_error(server, line):
     result = server.run("memtend", "pre-receive", stdin=line)
-    assert (result.code, result.err.count("\n")) == (2, 1)
+    assert result.code == 2
+    assert result.err.count("\n") == 1

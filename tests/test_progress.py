@@ -58,9 +58,11 @@ def test_a_long_run_shows_a_bar_and_wipes_it(store, args, doing):
 
 def test_a_short_run_shows_nothing_and_does_not_import_tqdm(store):
     out, shown = on_terminal(store, 3600, "check")
-    assert (shown, out.endswith("False\n")) == ("", True)
+    assert shown == ""
+    assert out.endswith("False\n")
 
 
 def test_a_pipe_gets_no_progress(store):
     result = store.run(sys.executable, "-c", PROGRAM, "0", "check")
-    assert (result.err, result.out.endswith("False\n")) == ("", True)
+    assert result.err == ""
+    assert result.out.endswith("False\n")

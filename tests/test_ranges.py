@@ -120,7 +120,9 @@ def test_what_came_from_the_target_branch_is_not_the_ranges_doing(branch):
     branch.git("switch", "-q", "work")
     branch.git("merge", "-q", "--no-edit", "main")
     report = since(branch)
-    assert (report["verdict"], report["self_approvals"], report["fixed"]) == ("passed", [], [])
+    assert report["verdict"] == "passed"
+    assert report["self_approvals"] == []
+    assert report["fixed"] == []
 
 
 @pytest.mark.parametrize(
@@ -184,7 +186,8 @@ def test_a_clean_history_passes(store):
 
 def test_history_needs_git(tmp_path):
     result = Sandbox(tmp_path).write({"MEMORY.md": INDEX}).memtend("check", "--history")
-    assert (result.code, "needs a git repository" in result.err) == (2, True)
+    assert result.code == 2
+    assert "needs a git repository" in result.err
 
 
 @pytest.mark.parametrize(
@@ -210,7 +213,8 @@ def test_editing_a_block_that_keeps_its_fault_fixes_nothing(branch):
     on_main(branch, {NOTE: UPLOADS + fact.format("never edited")})
     branch.commit({NOTE: UPLOADS + fact.format("reviewed twice")})
     report = since(branch)
-    assert ([finding["rule"] for finding in report["findings"]], report["fixed"]) == (["pinned"], [])
+    assert [finding["rule"] for finding in report["findings"]] == ["pinned"]
+    assert report["fixed"] == []
 
 
 IGNORED = UPLOADS + "- Retries wait a second. <!-- memtend: ignore pinned -->\n"

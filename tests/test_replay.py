@@ -54,4 +54,5 @@ def test_a_commit_that_cannot_be_judged_is_named_and_not_counted(store, capsys):
     store.commit({"memory/uploads.md": UPLOADS, ".memtend-baseline": None})
     main([str(store.root), "--json"])
     report = json.loads(capsys.readouterr().out)
-    assert (report["memory_commits"], list(report["not_judged"])) == (2, [broken])
+    assert report["memory_commits"] == 2
+    assert list(report["not_judged"]) == [broken]

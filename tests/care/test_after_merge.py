@@ -52,7 +52,8 @@ def test_only_what_came_in_is_fixed(store, tmp_path, how):
 def test_with_commit_the_tree_is_left_clean(store, tmp_path, how):
     clone = hooked(store, tmp_path, "--commit")
     pull(clone, how)
-    assert (clone.status(), clone.git("branch", "--show-current")) == ("", "main\n")
+    assert clone.status() == ""
+    assert clone.git("branch", "--show-current") == "main\n"
     assert clone.git("show", "--format=", "--name-only") == "memory/MEMORY.md\n"
     assert clone.git("show", "HEAD:memory/MEMORY.md") == INDEX + NEW_LINE
 
@@ -61,7 +62,8 @@ def test_with_commit_the_tree_is_left_clean(store, tmp_path, how):
 def test_unstaged_edits_survive(store, tmp_path, how):
     clone = hooked(store, tmp_path, "--commit").write({"app.py": "edited\n"})
     pull(clone, how)
-    assert (clone.status(), clone.read("app.py")) == (" M app.py\n", "edited\n")
+    assert clone.status() == " M app.py\n"
+    assert clone.read("app.py") == "edited\n"
 
 
 def test_an_index_with_uncommitted_edits_is_not_touched(store, tmp_path):
@@ -74,7 +76,8 @@ def test_an_index_with_uncommitted_edits_is_not_touched(store, tmp_path):
 def test_under_an_autostash_only_the_queue_is_written(store, tmp_path, how):
     clone = hooked(store, tmp_path, "--commit").append("memory/MEMORY.md", "- A fact in the making.\n")
     pull(clone, how, "--autostash")
-    assert (clone.read("memory/MEMORY.md"), clone.git("stash", "list")) == (INDEX + "- A fact in the making.\n", "")
+    assert clone.read("memory/MEMORY.md") == INDEX + "- A fact in the making.\n"
+    assert clone.git("stash", "list") == ""
     assert "memory/fonts.md" in queued(clone)
 
 
@@ -83,7 +86,8 @@ def test_after_a_squash_or_an_amend_only_the_queue_is_written(store, tmp_path):
     pull(clone, "merge", "--squash")
     assert "memory/fonts.md" in queued(clone)
     clone.git("commit", "-q", "--amend", "-m", "Squashed")
-    assert (clone.read("memory/MEMORY.md"), clone.status()) == (INDEX, "")
+    assert clone.read("memory/MEMORY.md") == INDEX
+    assert clone.status() == ""
 
 
 def test_a_rename_and_a_new_description_are_followed(store, tmp_path):
@@ -98,7 +102,8 @@ def test_a_rename_and_a_new_description_are_followed(store, tmp_path):
 def test_a_checkout_keeps_its_line_ends(store, tmp_path):
     clone = hooked(store, tmp_path, "--commit", "--config=core.autocrlf=true")
     pull(clone, "fast-forward")
-    assert (clone.read("memory/MEMORY.md"), clone.status()) == ((INDEX + NEW_LINE).replace("\n", "\r\n"), "")
+    assert clone.read("memory/MEMORY.md") == (INDEX + NEW_LINE).replace("\n", "\r\n")
+    assert clone.status() == ""
     assert b"\r" not in clone.git("cat-file", "blob", "HEAD:memory/MEMORY.md").encode()
 
 
@@ -119,12 +124,14 @@ def test_refresh_commits_what_an_earlier_refresh_left(store):
     store.commit({"memory/fonts.md": FONTS})
     store.memtend("refresh")
     store.memtend("refresh", "--commit")
-    assert (store.status(), store.read("memory/MEMORY.md")) == ("", INDEX + NEW_LINE)
+    assert store.status() == ""
+    assert store.read("memory/MEMORY.md") == INDEX + NEW_LINE
 
 
 @pytest.mark.parametrize(("env", "edit"), [({"PRE_COMMIT": "1"}, ""), ({}, "\nBy hand.\n")])
 def test_refresh_says_why_it_did_not_commit(store, env, edit):
     head = store.commit({"memory/fonts.md": FONTS})
     result = store.append("memory/MEMORY.md", edit).run("memtend", "refresh", "--commit", env=env)
-    assert ("Not committed" in result.out, store.git("rev-parse", "HEAD").strip()) == (True, head)
+    assert "Not committed" in result.out
+    assert store.git("rev-parse", "HEAD").strip() == head
     assert store.read("memory/MEMORY.md") == INDEX + NEW_LINE + edit

@@ -50,7 +50,8 @@ def test_a_damaged_queue_is_written_again(debt):
 def test_the_default_view_is_short(store):
     store.write({f"memory/t{number}.md": "- Over [until: 2026-01-01]\n" for number in range(40)})
     out = store.memtend("queue", "--rule", "expired").out
-    assert (out.count("memory/t"), "Not shown: 30 expired" in out) == (10, True)
+    assert out.count("memory/t") == 10
+    assert "Not shown: 30 expired" in out
     assert store.memtend("queue", "--rule", "expired", "--all").out.count("memory/t") == 40
 
 
@@ -81,13 +82,16 @@ def test_a_dismissal_can_be_taken_back(debt):
 def test_a_refused_dismissal_stores_nothing(debt, args, message):
     before = debt.append("memory/fonts.md", leaky_line()).contents()
     result = debt.memtend("queue", "--dismiss", *args)
-    assert (result.code, message in result.err, debt.contents()) == (2, True, before)
+    assert result.code == 2
+    assert message in result.err
+    assert debt.contents() == before
 
 
 @pytest.mark.parametrize("text", ["{", "[]", '{"version": 1, "dismissals": {"a": 1}}', '{"version": 2}'])
 def test_damaged_dismissals_are_named_and_kept(debt, text):
     result = debt.write({".memtend/dismissals.json": text}).memtend("queue")
-    assert (result.code, result.err.startswith("memtend: .memtend/dismissals.json: ")) == (2, True)
+    assert result.code == 2
+    assert result.err.startswith("memtend: .memtend/dismissals.json: ")
     assert debt.read(".memtend/dismissals.json") == text
 
 
@@ -96,7 +100,9 @@ def test_the_task_list_keeps_notes_as_text(store):
 
     store.append("memory/uploads.md", "- Ask @ops \\<img src=x> \\!\\[a\\](b) `x` [until: 2026-01-01]\n")
     page = pyromark.html(store.memtend("queue", "--format", "markdown").out, options=pyromark.Options.ENABLE_TASKLISTS)
-    assert (page.count("checkbox"), "<img" in page, "&lt;img" in page) == (1, False, True)
+    assert page.count("checkbox") == 1
+    assert "<img" not in page
+    assert "&lt;img" in page
 
 
 def test_status_counts_coverage(debt):
@@ -105,7 +111,8 @@ def test_status_counts_coverage(debt):
     (status,) = debt.memtend("status", "--json").json["stores"]
     assert status["reviewed"] == {"present": 2, "missing": 1, "past": 1}
     assert status["expiry"] == {"present": 1, "missing": 2, "past": 1}
-    assert (status["confidence"], status["with_evidence"]) == ({"high": 1, "medium": 0, "low": 0, "unknown": 2}, 1)
+    assert status["confidence"] == {"high": 1, "medium": 0, "low": 0, "unknown": 2}
+    assert status["with_evidence"] == 1
 
 
 def test_a_credential_heads_the_queue(debt):

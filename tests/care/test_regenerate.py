@@ -89,7 +89,8 @@ def test_a_topic_in_a_folder_joins_that_folders_index(store):
     before = store.write({"memory/print/MEMORY.md": "# Print\n", "memory/print/fonts.md": FONTS}).read(
         "memory/MEMORY.md"
     )
-    assert (refreshed(store), store.read("memory/print/MEMORY.md")) == (before, f"# Print\n\n{NEW_LINE}")
+    assert refreshed(store) == before
+    assert store.read("memory/print/MEMORY.md") == f"# Print\n\n{NEW_LINE}"
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,9 @@ def test_a_deleted_file_is_reported_with_its_commit_and_does_not_block(store):
     commit = citing(store, f"Retries are set in `{OLD}`.").commit({OLD: None}, day="2026-11-02")
     (finding,) = drift(store)
     assert finding["message"] == f"cites {OLD}, which was removed in {commit[:10]} (2026-11-02)"
-    assert (finding["path"], finding["line"], finding["blocking"]) == (NOTE, 8, False)
+    assert finding["path"] == NOTE
+    assert finding["line"] == 8
+    assert finding["blocking"] is False
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,8 @@ def test_the_fingerprint_does_not_depend_on_the_value(store):
 def test_a_team_adds_a_pattern(store, pattern):
     store.write({".memtend.toml": f"[credentials.patterns]\nshop = '{pattern}'\n"})
     [finding] = store.write({NOTE: "Uploads.\nticket shop-481516\n"}).stage().findings(rule="credential")
-    assert (finding["line"], finding["message"]) == (2, "holds a match for the pattern `shop`")
+    assert finding["line"] == 2
+    assert finding["message"] == "holds a match for the pattern `shop`"
 
 
 @pytest.mark.parametrize(
@@ -153,7 +154,8 @@ def test_a_file_with_too_many_candidates_is_unreadable_and_not_shown(store, monk
     monkeypatch.setattr("memtend.checks.credentials.page.CREDENTIAL_CANDIDATES", 50)
     store.stage({path: f"- The highest migration is currently 0052. {SENTENCE}\n" * 60})
     [finding] = [finding for finding in store.findings() if finding["path"] == path]
-    assert (finding["rule"], finding["blocking"]) == ("unreadable", True)
+    assert finding["rule"] == "unreadable"
+    assert finding["blocking"] is True
     assert "too many to screen" in finding["message"]
     assert password() not in store.memtend("check").output
 

@@ -200,7 +200,8 @@ def test_the_calendar_blocks_no_commit(store):
     plan = f"{UPLOADS}- The audit will close on 2026-03-01.\n"
     store.commit({PATH: plan}, day="2026-02-01")
     store.stage({PATH: plan + "- Large files go in parts.\n"})
-    assert (store.blocking("--staged"), store.blocking()) == ([], [("lapsed", PATH)])
+    assert store.blocking("--staged") == []
+    assert store.blocking() == [("lapsed", PATH)]
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,8 @@ def lines(text):
 @pytest.mark.parametrize("signal", SIGNALS, ids=lambda signal: signal.name)
 def test_each_signal_finds_its_example(signal):
     verdict = judged(signal.example)
-    assert (verdict.rule, verdict.evidence.signal) == ("pinned" if signal.sure else "maybe-pinned", signal.name)
+    assert verdict.rule == ("pinned" if signal.sure else "maybe-pinned")
+    assert verdict.evidence.signal == signal.name
 
 
 @pytest.mark.parametrize(
@@ -378,13 +379,15 @@ def test_a_plan_that_is_still_ahead_needs_no_other_expiry():
 
 def test_a_plan_known_only_by_its_tense_lapses_without_being_sure():
     verdict = judged("The old image disappears from the registry on 2026-03-01.")
-    assert (verdict.rule, verdict.evidence.is_sure) == ("lapsed", False)
+    assert verdict.rule == "lapsed"
+    assert verdict.evidence.is_sure is False
 
 
 @pytest.mark.parametrize("text", ["Der Umzug ist für den 01.03.2026 geplant.", "旧集群将于2026年3月1日下线。"])
 def test_a_plan_in_another_language_lapses_without_being_sure(text):
     verdict = judged(text)
-    assert (verdict.rule, verdict.evidence.is_sure) == ("lapsed", False)
+    assert verdict.rule == "lapsed"
+    assert verdict.evidence.is_sure is False
 
 
 @pytest.mark.parametrize(

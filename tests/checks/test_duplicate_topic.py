@@ -152,7 +152,9 @@ def test_a_list_of_related_notes_is_no_shared_ground(store, link):
 def test_only_one_of_a_pair_is_flagged_however_the_files_are_chosen(photos):
     photos.stage({"memory/thumbnails-2.md": photos.read(ORIGINAL)}).commit()
     pair = [("memory/thumbnails-2.md", ORIGINAL, True)]
-    assert (found(photos), found(photos, "memory/thumbnails-2.md"), found(photos, ORIGINAL)) == (pair, pair, [])
+    assert found(photos) == pair
+    assert found(photos, "memory/thumbnails-2.md") == pair
+    assert found(photos, ORIGINAL) == []
 
 
 def test_of_two_added_together_one_is_stopped(store):

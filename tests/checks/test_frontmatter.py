@@ -44,7 +44,8 @@ def test_a_shallow_clone_does_not_guess_ages(repo, tmp_path):
     repo.commit({"memory/MEMORY.md": "", "memory/a.md": "A.\n"}, day="2025-01-01")
     repo.commit({"other.txt": ""}, day="2026-01-01")
     clone = repo.clone(tmp_path / "shallow", "--depth=1")
-    assert (found(repo), found(clone)) == ([("stale", "memory/a.md", 1)], [])
+    assert found(repo) == [("stale", "memory/a.md", 1)]
+    assert found(clone) == []
     assert "age           unknown" in clone.memtend("status").out
 
 

@@ -117,7 +117,8 @@ def test_where_a_check_is_read(coded, text, count):
 )
 def test_a_malformed_check_shows_the_right_form(coded, statement):
     (finding,) = failed(coded, f"- A fact. [check: {statement}]")
-    assert (finding["severity"], finding["blocking"]) == ("error", True)
+    assert finding["severity"] == "error"
+    assert finding["blocking"] is True
     assert 'PATH has "TEXT"' in finding["hint"]
 
 
@@ -164,7 +165,9 @@ def test_only_the_change_that_breaks_it_is_blocked(coded, check, change, cause):
     base = coded.commit({NOTE: f"{UPLOADS}- A fact. {check}\n"})
     coded.stage(change)
     (finding,) = judge_staged(workspace_of(coded.root), date.fromisoformat(TODAY)).findings
-    assert (finding.rule.id, finding.blocking, finding.cause) == ("failed-check", True, cause)
+    assert finding.rule.id == "failed-check"
+    assert finding.blocking is True
+    assert finding.cause == cause
     broken = coded.commit()
     assert coded.blocking("--since", base) == [("failed-check", NOTE)]
     coded.append(NOTE, "- Tokens are single use.\n").stage({cause[0]: "import pickle\n"})
@@ -201,7 +204,8 @@ def test_a_partial_clone_fetches_nothing(coded, tmp_path):
     clone.git("show", f"{base}:{NOTE}")
     objects = clone.git("count-objects", "-v")
     result = clone.memtend("check", "--since", base)
-    assert (result.code, clone.git("count-objects", "-v")) == (0, objects)
+    assert result.code == 0
+    assert clone.git("count-objects", "-v") == objects
     assert "missing from this clone" in result.out
 
 
@@ -260,5 +264,6 @@ def test_write_attaches_a_check_once_to_new_and_known_facts(coded):
 )
 def test_write_refuses_a_check_that_does_not_hold(coded, arguments, code, said):
     result = coded.memtend("write", "uploads", "--fact", "Rows come in batches.", *arguments)
-    assert (result.code, coded.status()) == (code, "")
+    assert result.code == code
+    assert coded.status() == ""
     assert said in result.output

@@ -149,7 +149,8 @@ def test_without_a_description_the_entry_is_judged(store, entry, is_weak, header
 def test_a_change_to_the_index_alone_is_judged(store):
     store.commit(listed("- [Fonts](fonts.md) — what may be embedded") | {"memory/fonts.md": FACT})
     [finding] = store.stage(listed("- [Fonts](fonts.md) — notes")).findings("--staged", rule=RULE)
-    assert (finding["blocking"], finding["related"]) == (True, ["memory/MEMORY.md"])
+    assert finding["blocking"] is True
+    assert finding["related"] == ["memory/MEMORY.md"]
     assert "memory/MEMORY.md:5" in finding["hint"]
 
 

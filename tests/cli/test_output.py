@@ -10,7 +10,8 @@ from tests.support import FONTS, leaky_line, password
 
 def test_the_json_contract(store):
     report = store.write({"memory/fonts.md": FONTS}).memtend("check", "--format", "json").json
-    assert (report["version"], report["verdict"]) == (1, "blocked")
+    assert report["version"] == 1
+    assert report["verdict"] == "blocked"
     assert report["stores"] == [{"root": "memory", "layout": "claude-code", "topics": 3}]
     (finding,) = report["findings"]
     assert set(finding) >= {*"check rule severity blocking path line message hint related fingerprint".split()}
@@ -22,7 +23,8 @@ def test_what_blocks_comes_first_and_long_runs_are_folded(store):
     store.write({f"memory/t{number:02}.md": "Text.\n" for number in range(30)})
     lines = store.memtend("check", "--check", "index-rot").out.splitlines()
     assert [line.split(" ")[0] for line in lines[:10]] == [f"memory/t{number:02}.md:1:" for number in range(10)]
-    assert ("`memtend refresh`" in lines[10], "and 20 more orphan" in lines[11]) == (True, True)
+    assert "`memtend refresh`" in lines[10]
+    assert "and 20 more orphan" in lines[11]
     assert lines[15].startswith("memory/invoices.md:7: dead-link")
     assert lines[-1] == "Blocked: 30 blocking, 1 not blocking (32 topics in 1 store)."
     assert store.memtend("check", "--check", "index-rot", "--all").out.count(": orphan:") == 30
@@ -42,7 +44,9 @@ def test_colour_on_a_terminal(store, env, coloured):
 def test_names_and_notes_cannot_act_on_the_terminal(store, command):
     name = os.fsdecode(b"memory/a\x1b[2J\n::error::\xff.md")
     result = store.write({name: "- \x1b]0;title\x07 \u202e [until: 2026-01-01]\n"}).run("memtend", command)
-    assert (result.code < 2, result.err, "a\\x1b[2J\\n" in result.out) == (True, "", True)
+    assert result.code < 2
+    assert result.err == ""
+    assert "a\\x1b[2J\\n" in result.out
     assert not {"\x1b", "\x07", "\u202e"} & set(result.out)
 
 
@@ -50,7 +54,8 @@ def test_names_and_notes_cannot_act_on_the_terminal(store, command):
 def test_another_checks_excerpt_repeats_no_secret(store, command):
     store.append("memory/uploads.md", (leaky_line()[:-1] + " [until: 2026-01-01]\n") * 2)
     output = store.memtend(*command.split()).output
-    assert ("postgres://reports:" in output, password()[:4] in output) == (True, False)
+    assert "postgres://reports:" in output
+    assert password()[:4] not in output
 
 
 def test_a_hint_is_runnable_where_memtend_is_not_on_the_path(store):
@@ -71,13 +76,12 @@ def test_a_hint_is_runnable_where_memtend_is_not_on_the_path(store):
 def test_only_errors_and_warnings_fail_the_audit(store, text, code, verdict, words):
     store.write({"memory/fonts.md": FONTS + text})
     result = store.memtend("audit")
-    assert (result.code, result.out.splitlines()[-1].startswith(f"Verdict: {words}")) == (code, True)
+    assert result.code == code
+    assert result.out.splitlines()[-1].startswith(f"Verdict: {words}")
     report = store.memtend("audit", "--format", "json").json
-    assert (report["verdict"], report["counts"]["rule"]["orphan"], report["stores"][0]["index"]["lines"]) == (
-        verdict,
-        1,
-        4,
-    )
+    assert report["verdict"] == verdict
+    assert report["counts"]["rule"]["orphan"] == 1
+    assert report["stores"][0]["index"]["lines"] == 4
 
 
 def test_explain(repo):
@@ -99,7 +103,8 @@ def test_explain(repo):
 )
 def test_a_wrong_call_is_one_line(store, args, message):
     result = store.memtend(*args)
-    assert (result.code, result.err.startswith(f"memtend: {message}")) == (2, True)
+    assert result.code == 2
+    assert result.err.startswith(f"memtend: {message}")
 
 
 @pytest.mark.parametrize(
@@ -116,7 +121,8 @@ def test_a_wrong_call_is_one_line(store, args, message):
 )
 def test_a_likely_guess_works(store, typed, meant):
     result = store.memtend(*typed.split())
-    assert (result.code, result.out) == (0, store.memtend(*meant.split()).out)
+    assert result.code == 0
+    assert result.out == store.memtend(*meant.split()).out
 
 
 def test_a_commit_tells_baselined_findings_from_old_ones(store):
@@ -137,4 +143,5 @@ def test_a_commit_gets_one_line_for_what_does_not_block(store):
 
 def test_a_fact_past_a_limit_is_refused_with_the_cause(store):
     result = store.memtend("write", "uploads", "--fact", "*a* " * 60_000)
-    assert (result.code, "a --fact cannot be checked: it has more than the limit" in result.err) == (2, True)
+    assert result.code == 2
+    assert "a --fact cannot be checked: it has more than the limit" in result.err

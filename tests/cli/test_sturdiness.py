@@ -48,7 +48,8 @@ def test_a_read_only_checkout_is_checked_but_not_written(orphaned):
         code, err = finish(start(orphaned, "refresh", preexec_fn=obey_permissions))
     finally:
         orphaned.run("chmod", "-R", "u+w", ".")
-    assert (code, err.endswith("nothing can be written here: Permission denied\n")) == (2, True)
+    assert code == 2
+    assert err.endswith("nothing can be written here: Permission denied\n")
     assert orphaned.contents() == before
 
 
@@ -58,7 +59,8 @@ def test_a_write_that_runs_out_of_room_leaves_the_file_as_it_was(orphaned):
     before = orphaned.contents()
     cap = (len(INDEX), len(INDEX))
     code, err = finish(start(orphaned, "refresh", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, cap)))
-    assert (code, err) == (2, "memtend: memory/MEMORY.md: it could not be written, and is as it was: File too large\n")
+    assert code == 2
+    assert err == "memtend: memory/MEMORY.md: it could not be written, and is as it was: File too large\n"
     assert orphaned.contents() == before
 
 
@@ -91,14 +93,17 @@ def test_runs_at_once_take_turns(orphaned):
         orphaned.append("memory/MEMORY.md", "\nWritten while they waited.\n")
     assert [finish(process) for process in processes] == [(0, "")] * 4
     index = orphaned.read("memory/MEMORY.md")
-    assert (index.count("(fonts.md)"), index.endswith("Written while they waited.\n")) == (1, True)
+    assert index.count("(fonts.md)") == 1
+    assert index.endswith("Written while they waited.\n")
 
 
 def test_nothing_is_written_through_a_symlink_out_of_the_repo(orphaned, tmp_path):
     (tmp_path / "outside").mkdir()
     os.symlink(tmp_path / "outside", orphaned.root / ".memtend")
     result = orphaned.memtend("refresh")
-    assert (result.code, "leads out of" in result.err, list((tmp_path / "outside").iterdir())) == (2, True, [])
+    assert result.code == 2
+    assert "leads out of" in result.err
+    assert list((tmp_path / "outside").iterdir()) == []
     with pytest.raises(MemtendError, match="leads out of"):
         write_file(orphaned.root, "../outside/x", b"")
 

@@ -37,7 +37,8 @@ def reported(result):
 
 
 def assert_refused(result, *expected):
-    assert (result.code, reported(result)) == (1, list(expected)), result.output
+    assert result.code == 1, result.output
+    assert reported(result) == list(expected)
 
 
 def assert_passed(result):
@@ -50,7 +51,8 @@ def test_each_hook_alone_blocks_its_own_fault_and_passes_a_clean_commit(manager,
     manager.install(store, hook)
     rule, files = FAULTS[hook]
     refused = commit(store.stage(FAULTS["memory-index-rot"][1] | FAULTS["memory-dated-facts"][1] | files))
-    assert (refused.code, {found for _, found in reported(refused)}) == (1, {rule}), refused.output
+    assert refused.code == 1, refused.output
+    assert {found for _, found in reported(refused)} == {rule}
     store.git("reset", "-q", "--hard")
     assert_passed(commit(store.stage(WITH_FONTS)))
 
@@ -74,7 +76,8 @@ def test_old_findings_do_not_block_and_take_one_line(manager, store):
     manager.install(store, "memory-all")
     result = commit(store.append("memory/invoices.md", LASTING).stage())
     assert_passed(result)
-    assert (reported(result), result.output.count("from before this change")) == ([], 1)
+    assert reported(result) == []
+    assert result.output.count("from before this change") == 1
 
 
 def test_a_commit_of_code_alone_hears_nothing(pre_commit, store):

@@ -42,7 +42,9 @@ def test_a_pull_refreshes_index_and_queue_and_keeps_unstaged_edits(clone, kind):
         clone.commit({"local.py": ""})
     output = pull(clone.write({"app.py": DRAFT}), *flags)
     assert "fonts.md" in clone.read(INDEX_PATH)
-    assert (clone.status(), clone.read("app.py"), queued(clone)) == (f" M app.py\n M {INDEX_PATH}\n", DRAFT, {"pinned"})
+    assert clone.status() == f" M app.py\n M {INDEX_PATH}\n"
+    assert clone.read("app.py") == DRAFT
+    assert queued(clone) == {"pinned"}
     assert "Commit it before the next pull" in output
     assert "memory checks" not in output
 
@@ -69,21 +71,25 @@ def test_under_an_autostash_only_the_queue_is_written(clone, flags):
     edits = {"app.py": DRAFT, INDEX_PATH: INDEX + "\nAsk before deleting a topic.\n"}
     pull(clone.write(edits), *flags)
     assert {path: clone.read(path) for path in edits} == edits
-    assert (clone.git("stash", "list"), "orphan" in queued(clone)) == ("", True)
+    assert clone.git("stash", "list") == ""
+    assert "orphan" in queued(clone)
 
 
 def test_after_a_squash_and_an_amend_only_the_queue_is_written(clone):
     pull(clone.write({"app.py": DRAFT}), "--squash", "--no-rebase")
     assert "orphan" in queued(clone)
     clone.write({".memtend/refresh-queue.json": None}).git("commit", "--amend", "--no-verify", "--no-edit")
-    assert (clone.status(), clone.read("app.py"), "orphan" in queued(clone)) == (" M app.py\n", DRAFT, True)
+    assert clone.status() == " M app.py\n"
+    assert clone.read("app.py") == DRAFT
+    assert "orphan" in queued(clone)
 
 
 def test_the_managed_hook_never_commits_even_when_asked(manager, clone):
     head = clone.commit({".pre-commit-config.yaml": manager.config("memory-refresh", args=["--commit"])})
     output = pull(clone.write({"app.py": DRAFT}), "--no-rebase", "--no-edit")
     assert "Not committed" in output
-    assert (clone.git("rev-parse", "HEAD^").strip(), clone.read("app.py")) == (head, DRAFT)
+    assert clone.git("rev-parse", "HEAD^").strip() == head
+    assert clone.read("app.py") == DRAFT
 
 
 @pytest.mark.parametrize("kind", PULLS)
@@ -94,4 +100,5 @@ def test_the_hook_that_init_installs_commits_before_the_manager_stashes(clone, k
         clone.commit({"local.py": ""})
     pull(clone.write({"app.py": DRAFT}), *flags)
     assert "fonts.md" in clone.git("show", f"HEAD:{INDEX_PATH}")
-    assert (clone.status(), clone.read("app.py")) == (" M app.py\n", DRAFT)
+    assert clone.status() == " M app.py\n"
+    assert clone.read("app.py") == DRAFT

@@ -6,7 +6,8 @@ from benchmarks.swarm import swarm
 def test_clones_that_pull_by_merge_and_by_rebase_lose_nothing(tmp_path):
     report = swarm(tmp_path, 3, 5, "mixed")
     assert report.faults == []
-    assert (report.commits, report.contested >= 3) == (15, True)
+    assert report.commits == 15
+    assert report.contested >= 3
 
 
 def test_the_same_work_conflicts_under_plain_git(tmp_path):

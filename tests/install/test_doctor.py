@@ -8,7 +8,8 @@ import pytest
 def failing(sandbox):
     result = sandbox.memtend("doctor", "--json")
     problems = {probe["name"]: probe["problems"][0] for probe in result.json["probes"] if not probe["ok"]}
-    assert (result.code, result.json["ok"]) == (int(bool(problems)), not problems)
+    assert result.code == int(bool(problems))
+    assert result.json["ok"] == (not problems)
     return problems
 
 

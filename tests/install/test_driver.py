@@ -31,7 +31,8 @@ def test_entries_added_side_by_side_merge(store, command, order):
     store.memtend("init")
     both_add(store)
     store.git(command, "side")
-    assert (store.read(INDEX_PATH), store.status()) == (INDEX + "".join(map(entry, order)), "")
+    assert store.read(INDEX_PATH) == INDEX + "".join(map(entry, order))
+    assert store.status() == ""
 
 
 @pytest.mark.parametrize("path", ["it's 100% new/memory/MEMORY.md", "memory/MEMORY-billing.md"])

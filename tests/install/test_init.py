@@ -151,7 +151,8 @@ def test_an_existing_hook_can_still_refuse(store):
     program(store, ".git/hooks/pre-commit", "#!/bin/sh\necho not today >&2\nexit 1\n")
     init(store)
     refused = store.run("git", "commit", "--allow-empty", "-m", "Nothing")
-    assert (refused.code, refused.err) == (1, "not today\n")
+    assert refused.code == 1
+    assert refused.err == "not today\n"
 
 
 def test_an_existing_post_rewrite_hook_still_gets_its_input(store):
@@ -260,7 +261,8 @@ def test_new_starts_an_empty_store(repo, args, path):
 @pytest.mark.parametrize("args", [(), ("memory",)])
 def test_new_leaves_an_existing_store_alone(store, args):
     init(store, "--new", *args)
-    assert (store.status(), store.read("memory/MEMORY.md")) == ("", INDEX)
+    assert store.status() == ""
+    assert store.read("memory/MEMORY.md") == INDEX
 
 
 def test_old_findings_are_counted_with_the_way_to_a_baseline(store):

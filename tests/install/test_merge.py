@@ -109,7 +109,8 @@ def test_a_real_conflict_marks_only_its_own_lines(case):
     base, ours, theirs = CONFLICTS[case]
     text, conflicts = merged(index(f"z {base} k"), index(f"z {ours} k c"), index(f"z {theirs} k b"))
     ours, theirs, rest = (index(words).removeprefix(index("")) for words in (ours, theirs, "k c b"))
-    assert (text, conflicts) == (f"{index('z')}<<<<<<< ours\n{ours}=======\n{theirs}>>>>>>> theirs\n{rest}", 1)
+    assert text == f"{index('z')}<<<<<<< ours\n{ours}=======\n{theirs}>>>>>>> theirs\n{rest}"
+    assert conflicts == 1
 
 
 LEFT_TO_GIT = {

@@ -94,7 +94,8 @@ def test_with_a_hooks_path_the_config_is_shared_and_a_git_hook_checks(store):
 def test_a_config_that_cannot_be_edited_is_left_as_it_is(store, text):
     before = store.write({CONFIG: text}).contents()
     result = store.memtend(*SHARE)
-    assert (result.code, store.contents()) == (2, before)
+    assert result.code == 2
+    assert store.contents() == before
     assert CONFIG in result.err
     assert not (store.root / ".git/hooks/post-merge").exists()
 
@@ -124,5 +125,7 @@ def test_shareable_urls(url):
 def test_other_urls_never_reach_the_config(store, url):
     result = store.memtend("init", "--repo-url", url.format(password()), "--rev", "v1.0")
     is_local = "{}" not in url
-    assert (result.code, store.status(), "in this clone alone" in result.out) == (0 if is_local else 2, "", is_local)
+    assert result.code == (0 if is_local else 2)
+    assert store.status() == ""
+    assert ("in this clone alone" in result.out) == is_local
     assert password() not in result.output

@@ -57,18 +57,21 @@ def test_the_tools_through_the_real_client(store):
 def test_without_the_sdk_the_extra_is_named(repo, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     result = repo.memtend("mcp")
-    assert (result.code, ".[mcp]" in result.err) == (2, True)
+    assert result.code == 2
+    assert ".[mcp]" in result.err
 
 
 @pytest.mark.parametrize("name", ["memory-cleanup", "memory-review"])
 def test_a_skill_is_valid_and_its_commands_are_real(store, name):
     text = shipped()[name].decode()
     header = yaml.safe_load(text.split("---\n")[1])
-    assert (header["name"], set(header)) == (name, {"name", "description", "compatibility"})
+    assert header["name"] == name
+    assert set(header) == {"name", "description", "compatibility"}
     assert len(header["description"]) <= 1024
     for command, *words in map(shlex.split, re.findall(r"`memtend ([^`]+)`", text)):
         usage = store.memtend(command, "--help")
-        assert (usage.code, [word for word in words if word[:2] == "--" and word not in usage.out]) == (0, [])
+        assert usage.code == 0
+        assert [word for word in words if word[:2] == "--" and word not in usage.out] == []
     examples = re.findall(r"(?m)^memtend (.+)$", text)
     assert {store.memtend(*shlex.split(example)).code for example in examples} == {0}
 
@@ -109,7 +112,9 @@ def after_edit(sandbox, path, given=None, response=None):
 def test_the_recipe_speaks_only_of_what_the_edit_brought(store, path, text, said):
     store.append("memory/uploads.md", PINNED).commit()
     result = after_edit(store.write({path: text}), path)
-    assert (result.code, result.out, bool(result.err)) == (2 if said else 0, "", bool(said))
+    assert result.code == (2 if said else 0)
+    assert result.out == ""
+    assert bool(result.err) == bool(said)
     assert said in result.err
     assert not re.search(f"0087|{password()}", result.err)
 

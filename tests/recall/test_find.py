@@ -79,7 +79,9 @@ def paths(reply):
 )
 def test_the_answer_comes_first(bakery, question, answer):
     reply = ask(bakery, question)
-    assert (paths(reply)[0], reply["confident"], reply["message"]) == (f"memory/{answer}.md", True, "")
+    assert paths(reply)[0] == f"memory/{answer}.md"
+    assert reply["confident"] is True
+    assert reply["message"] == ""
 
 
 @pytest.mark.parametrize(
@@ -92,7 +94,8 @@ def test_the_answer_comes_first(bakery, question, answer):
 )
 def test_a_thin_match_says_so(bakery, question, lacking):
     result = bakery.memtend("find", question)
-    assert (result.code, ask(bakery, question)["confident"]) == (0, False)
+    assert result.code == 0
+    assert ask(bakery, question)["confident"] is False
     assert "thin" in result.out.splitlines()[0]
     assert lacking in result.out.splitlines()[0]
     assert "words, not meanings" in result.out
@@ -122,7 +125,9 @@ def test_a_large_store_is_narrowed_down_without_losing_the_answer(store):
 @pytest.mark.parametrize(("question", "says"), [("payroll", "Nothing matches in 11"), ("how is it?", "no word")])
 def test_no_match_exits_1(bakery, question, says):
     result, reply = bakery.memtend("find", question), ask(bakery, question)
-    assert (result.code, reply["confident"], reply["results"]) == (1, False, [])
+    assert result.code == 1
+    assert reply["confident"] is False
+    assert reply["results"] == []
     assert says in result.out
 
 
@@ -181,7 +186,8 @@ def test_a_topic_untouched_in_git_for_long_is_stale(store):
 def test_an_expired_fact_marks_its_line_and_not_the_topic(store):
     store.append("memory/uploads.md", "- The CDN is frozen [until: 2026-03-01]\n")
     [result] = ask(store, "CDN")["results"]
-    assert (result["expired"], [line["expired"] for line in result["lines"]]) == (False, [False, True])
+    assert result["expired"] is False
+    assert [line["expired"] for line in result["lines"]] == [False, True]
 
 
 def test_several_repos_are_ranked_together(bakery, tmp_path):

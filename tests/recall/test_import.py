@@ -31,7 +31,9 @@ def test_every_file_is_accounted_for_and_the_source_stays(store):
     source = auto_memory(store.root, files)
     before = source.contents()
     result = store.memtend("import", "--json")
-    assert (result.code, password() in result.output, source.contents()) == (1, False, before)
+    assert result.code == 1
+    assert password() not in result.output
+    assert source.contents() == before
     assert statuses(result.json) == {
         "MEMORY.md": "copied",
         "fonts.md": "copied",
@@ -40,12 +42,14 @@ def test_every_file_is_accounted_for_and_the_source_stays(store):
         "db.md": "refused",
         "CLAUDE.md": "left",
     }
-    assert (store.read("memory/fonts.md"), store.read("memory/invoices.md")) == (files["fonts.md"], INVOICES)
+    assert store.read("memory/fonts.md") == files["fonts.md"]
+    assert store.read("memory/invoices.md") == INVOICES
     assert store.read("memory/MEMORY.md").startswith(INDEX + LINE)
     assert "- Releases are cut from the main branch.\n" in store.read("memory/imported-index-facts.md")
     assert store.stage().blocking("--staged") == []
     after = store.contents()
-    assert (store.memtend("import", "--json").json["copied"], store.contents()) == ([], after)
+    assert store.memtend("import", "--json").json["copied"] == []
+    assert store.contents() == after
 
 
 @pytest.mark.parametrize(
@@ -56,7 +60,9 @@ def test_every_file_is_accounted_for_and_the_source_stays(store):
 def test_the_tree_is_byte_identical(store, files, flags, code):
     before = store.contents()
     result = store.memtend("import", "--from", auto_memory("/elsewhere", files).root, *flags)
-    assert (result.code, store.contents(), password() in result.output) == (code, before, False)
+    assert result.code == code
+    assert store.contents() == before
+    assert password() not in result.output
 
 
 def test_an_import_starts_a_store_and_doctor_stops_mentioning_it(repo):

@@ -77,7 +77,8 @@ def test_a_topic_has_the_shape_of_its_layout_and_passes_the_hook(repo, files, pa
     assert repo.memtend("write", *FONTS, "--source", "a.md").code == 0
     assert repo.read(path) == expected
     assert repo.memtend("write", "fonts", "--fact", FACT, "Noto may be embedded anywhere.").code == 0
-    assert (repo.read(path).count(FACT), repo.read(path).count("Noto")) == (1, 1)
+    assert repo.read(path).count(FACT) == 1
+    assert repo.read(path).count("Noto") == 1
     assert repo.stage().blocking("--staged") == []
 
 
@@ -125,7 +126,9 @@ def test_a_refusal_changes_no_byte(store, args, code, said):
     store.append("memory/uploads.md", f"- {RETRY}\n").commit()
     before, home = store.contents(), sorted(Path.home().rglob("*"))
     result = store.memtend("write", *args)
-    assert (result.code, store.contents(), sorted(Path.home().rglob("*"))) == (code, before, home)
+    assert result.code == code
+    assert store.contents() == before
+    assert sorted(Path.home().rglob("*")) == home
     assert said in result.output
     assert password() not in result.output
 
@@ -148,7 +151,8 @@ def test_extending_is_not_questioned_and_keeps_every_byte(store):
     result = store.memtend(
         "write", "Uploads", "--description", "notes", "--fact", "Totals are rounded per line, half up."
     )
-    assert (result.code, store.read("memory/MEMORY.md")) == (0, INDEX)
+    assert result.code == 0
+    assert store.read("memory/MEMORY.md") == INDEX
     assert store.read("memory/uploads.md") == old + "\r\n- Totals are rounded per line, half up.\r\n"
 
 
@@ -196,7 +200,9 @@ def test_no_name_leaves_the_folder(name):
 def test_a_topic_that_nobody_would_read_is_not_written(store, files, said):
     before = store.write(files).contents()
     result = store.memtend("write", *FONTS)
-    assert (result.code, said in result.err, store.contents()) == (2, True, before)
+    assert result.code == 2
+    assert said in result.err
+    assert store.contents() == before
 
 
 def test_a_topic_that_another_links_ahead_to_still_gets_its_line(store):
@@ -252,7 +258,9 @@ def test_files_that_another_writer_makes_meanwhile_are_extended(repo, monkeypatc
 
     monkeypatch.setattr(scopes, "of_work_tree", list_and_then_be_overtaken)
     result = repo.memtend("write", "keys", "--description", "Who holds which key", "--fact", "The attic is open.")
-    assert (result.code, result.err, others) == (0, "", [])
+    assert result.code == 0
+    assert result.err == ""
+    assert others == []
     assert "- The cellar is locked.\n- The attic is open." in repo.read("memory/keys.md")
 
 
@@ -301,7 +309,8 @@ def test_nothing_that_is_shown_holds_a_credential(store):
     store.append("memory/uploads.md", leaky_line()).append("memory/MEMORY.md", leaky_line())
     for args in (["show", "uploads"], ["context"], ["write", "uploads", "--fact", FACT]):
         result = store.memtend(*args)
-        assert (result.code, password() in result.output) == (0, False)
+        assert result.code == 0
+        assert password() not in result.output
     assert "did you mean `uploads`" in store.memtend("show", "upload").err
 
 

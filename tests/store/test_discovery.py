@@ -80,7 +80,9 @@ def topics(repo, files):
 )
 def test_layouts(repo, layout, root, topic, others):
     (store,) = stores(repo, {topic: FACT, **others})
-    assert (store.layout.name, store.root, [note.path for note in store.topics]) == (layout, root, [topic])
+    assert store.layout.name == layout
+    assert store.root == root
+    assert [note.path for note in store.topics] == [topic]
 
 
 @pytest.mark.parametrize(
@@ -160,13 +162,16 @@ def test_a_symlink_to_a_topic_is_no_second_topic(store):
 def test_letta_has_an_index_in_each_folder_of_one_store(repo):
     files = {".memfs.config.json": "{}", **notes("MEMORY.md", "people/MEMORY.md", "people/a.md", "skills/x/notes.md")}
     (store,) = stores(repo, files)
-    assert ([topic.path for topic in store.topics], len(store.indexes)) == (["people/a.md"], 2)
+    assert [topic.path for topic in store.topics] == ["people/a.md"]
+    assert len(store.indexes) == 2
     assert not store.layout.takes_dates
 
 
 def test_legacy_letta_has_no_index(repo):
     (store,) = stores(repo, {"system/persona.md": BLOCK, "reference/api.md": BLOCK})
-    assert (len(store.topics), store.index_path, store.layout.takes_dates) == (2, None, False)
+    assert len(store.topics) == 2
+    assert store.index_path is None
+    assert store.layout.takes_dates is False
 
 
 def test_the_config_names_a_store_that_has_no_index_yet(repo):
@@ -177,7 +182,8 @@ def test_the_config_names_a_store_that_has_no_index_yet(repo):
 def test_the_config_chooses_the_layout_and_with_it_the_local_files(repo):
     files = {".memtend.toml": '[[stores]]\nroot = "ops"\nlayout = "dotsystemx"\n', "logs/keep.txt": ""}
     (store,) = stores(repo, files | notes("ops/MEMORY/PROJECT.md", "ops/local/me.md"))
-    assert (store.layout.name, store.local_only) == ("dotsystemx", ["ops/local/me.md"])
+    assert store.layout.name == "dotsystemx"
+    assert store.local_only == ["ops/local/me.md"]
 
 
 def test_a_store_named_in_the_config_stays_one_though_it_is_linked(repo):

@@ -25,7 +25,8 @@ def header(text):
     ],
 )
 def test_sound_frontmatter(text, value):
-    assert (header(text).value("description"), header(text).problems) == (value, ())
+    assert header(text).value("description") == value
+    assert header(text).problems == ()
 
 
 @pytest.mark.parametrize(
@@ -46,7 +47,8 @@ def test_sound_frontmatter(text, value):
 def test_a_fragile_value_is_recovered_whole(value):
     read = header(f"name: x\ndescription: {value}\ntype: user")
     assert [(problem.kind, problem.line) for problem in read.problems] == [("fragile", 3)]
-    assert (read.value("description"), read.get("type").line) == (value, 4)
+    assert read.value("description") == value
+    assert read.get("type").line == 4
 
 
 @pytest.mark.parametrize(
@@ -62,14 +64,16 @@ def test_a_fragile_value_is_recovered_whole(value):
 )
 def test_invalid_frontmatter_still_yields_its_name(text, reason):
     (problem,) = header(text).problems
-    assert (problem.kind, header(text).value("name")) == ("invalid", "x")
+    assert problem.kind == "invalid"
+    assert header(text).value("name") == "x"
     assert reason in problem.reason
 
 
 def test_the_body_of_an_unclosed_header_is_still_read():
     text = "---\nname: x\n\nThe body.\n"
     read = read_header(text)
-    assert ("never closed" in read.problems[0].reason, text[read.body_start :]) == (True, "\nThe body.\n")
+    assert "never closed" in read.problems[0].reason
+    assert text[read.body_start :] == "\nThe body.\n"
 
 
 @pytest.mark.parametrize("text", ["---\nA rule above prose.\n\n---\nMore.\n", "----- x\n", "# Title\n---\na: b\n---\n"])

@@ -40,9 +40,14 @@ def test_blocks_have_their_true_lines():
 
 def test_blocks_know_where_they_stand():
     _, _, item, nested, row, quote, _ = read_body(NOTE).blocks
-    assert (item.headings, item.lead_in, item.depth) == (("Déploiement",), "Steps to take,\nin order:", 1)
-    assert (nested.lead_in, nested.depth, nested.checked) == (item.text, 2, True)
-    assert (row.columns, quote.quoted) == (("Fact", "Source"), True)
+    assert item.headings == ("Déploiement",)
+    assert item.lead_in == "Steps to take,\nin order:"
+    assert item.depth == 1
+    assert nested.lead_in == item.text
+    assert nested.depth == 2
+    assert nested.checked is True
+    assert row.columns == ("Fact", "Source")
+    assert quote.quoted is True
 
 
 @pytest.mark.parametrize(
@@ -62,7 +67,9 @@ def test_blocks_know_where_they_stand():
 )
 def test_link_forms(text, kind, target, written):
     (link,) = read_body(text).blocks[0].links
-    assert (link.kind, link.target, text[link.start : link.end]) == (kind, target, written)
+    assert link.kind == kind
+    assert link.target == target
+    assert text[link.start : link.end] == written
 
 
 @pytest.mark.parametrize("text", ["`[[bin]]`", "```\n[a](b.md)\n```", "<!-- [a](b.md) -->", "x https://a.example/b.md"])
@@ -132,4 +139,6 @@ def test_a_block_keeps_only_so_much_of_what_stands_above_it():
     long = "word " * 1000
     _, item, _, row = read_body(f"{long}end:\n\n- a\n\n{long}table:\n\n| first {long}|\n|-|\n| b |\n").blocks
     assert [len(text) for text in (item.lead_in, row.lead_in, *row.columns)] == [1000] * 3
-    assert (item.lead_in[-4:], row.lead_in[-6:], row.columns[0][:5]) == ("end:", "table:", "first")
+    assert item.lead_in[-4:] == "end:"
+    assert row.lead_in[-6:] == "table:"
+    assert row.columns[0][:5] == "first"

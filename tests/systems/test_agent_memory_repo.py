@@ -57,4 +57,5 @@ def test_refresh_keeps_the_facts_above_the_index_and_leaves_nothing_behind(repo)
     opening = f"# Memory\n\n{FACT} [added: 2026-12-01]\n\n## Index\n- [[billing]]\n"
     repo.commit({"MEMORY.md": opening, "billing.md": "- Bill monthly\n", "team/fonts.md": "- Embed no font\n"})
     repo.memtend("refresh", "--commit")
-    assert (repo.read("MEMORY.md"), repo.status()) == (f"{opening}- [[team/fonts]]\n", "")
+    assert repo.read("MEMORY.md") == f"{opening}- [[team/fonts]]\n"
+    assert repo.status() == ""

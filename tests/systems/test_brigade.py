@@ -70,7 +70,8 @@ def output(repo, name="refresh-queue.json", folder=OUTPUT):
 def write_queue(repo):
     """As after a squash, when the index is left alone."""
     result = repo.memtend("after-merge", "post-merge", "1")
-    assert (result.code, result.err) == (0, "")
+    assert result.code == 0
+    assert result.err == ""
 
 
 def rules(repo, path):

@@ -56,7 +56,8 @@ def test_each_row_is_a_fact(project, cells, rule):
 def test_dated_rows_outrank_the_age_of_their_file(project):
     assert found(project) == []
     (store,) = project.memtend("status", "--json").json["stores"]
-    assert (store["reviewed"]["present"], store["with_evidence"]) == (1, 1)
+    assert store["reviewed"]["present"] == 1
+    assert store["with_evidence"] == 1
 
 
 @pytest.mark.parametrize("path", [FACTS, AGENT])
