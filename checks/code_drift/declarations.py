@@ -39,7 +39,7 @@ SHAPES = {
     # def total(, class Cart, func (c *Cart) Total(, CREATE TABLE carts
     "after a keyword": Shape(rf"^(?!\s*(?:import|use|using)\b)[^\"'=]*\b(?:{_KEYWORDS})\s+(?:\([^()]*\)\s*|self\.|:)?"),
     # const LIMIT = 5, let mut total, const [open, setOpen] =, type Cart =
-    "variable": Shape(r"^[\w\s@()]*\b(?:const|let|var|val|type|static|mut)\s+(?:\[[\w\s,]*)?", r"(?!.*\brequire\()"),
+    "variable": Shape(r"^[\w\s@()]*\b(?:const|let|var|val|type|static|mut)\s+(?:\[[\w\s,]*)?"),
     # public int total(, private static final Map<A, B> CACHE =, void *find(
     "after its type": Shape(
         rf"^\s*(?:{_NO_TYPE}[\w@](?:[\w.]|::)*+(?:<[\w\s,.<>?\[\]]*>|\([\w\s,]*\))?[\[\]?*&]*+\s+)+[*&$]*(?:\w+::)?",
@@ -69,11 +69,14 @@ _OPTION = re.compile(r"(?i)argument|option|flag|\barg\b|argv|\bargs\b|\blong\b|\
 def declares(name: str, path: str, line: str) -> bool:
     if _MANIFEST.search(path):
         return False  # Its keys are scripts and other people's packages.
-    if re.search(r"\boverride\b", line.partition(name)[0]):
+    before, _, after = line.partition(name)
+    if re.search(r"\boverride\b", before) or re.search(r"= *(?:require|await import)\([\"'][^.]", after):
         return False
     shapes: Iterable[Shape] = SHAPES.values()
     if _CONFIG.search(path):
-        is_own_key = name.isupper() or not _CONFIG_OF_A_TOOL.search(path)
+        # A plain word is the key of too many things to be what a note means by it.
+        is_plain = name.isalpha() and name.islower()
+        is_own_key = name.isupper() or not (is_plain or _CONFIG_OF_A_TOOL.search(path))
         shapes = [SHAPES["environment variable"], *[_KEY] * is_own_key]
     places = offsets_of(name, line)[:3]
     return any(shape.fits(line[:at], name, line[at + len(name) :]) for at in places for shape in shapes)

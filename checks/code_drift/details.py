@@ -127,6 +127,9 @@ _FILE_STEM = re.compile(r"(?<![\w-])(?:[\w-]++(?=\.[a-z]{1,6}\b)|[A-Z][a-z]++[A-
 _SYNTAX = re.compile(r"\w ?\([^)]|[\w)\]] ?[=<>!]?= ?\S|\w\[[^\]]|^\w+: [\d\"']|^[A-Z][a-z]+(?: [a-z]+){2}")
 """A call, an assignment or comparison, a subscript, a key with its value, or the text of a message."""
 
+_COMMAND_LINE = re.compile(r"[\w./-]+(?: [\w./:-]+)* --?[a-z]")
+_TESTS = re.compile(r"(?i)(?:^|[/._-])(?:tests?|specs?|e2e)[/._-]")
+
 
 @lru_cache(maxsize=8)
 def _bare(code: str) -> str:
@@ -142,7 +145,8 @@ class Quote(Claim):
     rule = "maybe-drifted"
 
     def is_made_by(self, path: str, line: str, text: str) -> bool:
-        return _bare(self.text) in _bare(line)
+        """Tests hold every kind of call and message, so one counts only if the note names it."""
+        return _bare(self.text) in _bare(line) and (stem_of(path) in self.stems or not _TESTS.search(path))
 
     def traces(self, path: str, text: str) -> Sequence[int]:
         return ()
@@ -176,5 +180,5 @@ def cited_details(note: Document, snippets: Sequence[Snippet]) -> Cited:
 
 def _is_quoted_code(text: str) -> bool:
     """More than a name, a bare call or a command line."""
-    has_syntax = _SYNTAX.search(text) and re.search(r"\w{4}", text, re.ASCII)
+    has_syntax = _SYNTAX.search(text) and re.search(r"\w{4}", text, re.ASCII) and not _COMMAND_LINE.match(text)
     return bool(has_syntax) and len(text) >= _SHORTEST_QUOTE and MASK not in text and "..." not in text

@@ -55,7 +55,8 @@ def judge_change(
 
     touches_store = _holds_any(after, touched) or (bool(removed) and any(_holds_any(b, removed) for b in befores))
     if not touches_store:
-        names = [name for name in names if name in _CHECKS_ON_CODE and (touched or removed)]
+        differs = removed or any(parent.touched for parent in parents)
+        names = [name for name in names if name in _CHECKS_ON_CODE and differs]
     if not names or not after.stores:
         return Outcome(after, [], is_change=True, touches_store=touches_store)
 

@@ -17,7 +17,10 @@ from memtend.store.resolver import name_key, target_path
 
 _ISSUE_TYPES = {rule: issue_type for issue_type, rule in RULE_BY_ISSUE_TYPE.items()}
 # Brigade takes no type but its own. These rules go under the nearest one, and keep their name as the reason.
-_NEAREST_TYPES = {"pinned": "stale", "missing-path": "stale", "lapsed": "expired"}
+_NEAREST_TYPES = {
+    **dict.fromkeys(("pinned", "missing-path", "missing-name", "missing-command"), "stale"),
+    **dict.fromkeys(("lapsed", "failed-check"), "expired"),
+}
 _LOST_EVIDENCE = "missing-evidence-ref"
 _SEVERITIES = {"expired": "high", "missing-index-link": "high", _LOST_EVIDENCE: "high", "orphaned-card": "low"}
 _NEED_RESEARCH = frozenset({"stale", "expired", "undersourced", "contradictory", _LOST_EVIDENCE})
