@@ -44,8 +44,11 @@ class Timing:
         return self._steps_from(start, last, self.steps)
 
     def _steps_from(self, start: float, last: int, steps: Sequence[Step]) -> list[Step]:
-        last = -1 if self._code.is_apart else last
-        return [step for step in steps if step.number <= last or step.time >= start - _COMMITTED_WITHIN]
+        history, last = self._code.history, -1 if self._code.is_apart else last
+        # An older commit comes after a note if its branch was merged later.
+        later = {step.number for step in history.after(history.steps[last].commit) or ()} if last > 0 else set()
+        later.update(range(last + 1))
+        return [step for step in steps if step.number in later or step.time >= start - _COMMITTED_WITHIN]
 
     def _time(self, written: Step, note: Document) -> float:
         return written.time if written.commit else self._notes.modified(note.path)

@@ -73,6 +73,8 @@ def judge_change(
     findings = find(after, today, names, touched, change)
     for before in befores:
         findings = _marked_old(findings, after, before, today, touched, change)
+    if len(parents) > 1 and not touches_store:  # Each side has heard of its own.
+        findings = [finding for finding in findings if finding.status != "old"]
     accepted = read_baseline(after.tree) if baseline is None else baseline
     return Outcome(after, apply_baseline(findings, accepted), is_change=True, touches_store=touches_store)
 
