@@ -1,37 +1,43 @@
 """The replay benchmark counts what the commit gate would have done."""
 
 import json
+from typing import NamedTuple
 
 from benchmarks.replay import main
 from tests.support import FONTS, UPLOADS
+
+
+class Replay(NamedTuple):
+    commits: int
+    blocked: list[tuple[str, str]]
 
 
 def replayed(capsys, repo, *args):
     assert main([str(repo.root), "--json", *args]) == 0
     report = json.loads(capsys.readouterr().out)
     blocked = [(one["commit"], finding["rule"]) for one in report["blocked"] for finding in one["findings"]]
-    return report["memory_commits"], blocked
+    return Replay(report["memory_commits"], blocked)
 
 
 def test_only_the_commit_that_brings_a_finding_is_blocked(store, capsys):
     store.commit({"src/app.py": "print()\n"})
     careless = store.commit({"memory/fonts.md": FONTS})
     store.commit({"memory/fonts.md": FONTS + "- Subset a font before embedding it.\n"})
-    assert replayed(capsys, store) == (3, [(careless, "orphan")])
-    assert replayed(capsys, store, "--last", "1") == (1, [])
-    assert replayed(capsys, store, "--check", "hygiene") == (3, [])
+    assert replayed(capsys, store) == Replay(commits=3, blocked=[(careless, "orphan")])
+    assert replayed(capsys, store, "--last", "1") == Replay(commits=1, blocked=[])
+    assert replayed(capsys, store, "--check", "hygiene") == Replay(commits=3, blocked=[])
     assert not (store.root / ".git" / "memtend").exists()
 
 
 def test_a_commit_is_judged_as_of_its_own_date(store, capsys):
     store.commit({"memory/uploads.md": UPLOADS + "- Uploads are off [until: 2026-03-01]\n"}, day="2026-02-01")
     late = store.commit({"memory/uploads.md": UPLOADS + "- Uploads are slow [until: 2026-03-01]\n"}, day="2026-04-01")
-    assert replayed(capsys, store) == (3, [(late, "expired")])
+    assert replayed(capsys, store) == Replay(commits=3, blocked=[(late, "expired")])
 
 
 def test_a_store_that_was_since_removed_counts(store, capsys):
     store.commit(dict.fromkeys(["memory/MEMORY.md", "memory/uploads.md", "memory/invoices.md"]))
-    assert replayed(capsys, store)[0] == 2
+    assert replayed(capsys, store).commits == 2
 
 
 def test_the_text_lists_blocks_then_totals(store, capsys):

@@ -246,4 +246,6 @@ def test_stale_topics_are_ranked_by_how_much_their_code_changed(repo):
     _, fingerprints = stale()
     repo.commit({"src/b.py": "1", "src/c.py": "1"}, day="2025-03-01")
     repo.commit({"src/c.py": "2"}, day="2025-04-01")
-    assert stale() == ([("memory/c.md", 2), ("memory/b.md", 1), ("memory/a.md", 0)], fingerprints)
+    commits_by_topic, later_fingerprints = stale()
+    assert commits_by_topic == [("memory/c.md", 2), ("memory/b.md", 1), ("memory/a.md", 0)]
+    assert later_fingerprints == fingerprints

@@ -1,4 +1,5 @@
 from collections import defaultdict
+from typing import NamedTuple
 
 import pytest
 
@@ -37,14 +38,20 @@ def photos(store):
     return store
 
 
+class Pair(NamedTuple):
+    path: str
+    original: str
+    blocks: bool
+
+
 def found(sandbox, *args, rule=CHECK):
     findings = sandbox.findings("--check", CHECK, *args, rule=rule)
-    return [(finding["path"], *finding["related"], finding["blocking"]) for finding in findings]
+    return [Pair(finding["path"], *finding["related"], finding["blocking"]) for finding in findings]
 
 
 @pytest.mark.parametrize("body", [THUMBNAILS, REWORDED, LOOSE], ids=["copied", "reworded", "told anew"])
 def test_the_same_ground_is_stopped_and_the_original_named(photos, body):
-    assert found(photos.stage({NEW: new_topic(body)}), "--staged") == [(NEW, ORIGINAL, True)]
+    assert found(photos.stage({NEW: new_topic(body)}), "--staged") == [Pair(NEW, ORIGINAL, blocks=True)]
 
 
 def test_the_finding_gives_the_evidence_and_a_way_out_that_works(photos):
@@ -72,7 +79,9 @@ def test_separate_from_holds_from_the_other_side(photos):
 
 
 def test_separate_from_excuses_only_the_topic_that_it_names(photos):
-    assert found(photos.stage({NEW: new_topic(separate_from="[uploads]")}), "--staged") == [(NEW, ORIGINAL, True)]
+    assert found(photos.stage({NEW: new_topic(separate_from="[uploads]")}), "--staged") == [
+        Pair(NEW, ORIGINAL, blocks=True)
+    ]
 
 
 def test_without_frontmatter_the_way_out_is_a_comment(photos):
@@ -105,7 +114,10 @@ def test_a_record_is_neither_a_duplicate_nor_an_original(photos):
 
 @pytest.mark.parametrize(
     ("body", "expected"),
-    [pytest.param(LOOSE, [], id="a follow-up passes"), pytest.param(THUMBNAILS, [(NEW, ORIGINAL, True)], id="a copy")],
+    [
+        pytest.param(LOOSE, [], id="a follow-up passes"),
+        pytest.param(THUMBNAILS, [Pair(NEW, ORIGINAL, blocks=True)], id="a copy"),
+    ],
 )
 def test_a_topic_that_links_to_its_look_alike(photos, body, expected):
     assert found(photos.stage({NEW: new_topic(f"{body} See [[thumbnails]].")}), "--staged") == expected
@@ -113,16 +125,16 @@ def test_a_topic_that_links_to_its_look_alike(photos, body, expected):
 
 def test_an_author_who_edits_the_look_alike_too_is_only_told_now_and_later(photos):
     photos.stage({NEW: topic("gallery", "Portrait previews come out sideways", PARTLY)})
-    assert found(photos, "--staged") == [(NEW, ORIGINAL, True)]
+    assert found(photos, "--staged") == [Pair(NEW, ORIGINAL, blocks=True)]
     photos.append(ORIGINAL, "\nSVG is refused.\n").stage()
-    assert found(photos, "--staged") == [(NEW, ORIGINAL, False)]
+    assert found(photos, "--staged") == [Pair(NEW, ORIGINAL, blocks=False)]
     photos.commit()
     assert [blocks for *_, blocks in found(photos)] == [False]
 
 
 def test_what_would_block_a_whole_store_run_blocks_its_commit(photos):
     photos.append(ORIGINAL, "\nSVG is refused.\n").stage({NEW: new_topic()})
-    assert found(photos, "--staged") == found(photos) == [(NEW, ORIGINAL, True)]
+    assert found(photos, "--staged") == found(photos) == [Pair(NEW, ORIGINAL, blocks=True)]
 
 
 @pytest.mark.parametrize(
@@ -130,7 +142,7 @@ def test_what_would_block_a_whole_store_run_blocks_its_commit(photos):
 )
 def test_descriptions_that_agree_tip_the_balance(photos, summary, blocks):
     photos.stage({NEW: topic("gallery", summary, PARTLY + " Scanners and webcams behave.")})
-    assert ((NEW, ORIGINAL, True) in found(photos, "--staged")) is blocks
+    assert (Pair(NEW, ORIGINAL, blocks=True) in found(photos, "--staged")) is blocks
 
 
 def test_one_stock_sentence_does_not_make_two_small_topics_one(store):
@@ -151,7 +163,7 @@ def test_a_list_of_related_notes_is_no_shared_ground(store, link):
 
 def test_only_one_of_a_pair_is_flagged_however_the_files_are_chosen(photos):
     photos.stage({"memory/thumbnails-2.md": photos.read(ORIGINAL)}).commit()
-    pair = [("memory/thumbnails-2.md", ORIGINAL, True)]
+    pair = [Pair("memory/thumbnails-2.md", ORIGINAL, blocks=True)]
     assert found(photos) == pair
     assert found(photos, "memory/thumbnails-2.md") == pair
     assert found(photos, ORIGINAL) == []
@@ -159,7 +171,7 @@ def test_only_one_of_a_pair_is_flagged_however_the_files_are_chosen(photos):
 
 def test_of_two_added_together_one_is_stopped(store):
     store.stage({ORIGINAL: THUMBNAILS, NEW: THUMBNAILS})
-    assert found(store, "--staged") == [(NEW, ORIGINAL, True)]
+    assert found(store, "--staged") == [Pair(NEW, ORIGINAL, blocks=True)]
 
 
 def test_many_copies_do_not_make_their_words_common(photos):
@@ -249,7 +261,7 @@ def test_a_large_store_yields_a_few_candidates_with_the_original_first():
 def test_text_without_spaces(store, original, again, other):
     store.commit({"memory/refunds.md": original})
     store.stage({"memory/late.md": again, "memory/exports.md": other})
-    assert found(store, "--staged") == [("memory/late.md", "memory/refunds.md", True)]
+    assert found(store, "--staged") == [Pair("memory/late.md", "memory/refunds.md", blocks=True)]
 
 
 def test_a_layouts_fixed_notice_is_no_shared_ground(repo):
@@ -298,5 +310,5 @@ def test_two_topics_with_one_identity(repo, folder, old, new, clashes):
     first, second = f"{folder}/{old[0]}.md", f"{folder}/{new[0]}.md"
     repo.commit({index: "# Memory\n", first: card(old[1], "Books carry no VAT.")})
     repo.stage({second: card(new[1], "Shipping is taxed.")})
-    assert found(repo, "--staged", rule="contradictory") == [(second, first, True)] * clashes
+    assert found(repo, "--staged", rule="contradictory") == [Pair(second, first, blocks=True)] * clashes
     assert len(found(repo, rule="contradictory")) == clashes

@@ -1,3 +1,5 @@
+from typing import NamedTuple
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -100,8 +102,14 @@ def test_a_specific_clause_fixes_any_line(description, name):
     assert weakness(f"Zstd quadruples throughput; {description}", name) is None
 
 
+class Weak(NamedTuple):
+    path: str
+    line: int
+    blocks: bool
+
+
 def found(sandbox, *args):
-    return [(f["path"], f["line"], f["blocking"]) for f in sandbox.findings("--check", RULE, *args, rule=RULE)]
+    return [Weak(f["path"], f["line"], f["blocking"]) for f in sandbox.findings("--check", RULE, *args, rule=RULE)]
 
 
 def listed(entry):
@@ -120,7 +128,7 @@ def test_the_frontmatter_is_judged_even_if_the_entry_is_good(store, name, descri
     store.stage(
         listed("- [Fonts](fonts.md) — what may be embedded") | {"memory/fonts.md": topic(name, description, FACT)}
     )
-    assert found(store, "--staged") == [("memory/fonts.md", 3, blocks)]
+    assert found(store, "--staged") == [Weak("memory/fonts.md", line=3, blocks=blocks)]
 
 
 @pytest.mark.parametrize(
@@ -143,7 +151,7 @@ def test_the_frontmatter_is_judged_even_if_the_entry_is_good(store, name, descri
 @pytest.mark.parametrize("header", ["", "---\nname: fonts\n---\n"], ids=["no frontmatter", "no description"])
 def test_without_a_description_the_entry_is_judged(store, entry, is_weak, header):
     store.stage(listed(entry) | {"memory/fonts.md": header + FACT})
-    assert found(store, "--staged") == found(store) == [("memory/fonts.md", 1, True)] * is_weak
+    assert found(store, "--staged") == found(store) == [Weak("memory/fonts.md", line=1, blocks=True)] * is_weak
 
 
 def test_a_change_to_the_index_alone_is_judged(store):
@@ -157,13 +165,13 @@ def test_a_change_to_the_index_alone_is_judged(store):
 def test_an_old_weak_entry_does_not_block_a_change_to_the_index(store):
     store.commit(listed("- [Fonts](fonts.md)") | {"memory/fonts.md": FACT})
     store.append("memory/MEMORY.md", "\nBills go out monthly.\n").stage()
-    assert found(store, "--staged") == [("memory/fonts.md", 1, False)]
+    assert found(store, "--staged") == [Weak("memory/fonts.md", line=1, blocks=False)]
 
 
 def test_an_index_of_bare_links_is_reported_and_does_not_block(repo):
     names = "fonts tax refunds locales exports quotas themes webhooks".split()
     repo.commit({"MEMORY.md": "".join(f"- [{n}]({n}.md)\n" for n in names)} | {f"{n}.md": FACT for n in names})
-    assert found(repo) == [(f"{name}.md", 1, False) for name in sorted(names)]
+    assert found(repo) == [Weak(f"{name}.md", line=1, blocks=False) for name in sorted(names)]
 
 
 def test_a_layout_without_descriptions_is_not_judged(repo):

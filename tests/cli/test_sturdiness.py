@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from typing import NamedTuple
 
 import pytest
 
@@ -28,9 +29,14 @@ def start(repo, *args, **options):
     return subprocess.Popen(["memtend", *args], cwd=repo.root, text=True, **options)
 
 
+class Exit(NamedTuple):
+    code: int
+    err: str
+
+
 def finish(process):
     _, err = process.communicate(timeout=120)
-    return process.returncode, err
+    return Exit(process.returncode, err)
 
 
 def obey_permissions():
@@ -43,8 +49,8 @@ def test_a_read_only_checkout_is_checked_but_not_written(orphaned):
     before = orphaned.append("memory/uploads.md", "- More.\n").stage().contents()
     orphaned.run("chmod", "-R", "a-w", ".")
     try:
-        assert finish(start(orphaned, "check", preexec_fn=obey_permissions)) == (1, "")
-        assert finish(start(orphaned, "check", "--staged", preexec_fn=obey_permissions)) == (0, "")
+        assert finish(start(orphaned, "check", preexec_fn=obey_permissions)) == Exit(code=1, err="")
+        assert finish(start(orphaned, "check", "--staged", preexec_fn=obey_permissions)) == Exit(code=0, err="")
         code, err = finish(start(orphaned, "refresh", preexec_fn=obey_permissions))
     finally:
         orphaned.run("chmod", "-R", "u+w", ".")
@@ -66,13 +72,17 @@ def test_a_write_that_runs_out_of_room_leaves_the_file_as_it_was(orphaned):
 
 def test_output_to_a_full_disk(orphaned):
     with open("/dev/full", "w") as full:
-        assert finish(start(orphaned, "check", stdout=full)) == (2, "memtend: output: No space left on device\n")
+        assert finish(start(orphaned, "check", stdout=full)) == Exit(
+            code=2, err="memtend: output: No space left on device\n"
+        )
 
 
 def test_a_closed_pipe(orphaned):
     reader, writer = os.pipe()
     os.close(reader)
-    assert finish(start(orphaned, "check", stdout=writer)) == (2, "memtend: the output was closed before the end\n")
+    assert finish(start(orphaned, "check", stdout=writer)) == Exit(
+        code=2, err="memtend: the output was closed before the end\n"
+    )
     os.close(writer)
 
 
@@ -83,7 +93,7 @@ def test_ctrl_c(orphaned):
     process = start(orphaned, "refresh", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     with open(orphaned.root / ".memtend/dismissals.json", "w"):
         process.send_signal(signal.SIGINT)
-        assert finish(process) == (130, "memtend: interrupted; every file is whole\n")
+        assert finish(process) == Exit(code=130, err="memtend: interrupted; every file is whole\n")
     assert orphaned.blocking() == []
 
 
@@ -91,7 +101,7 @@ def test_runs_at_once_take_turns(orphaned):
     with locked(workspace_of(orphaned.root)):
         processes = [start(orphaned, "refresh") for _ in range(4)]
         orphaned.append("memory/MEMORY.md", "\nWritten while they waited.\n")
-    assert [finish(process) for process in processes] == [(0, "")] * 4
+    assert [finish(process) for process in processes] == [Exit(code=0, err="")] * 4
     index = orphaned.read("memory/MEMORY.md")
     assert index.count("(fonts.md)") == 1
     assert index.endswith("Written while they waited.\n")

@@ -302,11 +302,12 @@ def test_local_files_are_ignored(repo, files, local, shared):
     ids=["broken config", "outside the repo", "ignored folder", "rev alone"],
 )
 def test_a_refusal_installs_nothing(store, files, args, message):
-    before = store.write(files).contents(), wiring_of(store)
+    contents, wiring = store.write(files).contents(), wiring_of(store)
     result = store.memtend("init", *args)
     assert result.code == 2
     assert message in result.err
-    assert (store.contents(), wiring_of(store)) == before
+    assert store.contents() == contents
+    assert wiring_of(store) == wiring
 
 
 def test_outside_git_it_says_what_to_do(tmp_path):

@@ -1,6 +1,7 @@
 """The index merge. In the tables a word stands for a line: see `index`."""
 
 import codecs
+from typing import NamedTuple
 
 import pytest
 from hypothesis import given
@@ -31,10 +32,15 @@ def index(words, shape="link"):
     return head + "".join(f"{line(word)}\n" for word in words.split())
 
 
+class Merged(NamedTuple):
+    text: str
+    conflicts: int
+
+
 def merged(*texts):
     result = merge_index(*(text.encode() for text in texts))
     assert result is not None
-    return result.data.decode(), result.conflicts
+    return Merged(result.data.decode(), result.conflicts)
 
 
 ENTRY_CASES = {
@@ -62,7 +68,7 @@ ENTRY_CASES = {
 @pytest.mark.parametrize("case", ENTRY_CASES)
 def test_entries_merge_by_target(case, shape):
     *sides, expected = (index(words, shape) for words in ENTRY_CASES[case])
-    assert merged(*sides) == (expected, 0)
+    assert merged(*sides) == Merged(expected, conflicts=0)
 
 
 OUTLINE_CASES = {
@@ -88,7 +94,7 @@ OUTLINE_CASES = {
 @pytest.mark.parametrize("case", OUTLINE_CASES)
 def test_headings_and_facts_keep_their_place(case):
     *sides, expected = map(index, OUTLINE_CASES[case])
-    assert merged(*sides) == (expected, 0)
+    assert merged(*sides) == Merged(expected, conflicts=0)
 
 
 CONFLICTS = {
@@ -131,27 +137,31 @@ def test_what_has_no_safe_place_is_left_to_git(case):
 
 def test_two_facts_may_cite_one_topic():
     first, second = "- Deploy on weekdays, as [m](m.md) says.\n", "- Keep two replicas, as [m](m.md) says.\n"
-    assert merged(index("m"), index("m") + first, index("m") + second) == (index("m") + first + second, 0)
+    assert merged(index("m"), index("m") + first, index("m") + second) == Merged(
+        index("m") + first + second, conflicts=0
+    )
 
 
 def test_two_new_code_blocks_keep_their_fences():
     first, second = "\n```\nmake a\n```\n", "\n```\nmake b\n```\n"
-    assert merged(index("m"), index("m") + first, index("m") + second) == (index("m") + first + second, 0)
+    assert merged(index("m"), index("m") + first, index("m") + second) == Merged(
+        index("m") + first + second, conflicts=0
+    )
 
 
 def test_an_index_that_both_sides_created():
-    assert merged("", index("a"), index("b")) == (index("a b"), 0)
+    assert merged("", index("a"), index("b")) == Merged(index("a b"), conflicts=0)
 
 
 def test_one_side_converts_the_line_ends():
-    assert merged(index("a"), index("a b"), index("a c").replace("\n", "\r\n"))[0] == index("a b c").replace(
+    assert merged(index("a"), index("a b"), index("a c").replace("\n", "\r\n")).text == index("a b c").replace(
         "\n", "\r\n"
     )
 
 
 def test_odd_line_ends_stay_as_they_are():
     base, ours, theirs, expected = (index(words).replace("\n", "\r\n", 1) for words in ("a", "a b", "a c", "a b c"))
-    assert merged(base, ours, theirs) == (expected, 0)
+    assert merged(base, ours, theirs) == Merged(expected, conflicts=0)
 
 
 SAVED_AS = {
@@ -206,7 +216,12 @@ ANY_INDEX = st.lists(st.sampled_from("a b c d a:x b:y #A #B _ _ +p +q +r >s =t =
 
 @given(ANY_INDEX, ANY_INDEX)
 def test_a_change_on_one_side_is_taken_as_it_is(base, changed):
-    assert merged(base, changed, base) == merged(base, base, changed) == merged(base, changed, changed) == (changed, 0)
+    assert (
+        merged(base, changed, base)
+        == merged(base, base, changed)
+        == merged(base, changed, changed)
+        == Merged(changed, conflicts=0)
+    )
 
 
 @given(ANY_INDEX, ANY_INDEX, ANY_INDEX)

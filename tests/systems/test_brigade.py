@@ -110,10 +110,12 @@ def test_brigade_accepts_the_queue_and_imports_each_entry_once(faulty):
 def test_refresh_writes_the_same_bytes_twice_and_leaves_the_tree_clean(repo):
     repo.commit(cards(aged=card("aged", last_reviewed=day(-120))))
     repo.memtend("refresh")
-    first = repo.contents(), repo.read(".git/info/exclude")
+    contents, excluded = repo.contents(), repo.read(".git/info/exclude")
     repo.memtend("refresh")
     assert [entry["issue_type"] for entry in output(repo)["cards"]] == ["stale"]
-    assert (repo.contents(), repo.read(".git/info/exclude"), repo.status()) == (*first, "")
+    assert repo.contents() == contents
+    assert repo.read(".git/info/exclude") == excluded
+    assert repo.status() == ""
 
 
 def test_output_that_git_tracks_is_not_written(repo):
