@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
+import json
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
@@ -13,14 +13,7 @@ from typing import NamedTuple
 
 from memtend.errors import UnreadableError
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-_STRAY_NUL_SPACING = 50
+_BOM = "\ufeff"
 
 
 class Edit(NamedTuple):
@@ -101,9 +94,9 @@ class Source:
 
 def decode(data: bytes) -> Source:
     """Read UTF-8, or UTF-16 and UTF-32 as Windows saves them."""
-    bom, encoding = next((pair for pair in _BOMS if data.startswith(pair[0])), (b"", _unmarked(data)))
+    encoding = _encoding(data)
     try:
-        raw = data[len(bom) :].decode(encoding)
+        raw = data.decode(encoding)
     except UnicodeDecodeError as error:
         if is_binary(data):
             raise UnreadableError("it is binary, not text") from error
@@ -112,18 +105,18 @@ def decode(data: bytes) -> Source:
     if "\0" in raw:
         line = raw.count("\n", 0, raw.index("\0")) + 1
         raise UnreadableError(f"line {line} holds a NUL byte, so it is binary, not text")
-    return Source(raw, encoding, bom)
+    return Source(raw.removeprefix(_BOM), encoding, _BOM.encode(encoding) * raw.startswith(_BOM))
 
 
 def is_binary(data: bytes) -> bool:
     return b"\0" in data[:8000]
 
 
-def _unmarked(data: bytes) -> str:
-    """UTF-16 without a mark shows as a NUL beside most letters."""
-    head = data[:200]
-    if b"\0" in head:
-        even, odd = head[0::2].count(0), head[1::2].count(0)
-        if min(even, odd) == 0 and 4 * max(even, odd) > len(head):
-            return "utf-16-be" if even else "utf-16-le"
-    return "utf-8"
+def _encoding(data: bytes) -> str:
+    """With its byte order, which an edit must keep."""
+    if (named := json.detect_encoding(data)) in ("utf-16", "utf-32"):
+        return f"{named}-le" if data[0] == 0xFF else f"{named}-be"
+    # With no mark that call goes by one character, and so takes a stray NUL for UTF-16 and Cyrillic for UTF-8.
+    even, odd = data[0:200:2].count(0), data[1:200:2].count(0)
+    is_utf16 = not (even and odd) and 4 * (even + odd) > len(data[:200])
+    return "utf-8" if not is_utf16 else "utf-16-be" if even else "utf-16-le"

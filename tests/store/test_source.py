@@ -15,14 +15,18 @@ SAVED_AS = {
     "utf-16-le": lambda text: codecs.BOM_UTF16_LE + text.replace("\n", "\r\n").encode("utf-16-le"),
     "utf-16-be": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
     "utf-16-unmarked": lambda text: text.encode("utf-16-le"),
+    "utf-16-be-unmarked": lambda text: text.encode("utf-16-be"),
+    "utf-32-le": lambda text: codecs.BOM_UTF32_LE + text.encode("utf-32-le"),
+    "utf-32-be": lambda text: codecs.BOM_UTF32_BE + text.encode("utf-32-be"),
 }
 
 
+@pytest.mark.parametrize("first", ["café", "Кафе"])
 @pytest.mark.parametrize("save", SAVED_AS.values(), ids=SAVED_AS)
-def test_an_edit_is_saved_the_way_the_file_was(save):
-    source = decode(save("café\nold\nend\n"))
-    assert source.text == "café\nold\nend\n"
-    assert source.edited([Edit(*source.span(2), "new\nlines\n")]) == save("café\nnew\nlines\nend\n")
+def test_an_edit_is_saved_the_way_the_file_was(save, first):
+    source = decode(save(f"{first}\nold\nend\n"))
+    assert source.text == f"{first}\nold\nend\n"
+    assert source.edited([Edit(*source.span(2), "new\nlines\n")]) == save(f"{first}\nnew\nlines\nend\n")
 
 
 @pytest.mark.parametrize(
@@ -30,6 +34,7 @@ def test_an_edit_is_saved_the_way_the_file_was(save):
     [
         (b"ok\ncaf\xe9\n", "line 2 is not valid UTF-8"),
         (b"Escapes\n\nWrite `\0` as text.\n", "line 3 holds a NUL byte"),
+        (b"\0A stray one\n ", "line 1 holds a NUL byte"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "it is binary, not text"),
     ],
 )
