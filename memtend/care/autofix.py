@@ -7,52 +7,33 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import date
-from typing import NamedTuple
 
+from memtend.care.edits.plan import Note, Plan
 from memtend.care.fixes.follow_renames import plan_renames
-from memtend.care.fixes.plan import Note
-from memtend.care.regenerate import IndexFix, Scope, regenerate
-from memtend.care.writer import locked, write_file
+from memtend.care.regenerate import Scope, regenerate
 from memtend.checks.code_drift import MISSING_PATH
 from memtend.checks.frontmatter import FRAGILE
 from memtend.gate.findings import find
 from memtend.gate.modes import selected
-from memtend.gate.snapshot import Snapshot, of_work_tree
-from memtend.gate.workspace import Workspace
+from memtend.gate.snapshot import Snapshot
 from memtend.store.header import quoted
 from memtend.store.source import Edit
 
 
-class Fixed(NamedTuple):
-    quoted: list[str]
-    """The files in which a value was put in quotes."""
-    fixes: list[IndexFix]
-    followed: list[Note]
-    """The citations of code that were given its new name."""
-
-
-def fix(
-    workspace: Workspace, today: date, names: Sequence[str], paths: Sequence[str], *, follow_renames: bool = False
-) -> Fixed:
-    """Edit the work tree, within these checks and paths."""
-    if not of_work_tree(workspace).stores:
-        return Fixed([], [], [])
-    with locked(workspace):
-        snapshot = of_work_tree(workspace)
-        focus = selected(snapshot, paths)
-        files = _with_quotes(snapshot, today, focus) if "frontmatter" in names else {}
-        done = Fixed(sorted(files), [], [])
-        if follow_renames and MISSING_PATH.check in names:
-            plan = plan_renames(snapshot.edited(files), today, focus)
-            done.followed.extend(plan.steps)
-            files |= {path: data for path, data in plan.files.items() if data is not None}
-        if "index-rot" in names:
-            result = regenerate(snapshot.edited(files), today, Scope(covers=focus.__contains__))
-            files |= result.files
-            done.fixes.extend(result.fixes)
-        for path, data in files.items():
-            write_file(workspace.root, path, data)
-    return done
+def plan_autofix(
+    snapshot: Snapshot, today: date, names: Sequence[str], paths: Sequence[str], *, follow_renames: bool = False
+) -> Plan:
+    """Within these checks and paths."""
+    focus = selected(snapshot, paths)
+    files: dict[str, bytes | None] = {**_with_quotes(snapshot, today, focus)} if "frontmatter" in names else {}
+    steps = [Note(path, 0, "put a frontmatter value in quotes") for path in sorted(files)]
+    if follow_renames and MISSING_PATH.check in names:
+        plan = plan_renames(snapshot.edited(files), today, focus)
+        files, steps = {**files, **plan.files}, [*steps, *(step._replace(line=0) for step in plan.steps)]
+    if "index-rot" in names:
+        plan = regenerate(snapshot.edited(files), today, Scope(covers=focus.__contains__)).plan
+        files, steps = {**files, **plan.files}, [*steps, *plan.steps]
+    return Plan(files, steps)
 
 
 def _with_quotes(snapshot: Snapshot, today: date, focus: frozenset[str]) -> dict[str, bytes]:

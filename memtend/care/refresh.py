@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
+from memtend.care.edits.editor import Editor, editing
+from memtend.care.edits.plan import Edited
 from memtend.care.past import Past
-from memtend.care.queue import Queue, write_queue
+from memtend.care.queue import Queue, build_queue, write_queue
 from memtend.care.regenerate import IndexFix, Regenerated, Scope, regenerate
-from memtend.care.writer import locked, write_file
 from memtend.checks.rule import Finding
 from memtend.gate.findings import find
 from memtend.gate.matching import Known, without_ordinal
@@ -27,6 +28,7 @@ COMMIT_MESSAGE = "Refresh the memory index"
 @dataclass(frozen=True)
 class Refreshed:
     queue: Queue
+    edited: Edited | None = None
     fixes: Collection[IndexFix] = ()
     left: Collection[Finding] = ()
     written: Collection[str] = ()
@@ -38,22 +40,21 @@ class Refreshed:
     """Set where a commit was asked for and would not have been safe."""
 
 
-def refresh(workspace: Workspace, today: date, *, commit: bool = False) -> Refreshed:
+def refresh(workspace: Workspace, today: date, *, commit: bool = False, dry_run: bool = False) -> Refreshed:
     """Fix everything. To commit, work from the committed tree, so that the commit is right on its own."""
-    snapshot = of_work_tree(workspace)
-    snapshot.require_stores()
-    with locked(workspace):
+    of_work_tree(workspace).require_stores()
+    with editing(workspace, "refresh", dry_run=dry_run) as editor:
         reason = ""
         if commit:
             repo = workspace.git("--commit")
             reason = _why_not_commit(repo, by_hand=True)
             if not reason and (head := repo.resolve("HEAD")):
-                done = _fix_commit(repo, of_commit(workspace, head), None, today, commit=True)
+                done = _fix_commit(editor, of_commit(workspace, head), None, today, commit=True)
                 if not done.skipped:
                     return done
                 reason = "the index has uncommitted edits"
-        result = regenerate(of_work_tree(workspace), today)
-        return replace(_write(workspace, result, today), why_uncommitted=reason if result.files else "")
+        result = regenerate(editor.snapshot, today)
+        return replace(_write(editor, result, today), why_uncommitted=reason if result.files else "")
 
 
 def refresh_after_merge(workspace: Workspace, today: date, *, queue_only: bool, commit: bool) -> Refreshed | None:
@@ -61,12 +62,12 @@ def refresh_after_merge(workspace: Workspace, today: date, *, queue_only: bool, 
     repo = workspace.git("a hook")
     if not of_work_tree(workspace).stores:
         return None
-    with locked(workspace):
+    with editing(workspace, "refresh", unasked=True) as editor:
         head, start = repo.resolve("HEAD"), operation.starting_point(repo)
         if queue_only or operation.has_autostash(repo) or not head or not start or head == start:
             return Refreshed(write_queue(of_work_tree(workspace), today))
         reason = _why_not_commit(repo, by_hand=False) if commit else ""
-        done = _fix_commit(repo, of_commit(workspace, head), start, today, commit=commit and not reason)
+        done = _fix_commit(editor, of_commit(workspace, head), start, today, commit=commit and not reason)
         return replace(done, why_uncommitted=reason if done.written else "")
 
 
@@ -78,8 +79,8 @@ def _why_not_commit(repo: Repo, *, by_hand: bool) -> str:
     return "" if repo.resolve("HEAD") else "there is no commit yet"
 
 
-def _fix_commit(repo: Repo, now: Snapshot, start: str | None, today: date, *, commit: bool) -> Refreshed:
-    workspace, head = now.workspace, now.commit or "HEAD"
+def _fix_commit(editor: Editor, now: Snapshot, start: str | None, today: date, *, commit: bool) -> Refreshed:
+    workspace, repo, head = now.workspace, now.workspace.git("a refresh"), now.commit or "HEAD"
     before = replace(now.at_commit(start), known_sites=[store.site for store in now.stores]) if start else None
     indexes = {index.path for store in now.stores for index in store.indexes}
     edited = repo.changed_paths(head) | repo.changed_paths(head, staged=True) | _stashed_by_pre_commit(repo)
@@ -97,8 +98,8 @@ def _fix_commit(repo: Repo, now: Snapshot, start: str | None, today: date, *, co
     result.fixes = [fix for fix in result.fixes if fix.index not in skipped]
     if skipped and not before:
         result.files.clear()
-    done = replace(_write(workspace, result, today), skipped=skipped)
-    if commit and result.files:
+    done = replace(_write(editor, result, today), skipped=skipped)
+    if commit and result.files and not editor.dry_run:
         return replace(done, commit=commit_alone(repo, head, sorted(result.files), COMMIT_MESSAGE))
     return done
 
@@ -135,10 +136,10 @@ def _stashed_by_pre_commit(repo: Repo) -> set[str]:
     return {path for patch in patches for path in operation.paths_in_patch(repo, patch)}
 
 
-def _write(workspace: Workspace, result: Regenerated, today: date) -> Refreshed:
-    for path, data in result.files.items():
-        write_file(workspace.root, path, data)
-    now = of_work_tree(workspace)
+def _write(editor: Editor, result: Regenerated, today: date) -> Refreshed:
+    edited = editor.apply(result.plan)
+    now = editor.snapshot.edited(result.files) if editor.dry_run else of_work_tree(editor.workspace)
+    queue = build_queue(now, find(now, today)) if editor.dry_run else write_queue(now, today)
     in_conflict = [index.path for store in now.stores for index in store.indexes if index.is_in_conflict]
     left = [finding for finding in result.left if {finding.path, *finding.related}.isdisjoint(in_conflict)]
-    return Refreshed(write_queue(now, today), result.fixes, left, sorted(result.files), in_conflict=in_conflict)
+    return Refreshed(queue, edited, result.fixes, left, sorted(result.files), in_conflict=in_conflict)

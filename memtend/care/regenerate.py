@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
+from memtend.care.edits.plan import Note, Plan
 from memtend.care.entry_place import insertions
 from memtend.care.entry_shape import hook_text
 from memtend.care.past import Past
@@ -26,6 +27,13 @@ from memtend.store.source import Edit
 
 IndexFixKind = Literal["renamed", "described", "added", "dropped", "repeated"]
 _ROUNDS = 4
+_PHRASES = {
+    "added": "added a line for {}",
+    "renamed": "followed the rename {}",
+    "described": "updated the description of {}",
+    "dropped": "dropped the line for {}, which is gone",
+    "repeated": "removed a repeated line for {}",
+}
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,10 @@ class Regenerated:
     fixes: list[IndexFix] = field(default_factory=list)
     left: list[Finding] = field(default_factory=list)
     """Faults of the index, within the scope, that need someone's judgement."""
+
+    @property
+    def plan(self) -> Plan:
+        return Plan(self.files, [Note(fix.index, 0, _PHRASES[fix.kind].format(fix.subject)) for fix in self.fixes])
 
 
 @dataclass(frozen=True)

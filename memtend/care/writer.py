@@ -16,8 +16,11 @@ _LOCK_SECONDS = 60
 _TEMPORARY = ".memtend-tmp"
 
 
-def write_file(root: Path, path: str, data: bytes | None, *, executable: bool = False) -> bool:
-    """Replace `root/path`, or remove it for None. Returns whether anything changed."""
+def write_file(root: Path, path: str, data: bytes | None, *, executable: bool = False, mode: int = 0) -> bool:
+    """Replace `root/path`, or remove it for None. Returns whether anything changed.
+
+    A file keeps its mode. A new one gets `mode`, or else the usual one.
+    """
     target = inside(root, path)
     try:
         if data is None:
@@ -27,7 +30,7 @@ def write_file(root: Path, path: str, data: bytes | None, *, executable: bool = 
         if target.is_file() and target.read_bytes() == data:
             return False
         target.parent.mkdir(parents=True, exist_ok=True)
-        _replace(target, data, executable)
+        _replace(target, data, executable, mode_of(target) or mode)
     except OSError as error:
         raise MemtendError(f"{path}: it could not be written, and is as it was: {error.strerror}") from error
     return True
@@ -41,18 +44,29 @@ def inside(root: Path, path: str) -> Path:
     return target
 
 
-def _replace(target: Path, data: bytes, executable: bool) -> None:
+def on_disk(root: Path, path: str) -> bytes | None:
+    try:
+        return inside(root, path).read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def mode_of(file: Path) -> int:
+    return stat.S_IMODE(file.stat().st_mode) if file.exists() else 0
+
+
+def _replace(target: Path, data: bytes, executable: bool, mode: int) -> None:
     # One fixed name: the lock keeps writers apart, and the next write clears what a killed one left.
     temporary = target.with_name(_TEMPORARY)
     temporary.unlink(missing_ok=True)
     try:
         flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
-        with open(os.open(temporary, flags, 0o777 if executable else 0o666), "wb") as file:
+        with open(os.open(temporary, flags, mode or (0o777 if executable else 0o666)), "wb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        if target.exists():
-            os.chmod(temporary, stat.S_IMODE(target.stat().st_mode) | (0o111 if executable else 0))
+        if mode:
+            os.chmod(temporary, mode | (0o111 if executable else 0))
         os.replace(temporary, target)
     finally:
         with contextlib.suppress(OSError):
@@ -65,10 +79,10 @@ def clear_leftover(root: Path, path: str) -> None:
         inside(root, path).with_name(_TEMPORARY).unlink()
 
 
-def write_state(workspace: Workspace, name: str, data: bytes | None) -> bool:
+def write_state(workspace: Workspace, name: str, data: bytes | None, mode: int = 0) -> bool:
     """Write a file of `.memtend/`, the folder of local state, which ignores itself."""
     write_file(workspace.root, f"{STATE}/.gitignore", b"*\n")
-    return write_file(workspace.root, f"{STATE}/{name}", data)
+    return write_file(workspace.root, f"{STATE}/{name}", data, mode=mode)
 
 
 @contextlib.contextmanager
@@ -83,10 +97,10 @@ def locked(workspace: Workspace) -> Iterator[None]:
         else:
             write_file(workspace.root, f"{STATE}/.gitignore", b"*\n")
             folder = workspace.root / STATE
-        held = FileLock(folder / "lock", timeout=_LOCK_SECONDS, is_singleton=True).acquire()
+        lock = FileLock(folder / "lock", timeout=_LOCK_SECONDS, is_singleton=True).acquire()
     except Timeout as error:
         raise MemtendError(f"{error.lock_file}: another memtend has held this lock for a minute; try again") from None
     except OSError as error:
         raise MemtendError(f"{workspace.root}: nothing can be written here: {error.strerror}") from error
-    with held:
+    with lock:
         yield

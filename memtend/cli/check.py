@@ -40,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     mode.add_argument("--history", action="store_true", help="screen every commit of every branch for credentials")
     parser.add_argument("--fix", action="store_true", help="first fix index lines and frontmatter quoting on disk")
     parser.add_argument("--follow-renames", action="store_true", help="with --fix, give cited code its new name too")
+    options.add_dry_run(parser, "with --fix, show")
     options.add_format(parser, "sarif", "github")
     parser.add_argument("--all", action="store_true", help="list every finding, without folding")
     options.add_today(parser)
@@ -49,6 +50,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.follow_renames and not args.fix:
         raise MemtendError("--follow-renames edits notes, so it needs --fix")
+    if args.dry_run and not args.fix:
+        raise MemtendError("--dry-run previews the fixes, so it needs --fix")
     if args.history and (args.fix or set(args.check or ()) - {"credentials"}):
         raise MemtendError("--history looks for credentials alone, so it goes with neither --fix nor another --check")
     with progress_shown():
@@ -93,13 +96,16 @@ def _judge(workspace: Workspace, paths: Sequence[str], args: argparse.Namespace)
 def _fix(
     workspace: Workspace, today: date, names: Sequence[str], paths: Sequence[str], args: argparse.Namespace
 ) -> None:
-    from memtend.care.autofix import fix
-    from memtend.report.refresh_text import fix_lines
+    from memtend.care.autofix import plan_autofix
+    from memtend.care.edits.editor import editing
+    from memtend.report.fix_text import edit_lines
 
-    done = fix(workspace, today, names, paths, follow_renames=args.follow_renames)
-    lines = [*(f"{plain(path)}: put a frontmatter value in quotes" for path in done.quoted), *fix_lines(done.fixes)]
-    lines += [plain(f"{step.path}: {step.text}") for step in done.followed]
-    if lines and (args.staged or args.since):
+    if not of_work_tree(workspace).stores:
+        return
+    with editing(workspace, "check --fix", dry_run=args.dry_run) as editor:
+        edited = editor.apply(plan_autofix(editor.snapshot, today, names, paths, follow_renames=args.follow_renames))
+    lines = list(edit_lines(edited))
+    if edited.run and (args.staged or args.since):
         lines.append(f"These edits count once they are {'staged' if args.staged else 'committed'}.")
     if lines:
         print(*lines, "", sep="\n", file=sys.stdout if args.format == "text" else sys.stderr)

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
 from collections.abc import Callable, Sequence
 from datetime import date
 
-from memtend.care.fixes.plan import Plan, blockers
-from memtend.care.fixes.runs import apply
-from memtend.care.writer import locked
+from memtend.care.edits.editor import editing
+from memtend.care.edits.plan import Plan, blockers
 from memtend.cli import options
 from memtend.errors import MemtendError
 from memtend.gate.modes import selected
-from memtend.gate.snapshot import Snapshot, of_work_tree
+from memtend.gate.snapshot import Snapshot
 from memtend.gate.workspace import Workspace, workspace_of, workspaces_of
 from memtend.report import json_format
 from memtend.report.fix_text import diff_lines, plan_lines
@@ -52,17 +50,15 @@ def run_fix(
     args: argparse.Namespace, fix: str, planner: Callable[[Snapshot, date], Plan], workspace: Workspace | None = None
 ) -> int:
     workspace, today = workspace or workspace_of(), options.today(args)
-    with locked(workspace) if args.apply else contextlib.nullcontext():
-        snapshot = of_work_tree(workspace)
-        plan = planner(snapshot, today)
-        blocking = blockers(snapshot, plan, today)
-        diff = list(diff_lines(snapshot, plan)) if args.diff else []
-        receipt = apply(snapshot, fix, plan) if args.apply and plan.files else None
+    with editing(workspace, fix, dry_run=not args.apply) as editor:
+        plan = planner(editor.snapshot, today)
+        blocking = blockers(editor.snapshot, plan, today)
+        edited = editor.apply(plan)
     if args.json:
         result = {
             "version": json_format.VERSION,
             "fix": fix,
-            "run": receipt and receipt.number,
+            "run": edited.run,
             "files": list(plan.files),
             "steps": [step._asdict() for step in plan.steps],
             "left": [note._asdict() for note in plan.left],
@@ -71,5 +67,5 @@ def run_fix(
         }
         print(json_format.dumps(result))
     else:
-        show([*diff, *plan_lines(plan, blocking, receipt, unfolded=args.all)])
+        show([*(diff_lines(edited) if args.diff else ()), *plan_lines(edited, blocking, unfolded=args.all)])
     return 0

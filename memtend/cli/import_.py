@@ -17,6 +17,7 @@ from memtend.gate.workspace import Workspace, workspace_of
 from memtend.recall.importing import import_folder
 from memtend.recall.scopes import project_target
 from memtend.report import json_format
+from memtend.report.fix_text import diff_lines
 from memtend.report.import_text import import_lines, import_record
 from memtend.report.terminal import show
 
@@ -25,7 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--from", dest="source", metavar="FOLDER", help="the folder of notes to copy")
     parser.add_argument("--store", metavar="FOLDER", help="which store, where the project has several")
     parser.add_argument("--dry-run", action="store_true", help="say what would happen, and write nothing")
-    parser.add_argument("--json", action="store_true", help="print what became of each file as JSON")
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--diff", action="store_true", help="show the edits line by line")
+    output.add_argument("--json", action="store_true", help="print what became of each file as JSON")
     options.add_today(parser)
 
 
@@ -39,6 +42,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print(json_format.dumps({"version": json_format.VERSION, "dry_run": args.dry_run, **import_record(imported)}))
     else:
+        show(diff_lines(imported.edited) if args.diff and imported.edited else ())
         show(import_lines(imported, applied=not args.dry_run))
     return int(bool(imported.having("refused")))
 

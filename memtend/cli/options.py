@@ -18,6 +18,10 @@ def add_code(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--code", type=Path, metavar="PATH", help="the repo that the notes are about, if it is another")
 
 
+def add_dry_run(parser: argparse.ArgumentParser, lead: str = "show") -> None:
+    parser.add_argument("--dry-run", action="store_true", help=f"{lead} the edits as a diff, and write nothing")
+
+
 def add_format(parser: argparse.ArgumentParser, *formats: str, help: str | None = None) -> None:
     """`--json` works here too, as on the commands that have no third format."""
     group = parser.add_mutually_exclusive_group()

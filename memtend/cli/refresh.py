@@ -17,10 +17,15 @@ from memtend.report.terminal import show
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--commit", action="store_true", help="commit the index alone, fixed for what is committed")
+    options.add_dry_run(parser)
     options.add_today(parser)
     options.add_code(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    show(refresh_lines(refresh(workspace_of(code=args.code), options.today(args), commit=args.commit)))
+    show(
+        refresh_lines(
+            refresh(workspace_of(code=args.code), options.today(args), commit=args.commit, dry_run=args.dry_run)
+        )
+    )
     return 0

@@ -1,16 +1,18 @@
-"""Take back an applied fix, also one that was stopped midway.
+"""Take back a fix, a refresh, a write or an import, also one that was stopped midway.
 
-If any of its files was edited since, nothing is touched.
+If any of its files was edited since, nothing is touched. What a hook did is undone only by its number.
 """
 
 from __future__ import annotations
 
 import argparse
 
-from memtend.care.fixes.receipt import read_receipt, run_numbers
-from memtend.care.fixes.undo import undo
+from memtend.care.edits.receipt import read_receipt, run_numbers
+from memtend.care.edits.undo import undo
 from memtend.errors import MemtendError
+from memtend.gate.snapshot import of_work_tree
 from memtend.gate.workspace import Workspace, workspace_of
+from memtend.recall.scopes import SCOPES, personal_target
 from memtend.report.fix_text import run_line, undo_lines
 from memtend.report.terminal import plain, show
 
@@ -18,10 +20,13 @@ from memtend.report.terminal import plain, show
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", nargs="?", type=int, metavar="RUN", help="its number (default: the latest that stands)")
     parser.add_argument("--list", action="store_true", help="list the runs, the latest first, and undo nothing")
+    parser.add_argument("--scope", choices=SCOPES, default="project", help="for a write to the user or machine scope")
 
 
 def run(args: argparse.Namespace) -> int:
     workspace = workspace_of()
+    if args.scope != "project":
+        workspace = personal_target(of_work_tree(workspace), args.scope).workspace
     if args.list:
         lines = [line for number in run_numbers(workspace) if (line := _listed(workspace, number))]
         show(lines or ["No fix has been applied here."])

@@ -37,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--source", default="", metavar="TEXT", help="a path, URL or command that shows it")
     parser.add_argument("--type", default="", help="for a new topic, such as feedback or reference (default: project)")
     parser.add_argument("--json", action="store_true", help="print the outcome as JSON")
+    options.add_dry_run(parser)
     options.add_today(parser)
     options.add_code(parser)
 
@@ -58,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
         args.type,
         args.check,
     )
-    written = write(workspace_of(code=args.code), request, today)
+    written = write(workspace_of(code=args.code), request, today, dry_run=args.dry_run)
     if args.json:
         print(json_format.dumps(written_record(written)))
     else:

@@ -42,6 +42,10 @@ class Repo:
         commit = found.decode().strip()
         return commit if commit.isalnum() else None  # Of `A..B`, git prints both ends before it fails.
 
+    def branch(self) -> str:
+        """The one that is checked out. Empty if HEAD is detached."""
+        return os.fsdecode(self.run("symbolic-ref", "--quiet", "HEAD", ok=(0, 1))).strip().removeprefix("refs/heads/")
+
     def merge_base(self, first: str, second: str) -> str | None:
         return self.run("merge-base", first, second, ok=(0, 1)).decode().strip() or None
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from itertools import takewhile
 
+from memtend.care.edits.plan import Note, Plan
 from memtend.care.fixes.clean import line_removals
-from memtend.care.fixes.plan import Note, Plan
 from memtend.checks.rule import Finding, excerpt
 from memtend.errors import MemtendError
 from memtend.gate.modes import judge_edits

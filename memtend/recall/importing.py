@@ -9,7 +9,8 @@ from datetime import date
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from memtend.care.writer import locked
+from memtend.care.edits.editor import editing
+from memtend.care.edits.plan import Edited, Plan
 from memtend.checks.credentials import findings_in, screen_for
 from memtend.checks.rule import Finding, excerpt
 from memtend.checks.weak_description.wording import weakness
@@ -19,7 +20,6 @@ from memtend.gate.snapshot import Snapshot
 from memtend.recall import scopes
 from memtend.recall.facts import Provenance, fact_key
 from memtend.recall.listing import entries_by_topic, index_edits, store_at
-from memtend.recall.saving import save
 from memtend.recall.scopes import Target
 from memtend.recall.screening import credentials_in, draft, masked
 from memtend.recall.shape import NewTopic, topic_text
@@ -59,23 +59,25 @@ class Imported:
     """The lines of the source's index that only point to a file. The store's index gets its own."""
     findings: Sequence[Finding] = ()
     """What would block the commit of the copies."""
+    edited: Edited | None = None
 
     def having(self, *statuses: Status) -> list[Item]:
         return [item for item in self.items if item.status in statuses]
 
 
 def import_folder(folder: Path, target: Target, today: date, *, apply: bool) -> Imported:
-    planned = plan_import(folder, target, today)
-    if apply and planned.files:
-        with locked(target.workspace):
-            planned = plan_import(folder, target, today)
-            planned.findings = judge_edits(scopes.opened(target)[0], planned.files, today).blocking
-            save(target.workspace.root, planned.files)
+    planned = plan_import(folder, target, today)  # Taking the lock makes a file, and a refusal must leave none.
+    if planned.files or (apply and planned.having("same")):  # The same may be half of an import that was killed.
+        with editing(target.workspace, "import", dry_run=not apply) as editor:
+            planned = plan_import(folder, target, today, editor.snapshot)
+            if apply and planned.files:
+                planned.findings = judge_edits(scopes.opened(target, editor.snapshot)[0], planned.files, today).blocking
+            planned.edited = editor.apply(Plan(planned.files))
     return planned
 
 
-def plan_import(folder: Path, target: Target, today: date) -> Imported:
-    before, store, started = scopes.opened(target)
+def plan_import(folder: Path, target: Target, today: date, snapshot: Snapshot | None = None) -> Imported:
+    before, store, started = scopes.opened(target, snapshot)
     if store.layout.shape.section_of:
         raise MemtendError(f"{store.root}: this layout has no topic files to copy into; add facts with `memtend write`")
     source, result = _open(folder, before), Imported(folder, target)

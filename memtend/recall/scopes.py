@@ -181,9 +181,9 @@ def personal_target(project: Snapshot, scope: ScopeName) -> Target:
     return Target(scope, _own_place(scope), "")
 
 
-def opened(target: Target) -> tuple[Snapshot, Store, dict[str, bytes]]:
+def opened(target: Target, snapshot: Snapshot | None = None) -> tuple[Snapshot, Store, dict[str, bytes]]:
     """The store as it is on disk now. If there is none, as it would be with the empty index that is also returned."""
-    snapshot, started = of_work_tree(target.workspace), {}
+    snapshot, started = snapshot or of_work_tree(target.workspace), {}
     if not any(store.root == target.root for store in snapshot.stores):
         index = join(target.root, INDEX)
         started = {index: f"# {HEADINGS[target.scope]}\n".encode()}

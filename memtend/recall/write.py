@@ -8,7 +8,9 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Literal, NamedTuple
 
-from memtend.care.writer import locked
+from memtend.care.edits.editor import editing
+from memtend.care.edits.plan import Edited, Plan
+from memtend.care.regenerate import Scope, regenerate
 from memtend.checks.code_drift.own_checks import FAILED_CHECK
 from memtend.checks.credentials import CREDENTIAL
 from memtend.checks.duplicate_topic.rules import DUPLICATE_TOPIC
@@ -23,7 +25,6 @@ from memtend.gate.workspace import Workspace
 from memtend.recall import drafting, scopes, topic_names
 from memtend.recall.drafting import Draft, Wording
 from memtend.recall.facts import Provenance, fact_text, one_line
-from memtend.recall.saving import save
 from memtend.recall.scopes import ScopeName, Target
 from memtend.recall.screening import credentials_in, masked
 from memtend.store.check_results import result_of
@@ -67,14 +68,15 @@ class Written:
     findings: Sequence[Finding] = ()
     """What the writer should know now: what it brought in, and what would block its commit."""
     started: dict[str, bytes] = field(default_factory=dict)
+    edited: Edited | None = None
 
 
-def write(workspace: Workspace, request: Request, today: date) -> Written:
+def write(workspace: Workspace, request: Request, today: date, *, dry_run: bool = False) -> Written:
     project = of_work_tree(workspace)
     if refusals := list(_leaks(project, request)):
         return Written("refused", refusals)
     try:
-        return _write(project, request, today)
+        return _write(project, request, today, dry_run)
     except MemtendError as error:  # It may quote an argument that a pragma let through.
         raise MemtendError(masked(str(error), project.settings)) from None
 
@@ -91,7 +93,7 @@ def _leaks(project: Snapshot, request: Request) -> Iterator[Refusal]:
         yield Refusal(CREDENTIAL.id, f"{label} {finding.message}", _KEEP_IT_OUT)
 
 
-def _write(project: Snapshot, request: Request, today: date) -> Written:
+def _write(project: Snapshot, request: Request, today: date, dry_run: bool) -> Written:
     if request.until and request.until < today:
         raise MemtendError(f"--until: {request.until} is already past")
     if not request.facts:
@@ -111,13 +113,12 @@ def _write(project: Snapshot, request: Request, today: date) -> Written:
     planned = _plan_without_the_lock(target, wording, request.separate)
     if planned.outcome in ("refused", "unchanged"):
         return planned
-    with locked(target.workspace):
-        planned = _plan(target, wording, request.separate)
-        if planned.draft and not planned.refusals:
-            # The empty index comes first, so that no other writer sees a topic outside any store.
-            save(target.workspace.root, planned.started)
-            save(target.workspace.root, planned.draft.files)
-    return planned
+    with editing(target.workspace, "write", dry_run=dry_run) as editor:
+        planned = _plan(target, wording, request.separate, editor.snapshot)
+        if not planned.draft:
+            return planned
+        # A new store's index comes first, so that no other writer sees a topic outside any store.
+        return replace(planned, edited=editor.apply(Plan(planned.started | planned.draft.files)))
 
 
 def _checks(request: Request) -> list[str]:
@@ -156,8 +157,8 @@ def _plan_without_the_lock(target: Target, wording: Wording, separate: bool) -> 
     return _plan(target, wording, separate)
 
 
-def _plan(target: Target, wording: Wording, separate: bool) -> Written:
-    before, store, started = scopes.opened(target)
+def _plan(target: Target, wording: Wording, separate: bool, snapshot: Snapshot | None = None) -> Written:
+    before, store, started = scopes.opened(target, snapshot)
     today = wording.provenance.today
     draft = drafting.draft_of(before, store, wording)
     if draft.is_new and store.layout.described and not wording.description:
@@ -168,6 +169,9 @@ def _plan(target: Target, wording: Wording, separate: bool) -> Written:
         return Written("refused", [Refusal(WEAK_DESCRIPTION.id, message, _DESCRIBE)], target)
     if unproven := list(_unproven(before, store, draft.path, wording.provenance.checks)):
         return Written("refused", unproven, target)
+    if not draft.files:  # A write that was killed may have left its topic out of the index.
+        listed = regenerate(before, today, Scope(kinds=frozenset({"added"}), covers=lambda path: path == draft.path))
+        draft = replace(draft, files=listed.files)
     if not draft.files:
         return Written("unchanged", (), target, draft)
     look_alikes = _look_alikes(before, store, draft, today)

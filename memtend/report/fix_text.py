@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
-from memtend.care.fixes.plan import Note, Plan
-from memtend.care.fixes.proposals import Proposal
-from memtend.care.fixes.receipt import FileRecord, Receipt
+from memtend.care.edits.plan import Edited, Note
+from memtend.care.edits.receipt import FileRecord, Receipt
 from memtend.checks.rule import Finding
-from memtend.gate.snapshot import Snapshot
 from memtend.report.command import runnable
 from memtend.report.terminal import Style, count, paint, plain
 from memtend.report.text import finding_line
+
+if TYPE_CHECKING:
+    from memtend.care.fixes.proposals import Proposal
 
 _SHOWN = 20
 _SHORTEST_RUN = 2
@@ -21,7 +22,8 @@ _DIFF_STYLES: dict[str, Style] = {"+": "green", "-": "red", "@": "cyan"}
 _STAGES = {"started": "stopped midway", "applied": "applied", "undone": "undone"}
 
 
-def plan_lines(plan: Plan, blocking: Sequence[Finding], receipt: Receipt | None, *, unfolded: bool) -> Iterator[str]:
+def plan_lines(edited: Edited, blocking: Sequence[Finding], *, unfolded: bool) -> Iterator[str]:
+    plan = edited.plan
     yield from _notes(plan.steps, unfolded)
     if plan.left:
         yield from [""] * bool(plan.steps)
@@ -34,13 +36,26 @@ def plan_lines(plan: Plan, blocking: Sequence[Finding], receipt: Receipt | None,
     yield from [""] * bool(plan.steps or plan.left)
     if plan.summary:
         yield runnable(plain(plan.summary))
-    files = count(len(plan.files), "file")
-    if receipt:
-        yield runnable(f"Changed {files}. `memtend undo {receipt.number}` takes that back.")
-    elif plan.files:
+    if plan.files and edited.dry_run:
+        files = count(len(plan.files), "file")
         yield f"This is a preview: nothing was written. Add --apply to change {files}, or --diff to see the edits."
     else:
-        yield "Nothing to change."
+        yield from ending_lines(edited) if edited.run else ["Nothing to change."]
+
+
+def edit_lines(edited: Edited) -> Iterator[str]:
+    """For a command that applies at once, unless it is given `--dry-run`."""
+    yield from _notes(edited.plan.steps, False, "`git diff` shows them all" if edited.run else "the diff follows")
+    yield from ending_lines(edited)
+
+
+def ending_lines(edited: Edited) -> Iterator[str]:
+    files = count(len(edited.plan.files), "file")
+    if edited.run:
+        yield runnable(f"Changed {files}. `memtend undo {edited.run}` takes that back.")
+    elif edited.dry_run and edited.plan.files:
+        yield from diff_lines(edited)
+        yield f"This is a preview: nothing was written. Leave out --dry-run to change {files}."
 
 
 def _runs_folded(notes: Sequence[Note]) -> Iterator[Note]:
@@ -53,29 +68,17 @@ def _runs_folded(notes: Sequence[Note]) -> Iterator[Note]:
             yield first._replace(text=f"{first.text} (and {len(more):,} more like it, to line {more[-1].line})")
 
 
-def _notes(notes: Sequence[Note], unfolded: bool) -> Iterator[str]:
-    for path, line, text in notes if unfolded else notes[:_SHOWN]:
-        yield runnable(plain(f"{path}:{line}: {text}" if line else f"{path}: {text}"))
+def _notes(notes: Sequence[Note], unfolded: bool, rest: str = "--all lists them") -> Iterator[str]:
+    yield from (runnable(plain(str(note))) for note in (notes if unfolded else notes[:_SHOWN]))
     if len(notes) > _SHOWN and not unfolded:
-        yield f"… and {len(notes) - _SHOWN:,} more; --all lists them"
+        yield f"… and {len(notes) - _SHOWN:,} more; {rest}"
 
 
-def diff_lines(before: Snapshot, plan: Plan) -> Iterator[str]:
-    """From masked text, so it is for reading and not for `patch`."""
-    after = before.edited(plan.files)
-    origins = {new: old for old, new in plan.renames.items()}
-    for path in (path for path in plan.files if path not in plan.renames):
-        origin = origins.get(path, path)
-        old, new = _masked_lines(before, origin), _masked_lines(after, path)
-        for line in difflib.unified_diff(old, new, f"a/{origin}", f"b/{path}", lineterm="", n=1):
-            style = _DIFF_STYLES.get(line[:1])
-            yield paint(plain(line.expandtabs()), style) if style else plain(line.expandtabs())
-    yield from [""] * bool(plan.files)
-
-
-def _masked_lines(snapshot: Snapshot, path: str) -> list[str]:
-    text = snapshot.loader.document(snapshot.tree, path).text if path in snapshot.tree.paths else ""
-    return text.removesuffix("\n").split("\n") if text else []
+def diff_lines(edited: Edited) -> Iterator[str]:
+    for line in edited.diff():
+        style = _DIFF_STYLES.get(line[:1])
+        yield paint(plain(line.expandtabs()), style) if style else plain(line.expandtabs())
+    yield from [""] * bool(edited.plan.files)
 
 
 def undo_lines(receipt: Receipt, records: Sequence[FileRecord]) -> Iterator[str]:
@@ -83,11 +86,14 @@ def undo_lines(receipt: Receipt, records: Sequence[FileRecord]) -> Iterator[str]
         yield plain(f"{record.path}: {'restored' if record.before else 'removed'}")
     if len(records) > _SHOWN:
         yield f"… and {len(records) - _SHOWN:,} more"
+    for record in records:
+        if record.before and any(gap.number not in receipt.surviving for gap in record.before.gaps):
+            yield plain(f"{record.path}: the run removed a credential, which no backup holds, so `*` stands for it")
     yield plain(f"Undid run {receipt.number} ({receipt.fix}): {count(len(records), 'file')} put back.")
 
 
 def run_line(receipt: Receipt) -> str:
-    files = count(len(receipt.files), "file")
+    files = count(len(receipt.files), "file") + ", by a hook" * receipt.unasked
     return plain(f"{receipt.number:>3}  {receipt.time}  {receipt.fix:<9} {files}, {_STAGES[receipt.stage]}")
 
 

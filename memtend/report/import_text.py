@@ -12,6 +12,7 @@ from memtend.recall.importing import STATUSES, Imported
 from memtend.recall.scopes import shown_path
 from memtend.recall.survey import Piece
 from memtend.report.command import runnable
+from memtend.report.fix_text import ending_lines
 from memtend.report.json_format import finding_record
 from memtend.report.terminal import count, plain
 
@@ -23,6 +24,7 @@ def import_record(imported: Imported) -> dict[str, Any]:
         "from": imported.folder.as_posix(),
         "store": imported.target.root,
         "index_entries": imported.entries,
+        "run": imported.edited.run if imported.edited else None,
         **{
             status: [{"name": item.name, "path": item.path, "reason": item.reason} for item in imported.having(status)]
             for status in STATUSES
@@ -41,6 +43,7 @@ def import_lines(imported: Imported, *, applied: bool) -> Iterator[str]:
         )
     tally = [f"{len(found):,} {words.get(status, status)}" for status in STATUSES if (found := imported.having(status))]
     yield f"{', '.join(tally) or 'Nothing to import'}. The source is unchanged."
+    yield from ending_lines(imported.edited) if imported.edited and applied else ()
     if imported.having("refused"):
         yield "Fix what was refused in the source, then import again."
     if imported.having("drifted"):

@@ -4,36 +4,22 @@ from __future__ import annotations
 
 import shlex
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from memtend.care.queue import QUEUE, Queue
 from memtend.care.refresh import COMMIT_MESSAGE, Refreshed
-from memtend.care.regenerate import IndexFix
 from memtend.care.writer import STATE
 from memtend.report.command import runnable
+from memtend.report.fix_text import edit_lines
 from memtend.report.terminal import count, plain
 from memtend.report.text import finding_line
 
 _SHOWN = 20
-_PHRASES = {
-    "added": "added a line for {}",
-    "renamed": "followed the rename {}",
-    "described": "updated the description of {}",
-    "dropped": "dropped the line for {}, which is gone",
-    "repeated": "removed a repeated line for {}",
-}
 _TALLIES = {"added": "added", "renamed": "renamed", "described": "updated", "dropped": "dropped", "repeated": "dropped"}
 
 
-def fix_lines(fixes: Collection[IndexFix]) -> Iterator[str]:
-    for fix in list(fixes)[:_SHOWN]:
-        yield plain(f"{fix.index}: {_PHRASES[fix.kind].format(fix.subject)}")
-    if len(fixes) > _SHOWN:
-        yield f"… and {len(fixes) - _SHOWN:,} more; `git diff` shows them all"
-
-
 def refresh_lines(done: Refreshed) -> Iterator[str]:
-    yield from fix_lines(done.fixes)
+    yield from edit_lines(done.edited) if done.edited else ()
     for path in done.in_conflict:
         yield runnable(f"{plain(path)} is in conflict, so it was left alone. Resolve that, then run `memtend refresh`.")
     if done.left:
@@ -45,7 +31,8 @@ def refresh_lines(done: Refreshed) -> Iterator[str]:
         yield f"Committed the index as {done.commit[:12]}."
     elif done.why_uncommitted:
         yield f"Not committed: {done.why_uncommitted}."
-    yield _queue_line(done.queue)
+    if not (done.edited and done.edited.dry_run):
+        yield _queue_line(done.queue)
 
 
 def after_merge_lines(done: Refreshed) -> Iterator[str]:

@@ -13,6 +13,7 @@ from memtend.recall.scopes import Target, shown_path
 from memtend.recall.write import Refusal, Written
 from memtend.report import json_format
 from memtend.report.command import runnable
+from memtend.report.fix_text import ending_lines
 from memtend.report.terminal import count, paint, plain
 from memtend.report.text import finding_line
 
@@ -32,6 +33,7 @@ def written_record(written: Written) -> dict[str, Any]:
         "repo": target.workspace.root.as_posix() if target else None,
         "path": draft.path if draft else None,
         "added": draft.added if draft else 0,
+        "run": written.edited.run if written.edited else None,
         "refusals": [refusal._asdict() | {"hint": _hint(refusal, target)} for refusal in written.refusals],
         "findings": [json_format.finding_record(_for_a_writer(finding)) for finding in written.findings],
     }
@@ -45,11 +47,15 @@ def written_lines(written: Written) -> Iterator[str]:
             yield f"  {paint('→', 'green')} {plain(_hint(refusal, target))}"
         yield "Nothing was written."
         return
-    yield from (plain(f"Started a store: {shown_path(target.workspace, path)}") for path in written.started)
-    yield from map(plain, _done(draft, target))
+    if not (written.edited and written.edited.dry_run):
+        yield from (plain(f"Started a store: {shown_path(target.workspace, path)}") for path in written.started)
+        yield from map(plain, _done(draft, target))
     for finding in map(_for_a_writer, written.findings):
         yield finding_line(replace(finding, path=shown_path(target.workspace, finding.path)))
         yield f"  {paint('→', 'green')} {plain(runnable(finding.hint))}"
+    if written.edited and written.edited.dry_run:
+        yield from ending_lines(written.edited)
+        return
     blocking = sorted({finding.rule.id for finding in written.findings if finding.blocking})
     if blocking and target.workspace.repo:
         yield paint(
@@ -65,6 +71,8 @@ def _done(draft: Draft, target: Target) -> Iterator[str]:
         yield f"Created {path} with {count(draft.added, 'fact')}{listed}."
     elif draft.added:
         yield f"Added {count(draft.added, 'fact')} to {path}."
+    elif draft.files and draft.path not in draft.files:
+        yield f"Listed {path} in the index."
     if draft.redated:
         yield f"Set the expiry of {count(draft.redated, 'fact')} already in {path}."
     if draft.rechecked:

@@ -66,7 +66,8 @@ def test_a_write_that_runs_out_of_room_leaves_the_file_as_it_was(orphaned):
     cap = (len(INDEX), len(INDEX))
     code, err = finish(start(orphaned, "refresh", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, cap)))
     assert code == 2
-    assert err == "memtend: memory/MEMORY.md: it could not be written, and is as it was: File too large\n"
+    backup = ".memtend/runs/1/files/memory/MEMORY.md.bak"
+    assert err == f"memtend: {backup}: it could not be written, and is as it was: File too large\n"
     assert orphaned.contents() == before
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from datetime import UTC, date, datetime
 from typing import NamedTuple
 
+from memtend.care.edits.plan import Note, Plan
 from memtend.care.fixes.date_fields import UNEDITABLE, why_no_dates, window_end, with_dates
-from memtend.care.fixes.plan import Note, Plan, faults, hands_off
+from memtend.care.fixes.selection import faults, hands_off
 from memtend.checks.frontmatter import MISSING, is_expired
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot

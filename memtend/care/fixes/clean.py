@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from memtend.care.fixes.plan import Note, Plan, faults, hands_off
+from memtend.care.edits.plan import Note, Plan
+from memtend.care.fixes.selection import faults, hands_off
 from memtend.care.past import Past
 from memtend.care.regenerate import Scope, regenerate
 from memtend.checks.hygiene import EMPTY_TOPIC, REPEATED_FACT

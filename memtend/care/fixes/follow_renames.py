@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from datetime import date
 
-from memtend.care.fixes.plan import Note, Plan, faults, hands_off
+from memtend.care.edits.plan import Note, Plan
+from memtend.care.fixes.selection import faults, hands_off
 from memtend.checks.code_drift import MISSING_PATH
 from memtend.checks.code_drift.finder import drifts
 from memtend.checks.rule import excerpt

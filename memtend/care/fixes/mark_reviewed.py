@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from datetime import date
 
+from memtend.care.edits.plan import Note, Plan
 from memtend.care.fixes.date_fields import UNEDITABLE, why_no_dates, window_end, with_dates
-from memtend.care.fixes.plan import Note, Plan, faults, hands_off, topic_named
+from memtend.care.fixes.selection import faults, hands_off, topic_named
 from memtend.checks.frontmatter import MISSING, MISSING_FRESHNESS, is_expired
 from memtend.checks.rule import excerpt
 from memtend.errors import MemtendError

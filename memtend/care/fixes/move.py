@@ -7,9 +7,10 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from memtend.care.edits.plan import Note, Plan
+from memtend.care.edits.receipt import require_editable
 from memtend.care.fixes.move_links import Move, header_edits, link_edits, own_name_edits
-from memtend.care.fixes.plan import Note, Plan, topic_named
-from memtend.care.fixes.receipt import require_editable
+from memtend.care.fixes.selection import topic_named
 from memtend.checks.credentials import screen_for
 from memtend.checks.rule import excerpt
 from memtend.errors import MemtendError
@@ -46,7 +47,7 @@ def plan_move(snapshot: Snapshot, name: str, new_name: str) -> Plan:
     after = snapshot.edited(files)
     _require_same_store(store, after, move)
     _require_same_links(move, after)
-    return Plan(files, steps, list(_mentions(after, topic, new)), renames={old: new})
+    return Plan(files, steps, [*_symlinks(snapshot, move), *_mentions(after, topic, new)], renames={old: new})
 
 
 def _destination(snapshot: Snapshot, store: Store, topic: Document, name: str) -> str:
@@ -114,6 +115,14 @@ def _require_same_links(move: Move, after: Snapshot) -> None:
                         f"{note.path}:{link.line}: the link {excerpt(link.target)} would no longer lead to "
                         f"{move.of(target)}, so nothing was written; choose another name, or rewrite that link"
                     )
+
+
+def _symlinks(snapshot: Snapshot, move: Move) -> Iterator[Note]:
+    for path in snapshot.tree.paths:
+        if (target := snapshot.tree.symlink(path)) and posixpath.normpath(
+            join(posixpath.dirname(path), target)
+        ) == move.old:
+            yield Note(path, 0, f"it is a symlink to {move.old}, and would dangle; point it at {move.new}")
 
 
 def _mentions(after: Snapshot, topic: Document, new: str) -> Iterator[Note]:

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from memtend.care.edits.plan import Plan
 from memtend.care.fixes.backfill import plan_backfill
 from memtend.care.fixes.date_fields import why_no_dates, window_end
 from memtend.care.fixes.mark_reviewed import key_for
-from memtend.care.fixes.plan import Plan, faults, hands_off
+from memtend.care.fixes.selection import faults, hands_off
 from memtend.checks import frontmatter
 from memtend.checks.rule import Finding
 from memtend.gate.snapshot import Snapshot

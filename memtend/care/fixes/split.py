@@ -7,9 +7,10 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
+from memtend.care.edits.plan import Note, Plan, blockers
 from memtend.care.entry_shape import hook_text
-from memtend.care.fixes.plan import Note, Plan, blockers, faults, hands_off
 from memtend.care.fixes.sections import Section, alone, cuts, definitions, last_line, parts, sections
+from memtend.care.fixes.selection import faults, hands_off
 from memtend.care.relink import href
 from memtend.checks.index_rot import first_lost_line
 from memtend.checks.rule import excerpt

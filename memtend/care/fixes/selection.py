@@ -1,19 +1,17 @@
-"""What a fix would do."""
+"""Which files a fix works on, and which it passes by."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from datetime import date
 from difflib import get_close_matches
-from typing import NamedTuple
 
+from memtend.care.edits.plan import Note
 from memtend.checks.credentials import CREDENTIAL
 from memtend.checks.hygiene import CONFLICT_MARKER, UNREADABLE
 from memtend.checks.rule import Finding
 from memtend.errors import MemtendError
 from memtend.gate.findings import find
-from memtend.gate.modes import judge_edits
 from memtend.gate.snapshot import Snapshot
 from memtend.store.document import Document
 from memtend.store.model import Store
@@ -23,31 +21,6 @@ _HANDS_OFF = {
     CONFLICT_MARKER: "it is in the middle of a conflict",
     UNREADABLE: "it could not be read",
 }
-
-
-class Note(NamedTuple):
-    """One line of a preview and of a receipt. Build it from masked text alone."""
-
-    path: str
-    line: int
-    text: str
-
-
-@dataclass(frozen=True)
-class Plan:
-    files: Mapping[str, bytes | None] = field(default_factory=dict)
-    """New bytes, or None to remove. Written in this order, so a file that receives text comes before the one
-    that gives it up."""
-    steps: Sequence[Note] = ()
-    left: Sequence[Note] = ()
-    """What the fix does not touch, and why."""
-    summary: str = ""
-    renames: Mapping[str, str] = field(default_factory=dict)
-
-
-def blockers(snapshot: Snapshot, plan: Plan, today: date) -> list[Finding]:
-    """What the gate would block if the plan were committed."""
-    return list(judge_edits(snapshot, plan.files, today, renames=plan.renames).blocking) if plan.files else []
 
 
 def hands_off(findings: Sequence[Finding]) -> dict[str, Note]:

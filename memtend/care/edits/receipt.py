@@ -1,4 +1,4 @@
-"""The record of one applied fix, in `.memtend/runs/NUMBER/`. docs/fixes.md has the format."""
+"""The record of one applied plan, in `.memtend/runs/NUMBER/`. docs/fixes.md has the format."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from memtend.care.state import read_state
@@ -50,6 +51,7 @@ class FileRecord:
     """With `before`, None where there is no file."""
     executable: bool = False
     modified_ns: int = 0
+    mode: int = 0
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,15 @@ class Receipt:
     stage: Stage
     files: Sequence[FileRecord]
     steps: Sequence[str]
+    branch: str | None = None
+    """Empty where there is none. None in the receipts of 0.1.0, which did not record it."""
+    unasked: bool = False
+    """A hook did it, so a bare `undo` passes it by."""
+
+    @cached_property
+    def surviving(self) -> set[int]:
+        """The credentials that the run left in some file. One that it removed is kept nowhere."""
+        return {gap.number for record in self.files if record.after for gap in record.after.gaps}
 
     def backup(self, record: FileRecord) -> str:
         """Where the old bytes are, from `.memtend/`. No tool takes a file of this name for a note."""
@@ -103,7 +114,9 @@ def read_receipt(workspace: Workspace, number: int) -> Receipt | None:
             raise ValueError
         files = [_file_record(entry) for entry in record["files"]]
         steps = list(map(str, record["steps"]))
-        return Receipt(number, str(record["fix"]), str(record["time"]), record["stage"], files, steps)
+        branch = None if record.get("branch") is None else str(record["branch"])
+        fix, time, unasked = str(record["fix"]), str(record["time"]), bool(record.get("unasked"))
+        return Receipt(number, fix, time, record["stage"], files, steps, branch, unasked)
     except (KeyError, TypeError, ValueError):
         raise MemtendError(f"{STATE}/{receipt_path(number)}: it is damaged; {remedy}") from None
 
@@ -115,7 +128,8 @@ def _file_record(entry: Any) -> FileRecord:
     )
     if not isinstance(entry["path"], str) or b"\0" in os.fsencode(entry["path"]):
         raise ValueError
-    return FileRecord(entry["path"], before, after, bool(entry["executable"]), _count(entry["modified_ns"]))
+    mode = _count(entry.get("mode", 0)) & 0o777
+    return FileRecord(entry["path"], before, after, bool(entry["executable"]), _count(entry["modified_ns"]), mode)
 
 
 def _count(value: object) -> int:
@@ -124,11 +138,12 @@ def _count(value: object) -> int:
     return value
 
 
-def require_editable(workspace: Workspace, path: str) -> None:
-    """Fixes edit Markdown and the baseline. Undo holds to the same, whatever a receipt says."""
+def require_editable(workspace: Workspace, path: str, *, may_be_attachment: bool = False) -> None:
+    """Plans edit Markdown and the baseline, and may add other files to a store. Undo holds to the same, whatever a
+    receipt says."""
     real = inside(workspace.root, path).relative_to(os.path.realpath(workspace.root)).as_posix()
     for spelling in (path, real):
         parts = re.split(r"[/\\]", spelling.lower())
         is_plain = not {"", ".", "..", ".git", STATE} & set(parts) and not os.path.splitdrive(spelling)[0]
-        if not is_plain or not (is_markdown(spelling) or spelling == BASELINE):
-            raise MemtendError(f"{path}: a fix edits only Markdown files of the work tree, so nothing was written")
+        if not is_plain or not (may_be_attachment or is_markdown(spelling) or spelling == BASELINE):
+            raise MemtendError(f"{path}: memtend edits only Markdown files of the work tree, so nothing was written")
