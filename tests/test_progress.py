@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from memtend.gate.findings import LARGE
+from memtend.gate.second_core import LARGE
 
 pty = pytest.importorskip("pty", reason="this system has no pseudo-terminals")
 termios = pytest.importorskip("termios")

@@ -1,133 +1,134 @@
-"""Judges a change: it is blocked only for what it introduces."""
+"""Compares a change with what it starts from: it is blocked only for what it introduces."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import partial
+from functools import cached_property
 
 from memtend.checks.context import Change
 from memtend.checks.frontmatter import INVALID
 from memtend.checks.rule import Finding
-from memtend.gate.baseline import apply_baseline, read_baseline
 from memtend.gate.findings import find
-from memtend.gate.matching import Known, recognised, without_ordinal
-from memtend.gate.outcome import Outcome
+from memtend.gate.matching import Known, known_as, recognised
 from memtend.gate.snapshot import Snapshot
 from memtend.store import fields
 from memtend.store.document import Document
 from memtend.store.model import Store
-from memtend.store.tree import Tree
 
 _CHECKS_ON_CODE = ("code-drift",)
 _DATE_KEYS = frozenset({*fields.REVIEWED, *fields.EXPIRY})
 
 
 @dataclass(frozen=True)
-class Parent:
-    """One side that a change starts from."""
+class Comparison:
+    """Both sides are judged on one day and under one config, so neither makes a finding come or go."""
 
-    tree: Tree
+    after: Snapshot
+    befores: Sequence[Snapshot]
+    """One for each parent. With none, everything is new."""
     touched: frozenset[str]
-    """The paths that are new or differ in the changed tree."""
-    renames: Callable[[], Mapping[str, str]] = dict
-    commit: str | None = None
+    """The paths that are new, or differ from every parent."""
+    removed: frozenset[str]
+    find_renames: Callable[[], Mapping[str, str]]
+
+    @cached_property
+    def renamed(self) -> Mapping[str, str]:
+        return self.find_renames() if self.removed else {}
+
+    @cached_property
+    def touches_store(self) -> bool:
+        sides = [(self.after, self.touched), *((before, self.removed) for before in self.befores if self.removed)]
+        return any(side.holds_any(paths) for side, paths in sides)
+
+    def store_before(self, store: Store) -> Store | None:
+        return next((old for before in self.befores[:1] for old in before.stores if old.root == store.root), None)
+
+    def file_before(self, document: Document) -> Document | None:
+        path = document.path
+        return next((old.loader.document(old.tree, path) for old in self.befores[:1] if path in old.tree.paths), None)
 
 
-def judge_change(
+def compare(
     after: Snapshot,
-    parents: Sequence[Parent],
-    today: date,
-    names: Sequence[str],
-    baseline: Sequence[Known] | None = None,
-) -> Outcome:
-    """`baseline` replaces the one in the changed tree. With no parent, everything is new."""
-    paths = after.tree.paths
-    touched = frozenset.intersection(*(parent.touched for parent in parents)) if parents else frozenset(paths)
-    removed = frozenset(path for parent in parents for path in parent.tree.paths if path not in paths)
-    befores = [after.at(parent.tree, parent.commit) for parent in parents]
-    if removed:  # Deleting the index must not switch the checks off.
-        known_sites = [store.site for before in befores for store in before.stores]
-        after = replace(after, known_sites=known_sites)
-    sites = [store.site for store in after.stores]
-    befores = [replace(before, known_sites=sites) for before in befores]
-
-    touches_store = _holds_any(after, touched) or (bool(removed) and any(_holds_any(b, removed) for b in befores))
-    if not touches_store:
-        differs = removed or any(parent.touched for parent in parents)
-        names = [name for name in names if name in _CHECKS_ON_CODE and differs]
-    if not names or not after.stores:
-        return Outcome(after, [], is_change=True, touches_store=touches_store)
-
-    renamed = {old: new for parent in parents for old, new in parent.renames().items()} if removed else {}
-    added = frozenset(path for path in touched if not any(path in parent.tree.paths for parent in parents))
-    change = Change(
-        added - set(renamed.values()),
-        removed,
-        renamed,
-        partial(_same_store, befores),
-        partial(_same_file, befores),
-        [parent.tree for parent in parents],
-    )
-    findings = find(after, today, names, touched, change)
-    for before in befores:
-        findings = _marked_old(findings, after, before, today, touched, change)
-    if len(parents) > 1 and not touches_store:  # Each side has heard of its own.
-        findings = [finding for finding in findings if finding.status != "old"]
-    accepted = read_baseline(after.tree) if baseline is None else baseline
-    return Outcome(after, apply_baseline(findings, accepted), is_change=True, touches_store=touches_store)
-
-
-def _holds_any(snapshot: Snapshot, paths: frozenset[str]) -> bool:
-    return any(
-        not paths.isdisjoint(store.documents) or not paths.isdisjoint(store.local_only) for store in snapshot.stores
-    )
-
-
-def _same_store(befores: Sequence[Snapshot], store: Store) -> Store | None:
-    return next((old for before in befores[:1] for old in before.stores if old.root == store.root), None)
-
-
-def _same_file(befores: Sequence[Snapshot], document: Document) -> Document | None:
-    path = document.path
-    return next((old.loader.document(old.tree, path) for old in befores[:1] if path in old.tree.paths), None)
-
-
-def _marked_old(
-    findings: list[Finding],
-    after: Snapshot,
-    before: Snapshot,
-    today: date,
+    befores: Sequence[Snapshot],
     touched: frozenset[str],
-    change: Change,
-) -> list[Finding]:
-    """Both sides are judged as of the same day, so the date moving on introduces nothing."""
-    pending = [finding for finding in findings if finding.status == "new" and not finding.rule.even_when_old]
-    if not pending:
-        return findings
-    known = _known_in(before, pending, today, touched, change)
-    old = {id(pending[position]) for position in recognised(pending, known)}
-    for finding in pending:
-        is_revealed = finding.rule is not INVALID and finding.path in touched and not finding.cause
-        if is_revealed and _only_dates_differ(before.document(finding.path), after.document(finding.path)):
-            old.add(id(finding))
-    return [replace(finding, blocking=False, status="old") if id(finding) in old else finding for finding in findings]
+    find_renames: Callable[[], Mapping[str, str]] = dict,
+) -> Comparison:
+    """Each side also looks for the stores of the other: deleting the index must not switch the checks off."""
+    paths = after.tree.paths
+    if removed := frozenset(path for before in befores for path in before.tree.paths if path not in paths):
+        after = replace(after, known_sites=[store.site for before in befores for store in before.stores])
+    sites = [store.site for store in after.stores]
+    return Comparison(after, [replace(before, known_sites=sites) for before in befores], touched, removed, find_renames)
 
 
-def _known_in(
-    before: Snapshot, pending: Sequence[Finding], today: date, touched: frozenset[str], change: Change
-) -> Iterator[Known]:
+def compare_with_commits(after: Snapshot, commits: Sequence[str]) -> Comparison:
+    """`after` is a commit, or what is staged."""
+    repo, befores = after.workspace.git("judging a commit"), [after.at_commit(commit) for commit in commits]
+    touched = frozenset(after.tree.paths)
+    for before in befores:
+        assert isinstance(after.tree.paths, dict)
+        assert isinstance(before.tree.paths, dict)
+        touched &= {path for path, facts in after.tree.paths.items() if before.tree.paths.get(path) != facts}
+    renames = (repo.renames(commit, after.commit, staged=after.commit is None) for commit in commits)
+    return compare(after, befores, touched, lambda: {old: new for found in renames for old, new in found.items()})
+
+
+def new_and_old(sides: Comparison, today: date, names: Sequence[str]) -> list[Finding]:
+    """The findings of the changed tree. Those that a parent already had are old, and do not block."""
+    is_merge = len(sides.befores) > 1
+    if not sides.touches_store:
+        names = [name for name in names if name in _CHECKS_ON_CODE and (sides.touched or sides.removed or is_merge)]
+    if not names or not sides.after.stores:
+        return []
+    trees = [before.tree for before in sides.befores]
+    added = frozenset(path for path in sides.touched if not any(path in tree.paths for tree in trees))
+    added -= set(sides.renamed.values())
+    change = Change(added, sides.removed, sides.renamed, sides.store_before, sides.file_before, trees)
+    findings = find(sides.after, today, names, sides.touched, change)
+    for before in sides.befores:
+        pending = [finding for finding in findings if finding.status == "new" and not finding.rule.even_when_old]
+        had = recognised(pending, _known_in(before, sides, pending, today)) if pending else ()
+        old = {id(finding) for n, finding in enumerate(pending) if n in had or _is_revealed(finding, before, sides)}
+        findings = [as_old(finding) if id(finding) in old else finding for finding in findings]
+    if is_merge and not sides.touches_store:  # Each side has heard of its own.
+        return [finding for finding in findings if finding.status != "old"]
+    return findings
+
+
+def gone(sides: Comparison, today: date, names: Sequence[str]) -> list[Finding]:
+    """The findings of the parent that the changed tree no longer has."""
+    # Against one side of a merge, all that the other side had fixed would count as well.
+    if len(sides.befores) != 1 or not sides.touches_store:
+        return []
+    focus = sides.touched | sides.removed
+    if not (old := find(sides.befores[0], today, names, focus)):
+        return []
+    left = find(sides.after, today, sorted({f.rule.check for f in old}), focus | {f.path for f in old})
+    moved = [replace(finding, path=sides.renamed.get(finding.path, finding.path)) for finding in old]
+    stayed = recognised(moved, [known_as(finding.path, finding) for finding in left])
+    return [as_old(finding) for n, finding in enumerate(old) if n not in stayed]
+
+
+def as_old(finding: Finding) -> Finding:
+    return replace(finding, blocking=False, status="old")
+
+
+def _known_in(before: Snapshot, sides: Comparison, pending: Sequence[Finding], today: date) -> list[Known]:
     names = sorted({finding.rule.check for finding in pending})
-    focus = touched | change.removed | {finding.path for finding in pending}
+    focus = sides.touched | sides.removed | {finding.path for finding in pending}
     # What one side of a merge has removed from the code of the other is that side's doing.
-    others = [tree for tree in change.parents if tree is not before.tree]
-    for old in find(before, today, names, focus, Change(parents=others)):
-        yield Known(change.renamed.get(old.path, old.path), old.rule.id, without_ordinal(old.fingerprint))
+    change = Change(parents=[other.tree for other in sides.befores if other is not before])
+    return [known_as(sides.renamed.get(old.path, old.path), old) for old in find(before, today, names, focus, change)]
 
 
-def _only_dates_differ(old: Document | None, new: Document | None) -> bool:
+def _is_revealed(finding: Finding, before: Snapshot, sides: Comparison) -> bool:
     """Adding review dates to old topics shows how stale they are; it does not make them so."""
+    if finding.rule is INVALID or finding.path not in sides.touched or finding.cause:
+        return False
+    old, new = before.document(finding.path), sides.after.document(finding.path)
     return old is not None and new is not None and _without_dates(old) == _without_dates(new)
 
 

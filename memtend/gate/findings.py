@@ -3,31 +3,26 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cache
+from itertools import product
 
 from memtend import checks
 from memtend.checks.context import Change, Context
 from memtend.checks.hygiene import unreadable
 from memtend.checks.rule import Finding
 from memtend.gate.matching import fingerprint
+from memtend.gate.second_core import on_two_cores
 from memtend.gate.snapshot import Snapshot
 from memtend.gate.suppression import suppressions
 from memtend.progress import tracked
-from memtend.store.document import Document
 from memtend.store.model import Store
 from memtend.store.paths import matches, within
-from memtend.store.tree import DiskTree
 
-LARGE = 300
-"""With this many notes, a second process earns what it costs to start."""
-_NEED_NO_PARSING = ("duplicate-topic", "weak-description")
-"""They run while the notes are being parsed."""
-_NOTE_BY_NOTE = ("dated-facts",)
-"""Slow, and each note is judged alone, so two processes can share the notes."""
-_Run = Callable[[Store, Context], Iterable[Finding]]
+_UNREADABLE = "unreadable"
+"""The part of `hygiene` that runs with any check: none may pass a file that it could not read."""
 
 
 def find(
@@ -39,10 +34,7 @@ def find(
 ) -> list[Finding]:
     """By path and line. `blocking` is what the rule and the config say, before any baseline or comparison."""
     context = context_of(snapshot, today, focus, change)
-    if focus is None and isinstance(snapshot.tree, DiskTree) and len(_notes(snapshot)) >= LARGE:
-        found = _on_two_cores(snapshot, context, names)
-    else:
-        found = _run(snapshot, context, _runs(names))
+    found = on_two_cores(_run, snapshot, context, names if "hygiene" in names else [*names, _UNREADABLE])
     snapshot.loader.save_cache()
     # Stores of one project each report its local-only files.
     distinct = {(f.path, f.line, f.rule.id, f.message, f.key): f for f in found}
@@ -53,54 +45,12 @@ def context_of(snapshot: Snapshot, today: date, focus: frozenset[str] | None, ch
     return Context(snapshot.settings, today, snapshot.own_code, snapshot.ages, snapshot.code_of, focus, change)
 
 
-def _runs(names: Sequence[str]) -> list[_Run]:
-    """No check may pass a file that it could not read."""
-    return [*(checks.load(name).check for name in names), *([] if "hygiene" in names else [unreadable])]
-
-
-def _run(snapshot: Snapshot, context: Context, runs: Sequence[_Run], *, watched: bool = True) -> list[Finding]:
-    steps = [(store, run) for store in snapshot.stores for run in runs]
-    return [
-        finding
-        for store, run in (tracked(steps, "Checking", "checks") if watched else steps)
-        for finding in apply_settings(snapshot, store, run(store, context))
-    ]
-
-
-def _notes(snapshot: Snapshot) -> list[Document]:
-    return [note for store in snapshot.stores for note in store.notes]
-
-
-def _on_two_cores(snapshot: Snapshot, context: Context, names: Sequence[str]) -> list[Finding]:
-    from memtend.gate import second_core
-
-    notes = _notes(snapshot)
-    aside, shared = ([checks.load(n).check for n in names if n in kind] for kind in (_NEED_NO_PARSING, _NOTE_BY_NOTE))
-    paths = frozenset(note.path for note in notes)
-    third = frozenset(note.path for note in notes[::3])  # This process has the remaining checks to run as well.
-    ours, theirs = replace(context, focus=third), replace(context, focus=paths - third)
-    with second_core.started(lambda: [note.reading() for note in notes[1::2]]) as collect_readings:
-        for note in tracked(notes[::2], "Reading", "files"):
-            note.reading()
-        for note, reading in zip(notes[1::2], collect_readings(), strict=True):
-            note.adopt(reading)
-
-    def run_aside() -> tuple[list[Finding], list[set[str]]]:
-        found = _run(snapshot, context, aside, watched=False)
-        return found, [snapshot.code_of(store).unknown for store in snapshot.stores]
-
-    with second_core.started(run_aside) as collect_aside:
-        for note in tracked(notes, "Parsing", "files"):
-            _ = note.body
-        with second_core.started(lambda: _run(snapshot, theirs, shared, watched=False)) as collect_shared:
-            found = _run(snapshot, context, [run for run in _runs(names) if run not in (*aside, *shared)])
-            found += _run(snapshot, ours, shared) + collect_shared()
-        found_aside, unknowns = collect_aside()
-    found += found_aside
-    for store, unknown in zip(snapshot.stores, unknowns, strict=True):
-        snapshot.code_of(store).unknown.update(unknown)
-    rules = checks.all_rules()  # Rules are compared by identity, and those of another process are copies.
-    return [replace(finding, rule=rules[finding.rule.id]) for finding in found]
+def _run(snapshot: Snapshot, context: Context, names: Sequence[str]) -> list[Finding]:
+    found: list[Finding] = []
+    for store, name in tracked(list(product(snapshot.stores, names)), "Checking", "checks"):
+        check = unreadable if name == _UNREADABLE else checks.load(name).check
+        found += apply_settings(snapshot, store, check(store, context))
+    return found
 
 
 def apply_settings(snapshot: Snapshot, store: Store, findings: Iterable[Finding]) -> Iterator[Finding]:

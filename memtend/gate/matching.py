@@ -19,6 +19,10 @@ class Known(NamedTuple):
     may_have_moved: bool = True
 
 
+def known_as(path: str, finding: Finding) -> Known:
+    return Known(path, finding.rule.id, without_ordinal(finding.fingerprint))
+
+
 def fingerprint(finding: Finding, document: Document | None) -> str:
     """From the rule and the words alone, so it survives moved lines, rewrapping and renames."""
     words = finding.key or (_subject(document) if document else "") or finding.path

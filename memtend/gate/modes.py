@@ -1,30 +1,29 @@
-"""The gate's modes: all files, a commit, a range, the whole history, and an edit that is not yet on disk."""
+"""The gate's entry points. Each picks the trees to judge, and takes their findings through the same steps in turn."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import date
 
 from memtend import checks
+from memtend.checks.rule import Finding
 from memtend.errors import MemtendError
 from memtend.gate import snapshot as snapshots
 from memtend.gate.baseline import apply_baseline, read_baseline
-from memtend.gate.change import Parent, judge_change
+from memtend.gate.change import Comparison, as_old, compare, compare_with_commits, gone, new_and_old
 from memtend.gate.config import read_settings
 from memtend.gate.findings import find
 from memtend.gate.matching import Known
 from memtend.gate.outcome import Outcome
 from memtend.gate.past_secrets import FETCH_ADVICE, secrets_in_commits
-from memtend.gate.range_summary import review, with_excused
+from memtend.gate.range_summary import summarise, with_excused
 from memtend.gate.self_approval import EDITS_TO_THE_GATE
 from memtend.gate.snapshot import NoStoreError, Snapshot
 from memtend.gate.workspace import Workspace
 from memtend.git import graph
 from memtend.git.repo import Repo
 from memtend.store.paths import is_within
-from memtend.store.tree import GitTree
 
 # Set by GitHub, GitLab, Bitbucket, Azure, Jenkins and Buildkite in pull-request jobs alone.
 _PULL_REQUEST_BASES = (
@@ -43,52 +42,26 @@ def judge_files(
 ) -> Outcome:
     """Every blocking finding in these files and folders that is not in the baseline."""
     focus = None if "" in paths else selected(snapshot, paths)
-    if focus is not None and not any(focus & {*store.documents, *store.local_only} for store in snapshot.stores):
+    if focus is not None and not snapshot.holds_any(focus):
         return Outcome(snapshot, [], touches_store=False)
     findings = [finding for finding in find(snapshot, today, names, focus) if focus is None or finding.path in focus]
-    outcome = Outcome(snapshot, apply_baseline(findings, read_baseline(snapshot.tree)))
-    return _spared_the_calendar(outcome, today)
+    findings = apply_baseline(findings, read_baseline(snapshot.tree))
+    return Outcome(snapshot, _spared_the_calendar(findings, snapshot.workspace, today))
 
 
-def selected(snapshot: Snapshot, paths: Sequence[str]) -> frozenset[str]:
-    files = {path for path in paths if path in snapshot.tree.paths}
-    folders = [path for path in paths if path not in files]
-    return frozenset(files | {path for folder in folders for path in snapshot.tree.paths if is_within(path, folder)})
-
-
-def _spared_the_calendar(outcome: Outcome, today: date) -> Outcome:
-    """In a pull-request job, a date that has passed blocks only text that the pull request wrote."""
-    repo = outcome.snapshot.workspace.repo
-    bases = [base.removeprefix("refs/heads/") for name in _PULL_REQUEST_BASES if (base := os.environ.get(name))]
-    in_pull_request = bases or os.environ.get("GITHUB_EVENT_NAME", "").startswith(("pull_request", "merge_group"))
-    dated = [finding for finding in outcome.blocking if finding.rule.by_date]
-    if not repo or not in_pull_request or not dated:
-        return outcome
-    written: set[tuple[str, str, str]] = set()
-    commits = (repo.resolve(ref) for base in bases for ref in (f"origin/{base}", base))
-    if (base := next(filter(None, commits), None)) and repo.merge_base(base, "HEAD"):
-        judged = judge_range(outcome.snapshot.workspace, base, "HEAD", today, sorted({f.rule.check for f in dated}))
-        written = {(finding.path, finding.rule.id, finding.key) for finding in judged.blocking}
-    findings = [
-        replace(finding, blocking=False, status="old")
-        if finding.blocking and finding.rule.by_date and (finding.path, finding.rule.id, finding.key) not in written
-        else finding
-        for finding in outcome.findings
-    ]
-    return replace(outcome, findings=findings)
+def judge_change(
+    sides: Comparison, today: date, names: Sequence[str] = checks.NAMES, baseline: Sequence[Known] | None = None
+) -> Outcome:
+    """Every blocking finding that is neither old nor in the baseline, by default that of the changed tree."""
+    findings = new_and_old(sides, today, names)
+    if baseline is None:
+        baseline = read_baseline(sides.after.tree) if findings or (sides.touches_store and sides.after.stores) else ()
+    return Outcome(sides.after, apply_baseline(findings, baseline), is_change=True, touches_store=sides.touches_store)
 
 
 def judge_staged(workspace: Workspace, today: date, names: Sequence[str] = checks.NAMES) -> Outcome:
-    after = snapshots.of_staged(workspace)
-    repo = workspace.git("--staged")
-    parents = [_parent(repo, commit, after) for commit in repo.parents_of_next_commit()]
-    return judge_change(after, parents, today, names)
-
-
-def judge_commit(after: Snapshot, parents: Sequence[str], today: date, names: Sequence[str] = checks.NAMES) -> Outcome:
-    """A snapshot of a commit against the commits that it starts from."""
-    repo = after.workspace.git("judging a commit")
-    return judge_change(after, [_parent(repo, commit, after) for commit in parents], today, names)
+    parents = workspace.git("--staged").parents_of_next_commit()
+    return judge_change(compare_with_commits(snapshots.of_staged(workspace), parents), today, names)
 
 
 def judge_range(
@@ -121,17 +94,12 @@ def judge_commits(
 ) -> Outcome:
     """The commits that lead to `after` and that no `known` one reaches: their result against `bases`, and each
     for credentials."""
-    repo = after.workspace.git("judging commits")
     revisions = [str(after.commit), *(f"^{commit}" for commit in known)]
     past = secrets_in_commits(after, revisions, bases) if "credentials" in names else []
-    parents = [_parent(repo, commit, after) for commit in bases]
-    outcome = judge_change(after, parents, today, names, baseline)
-    return replace(
-        outcome,
-        findings=[*past, *outcome.findings],
-        touches_store=outcome.touches_store or bool(past),
-        review=review(outcome, parents, today, names),
-    )
+    sides = compare_with_commits(after, bases)
+    outcome = judge_change(sides, today, names, baseline)
+    review = summarise(sides, outcome.findings, gone(sides, today, names))
+    return Outcome(sides.after, [*past, *outcome.findings], True, sides.touches_store or bool(past), review)
 
 
 def judge_history(workspace: Workspace, today: date) -> Outcome:
@@ -155,9 +123,31 @@ def judge_edits(
     renames: Mapping[str, str] | None = None,
 ) -> Outcome:
     """What writing (or, for None, removing) these files would introduce. Nothing touches the disk."""
-    after = before.edited(edits)
     touched = frozenset(path for path, data in edits.items() if data is not None)
-    return judge_change(after, [Parent(before.tree, touched, lambda: renames or {})], today, names)
+    sides = compare(before.edited(edits), [before.at(before.tree)], touched, lambda: renames or {})
+    return judge_change(sides, today, names)
+
+
+def selected(snapshot: Snapshot, paths: Sequence[str]) -> frozenset[str]:
+    files = {path for path in paths if path in snapshot.tree.paths}
+    folders = [path for path in paths if path not in files]
+    return frozenset(files | {path for folder in folders for path in snapshot.tree.paths if is_within(path, folder)})
+
+
+def _spared_the_calendar(findings: list[Finding], workspace: Workspace, today: date) -> list[Finding]:
+    """In a pull-request job, a date that has passed blocks only text that the pull request wrote."""
+    bases = [base.removeprefix("refs/heads/") for name in _PULL_REQUEST_BASES if (base := os.environ.get(name))]
+    in_pull_request = bases or os.environ.get("GITHUB_EVENT_NAME", "").startswith(("pull_request", "merge_group"))
+    dated = {finding for finding in findings if finding.blocking and finding.rule.by_date}
+    if not (repo := workspace.repo) or not in_pull_request or not dated:
+        return findings
+    commits = (repo.resolve(ref) for base in bases for ref in (f"origin/{base}", base))
+    if (target := next(filter(None, commits), None)) and (base := repo.merge_base(target, "HEAD")):
+        sides = compare_with_commits(snapshots.of_commit(workspace, _commit(repo, "HEAD")), [base])
+        blocking = judge_change(sides, today, sorted({f.rule.check for f in dated})).blocking
+        written = {(f.path, f.rule, f.key) for f in blocking}
+        dated = {f for f in dated if (f.path, f.rule, f.key) not in written}
+    return [as_old(finding) if finding in dated else finding for finding in findings]
 
 
 def _commit(repo: Repo, ref: str) -> str:
@@ -170,16 +160,3 @@ def _commit(repo: Repo, ref: str) -> str:
 
 def _fetch_advice(repo: Repo) -> str:
     return f". {FETCH_ADVICE}" if repo.shallow else ""
-
-
-def _parent(repo: Repo, commit: str, after: Snapshot) -> Parent:
-    old = repo.committed_files(commit)
-    new = after.tree.paths
-    assert isinstance(new, dict)
-    touched = frozenset(path for path, facts in new.items() if old.get(path) != facts)
-    return Parent(
-        GitTree(repo, old),
-        touched,
-        lambda: repo.renames(commit, after.commit, staged=after.commit is None),
-        commit,
-    )

@@ -4,57 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import date
 
 from memtend.checks.rule import Finding
-from memtend.gate.change import Parent
+from memtend.gate.change import Comparison
 from memtend.gate.config import CONFIG
-from memtend.gate.findings import find
-from memtend.gate.matching import Known, recognised, without_ordinal
 from memtend.gate.outcome import Outcome, Review, SelfApproval
 from memtend.gate.self_approval import edits_to_the_gate, new_suppressions
-from memtend.gate.snapshot import Snapshot
 
 
-def review(outcome: Outcome, parents: Sequence[Parent], today: date, names: Sequence[str]) -> Review:
-    after = outcome.snapshot
-    edits = edits_to_the_gate(after.tree, [parent.tree for parent in parents])
-    if not outcome.touches_store:
-        return Review(self_approvals=edits)
-    sites = [store.site for store in after.stores]
-    befores = [after.at(parent.tree, parent.commit, sites) for parent in parents]
-    touched = frozenset.intersection(frozenset(after.tree.paths), *(parent.touched for parent in parents))
-    removed = frozenset(path for parent in parents for path in parent.tree.paths if path not in after.tree.paths)
-    renamed = {old: new for parent in parents for old, new in parent.renames().items()} if removed else {}
-    suppressions = new_suppressions(after, befores, touched | removed, renamed)
-    # Against one side of a merge, all that the other side had fixed would count as well.
-    gone = _gone(after, befores[0], touched | removed, renamed, today, names) if len(befores) == 1 else []
+def summarise(sides: Comparison, findings: Sequence[Finding], gone: Sequence[Finding]) -> Review:
+    edits = edits_to_the_gate(sides.after.tree, [before.tree for before in sides.befores])
+    suppressions = new_suppressions(sides) if sides.touches_store else []
     # A block that was edited and still has its fault gets a new fingerprint, but nothing was fixed.
-    again = {(new.path, new.rule, new.message) for new in outcome.findings if new.status == "new"}
+    again = {(new.path, new.rule, new.message) for new in findings if new.status == "new"}
     fixed = [
         old
         for old in gone
-        if (renamed.get(old.path, old.path), old.rule, old.message) not in again
-        and not any(_explains(suppression, old, renamed) for suppression in suppressions)
+        if (sides.renamed.get(old.path, old.path), old.rule, old.message) not in again
+        and not any(_explains(suppression, old, sides.renamed) for suppression in suppressions)
     ]
     return Review(fixed, [*edits, *suppressions])
-
-
-def _gone(
-    after: Snapshot,
-    before: Snapshot,
-    focus: frozenset[str],
-    renamed: Mapping[str, str],
-    today: date,
-    names: Sequence[str],
-) -> list[Finding]:
-    """Both sides are judged on one day and under one config, so neither can make a finding go."""
-    if not (old := find(before, today, names, focus)):
-        return []
-    left = find(after, today, sorted({finding.rule.check for finding in old}), focus | {f.path for f in old})
-    moved = [replace(finding, path=renamed.get(finding.path, finding.path)) for finding in old]
-    stayed = recognised(moved, [Known(f.path, f.rule.id, without_ordinal(f.fingerprint)) for f in left])
-    return [replace(finding, blocking=False, status="old") for n, finding in enumerate(old) if n not in stayed]
 
 
 def _explains(suppression: SelfApproval, gone: Finding, renamed: Mapping[str, str]) -> bool:

@@ -1,57 +1,85 @@
-"""Lets a forked process take over a part of the work on a large store."""
+"""Spreads the checks of a large store over two cores. It changes how long a run takes, never what it finds."""
 
 from __future__ import annotations
 
 import contextlib
-import multiprocessing
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
-from multiprocessing.connection import Connection
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
-T = TypeVar("T")
+from memtend import checks
+from memtend.checks.context import Context
+from memtend.checks.rule import Finding
+from memtend.gate.snapshot import Snapshot
+from memtend.progress import WATCHER, tracked
+from memtend.store.tree import DiskTree
+
+LARGE = 300
+"""With this many notes, a second process earns what it costs to start."""
+_NEED_NO_PARSING = ("duplicate-topic", "weak-description")
+_NOTE_BY_NOTE = ("dated-facts",)
+_Work = Callable[[], list[Finding]]
+
+
+def on_two_cores(
+    run: Callable[[Snapshot, Context, Sequence[str]], list[Finding]],
+    snapshot: Snapshot,
+    context: Context,
+    names: Sequence[str],
+) -> list[Finding]:
+    """What `run(snapshot, context, names)` returns, in any order."""
+    is_whole = context.focus is None and isinstance(snapshot.tree, DiskTree)
+    notes = [note for store in snapshot.stores for note in store.notes] if is_whole else []
+    if len(notes) < LARGE:
+        return run(snapshot, context, names)
+    aside, shared = ([name for name in names if name in kind] for kind in (_NEED_NO_PARSING, _NOTE_BY_NOTE))
+    ours = frozenset(note.path for note in notes[::3])  # A third, as this process has the other checks to run.
+    theirs = frozenset(note.path for note in notes) - ours
+    for note in tracked(notes, "Reading", "files"):  # Before a fork, so that it is done once.
+        _ = note.header
+    with _forked(lambda: run(snapshot, context, aside)) as found_aside:
+        for note in tracked(notes, "Parsing", "files"):
+            _ = note.body
+        with _forked(lambda: run(snapshot, replace(context, focus=theirs), shared)) as found_in_theirs:
+            found = run(snapshot, context, [name for name in names if name not in (*aside, *shared)])
+            return found + run(snapshot, replace(context, focus=ours), shared) + found_in_theirs() + found_aside()
 
 
 @contextlib.contextmanager
-def started(work: Callable[[], T]) -> Iterator[Callable[[], T]]:
-    """Yields a function that returns what `work` does. If the child fails, `work` runs here, and fails clearly."""
-    # Forking is unsafe beside other threads and on macOS, and Windows cannot.
-    if sys.platform != "linux" or _threads() != 1 or len(os.sched_getaffinity(0)) < 2:
+def _forked(work: _Work) -> Iterator[_Work]:
+    """Yields a function that waits for the result. If the child fails, `work` runs here, and fails clearly."""
+    # Forking is unsafe on macOS, and beside other threads, of which `threading` does not know a library's own.
+    if sys.platform != "linux" or len([*Path("/proc/self/task").glob("*")]) != 1 or len(os.sched_getaffinity(0)) < 2:
         yield work
         return
-    context = multiprocessing.get_context("fork")
-    receiver, sender = context.Pipe(duplex=False)
-    child = context.Process(target=_run_and_send, args=(work, receiver, sender), daemon=True)
-    with contextlib.suppress(OSError):
+    import multiprocessing
+
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+
+    def send() -> None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent reports Ctrl-C.
+        WATCHER.set(None)
+        receiver.close()  # Or sending would block for ever once the parent is gone.
+        with contextlib.suppress(Exception):
+            sender.send(work())
+
+    def receive() -> list[Finding]:
+        rules = checks.all_rules()  # Rules are compared by identity, and those of another process are copies.
+        try:
+            return [replace(finding, rule=rules[finding.rule.id]) for finding in receiver.recv()]
+        except (EOFError, OSError):
+            return work()
+
+    child = multiprocessing.get_context("fork").Process(target=send, daemon=True)
+    with sender, contextlib.suppress(OSError):
         child.start()
-    sender.close()
     try:
-        yield lambda: _received(receiver, work)
+        yield receive
     finally:
         receiver.close()
         if child.pid:
             child.kill()
             child.join()
-
-
-def _threads() -> int:
-    """As the kernel counts them: `threading` does not know those that a library starts by itself."""
-    return len(list(Path("/proc/self/task").glob("*")))
-
-
-def _run_and_send(work: Callable[[], object], receiver: Connection, sender: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent reports Ctrl-C.
-    receiver.close()  # Or sending would block for ever once the parent is gone.
-    with contextlib.suppress(Exception):
-        sender.send(work())
-
-
-def _received(receiver: Connection, work: Callable[[], T]) -> T:
-    try:
-        result: T = receiver.recv()
-    except (EOFError, OSError):
-        return work()
-    return result

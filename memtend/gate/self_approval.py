@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from memtend.checks.credentials.allowlist import lines_with_a_pragma
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE, read_baseline
+from memtend.gate.change import Comparison
 from memtend.gate.config import CONFIG, SECRETS_BASELINE, config_in, read_file
 from memtend.gate.outcome import SelfApproval
-from memtend.gate.snapshot import Snapshot
 from memtend.gate.suppression import suppressions
 from memtend.store import fields
 from memtend.store.document import Document
@@ -61,16 +61,15 @@ def _changed_keys(old: Any, new: Any, depth: int = 2) -> Iterator[str]:
             yield from [f"{key}.{name}" for name in inner] or [key]
 
 
-def new_suppressions(
-    after: Snapshot, befores: Sequence[Snapshot], changed: frozenset[str], renamed: Mapping[str, str]
-) -> list[SelfApproval]:
+def new_suppressions(sides: Comparison) -> list[SelfApproval]:
     """One that moved with its text is not new. One whose text was rewritten is: it now covers something else."""
     old: Counter[Hashable] = Counter()
-    for before in befores:
+    changed = sorted(sides.touched | sides.removed)
+    for before in sides.befores:
         documents = filter(None, map(before.document, changed))
-        old |= Counter(key for d in documents for key, _ in _suppressions_in(d, renamed.get(d.path, d.path)))
+        old |= Counter(key for d in documents for key, _ in _suppressions_in(d, sides.renamed.get(d.path, d.path)))
     found = []
-    for document in filter(None, map(after.document, sorted(changed))):
+    for document in filter(None, map(sides.after.document, changed)):
         for key, approval in _suppressions_in(document, document.path):
             old[key] -= 1
             if old[key] < 0:

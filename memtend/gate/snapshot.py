@@ -81,6 +81,9 @@ class Snapshot:
             raise NoStoreError(self.workspace.root)
         return self.stores
 
+    def holds_any(self, paths: frozenset[str]) -> bool:
+        return any(not paths.isdisjoint([*store.documents, *store.local_only]) for store in self.stores)
+
     def store_of(self, path: str) -> Store | None:
         return next((store for store in self.stores if path in store.documents), None)
 

@@ -7,10 +7,10 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from memtend import checks
 from memtend.checks.index_rot import ORPHAN
 from memtend.checks.rule import Finding
-from memtend.gate.change import Parent, judge_change
+from memtend.gate.change import compare
+from memtend.gate.modes import judge_change
 from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.gate.workspace import workspaces_of
 from memtend.store.roles import INDEX_NAMES
@@ -25,8 +25,8 @@ def introduced_by(file: Path, given: Mapping[str, Any], response: Mapping[str, A
     if not (document := after.document(path)):
         return []
     old = _before(after, path, document.source.text, given, response)
-    parent = Parent(EditedTree(after.tree, {path: old}), frozenset([path]))
-    blocking = judge_change(after, [parent], today, checks.NAMES).blocking
+    before = after.at(EditedTree(after.tree, {path: old}))
+    blocking = judge_change(compare(after, [before], frozenset([path])), today).blocking
     # An agent writes a topic and then its index line, so between the two it is an orphan by necessity.
     return [finding for finding in blocking if not (finding.rule is ORPHAN and finding.path == path)]
 

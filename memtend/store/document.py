@@ -34,7 +34,6 @@ Screen = Callable[[str], Sequence[Secret]]
 
 
 _Loaded = tuple[Source, str | None, Sequence[Secret]]
-Reading = tuple[_Loaded, Header]
 
 
 class Outline(NamedTuple):
@@ -99,13 +98,6 @@ class Document:
                 return Source("" if is_binary(data) else data.decode("latin-1"), "latin-1"), None
             is_media = isinstance(error, TooLargeError) and self.path.lower().endswith(_MEDIA)
             return Source(""), None if is_media else str(error)
-
-    def reading(self) -> Reading:
-        """For the same document in another process to `adopt`."""
-        return self._loaded, self.header
-
-    def adopt(self, reading: Reading) -> None:
-        self._loaded, self.header = reading
 
     def unscreened(self) -> str:
         """The text without the cost of finding its credentials. It may be counted, and never shown or kept."""

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from memtend.gate import findings
+from memtend.gate import second_core
 from tests.support import FONTS, UPLOADS, leaky_line
 
 
@@ -16,19 +16,19 @@ def rotten(store):
 
 # Both tests start a process of their own: a test runner's threads would keep the gate from forking.
 def test_two_cores_find_what_one_does(rotten, monkeypatch):
-    rotten.write({f"memory/archive/{number}.md": "Text.\n" for number in range(findings.LARGE)})
+    rotten.write({f"memory/archive/{number}.md": "Text.\n" for number in range(second_core.LARGE)})
     rotten.write({f"memory/plan-{number}.md": f"- The latest release is v{number}.0.\n" for number in range(6)})
     rotten.write({f"memory/leak-{number}.md": leaky_line() for number in range(2)})
     forked = rotten.run("memtend", "check", "--format", "json").json["findings"]
     assert {"credential", "missing-path", "orphan", "contradictory"} <= {finding["rule"] for finding in forked}
     assert [sum(finding["rule"] == rule for finding in forked) for rule in ("pinned", "credential")] == [6, 3]
-    monkeypatch.setattr(findings, "LARGE", sys.maxsize)
+    monkeypatch.setattr(second_core, "LARGE", sys.maxsize)
     assert rotten.findings() == forked
 
 
-def test_what_the_other_process_could_not_know_is_said(store):
+def test_a_large_store_says_what_could_not_be_known(store):
     store.append("memory/uploads.md", '- One retry. [check: src/upload.py has "TRIES = 1"]\n')
-    store.commit({"src/upload.py": "", **{f"memory/archive/{n}.md": "Text.\n" for n in range(findings.LARGE)}})
+    store.commit({"src/upload.py": "", **{f"memory/archive/{n}.md": "Text.\n" for n in range(second_core.LARGE)}})
     store.git("sparse-checkout", "set", "memory")
     assert "src/upload.py is outside the sparse checkout" in store.run("memtend", "check").out
 
@@ -36,9 +36,10 @@ def test_what_the_other_process_could_not_know_is_said(store):
 DYING = """
 import os
 from memtend.gate import second_core
-parent = os.getpid()
-with second_core.started(lambda: ["done here"] if os.getpid() == parent else os._exit(9)) as collect:
-    print(collect())
+from memtend.checks.hygiene import UNREADABLE
+parent, finding = os.getpid(), UNREADABLE.finding("a.md", 1, "done here", "")
+with second_core._forked(lambda: [finding] if os.getpid() == parent else os._exit(9)) as collect:
+    print([found.message for found in collect()])
 """
 
 
