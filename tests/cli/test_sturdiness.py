@@ -59,16 +59,17 @@ def test_a_read_only_checkout_is_checked_but_not_written(orphaned):
     assert orphaned.contents() == before
 
 
-def test_a_write_that_runs_out_of_room_leaves_the_file_as_it_was(orphaned):
+def test_a_write_that_runs_out_of_room_leaves_the_file_as_it_was(orphaned, monkeypatch):
     import resource
 
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # Or the limit would cut compiled modules short.
     before = orphaned.contents()
     cap = (len(INDEX), len(INDEX))
     code, err = finish(start(orphaned, "refresh", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, cap)))
     assert code == 2
     backup = ".memtend/runs/1/files/memory/MEMORY.md.bak"
     assert err == f"memtend: {backup}: it could not be written, and is as it was: File too large\n"
-    assert orphaned.contents() == before
+    assert orphaned.contents() == before | {".memtend/.gitignore": b"*\n"}
 
 
 def test_output_to_a_full_disk(orphaned):
