@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from memtend.checks.context import Context
-from memtend.checks.dated_facts.evidence import Evidence
-from memtend.checks.dated_facts.judgement import judge, sieves
-from memtend.checks.dated_facts.passages import Passage, passages
+from memtend.checks.dated_facts.cue import Cue
+from memtend.checks.dated_facts.judgement import judge
+from memtend.checks.dated_facts.passages import Passage, passages_of
+from memtend.checks.dated_facts.prefilter import worth_reading
 from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.store.check_results import vouches_for
 from memtend.store.check_tails import without_checks
@@ -65,21 +66,20 @@ _SHORT_QUOTE = 40
 
 
 def check(store: Store, context: Context) -> Iterator[Finding]:
-    cues = sieves()
     for note in context.judged([*store.indexes, *store.topics]):
-        for passage in passages(store, note, cues):
+        for passage in worth_reading(passages_of(store, note)):
             expires = note.expiry is not None and _heeds_topic_expiry(store)
             expires = expires or vouches_for(passage.block, note, store, context.code_of(store))
             said = passage._replace(text=without_checks(passage.text, keep_keys=True))
             if verdict := judge(said, context.today, topic_expires=expires):
-                rule, evidence = _BY_ID[verdict.rule], verdict.evidence
+                rule, cue = _BY_ID[verdict.rule], verdict.cue
                 yield rule.finding(
                     note.path,
-                    passage.line_at(evidence.sentence.start + evidence.span[0]),
-                    _message(evidence),
+                    passage.line_at(cue.sentence.start + cue.span[0]),
+                    _message(cue),
                     _hint(rule, store, passage),
-                    key=evidence.key,
-                    blocking=rule.blocks and evidence.is_sure,
+                    key=cue.key,
+                    blocking=rule.blocks and cue.is_sure,
                 )
 
 
@@ -88,11 +88,11 @@ def _heeds_topic_expiry(store: Store) -> bool:
     return "missing-freshness" not in store.layout.extra_rules
 
 
-def _message(evidence: Evidence) -> str:
+def _message(cue: Cue) -> str:
     """Quotes the triggering words, and then enough of their sentence to recognise it."""
-    text, (start, end) = evidence.sentence.text, evidence.span
-    message = f"“{excerpt(evidence.words, 60)}” {evidence.reason}"
-    if len(evidence.words) > _SHORT_QUOTE or len(text.strip()) - (end - start) < 10:
+    text, (start, end) = cue.sentence.text, cue.span
+    message = f"“{excerpt(cue.words, 60)}” {cue.reason}"
+    if len(cue.words) > _SHORT_QUOTE or len(text.strip()) - (end - start) < 10:
         return message
     lead = text.find(" ", start - _SHORT_QUOTE, start) + 1 if start > _SHORT_QUOTE else 0
     return f"{message}: “{'…' if lead else ''}{excerpt(text[lead:], 100)}”"

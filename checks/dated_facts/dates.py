@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from memtend.checks.dated_facts.languages.english import MONTHS
-from memtend.checks.dated_facts.sentences import pattern
-from memtend.checks.dated_facts.sieve import has_digit
+from memtend.checks.dated_facts.tokenizer import pattern
 
+_MONTH_NAMES = "january february march april may june july august september october november december".split()
+_MONTHS = {form: number for number, name in enumerate(_MONTH_NAMES, 1) for form in (name, name[:3])} | {"sept": 9}
 # Each opens with a fixed character, which makes the search quick.
 _YEARS = (("20", r"20\d\d"), ("/", r"/\d\d?/\d\d\b"), ("'", r"'\d\d\b"), ("’", r"’\d\d\b"))
-_MONTH = rf"(?P<name>{'|'.join(MONTHS)})\.?"
+_MONTH = rf"(?P<name>{'|'.join(_MONTHS)})\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>20\d\d)"
 # The more exact shapes come first, and keep their text from the vaguer ones.
@@ -44,15 +44,14 @@ class Mention(NamedTuple):
     """The latest day that the words can mean."""
 
 
-def may_have_date(text: str) -> bool:
-    """False for most text, at little cost."""
-    return has_digit(text) and any(opening in text and pattern(year).search(text) for opening, year in _YEARS)
+def has_year(text: str) -> bool:
+    return any(opening in text and pattern(year).search(text) for opening, year in _YEARS)
 
 
 def dates_in(text: str) -> list[Mention]:
     found: list[Mention] = []
     for shape in _SHAPES:
-        if not may_have_date(text):
+        if not has_year(text):
             break
         for match in pattern(_ALONE.format(shape), re.IGNORECASE).finditer(text):
             if days := list(_readings(match.groupdict())):
@@ -65,7 +64,7 @@ def _readings(parts: dict[str, str | None]) -> Iterator[date]:
     numbers = {name: int(value) for name, value in parts.items() if value and value.isdigit()}
     year = 2000 + numbers["year"] % 100
     if name := parts.get("name"):
-        numbers["month"] = MONTHS.get(name.lower(), 0)
+        numbers["month"] = _MONTHS.get(name.lower(), 0)
     if "either" in numbers:
         yield from _day(year, numbers["either"], numbers["other"])
         yield from _day(year, numbers["other"], numbers["either"])

@@ -2,31 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Literal, TypeVar
+from collections.abc import Sequence
+from typing import Literal
 
-from memtend.checks.dated_facts.languages import english
-from memtend.checks.dated_facts.phrases import MARKS, START, Phrases
+from memtend.checks.dated_facts.lexicon import WORDS
+from memtend.checks.dated_facts.phrases import MARKS, START
 
 Role = Literal["claim", "condition", "rule", "past"]
-T = TypeVar("T")
 
 _STATEMENT_BREAKS = frozenset({START, ";", "—", "|"})
 _NOUN_SIGNS = frozenset({":", "—", "is", "are", "has", "was", "of", "<ref>", "<n>", "(", "$"})
 _LATER_CONDITIONS = frozenset({"when", "whenever", "if", "during", "while", "unless"})
 
 
-def english_phrases(lists: Iterable[tuple[T, str]]) -> Phrases[T]:
-    return Phrases(lists, english.CLASSES, english.COMMON)
-
-
 def is_past(word: str) -> bool:
-    return word in english.IRREGULAR_PAST or (word.endswith("ed") and word not in english.NOT_PAST)
+    return word in WORDS["irregular-past"] or (word.endswith("ed") and word not in WORDS["not-past"])
 
 
 def is_instruction(words: Sequence[str]) -> bool:
     """It opens with a bare verb: "Run the tests", but not "Run 12 is the baseline"."""
-    return len(words) > 1 and words[0] in english.IMPERATIVES and words[1] not in _NOUN_SIGNS
+    return len(words) > 1 and words[0] in WORDS["order"] and words[1] not in _NOUN_SIGNS
 
 
 def role_at(words: Sequence[str], first: int, last: int) -> Role:
@@ -36,9 +31,9 @@ def role_at(words: Sequence[str], first: int, last: int) -> Role:
     clause = _back_to(words, first, MARKS)
     rest = [] if words[last] in MARKS else _on_to(words, last, MARKS)
     if (
-        (words[1] in english.CONDITIONS and first > 1)
-        or not english.CONDITIONS.isdisjoint(statement)
-        or not english.SAYING.isdisjoint(clause[-4:])
+        (words[1] in WORDS["conditions"] and first > 1)
+        or not WORDS["conditions"].isdisjoint(statement)
+        or not WORDS["saying"].isdisjoint(clause[-4:])
         or not _LATER_CONDITIONS.isdisjoint(rest)
         or _is_restrictive(clause)
     ):
@@ -47,17 +42,17 @@ def role_at(words: Sequence[str], first: int, last: int) -> Role:
     if (
         is_instruction([*after_label, words[first]])
         or is_instruction([*clause, words[first]])
-        or not english.OBLIGATIONS.isdisjoint([*clause, *rest[:2]])
+        or not WORDS["obligations"].isdisjoint([*clause, *rest[:2]])
     ):
         return "rule"
-    if len(clause) > 1 and clause[0] in english.CLASSES["work"] and "but" not in clause:
+    if len(clause) > 1 and clause[0] in WORDS["work"] and "but" not in clause:
         return "past"
-    return "claim" if english.PAST_AUXILIARIES.isdisjoint([*clause, *rest[:2]]) else "past"
+    return "claim" if WORDS["past-auxiliaries"].isdisjoint([*clause, *rest[:2]]) else "past"
 
 
 def _is_restrictive(clause: Sequence[str]) -> bool:
     """Picks out some of a kind ("jobs that are still open"). After a comma, "which" adds a claim instead."""
-    return not english.RELATIVES.isdisjoint(
+    return not WORDS["relatives"].isdisjoint(
         (clause[1:] if clause[:1] in (["which"], ["who"], ["that"]) else clause)[-6:]
     )
 

@@ -6,11 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.checks.dated_facts.judgement import judge, sieves
+from memtend.checks.dated_facts.judgement import judge
 from memtend.checks.dated_facts.passages import BLOCK_CHARACTERS, NOTE_CHARACTERS, Passage
-from memtend.checks.dated_facts.pinned import SIGNALS
-from memtend.checks.dated_facts.sentences import opening_of, sentences
-from memtend.checks.dated_facts.sieve import shortlist, traces
+from memtend.checks.dated_facts.tokenizer import sentences
 from tests.support import INDEX, UPLOADS, topic
 
 PATH = "memory/uploads.md"
@@ -69,7 +67,7 @@ def rules(store, body, **header):
         pytest.param("## Current phases as of March\n\n- Phase 2: warm the cache", [], id="a number that names"),
         pytest.param("## Review findings\n\n- The dialog opens twice", ["maybe-pinned"], id="a listed fault"),
         pytest.param("## Review findings\n\n- The double dialog was a race", [], id="a fault that is over"),
-        pytest.param("## Issues found and fixed\n\n- The dialog opens twice", ["change-account"], id="mended"),
+        pytest.param("## Issues found and fixed\n\n- The dialog opens twice", ["change-account"], id="fixed"),
         pytest.param("## Common issues found\n\n- No label on the input", [], id="kinds of fault"),
         pytest.param("## Gaps\n\n### Dialog\n\n- It opens twice", ["maybe-pinned"], id="a fault below gaps"),
         pytest.param("## Gaps\n\n### Implemented\n\n- It opens on a click", ["change-account"], id="no gap"),
@@ -217,15 +215,6 @@ def test_only_so_much_of_an_enormous_note_is_read(store, before, expected):
     assert rules(store, before + FACT) == expected
 
 
-SENTENCES = [signal.example for signal in SIGNALS] + ["It isn't merged yet.", "It has 0 tests.", "Uploads retry.", ""]
-
-
-@given(st.lists(st.sampled_from([*SENTENCES, "a\0b", "Added a retry.", "yet", "not"]), min_size=1, max_size=6))
-def test_looking_at_blocks_together_loses_none(texts):
-    alone = {at for at, text in enumerate(texts) if any(sieve.passes(traces(text)) for sieve in sieves())}
-    assert shortlist(texts, sieves()) == alone
-
-
 PIECES = (
     "not yet will etc. stop. on by the until 2026-03-01 Q1 2026 3/4/26 mid-May 12 "
     "( ) , : . ` \" ' ~~ [a:b] \n 尚未 İ ſep \x01 ^ $"
@@ -236,6 +225,5 @@ PIECES = (
 def test_any_text_is_read_whole_and_quoted_from_itself(pieces, separator):
     text = separator.join(pieces)
     assert "".join(sentence.text for sentence in sentences(text)) == text
-    assert all(opening_of(text).startswith(first.text.rstrip(". \n")) for first in [*sentences(text)][:1])
     if verdict := judge(Passage(text, 1, 1), date(2026, 12, 25), topic_expires=False):
-        assert verdict.evidence.words in text
+        assert verdict.cue.words in text

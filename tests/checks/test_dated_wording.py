@@ -7,7 +7,6 @@ import pytest
 from memtend.checks.dated_facts.dates import dates_in
 from memtend.checks.dated_facts.judgement import judge
 from memtend.checks.dated_facts.passages import Passage
-from memtend.checks.dated_facts.pinned import SIGNALS
 
 TODAY = date(2026, 12, 25)
 
@@ -22,13 +21,6 @@ def rule_of(text):
 
 def lines(text):
     return [line.strip() for line in text.strip().splitlines()]
-
-
-@pytest.mark.parametrize("signal", SIGNALS, ids=lambda signal: signal.name)
-def test_each_signal_finds_its_example(signal):
-    verdict = judged(signal.example)
-    assert verdict.rule == ("pinned" if signal.sure else "maybe-pinned")
-    assert verdict.evidence.signal == signal.name
 
 
 @pytest.mark.parametrize(
@@ -380,14 +372,14 @@ def test_a_plan_that_is_still_ahead_needs_no_other_expiry():
 def test_a_plan_known_only_by_its_tense_lapses_without_being_sure():
     verdict = judged("The old image disappears from the registry on 2026-03-01.")
     assert verdict.rule == "lapsed"
-    assert verdict.evidence.is_sure is False
+    assert verdict.cue.is_sure is False
 
 
 @pytest.mark.parametrize("text", ["Der Umzug ist für den 01.03.2026 geplant.", "旧集群将于2026年3月1日下线。"])
 def test_a_plan_in_another_language_lapses_without_being_sure(text):
     verdict = judged(text)
     assert verdict.rule == "lapsed"
-    assert verdict.evidence.is_sure is False
+    assert verdict.cue.is_sure is False
 
 
 @pytest.mark.parametrize(

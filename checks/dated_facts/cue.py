@@ -1,13 +1,13 @@
-"""What the readers of a passage hand back."""
+"""The words that a finding rests on."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
-from memtend.checks.dated_facts.sentences import Sentence
+from memtend.checks.dated_facts.tokenizer import Sentence
 
 
-class Evidence(NamedTuple):
+class Cue(NamedTuple):
     signal: str
     reason: str
     sentence: Sentence

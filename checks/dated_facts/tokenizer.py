@@ -22,7 +22,6 @@ _BOUNDARY = r"""
     [.!?] (?<!\be\.g\.) (?<!\bi\.e\.) (?<!\bvs\.) (?<!\betc\.) (?<!\bcf\.) (?<!\b[JFMASOND][aepuco][nbrlgptvc]\.) \s+
   | [。！？]  |  \n (?=[A-Z][\w ]{1,24}:\s)
 """
-_MARKUP = r"""[`\[~"“«「‘']"""
 _WORD = r"[\x01-\x03]+|[#~]?\w+(?:[-./'’+]\w+)*%?|[,;:()—|=✅❌]|(?<!\S)(?:--?|–)(?!\S)"
 _NUMBER = r"(?P<n>~?\d+k?)|(?P<ref>#\d+)|(?P<percent>~?[\d.]+%)|(?P<ratio>\d+/\d+)|(?P<version>v?\d+(?:\.\w+)+|v\d+)"
 _SPELLINGS = {
@@ -79,11 +78,9 @@ def sentences(text: str) -> Iterator[Sentence]:
         start = end
 
 
-def opening_of(text: str) -> str:
-    """The first sentence or more, found without reading the text: only a plain full stop cuts it short."""
-    before, stop, _ = text.partition(". ")
-    is_plain = stop and before[-4:].isalpha() and before[-4:].islower() and not pattern(_MARKUP, 0).search(before)
-    return before if is_plain else text
+def plain_words(text: str) -> list[str]:
+    """The runs of English letters, in lower case."""
+    return pattern("[a-z]+").findall(text.lower())
 
 
 def _blanked(match: re.Match[str]) -> str:

@@ -3,37 +3,36 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Set
 from functools import cache
 from typing import Literal
 
-from memtend.checks.dated_facts.languages.english import FUNCTION_WORDS
-from memtend.checks.dated_facts.languages.others import LANGUAGES
-from memtend.checks.dated_facts.sentences import Sentence, pattern
-from memtend.checks.dated_facts.sieve import Sieve
+from memtend.checks.dated_facts.lexicon import WORDS, languages
+from memtend.checks.dated_facts.tokenizer import Sentence, pattern
 
 # These are also words of other languages, so they do not show that a sentence is English.
-_ENGLISH = FUNCTION_WORDS - {"a", "an", "no", "in", "i", "do", "so", "as", "to", "on", "am", "was", "will", "by"}
-_FOREIGN = frozenset(word for language in LANGUAGES for word in language.function_words.split())
-_LATIN_CUES = [cue for language in LANGUAGES if language.function_words for cue in language.pinned.split(", ")]
+_ENGLISH = WORDS["function-words"] - {
+    "a",
+    "an",
+    "no",
+    "in",
+    "i",
+    "do",
+    "so",
+    "as",
+    "to",
+    "on",
+    "am",
+    "was",
+    "will",
+    "by",
+}
+_FOREIGN = frozenset(word for language in languages() for word in language.function_words.split(", ") if word)
 _NOT_LEAD_BYTES = bytes(byte for byte in range(256) if byte not in (0xD0, 0xD1, *range(0xE3, 0xEE)))
 
 
 def has_other_script(text: str) -> bool:
     # In UTF-8, the lead bytes of Cyrillic, of Chinese and Japanese, and of Korean.
     return not text.isascii() and bool(text.encode(errors="replace").translate(None, _NOT_LEAD_BYTES))
-
-
-@cache
-def sieve() -> Sieve:
-    needs = (sorted(cue.split(), key=len, reverse=True) for cue in _LATIN_CUES)
-    return Sieve(
-        ((longest, others) for longest, *others in needs), lambda word: frozenset({word}), " ".join(_LATIN_CUES)
-    )
-
-
-def may_have_cue(text: str, traces: Set[bytes]) -> bool:
-    return sieve().passes(traces) or has_other_script(text)
 
 
 def pinned_cue(sentence: Sentence) -> tuple[int, int] | None:
@@ -53,7 +52,7 @@ def is_english(sentence: Sentence) -> bool:
 def cue_in(text: str, kind: Literal["pinned", "plans"]) -> tuple[int, int] | None:
     """The offsets of the first cue that no word of its language sets aside."""
     plain = " ".join(text.lower().split())
-    for language in LANGUAGES:
+    for language in languages():
         if not any(map(plain.__contains__, getattr(language, kind).split(", "))):
             continue
         is_spaced = bool(language.function_words)

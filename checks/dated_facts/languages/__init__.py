@@ -1,1 +1,0 @@
-"""The words that the check looks for. Data only."""
