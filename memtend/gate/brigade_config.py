@@ -10,11 +10,11 @@ from typing import Any
 
 from memtend.errors import MemtendError
 from memtend.gate.config import BadValueError, read_file, read_toml, validate
-from memtend.gate.workspace import Workspace
+from memtend.gate.workspace import Workspace, files_on_disk
 from memtend.store.layouts import BRIGADE, CONFIDENCE_LEVELS, Layout
 from memtend.store.model import Site
 from memtend.store.paths import join, matching
-from memtend.store.tree import DiskTree, Tree
+from memtend.store.tree import Tree
 
 CONFIG = ".brigade/memory-care.toml"
 RULE_BY_ISSUE_TYPE = {
@@ -68,7 +68,7 @@ def configured(workspace: Workspace, tree: Tree, sites: Iterable[Site]) -> Itera
 
 def _read(workspace: Workspace, tree: Tree, name: str) -> Layout | None:
     if name not in tree.paths:  # Brigade has git ignore its config.
-        tree = DiskTree(workspace.root, {name: False} if (workspace.root / name).is_file() else {})
+        tree = files_on_disk(workspace.root, name)
     if (data := read_file(tree, name)) is None:
         return None
     # Brigade passes over keys that it does not know, and so may a newer Brigade add some.

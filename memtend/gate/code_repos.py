@@ -26,7 +26,7 @@ class CodeRepos:
     """Stores that are about one repo share its `Code`, and so do both sides of a change."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._place = workspace
+        self._workspace = workspace
         self._by_store: dict[str, Code | None] = {}
         self._by_root: dict[Path, Code] = {}
         self._given = self._named(workspace.code, "--code") if workspace.code else None
@@ -38,7 +38,7 @@ class CodeRepos:
         return self._by_store[store.root]
 
     def _find(self, root: str) -> Code | None:
-        workspace = self._place
+        workspace = self._workspace
         if repo := self._given or self._configured(root):
             return self._opened(repo)
         if self._is_auto_memory(workspace.root / root):
@@ -48,16 +48,15 @@ class CodeRepos:
         return self._opened(repo) if repo else None
 
     def _opened(self, repo: Repo) -> Code | None:
-        if self._place.repo and repo.root == self._place.repo.root:
+        if self._workspace.repo and repo.root == self._workspace.repo.root:
             return None
         if repo.root not in self._by_root:
-            repo.keep_apart()
             self._by_root[repo.root] = Code(repo, Workspace(repo.root, repo).work_tree(), is_apart=True)
         return self._by_root[repo.root]
 
     @cached_property
     def _settings(self) -> dict[str, str]:
-        return self._place.repo.own_config(_KEYS) if self._place.repo else {}
+        return self._workspace.repo.own_config(_KEYS) if self._workspace.repo else {}
 
     def _configured(self, root: str) -> Repo | None:
         """`memtend.FOLDER.code` for the nearest folder that holds the store, or else `memtend.code`."""
@@ -65,7 +64,7 @@ class CodeRepos:
         folder = max((folder for folder in keys if is_within(root, folder)), key=len, default=None)
         if folder is None or not (value := self._settings[keys[folder]]):
             return None
-        return self._named(self._place.root / os.path.expanduser(value), f"git config {keys[folder]}")
+        return self._named(self._workspace.root / os.path.expanduser(value), f"git config {keys[folder]}")
 
     @staticmethod
     def _named(folder: Path, source: str) -> Repo:
@@ -84,7 +83,7 @@ class CodeRepos:
         from memtend.gate.claude_memory import home
 
         # In any other repo, the name of the folder is tracked.
-        return not self._place.repo or projects == (home() / "projects").resolve()
+        return not self._workspace.repo or projects == (home() / "projects").resolve()
 
 
 def _worked_in(memory: Path) -> Repo | None:

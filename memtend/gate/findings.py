@@ -62,8 +62,8 @@ def apply_settings(snapshot: Snapshot, store: Store, findings: Iterable[Finding]
         if not (is_on_by_default if chosen.enabled is None else chosen.enabled):
             continue
         document = store.documents.get(finding.path)
-        places = [replace(finding, line=line) for line in finding.lines] or [finding]
-        lines = [one.line for one in places if not (document and any(s.silences(one) for s in silencers(document)))]
+        each_line = [replace(finding, line=line) for line in finding.lines] or [finding]
+        lines = [one.line for one in each_line if not (document and any(s.silences(one) for s in silencers(document)))]
         if not lines:
             continue
         yield replace(
@@ -84,7 +84,7 @@ def _is_on_by_default(store: Store, finding: Finding) -> bool:
 
 
 def _numbered(findings: Iterable[Finding]) -> list[Finding]:
-    """The same words in two places share a fingerprint, so the later ones get `-2`, `-3`."""
+    """The same words in two each_line share a fingerprint, so the later ones get `-2`, `-3`."""
     seen: Counter[str] = Counter()
     numbered = []
     for finding in findings:

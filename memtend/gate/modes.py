@@ -77,7 +77,7 @@ def judge_range(
     if not any(approval.kind in EDITS_TO_THE_GATE for approval in outcome.self_approvals):
         return outcome
     try:
-        tree = after.at_commit(base).tree
+        tree = workspace.commit_tree(base)
         unedited = snapshots.of_commit(workspace, head, read_settings(tree))
         return with_excused(outcome, judge_commits(unedited, [base], [start], today, names, read_baseline(tree)))
     except MemtendError:  # The range fixes a config or baseline that could not be read.

@@ -58,9 +58,9 @@ def secrets_in_commits(
             continue
         if not document.secrets:
             found.append(_unscreened(document, commit))
-        own = _lines_held_by_its_own_baseline(snapshot, document) if is_accepted else None
-        held = [finding for finding in findings_in(document, head.settings) if own is None or finding.line in own]
-        for finding in apply_settings(snapshot, store, held):
+        own = _lines_not_in_its_own_baseline(snapshot, document) if is_accepted else None
+        leaks = [finding for finding in findings_in(document, head.settings) if own is None or finding.line in own]
+        for finding in apply_settings(snapshot, store, leaks):
             if new := {(document.path, value) for value in _values(document, finding.line)} & unreported:
                 reported |= new
                 unreported -= new
@@ -68,7 +68,7 @@ def secrets_in_commits(
     return found
 
 
-def _lines_held_by_its_own_baseline(snapshot: Snapshot, document: Document) -> set[int] | None:
+def _lines_not_in_its_own_baseline(snapshot: Snapshot, document: Document) -> set[int] | None:
     """None if that commit's baseline is broken, which nobody can fix any more."""
     try:
         settings = replace(snapshot.settings, secrets_baseline=read_file(snapshot.tree, SECRETS_BASELINE) or b"")

@@ -15,11 +15,10 @@ from memtend.gate.matching import Known
 from memtend.gate.modes import judge_commits
 from memtend.gate.outcome import Outcome
 from memtend.gate.snapshot import of_commit
-from memtend.gate.workspace import Workspace
+from memtend.gate.workspace import Workspace, files_on_disk
 from memtend.git import graph
 from memtend.git.repo import Repo
 from memtend.store.settings import Settings
-from memtend.store.tree import DiskTree, GitTree, Tree
 
 _UPDATE = re.compile(r"([0-9a-f]{40,64}) ([0-9a-f]{40,64}) ([^ ]+)")
 
@@ -73,7 +72,7 @@ def judge_push(workspace: Workspace, updates: Sequence[Update], today: date) -> 
             continue
         if old and repo.merge_base(old, new) != old:
             bases.append(old)  # A forced push does not introduce what the ref already had.
-        terms = _terms(repo, accepted or old)
+        terms = _terms(workspace, accepted or old)
         after = of_commit(workspace, new, terms.settings)
         yield JudgedRef(update.ref, judge_commits(after, bases, reached, today, baseline=terms.baseline), terms)
         known.append(new)
@@ -85,18 +84,16 @@ def _commit(repo: Repo, name: str) -> str | None:
     return repo.resolve(name)
 
 
-def _terms(repo: Repo, accepted: str | None) -> Terms:
+def _terms(workspace: Workspace, accepted: str | None) -> Terms:
     """Files in the repository's own folder, which no push can change; else those of an accepted commit."""
-    names = [name for name in (CONFIG, BASELINE, SECRETS_BASELINE) if (repo.common_dir / name).is_file()]
-    pinned = DiskTree(repo.common_dir, dict.fromkeys(names, False))
+    pinned = files_on_disk(workspace.git("pre-receive").common_dir, CONFIG, BASELINE, SECRETS_BASELINE)
     terms = Terms(read_settings(pinned), read_baseline(pinned))
-    if CONFIG in names or not accepted:
+    if CONFIG in pinned.paths or not accepted:
         return terms
-    committed = GitTree(repo, repo.committed_files(accepted))
-    holds_baseline: Tree = pinned if BASELINE in names else committed
+    committed = workspace.commit_tree(accepted)
     try:
         settings = read_settings(pinned, committed)
         allowlist.read_baseline(settings.secrets_baseline)  # Otherwise its faults would show only while judging.
-        return Terms(settings, read_baseline(holds_baseline))
+        return Terms(settings, read_baseline(pinned if BASELINE in pinned.paths else committed))
     except MemtendError as error:  # Refusing would also refuse the push that fixes it.
         return terms._replace(problem=str(error))

@@ -17,7 +17,7 @@ from memtend.gate.baseline import BASELINE
 from memtend.gate.brigade_config import configured
 from memtend.gate.code_repos import CodeRepos
 from memtend.gate.config import CONFIG, SECRETS_BASELINE, read_settings
-from memtend.gate.workspace import Workspace
+from memtend.gate.workspace import Workspace, files_on_disk
 from memtend.store.ages import Ages
 from memtend.store.cache import Cache
 from memtend.store.code import Code
@@ -27,7 +27,7 @@ from memtend.store.history import History
 from memtend.store.model import Site, Store
 from memtend.store.settings import Settings
 from memtend.store.sites import find_sites
-from memtend.store.tree import DiskTree, EditedTree, GitTree, Tree
+from memtend.store.tree import EditedTree, GitTree, Tree
 
 _OWN_FILES = frozenset({CONFIG, BASELINE, SECRETS_BASELINE})
 
@@ -100,37 +100,27 @@ class Snapshot:
         return self.at(EditedTree(self.tree, files), self.commit, [store.site for store in self.stores])
 
     def at_commit(self, commit: str) -> Snapshot:
-        repo = self.workspace.git("reading a commit")
-        return self.at(GitTree(repo, repo.committed_files(commit)), commit)
+        return self.at(self.workspace.commit_tree(commit), commit)
 
 
 def of_work_tree(workspace: Workspace) -> Snapshot:
-    tree = workspace.work_tree()
-    return _open(workspace, tree, read_settings(tree, _local_config(workspace)))
+    return _open(workspace, workspace.work_tree())
 
 
 def of_staged(workspace: Workspace) -> Snapshot:
     repo = workspace.git("--staged")
-    tree = GitTree(repo, repo.staged_files())
-    return _open(workspace, tree, read_settings(tree, _local_config(workspace)))
+    return _open(workspace, GitTree(repo, repo.staged_files()))
 
 
 def of_commit(workspace: Workspace, commit: str, settings: Settings | None = None) -> Snapshot:
-    repo = workspace.git("reading a commit")
-    tree = GitTree(repo, repo.committed_files(commit))
-    return _open(workspace, tree, settings or read_settings(tree, _local_config(workspace)), commit)
+    return _open(workspace, workspace.commit_tree(commit), commit, settings)
 
 
-def _local_config(workspace: Workspace) -> Tree:
-    """A config that is kept out of git still counts, where the judged tree has none."""
-    return DiskTree(workspace.root, {CONFIG: False} if (workspace.root / CONFIG).is_file() else {})
-
-
-def _open(workspace: Workspace, tree: Tree, settings: Settings, commit: str | None = None) -> Snapshot:
-    cache = _cache(workspace, settings) if isinstance(tree, GitTree) else None
-    return Snapshot(
-        workspace, tree, settings, DocumentLoader(screen_for(settings), cache), CodeRepos(workspace), commit
-    )
+def _open(workspace: Workspace, tree: Tree, commit: str | None = None, settings: Settings | None = None) -> Snapshot:
+    # A config that is kept out of git still counts, where the judged tree has none.
+    settings = settings or read_settings(tree, files_on_disk(workspace.root, CONFIG))
+    loader = DocumentLoader(screen_for(settings), _cache(workspace, settings) if isinstance(tree, GitTree) else None)
+    return Snapshot(workspace, tree, settings, loader, CodeRepos(workspace), commit)
 
 
 def _cache(workspace: Workspace, settings: Settings) -> Cache | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from memtend.errors import MemtendError
 from memtend.git.repo import Repo, find_repo
 from memtend.store.roles import INDEX_NAMES
-from memtend.store.tree import DiskTree, folder_tree
+from memtend.store.tree import DiskTree, GitTree, folder_tree
 
 _DEEPEST_TOPIC = 3
 
@@ -27,6 +27,10 @@ class Workspace:
             raise MemtendError(f"{self.root}: a bare repository has no work tree; run this in a clone")
         return DiskTree(self.root, self.repo.work_files()) if self.repo else folder_tree(self.root)
 
+    def commit_tree(self, commit: str) -> GitTree:
+        repo = self.git("reading a commit")
+        return GitTree(repo, repo.committed_files(commit))
+
     def git(self, purpose: str) -> Repo:
         if self.repo is None:
             raise MemtendError(f"{self.root}: {purpose} needs a git repository, and this folder is in none")
@@ -39,6 +43,11 @@ class Workspace:
         if not full.is_relative_to(self.root):
             raise MemtendError(f"{path}: it is outside {self.root}")
         return "" if full == self.root else full.relative_to(self.root).as_posix()
+
+
+def files_on_disk(folder: Path, *names: str) -> DiskTree:
+    """Those of the named files that are there, whatever git knows of them."""
+    return DiskTree(folder, {name: False for name in names if (folder / name).is_file()})
 
 
 def workspace_of(folder: Path | None = None, code: Path | None = None) -> Workspace:
@@ -71,12 +80,12 @@ def workspaces_of(paths: Sequence[str], code: Path | None = None) -> dict[Worksp
 def _plain(folder: Path) -> Workspace:
     """Outside git a folder of topics may lie below its index."""
     nearby = [folder, *folder.parents[:_DEEPEST_TOPIC]]
-    indexed = (above for above in nearby if any((above / name).is_file() for name in INDEX_NAMES))
+    indexed = (above for above in nearby if files_on_disk(above, *INDEX_NAMES).paths)
     return Workspace(next(indexed, folder), None)
 
 
 def _repos_in(workspace: Workspace) -> list[Workspace]:
     """The repos in a plain folder that holds several side by side."""
-    if workspace.repo or any((workspace.root / name).is_file() for name in INDEX_NAMES):
+    if workspace.repo or files_on_disk(workspace.root, *INDEX_NAMES).paths:
         return []
     return [workspace_of(marker.parent) for marker in sorted(workspace.root.glob("*/.git"))]

@@ -6,7 +6,7 @@ import contextlib
 import os
 import subprocess
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -20,8 +20,8 @@ _ASKED_AHEAD = 50
 class _Batch:
     """One `git cat-file --batch`, which ends when this is dropped."""
 
-    def __init__(self, folder: Path) -> None:
-        process = runner.start(folder, ["cat-file", "--batch"])
+    def __init__(self, folder: Path, env: Mapping[str, str]) -> None:
+        process = runner.start(folder, ["cat-file", "--batch"], env)
         assert process.stdin
         assert process.stdout
         self._questions, self._answers = process.stdin, process.stdout
@@ -47,14 +47,14 @@ def _end(process: subprocess.Popen[bytes], owner: int) -> None:
 
 
 class BlobReader:
-    def __init__(self, folder: Path, common_dir: Path) -> None:
-        self._folder, self._common_dir = folder, common_dir
+    def __init__(self, folder: Path, common_dir: Path, env: Mapping[str, str]) -> None:
+        self._folder, self._common_dir, self._env = folder, common_dir, env
         self._batches: dict[int, _Batch] = {}
         """By process, since a forked one must not read its parent's answers."""
 
     def read(self, blob: str, limit: int) -> bytes | None:
         """The blob's bytes, or None if there are more than `limit`."""
-        batch = self._batches.pop(os.getpid(), None) or _Batch(self._folder)
+        batch = self._batches.pop(os.getpid(), None) or _Batch(self._folder, self._env)
         batch.ask([blob])
         if (data := batch.answer(limit)) is None:
             raise UnreadableError("its content is missing from this clone")
@@ -71,7 +71,7 @@ class BlobReader:
             if not self.may_have(blob):
                 yield None
                 continue
-            batch = batch or _Batch(self._folder)
+            batch = batch or _Batch(self._folder, self._env)
             if asked - done < _ASKED_AHEAD // 2:
                 batch.ask(wanted[asked : done + _ASKED_AHEAD])
                 asked = done + _ASKED_AHEAD
@@ -88,5 +88,5 @@ class BlobReader:
     def _in_partial_clone(self) -> frozenset[str] | None:
         if not any((self._common_dir / "objects" / "pack").glob("*.promisor")):
             return None
-        listed = runner.run(self._folder, "cat-file", "--batch-all-objects", "--batch-check=%(objectname)")
-        return frozenset(listed.decode().split())
+        ids = runner.run(self._folder, "cat-file", "--batch-all-objects", "--batch-check=%(objectname)", env=self._env)
+        return frozenset(ids.decode().split())

@@ -7,7 +7,7 @@ from memtend.git.repo import Repo
 
 def tips(repo: Repo) -> list[str]:
     """What HEAD and every branch, remote branch and tag point to."""
-    named = repo.run("rev-parse", "--branches", "--remotes", "--tags").decode().split()
+    named = repo.gitpython.rev_parse(branches=True, remotes=True, tags=True).split()
     return sorted({*named, *filter(None, [repo.resolve("HEAD")])})
 
 
@@ -18,8 +18,8 @@ def builds_on(repo: Repo, commit: str, known: list[str]) -> list[str] | None:
     if not listed:
         return None
     boundary = [name[1:] for name in listed if name.startswith("-")]
-    return repo.run("merge-base", "--independent", *boundary).decode().split() if boundary[1:] else boundary
+    return repo.gitpython.merge_base(*boundary, independent=True).split() if boundary[1:] else boundary
 
 
 def has_object(repo: Repo, name: str) -> bool:
-    return not repo.run("cat-file", "--batch-check", stdin=f"{name}\n".encode()).endswith(b" missing\n")
+    return bool(repo.gitpython.cat_file(name, t=True, with_exceptions=False))

@@ -5,7 +5,6 @@ from __future__ import annotations
 from pathlib import Path
 
 from memtend.git.repo import Repo
-from memtend.git.runner import split_nul
 
 
 def _rebase_files(repo: Repo, name: str) -> list[Path]:
@@ -33,5 +32,5 @@ def starting_point(repo: Repo) -> str | None:
 
 
 def paths_in_patch(repo: Repo, patch: Path) -> set[str]:
-    rows = split_nul(repo.run("apply", "--numstat", "-z", "--", str(patch), ok=(0, 1, 128)))
+    rows = repo.gitpython.apply("--numstat", "-z", "--", patch, with_exceptions=False).split("\0")[:-1]
     return {row.split("\t", 2)[-1] for row in rows}

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memtend.git import runner
 from memtend.git.blobs import BlobReader
 from memtend.git.runner import GitError, GitMissingError, split_nul
+
+if TYPE_CHECKING:
+    from memtend.git.library import Git
 
 SYMLINK = "120000"
 SUBMODULE = "160000"
@@ -25,16 +29,24 @@ class Repo:
     common_dir: Path
     shallow: bool
     bare: bool
+    env: Mapping[str, str] = field(default_factory=dict, compare=False)
 
-    def run(
-        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, ok: Sequence[int] = (0,)
-    ) -> bytes:
+    def run(self, *args: str, stdin: bytes = b"", ok: Sequence[int] = (0,), **env: str) -> bytes:
         """For the modules of `memtend.git`; other code calls their named functions."""
-        return runner.run(self.root, *args, stdin=stdin, env=env, ok=ok)
+        return runner.run(self.root, *args, stdin=stdin, env={**self.env, **env}, ok=ok)
+
+    @cached_property
+    def gitpython(self) -> Git:
+        """Like `run`, through GitPython. Nothing that judges a commit may use it."""
+        from memtend.git.library import Git
+
+        commands = Git(self.root)
+        commands.update_environment(**runner.ENVIRONMENT)
+        return commands
 
     @cached_property
     def blobs(self) -> BlobReader:
-        return BlobReader(self.root, self.common_dir)
+        return BlobReader(self.root, self.common_dir, self.env)
 
     def resolve(self, ref: str) -> str | None:
         """The commit that `ref` names, if any."""
@@ -58,11 +70,7 @@ class Repo:
 
     def staged_files(self) -> Listing:
         """What the next commit would hold. Honours the `GIT_INDEX_FILE` of `git commit -a`."""
-        listing: Listing = {}
-        for row in split_nul(self.run("ls-files", "--stage", "-z")):
-            facts, _, path = row.partition("\t")
-            mode, blob, _ = facts.split(" ")
-            listing[path] = (mode, blob)
+        listing = _listing(self.run("ls-files", "--stage", "-z"), blob_column=1)
         # `git add -N` leaves an empty placeholder that the commit will not hold.
         if any(blob.startswith(_EMPTY_BLOBS) and path.lower().endswith(".md") for path, (_, blob) in listing.items()):
             for path in split_nul(self.run("diff-files", "--name-only", "--diff-filter=A", "-z")):
@@ -70,12 +78,7 @@ class Repo:
         return listing
 
     def committed_files(self, commit: str) -> Listing:
-        listing: Listing = {}
-        for row in split_nul(self.run("ls-tree", "-r", "--full-tree", "-z", commit)):
-            facts, _, path = row.partition("\t")
-            mode, _, blob = facts.split(" ")
-            listing[path] = (mode, blob)
-        return listing
+        return _listing(self.run("ls-tree", "-r", "--full-tree", "-z", commit), blob_column=2)
 
     def work_files(self) -> dict[str, bool]:
         """Path -> whether it is tracked, for the files on disk that git does not ignore."""
@@ -105,10 +108,10 @@ class Repo:
 
     def ignored(self, paths: Iterable[str], *, even_if_tracked: bool = False) -> set[str]:
         """Those of the paths that git ignores, whether or not they exist. A folder needs its final slash."""
-        options = ["--no-index"] if even_if_tracked else []
+        options = ["-z", "--no-index"] if even_if_tracked else ["-z"]
         names = os.fsencode("".join(f"./{path}\0" for path in paths))
-        # 128: git refuses a path below a symlink or in a submodule.
-        found = self.run("check-ignore", *options, "--stdin", "-z", stdin=names, env=_NO_LITERAL_PATHS, ok=(0, 1, 128))
+        # check-ignore refuses literal pathspecs, and (with 128) a path below a symlink or in a submodule.
+        found = self.run("check-ignore", *options, "--stdin", stdin=names, ok=(0, 1, 128), GIT_LITERAL_PATHSPECS="0")
         return {path.removeprefix("./") for path in split_nul(found)}
 
     def config(self, key: str) -> str | None:
@@ -119,16 +122,16 @@ class Repo:
         rows = split_nul(self.run("config", "--local", "--no-includes", "-z", "--get-regexp", keys, ok=(0, 1)))
         return {key: value for key, _, value in (row.partition("\n") for row in rows)}
 
-    def keep_apart(self) -> None:
-        """From now on git is run here without the variables of a hook, which are about another repo."""
-        runner.other_repos.add(self.root)
-
     def set_config(self, key: str, value: str) -> None:
-        self.run("config", "--local", "--", key, value)
+        self.gitpython.config("--", key, value, local=True)
 
 
-_NO_LITERAL_PATHS = {"GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses the setting.
 _EMPTY_BLOBS = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # SHA-1 and SHA-256 repositories
+
+
+def _listing(output: bytes, blob_column: int) -> Listing:
+    rows = (row.partition("\t") for row in split_nul(output))
+    return {path: (facts[:6], facts.split(" ")[blob_column]) for facts, _, path in rows}
 
 
 def find_other_repo(folder: Path) -> Repo | None:
@@ -154,4 +157,5 @@ def find_repo(folder: Path, env: Mapping[str, str] | None = None) -> Repo | None
         common_dir=(folder / common_dir).resolve(),
         shallow=shallow == "true",
         bare=bare == "true",
+        env=env or {},
     )

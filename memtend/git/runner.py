@@ -1,4 +1,4 @@
-"""Starts git processes."""
+"""Starts git for a check. Not through GitPython, whose import alone would nearly double the time of a hook."""
 
 from __future__ import annotations
 
@@ -12,15 +12,13 @@ from memtend.errors import MemtendError
 
 # A path is never a pattern, a read takes no lock, and a partial clone never reaches for the network.
 # Messages are in English, since some are told apart by their words.
-_ENVIRONMENT = {"GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
+ENVIRONMENT = {"GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
 # What `git rev-parse --local-env-vars` lists, less the user's `-c` settings, which git too passes on to a submodule.
 _OF_ONE_REPO = """GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_COMMON_DIR GIT_CONFIG GIT_DIR GIT_GRAFT_FILE
     GIT_IMPLICIT_WORK_TREE GIT_INDEX_FILE GIT_INTERNAL_SUPER_PREFIX GIT_NO_REPLACE_OBJECTS GIT_OBJECT_DIRECTORY
     GIT_PREFIX GIT_REPLACE_REF_BASE GIT_SHALLOW_FILE GIT_WORK_TREE"""
 OUTSIDE_THE_HOOK: Mapping[str, str] = dict.fromkeys(_OF_ONE_REPO.split(), "")
 """As `env`, it drops the variables by which git points a hook at its repo."""
-other_repos: set[Path] = set()
-"""The roots of repos that those variables never describe."""
 
 
 class GitError(MemtendError):
@@ -32,11 +30,8 @@ class GitMissingError(GitError):
 
 
 def start(folder: Path, args: Sequence[str], env: Mapping[str, str] | None = None) -> subprocess.Popen[bytes]:
-    """Start git with three pipes. Not through GitPython, whose import alone would double the time of a hook."""
-    own = {**_ENVIRONMENT, **(OUTSIDE_THE_HOOK if folder in other_repos else {}), **(env or {})}
-    environment = {
-        name: value for name, value in {**os.environ, **own}.items() if value or name not in OUTSIDE_THE_HOOK
-    }
+    given = {**os.environ, **ENVIRONMENT, **(env or {})}
+    environment = {name: value for name, value in given.items() if value or name not in OUTSIDE_THE_HOOK}
     pipe = subprocess.PIPE
     try:
         return subprocess.Popen([_program(), *args], cwd=folder, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
@@ -64,9 +59,13 @@ def run(
     process = start(folder, args, env)
     out, err = process.communicate(stdin)
     if process.returncode not in ok:
-        cause = next(iter(err.decode(errors="replace").strip().splitlines()), "no message")
-        raise GitError(f"git {args[0]} failed in {folder}: {cause.removeprefix('fatal: ')}")
+        raise failure(args[0], folder, err.decode(errors="replace"))
     return bytes(out)
+
+
+def failure(command: str, folder: object, said: str) -> GitError:
+    cause = next(iter(said.strip().splitlines()), "no message")
+    return GitError(f"git {command} failed in {folder}: {cause.removeprefix('fatal: ')}")
 
 
 def split_nul(output: bytes) -> list[str]:

@@ -2,37 +2,36 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from memtend.git.repo import Repo
-from memtend.git.runner import split_nul
 
 
 def hooks_folder(repo: Repo) -> Path:
     """Where git looks for hooks now."""
-    return repo.root / os.fsdecode(repo.run("rev-parse", "--git-path", "hooks")).rstrip("\n")
+    return Path(repo.root, repo.gitpython.rev_parse("--git-path", "hooks"))
 
 
 def hooks_paths(repo: Repo) -> list[str]:
     """Every value of `core.hooksPath`. The last one counts."""
-    return split_nul(repo.run("config", "-z", "--path", "--get-all", "core.hooksPath", ok=(0, 1)))
+    found: str = repo.gitpython.config("-z", "--path", "--get-all", "core.hooksPath", with_exceptions=False)
+    return found.split("\0")[:-1]
 
 
 def local_keys_set_to(repo: Repo, value: str) -> list[str]:
-    rows = (row.partition("\n") for row in split_nul(repo.run("config", "--local", "--list", "-z")))
+    rows = (row.partition("\n") for row in repo.gitpython.config("--local", "--list", "-z").split("\0"))
     return [key for key, _, found in rows if found == value]
 
 
 def unset_config(repo: Repo, key: str) -> None:
-    repo.run("config", "--local", "--unset-all", "--", key, ok=(0, 5))
+    if repo.gitpython.config("-z", "--local", "--get-all", "--", key, with_exceptions=False):
+        repo.gitpython.config("--local", "--unset-all", "--", key)
 
 
 def merge_attributes(repo: Repo, paths: Sequence[str]) -> dict[str, str]:
     """Path -> the name of its merge driver, or `unspecified`, `set` or `unset`."""
-    names = os.fsencode("".join(f"{path}\0" for path in paths))
-    fields = split_nul(repo.run("check-attr", "--stdin", "-z", "merge", stdin=names))
+    fields = repo.gitpython.check_attr("-z", "merge", "--", *paths).split("\0")[:-1] if paths else []
     return dict(zip(fields[0::3], fields[2::3], strict=True))
 
 
