@@ -39,7 +39,7 @@ INVALID = Rule(
     summary="Frontmatter that is unclosed or unreadable, repeats a key, or has a blank name or an impossible date",
     why="A loader that cannot read the header skips the topic, or loses its description and dates.",
     action="Fix the header so that it is `key: value` lines between two `---` lines.",
-    acceptance="The frontmatter is valid YAML with no repeated key, and its dates exist.",
+    acceptance="The frontmatter is valid YAML, TOML or JSON with no repeated key, and its dates exist.",
     bad=_example("last_reviewed: 2026-02-30"),
     good=_example("last_reviewed: 2026-12-01"),
     blocks=True,
@@ -154,7 +154,9 @@ def _malformed(note: Document) -> Iterator[Finding]:
             yield FRAGILE.finding(note.path, problem.line, f"`{problem.key}` {problem.reason}", hint, key=problem.key)
         else:
             message = f"the frontmatter cannot be read: {problem.reason}"
-            yield INVALID.finding(note.path, problem.line, message, INVALID.action)
+            syntax = note.header.syntax
+            hint = INVALID.action if syntax == "YAML" else f"Fix the header so that it is valid {syntax}, and closed."
+            yield INVALID.finding(note.path, problem.line, message, hint)
     if (name := note.header.get("name")) and not name.value:
         yield INVALID.finding(note.path, name.line, "`name` is blank", "Give the topic a name.", key="name")
     for field in note.header.fields:
@@ -256,7 +258,9 @@ def _undated(topic: Document) -> Iterator[Finding]:
     if topic.header.present and not topic.reviewed:
         yield MISSING_REVIEWED.finding(topic.path, 1, "has no review date", _for(topic, MISSING_REVIEWED))
     if topic.header.present and not topic.expiry:
-        yield MISSING_FRESHNESS.finding(topic.path, 1, "has no expiry date", MISSING_FRESHNESS.action)
+        line = topic.header.spelled_date("fresh_until", "YYYY-MM-DD")
+        hint = MISSING_FRESHNESS.action.replace("fresh_until: YYYY-MM-DD", line)
+        yield MISSING_FRESHNESS.finding(topic.path, 1, "has no expiry date", hint)
 
 
 def _undersourced(store: Store, topic: Document) -> Iterator[Finding]:

@@ -136,14 +136,15 @@ def _finding(store: Store, corpus: Corpus, topic: Document, match: Match) -> Fin
     message = f"{original.path} {verdict} this: {evidence(corpus, store.layout, topic, original, match.alike.overlap)}"
     hint = f"Add what is new to {original.path}, or correct it, and remove this file. If it is another subject, add "
     if topic.header.present and store.layout.allows_extra_keys:
-        hint += f"`separate_from: [{_reference(store, original)}]` to its frontmatter."
+        line = topic.header.spelled("separate_from", f"[{_reference(store, original, topic.header.syntax)}]")
+        hint += f"`{line}` to its frontmatter."
     else:
         hint += "the line `<!-- memtend: ignore duplicate-topic -->` to it."
     return DUPLICATE_TOPIC.finding(topic.path, 1, message, hint, related=(original.path,), blocking=match.blocks)
 
 
-def _reference(store: Store, topic: Document) -> str:
-    """Its name as an item of a YAML list."""
+def _reference(store: Store, topic: Document, syntax: str) -> str:
+    """Its name as an item of a list in a header."""
     name = within(topic.path, store.topic_folder).removesuffix(".md")
-    is_plain = all(character.isalnum() or character in "-_./" for character in name)
+    is_plain = syntax == "YAML" and all(character.isalnum() or character in "-_./" for character in name)
     return name if is_plain else json.dumps(name, ensure_ascii=False)

@@ -1,22 +1,21 @@
-"""Frontmatter, read leniently: every value stays text and keeps its line."""
+"""Splits frontmatter from a note, be it YAML, TOML or JSON. Every value stays text and keeps its line."""
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from memtend.store import limits
+from memtend.store.fields import DESCRIPTION, EXPIRY, REVIEWED
 
-# In these a " #" is far more often a ticket number than a comment.
-_PROSE_KEYS = frozenset({"name", "title", "description", "summary"})
-_KEY_LINE = re.compile(r"""( *)([^\s:#'"-][^:\n]{0,80}?|"[^"\n]+"|'[^'\n]+') ?:(?:[ \t]+|$)""")
+Syntax = Literal["YAML", "TOML", "JSON"]
+_SYNTAXES: dict[str, Syntax] = {"---": "YAML", "+++": "TOML", "{": "JSON"}
 _FIRST_KEY = re.compile(r"""(?:[ \t]*(?:#.*)?\n)*+[ \t]*(?:\{|['"]?[\w.$-]+(?: [\w-]+)?['"]? ?:)""")
-_PLAIN_HEADER = re.compile(r"---\n((?:[a-z_]{1,40}: [A-Za-z0-9][ -\"$-9;-~]{0,999}(?<! )\n){1,50})---\n")
-"""Printable ASCII without `:` and `#`."""
-_NULLS = frozenset({"~", "null", "Null", "NULL"})
+_KEY_LINES = r"""(?:(?:[\w-]+(?::| =)|[ \t]+\S).*\n?)*+"""
+_TOPIC_KEYS = frozenset({*DESCRIPTION, *REVIEWED, *EXPIRY})
+_MANIFEST_KEYS = frozenset({"$schema", "dependencies", "devdependencies", "properties", "scripts"})
 
 
 class Field(NamedTuple):
@@ -40,14 +39,18 @@ class Problem(NamedTuple):
     """For a fragile value, the text that quoting fixes."""
 
 
+Contents = tuple[tuple[Field, ...], tuple[Problem, ...]]
+
+
 @dataclass(frozen=True)
 class Header:
     present: bool = False
     fields: tuple[Field, ...] = ()
     problems: tuple[Problem, ...] = ()
     end: int = 0
-    """The offset of the closing `---`."""
+    """The offset of the closing line."""
     body_start: int = 0
+    syntax: Syntax = "YAML"
 
     def get(self, *keys: str) -> Field | None:
         """The first of these keys that is filled, at the top level or under `metadata`; else a blank one."""
@@ -60,22 +63,12 @@ class Header:
         field = self.get(*keys)
         return field.value if field else ""
 
+    def spelled(self, key: str, value: str) -> str:
+        """A field in this header's syntax. TOML and JSON need `value` as a literal, with its quotes."""
+        return {"YAML": f"{key}: {value}", "TOML": f"{key} = {value}", "JSON": f'"{key}": {value},'}[self.syntax]
 
-class _InvalidError(Exception):
-    def __init__(self, line: int, reason: str, *, final: bool = False) -> None:
-        self.problem = Problem("invalid", line, reason)
-        self.final = final
-        """Quoting a value cannot fix it."""
-
-
-class _Pair(NamedTuple):
-    """A `key: value` found by looking at lines alone, with its continuation lines."""
-
-    key: str
-    text: str
-    start: int
-    line: int
-    nested: bool
+    def spelled_date(self, key: str, day: object) -> str:
+        return self.spelled(key, f'"{day}"' if self.syntax == "JSON" else str(day))
 
 
 def quoted(value: str) -> str:
@@ -88,208 +81,60 @@ def unwrapped(value: str) -> str:
     return " ".join(line.strip() for line in value.split("\n")).strip()
 
 
-def read_header(text: str) -> Header:
-    if not text.startswith("---"):
-        return Header()
-    return _plain_header(text) or _yaml_header(text)
-
-
-def _plain_header(text: str) -> Header | None:
-    """Most headers are `key: words` lines that YAML can read in one way only. Importing it is a tenth of a hook."""
-    if not (match := _PLAIN_HEADER.match(text)):
-        return None
-    pairs = enumerate((line.partition(": ") for line in match[1].split("\n")[:-1]), 2)
-    fields = tuple(Field(key, value, (value,), line, line) for line, (key, _, value) in pairs)
-    is_sound = len({field.key for field in fields}) == len(fields) and _NULLS.isdisjoint(f.value for f in fields)
-    return Header(True, fields, (), match.end(1), match.end()) if is_sound else None
-
-
-def _yaml_header(text: str) -> Header:
-    from frontmatter.default_handlers import YAMLHandler
-
-    boundary = YAMLHandler.FM_BOUNDARY
-    start = text.find("\n") + 1 or len(text)
-    if not boundary.match(text, 0, start):
-        return Header()
-    closing = boundary.search(text, start)
-    end = closing.start() if closing else len(text)
-    if not _FIRST_KEY.match(text, start) and (not closing or text[start:end].strip()):
-        return Header()  # A horizontal rule with prose below it.
-    if not closing:
-        end = _end_of_keys(text, start)
-        problem = Problem("invalid", 1, "it is never closed with a `---` line")
-        return Header(True, _recover(text[start:end]), (problem,), end, end)
-    body_start = text.find("\n", end) + 1 or len(text)
-    fields, problems = _read_yaml(text[start:end], start)
-    return Header(True, fields, problems, end, body_start)
-
-
-def _end_of_keys(text: str, start: int) -> int:
-    keys = re.compile(r"(?:(?:[\w-]+:|[ \t]+\S).*\n?)*+").match(text, start, start + limits.FRONTMATTER_BYTES)
-    return keys.end() if keys else start
-
-
-def _read_yaml(yaml_text: str, offset: int) -> tuple[tuple[Field, ...], tuple[Problem, ...]]:
-    if not yaml_text.isascii():  # YAML 1.1 counts these as line ends; no editor does.
-        yaml_text = re.sub("[\x85\u2028\u2029]", " ", yaml_text)
-    if len(yaml_text.encode()) > limits.FRONTMATTER_BYTES:
-        reason = f"it is larger than the limit of {limits.FRONTMATTER_BYTES >> 10} KiB"
-        return _recover(yaml_text[: limits.FRONTMATTER_BYTES // 4]), (Problem("invalid", 1, reason),)
-    try:
-        fields = _parse(yaml_text)
-        if not any(sign in yaml_text for sign in (" #", ": &", ": !")):
-            return fields, ()
-    except _InvalidError as error:
-        if error.final:
-            return _recover(yaml_text), (error.problem,)
-    fragile = [(pair, why) for pair in _pairs(yaml_text) if (why := _why_fragile(pair))]
-    fixed = yaml_text
-    for pair, _ in reversed(fragile):
-        same_lines = quoted(pair.text) + "\n" * pair.text.count("\n")
-        fixed = fixed[: pair.start] + same_lines + fixed[pair.start + len(pair.text) :]
-    try:
-        fields = _parse(fixed)
-    except _InvalidError as error:
-        return _recover(yaml_text), (error.problem,)
-    return fields, tuple(
-        Problem("fragile", pair.line, fault, pair.key, (offset + pair.start, offset + pair.start + len(pair.text)))
-        for pair, fault in fragile
-    )
-
-
-def _why_fragile(pair: _Pair) -> str | None:
-    if not pair.text or re.match(r"[|>][+\-\d]*[ \t]*(?:#.*)?(?:\n|$)", pair.text):
-        return None
-    try:
-        _parse(f"key: {pair.text}\n")
-    except _InvalidError:
-        if ": " in pair.text and pair.text[0].isalnum():
-            return "holds an unquoted `: `, which YAML parsers reject"
-        return "is not valid YAML without quotes around all of it"
-    if pair.key in _PROSE_KEYS and pair.text[0] not in "\"'":
-        if re.search(r"(?:^|\s)#" if pair.key == "description" else r"(?:^|\s)#\S", pair.text):
-            return "is cut short at ` #`, which YAML reads as a comment"
-        if pair.text[0] in "&!":
-            return f"loses its first word, because YAML reads `{pair.text[0]}` as markup"
-    return None
-
-
-def _pairs(yaml_text: str) -> Iterator[_Pair]:
-    lines = yaml_text.split("\n")
-    offset = number = 0
-    while number < len(lines):
-        last = number
-        if key := _KEY_LINE.match(lines[number]):
-            if lines[number][key.end() :].strip():
-                last = _last_continuation(lines, number, len(key[1]))
-            text = "\n".join(lines[number : last + 1])[key.end() :].rstrip()
-            yield _Pair(_normal(key[2].strip("'\"")), text, offset + key.end(), number + 2, bool(key[1]))
-        offset += sum(len(line) + 1 for line in lines[number : last + 1])
-        number = last + 1
-
-
-def _last_continuation(lines: list[str], first: int, indent: int) -> int:
-    """A more indented `word: value` under a plain value is a misplaced key, which quoting would swallow."""
-    last = first
-    is_block = lines[first].rstrip("+- ").endswith(("|", ">"))
-    for number in range(first + 1, len(lines)):
-        line = lines[number]
-        if not line.strip():
-            continue
-        if not line.startswith(" " * (indent + 1)) or (not is_block and re.match(r" +[a-z_-]+:(?: |$)", line)):
-            break
-        last = number
-    return last
-
-
-def _recover(yaml_text: str) -> tuple[Field, ...]:
-    """The values that can be told from the lines alone, so that the other checks can go on."""
-    fields = []
-    for pair in _pairs(yaml_text):
-        value = unwrapped(re.sub(r"^[|>][+-]?\n", "", pair.text)).strip("'\"")
-        end_line = pair.line + pair.text.count("\n")
-        parent = "metadata" if pair.nested else ""
-        fields.append(Field(pair.key, value, (value,) if value else (), pair.line, end_line, parent))
-    return tuple(fields)
-
-
-def _normal(key: str) -> str:
+def normal_key(key: str) -> str:
     return key.lower().replace("-", "_")
 
 
-def _parse(yaml_text: str) -> tuple[Field, ...]:
-    """Read parser events, not a composed tree: that expands no alias and cannot overflow the C stack."""
-    import yaml
+def read_header(text: str) -> Header:
+    if not (syntax := _SYNTAXES.get(text[:3]) or _SYNTAXES.get(text[:1])) or not (bounds := _split(text, syntax)):
+        return Header()
+    start, end, body_start = bounds
+    is_closed = end < body_start
+    if syntax == "YAML" and not _FIRST_KEY.match(text, start) and (not is_closed or text[start:end].strip()):
+        return Header()  # A horizontal rule with prose below it.
+    written, fault = text[start:end], None
+    if not is_closed:
+        fault = f"it is never closed with a `{'}' if syntax == 'JSON' else text[:3]}` line"
+    elif len(written.encode()) > limits.FRONTMATTER_BYTES:
+        fault = f"it is larger than the limit of {limits.FRONTMATTER_BYTES >> 10} KiB"
+        written = written[: limits.FRONTMATTER_BYTES // 4]
+    if syntax == "YAML":
+        from memtend.store.header_yaml import read_yaml, recover
 
+        fields, problems = (recover(written), ()) if fault else read_yaml(written, start)
+    else:
+        from memtend.store.header_toml_json import read_toml_or_json
+
+        fields, problems = read_toml_or_json(written, syntax)
+    header = Header(True, fields, (Problem("invalid", 1, fault),) if fault else problems, end, body_start, syntax)
+    return header if syntax == "YAML" or _is_meant(header) else Header()
+
+
+def _split(text: str, syntax: Syntax) -> tuple[int, int, int] | None:
+    """Where the fields start and end, and the body starts. With no closing line, both end where the keys do."""
+    from frontmatter.default_handlers import BaseHandler, JSONHandler, YAMLHandler
+
+    # The library's own TOML handler exists only beside the `toml` package, which tomllib has replaced.
+    toml = BaseHandler(re.compile(r"^\+{3,}\s*$", re.MULTILINE))
+    json_ = JSONHandler(re.compile(r"(?:\A\{|^\})[ \t]*$", re.MULTILINE))  # Its own allows no trailing space.
+    handler = {"YAML": YAMLHandler(), "TOML": toml, "JSON": json_}[syntax]
+    start = text.find("\n") + 1 or len(text)
+    if not handler.detect(text[:start]):
+        return None
     try:
-        events = _checked(yaml.parse(yaml_text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
-        first = next(events, None)
-        fields: list[Field] = []
-        if first and first[0] != "MappingStart":
-            raise _InvalidError(2, "it is not a list of `key: value` lines")
-        if first:
-            _read_mapping(events, "", fields)
-        if next(events, None):
-            raise _InvalidError(2, "it holds more than one YAML document", final=True)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        line = min(mark.line if mark else 0, yaml_text.count("\n")) + 2
-        raise _InvalidError(line, f"it is not YAML: {getattr(error, 'problem', 'a control character')}") from error
-    return tuple(fields)
+        _, body = handler.split(text)
+    except ValueError:
+        keys = re.compile(_KEY_LINES).match(text, start, start + limits.FRONTMATTER_BYTES)
+        end = keys.end() if keys else start
+        return start, end, end
+    end = text[: len(text) - len(body)].rstrip().rfind("\n") + 1
+    return start, end, text.find("\n", end) + 1 or len(text)
 
 
-_Events = Iterator[tuple[str, Any]]
-
-
-def _checked(events: Iterator[Any]) -> _Events:
-    depth = 0
-    anchored = False
-    for event in events:
-        kind = type(event).__name__.removesuffix("Event")
-        if kind.startswith(("Stream", "Document")):
-            continue
-        if kind == "Alias":
-            raise _InvalidError(event.start_mark.line + 2, "YAML aliases are not accepted", final=anchored)
-        anchored = anchored or bool(getattr(event, "anchor", None))
-        depth += kind.endswith("Start") - kind.endswith("End")
-        if depth > limits.FRONTMATTER_DEPTH:
-            reason = f"it is nested deeper than the limit of {limits.FRONTMATTER_DEPTH} levels"
-            raise _InvalidError(event.start_mark.line + 2, reason, final=True)
-        yield kind, event
-
-
-def _read_mapping(events: _Events, parent: str, fields: list[Field]) -> None:
-    seen = set()
-    for kind, key in events:
-        if kind == "MappingEnd":
-            return
-        line = key.start_mark.line + 2
-        if kind != "Scalar":
-            raise _InvalidError(line, "a key is not plain text")
-        if key.value in seen:
-            raise _InvalidError(line, f"the key `{key.value[:40]}` is given twice", final=True)
-        seen.add(key.value)
-        name = _normal(key.value)
-        items, end_line = _read_value(next(events), events, f"{parent}.{name}" if parent else name, fields)
-        fields.append(Field(name, ", ".join(items), tuple(items), line, max(line, end_line), parent))
-
-
-def _read_value(first: tuple[str, Any], events: _Events, key: str, fields: list[Field]) -> tuple[list[str], int]:
-    """The scalars in a value, and its last line."""
-    kind, event = first
-    if kind == "Scalar":
-        text = "" if not event.style and event.value in _NULLS else unwrapped(event.value)
-        return [text] if text else [], event.end_mark.line + (2 if event.end_mark.column else 1)
-    if kind == "MappingStart":
-        known = len(fields)
-        _read_mapping(events, key, fields)
-        nested = [field for field in fields[known:] if field.parent == key]
-        return [item for field in nested for item in field.items], max((f.end_line for f in nested), default=0)
-    items: list[str] = []
-    end_line = 0
-    for inner in events:
-        if inner[0] == "SequenceEnd":
-            return items, inner[1].end_mark.line + 2 if event.flow_style else end_line
-        more, end_line = _read_value(inner, events, f"{key}[]", fields)
-        items += more
-    return items, end_line
+def _is_meant(header: Header) -> bool:
+    """A note may also open with a row of plus signs, or with a sample of JSON. The keys tell which it is."""
+    keys = {field.key for field in header.fields}
+    if header.syntax == "TOML":
+        return not header.problems or not keys.isdisjoint({*_TOPIC_KEYS, "name", "title"})
+    is_named = not header.problems and bool(header.value("name", "title"))
+    return (is_named or not keys.isdisjoint(_TOPIC_KEYS)) and keys.isdisjoint(_MANIFEST_KEYS)

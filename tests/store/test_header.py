@@ -3,7 +3,7 @@ import yaml
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from memtend.store.header import _yaml_header, quoted, read_header
+from memtend.store.header import quoted, read_header
 
 
 def header(text):
@@ -131,16 +131,3 @@ def test_any_header_is_read_with_lines_and_spans_inside_it(soup, closed):
 def test_a_quoted_value_reads_back_the_same(value):
     assert yaml.safe_load(f"key: {quoted(value)}") == {"key": value}
     assert header(f"key: {quoted(value)}").value("key") == value
-
-
-PLAIN = st.text(st.characters(min_codepoint=32, max_codepoint=126), max_size=6)
-
-
-@given(
-    st.lists(
-        st.tuples(st.sampled_from(["name", "type", "a_b"]), st.sampled_from(["a", "0", "null"]), PLAIN), max_size=3
-    )
-)
-def test_the_short_cut_for_plain_headers_reads_what_yaml_does(lines):
-    text = "---\n" + "".join(f"{key}: {first}{rest}\n" for key, first, rest in lines) + "---\nBody\n"
-    assert read_header(text) == _yaml_header(text)

@@ -11,8 +11,8 @@ from memtend.store.header import read_header
 from memtend.store.model import Store
 from memtend.store.source import Edit, decode
 
-_VALUE = re.compile(r"""[^:\n]+:(?P<gap>[ \t]*+)(?P<quote>["']?)(?P<value>(?:[^"'#\s]|[ \t]++(?=[^"'#\s]))*+)""")
-UNEDITABLE = "its frontmatter is not plain `key: value` lines; `memtend check` tells if it is invalid"
+_VALUE = re.compile(r"""[^:=\n]+[:=](?P<gap>[ \t]*+)(?P<quote>["']?)(?P<value>(?:[^"'#\s]|[ \t]++(?=[^"'#\s]))*+)""")
+UNEDITABLE = "its frontmatter is not plain lines of one key and value each; `memtend check` tells if it is invalid"
 
 
 def why_no_dates(store: Store) -> str | None:
@@ -35,13 +35,16 @@ def with_dates(topic: Document, dates: Mapping[tuple[str, ...], date]) -> bytes 
     edits, lines = [], ""
     for keys, day in dates.items():
         if not (field := header.get(*keys)):
-            lines += f"{keys[0]}: {day}\n"
+            lines += "  " * (header.syntax == "JSON") + header.spelled_date(keys[0], day) + "\n"
         elif written := _VALUE.match(source.text, *source.span(field.line)):
             before = "" if written["gap"] else " "
             after = " " if source.text.startswith("#", written.end()) else ""
             edits.append(Edit(*written.span("value"), f"{before}{day}{after}"))
     if lines:
-        edits.append(Edit(header.end, header.end, lines if header.present else f"---\n{lines}---\n\n"))
+        # At the end, a key would fall into TOML's last table, and need a comma before it in JSON.
+        has_tables = header.syntax == "TOML" and any(field.parent for field in header.fields)
+        at = source.span(1)[1] if has_tables or header.syntax == "JSON" else header.end
+        edits.append(Edit(at, at, lines if header.present else f"---\n{lines}---\n\n"))
     data = source.edited(edits)
     return data if _reads_back(source.text, decode(data).text, dates) else None
 

@@ -132,6 +132,9 @@ def _in_field(document: Document, first: int, last: int, old: str, new: str) -> 
     start, end = document.source.span(first, last)
     item = re.compile(rf"(?<![\w./-]){re.escape(old)}(?![\w./-])")
     edits = []
+    if document.header.syntax != "YAML":  # There every name stands in a string already.
+        value = text.find("=" if document.header.syntax == "TOML" else ":", start) + 1
+        return [Edit(*match.span(), quoted(new)[1:-1]) for match in item.finditer(text, value, end)]
     for match in item.finditer(text, text.find(":", start) + 1, end):
         is_quoted = text[start : match.start()].rstrip("[").endswith(("'", '"'))
         edits.append(Edit(*match.span(), new if is_quoted or _PLAIN_YAML.fullmatch(new) else quoted(new)))
