@@ -85,7 +85,7 @@ STALE = Rule(
     "frontmatter",
     summary="A topic not reviewed (with no review date: not changed in git) within the window",
     why="The code moves on and the notes do not. Age is no proof of rot, so this only fills the queue.",
-    action="Check the topic against the code, correct it, and run `memtend review TOPIC --apply`.",
+    action="Check the topic against the code, correct it, and run `memtend fix review TOPIC --apply`.",
     acceptance="Each claim was checked against its source, and `last_reviewed` says when.",
     bad=_example("last_reviewed: 2024-01-15"),
     good=_example("last_reviewed: 2026-12-01"),
@@ -96,8 +96,8 @@ MISSING_REVIEWED = Rule(
     "frontmatter",
     summary="No review date (Brigade's layout, or by config)",
     why="Without one, age is guessed from git, which counts a typo fix as a review.",
-    action="Check the topic against its sources, then run `memtend review TOPIC --apply`. "
-    "`memtend backfill` derives `last_reviewed` from git instead.",
+    action="Check the topic against its sources, then run `memtend fix review TOPIC --apply`. "
+    "`memtend fix backfill` derives `last_reviewed` from git instead.",
     acceptance="The frontmatter has a `last_reviewed` date.",
     bad=_example("name: retries", _enabled("missing-reviewed")),
     good=_example("last_reviewed: 2026-12-01", _enabled("missing-reviewed")),
@@ -109,7 +109,7 @@ MISSING_FRESHNESS = Rule(
     summary="No expiry date (Brigade's layout, or by config)",
     why="A topic with no expiry is believed for ever.",
     action="Add `fresh_until: YYYY-MM-DD`, the day by which it should be checked again. "
-    "`memtend backfill` derives one.",
+    "`memtend fix backfill` derives one.",
     acceptance="The frontmatter has a `fresh_until` date.",
     bad=_example("name: retries", _enabled("missing-freshness")),
     good=_example("fresh_until: 2099-03-01", _enabled("missing-freshness")),
@@ -201,7 +201,7 @@ def _expired(store: Store, note: Document, today: date) -> Iterator[Finding]:
     if (field := note.header.get(*fields.EXPIRY)) and is_expired(store, note.expiry, today):
         step = f"move `{field.key}` on"
         if store.layout.takes_dates and store.roles[note.path] == "topic":
-            step = f"run `memtend review {shlex.quote(note.path)} --until YYYY-MM-DD --apply`"
+            step = f"run `memtend fix review {shlex.quote(note.path)} --until YYYY-MM-DD --apply`"
         hint = f"Check whether it still holds. Then {step}, or rewrite or remove the topic."
         yield EXPIRED.finding(note.path, field.line, f"the topic was declared fresh only until {note.expiry}", hint)
     for block in note.blocks_with_tails:

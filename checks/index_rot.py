@@ -53,8 +53,8 @@ INDEX_OVER_BUDGET = Rule(
     "index-rot",
     summary="An index that runs past what its loader reads",
     why="The loader cuts the index off without a word, so the lines past the limit are never seen.",
-    action="Move facts into topics and shorten hooks, or run `memtend index --split --apply` to move whole sections "
-    "into sub-indexes.",
+    action="Move facts into topics and shorten hooks, or run `memtend fix index --split --apply` to move whole "
+    "sections into sub-indexes.",
     acceptance="The whole index is within the loader's limit.",
     bad={"MEMORY.md": "- One\n- Two\n- Three\n", ".memtend.toml": "[limits]\nindex_lines = 2\n"},
     good={"MEMORY.md": "- One\n- Two\n", ".memtend.toml": "[limits]\nindex_lines = 2\n"},
@@ -151,7 +151,7 @@ def _dead_link(store: Store, note: Document, link: Link, context: Context) -> Fi
     elif new := context.change.renamed.get(former):
         message, hint = (
             f"{written} is dead: this change renames its target to {new}",
-            "Point the link at the new name. A rename by `memtend mv OLD NEW --apply` updates every link.",
+            "Point the link at the new name. A rename by `memtend fix mv OLD NEW --apply` updates every link.",
         )
     elif former in context.change.removed:
         message, hint = (

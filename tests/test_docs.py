@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from memtend import checks
-from memtend.cli.main import COMMANDS
+from memtend.cli.commands import COMMANDS, GROUPS
 from memtend.store.markdown import read_body
 from tests.support import PROJECT
 
@@ -41,7 +41,7 @@ def test_every_command_and_flag_that_is_named_exists(repo):
     calls = {call for text in texts for call in re.findall(r"(?m)(?:`|^)memtend ([a-z][^`#\n|;]*)(?:`|  +#)", text)}
     assert len(calls) > len(COMMANDS)
     for command, *words in map(shlex.split, calls):
-        usage = repo.memtend(command, "--help")
+        usage = repo.memtend(command, *words[: command in GROUPS], "--help")
         flags = [word.strip("[],") for word in words if word.lstrip("[").startswith("--")]
         assert usage.code == 0, command
         assert [flag for flag in flags if flag not in usage.out] == [], command

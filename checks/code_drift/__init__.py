@@ -12,7 +12,7 @@ from memtend.checks.rule import Finding, Proof, Rule, excerpt
 from memtend.store.model import Store
 
 _CODE = "RETRIES = 1\n"
-_FOLLOW = "Check the note against the code as it is now. `memtend follow-renames` writes in new names."
+_FOLLOW = "Check the note against the code as it is now. `memtend fix renames` writes in new names."
 
 MISSING_PATH = Rule(
     "missing-path",
@@ -110,7 +110,7 @@ def _what_happened(drift: Drift, context: Context) -> str:
 
 def _hint(drift: Drift) -> str:
     if drift.edits:
-        return "Run `memtend follow-renames --apply` to write in the new name, and check that the note still holds."
+        return "Run `memtend fix renames --apply` to write in the new name, and check that the note still holds."
     if drift.rule == MAYBE_DRIFTED.id:
         return MAYBE_DRIFTED.action
     return "Check the note against the code: correct it, say that this is gone, or remove the fact."

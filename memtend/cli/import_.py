@@ -53,5 +53,5 @@ def _own_folder(workspace: Workspace) -> Path:
         raise MemtendError(f"several folders fit, so name one with --from: {', '.join(map(str, folders))}")
     if not folders:
         where = claude_memory.home() / "projects"
-        raise MemtendError(f"{where} has no memory for this repo; give --from, or see `memtend survey`")
+        raise MemtendError(f"{where} has no memory for this repo; give --from, or see `memtend topics survey`")
     return folders[0]

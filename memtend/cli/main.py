@@ -5,59 +5,16 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from typing import NoReturn
 
 from memtend import __version__
+from memtend.cli.commands import COMMANDS, GROUPS
 from memtend.cli.guard import guarded
 from memtend.errors import MemtendError
 
-# Each names a module with `add_arguments(parser)` and `run(args) -> int`. Its docstring is its help.
-COMMANDS = {
-    "Set up": {
-        "init": "install the hooks and the merge driver in this clone",
-        "doctor": "tell whether they are in effect, and how to fix them",
-        "baseline": "accept today's findings, so that only new ones block",
-        "pre-receive": "guard a repository that agents push to",
-    },
-    "Check": {
-        "check": "run the checks on files, the staged tree or a range",
-        "audit": "give the verdict on a store, with counts and coverage",
-        "explain": "say what a rule finds, and why",
-    },
-    "Tend": {
-        "refresh": "fix the index and rewrite the queue",
-        "queue": "list what needs doing, most urgent first",
-        "status": "show coverage of review dates, expiry and evidence",
-    },
-    "Fix (each a preview, until --apply is given)": {
-        "follow-renames": "give renamed files, functions and scripts their new names in notes",
-        "backfill": "derive review and expiry dates from git",
-        "plan-fixes": "say what would fix stale or undated topics",
-        "review": "record that a topic was checked against its evidence",
-        "clean": "remove empty topics, repeated facts and dead index lines",
-        "mv": "rename a topic and update every link to it",
-        "index": "--split an index that is over its budget",
-        "compress": "move facts out of CLAUDE.md or AGENTS.md into topics",
-        "undo": "take back an applied fix, at once",
-    },
-    "Write and recall": {
-        "write": "add facts to a topic, or start one, checked first",
-        "find": "rank topics by the words of a question",
-        "list": "list the topics of every scope",
-        "show": "print a topic",
-        "context": "print what an agent should load",
-        "mcp": "serve recall, remember and queue to an agent",
-        "import": "copy in an agent's machine-local memory",
-        "survey": "list memory on this machine that no repo accounts for",
-    },
-}
-# Run by git, not by people.
-PLUMBING: tuple[str, ...] = (
-    "after-edit",
-    "after-merge",
-    "merge-driver",
-)
+_FOOTER = """
+`memtend COMMAND --help` has the options. Exit 0: passed. 1: findings block. 2: could not run.
+To set up once: `memtend completion SHELL` for your shell, `memtend pre-receive` for a git server."""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -74,36 +31,36 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(argv: list[str]) -> int:
-    if argv[:1] == ["help"] and argv[1:]:
-        argv = [argv[1], "--help"]
-    name = argv[0] if argv else "--help"
-    if name in ("-h", "--help", "help"):
-        print(_overview())
+    if argv[:1] == ["help"]:
+        argv = [*argv[1:], "--help"]
+    group = argv.pop(0) if argv and argv[0] in GROUPS else ""
+    word, *rest = argv or ["--help"]
+    if word in ("-h", "--help", "help", "-V", "--version"):
+        print(f"memtend {__version__}" if word in ("-V", "--version") else _overview(group))
         return 0
-    if name in ("-V", "--version"):
-        print(f"memtend {__version__}")
-        return 0
-    listed = [command for group in COMMANDS.values() for command in group]
-    if name not in (*listed, *PLUMBING):
-        from memtend.gate.config import suggestion
-
-        raise MemtendError(f"unknown command `{name}`; {suggestion(name, listed)}")
-    module = import_module(f"memtend.cli.{'import_' if name == 'import' else name.replace('-', '_')}")
-    parser = _Parser(
-        prog=f"memtend {name}",
-        description=module.__doc__,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    module.add_arguments(parser)
-    return int(module.run(parser.parse_intermixed_args(argv[1:])))
+    name = f"{group} {word}".lstrip()
+    command = next((command for command in COMMANDS if name and name in (command.name, command.alias)), None)
+    if command is None:
+        raise MemtendError(f"unknown command `{name}`; {_nearest(word, group)}")
+    parser = _Parser(prog=f"memtend {command.name}")
+    return int(command.configure(parser).run(parser.parse_intermixed_args(rest)))
 
 
-def _overview() -> str:
-    lines = ["usage: memtend COMMAND [OPTIONS]", "", "Keeps the Markdown memory of coding agents true."]
-    for title, commands in COMMANDS.items():
-        lines += ["", title, *(f"  {name:<16}{summary}" for name, summary in commands.items())]
-    lines += [
-        "",
-        "`memtend COMMAND --help` has the options. Exit 0: passed. 1: findings block. 2: could not run.",
-    ]
-    return "\n".join(lines)
+def _listed(group: str) -> dict[str, str]:
+    rows = ((*command.name.rpartition(" "), command.summary) for command in COMMANDS if command.summary)
+    return {word: summary for own, _, word, summary in rows if own == group} | ({} if group else GROUPS)
+
+
+def _overview(group: str) -> str:
+    about = f"{GROUPS[group].capitalize()}." if group else "Keeps the Markdown memory of coding agents true."
+    rows = (f"  {word + ' ...' * (word in GROUPS):<12}{summary}" for word, summary in _listed(group).items())
+    return "\n".join([f"usage: {f'memtend {group}'.strip()} COMMAND [OPTIONS]", "", about, "", *rows, _FOOTER])
+
+
+def _nearest(word: str, group: str) -> str:
+    """A word that is misspelt, or is in the wrong group, leads to the command's full name."""
+    from difflib import get_close_matches
+
+    names = {key: c.name for c in COMMANDS for key in (c.name.rpartition(" ")[2], c.alias) if key}
+    near = get_close_matches(word, [*names, *GROUPS], n=1)
+    return f"did you mean `{names.get(near[0], near[0])}`?" if near else f"choose from: {', '.join(_listed(group))}"

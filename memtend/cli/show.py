@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
     if not found:
         stems = [topic.stem for one in stores for topic in one.store.topics]
         near = suggestion(args.name, stems)
-        advice = near if near.startswith("did you") else "`memtend list` shows them all"
+        advice = near if near.startswith("did you") else "`memtend topics list` shows them all"
         raise MemtendError(f"no topic is named `{masked(args.name)}`; {advice}")
     (one, topic), others = found[0], found[1:]
     if topic.error:

@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
     if not pieces:
         print("All of Claude Code's memory on this machine is accounted for.")
     elif by_repo and not args.adopt:
-        print(runnable(f"`memtend survey --adopt` previews the import into {count(len(by_repo), 'repo')}."))
+        print(runnable(f"`memtend topics survey --adopt` previews the import into {count(len(by_repo), 'repo')}."))
     refused = [_adopt(root, plans, today, args.yes) for root, plans in by_repo.items() if args.adopt]
     return int(any(refused))
 

@@ -14,7 +14,7 @@ from memtend.store.paths import within
 PREAMBLE = """\
 # Memory
 
-Each entry below points to a topic file. Look in memory, with `memtend find QUESTION` or `memtend show NAME`:
+Each entry below points to a topic file. Look in memory, with `memtend find QUESTION` or `memtend topics show NAME`:
 - before diagnosing a failure,
 - before build, test or release work,
 - before recording a fact (`memtend write`), so that you extend a topic and do not repeat it.

@@ -125,10 +125,10 @@ def _waiting(clone: Clone) -> Iterator[Problem]:
         try:
             waiting = min(len(plan_import(folder, target, date.min).having("copied", "refused")) for target in targets)
         except MemtendError:
-            continue  # `memtend import` says why, and nothing in this clone is broken by it.
+            continue  # `memtend topics import` says why, and nothing in this clone is broken by it.
         if waiting:
             message = f"{folder} holds {waiting} {'note' if waiting == 1 else 'notes'} that this repo lacks"
-            yield Problem(message, "Run `memtend import`.", is_advice=True)
+            yield Problem(message, "Run `memtend topics import`.", is_advice=True)
 
 
 WAITING_MEMORY = Probe("waiting-memory", "Agent memory on this machine", _waiting)

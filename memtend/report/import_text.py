@@ -75,4 +75,4 @@ def piece_lines(piece: Piece) -> Iterator[str]:
     yield plain(f"  not a plain case: {piece.obstacle}")
     yield from (plain(f"  candidate: {root}") for root in piece.candidates)
     options = f"--from {shlex.quote(str(piece.folder))}{' --store STORE' if piece.stores else ''}"
-    yield plain(runnable(f"  → In the right repo, run `memtend import {options}`."))
+    yield plain(runnable(f"  → In the right repo, run `memtend topics import {options}`."))

@@ -82,7 +82,7 @@ def test_a_review_unblocks_the_plan(store, expiry, flags, expected):
     (plan,) = [plan for plan in store.memtend("plan-fixes", "--json").json["plans"] if plan["rule"] == "stale"]
     assert plan["candidate_fields"] == {"last_verified": "2026-12-25"}
     assert plan["blockers"]
-    assert f"`memtend review {NOTE} --apply`" in plan["next"]
+    assert f"`memtend fix review {NOTE} --apply`" in plan["next"]
     applied(store, "review", "uploads", *flags)
     assert store.read(NOTE) == f"---\nlast_verified: 2026-12-25\nfresh_until: {expected}\n---\n{FACT}"
 

@@ -67,10 +67,10 @@ def test_the_tree_is_byte_identical(store, files, flags, code):
 
 def test_an_import_starts_a_store_and_doctor_stops_mentioning_it(repo):
     auto_memory(repo.root)
-    assert "memtend import" in repo.memtend("doctor").out
+    assert "memtend topics import" in repo.memtend("doctor").out
     assert repo.memtend("import").code == 0
     assert repo.read("memory/MEMORY.md") == LINE
-    assert "memtend import" not in repo.memtend("doctor").out
+    assert "memtend topics import" not in repo.memtend("doctor").out
 
 
 def test_a_worktree_and_a_configured_folder_are_found(store, tmp_path):

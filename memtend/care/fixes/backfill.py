@@ -69,7 +69,7 @@ def plan_backfill(snapshot: Snapshot, today: date, focus: frozenset[str]) -> Pla
             left.append(Note(topic.path, 1, UNEDITABLE))
     summary = (
         f"Already past the new expiry: {expired:,} of {len(files):,}. That does not block this commit, but "
-        "`memtend check` fails on each until `memtend review TOPIC --apply` or `memtend baseline`."
+        "`memtend check` fails on each until `memtend fix review TOPIC --apply` or `memtend baseline`."
     )
     return Plan(files, steps, left, summary if expired else "")
 

@@ -61,7 +61,7 @@ def proposals(snapshot: Snapshot, today: date, focus: frozenset[str]) -> Iterato
         if finding.rule is frontmatter.MISSING_FRESHNESS and topic.reviewed and topic.path in backfill.files:
             expiry = backfilled.loader.document(backfilled.tree, topic.path).expiry
             candidates, blockers = {fields.EXPIRY[0]: str(expiry)}, []
-            step = f"`memtend backfill {shlex.quote(topic.path)} --apply`"
+            step = f"`memtend fix backfill {shlex.quote(topic.path)} --apply`"
         if topic.path in passed_by:
             blockers = [passed_by[topic.path].text, *blockers]
         yield Proposal(topic.path, finding.line, finding.rule.id, finding.message, candidates, blockers, step)
@@ -78,4 +78,4 @@ def _remedy(store: Store, topic: Document, finding: Finding, today: date) -> tup
     if finding.rule in (frontmatter.EXPIRED, frontmatter.MISSING_FRESHNESS):
         candidates[key_for(topic, fields.EXPIRY)] = str(window_end(store, today))
         option = f" --until {window_end(store, today)}"
-    return candidates, [_UNCHECKED], f"check it, then `memtend review {shlex.quote(topic.path)}{option} --apply`"
+    return candidates, [_UNCHECKED], f"check it, then `memtend fix review {shlex.quote(topic.path)}{option} --apply`"
