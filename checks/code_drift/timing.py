@@ -87,7 +87,7 @@ class Timing:
                     break
             else:
                 return None
-            moves = (other for other in step.changes if is_markdown(other.path) and self._drops(other, words))
+            moves = (other for other in step.changes if other.old_blob and self._drops(other, words))
             if not (source := next(moves, None)):
                 return step
             path, after = source.path, step.number
@@ -97,7 +97,7 @@ class Timing:
         return words not in self._before(change) and words in self._after(change)
 
     def _drops(self, change: FileChange, words: str) -> bool:
-        return self._before(change).count(words) > self._after(change).count(words)
+        return is_markdown(change.path) and self._before(change).count(words) > self._after(change).count(words)
 
     def _before(self, change: FileChange) -> str:
         return self._text(change.path, change.old_blob) if change.old_blob else ""
