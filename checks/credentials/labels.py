@@ -9,8 +9,8 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from memtend.checks.credentials import vocabulary
-from memtend.checks.credentials.languages import every
+from memtend.checks.credentials import keywords
+from memtend.checks.credentials.keywords import every
 from memtend.checks.credentials.page import Page
 from memtend.checks.credentials.values import Shape, pieces_of, shape_of
 
@@ -91,7 +91,7 @@ CUES = _UNSTEMMED.union(_PHRASES)
 _UNTELLING = tuple(every("untelling"))
 _SINGULAR = {"keys": "key", "tokens": "token", "secrets": "secret"}
 _DECORATION = str.maketrans(dict.fromkeys("`*_\"'():=/-", " "))
-_PROPERTIES = (vocabulary.ABOUT | vocabulary.NAMING | {"256"}) - {"change", "reset", "rotation", "version"}
+_PROPERTIES = (keywords.ABOUT | keywords.NAMING | {"256"}) - {"change", "reset", "rotation", "version"}
 _LONGEST_NAME = 64
 
 
@@ -152,7 +152,7 @@ def _kind_at(page: Page, start: int, name: str) -> Kind | None:
         return None
     kind = _kind_of(word, name, qualifier or "".join(before[-1:]), before)
     # A vendor's name has a capital: the Parcelhub key. Any other noun says what the key is looked up in.
-    is_after_a_noun = bool(written) and written[-1].islower() and before[-1] not in vocabulary.DETERMINERS
+    is_after_a_noun = bool(written) and written[-1].islower() and before[-1] not in keywords.DETERMINERS
     if kind is MAYBE_KEY and not is_assigned and (name.lower() == "auth" or (name == "key" and is_after_a_noun)):
         return UNLIKELY_KEY
     return kind
@@ -165,7 +165,7 @@ def _is_what_something_is_of(before: list[str]) -> bool:
 
 def _is_a_verdict(word: str, name: str, before: list[str]) -> bool:
     """PASS, as a test run prints it."""
-    return word == "pass" and name.isupper() and "_" not in name and vocabulary.ACCOUNT_WORDS.isdisjoint(before[-3:])
+    return word == "pass" and name.isupper() and "_" not in name and keywords.ACCOUNT_WORDS.isdisjoint(before[-3:])
 
 
 @lru_cache(maxsize=1024)
@@ -175,11 +175,11 @@ def _read_name(name: str) -> tuple[str, str, bool] | None:
     for position, piece in reversed(list(enumerate(pieces))):
         word = piece if piece in _SINGLE else next((end for end in _ENDINGS if piece.endswith(end)), "")
         qualifier = piece.removesuffix(word) or (pieces[position - 1] if position else "")
-        if word == "code" and qualifier not in vocabulary.TYPED_CODES and qualifier not in ("", "pin"):
+        if word == "code" and qualifier not in keywords.TYPED_CODES and qualifier not in ("", "pin"):
             return None
         if word and not name.endswith("1Password"):
             return word, qualifier, position < len(pieces) - 1
-        if piece in vocabulary.ABOUT:
+        if piece in keywords.ABOUT:
             return None
     return None
 
@@ -188,30 +188,30 @@ def _kind_of(word: str, name: str, qualifier: str, before: list[str]) -> Kind | 
     if word in _LISTED:
         return _LISTED[word]
     if word in ("pin", "pincode", "code"):
-        is_typed = qualifier in vocabulary.TYPED_CODES or "pin" in (qualifier, word[:-4])
+        is_typed = qualifier in keywords.TYPED_CODES or "pin" in (qualifier, word[:-4])
         return PIN if is_typed or "PIN" in name else None
     is_setting = name.isupper() and len(name) > len(word)
-    if qualifier in (vocabulary.BEFORE_THE_VERB if word == "pass" else ()):
+    if qualifier in (keywords.BEFORE_THE_VERB if word == "pass" else ()):
         return None
     # REDIS_PASS and "the wiki secret" open something, whatever a Redis key and a wiki token are.
-    if qualifier in vocabulary.UNTELLING and word in ("key", "token"):
+    if qualifier in keywords.UNTELLING and word in ("key", "token"):
         return TOKEN if name == f"{qualifier}_token".upper() else None
-    if word == "key" and qualifier in vocabulary.UNTELLING_OF_KEYS:
+    if word == "key" and qualifier in keywords.UNTELLING_OF_KEYS:
         return None
     if word == "pass":
         is_password = (
             name.endswith(("storepass", "keypass"))
             or is_setting
-            or vocabulary.ACCOUNT_WORDS.intersection((*before, qualifier))
+            or keywords.ACCOUNT_WORDS.intersection((*before, qualifier))
         )
         return PASSWORD if is_password else MAYBE_PASSWORD
-    if (word == "key" and qualifier in vocabulary.TYPED_KEYS) or _is_shared(word, qualifier, before):
+    if (word == "key" and qualifier in keywords.TYPED_KEYS) or _is_shared(word, qualifier, before):
         return PASSWORD
     if word == "secret" or (word, qualifier) == ("key", "secret"):
-        return TOKEN if name.endswith(("s", "S")) or qualifier in vocabulary.CLUSTER_WORDS else SECRET
-    if qualifier in vocabulary.TELLING or (is_setting and word == "token"):
+        return TOKEN if name.endswith(("s", "S")) or qualifier in keywords.CLUSTER_WORDS else SECRET
+    if qualifier in keywords.TELLING or (is_setting and word == "token"):
         return KEY
-    if word == "key" and not vocabulary.KEYED_THINGS.isdisjoint(before):
+    if word == "key" and not keywords.KEYED_THINGS.isdisjoint(before):
         return None
     return TOKEN if word == "token" else MAYBE_KEY
 

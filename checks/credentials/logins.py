@@ -6,17 +6,17 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from memtend.checks.credentials import vocabulary
+from memtend.checks.credentials import keywords
+from memtend.checks.credentials.keywords import every
 from memtend.checks.credentials.labels import LOGIN, MAYBE_PASSWORD, PASSWORD, Label
-from memtend.checks.credentials.languages import every
+from memtend.checks.credentials.lexer import terms_in
 from memtend.checks.credentials.page import Page
-from memtend.checks.credentials.terms import terms_in
 from memtend.checks.credentials.values import Shape, is_one_word, is_surely_typed, shape_of
 from memtend.store.document import Secret
 
 _REACH = 140
 _USER = r"(?<![\w.@+/:\\-])(?P<user>[A-Za-z][\w.@+\\-]{1,63}+)"
-_NO_USERS = vocabulary.NAMING | {"ldap", "oauth", "oauth2", "oidc", "profile", "role", "saml", "sso"}
+_NO_USERS = keywords.NAMING | {"ldap", "oauth", "oauth2", "oidc", "profile", "role", "saml", "sso"}
 _ACCOUNTS = frozenset("account admin administrator auth demo root superuser user username usuario".split())
 
 

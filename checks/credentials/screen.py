@@ -50,13 +50,13 @@ def _labelled(page: Page) -> Iterator[Secret]:
     for label in found:
         if label.start < done or not _may_have_a_value(page, label):
             continue
-        from memtend.checks.credentials import sentences
+        from memtend.checks.credentials import label_values
 
         page.count_candidate()
         paired = list(logins.after_label(page, label)) if logins.may_lead_to_a_pair(page, label) else []
         yield from paired
-        for secret in sentences.values_of(page, label):
-            if secret.end - secret.start > sentences.REACH // 2:
+        for secret in label_values.values_of(page, label):
+            if secret.end - secret.start > label_values.REACH // 2:
                 done = secret.end
             if tables.is_in_a_column_of_ids(page, secret.start) and "|" in page.text[label.end : secret.start]:
                 continue

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from memtend.checks.credentials import labels, logins, vocabulary
+from memtend.checks.credentials import keywords, labels, logins
 from memtend.checks.credentials.labels import Label, Tie
+from memtend.checks.credentials.lexer import generated_at, terms_in
 from memtend.checks.credentials.page import Page
-from memtend.checks.credentials.terms import generated_at, terms_in
 from memtend.checks.credentials.values import is_surely_typed
 from memtend.store.document import Secret
 
@@ -55,7 +55,7 @@ def is_in_a_column_of_ids(page: Page, position: int) -> bool:
     above = page.text[max(0, position - _TALLEST_TABLE) : position].rpartition("\n\n")[2]
     header = re.search(r"^(\|.*)\n\|[ :]*-", above, re.MULTILINE)
     titles = header[1].lower().split("|")[row.count("|") :][:1] if header else []
-    return any(title.strip(" *") in vocabulary.NAMING or title.strip(" *") == "owner" for title in titles)
+    return any(title.strip(" *") in keywords.NAMING or title.strip(" *") == "owner" for title in titles)
 
 
 def lists_in(page: Page, found: Sequence[Label]) -> Iterator[Secret]:
@@ -127,7 +127,7 @@ def _kinds_by_column(page: Page, cells: Sequence[_Span], heads: Sequence[Label])
 
 
 def _tells_about(word: str) -> bool:
-    return word in vocabulary.ABOUT or word in ("changed", "rotated", "updated")
+    return word in keywords.ABOUT or word in ("changed", "rotated", "updated")
 
 
 def _in_row(page: Page, row: _Span, label: Label) -> Iterator[Secret]:

@@ -5,15 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
-from importlib import import_module
+from pkgutil import resolve_name
 
+from memtend.checks.credentials.keywords import COMMON, SIGNAL
 from memtend.checks.credentials.page import Page
 from memtend.checks.credentials.values import Shape, is_placeholder, is_random, pieces_of, shape_of
-from memtend.checks.credentials.vendors import MARKED, PLUGINS, PREFIXED, Plugin
-from memtend.checks.credentials.vocabulary import COMMON
+from memtend.checks.credentials.vendors import PREFIXED
 from memtend.store.document import Secret
+from memtend.store.word_lists import read_sections
 
 PRIVATE_KEY = "private key"
+MARKED = read_sections("memtend.checks.credentials", "data/tokens.txt", (*SIGNAL, "pattern"))
 _SHORTEST = 16
 _MOST_FOR_A_PLUGIN = 4000  # Some of their patterns are quadratic.
 _VENDORS = {prefix: (name, least) for name, (prefixes, least) in PREFIXED.items() for prefix in prefixes.split()}
@@ -78,7 +80,8 @@ def _token_at(page: Page, start: int, end: int) -> Secret | None:
             return Secret(start, _end_of_base64(page.text, end), name)
     if len(token) >= 20 and (match := _patterns().match(token)) and match.lastindex:
         page.count_candidate()
-        if (name := _by_pattern(token, match.lastindex - 1)) and not is_placeholder(token):
+        name = list(MARKED)[match.lastindex - 1]
+        if _is_confirmed(token, MARKED[name].get("detector")) and not is_placeholder(token):
             return Secret(start, end, name)
     return None
 
@@ -97,24 +100,20 @@ def _by_prefix(token: str) -> str | None:
     # A short prefix also starts names and branches, so what follows must be random in one stretch.
     if len(prefix) < 5:
         is_glued_on = prefix.isalnum() and prefix.islower() and not body.isalnum()
-        return name if shape_of(body) in (Shape.KEY, Shape.HEX, Shape.UUID) and not is_glued_on else None
+        shapes = (Shape.KEY, Shape.HEX, Shape.UUID) if len(body) >= _SHORTEST else (Shape.STRONG,)
+        return name if shape_of(body) in shapes and not is_glued_on else None
     is_mixed = re.search("[a-z][A-Z]", body) and not any(piece in COMMON for piece in pieces_of(body) if len(piece) > 3)
     return name if is_mixed or is_random(body) or shape_of(body) in (Shape.KEY, Shape.HEX, Shape.STRONG) else None
 
 
 @cache
 def _patterns() -> re.Pattern[str]:
-    return re.compile("|".join(f"({rough})" for rough in (*(p.worth_asking for p in PLUGINS), *MARKED.values())))
+    return re.compile("|".join(f"({entry['pattern']})" for entry in MARKED.values()))
 
 
-def _by_pattern(token: str, position: int) -> str | None:
-    if position >= len(PLUGINS):
-        return list(MARKED)[position - len(PLUGINS)] if is_random(token) else None
-    plugin = PLUGINS[position]
-    return plugin.name if _confirms(plugin, token[:_MOST_FOR_A_PLUGIN]) else None
-
-
-def _confirms(plugin: Plugin, token: str) -> bool:
+def _is_confirmed(token: str, detector: str | None) -> bool:
     """Never through `analyze_line`, which may verify a token by sending it to its vendor."""
-    detector = getattr(import_module(f"detect_secrets.plugins.{plugin.module}"), plugin.detector)()
-    return any(detector.analyze_string(token))
+    if not detector:
+        return is_random(token)
+    plugin = resolve_name(f"detect_secrets.plugins.{detector}")()
+    return any(plugin.analyze_string(token[:_MOST_FOR_A_PLUGIN]))

@@ -8,8 +8,9 @@ from enum import Enum
 from functools import cache, lru_cache
 from itertools import pairwise
 
-from memtend.checks.credentials import lookalikes, vocabulary
-from memtend.checks.credentials.languages import every
+from memtend.checks.credentials import keywords
+from memtend.checks.credentials.keywords import every
+from memtend.store.word_lists import read_sections
 
 
 class Shape(Enum):
@@ -34,17 +35,12 @@ _NUMBERED_NAME = r"[a-z]+[_-][a-z]+\d+$|[A-Z]+-[A-Z]+-"  # A host or a requireme
 _PASSWORD_WORDS = frozenset(listed.split()[-1] for listed in every("passwords") if len(listed) > 4)
 _JUDGED = 200  # The start of a value says enough about it.
 
-_LOOKALIKES = {
-    "syntax": lookalikes.SYNTAX,
-    "form": lookalikes.FORMS,
-    "description": lookalikes.DESCRIPTIONS,
-    "worded": lookalikes.WORDED,
-}
+LOOKALIKES = read_sections("memtend.checks.credentials", "data/lookalikes.txt", (*keywords.SIGNAL, "pattern", "holds"))
 
 
 @cache
-def _any_of(group: str) -> re.Pattern[str]:
-    return re.compile("|".join(_LOOKALIKES[group].values()))
+def _any_of(holds: str) -> re.Pattern[str]:
+    return re.compile("|".join(entry["pattern"] for entry in LOOKALIKES.values() if entry["holds"] == holds))
 
 
 def pieces_of(name: str) -> list[str]:
@@ -53,9 +49,9 @@ def pieces_of(name: str) -> list[str]:
 
 
 def _is_word(piece: str) -> bool:
-    if len(piece) < 3 or piece in vocabulary.COMMON:
-        return piece in vocabulary.COMMON and len(piece) > 1
-    rare = sum(a + b not in vocabulary.LETTER_PAIRS for a, b in pairwise(piece))
+    if len(piece) < 3 or piece in keywords.COMMON:
+        return piece in keywords.COMMON and len(piece) > 1
+    rare = sum(a + b not in keywords.LETTER_PAIRS for a, b in pairwise(piece))
     return rare <= len(piece) // 5 and not set("aeiouy").isdisjoint(piece)
 
 
@@ -66,31 +62,31 @@ def is_random(value: str) -> bool:
     worded = sum(len(run) for run in runs if _is_word(run)) / max(1, sum(map(len, runs)))
     if not 0.3 <= worded < 0.7:
         return worded < 0.3
-    is_one_odd_name = value.isalnum() and len(runs) > 2 and not any(len(r) > 3 and r in vocabulary.COMMON for r in runs)
+    is_one_odd_name = value.isalnum() and len(runs) > 2 and not any(len(r) > 3 and r in keywords.COMMON for r in runs)
     return is_one_odd_name or sum(map(len, runs)) < 3.5 * len(runs)
 
 
 def _is_published(value: str) -> bool:
-    if any(part in value for part in vocabulary.PUBLISHED_SAMPLES):
+    if any(part in value for part in keywords.PUBLISHED_SAMPLES):
         return True
     encoded = value.split(".")[1] if value.startswith("eyJ") and "." in value else value
     try:
         decoded = a2b_base64(encoded.replace("-", "+").replace("_", "/") + "==").decode("latin-1").lower()
     except ValueError:
         return False
-    return any(part in decoded for part in vocabulary.DECODED_SAMPLES)
+    return any(part in decoded for part in keywords.DECODED_SAMPLES)
 
 
 def is_placeholder(value: str) -> bool:
     """Masked, cut short, or made up to be replaced."""
     lowered = value[:_JUDGED].lower()
-    if any(part in lowered for part in vocabulary.PLACEHOLDER_PARTS):
+    if any(part in lowered for part in keywords.PLACEHOLDER_PARTS):
         return True
     if len(value) >= 16 and (len(set(lowered[-16:])) < 4 or any(run in lowered for run in ("abcdefg", "123456789"))):
         return True
     if len(value) >= 12 and _is_published(value[:2000]):
         return True
-    named = vocabulary.PLACEHOLDER_WORDS.intersection(pieces_of(value[:_JUDGED]))
+    named = keywords.PLACEHOLDER_WORDS.intersection(pieces_of(value[:_JUDGED]))
     return any(len(word) > 4 for word in named) or (bool(named) and not is_random(value))
 
 
@@ -99,7 +95,7 @@ def _is_stock(value: str) -> bool:
     pieces = pieces_of(value.replace("@ss", "ass").replace("w0rd", "word"))
     if value.islower() and all(map(str.isalpha, pieces)) and not _PASSWORD_WORDS.isdisjoint(pieces):
         return True
-    return all(piece in vocabulary.STOCK_PIECES or piece in "123456" for piece in pieces) and value[0].isalpha()
+    return all(piece in keywords.STOCK_PIECES or piece in "123456" for piece in pieces) and value[0].isalpha()
 
 
 def is_one_word(value: str) -> bool:
@@ -111,7 +107,7 @@ def shape_of(value: str) -> Shape:
     if len(value) > _JUDGED and is_placeholder(value):
         return Shape.HARMLESS
     value = value[:_JUDGED]
-    if len(value) < 4 or ("." in value and value.rpartition(".")[2].partition(":")[0] in vocabulary.FILE_TYPES):
+    if len(value) < 4 or ("." in value and value.rpartition(".")[2].partition(":")[0] in keywords.FILE_TYPES):
         return Shape.HARMLESS
     if value.isdecimal():
         return Shape.NUMBER if len(set(value)) > 1 else Shape.HARMLESS
@@ -141,7 +137,7 @@ def is_surely_typed(value: str) -> bool:
 def _is_homemade(value: str) -> bool:
     pieces = pieces_of(value)
     if len(pieces) >= 4:
-        return not value.isalnum() and all(map(str.isalpha, pieces)) and sum(p in vocabulary.COMMON for p in pieces) < 2
+        return not value.isalnum() and all(map(str.isalpha, pieces)) and sum(p in keywords.COMMON for p in pieces) < 2
     return value[-2:].isdigit() and value[0].isalpha() and not re.match(_NUMBERED_NAME, value)
 
 
@@ -152,10 +148,10 @@ def is_generated(value: str) -> bool:
         return False
     if value.islower() or value.isupper() or _any_of("syntax").match(value):
         return False
-    if any(part in value.lower() for part in vocabulary.PLACEHOLDER_PARTS):
+    if any(part in value.lower() for part in keywords.PLACEHOLDER_PARTS):
         return False
     runs = [piece for piece in pieces_of(value) if not piece.isdigit()]
-    known = sum(len(run) for run in runs if len(run) > (2 if run in vocabulary.COMMON else 4) and _is_word(run))
+    known = sum(len(run) for run in runs if len(run) > (2 if run in keywords.COMMON else 4) and _is_word(run))
     letters = sum(map(len, runs))
     return (
         len(runs) >= 4
@@ -169,7 +165,7 @@ def _shape_of_mixed(value: str) -> Shape:
     segments = re.split(r"[^A-Za-z0-9]+", value)
     longest = max(segments, key=len)
     is_scrambled = is_random(value) and (len(longest) >= 7 or _is_jumbled(value))
-    is_a_variant = re.match(r"[A-Z]+\d+-[A-Za-z]+$", value) and pieces_of(value)[0] in vocabulary.NUMBERED  # WPA2-Home
+    is_a_variant = re.match(r"[A-Z]+\d+-[A-Za-z]+$", value) and pieces_of(value)[0] in keywords.NUMBERED  # WPA2-Home
     if is_a_variant or (not is_scrambled and _any_of("description").match(value)):
         return Shape.HARMLESS
     if value[0].isupper() and len(value) >= 8 and set("/([<").isdisjoint(value) and any(map(_is_leet, segments)):
@@ -179,7 +175,7 @@ def _shape_of_mixed(value: str) -> Shape:
         return Shape.PHRASE if len(set(value) - set("".join(segments))) == 1 else Shape.WEAK
     if len(segments) >= 4 and value.isupper() and {len(segment) for segment in segments} in ({4}, {5}, {6}):
         return Shape.KEY if is_random(value) and "_" not in value else Shape.HARMLESS  # Typed in groups: a licence.
-    if re.match(r"[A-Z][a-z]{2,}\d?[._-][a-z]{4,}$", value) and vocabulary.COMMON.isdisjoint(pieces_of(value)):
+    if re.match(r"[A-Z][a-z]{2,}\d?[._-][a-z]{4,}$", value) and keywords.COMMON.isdisjoint(pieces_of(value)):
         return Shape.WEAK if any(map(str.isdigit, value)) else Shape.WORD  # Two words, though it reads as Class.member.
     if not is_scrambled and _any_of("worded").match(value):
         return Shape.HARMLESS
@@ -202,7 +198,7 @@ def _shape_of_short(value: str, longest: str, is_scrambled: bool) -> Shape:
         return Shape.HARMLESS
     if is_scrambled and has_both_cases and len(value) >= 8 and len(pieces) >= 3:
         return Shape.STRONG
-    if re.fullmatch(r"(?:[A-Z][a-z]{3,}){2}\d{2,4}", value) and vocabulary.COMMON.isdisjoint(words):
+    if re.fullmatch(r"(?:[A-Z][a-z]{3,}){2}\d{2,4}", value) and keywords.COMMON.isdisjoint(words):
         return Shape.STRONG
     if has_digit or (is_scrambled and len(longest) >= 10):
         return Shape.WEAK
@@ -215,7 +211,7 @@ def _is_leet(segment: str) -> bool:
         return False
     first = "".join(pieces_of(segment)[:1])
     is_one_digit = sum(map(str.isdigit, segment)) == 1
-    if first in vocabulary.NUMBERED or (is_one_digit and segment[:2].lower() in ("s3", "h3", "v1")):
+    if first in keywords.NUMBERED or (is_one_digit and segment[:2].lower() in ("s3", "h3", "v1")):
         return False
     plain = segment.lower().translate(_LEET)
     return plain.isalpha() and _is_word(plain)
@@ -229,29 +225,29 @@ def _is_jumbled(value: str) -> bool:
 
 def _is_name(value: str, words: list[str], is_scrambled: bool) -> bool:
     """sha256, 1Password and prod-db-2 are names. admin123 is not."""
-    if value.lower().rstrip("0123456789").removesuffix("v") in vocabulary.NUMBERED and "123" not in value:
+    if value.lower().rstrip("0123456789").removesuffix("v") in keywords.NUMBERED and "123" not in value:
         return True
     long = [word for word in words if len(word) > 2]
     if not long:
         return not is_scrambled
     if len(long) == 1 and value.isalnum() and not is_scrambled:
         digits = sum(map(str.isdigit, value))
-        is_numbered = long[0] in vocabulary.NUMBERED and "123" not in value
-        return is_numbered or (long[0] in vocabulary.COMMON and digits < 2)
-    known = sum(len(word) for word in words if word in vocabulary.COMMON)
+        is_numbered = long[0] in keywords.NUMBERED and "123" not in value
+        return is_numbered or (long[0] in keywords.COMMON and digits < 2)
+    known = sum(len(word) for word in words if word in keywords.COMMON)
     is_homemade = value.isalnum() or (value[0].isupper() and value[1].islower())
-    if is_homemade and not is_scrambled and value[-2:].isdigit() and words[-1] not in vocabulary.NUMBERED:
+    if is_homemade and not is_scrambled and value[-2:].isdigit() and words[-1] not in keywords.NUMBERED:
         return False
     return 2 * known >= sum(map(len, words)) and not (is_scrambled and known < 5)
 
 
 def is_telling_word(word: str) -> bool:
     """One that tells about a password, as do endings such as -ed and -able: hashed, nullable."""
-    return word in vocabulary.COMMON or word.endswith(("ed", "ing", "ly", "able", "ible", "tion", "less", "ive"))
+    return word in keywords.COMMON or word.endswith(("ed", "ing", "ly", "able", "ible", "tion", "less", "ive"))
 
 
 def _is_uncommon(word: str) -> bool:
-    if is_telling_word(word) or word in vocabulary.STOCK_PASSWORDS or word.endswith(tuple(_PASSWORD_WORDS)):
+    if is_telling_word(word) or word in keywords.STOCK_PASSWORDS or word.endswith(tuple(_PASSWORD_WORDS)):
         return False
     return word.isascii() and len(word) >= 6 and not is_placeholder(word)
 
@@ -259,4 +255,4 @@ def _is_uncommon(word: str) -> bool:
 def _is_phrase(words: list[str]) -> bool:
     if not 3 <= len(words) <= 24 or not all(word.isalnum() and word.isascii() for word in words):
         return False
-    return sum(word.lower() in vocabulary.COMMON or len(word) < 3 for word in words) <= (len(words) - 1) // 3
+    return sum(word.lower() in keywords.COMMON or len(word) < 3 for word in words) <= (len(words) - 1) // 3

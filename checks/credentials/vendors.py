@@ -1,8 +1,8 @@
-"""The tokens that give themselves away. Data only."""
+"""The tokens that give themselves away by a prefix. Data only. `data/tokens.txt` has those with another mark.
 
-from __future__ import annotations
-
-from typing import NamedTuple
+Each is here for one reason: its vendor chose the prefix so that scanners would know it. The tests hold every prefix to
+three examples: random text of the least length is caught, and one character fewer, or a name in words, passes.
+"""
 
 # Name -> the prefixes, and the fewest characters that follow one. Vendors lengthen tokens, so there is no most.
 PREFIXED = {
@@ -103,31 +103,3 @@ PREFIXED = {
     "PostHog key": ("phx_", 30),
     "Sentry token": ("sntrys_ sntryu_", 40),
 }
-
-# Name -> the pattern of a token that has its mark further in.
-MARKED = {
-    "Airtable token": r"pat\w{14}\.[0-9a-f]{64}",
-    "Terraform Cloud token": r"\w{14}\.atlasv1\.[\w-]{40}",
-    "Artifactory password": r"AP[0-9A-F](?=[0-9A-Z]*+[a-z])[A-Za-z0-9]{20,40}$",
-    "Azure DevOps token": r"[A-Za-z0-9]{52}JQQJ9[A-Za-z0-9]{27}",
-}
-
-
-class Plugin(NamedTuple):
-    """A detector of detect-secrets."""
-
-    name: str
-    module: str
-    detector: str
-    worth_asking: str
-    """A rough pattern for the start of a token, which spares ordinary notes the slow import."""
-
-
-PLUGINS = (
-    Plugin("AWS access key", "aws", "AWSKeyDetector", r"A[3BCKS][A-Z0-9]{18}(?![^\W_])"),
-    Plugin("JSON Web Token", "jwt", "JwtTokenDetector", r"eyJ[\w-]+\.[\w-]+\.[\w-]{16}"),
-    Plugin("Discord bot token", "discord", "DiscordBotTokenDetector", r"[MNO][\w-]{23,25}\.[\w-]{6}\.[\w-]{27}"),
-    Plugin("Mailchimp key", "mailchimp", "MailchimpDetector", r"[0-9a-z]{32}-us\d"),
-    Plugin("Telegram bot token", "telegram_token", "TelegramBotTokenDetector", r"\d{8,10}:[\w-]{35}_?$"),
-    Plugin("Twilio key", "twilio", "TwilioKeyDetector", r"SK[0-9a-z]{32}(?![^\W_])"),
-)

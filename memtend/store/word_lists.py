@@ -7,41 +7,51 @@
         overview
     stock: keep in mind, not yet,
 
-A list goes on over indented lines. The same list may stand under several languages.
+A list goes on over indented lines. The same list may stand in several sections, which as a rule are languages.
 """
 
 from __future__ import annotations
 
 import pkgutil
+from collections.abc import Collection
 
 from memtend.errors import MemtendError
 
 FIRST_UNSPACED = "\u2e80"  # From here on come the scripts whose words run into their endings or each other.
 
 
-def read_lists(package: str, resource: str) -> dict[str, str]:
-    """The text of each list by its name, all languages together. A line that fits nowhere is an error."""
-    lists: dict[str, str] = {}
+def read_sections(package: str, resource: str, required: Collection[str] = ()) -> dict[str, dict[str, str]]:
+    """The text of each list, by its section and its name. A line that fits nowhere is an error."""
+    sections: dict[str, dict[str, str]] = {}
     explained: set[str] = set()
-    name = ""
+    section = name = ""
     for number, line in enumerate((pkgutil.get_data(package, resource) or b"").decode().splitlines(), 1):
-        if not line.strip() or line[0] == "#" or (line[0] == "[" and line[-1] == "]"):
-            explained.update(line[1:].replace(":", " ").split()[:1] if line[:1] == "#" else ())
+        if not line.strip() or line[0] == "#":
+            explained.update(line[1:].replace(":", " ").split()[:1])
             name = ""
-            continue
-        if line[0] != " ":
-            name, _, line = line.partition(":")
-        if fault := _fault(name, line, lists.get(name, ""), explained):
-            raise MemtendError(f"{package.replace('.', '/')}/{resource}:{number}: {fault}")
-        lists[name] = f"{lists.get(name, '')} {line}"
-    return lists
+        elif line[0] == "[" and line[-1] == "]" and line[1:-1] not in sections:
+            section, name = line[1:-1], ""
+            sections[section] = {}
+        elif line[0] == " " and name:
+            sections[section][name] += f" {line.strip()}"
+        else:
+            name, _, text = line.partition(": ")
+            if not section or name not in explained or name in sections[section]:
+                cause = "expected a new `[section]`, a new `name: text` that a comment explains, or more of that text"
+                raise MemtendError(f"{package}: {resource}:{number}: {cause}")
+            sections[section][name] = text.strip()
+    for section, lists in sections.items():
+        if lacking := [name for name in required if not lists.get(name)]:
+            raise MemtendError(f"{package}: {resource}: [{section}] lacks `{lacking[0]}`")
+    return sections
 
 
-def _fault(name: str, words: str, earlier: str, explained: set[str]) -> str | None:
-    if not name:
-        return "an indented line must follow a line of a list"
-    if name not in explained or not words.strip():
-        return "a list is `name: words`, and a comment above that starts with the name explains it"
-    if earlier.endswith(",") != words.endswith(",") if earlier else "," in words and not words.endswith(","):
-        return f"`{name}` must hold either words with no comma, or phrases with a comma after each"
-    return None
+def read_lists(package: str, resource: str) -> dict[str, str]:
+    """The text of each list by its name, all languages together."""
+    merged: dict[str, str] = {}
+    for section, lists in read_sections(package, resource).items():
+        for name, text in lists.items():
+            merged[name] = f"{merged.get(name, '')} {text}"
+            if "," in merged[name] and not text.endswith(","):  # Or it would run into the next one, or be dropped.
+                raise MemtendError(f"{package}: {resource}: the last phrase of `{name}` in [{section}] lacks its comma")
+    return merged

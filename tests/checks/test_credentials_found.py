@@ -1,8 +1,6 @@
 """What is a credential and what is not. Values are made at run time, so that this file holds none."""
 
-import base64
 import json
-import random
 import string
 
 import pytest
@@ -10,59 +8,7 @@ from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_cla
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.checks.credentials import screen_for
-from memtend.store.settings import Settings
-
-screen = screen_for(Settings())
-
-
-def drawn(length, alphabet=string.ascii_letters + string.digits):
-    return "".join(random.Random(length).choices(alphabet, k=length))
-
-
-def hexadecimal(length):
-    return drawn(length, "0123456789abcdef")
-
-
-def encoded(text):
-    return base64.urlsafe_b64encode(text.encode()).decode().rstrip("=")
-
-
-VALUES = {
-    "PW": [
-        drawn(12),
-        "Maple" + "2031!",
-        "otter" + "77",
-        "v7#" + drawn(9),
-        "Gr4n" + "ite&Owl",
-        "plum-heron-" + "58",
-        "H3r" + "0n.plum",
-        "plum." + "heron58",
-    ],
-    "STRONG": [drawn(14), "Maple" + "2031!", "v7#" + drawn(9)],
-    "KEY": [drawn(32), hexadecimal(40), drawn(21) + "-" + drawn(18)],
-    "PHRASE": ["walnut tiger " + "canoe velvet", "walnut-tiger-" + "canoe-velvet"],
-    "WILD": [drawn(4) + marks + drawn(7) for marks in ("(<", "];", '"{', "',", "=[")]
-    + ["(" + drawn(9) + "}x", ":" + drawn(11) + "<Q"],
-    "DIGITS": ["48" + "2916"],
-    "WORD": ["marma" + "lade"],
-    "UUID": ["-".join(map(hexadecimal, (8, 4, 4, 4, 12)))],
-    "GROUPS": ["-".join(drawn(20).upper()[start : start + 5] for start in range(0, 20, 5))],
-    "RANDOM": [drawn(28)],
-    "SHA": [hexadecimal(40), hexadecimal(7)],
-}
-
-
-def filled(template):
-    for slot, values in VALUES.items():
-        if f"«{slot}»" in template:
-            return [(template.replace(f"«{slot}»", value), value) for value in values]
-    return [(template, None)]
-
-
-def values_in(text):
-    return [text[start:end] for start, end, _ in screen(text)]
-
+from tests.credential_values import VALUES, drawn, encoded, filled, hexadecimal, screen, values_in
 
 FOUND = {
     "sentence": "The password is «PW».",

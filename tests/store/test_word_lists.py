@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from memtend.errors import MemtendError
-from memtend.store.word_lists import read_lists
+from memtend.store.word_lists import read_lists, read_sections
 
 ROOT = Path(__file__).parents[2]
 SHIPPED = sorted(
@@ -32,23 +32,32 @@ def test_a_list_gathers_its_lines_and_languages(read):
 
 
 @pytest.mark.parametrize(
-    ("line", "cause"),
+    "line",
     [
-        pytest.param("    the rest of the comment", "must follow a line of a list", id="broken-comment"),
-        pytest.param("wram: orange", "a comment above", id="misspelt-name"),
-        pytest.param("orange amber", "`name: words`", id="lost-indent"),
-        pytest.param("cold:", "`name: words`", id="empty"),
-        pytest.param("[de", "`name: words`", id="unclosed-language"),
-        pytest.param("warm: orange, amber,", "either words", id="phrases-among-words"),
-        pytest.param("cold: sky blue, sea green", "a comma after each", id="lost-comma"),
+        pytest.param("    the rest of the comment", id="broken-comment"),
+        pytest.param("wram: orange", id="misspelt-name"),
+        pytest.param("orange amber", id="lost-indent"),
+        pytest.param("warm: orange", id="repeated-list"),
+        pytest.param("[en]", id="repeated-section"),
+        pytest.param("[de", id="unclosed-section"),
     ],
 )
-def test_a_line_that_fits_nowhere_is_named(read, line, cause):
-    with pytest.raises(MemtendError, match=f"words.txt:6: .*{cause}"):
+def test_a_line_that_fits_nowhere_is_named(read, line):
+    with pytest.raises(MemtendError, match=r"words\.txt:6: expected"):
         read(f"warm: red\n# A comment, and\n{line}\n")
+
+
+def test_a_phrase_needs_its_comma(read):
+    with pytest.raises(MemtendError, match=r"`cold` in \[de\] lacks its comma"):
+        read("cold: sky blue,\n[de]\ncold: helles blau\n")
+
+
+def test_a_section_must_have_what_is_required():
+    with pytest.raises(MemtendError, match=r"\[en\] lacks `why`"):
+        read_sections("memtend.store", "data/stop_words.txt", ["why"])
 
 
 @pytest.mark.parametrize("path", SHIPPED, ids=Path.as_posix)
 def test_the_shipped_lists_load(path):
     package = ".".join(path.parts[:-2]).removeprefix("memtend.")
-    assert read_lists(f"memtend.{package}", f"data/{path.name}")
+    assert read_sections(f"memtend.{package}", f"data/{path.name}")

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise, takewhile
 
-from memtend.checks.credentials import labels, vocabulary
+from memtend.checks.credentials import keywords, labels
+from memtend.checks.credentials.keywords import every, links_beside
 from memtend.checks.credentials.labels import Label, Tie
-from memtend.checks.credentials.languages import every, links_beside
+from memtend.checks.credentials.lexer import Term, generated_at, terms_in, whole
 from memtend.checks.credentials.page import Page
-from memtend.checks.credentials.terms import Term, generated_at, terms_in, whole
 from memtend.checks.credentials.values import Shape, is_one_word, is_surely_typed, is_telling_word, shape_of
 from memtend.store.document import Secret
 
@@ -85,7 +85,7 @@ class _Reading:
             self.is_linked = True
         elif word == "to":
             self.has_an_owner, self.tie, self.limit = True, Tie.LOOSE, min(self.limit, Tie.STATED)
-        elif word in _OWNERS or word in vocabulary.NAMING:
+        elif word in _OWNERS or word in keywords.NAMING:
             self.has_an_owner |= word in _OWNERS
             self.tie, self.limit = Tie.NONE, min(self.limit, Tie.LOOSE if self.is_linked else Tie.STATED)
         elif word in _MEANS:
@@ -97,7 +97,7 @@ class _Reading:
             self.before_aside, self.tie = (Tie.IMPLIED, False), Tie.LOOSE
         elif word in ("it", "it's", "one") and self.is_linked and self.is_password:
             self.limit = max(self.limit, Tie.IMPLIED)  # Not the default, it is X. The new one is X.
-        elif not self.last and word in _FILLERS and word in vocabulary.ABOUT:
+        elif not self.last and word in _FILLERS and word in keywords.ABOUT:
             self.limit = Tie.IMPLIED  # "Password reset" is as often a feature as an event.
         elif term.role == "mark" or word in _FILLERS or word in _SCHEMES or word in _FOLLOW_UPS:
             return
@@ -119,12 +119,12 @@ class _Reading:
     def _makes_a_compound(self, word: str) -> bool:
         """A token refresh is no token, and what follows one is often a commit."""
         if self.is_password or not word.isascii():
-            return word in vocabulary.ABOUT
+            return word in keywords.ABOUT
         return word not in _CLAUSE_OPENERS and word not in _PLACES
 
     def _link(self, word: str) -> None:
         is_the_owner = self.has_an_owner and not self.is_linked  # The key for the project is X.
-        if (self.last in vocabulary.NAMING and not is_the_owner) or (self.is_linked and self.last in vocabulary.ABOUT):
+        if (self.last in keywords.NAMING and not is_the_owner) or (self.is_linked and self.last in keywords.ABOUT):
             self.tie = Tie.NONE
         else:
             self.tie = min(self.limit, Tie.STATED) if word in _DASHES or word in _RESULTS else self.limit
@@ -149,7 +149,7 @@ def _after(page: Page, label: Label) -> tuple[int, int] | None:
         return None
     if text[start : start + 3].lstrip()[:1] == "|" and "|" not in page.line_before(label.start, 200):
         reading.limit = Tie.IMPLIED  # More often a pipe than a table without edges.
-    if vocabulary.WITHHOLDING.intersection(before[-1:]):
+    if keywords.WITHHOLDING.intersection(before[-1:]):
         reading.tie = reading.limit = Tie.LOOSE
     has_stopped = False
     for term in islice(terms_in(text, start, start + REACH), _MOST_TERMS):
@@ -178,15 +178,15 @@ def _is_the_id_of_something_else(before: list[str], reading: _Reading) -> bool:
     clause = list(takewhile(lambda word: word[-1] not in ".,:;", reversed(before)))[::-1]
     if reading.last == "=":
         return False
-    has_a_subject = any(a in vocabulary.NUMBERED_THINGS and b in _JOINTS for a, b in pairwise(clause))
-    return (has_a_subject and reading.is_linked) or not vocabulary.DIGESTS.isdisjoint(clause[-6:])
+    has_a_subject = any(a in keywords.NUMBERED_THINGS and b in _JOINTS for a, b in pairwise(clause))
+    return (has_a_subject and reading.is_linked) or not keywords.DIGESTS.isdisjoint(clause[-6:])
 
 
 def _ends_the_sentence(term: Term, reading: _Reading, label: Label, has_stopped: bool) -> bool:
     if has_stopped:
         return term.text.lower() not in _FOLLOW_UPS
     if term.role == "word" and not reading.last and not reading.is_password:
-        return term.text.lower() in vocabulary.ABOUT
+        return term.text.lower() in keywords.ABOUT
     return term.text == "|" and reading.is_linked and label.kind is not labels.PASSWORD
 
 
@@ -241,7 +241,7 @@ def _before(page: Page, label: Label) -> tuple[int, int] | None:
     """Use X as the password."""
     before = page.line_before(label.start, 160)
     following = page.letters[label.end : label.end + 20].split()[:1]
-    if label.kind is labels.LOGIN or vocabulary.ABOUT.intersection(following) - _TYPED_INTO:
+    if label.kind is labels.LOGIN or keywords.ABOUT.intersection(following) - _TYPED_INTO:
         return None
     offset = label.start - len(before)
     if label.kind is labels.PASSWORD and (typed := _TYPED.search(before)):
@@ -252,7 +252,7 @@ def _before(page: Page, label: Label) -> tuple[int, int] | None:
         return None
     terms = terms_in(page.text, offset + match.start(1), offset + match.end(1))
     term = next((term for term in terms if term.role != "mark"), None)
-    if not term or vocabulary.NAMING.intersection(before[: match.start()].lower().split()[-1:]):
+    if not term or keywords.NAMING.intersection(before[: match.start()].lower().split()[-1:]):
         return None
     is_plain = " for " not in match[0] and "(" not in match[0] and label.kind is not labels.MAYBE_KEY
     is_stated = is_plain and (shape_of(term.text) not in (Shape.PHRASE, Shape.UUID) or is_surely_typed(term.text))
