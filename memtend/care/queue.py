@@ -12,9 +12,11 @@ from typing import Literal
 from memtend.care.dismissals import is_dismissed, read_dismissals
 from memtend.care.state import read_state
 from memtend.care.writer import STATE, write_state
+from memtend.checks.code_drift import MAYBE_DRIFTED
+from memtend.checks.code_drift.own_checks import FAILED_CHECK
 from memtend.checks.credentials import CREDENTIAL
 from memtend.checks.frontmatter import STALE
-from memtend.checks.rule import Finding, excerpt
+from memtend.checks.rule import Finding, Proof, excerpt
 from memtend.errors import MemtendError
 from memtend.gate.findings import find
 from memtend.gate.matching import without_ordinal
@@ -52,6 +54,8 @@ class QueueEntry:
     acceptance: Sequence[str]
     code_commits: int
     """For a stale topic, how many commits have changed the files that it cites since it was last looked at."""
+    proofs: Sequence[Proof] = ()
+    """For drift, one for each line of `evidence`."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +90,16 @@ def _code_commits(snapshot: Snapshot, path: str) -> int:
 
 def _urgency(entry: QueueEntry) -> tuple[object, ...]:
     kind = PRIORITIES.index(entry.priority), entry.rule != CREDENTIAL.id, entry.severity != "error"
-    return *kind, -entry.code_commits, -entry.count, entry.path, entry.rule
+    # What the code refutes comes before what only its wording makes doubtful.
+    return (
+        *kind,
+        entry.rule != FAILED_CHECK.id,
+        not entry.proofs,
+        -entry.code_commits,
+        -entry.count,
+        entry.path,
+        entry.rule,
+    )
 
 
 def _entry(findings: Sequence[Finding], document: Document | None, code_commits: int) -> QueueEntry:
@@ -111,15 +124,16 @@ def _entry(findings: Sequence[Finding], document: Document | None, code_commits:
         action=first.hint if len({finding.hint for finding in findings}) == 1 else rule.action,
         acceptance=[rule.acceptance, f"`memtend check` no longer reports {rule.id} for the file."],
         code_commits=code_commits,
+        proofs=[finding.proof for finding in findings[:_MOST_EVIDENCE] if finding.proof],
     )
 
 
 def _priority(findings: Sequence[Finding]) -> Priority:
     """What is false or leaked comes first, then what is lost or surely out of date, then the doubtful."""
-    if any(finding.severity != "info" for finding in findings):
+    is_drift = findings[0].proof is not None
+    if any(finding.severity != "info" for finding in findings) or (is_drift and findings[0].rule is not MAYBE_DRIFTED):
         return "high"
-    is_sure = any(finding.blocking for finding in findings) or findings[0].rule.id == "missing-path"
-    return "normal" if is_sure else "low"
+    return "normal" if is_drift or any(finding.blocking for finding in findings) else "low"
 
 
 def write_queue(snapshot: Snapshot, today: date) -> Queue:
@@ -147,8 +161,15 @@ def read_queue(workspace: Workspace) -> Queue | None:
     remedy = "`memtend refresh` writes it again"
     if (record := read_state(workspace, QUEUE, VERSION, remedy)) is None:
         return None
-    names = [field.name for field in fields(QueueEntry)]
+    names = [field.name for field in fields(QueueEntry) if field.name != "proofs"]
     try:
-        return Queue([QueueEntry(**{name: entry[name] for name in names}) for entry in record["entries"]])
+        return Queue(
+            [
+                QueueEntry(
+                    **{name: entry[name] for name in names}, proofs=[Proof(**p) for p in entry.get("proofs", ())]
+                )
+                for entry in record["entries"]
+            ]
+        )
     except (KeyError, TypeError):
         raise MemtendError(f"{STATE}/{QUEUE}: an entry is damaged; {remedy}") from None

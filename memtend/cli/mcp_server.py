@@ -30,7 +30,8 @@ from memtend.report.write_text import written_lines
 _RECALL = (
     "Call this before diagnosing a failure, before build, test or release work, and before recording a fact. "
     "It searches the project's, the user's and this machine's memory. It matches words, not meanings, so use the "
-    "names, commands and error text that a note would hold. Open a result's file to read all of it."
+    "names, commands and error text that a note would hold. Open a result's file to read all of it. "
+    "A fact marked ⚠ may be false: check it against the code before you rely on it."
 )
 _REMEMBER = (
     "Call this when you have learned something that a later session would otherwise have to work out again, and "
@@ -42,7 +43,7 @@ _CHECK = (
     "PATH starts at the repo root and may be a glob. It must hold now, and a change that breaks it is blocked"
 )
 _QUEUE = (
-    "Call this when asked to clean up or review memory. It lists what is stale, expired, duplicated or broken, "
+    "Call this when asked to clean up or review memory. It lists what is drifted, expired, duplicated or broken, "
     "most urgent first, each with what to do. It changes nothing."
 )
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)

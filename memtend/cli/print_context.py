@@ -1,6 +1,7 @@
 """Print what an agent should load: when to look in memory, then the project, user and machine indexes.
 
 It fits the budget, and says what it cut. It does not guess which topics matter.
+A fact in an index that is drifted, failing its check, expired, lapsed or pinned ends with a caveat.
 """
 
 from __future__ import annotations
@@ -19,11 +20,12 @@ from memtend.report.terminal import plain, show
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--budget", type=int, metavar="BYTES", help="default: the layout's limit for an index")
     parser.add_argument("--store", metavar="FOLDER", help="only this one of the project's stores")
+    options.add_today(parser)
     options.add_code(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     stores = open_scopes(of_work_tree(workspace_of(code=args.code)), store=args.store)
     budget = usual_budget(stores) if args.budget is None else args.budget
-    show(context_lines(stores, budget, lambda line: plain(runnable(line))))
+    show(context_lines(stores, budget, options.today(args), lambda line: plain(runnable(line))))
     return 0

@@ -1,25 +1,35 @@
-"""Print a topic, by its name or path. Credentials are masked. The project's comes before the user's."""
+"""Print a topic, by its name or path. Credentials are masked. The project's comes before the user's.
+
+On a terminal, a caveat stands beside each fact that is drifted, failing its check, expired, lapsed or pinned.
+A pipe gets the file's own bytes, and the caveats go to stderr.
+"""
 
 from __future__ import annotations
 
 import argparse
+import io
 import sys
+from collections.abc import Iterator, Sequence
 
 from memtend.cli import options
 from memtend.errors import MemtendError
 from memtend.gate.config import suggestion
 from memtend.gate.snapshot import of_work_tree
 from memtend.gate.workspace import workspace_of
+from memtend.recall.caveats import Caveat, by_last_line, caveats_of
 from memtend.recall.scopes import SCOPES, open_scopes
 from memtend.recall.screening import masked
 from memtend.recall.topic_names import topics_named
-from memtend.report.terminal import plain, show
+from memtend.report.terminal import paint, plain, show
+from memtend.store.document import Document
+from memtend.store.source import Edit
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME")
     parser.add_argument("--scope", choices=SCOPES, help="look only in this scope")
     parser.add_argument("--store", metavar="FOLDER", help="look only in this one of the project's stores")
+    options.add_today(parser)
     options.add_code(parser)
 
 
@@ -36,8 +46,31 @@ def run(args: argparse.Namespace) -> int:
     (one, topic), others = found[0], found[1:]
     if topic.error:
         raise MemtendError(f"{one.shown(topic.path)}: {topic.error}")
-    show("\t".join(map(plain, line.split("\t"))) for line in topic.text.removesuffix("\n").split("\n"))
+    caveats = caveats_of(one.snapshot, [topic.path], options.today(args))
+    own, remarks = caveats.by_path[topic.path], list(caveats.unknown)
+    if sys.stdout.isatty():
+        show(_with_caveats(topic, own))
+    else:
+        _write_exactly(topic)
+        remarks[:0] = (f"{one.shown(topic.path)}:{caveat.line}: {caveat.text}" for caveat in own)
     if others:
         also = ", ".join(f"{other.shown(note.path)} ({other.scope})" for other, note in others)
-        print(plain(f"That was {one.shown(topic.path)}. The name also fits {also}."), file=sys.stderr)
+        remarks.append(f"That was {one.shown(topic.path)}. The name also fits {also}.")
+    sys.stdout.flush()  # Where both streams go to one place, the text comes first.
+    sys.stderr.writelines(f"{plain(remark)}\n" for remark in remarks)
     return 0
+
+
+def _with_caveats(topic: Document, caveats: Sequence[Caveat]) -> Iterator[str]:
+    ending_on = by_last_line(caveats)
+    for number, line in enumerate(topic.text.removesuffix("\n").split("\n"), 1):
+        marks = (paint(plain(str(caveat)), "yellow") for caveat in ending_on.get(number, ()))
+        yield " ".join(["\t".join(map(plain, line.split("\t"))), *marks])
+
+
+def _write_exactly(topic: Document) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        masks = (Edit(start, end, topic.text[start:end]) for start, end, _ in topic.secrets)
+        sys.stdout.buffer.write(topic.source.edited(masks))
+    else:  # A program that calls `main` may collect the output as text.
+        sys.stdout.write(topic.text)

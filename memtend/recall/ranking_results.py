@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
 from memtend.checks.credentials import screen_for
-from memtend.checks.frontmatter import EXPIRED, STALE
-from memtend.checks.rule import Finding, excerpt
-from memtend.gate import findings
+from memtend.checks.rule import excerpt
+from memtend.recall.caveats import Caveat, Caveats, caveats_of
 from memtend.recall.ranking import Note, Scope, rank
 from memtend.store.terms import search_terms, spellings
 
@@ -35,6 +34,8 @@ class Result:
     lines: Sequence[Line]
     expired: bool
     stale: bool
+    caveats: Sequence[Caveat]
+    """Of the whole note, not only of `lines`."""
 
     @property
     def is_record(self) -> bool:
@@ -51,14 +52,19 @@ class Answer:
     unreadable: Sequence[str]
     has_terms: bool
     """False for a question of nothing but words such as "how" and "the"."""
+    unknown: Sequence[str]
+    """What could not be found out about the results."""
 
 
 def answer(question: str, scopes: Sequence[Scope], today: date, limit: int) -> Answer:
     question = _without_secrets(question, scopes)
     ranking = rank(question, scopes)
     best = [pair for pair in ranking.scored[:limit] if pair[1] >= _WORTH_SHOWING * ranking.scored[0][1]]
-    aged = dict(_aged([note for note, _ in best], today))
-    results = [_result(note, score, ranking.weights, aged[id(note)]) for note, score in best]
+    caveats = {
+        snapshot: caveats_of(snapshot, [note.document.path for note, _ in best if note.snapshot is snapshot], today)
+        for snapshot in dict.fromkeys(note.snapshot for note, _ in best)
+    }
+    results = [_result(note, score, ranking.weights, caveats[note.snapshot]) for note, score in best]
     written, found = spellings(question), best[0][0].matched if best else frozenset()
     lacking = sorted((term for term in ranking.weights if term not in found), key=lambda term: -ranking.weights[term])
     return Answer(
@@ -68,6 +74,7 @@ def answer(question: str, scopes: Sequence[Scope], today: date, limit: int) -> A
         searched=ranking.searched,
         unreadable=[document.path for document in ranking.unreadable],
         has_terms=bool(ranking.weights),
+        unknown=sorted({line for of_one in caveats.values() for line in of_one.unknown}),
     )
 
 
@@ -79,24 +86,15 @@ def _without_secrets(question: str, scopes: Sequence[Scope]) -> str:
     return question
 
 
-def _aged(notes: Sequence[Note], today: date) -> Iterator[tuple[int, list[Finding]]]:
-    """The gate decides what is expired or stale, so the config and the ignore comments hold here too."""
-    for snapshot in dict.fromkeys(note.snapshot for note in notes):
-        own = [note for note in notes if note.snapshot is snapshot]
-        found = findings.find(snapshot, today, ["frontmatter"], frozenset(note.document.path for note in own))
-        for note in own:
-            yield id(note), [finding for finding in found if finding.path == note.document.path]
-
-
-def _result(note: Note, score: float, weights: Mapping[str, float], found: Sequence[Finding]) -> Result:
-    expiries = {finding.line for finding in found if finding.rule is EXPIRED}
-    facts = [block for block in note.document.blocks if block.line in expiries]
+def _result(note: Note, score: float, weights: Mapping[str, float], caveats: Caveats) -> Result:
+    path = note.document.path
+    expiries = [caveat for caveat in caveats.by_path[path] if caveat.rule == "expired"]
     lines = [
-        Line(number, text, any(block.line <= number <= block.end_line for block in facts))
+        Line(number, text, any(caveat.line <= number <= caveat.end_line for caveat in expiries))
         for number, text in _matching_lines(note, weights)
     ]
-    is_expired = len(expiries) > len(facts)  # The one that is in no block is the frontmatter's.
-    return Result(note, score, lines, is_expired, any(finding.rule is STALE for finding in found))
+    is_expired = any(caveat.is_about_topic for caveat in expiries)
+    return Result(note, score, lines, is_expired, path in caveats.stale, caveats.by_path[path])
 
 
 def _matching_lines(note: Note, weights: Mapping[str, float]) -> list[tuple[int, str]]:

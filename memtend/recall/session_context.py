@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from datetime import date
 from typing import NamedTuple
 
 from memtend.errors import MemtendError
+from memtend.recall.caveats import Caveat, Caveats, by_last_line, caveats_of
 from memtend.recall.scopes import Scoped
+from memtend.store.document import Document
 from memtend.store.layouts import GENERIC
 from memtend.store.paths import within
 
@@ -26,6 +29,7 @@ _MARKER = re.compile(r"[ \t]*(?:(?:[-*+]|\d+[.)]|\|)[ \t]+)?")
 class Section(NamedTuple):
     heading: str
     lines: Sequence[str]
+    """A wrapped fact with a caveat is one of these, so that no cut parts the two."""
     rest: str
     """Where what was cut can be read."""
 
@@ -35,10 +39,16 @@ def usual_budget(stores: Sequence[Scoped]) -> int:
     return max(filter(None, limits), default=GENERIC.index_bytes or 0)
 
 
-def context_lines(stores: Sequence[Scoped], budget: int, printable: Callable[[str], str]) -> list[str]:
+def context_lines(stores: Sequence[Scoped], budget: int, today: date, printable: Callable[[str], str]) -> list[str]:
     """At most `budget` bytes as printed. A short index is kept whole, and the long ones share the rest equally."""
     preamble = [printable(line) for line in PREAMBLE.split("\n")]
-    sections = [_section(scoped, printable) for scoped in stores]
+    caveats = {
+        snapshot: caveats_of(snapshot, _index_paths([one for one in stores if one.snapshot is snapshot]), today)
+        for snapshot in dict.fromkeys(scoped.snapshot for scoped in stores)
+    }
+    sections = [_section(scoped, caveats[scoped.snapshot], printable) for scoped in stores]
+    if unknown := sorted({printable(line) for found in caveats.values() for line in found.unknown}):
+        sections.append(Section("## Not checked", unknown, printable("`memtend check`")))
     least = [min(_size(_cut(section, None)), _size(_cut(section, 0))) for section in sections]
     spare = budget - _size(preamble) - sum(least)
     if spare < 0:
@@ -50,12 +60,16 @@ def context_lines(stores: Sequence[Scoped], budget: int, printable: Callable[[st
     return [*preamble, *(line for at in sorted(shown) for line in shown[at])]
 
 
+def _index_paths(stores: Sequence[Scoped]) -> list[str]:
+    return [index.path for scoped in stores for index in scoped.store.loaded_indexes]
+
+
 def _size(lines: Sequence[str]) -> int:
     return sum(len(line.encode()) + 1 for line in lines)
 
 
 def _cut(section: Section, kept: int | None) -> list[str]:
-    left_out = sum(bool(line.strip()) for line in section.lines[kept:]) if kept is not None else 0
+    left_out = 0 if kept is None else sum(line.count("\n") + 1 for line in section.lines[kept:] if line.strip())
     label = [f"[truncated to fit the budget: {left_out:,} more lines are in {section.rest}]"] if left_out else []
     return ["", section.heading, "", *section.lines[:kept], *label]
 
@@ -69,29 +83,39 @@ def _fitted(section: Section, allowed: int) -> list[str]:
     return _cut(section, kept)
 
 
-def _section(scoped: Scoped, printable: Callable[[str], str]) -> Section:
+def _section(scoped: Scoped, caveats: Caveats, printable: Callable[[str], str]) -> Section:
     store = scoped.store
     where = scoped.shown(store.index.path if store.index else store.root)
-    lines = "\n".join(_lines(scoped)).strip("\n").expandtabs(4).split("\n")
+    lines = ["\n".join(map(printable, line.expandtabs(4).split("\n"))) for line in _lines(scoped, caveats)]
+    filled = [at for at, line in enumerate(lines) if line]
     heading = f"## {scoped.scope.capitalize()} memory ({where})"
-    return Section(
-        printable(heading), list(map(printable, lines if any(lines) else ["No topics yet."])), printable(where)
-    )
+    shown = lines[filled[0] : filled[-1] + 1] if filled else ["No topics yet."]
+    return Section(printable(heading), shown, printable(where))
 
 
-def _lines(scoped: Scoped) -> Iterator[str]:
+def _lines(scoped: Scoped, caveats: Caveats) -> Iterator[str]:
     store, label = scoped.store, f"[{scoped.scope}] " * (scoped.scope != "project")
     for index in store.loaded_indexes:
         if index.error:
             raise MemtendError(f"{scoped.shown(index.path)}: {index.error}")
-        facts = {block.line for block in index.blocks if block.is_prose and (block.links or block.kind != "paragraph")}
-        headings = {block.line for block in index.blocks if block.kind == "heading"}
-        first = index.blocks[0].end_line if index.title else index.text.count("\n", 0, index.header.body_start)
-        for number, line in enumerate(index.text.split("\n")[first:], first + 1):
-            if number in headings and line.startswith("#"):
-                yield f"#{line}"
-            else:
-                yield _MARKER.sub(rf"\g<0>{label}", line, count=1) if number in facts else line
+        yield from _index_lines(index, label, caveats.by_path[index.path])
     for topic in () if store.index else store.topics:
         about = topic.outline.description or topic.title
         yield f"- {label}{within(topic.path, store.root)}{f' — {about}' if about else ''}"
+
+
+def _index_lines(index: Document, label: str, caveats: Sequence[Caveat]) -> list[str]:
+    facts = {block.line for block in index.blocks if block.is_prose and (block.links or block.kind != "paragraph")}
+    headings = {block.line for block in index.blocks if block.kind == "heading"}
+    first = index.blocks[0].end_line if index.title else index.text.count("\n", 0, index.header.body_start)
+    ending_on = by_last_line(caveats)
+    continued = {number for caveat in caveats for number in range(max(caveat.line, first + 1) + 1, caveat.end_line + 1)}
+    lines = [str(caveat) for caveat in caveats if caveat.is_about_topic and caveat.line <= first]
+    for number, written in enumerate(index.text.split("\n")[first:], first + 1):
+        if number in headings and written.startswith("#"):
+            line = f"#{written}"
+        else:
+            line = _MARKER.sub(rf"\g<0>{label}", written, count=1) if number in facts else written
+        line = " ".join([line, *map(str, ending_on.get(number, ()))])
+        lines.append(f"{lines.pop()}\n{line}" if number in continued else line)
+    return lines

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from memtend.checks.rule import excerpt
+from memtend.recall.caveats import Caveat
 from memtend.recall.ranking_results import Answer, Result
+from memtend.report.command import runnable
 from memtend.report.json_format import VERSION
 from memtend.report.terminal import count, paint, plain
+from memtend.store.fields import DESCRIPTION
 
 _SHOWN_WORDS = 6
 _DESCRIPTION_WIDTH = 160
@@ -21,9 +25,10 @@ def answer_record(answer: Answer) -> dict[str, Any]:
     return {
         "version": VERSION,
         "confident": answer.confident,
-        "message": " ".join(_caveats(answer)),
+        "message": " ".join(_doubts(answer)),
         "searched": answer.searched,
         "unreadable": list(answer.unreadable),
+        "unknown": list(answer.unknown),
         "results": [_result_record(result) for result in answer.results],
     }
 
@@ -40,20 +45,24 @@ def _result_record(result: Result) -> dict[str, Any]:
         "stale": result.stale,
         "record": result.is_record,
         "lines": [{"line": line.number, "text": line.text, "expired": line.expired} for line in result.lines],
+        "caveats": [
+            {"rule": caveat.rule, "line": caveat.line, "end_line": caveat.end_line, "text": caveat.text}
+            for caveat in result.caveats
+        ],
     }
 
 
 def answer_lines(answer: Answer) -> Iterator[str]:
     """Doubts come first: a reader who stops at the first result must have seen them."""
-    if caveats := list(_caveats(answer)):
-        yield from (paint(plain(caveat), "yellow") for caveat in caveats)
+    doubts = [*_doubts(answer), *answer.unknown]
+    yield from (paint(plain(doubt), "yellow") for doubt in doubts)
     for position, result in enumerate(answer.results):
-        if position or caveats:
+        if position or doubts:
             yield ""
         yield from _result_lines(result)
 
 
-def _caveats(answer: Answer) -> Iterator[str]:
+def _doubts(answer: Answer) -> Iterator[str]:
     if not answer.has_terms:
         yield "The question has no word to search by. Name the tool, file or error that it is about."
     elif not answer.results:
@@ -78,11 +87,29 @@ def _result_lines(result: Result) -> Iterator[str]:
     }
     labels = "".join(f" [{mark}]" for mark, applies in marks.items() if applies)
     yield paint(plain(_openable(result)), "bold") + (paint(labels, "yellow") if labels else "")
+    # An expiry has its label already.
+    caveats = [caveat for caveat in result.caveats if caveat.rule != "expired"]
+    shown = {line.number for line in result.lines}
     if note.description:
-        yield f"  {plain(excerpt(note.description, _DESCRIPTION_WIDTH))}"
+        field = note.document.header.get(*DESCRIPTION)
+        about = range(field.line, field.end_line + 1) if field else range(0)
+        shown.update(about)
+        yield f"  {plain(excerpt(note.description, _DESCRIPTION_WIDTH))}{_beside(caveats, about)}"
     for line in result.lines:
         mark = paint("[expired] ", "yellow") if line.expired else ""
-        yield f"  {paint(f'{line.number:>3}:', 'dim')} {mark}{plain(line.text)}"
+        yield f"  {paint(f'{line.number:>3}:', 'dim')} {mark}{plain(line.text)}{_beside(caveats, [line.number])}"
+    elsewhere = {c.line for c in result.caveats if not c.is_about_topic and not _is_about(c, shown)}
+    if elsewhere:
+        command = f"`memtend topics show {shlex.quote(note.document.path)}`"
+        yield paint(plain(runnable(f"  Caveats on {count(len(elsewhere), 'other fact')}: {command}")), "yellow")
+
+
+def _is_about(caveat: Caveat, lines: Iterable[int]) -> bool:
+    return any(caveat.line <= line <= caveat.end_line for line in lines)
+
+
+def _beside(caveats: Sequence[Caveat], lines: Sequence[int]) -> str:
+    return "".join(f" {paint(plain(str(caveat)), 'yellow')}" for caveat in caveats if _is_about(caveat, lines))
 
 
 def _openable(result: Result) -> str:

@@ -12,6 +12,7 @@ from memtend.report.terminal import Style, count, paint, plain
 
 _COLOURS: dict[str, Style] = {"high": "red", "normal": "yellow", "low": "cyan"}
 SHORT_ID = 8
+_PROOFS_SHOWN = 5
 
 
 def queue_lines(shown: Sequence[QueueEntry], entries: Sequence[QueueEntry], dismissed: int) -> Iterator[str]:
@@ -19,6 +20,7 @@ def queue_lines(shown: Sequence[QueueEntry], entries: Sequence[QueueEntry], dism
         where = paint(f"{plain(entry.path)}:{entry.line}:", "bold")
         marks = f"{paint(entry.priority, _COLOURS[entry.priority])} {paint(entry.fingerprint[:SHORT_ID], 'dim')}"
         yield f"{where} {entry.rule}: {plain(entry.summary)} [{marks}]"
+        yield from (f"  {plain(runnable(line))}" for line in _proof_lines(entry))
         if [following.action for following in shown[position + 1 : position + 2]] != [entry.action]:
             yield f"  {paint('→', 'green')} {plain(runnable(entry.action))}"
     set_aside = f" {dismissed:,} dismissed (--dismissed lists them)." if dismissed else ""
@@ -33,6 +35,15 @@ def queue_lines(shown: Sequence[QueueEntry], entries: Sequence[QueueEntry], dism
     tally = ", ".join(f"{priorities[priority]:,} {priority}" for priority in PRIORITIES if priorities[priority])
     yield f"{count(len(entries), 'entry', 'entries')}: {tally}.{set_aside}"
     yield runnable("To set one aside until its topic changes: `memtend queue --dismiss ID --reason TEXT`")
+
+
+def _proof_lines(entry: QueueEntry) -> list[str]:
+    """What the summary had no room for."""
+    if not entry.proofs or entry.evidence[0].endswith(entry.summary):
+        return []
+    rest = entry.count - _PROOFS_SHOWN
+    lines = [f"line {line.removeprefix(f'{entry.path}:')}" for line in entry.evidence[:_PROOFS_SHOWN]]
+    return lines + [f"{rest:,} more: `memtend check` lists them all"] * (rest > 0)
 
 
 def task_list(entries: Sequence[QueueEntry]) -> Iterator[str]:

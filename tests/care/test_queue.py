@@ -118,3 +118,46 @@ def test_status_counts_coverage(debt):
 def test_a_credential_heads_the_queue(debt):
     debt.append("memory/invoices.md", leaky_line())
     assert [entry["rule"] for entry in entries(debt)][:2] == ["credential", "expired"]
+
+
+@pytest.fixture
+def drifted(store):
+    store.append("memory/uploads.md", "- Uploads go through `send_once()`, then `log_upload()`.\n- `MAX_TRIES` is 1.\n")
+    store.append("memory/uploads.md", '- One try. [check: up.py has "MAX_TRIES = 1"]\n')
+    store.append("memory/invoices.md", "- The highest migration is 0087.\n- There are currently 14 open tickets.\n")
+    code = "MAX_TRIES = 1\n\n\ndef send_once():\n    pass\n"
+    store.commit({"up.py": code, "log.py": "def log_upload():\n    pass\n", "memory/fonts.md": FONTS})
+    store.commit({"up.py": code.replace("1", "3").replace("send_once", "send"), "log.py": None})
+    return store
+
+
+def test_what_the_code_refutes_ranks_above_wording(drifted):
+    assert [(entry["priority"], entry["rule"]) for entry in entries(drifted)] == [
+        ("high", "failed-check"),
+        ("high", "missing-name"),
+        ("high", "pinned"),
+        ("normal", "maybe-drifted"),
+        ("normal", "orphan"),
+    ]
+
+
+def test_drift_comes_with_its_proof_and_its_fix(drifted):
+    commit = drifted.git("rev-parse", "HEAD").strip()
+    (entry,) = entries(drifted, "--rule", "missing-name")
+    assert {"cited": "send_once", "path": "up.py", "commit": commit, "now": "send"} in entry["proofs"]
+    out = drifted.memtend("queue", "--rule", "missing-name").out
+    assert f"  line 7: cites `log_upload`, which was removed from log.py in {commit[:10]}" in out
+    assert f"  line 7: cites `send_once`, which was renamed in {commit[:10]}" in out
+    assert "memtend fix renames" in out
+    assert "fix renames" not in drifted.memtend("queue", "--rule", "maybe-drifted").out
+    drifted.memtend("refresh")
+    assert {proof.now for proof in read_queue(workspace_of(drifted.root)).entries[1].proofs} == {"send", ""}
+
+
+def test_a_stored_queue_without_proofs_opens(debt):
+    debt.memtend("refresh")
+    record = json.loads(debt.read(QUEUE))
+    for entry in record["entries"]:
+        del entry["proofs"]
+    debt.write({QUEUE: json.dumps(record)})
+    assert [entry.rule for entry in read_queue(workspace_of(debt.root)).entries] == ["expired", "stale"]
