@@ -10,6 +10,7 @@ import pytest
 import yaml
 from mcp import Client, StdioServerParameters
 
+from memtend.cli.commands import GROUPS
 from memtend.recall.skills import shipped
 from tests.support import FONTS, PROJECT, UPLOADS, Sandbox, leaky_line, password
 
@@ -68,8 +69,8 @@ def test_a_skill_is_valid_and_its_commands_are_real(store, name):
     assert header["name"] == name
     assert set(header) == {"name", "description", "compatibility"}
     assert len(header["description"]) <= 1024
-    for command, *words in map(shlex.split, re.findall(r"`memtend ([^`]+)`", text)):
-        usage = store.memtend(command, "--help")
+    for words in map(shlex.split, re.findall(r"`memtend ([^`]+)`", text)):
+        usage = store.memtend(*words[: 1 + (words[0] in GROUPS)], "--help")
         assert usage.code == 0
         assert [word for word in words if word[:2] == "--" and word not in usage.out] == []
     examples = re.findall(r"(?m)^memtend (.+)$", text)
