@@ -38,6 +38,9 @@ class Rule:
     announced: bool = False
     """A change that introduces it is told so in full, though it does not block."""
 
+    def __repr__(self) -> str:
+        return f"Rule({self.id!r})"
+
     def finding(
         self,
         path: str,

@@ -8,11 +8,10 @@ import sys
 from collections.abc import Sequence
 from datetime import date
 
+from memtend.api.checking import judge
 from memtend.cli import options
 from memtend.cli.guard import guarded
-from memtend.gate import modes
 from memtend.gate.outcome import Outcome
-from memtend.gate.snapshot import of_work_tree
 from memtend.gate.workspace import Workspace, workspace_of
 from memtend.report.split_run import was_just_shown
 from memtend.report.terminal import show
@@ -51,11 +50,10 @@ def _run(names: Sequence[str], args: argparse.Namespace) -> int:
 def _judge(workspace: Workspace, names: Sequence[str], files: Sequence[str], today: date) -> Outcome:
     since, until = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
     if since and until:
-        return modes.judge_range(workspace, since, until, today, names)
+        return judge(workspace, (), names, today, since=since, until=until)
     paths = [workspace.relative(file) for file in files]
-    if workspace.repo and (os.environ.get("GIT_INDEX_FILE") or _is_bare_run(workspace, paths)):
-        return modes.judge_staged(workspace, today, names)
-    return modes.judge_files(of_work_tree(workspace), today, names, paths or [""])
+    staged = bool(workspace.repo and (os.environ.get("GIT_INDEX_FILE") or _is_bare_run(workspace, paths)))
+    return judge(workspace, paths, names, today, staged=staged)
 
 
 def _is_bare_run(workspace: Workspace, paths: Sequence[str]) -> bool:

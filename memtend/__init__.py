@@ -1,3 +1,32 @@
-"""Git hooks that keep the Markdown memory of coding agents true."""
+"""Git hooks that keep the Markdown memory of coding agents true. docs/api.md is the manual of these names."""
 
 __version__ = "0.1.0"
+__all__ = [
+    "Answer", "AuditResult", "CheckResult", "Finding", "MemtendError", "Queue", "Refreshed", "Written",
+    "audit", "check", "find", "queue", "refresh", "screen", "write",
+]  # fmt: skip
+
+TYPE_CHECKING = False  # Type checkers go by the name, so `typing` need not be imported.
+if TYPE_CHECKING:
+    from memtend.api.checking import AuditResult, CheckResult, audit, check, screen
+    from memtend.api.editing import refresh, write
+    from memtend.api.reading import find, queue
+    from memtend.care.queue import Queue
+    from memtend.care.refresh import Refreshed
+    from memtend.checks.rule import Finding
+    from memtend.errors import MemtendError
+    from memtend.recall.ranking_results import Answer
+    from memtend.recall.write import Written
+else:
+
+    def __getattr__(name: str) -> object:
+        """Loads the API on first use, so that a hook does not pay for it."""
+        from importlib import import_module
+
+        for module in ("errors", "api.checking", "api.reading", "api.editing") if name in __all__ else ():
+            if found := getattr(import_module(f"memtend.{module}"), name, None):
+                return found
+        raise AttributeError(f"module 'memtend' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*globals(), *__all__]

@@ -8,22 +8,36 @@ from __future__ import annotations
 from collections.abc import Sequence
 from datetime import date
 
-from memtend.care.edits.plan import Note, Plan
+from memtend.care.edits.editor import editing
+from memtend.care.edits.plan import Edited, Note, Plan
 from memtend.care.fixes.follow_renames import plan_renames
 from memtend.care.regenerate import Scope, regenerate
 from memtend.checks.code_drift import MISSING_PATH
 from memtend.checks.frontmatter import FRAGILE
 from memtend.gate.findings import find
 from memtend.gate.modes import selected
-from memtend.gate.snapshot import Snapshot
+from memtend.gate.snapshot import Snapshot, of_work_tree
+from memtend.gate.workspace import Workspace
 from memtend.store.header import quoted
 from memtend.store.source import Edit
 
 
-def plan_autofix(
-    snapshot: Snapshot, today: date, names: Sequence[str], paths: Sequence[str], *, follow_renames: bool = False
-) -> Plan:
+def autofix(
+    workspace: Workspace,
+    today: date,
+    names: Sequence[str],
+    paths: Sequence[str],
+    *,
+    follow_renames: bool,
+    dry_run: bool,
+) -> Edited:
     """Within these checks and paths."""
+    has_store = bool(of_work_tree(workspace).stores)  # Or the lock would leave a file where there is nothing to fix.
+    with editing(workspace, "check --fix", dry_run=dry_run or not has_store) as editor:
+        return editor.apply(_plan(editor.snapshot, today, names, paths, follow_renames))
+
+
+def _plan(snapshot: Snapshot, today: date, names: Sequence[str], paths: Sequence[str], follow_renames: bool) -> Plan:
     focus = selected(snapshot, paths)
     files: dict[str, bytes | None] = {**_with_quotes(snapshot, today, focus)} if "frontmatter" in names else {}
     steps = [Note(path, 0, "put a frontmatter value in quotes") for path in sorted(files)]

@@ -9,18 +9,18 @@ from dataclasses import asdict, dataclass, fields
 from datetime import date
 from typing import Literal
 
-from memtend.care.dismissals import is_dismissed, read_dismissals
+from memtend.care.dismissals import Dismissal, content_digest, is_dismissed, read_dismissals, write_dismissals
 from memtend.care.state import read_state
-from memtend.care.writer import STATE, write_state
+from memtend.care.writer import STATE, locked, write_state
 from memtend.checks.code_drift import MAYBE_DRIFTED
 from memtend.checks.code_drift.own_checks import FAILED_CHECK
-from memtend.checks.credentials import CREDENTIAL
+from memtend.checks.credentials import CREDENTIAL, screen_for
 from memtend.checks.frontmatter import STALE
 from memtend.checks.rule import Finding, Proof, excerpt
 from memtend.errors import MemtendError
 from memtend.gate.findings import find
 from memtend.gate.matching import without_ordinal
-from memtend.gate.snapshot import Snapshot
+from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.gate.workspace import Workspace
 from memtend.store.citations import cited_files
 from memtend.store.document import Document
@@ -32,6 +32,7 @@ Priority = Literal["high", "normal", "low"]
 PRIORITIES: tuple[Priority, ...] = ("high", "normal", "low")
 _SUMMARY_LENGTH = 180
 _MOST_EVIDENCE = 20
+_SHORTEST_ID = 4
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,15 @@ class Queue:
     entries: Sequence[QueueEntry]
     """The most urgent first."""
     dismissed: Sequence[QueueEntry] = ()
+
+    def named(self, name: str, *, dismissed: bool = False) -> QueueEntry:
+        """By its key, or by the start of its fingerprint."""
+        entries = self.dismissed if dismissed else self.entries
+        found = [e for e in entries if e.key == name or (len(name) >= _SHORTEST_ID and e.fingerprint.startswith(name))]
+        if len(found) != 1:
+            problem = "several entries have" if found else "no entry has"
+            raise MemtendError(f"{problem} the id `{name}`; `memtend queue --all` shows the ids")
+        return found[0]
 
 
 def build_queue(snapshot: Snapshot, findings: Sequence[Finding]) -> Queue:
@@ -154,6 +164,25 @@ def write_queue(snapshot: Snapshot, today: date) -> Queue:
 
             write_scan(snapshot, store, [f for f in findings if (f.path, f.rule.id) not in dismissed], today)
     return queue
+
+
+def set_aside(workspace: Workspace, entry: QueueEntry, reason: str | None, today: date) -> None:
+    """Dismiss an entry until its file changes or, with None for a reason, bring it back."""
+    snapshot = of_work_tree(workspace)
+    if reason is not None:
+        if not reason.strip():
+            raise MemtendError("--dismiss needs a --reason, so that the next reader knows why")
+        if entry.rule == CREDENTIAL.id:
+            raise MemtendError("a credential cannot be dismissed; remove it, or mark it `pragma: allowlist secret`")
+        if screen_for(snapshot.settings)(reason):
+            raise MemtendError("the --reason holds a credential, so it was not stored")
+    with locked(workspace):
+        dismissals = read_dismissals(workspace)
+        dismissals.pop(entry.key, None)
+        if reason is not None:
+            dismissals[entry.key] = Dismissal(reason, today.isoformat(), content_digest(snapshot.document(entry.path)))
+        write_dismissals(workspace, dismissals)
+        write_queue(snapshot, today)
 
 
 def read_queue(workspace: Workspace) -> Queue | None:

@@ -40,7 +40,7 @@ class Refreshed:
     """Set where a commit was asked for and would not have been safe."""
 
 
-def refresh(workspace: Workspace, today: date, *, commit: bool = False, dry_run: bool = False) -> Refreshed:
+def refresh_all(workspace: Workspace, today: date, *, commit: bool = False, dry_run: bool = False) -> Refreshed:
     """Fix everything. To commit, work from the committed tree, so that the commit is right on its own."""
     of_work_tree(workspace).require_stores()
     with editing(workspace, "refresh", dry_run=dry_run) as editor:

@@ -8,11 +8,8 @@ from __future__ import annotations
 import argparse
 from collections import Counter
 
-from memtend.care.health import health_of
+from memtend.api.checking import audit
 from memtend.cli import options
-from memtend.gate.modes import judge_files
-from memtend.gate.snapshot import NoStoreError, of_work_tree
-from memtend.gate.workspace import workspaces_of
 from memtend.report import json_format
 from memtend.report.health_text import audit_lines, health_record
 from memtend.report.progress_bar import progress_shown
@@ -29,14 +26,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     today = options.today(args)
-    workspaces = workspaces_of(args.paths, args.code)
-    judged = (judge_files(of_work_tree(workspace), today, paths=paths) for workspace, paths in workspaces.items())
     with progress_shown():
-        outcomes = [outcome for outcome in judged if outcome.snapshot.stores and outcome.touches_store]
-    if not outcomes:
-        raise NoStoreError(", ".join(args.paths) or next(iter(workspaces)).root)
-    healths = [[health_of(each.snapshot, store, today) for store in each.snapshot.stores] for each in outcomes]
-    needs_attention = any(outcome.errors_and_warnings for outcome in outcomes)
+        result = audit(*args.paths, today=today, code=args.code)
+    outcomes, needs_attention, remaining = result.outcomes, not result.passed, iter(result.stores)
+    healths = [[next(remaining) for _ in outcome.snapshot.stores] for outcome in outcomes]
     if args.format == "html":
         from memtend.report.html import page
 
@@ -44,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
         return int(needs_attention)
     if args.format == "json":
         report = json_format.report(outcomes, "held" if needs_attention else "healthy")
-        for store, health in zip(report["stores"], (health for repo in healths for health in repo), strict=True):
+        for store, health in zip(report["stores"], result.stores, strict=True):
             store.update(health_record(health))
         report["counts"] = {
             name: dict(Counter(finding[name] for finding in report["findings"])) for name in ("severity", "rule")

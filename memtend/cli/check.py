@@ -6,22 +6,18 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date
 
 from memtend import checks
-from memtend.checks.rule import Finding
+from memtend.api.checking import check
 from memtend.cli import options
 from memtend.errors import MemtendError
-from memtend.gate import modes
 from memtend.gate.outcome import Outcome
-from memtend.gate.snapshot import NoStoreError, of_work_tree
 from memtend.gate.workspace import Workspace, workspaces_of
 from memtend.report import json_format
 from memtend.report.progress_bar import progress_shown
 from memtend.report.terminal import paint, plain, show
 from memtend.report.text import check_lines
-from memtend.store.paths import is_within
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,12 +50,13 @@ def run(args: argparse.Namespace) -> int:
         raise MemtendError("--dry-run previews the fixes, so it needs --fix")
     if args.history and (args.fix or set(args.check or ()) - {"credentials"}):
         raise MemtendError("--history looks for credentials alone, so it goes with neither --fix nor another --check")
+    today, names = options.today(args), args.check or checks.NAMES
+    mode = {"staged": args.staged, "since": args.since, "history": args.history}
     with progress_shown():
-        judged = [_judge(workspace, paths, args) for workspace, paths in workspaces_of(args.paths, args.code).items()]
-    outcomes = [outcome for outcome in judged if outcome.found_store]
-    if not outcomes:
-        raise NoStoreError(", ".join(args.paths) or judged[0].snapshot.workspace.root)
-    blocked = any(outcome.blocking for outcome in outcomes)
+        for workspace, paths in workspaces_of(args.paths, args.code).items() if args.fix else ():
+            _fix(workspace, today, names, paths, args)
+        result = check(*args.paths, checks=names, today=today, code=args.code, **mode)
+    outcomes, blocked = result.outcomes, not result.passed
     if args.format == "json":
         print(json_format.dumps(json_format.report(outcomes, "blocked" if blocked else "passed")))
     elif args.format == "sarif":
@@ -73,37 +70,13 @@ def run(args: argparse.Namespace) -> int:
     return int(blocked)
 
 
-def _judge(workspace: Workspace, paths: Sequence[str], args: argparse.Namespace) -> Outcome:
-    today, names = options.today(args), list(dict.fromkeys(args.check or checks.NAMES))
-    if args.fix:
-        _fix(workspace, today, names, paths, args)
-    if args.staged:
-        outcome = modes.judge_staged(workspace, today, names)
-    elif args.since is not None:
-        outcome = modes.judge_range(workspace, args.since, "HEAD", today, names)
-    elif args.history:
-        outcome = modes.judge_history(workspace, today)
-    else:
-        return modes.judge_files(of_work_tree(workspace), today, names, paths)
-
-    def chosen(findings: Sequence[Finding]) -> list[Finding]:
-        return [finding for finding in findings if any(is_within(finding.path, path) for path in paths)]
-
-    review = outcome.review and replace(outcome.review, fixed=chosen(outcome.review.fixed))
-    return replace(outcome, findings=chosen(outcome.findings), review=review)
-
-
 def _fix(
     workspace: Workspace, today: date, names: Sequence[str], paths: Sequence[str], args: argparse.Namespace
 ) -> None:
-    from memtend.care.autofix import plan_autofix
-    from memtend.care.edits.editor import editing
+    from memtend.care.autofix import autofix
     from memtend.report.fix_text import edit_lines
 
-    if not of_work_tree(workspace).stores:
-        return
-    with editing(workspace, "check --fix", dry_run=args.dry_run) as editor:
-        edited = editor.apply(plan_autofix(editor.snapshot, today, names, paths, follow_renames=args.follow_renames))
+    edited = autofix(workspace, today, names, paths, follow_renames=args.follow_renames, dry_run=args.dry_run)
     lines = list(edit_lines(edited))
     if edited.run and (args.staged or args.since):
         lines.append(f"These edits count once they are {'staged' if args.staged else 'committed'}.")

@@ -1,9 +1,8 @@
 """The tools behind `memtend mcp`. Each call reads the stores afresh, and answers as the command line would."""
 
 # No `from __future__ import annotations`: the SDK builds each tool's schema from its annotations.
-import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,16 +12,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field, ValidationError
 
-from memtend import __version__
-from memtend.care.queue import build_queue
+import memtend
 from memtend.errors import MemtendError
-from memtend.gate.findings import find
-from memtend.gate.snapshot import of_work_tree
-from memtend.gate.workspace import workspace_of
-from memtend.recall.ranking_results import answer
-from memtend.recall.scopes import ScopeName, own_scopes, personal_scopes
+from memtend.gate.snapshot import NoStoreError
+from memtend.recall.scopes import ScopeName
 from memtend.recall.screening import masked
-from memtend.recall.write import Request, write
 from memtend.report.find_results import answer_lines
 from memtend.report.queue_text import task_list
 from memtend.report.write_text import written_lines
@@ -48,7 +42,6 @@ _QUEUE = (
 )
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False)
-_ONE_AT_A_TIME = threading.Lock()
 
 
 class _Server(MCPServer[Any]):
@@ -65,11 +58,9 @@ class _Server(MCPServer[Any]):
 
 @contextmanager
 def _serving() -> Iterator[None]:
-    """The SDK runs each call in a thread, and the stemmer and the file lock are not made to be shared."""
     try:
-        with _ONE_AT_A_TIME:
-            yield
-    except (MemtendError, OSError) as error:
+        yield
+    except MemtendError as error:
         raise ToolError(masked(str(error))) from None
 
 
@@ -78,17 +69,16 @@ def _text(lines: Iterable[str]) -> str:
 
 
 def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any]:
-    served = _Server("memtend", version=__version__, log_level="WARNING")
+    served = _Server("memtend", version=memtend.__version__, log_level="WARNING")
 
     @served.tool(description=_RECALL, annotations=_READS, structured_output=False)
     def recall(
         question: Annotated[str, Field(description="A question, an error message or a few words")],
         limit: Annotated[int, Field(ge=1, le=50)] = 5,
     ) -> str:
-        with _serving():
-            project = of_work_tree(workspace_of(code=code))
-            scopes = [*own_scopes(project), *personal_scopes(project)]
-            return _text(answer_lines(answer(question, scopes, today(), limit)))
+        with _serving(), suppress(NoStoreError):
+            return _text(answer_lines(memtend.find(question, limit=limit, today=today(), code=code)))
+        return "Nothing matches, since there is no memory yet. `remember` starts it."
 
     @served.tool(description=_REMEMBER, annotations=_ADDS, structured_output=False)
     def remember(
@@ -107,10 +97,9 @@ def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any
         check: Annotated[str, Field(description=_CHECK)] = "",
     ) -> str:
         with _serving():
-            request = Request(
-                name, facts, description, scope, store or None, separate, until, source, checks=[check] if check else []
-            )
-            written = write(workspace_of(code=code), request, today())
+            given: dict[str, Any] = {"scope": scope, "store": store or None, "separate": separate, "until": until}
+            given |= {"description": description, "source": source, "checks": check or ()}
+            written = memtend.write(name, facts, today=today(), code=code, **given)
             text = _text(written_lines(written))
         if written.outcome == "refused":
             raise ToolError(text)
@@ -119,9 +108,7 @@ def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any
     @served.tool(description=_QUEUE, annotations=_READS, structured_output=False)
     def queue(limit: Annotated[int, Field(ge=1)] = 10) -> str:
         with _serving():
-            snapshot = of_work_tree(workspace_of(code=code))
-            snapshot.require_stores()
-            entries = build_queue(snapshot, find(snapshot, today())).entries
+            entries = memtend.queue(today=today(), code=code).entries
             rest = [f"\n{len(entries) - limit:,} more; raise `limit` to see them."] if entries[limit:] else []
             return _text([*task_list(entries[:limit]), *rest])
 

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import os
-from datetime import UTC, date, datetime
+from datetime import date
 from pathlib import Path
 
-from memtend.errors import MemtendError
+from memtend.api import as_of, day
 
 
 def add_today(parser: argparse.ArgumentParser) -> None:
@@ -30,13 +29,4 @@ def add_format(parser: argparse.ArgumentParser, *formats: str, help: str | None 
 
 
 def today(args: argparse.Namespace) -> date:
-    """Hooks take no flag from git, so `MEMTEND_TODAY` sets the day as well."""
-    given = args.today or os.environ.get("MEMTEND_TODAY")
-    return day(given, "--today" if args.today else "MEMTEND_TODAY") if given else datetime.now(UTC).date()
-
-
-def day(text: str, option: str) -> date:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        raise MemtendError(f"{option}: `{text}` is no date; write it as YYYY-MM-DD") from None
+    return as_of(day(args.today, "--today") if args.today else None)

@@ -3,26 +3,21 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Sequence
 from dataclasses import asdict
 
-from memtend.care.dismissals import Dismissal, content_digest, read_dismissals, write_dismissals
-from memtend.care.queue import Queue, QueueEntry, build_queue, write_queue
-from memtend.care.writer import locked
+from memtend.api import reading
+from memtend.care.dismissals import read_dismissals
+from memtend.care.queue import set_aside
 from memtend.checks import all_rules
-from memtend.checks.credentials import CREDENTIAL, screen_for
 from memtend.cli import options
 from memtend.errors import MemtendError
 from memtend.gate.config import suggestion
-from memtend.gate.findings import find
-from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.gate.workspace import workspace_of
 from memtend.report import json_format
 from memtend.report.queue_text import SHORT_ID, queue_lines, task_list
 from memtend.report.terminal import plain, show
 
 _SHORT_VIEW = 10
-_SHORTEST_ID = 4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,11 +39,14 @@ def run(args: argparse.Namespace) -> int:
     for rule in args.rule or ():
         if rule not in all_rules():
             raise MemtendError(f"unknown rule `{rule}`; {suggestion(rule, all_rules())}")
-    snapshot = of_work_tree(workspace_of(code=args.code))
-    snapshot.require_stores()
-    queue = build_queue(snapshot, find(snapshot, options.today(args)))
+    queue = reading.queue(today=options.today(args), code=args.code)
     if args.dismiss or args.restore:
-        return _set_aside(snapshot, queue, args)
+        entry = queue.named(args.dismiss or args.restore, dismissed=not args.dismiss)
+        set_aside(
+            workspace_of(code=args.code), entry, (args.reason or "") if args.dismiss else None, options.today(args)
+        )
+        print(plain(f"Dismissed {entry.key} until the file changes." if args.dismiss else f"Restored {entry.key}."))
+        return 0
     listed = queue.dismissed if args.dismissed else queue.entries
     entries = [entry for entry in listed if entry.rule in (args.rule or [entry.rule])]
     if args.format == "json":
@@ -56,38 +54,9 @@ def run(args: argparse.Namespace) -> int:
     elif args.format == "markdown":
         show(task_list(entries))
     elif args.dismissed:
-        reasons = read_dismissals(snapshot.workspace)
+        reasons = read_dismissals(workspace_of())
         lines = (f"{e.fingerprint[:SHORT_ID]} {e.key}: {reasons[e.key].reason} ({reasons[e.key].day})" for e in entries)
         show(map(plain, lines) if entries else ["No entry is dismissed."])
     else:
         show(queue_lines(entries if args.all else entries[:_SHORT_VIEW], entries, len(queue.dismissed)))
     return 0
-
-
-def _set_aside(snapshot: Snapshot, queue: Queue, args: argparse.Namespace) -> int:
-    entry = _named(queue.entries if args.dismiss else queue.dismissed, args.dismiss or args.restore)
-    if args.dismiss:
-        if not (args.reason or "").strip():
-            raise MemtendError("--dismiss needs a --reason, so that the next reader knows why")
-        if entry.rule == CREDENTIAL.id:
-            raise MemtendError("a credential cannot be dismissed; remove it, or mark it `pragma: allowlist secret`")
-        if screen_for(snapshot.settings)(args.reason):
-            raise MemtendError("the --reason holds a credential, so it was not stored")
-    with locked(snapshot.workspace):
-        dismissals = read_dismissals(snapshot.workspace)
-        dismissals.pop(entry.key, None)
-        if args.dismiss:
-            content = content_digest(snapshot.document(entry.path))
-            dismissals[entry.key] = Dismissal(args.reason, options.today(args).isoformat(), content)
-        write_dismissals(snapshot.workspace, dismissals)
-        write_queue(snapshot, options.today(args))
-    print(plain(f"Dismissed {entry.key} until the file changes." if args.dismiss else f"Restored {entry.key}."))
-    return 0
-
-
-def _named(entries: Sequence[QueueEntry], name: str) -> QueueEntry:
-    found = [e for e in entries if e.key == name or (len(name) >= _SHORTEST_ID and e.fingerprint.startswith(name))]
-    if len(found) != 1:
-        problem = "several entries have" if found else "no entry has"
-        raise MemtendError(f"{problem} the id `{name}`; `memtend queue --all` shows the ids")
-    return found[0]

@@ -8,9 +8,8 @@ from __future__ import annotations
 
 import argparse
 
-from memtend.care.refresh import refresh
+from memtend.api.editing import refresh
 from memtend.cli import options
-from memtend.gate.workspace import workspace_of
 from memtend.report.refresh_text import refresh_lines
 from memtend.report.terminal import show
 
@@ -23,9 +22,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    show(
-        refresh_lines(
-            refresh(workspace_of(code=args.code), options.today(args), commit=args.commit, dry_run=args.dry_run)
-        )
-    )
+    show(refresh_lines(refresh(commit=args.commit, dry_run=args.dry_run, today=options.today(args), code=args.code)))
     return 0

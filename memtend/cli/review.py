@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import argparse
 
+from memtend.api import day
 from memtend.care.fixes.mark_reviewed import plan_review
-from memtend.cli import options
 from memtend.cli.fixing import add_fix_options, run_fix
 
 
@@ -19,5 +19,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    until = options.day(args.until, "--until") if args.until else None
+    until = day(args.until, "--until") if args.until else None
     return run_fix(args, "review", lambda snapshot, today: plan_review(snapshot, today, args.topics, until))

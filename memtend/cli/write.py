@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import argparse
 
+from memtend.api import day
+from memtend.api.editing import write
 from memtend.cli import options
 from memtend.errors import MemtendError
-from memtend.gate.workspace import workspace_of
 from memtend.recall.scopes import SCOPES
 from memtend.recall.screening import masked
-from memtend.recall.write import Request, write
 from memtend.report import json_format
 from memtend.report.terminal import show
 from memtend.report.write_text import written_lines, written_record
@@ -44,22 +44,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     try:
-        today, until = options.today(args), options.day(args.until, "--until") if args.until else None
+        today, until = options.today(args), day(args.until, "--until") if args.until else None
     except MemtendError as error:
         raise MemtendError(masked(str(error))) from None
-    request = Request(
-        args.name,
-        args.fact,
-        args.description,
-        args.scope,
-        args.store,
-        args.separate,
-        until,
-        args.source,
-        args.type,
-        args.check,
-    )
-    written = write(workspace_of(code=args.code), request, today, dry_run=args.dry_run)
+    given = {name: getattr(args, name) for name in ("description", "scope", "store", "separate", "source", "type")}
+    given |= {"checks": args.check, "until": until, "dry_run": args.dry_run, "today": today, "code": args.code}
+    written = write(args.name, args.fact, **given)
     if args.json:
         print(json_format.dumps(written_record(written)))
     else:

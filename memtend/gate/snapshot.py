@@ -107,6 +107,12 @@ def of_work_tree(workspace: Workspace) -> Snapshot:
     return _open(workspace, workspace.work_tree())
 
 
+def of_files(files: Mapping[str, bytes]) -> Snapshot:
+    """Files that are only in memory. Their root is no folder, so nothing on the disk can count."""
+    workspace = Workspace(Path(os.devnull), None)
+    return _open(workspace, EditedTree(files_on_disk(workspace.root), files))
+
+
 def of_staged(workspace: Workspace) -> Snapshot:
     repo = workspace.git("--staged")
     return _open(workspace, GitTree(repo, repo.staged_files()))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from memtend.care.entry_shape import hook_text
 from memtend.errors import MemtendError
@@ -40,7 +40,7 @@ class Wording:
 @dataclass(frozen=True)
 class Draft:
     path: str
-    files: dict[str, bytes]
+    files: dict[str, bytes] = field(repr=False)  # They may hold a credential that the file had already.
     """The topic, then its index."""
     is_new: bool
     added: int

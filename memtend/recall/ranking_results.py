@@ -38,6 +38,10 @@ class Result:
     """Of the whole note, not only of `lines`."""
 
     @property
+    def path(self) -> str:
+        return self.note.document.path
+
+    @property
     def is_record(self) -> bool:
         return self.note.store.roles[self.note.document.path] == "record"
 

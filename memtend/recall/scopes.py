@@ -42,6 +42,12 @@ class Target(NamedTuple):
     root: str
 
 
+def known_scope(scope: ScopeName) -> ScopeName:
+    if scope not in SCOPES:
+        raise MemtendError(f"unknown scope; choose one of {', '.join(SCOPES)}")
+    return scope
+
+
 def shown_path(workspace: Workspace, path: str) -> str:
     """A path that opens from the current folder: relative inside the current repo, else absolute."""
     file, here = workspace.root / path, Path.cwd().resolve()

@@ -70,8 +70,13 @@ class Written:
     started: dict[str, bytes] = field(default_factory=dict)
     edited: Edited | None = None
 
+    @property
+    def path(self) -> str | None:
+        """Of the topic, from the root of its repo or scope."""
+        return self.draft.path if self.draft else None
 
-def write(workspace: Workspace, request: Request, today: date, *, dry_run: bool = False) -> Written:
+
+def write_topic(workspace: Workspace, request: Request, today: date, *, dry_run: bool = False) -> Written:
     project = of_work_tree(workspace)
     if refusals := list(_leaks(project, request)):
         return Written("refused", refusals)

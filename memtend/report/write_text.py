@@ -31,7 +31,7 @@ def written_record(written: Written) -> dict[str, Any]:
         "outcome": written.outcome,
         "scope": target.scope if target else None,
         "repo": target.workspace.root.as_posix() if target else None,
-        "path": draft.path if draft else None,
+        "path": written.path,
         "added": draft.added if draft else 0,
         "run": written.edited.run if written.edited else None,
         "refusals": [refusal._asdict() | {"hint": _hint(refusal, target)} for refusal in written.refusals],

@@ -26,7 +26,7 @@ class Note(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
-    files: Mapping[str, bytes | None] = field(default_factory=dict)
+    files: Mapping[str, bytes | None] = field(default_factory=dict, repr=False)
     """New bytes, or None to remove. Written in this order, so a file that receives text comes before the one
     that gives it up."""
     steps: Sequence[Note] = ()

@@ -1,0 +1,49 @@
+"""Edits memory. Each call is one run, which `dry_run` previews and `memtend undo` takes back."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import date
+
+from memtend.api import StrPath, as_of, opened, public
+from memtend.care.refresh import Refreshed, refresh_all
+from memtend.recall.scopes import ScopeName, known_scope
+from memtend.recall.write import Request, Written, write_topic
+
+
+@public()
+def write(
+    name: str,
+    facts: str | Sequence[str],
+    *,
+    description: str = "",
+    repo: StrPath = ".",
+    scope: ScopeName = "project",
+    store: str | None = None,
+    separate: bool = False,
+    until: date | None = None,
+    source: str = "",
+    type: str = "",
+    checks: str | Sequence[str] = (),
+    dry_run: bool = False,
+    today: date | None = None,
+    code: StrPath | None = None,
+) -> Written:
+    """Add facts to a topic, or start one. What the gate refuses is a result, not an error."""
+    facts, checks = ([texts] if isinstance(texts, str) else texts for texts in (facts, checks))
+    until = until and as_of(until)
+    request = Request(name, facts, description, known_scope(scope), store, separate, until, source, type, checks)
+    return write_topic(opened(repo, code), request, as_of(today), dry_run=dry_run)
+
+
+@public()
+def refresh(
+    repo: StrPath = ".",
+    *,
+    commit: bool = False,
+    dry_run: bool = False,
+    today: date | None = None,
+    code: StrPath | None = None,
+) -> Refreshed:
+    """Fix the index and rewrite the queue."""
+    return refresh_all(opened(repo, code), as_of(today), commit=commit, dry_run=dry_run)
