@@ -26,6 +26,14 @@ _IDENTITY = {
     for key, value in (("NAME", "Demo"), ("EMAIL", "demo@example.com"))
 }
 _INDEX = "memory/MEMORY.md"
+_CODE = """from datetime import timedelta
+
+HOLD = timedelta(minutes=12)
+
+
+def {name}(holds, now):
+    return [hold for hold in holds if now - hold.since < HOLD]
+"""
 
 
 @dataclass(frozen=True)
@@ -56,14 +64,20 @@ class Shell:
             raise SystemExit(f"{done.stdout}\n`{command}` exited {done.returncode}, and {expect} was expected.")
         return done.stdout.rstrip()
 
+    def append(self, path: str, line: str) -> None:
+        with (self.folder / path).open("a", encoding="utf-8") as file:
+            file.write(f"{line}\n")
+
+    def write_code(self, name: str) -> None:
+        (self.folder / "holds.py").write_text(_CODE.format(name=name), encoding="utf-8")
+
     def write_topic(self, name: str, description: str, *facts: str) -> None:
         body = "".join(f"- {fact}\n" for fact in facts)
         text = f"---\nname: {name}\ndescription: {description}\ntype: project\n---\n\n{body}"
         (self.folder / f"memory/{name}.md").write_text(text, encoding="utf-8")
 
     def add_entry(self, name: str, hook: str) -> None:
-        with (self.folder / _INDEX).open("a", encoding="utf-8") as index:
-            index.write(f"- [{name.replace('-', ' ').capitalize()}]({name}.md) — {hook}\n")
+        self.append(_INDEX, f"- [{name.replace('-', ' ').capitalize()}]({name}.md) — {hook}")
 
 
 def shell_in(folder: Path, **env: str) -> Shell:
@@ -94,8 +108,10 @@ def say(text: str) -> None:
 
 
 def install(shell: Shell, url: str, rev: str) -> None:
-    say("A repo with a healthy store, and a pre-commit config that names this checkout")
+    say("A repo with some code, a healthy store, and a pre-commit config that names this checkout")
     shutil.copytree(EXAMPLES / "healthy", shell.folder)
+    shell.write_code("expire_holds")
+    shell.append("memory/seat-holds.md", "- Seats go back on sale only through `expire_holds()`.")
     config = f"repos:\n  - repo: {url}\n    rev: '{rev}'\n    hooks:\n      - id: memory-all\n"
     (shell.folder / ".pre-commit-config.yaml").write_text(config, encoding="utf-8")
     for command in ("git init -q -b main", "git add -A", "git commit -qm 'Start the memory'"):
@@ -103,6 +119,18 @@ def install(shell: Shell, url: str, rev: str) -> None:
     shell.show("memtend init")
     say("pre-commit builds the hook's environment, once")
     shell.show("pre-commit install-hooks")
+
+
+def rename(shell: Shell) -> None:
+    say("Someone renames a function. The commit passes, and names the note that it has made false")
+    shell.write_code("release_unpaid")
+    shell.show("git commit -am 'Say which holds are released'")
+    say("An agent that reads the note is warned")
+    shell.show("memtend show seat-holds")
+    say("The fix follows the rename: first a preview, then the edit")
+    shell.show("memtend fix renames --diff")
+    shell.show("memtend fix renames --apply")
+    shell.show("git commit -am 'Follow the rename in memory'")
 
 
 def refuse_and_fix(shell: Shell) -> None:
@@ -139,6 +167,7 @@ def merge(shell: Shell) -> None:
 
 def play(shell: Shell, url: str, rev: str) -> None:
     install(shell, url, rev)
+    rename(shell)
     refuse_and_fix(shell)
     merge(shell)
 

@@ -68,5 +68,10 @@ def test_the_wheel_holds_every_file_and_only_one_top_level_name(installation, re
 def test_the_demo_plays_through(pre_commit, tmp_path, capsys):
     demo.play(demo.shell_in(tmp_path / "ferry", **pre_commit.release.env), URL, pre_commit.release.rev)
     output = capsys.readouterr().out
-    for moment in ("Blocked by 4 findings", "Auto-merging memory/MEMORY.md", "+- [Storms]", "storms.md:7: pinned"):
+    drift = (
+        "which this change renames to `release_unpaid`",
+        "+- Seats go back on sale only through `release_unpaid()`.",
+    )
+    merge = ("Auto-merging memory/MEMORY.md", "+- [Storms]", "storms.md:7: pinned")
+    for moment in (*drift, "Blocked by 4 findings", *merge):
         assert moment in output
