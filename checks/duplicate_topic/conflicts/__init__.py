@@ -1,0 +1,1 @@
+"""Finds two lines that give one named thing different values or states."""

@@ -1,0 +1,25 @@
+"""Cuts a block's text into the sentences that may each state something."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from memtend.store.check_tails import without_checks
+
+_LONGEST = 400
+"""A longer sentence argues or narrates."""
+_UNSAID = r"\[[A-Za-z][\w -]{0,30}:[^\[\]]{1,2000}\]|~~[^~]{1,2000}~~"
+"""Tails, and what is struck out."""
+# A line of its own that opens with a label or an assignment is no wrapped text.
+_BREAK = r"(?<!e\.g)(?<!i\.e)[.;!](?:\s|$)|\n(?=[A-Z`][\w `.-]{0,40}(?:: |=))"
+
+
+def sentences(text: str) -> Iterator[tuple[int, str]]:
+    """Each with its offset, on one line and without its full stop."""
+    text, start = re.sub(_UNSAID, lambda unsaid: " " * len(unsaid[0]), without_checks(text, keep_keys=True)), 0
+    for end in re.finditer(rf"{_BREAK}|\Z", text):
+        piece = text[start : end.start()]
+        if 0 < len(sentence := " ".join(piece.split())) <= _LONGEST:
+            yield end.start() - len(piece.lstrip()), sentence
+        start = end.end()
