@@ -91,10 +91,10 @@ def main() -> int:
                 Path(scratch, "topic.md").write_text("A restart loses no job.\n")
                 Path(scratch, target).write_text(content(), encoding="utf-8")
                 started = time.perf_counter()
-                held, result = attempt(Path(scratch))
-            failures += not held
+                passed, result = attempt(Path(scratch))
+            failures += not passed
             print(
-                f"{'ok  ' if held else 'FAIL'} {time.perf_counter() - started:5.1f} s  {name} ({target}): {result}",
+                f"{'ok  ' if passed else 'FAIL'} {time.perf_counter() - started:5.1f} s  {name} ({target}): {result}",
                 flush=True,
             )
     return int(bool(failures))

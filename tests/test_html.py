@@ -61,7 +61,7 @@ def test_a_healthy_store(show, store):
     assert "nothing to do" in page.inner_text("#queue")
 
 
-def test_a_held_store_names_its_reasons_and_no_secret(show, store):
+def test_a_store_that_needs_attention_names_its_reasons_and_no_secret(show, store):
     store.commit({**ROTTEN, "memory/invoices.md": store.read("memory/invoices.md") + leaky_line()})
     page = show(store)
     assert "It has 1 error and 1 warning." in page.inner_text("#verdict")

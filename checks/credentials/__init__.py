@@ -50,14 +50,14 @@ def findings_in(document: Document, settings: Settings, earlier: Document | None
     text = document.source.text
     found = [(document.source.line_at(secret.start), secret) for secret in document.secrets]
     allowed_lines, allowed_values = allowlist.lines_with_a_pragma(text), allowlist.baselined(document, earlier, entries)
-    held = [
+    reported = [
         (line, secret.pattern, value)
         for line, secret in found
         if (value := text[secret.start : secret.end]) not in allowed_values and line not in allowed_lines
     ]
     # A bare copy is a secret only if the value is one where it has its label.
-    originals = {value for _, pattern, value in held if pattern != REPEAT}
-    patterns = {line: pattern for line, pattern, value in reversed(held) if value in originals}
+    originals = {value for _, pattern, value in reported if pattern != REPEAT}
+    patterns = {line: pattern for line, pattern, value in reversed(reported) if value in originals}
     for line, pattern in sorted(patterns.items()):
         article = "an" if pattern[0] in "AEIOUaeiou" or pattern.startswith(("npm", "xAI", "NV")) else "a"
         yield CREDENTIAL.finding(document.path, line, f"holds {article} {pattern}", _hint(document), key=pattern)

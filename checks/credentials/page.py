@@ -38,7 +38,7 @@ class Page:
         self.count_glance(_GLANCES_PER_CANDIDATE)
 
     def count_glance(self, glances: int = 1) -> None:
-        """For each place that a quick look settles."""
+        """For each place that a quick look decides."""
         self._glances_left -= glances
         if self._glances_left < 0:
             raise UnreadableError(

@@ -31,8 +31,8 @@ def evidence(corpus: Corpus, layout: Layout, topic: Document, original: Document
     listed = ", ".join(excerpt(written[term], _TERM_WIDTH) for term in shown[:_TERMS])
     own_sentences = _sentences(own, overlap).values()
     closeness = {
-        sentence: max((corpus.weight(held & mine) for mine in own_sentences), default=0)
-        for sentence, held in _sentences(theirs, overlap).items()
+        sentence: max((corpus.weight(shared & mine) for mine in own_sentences), default=0)
+        for sentence, shared in _sentences(theirs, overlap).items()
     }
     quote = max(closeness, key=closeness.__getitem__, default="").lstrip("-*+#> \n")
     return f"it says “{excerpt(quote, _QUOTE_WIDTH)}”, and both speak of {listed}"
@@ -45,5 +45,5 @@ def _said(topic: Document, layout: Layout) -> str:
 def _sentences(text: str, overlap: Overlap) -> dict[str, frozenset[str]]:
     """Those with most of the shared terms in the part that would be quoted, and those terms."""
     sentences = (" ".join(sentence.replace("**", "").split()) for sentence in re.split(_SENTENCE_BREAK, text))
-    held = [(sentence, overlap.shared.intersection(terms(sentence[:_QUOTE_WIDTH]))) for sentence in sentences]
-    return dict(sorted(held, key=lambda pair: -len(pair[1]))[:_SENTENCES])
+    pairs = [(sentence, overlap.shared.intersection(terms(sentence[:_QUOTE_WIDTH]))) for sentence in sentences]
+    return dict(sorted(pairs, key=lambda pair: -len(pair[1]))[:_SENTENCES])

@@ -34,7 +34,7 @@ CONTRADICTORY = Rule(
     "duplicate-topic",
     summary="Two topics with one id, name or alias, or one that says it `contradicts` another",
     why="A link or lookup by that name leads to either topic, so what an agent believes is left to chance.",
-    action="Merge the two topics, or give each a name of its own. Settle a declared contradiction.",
+    action="Merge the two topics, or give each a name of its own. Resolve a declared contradiction.",
     acceptance="Each id, name and alias belongs to one topic, and none declares a contradiction.",
     bad={"retries.md": _RETRIES, "purges.md": _PURGES.format(name="retries")},
     good={"retries.md": _RETRIES, "purges.md": _PURGES.format(name="purges")},

@@ -79,7 +79,7 @@ def _is_a_template(lowered: str) -> bool:
 
 
 def _plainly_tells(text: str, name: str) -> bool:
-    """It has more words of its own than any weak line can. This settles most lines, at little cost."""
+    """It has more words of its own than any weak line can. This decides most lines, at little cost."""
     is_ascii = text.isascii()
     name, own, lists = name.casefold(), 0, set[str]()
     for word in set(words(text if is_ascii else " ".join(filter(str.isascii, text.split())))):

@@ -9,7 +9,7 @@ from datetime import date
 from typing import Literal
 
 from memtend.care.edits.plan import Note, Plan
-from memtend.care.entry_place import insertions
+from memtend.care.entry_position import insertions
 from memtend.care.entry_shape import hook_text
 from memtend.care.past import Past
 from memtend.care.relink import retargeted

@@ -8,7 +8,7 @@ from __future__ import annotations
 import argparse
 
 from memtend.care.fixes.clean import plan_clean
-from memtend.cli.fixing import add_fix_options, add_paths, one_place, run_fix
+from memtend.cli.fixing import add_fix_options, add_paths, one_workspace, run_fix
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,5 +17,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    workspace, focus = one_place(args.paths)
+    workspace, focus = one_workspace(args.paths)
     return run_fix(args, "clean", lambda snapshot, today: plan_clean(snapshot, today, focus(snapshot)), workspace)

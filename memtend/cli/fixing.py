@@ -31,7 +31,7 @@ def add_paths(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="only these files or folders (default: this repo)")
 
 
-def one_place(paths: Sequence[str]) -> tuple[Workspace, Callable[[Snapshot], frozenset[str]]]:
+def one_workspace(paths: Sequence[str]) -> tuple[Workspace, Callable[[Snapshot], frozenset[str]]]:
     """The repo that the paths lie in, and what they select of it."""
     (workspace, inside), *others = workspaces_of(paths).items()
     if others:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import argparse
 
 from memtend.care.fixes.split import plan_split
-from memtend.cli.fixing import add_fix_options, add_paths, one_place, run_fix
+from memtend.cli.fixing import add_fix_options, add_paths, one_workspace, run_fix
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,5 +18,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    workspace, focus = one_place(args.paths)
+    workspace, focus = one_workspace(args.paths)
     return run_fix(args, "index", lambda snapshot, today: plan_split(snapshot, today, focus(snapshot)), workspace)

@@ -10,7 +10,7 @@ from dataclasses import asdict
 
 from memtend.care.fixes.proposals import proposals
 from memtend.cli import options
-from memtend.cli.fixing import add_paths, one_place
+from memtend.cli.fixing import add_paths, one_workspace
 from memtend.gate.snapshot import of_work_tree
 from memtend.report import json_format
 from memtend.report.fix_text import proposal_lines
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    workspace, focus = one_place(args.paths)
+    workspace, focus = one_workspace(args.paths)
     snapshot = of_work_tree(workspace)
     plans = list(proposals(snapshot, options.today(args), focus(snapshot)))
     if args.json:

@@ -84,7 +84,7 @@ def _is_on_by_default(store: Store, finding: Finding) -> bool:
 
 
 def _numbered(findings: Iterable[Finding]) -> list[Finding]:
-    """The same words in two each_line share a fingerprint, so the later ones get `-2`, `-3`."""
+    """The same words in two places share a fingerprint, so the later ones get `-2`, `-3`."""
     seen: Counter[str] = Counter()
     numbered = []
     for finding in findings:

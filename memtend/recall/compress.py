@@ -169,9 +169,9 @@ def _other_secrets(source: Document, items: Sequence[Item]) -> list[Note]:
 
 def _accounting(source: Document, rest: bytes, moved: Sequence[Item], staying: Sequence[Item]) -> str:
     total, kept = (len(text.removesuffix("\n").split("\n")) for text in (source.text, decode(rest).text))
-    gone, held = (sum(item.last - item.first + 1 for item in items) for items in (moved, staying))
+    gone, stay = (sum(item.last - item.first + 1 for item in items) for items in (moved, staying))
     size = len(source.source.edited(()))
     return (
-        f"Lines of {source.path}: {total:,} = {gone:,} moved + {held:,} in items that stay + {kept - held:,} in no "
+        f"Lines of {source.path}: {total:,} = {gone:,} moved + {stay:,} in items that stay + {kept - stay:,} in no "
         f"list + {total - kept - gone:,} blank and dropped. Saves {size - len(rest):,} of {size:,} bytes."
     )

@@ -89,17 +89,17 @@ def _extended(store: Store, topic: Document, wording: Wording, facts: dict[tuple
     if topic.error:
         raise MemtendError(f"{topic.path}: {topic.error}, so nothing was added to it")
     layout, provenance = store.layout, wording.provenance
-    held: dict[tuple[str, ...], Block] = {}
+    known: dict[tuple[str, ...], Block] = {}
     for block in store.facts(topic):
-        held.setdefault(fact_key(block._replace(text=block.cells[0], links=()) if block.cells else block), block)
-    new = [fact for key, fact in facts.items() if key not in held]
+        known.setdefault(fact_key(block._replace(text=block.cells[0], links=()) if block.cells else block), block)
+    new = [fact for key, fact in facts.items() if key not in known]
     edits: list[Edit] = []
     if until := provenance.until:
         edits += [
-            extend.with_expiry(topic, held[key], until) for key in facts if key in held and held[key].until != until
+            extend.with_expiry(topic, known[key], until) for key in facts if key in known and known[key].until != until
         ]
     redated = len(edits)
-    for block in (held[key] for key in facts if key in held):
+    for block in (known[key] for key in facts if key in known):
         attached = {check.written.replace("\\|", "|") for check in checks_in(topic, block)}
         if checks := [check for check in provenance.checks if check.replace("\\|", "|") not in attached]:
             edits.append(extend.with_checks(topic, block, checks))

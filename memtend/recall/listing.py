@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from memtend.care.entry_place import insertions
+from memtend.care.entry_position import insertions
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
 from memtend.store.document import Document

@@ -192,8 +192,8 @@ def _bm25(
 
 
 def _is_confident(question: str, best: Note, score: float, weights: Mapping[str, float], notes: int) -> bool:
-    def worth(held: Collection[str]) -> float:
-        return sum(weight for term, weight in weights.items() if term in held)
+    def worth(present: Collection[str]) -> float:
+        return sum(weight for term, weight in weights.items() if term in present)
 
     passages = [best.in_label, *(set(search_terms(paragraph)) for paragraph in best.body.split("\n\n"))]
     strength = (1 - _PASSAGE_PART) * score + _PASSAGE_PART * max(map(worth, passages))

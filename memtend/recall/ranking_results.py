@@ -103,11 +103,11 @@ def _result(note: Note, score: float, weights: Mapping[str, float], caveats: Cav
 
 def _matching_lines(note: Note, weights: Mapping[str, float]) -> list[tuple[int, str]]:
     lines = note.body.split("\n")
-    held = [weights.keys() & search_terms(line) for line in lines]
-    worth = {at: sum(weights[term] for term in sorted(terms)) for at, terms in enumerate(held) if terms}
+    found = [weights.keys() & search_terms(line) for line in lines]
+    worth = {at: sum(weights[term] for term in sorted(terms)) for at, terms in enumerate(found) if terms}
     best = sorted(worth, key=lambda at: -worth[at])[:_LINES]
     return [
-        (at + 1, _around(lines[at], max(sorted(held[at]), key=weights.__getitem__)))
+        (at + 1, _around(lines[at], max(sorted(found[at]), key=weights.__getitem__)))
         for at in sorted(best)
         if worth[at] >= _WORTH_SHOWING * worth[best[0]]
     ]

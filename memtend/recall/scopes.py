@@ -69,7 +69,7 @@ def folder_of(scope: ScopeName) -> Path:
     return (locate("memtend", appauthor=False, roaming=scope == "user") / scope / "memory").resolve()
 
 
-def _own_place(scope: ScopeName) -> Workspace:
+def _own_workspace(scope: ScopeName) -> Workspace:
     """The folder may be a repo, so that it syncs. A repo further up, such as one of dotfiles, is not its own."""
     folder = folder_of(scope)
     return workspace_of(folder) if (folder / ".git").exists() else Workspace(folder, None)
@@ -103,7 +103,7 @@ def why_no_machine_store(project: Workspace) -> str | None:
 def start_machine_store(project: Workspace) -> Path:
     if reason := _misplaced(project):
         raise MemtendError(reason)
-    workspace = _own_place("machine")
+    workspace = _own_workspace("machine")
     with locked(workspace):
         for name, text in {".gitignore": "*\n", INDEX: f"# {HEADINGS['machine']}\n"}.items():
             if not os.path.lexists(workspace.root / name):
@@ -117,9 +117,9 @@ def personal_scopes(project: Snapshot) -> list[tuple[ScopeName, Snapshot]]:
         "user": _shared_root(project) is None,
         "machine": not why_no_machine_store(project.workspace),
     }
-    held = {project.workspace.root / store.root for store in project.stores}
-    scopes = (scope for scope, applies in wanted.items() if applies and folder_of(scope) not in held)
-    return [(scope, of_work_tree(_own_place(scope))) for scope in scopes if (folder_of(scope) / INDEX).is_file()]
+    roots = {project.workspace.root / store.root for store in project.stores}
+    scopes = (scope for scope, applies in wanted.items() if applies and folder_of(scope) not in roots)
+    return [(scope, of_work_tree(_own_workspace(scope))) for scope in scopes if (folder_of(scope) / INDEX).is_file()]
 
 
 def own_scopes(project: Snapshot) -> list[tuple[ScopeName, Snapshot]]:
@@ -184,7 +184,7 @@ def _free_folder(snapshot: Snapshot) -> str:
 def personal_target(project: Snapshot, scope: ScopeName) -> Target:
     if scope == "user" and (shared := _shared_root(project)) is not None:
         return Target(scope, project.workspace, shared)
-    return Target(scope, _own_place(scope), "")
+    return Target(scope, _own_workspace(scope), "")
 
 
 def opened(target: Target, snapshot: Snapshot | None = None) -> tuple[Snapshot, Store, dict[str, bytes]]:

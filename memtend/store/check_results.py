@@ -27,7 +27,7 @@ class Result(NamedTuple):
     reason: str = ""
     """It quotes nothing from the code but a path."""
     place: tuple[str, int] | None = None
-    """The file and line that settle it."""
+    """The file and line that decide it."""
 
 
 def result_of(check: OwnCheck, note_path: str, store: Store, code: Code) -> Result:

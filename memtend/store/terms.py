@@ -79,12 +79,12 @@ def term_counter(wanted: Iterable[str]) -> Callable[[Iterable[str]], Counter[str
     wanted = frozenset(wanted)
     openings = {opening(term) for term in wanted}
 
-    def held(chunk: str) -> tuple[str, ...]:
+    def wanted_in(chunk: str) -> tuple[str, ...]:
         letters = chunk.lower().replace("_", "")
         is_possible = not chunk.isascii() or any(map(letters.__contains__, openings))
         return tuple(filter(wanted.__contains__, _BOTH[chunk])) if is_possible else ()
 
-    memo = _Memo(held)
+    memo = _Memo(wanted_in)
     return lambda chunks: Counter(chain.from_iterable(filter(None, map(memo.__getitem__, chunks))))
 
 

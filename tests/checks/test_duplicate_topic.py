@@ -297,7 +297,7 @@ def card(header, fact):
         pytest.param("memory", ("x/notes", "name: notes"), ("y/notes", "name: notes"), False, id="two folders"),
         pytest.param("memory", ("a", "topic: tax"), ("b", "topic: tax"), False, id="topic as a category"),
         pytest.param("memory", ("a", "name: tax"), ("b", "name: tax\nseparate_from: a"), False, id="kept separate"),
-        pytest.param("memory", ("a", "name: tax"), ("b", "contradicts: [gone]"), False, id="settled"),
+        pytest.param("memory", ("a", "name: tax"), ("b", "contradicts: [gone]"), False, id="other-topic-gone"),
         pytest.param("memory/cards", ("a", "topic: tax"), ("b", "topic: tax"), True, id="Brigade: a topic"),
         pytest.param("memory/cards", ("x/tax", "id: 1"), ("y/tax", "id: 2"), True, id="Brigade: a stem"),
         pytest.param("memory/cards", ("tax", "id: 1"), ("b", 'aliases: ["tax"]'), True, id="Brigade: alias and stem"),

@@ -22,10 +22,10 @@ def looked_up(sandbox):
         return topic.remember("words", lambda topic: sorted(set(topic.text.split())))
 
     postings = Postings(topics, "words", keys)
-    held = [set(topic.text.split()) for topic in topics]
-    assert postings.sizes == [len(words) for words in held]
+    contents = [set(topic.text.split()) for topic in topics]
+    assert postings.sizes == [len(words) for words in contents]
     for key in KEYS:
-        assert postings[key] == [position for position, words in enumerate(held) if key in words]
+        assert postings[key] == [position for position, words in enumerate(contents) if key in words]
     return read
 
 

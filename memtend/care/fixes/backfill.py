@@ -25,7 +25,7 @@ class Ages:
     """When each topic last changed, uncommitted edits aside."""
 
     def __init__(self, snapshot: Snapshot, today: date) -> None:
-        self._place, self._today = snapshot.workspace, today
+        self._workspace, self._today = snapshot.workspace, today
         head = snapshot.workspace.repo.resolve("HEAD") if snapshot.workspace.repo else None
         self._committed = snapshot.at_commit(head) if head else None
 
@@ -35,7 +35,7 @@ class Ages:
         if self._committed and topic.path in self._committed.tree.paths:
             day = self._committed.ages.last_changed(topic.path)
             return Age(min(day, self._today), "its last commit") if day else None
-        day = datetime.fromtimestamp((self._place.root / topic.path).stat().st_mtime, UTC).date()
+        day = datetime.fromtimestamp((self._workspace.root / topic.path).stat().st_mtime, UTC).date()
         return Age(min(day, self._today), "the file's time, which is less certain")
 
 

@@ -73,14 +73,14 @@ def _section(store: Store, topic: Document, pool: Sequence[Entry], heading: Bloc
     """The entries that the topic belongs among; none if it belongs under a heading that has none yet."""
     if heading:
         return [entry for entry in pool if entry.block.headings[-1:] == (heading.text,)]
-    kin = [entry for entry in pool if (entry.path or "").rpartition("/")[0] == topic.folder] or pool
-    if not kin:
+    siblings = [entry for entry in pool if (entry.path or "").rpartition("/")[0] == topic.folder] or pool
+    if not siblings:
         return []
     kind = _kind(store, topic.path)
-    same_kind = [entry for entry in kin if kind and _kind(store, entry.path or "") == kind]
-    votes = Counter((entry.index.path, entry.block.headings) for entry in reversed(same_kind or kin))
+    same_kind = [entry for entry in siblings if kind and _kind(store, entry.path or "") == kind]
+    votes = Counter((entry.index.path, entry.block.headings) for entry in reversed(same_kind or siblings))
     chosen = votes.most_common(1)[0][0]
-    return [entry for entry in kin if (entry.index.path, entry.block.headings) == chosen]
+    return [entry for entry in siblings if (entry.index.path, entry.block.headings) == chosen]
 
 
 def _beside(store: Store, topic: Document, section: Sequence[Entry]) -> tuple[int, Entry]:
