@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: docs test lint tools demo
+.PHONY: accuracy docs test lint tools demo
 
 test: lint tools
 	$(BIN)/pytest -q -rfEs -n auto
@@ -18,6 +18,11 @@ lint: $(VENV)/installed
 
 docs: $(VENV)/installed
 	$(BIN)/memtend explain --markdown > docs/rules.md
+
+# Clones the public stores, so it needs the network once.
+CLONES ?= build/clones
+accuracy: $(VENV)/installed
+	$(BIN)/python -m benchmarks.accuracy $(CLONES)
 
 demo: $(VENV)/runnable
 	@$(BIN)/python examples/demo.py

@@ -42,11 +42,13 @@ class Replayed(NamedTuple):
     """Why it could not be judged, as when a partial clone lacks one of its files."""
 
 
-def replay(folder: Path, names: Sequence[str] = checks.NAMES, last: int | None = None) -> Iterator[Replayed]:
+def replay(
+    folder: Path, names: Sequence[str] = checks.NAMES, last: int | None = None, start: str = "HEAD"
+) -> Iterator[Replayed]:
     """The commits that touch a store, oldest first."""
     workspace = workspace_of(folder)
     repo = workspace.git("a replay")
-    if not (head := repo.resolve("HEAD")):
+    if not (head := repo.resolve(start)):
         raise MemtendError(f"{folder}: it has no commits")
     newest = of_commit(workspace, head)
     # One loader with no cache on disk: each version of a file is parsed once, and the repo stays untouched.
