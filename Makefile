@@ -13,8 +13,11 @@ tools: $(VENV)/installed
 lint: $(VENV)/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/lint-imports --no-logo
+	@# The package as it installs, since a checkout may lack the two symlinks.
+	@rm -rf build/lint && mkdir -p build/lint && cp -R memtend pyproject.toml build/lint
+	@rm -rf build/lint/memtend/checks build/lint/memtend/hooks && cp -R checks hooks build/lint/memtend
+	cd build/lint && "$(abspath $(BIN))/mypy" --cache-dir ../../.mypy_cache
+	cd build/lint && "$(abspath $(BIN))/lint-imports" --no-logo
 
 docs: $(VENV)/installed
 	$(BIN)/memtend explain --markdown > docs/rules.md

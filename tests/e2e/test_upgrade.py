@@ -1,0 +1,128 @@
+"""A repo that release 0.1.0 set up goes on working once today's code is installed over it."""
+
+import shutil
+import sys
+import sysconfig
+import tomllib
+import venv
+from pathlib import Path
+from pkgutil import resolve_name
+
+import pytest
+
+from tests.e2e.conftest import once
+from tests.support import FONTS, INDEX, PROJECT, UPLOADS, Sandbox, leaky_line, topic
+
+RELEASED = "f24bc27715907a36d6d103ec144453982cba68ea"
+PIP = (sys.executable, "-m", "pip", "--quiet")
+# What its docs and examples name, besides the entry points.
+NAMED = """memtend.care.writer memtend.checks:NAMES memtend.checks.context:Context.judged memtend.checks.rule:Finding
+    memtend.checks.rule:Rule.finding memtend.hooks memtend.report.terminal:paint memtend.store.layouts:BY_NAME
+    memtend.store.layouts:Layout memtend.store.model:Store.facts memtend.store.sites:may_reveal_a_store""".split()
+
+
+@pytest.fixture(scope="session")
+def released_source(release):
+    project = Sandbox(PROJECT)
+    if project.run("git", "cat-file", "-e", f"{RELEASED}^{{tree}}").code:
+        pytest.skip("the released commit is not here: this is a shallow clone or a source distribution")
+
+    def unpack():
+        project.git("archive", "--output", str(release.folder / "released.tar"), RELEASED)
+        shutil.unpack_archive(release.folder / "released.tar", release.folder / "released")
+
+    once(release.folder, "released", unpack)
+    return release.folder / "released"
+
+
+@pytest.fixture(scope="session")
+def wheels(release, released_source):
+    def build(source):
+        folder = release.folder / f"wheel of {source.name}"
+        release.run(*PIP, "wheel", "--no-deps", "--wheel-dir", folder, source)
+        return str(next(folder.glob("*.whl")))
+
+    return once(release.folder, "wheels", lambda: {"released": build(released_source), "today": build(release.source)})
+
+
+@pytest.fixture
+def install(wheels, release, tmp_path):
+    """Into one virtualenv, as an upgrade does: the installed hooks name its scripts."""
+    folder = tmp_path / "venv"
+    paths = sysconfig.get_paths("venv", {"base": str(folder), "platbase": str(folder)})
+    venv.create(folder, symlinks=sys.platform != "win32")
+    Path(paths["purelib"], "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+
+    def run(version):
+        release.run(
+            *PIP, "--python", folder, "install", "--no-deps", "--no-index", "--force-reinstall", wheels[version]
+        )
+        return Path(paths["scripts"], "memtend")
+
+    return run
+
+
+def passed(result):
+    assert result.code == 0, result.output
+    return result
+
+
+def commit_a_topic(repo, name, description, fact):
+    line = f"- [{name}]({name}.md) — {description}\n"
+    repo.append("memory/MEMORY.md", line).stage({f"memory/{name}.md": topic(name, description, fact)})
+    passed(repo.run("git", "commit", "-m", name))
+
+
+def test_all_that_the_release_set_up_works_after_the_upgrade(install, store):
+    memtend = install("released")
+    assert "fix ..." not in store.run(memtend, "--help").out
+    store.commit(
+        {
+            ".memtend.toml": '[rules.expired]\nseverity = "error"\n',
+            "memory/uploads.md": UPLOADS + "- Deploys are frozen [until: 2026-03-01]\n",
+            "CLAUDE.md": "# Shop\n\n- The highest migration is 0087.\n",
+        }
+    )
+    passed(store.run(memtend, "init"))
+    passed(store.run(memtend, "baseline"))
+    store.commit()
+    passed(store.run(memtend, "queue", "--dismiss", "expired:memory/uploads.md", "--reason", "Awaits the audit"))
+    passed(store.run(memtend, "mv", "invoices", "bills", "--apply"))
+
+    memtend = install("today")
+    assert "fix ..." in store.run(memtend, "--help").out
+    passed(store.run(memtend, "undo"))
+    assert store.status() == ""
+    passed(store.run(memtend, "doctor"))
+    findings = passed(store.run(memtend, "check", "--format", "json")).json["findings"]
+    (expired,) = (finding for finding in findings if finding["rule"] == "expired")
+    assert expired["severity"] == "error"
+    assert expired["status"] == "baselined"
+    assert "Awaits the audit" in store.run(memtend, "queue", "--dismissed").out
+
+    refused = store.stage({"memory/uploads.md": UPLOADS + leaky_line()}).run("git", "commit", "-m", "Leak")
+    assert refused.code == 1
+    assert "uploads.md:7: credential" in refused.output
+    store.git("reset", "-q", "--hard")
+
+    store.git("switch", "-qc", "side")
+    commit_a_topic(store, "refunds", "Which card a refund goes back to", "- Money returns to the card that paid.")
+    store.commit({"memory/fonts.md": FONTS})
+    store.git("switch", "-q", "main")
+    commit_a_topic(store, "shifts", "Which day a night shift belongs to", "- A shift counts on the day it starts.")
+    store.git("merge", "--no-edit", "side")
+    index = store.read("memory/MEMORY.md")
+    assert index.startswith(INDEX)
+    assert [name for name in ("shifts", "refunds", "fonts") if f"({name}.md)" not in index] == []
+
+
+def test_every_released_entry_point_is_still_one(released_source):
+    released, today = (tomllib.loads((root / "pyproject.toml").read_text()) for root in (released_source, PROJECT))
+    for script, target in released["project"]["scripts"].items():
+        assert script in today["project"]["scripts"]
+        assert callable(resolve_name(target)), script
+
+
+@pytest.mark.parametrize("name", NAMED)
+def test_what_the_released_docs_name_can_be_imported(name):
+    assert resolve_name(name) is not None
