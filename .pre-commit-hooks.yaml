@@ -81,6 +81,7 @@
   stages: [pre-commit]
   types: []
   require_serial: true
+  verbose: true
   minimum_pre_commit_version: 3.2.0
 
 - id: memory-hygiene

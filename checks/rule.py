@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date, timedelta
 from typing import Literal
 
 from memtend.store.settings import Severity
@@ -71,6 +72,22 @@ class Proof:
 
 
 @dataclass(frozen=True)
+class Clock:
+    """How long open work may stand in a note."""
+
+    days: int
+    written: date | None = None
+    """None where git does not tell, and in a change, which never waits to ask."""
+
+    @property
+    def due(self) -> date | None:
+        return self.written and self.written + timedelta(min(self.days, (date.max - self.written).days))
+
+    def is_overdue(self, today: date) -> bool:
+        return self.due is not None and self.due < today
+
+
+@dataclass(frozen=True)
 class Finding:
     rule: Rule
     path: str
@@ -86,11 +103,21 @@ class Finding:
     cause: tuple[str, int] | None = None
     """The file and line at which the change being judged made the note false."""
     proof: Proof | None = None
+    clock: Clock | None = None
+    block_keys: tuple[str, ...] = ()
+    """Where its block has several sentences, the key of each. A baseline that lists one accepts the block."""
+    is_advice: bool = False
+    """No config makes it block, or hold the audit's verdict."""
     # Set by the gate:
     fingerprint: str = ""
     status: Literal["new", "old", "baselined"] = "new"
     commit: str = ""
     """Set where the finding is in an earlier commit, not in the tree that was judged."""
+
+    @property
+    def by_date(self) -> bool:
+        """It can come to block with no edit at all, as days pass."""
+        return self.rule.by_date or self.clock is not None
 
 
 def excerpt(text: str, limit: int = 80) -> str:

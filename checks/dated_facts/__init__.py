@@ -3,21 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, partial
 
 from memtend.checks.context import Context
+from memtend.checks.dated_facts.clock import on_the_clock
 from memtend.checks.dated_facts.cue import Cue
-from memtend.checks.dated_facts.judgement import judge
+from memtend.checks.dated_facts.expiries import block_expires, heeds_topic_expiry, idle_expiry, topic_expires
+from memtend.checks.dated_facts.judgement import Verdict, judge
 from memtend.checks.dated_facts.passages import Passage, passages_of
 from memtend.checks.dated_facts.prefilter import worth_reading
+from memtend.checks.dated_facts.tokenizer import sentences
+from memtend.checks.dated_facts.untouched import untouched, wording
 from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.store.check_results import vouches_for
-from memtend.store.check_tails import without_checks
+from memtend.store.check_tails import checks_in, without_checks
+from memtend.store.document import Document
 from memtend.store.model import Store
 
 PINNED = Rule(
     "pinned",
     "dated-facts",
-    summary="A snapshot written as a fact, such as a tally, a newest version or unfinished work",
+    summary="A snapshot written as a fact, such as a tally or a newest version; or open work, which blocks only "
+    "a check of all files, once it has stood for 30 days",
     why="Ordinary progress makes it wrong, and the next agent reads it as present truth.",
     action="Write what stays true, or how to look the answer up. To keep it as it is, add `[until: YYYY-MM-DD]`.",
     acceptance="The block will still be true in six months, declares when it expires, or has a check that holds.",
@@ -67,25 +75,57 @@ _SHORT_QUOTE = 40
 
 def check(store: Store, context: Context) -> Iterator[Finding]:
     for note in context.judged([*store.indexes, *store.topics]):
+        old = cache(partial(_untouched_in, store, note, context))
         for passage in worth_reading(passages_of(store, note)):
-            expires = note.expiry is not None and _heeds_topic_expiry(store)
-            expires = expires or vouches_for(passage.block, note, store, context.code_of(store))
-            said = passage._replace(text=without_checks(passage.text, keep_keys=True))
-            if verdict := judge(said, context.today, topic_expires=expires):
-                rule, cue = _BY_ID[verdict.rule], verdict.cue
-                yield rule.finding(
-                    note.path,
-                    passage.line_at(cue.sentence.start + cue.span[0]),
-                    _message(cue),
-                    _hint(rule, store, passage),
-                    key=cue.key,
-                    blocking=rule.blocks and cue.is_sure,
-                )
+            verdicts = judge(_as_said(passage), context.today, topic_expires=_is_watched(store, note, passage, context))
+            keys = _keys_of(passage) if verdicts else ()
+            for verdict in verdicts:
+                finding = replace(_finding(store, note, passage, verdict, context), block_keys=keys)
+                is_old = context.change and wording(verdict.cue.sentence) in old()
+                yield replace(finding, status="old", is_advice=True) if is_old else finding
 
 
-def _heeds_topic_expiry(store: Store) -> bool:
-    """Where the layout asks every topic for an expiry, that date is routine and says nothing of any one fact."""
-    return "missing-freshness" not in store.layout.extra_rules
+def _as_said(passage: Passage) -> Passage:
+    return passage._replace(text=without_checks(passage.text, keep_keys=True))
+
+
+def _is_watched(store: Store, note: Document, passage: Passage, context: Context) -> bool:
+    """Its topic's expiry, or a check of its own, will catch it."""
+    expires = topic_expires(store, note, context.today)
+    return expires or vouches_for(passage.block, note, store, context.code_of(store))
+
+
+def _untouched_in(store: Store, note: Document, context: Context) -> set[str]:
+    """To take an expiry or a check off a fact is to write it anew."""
+    if not context.change or not (earlier := context.change.earlier(note)):
+        return set()
+    before = [
+        _as_said(passage)
+        for passage in passages_of(store, earlier)
+        if not block_expires(passage, context.today) and not (passage.block and checks_in(earlier, passage.block))
+    ]
+    return untouched(before, [*map(_as_said, passages_of(store, note))])
+
+
+def _keys_of(passage: Passage) -> tuple[str, ...]:
+    keys = tuple(sentence.text for sentence in sentences(_as_said(passage).text))
+    return keys if len(keys) > 1 else ()
+
+
+def _finding(store: Store, note: Document, passage: Passage, verdict: Verdict, context: Context) -> Finding:
+    rule, cue = _BY_ID[verdict.rule], verdict.cue
+    line = passage.line_at(cue.sentence.start + cue.span[0])
+    # With `blocks = true`, open work is held to the same as a snapshot.
+    has_clock = rule is PINNED and cue.is_open_work and not context.settings.for_rule(rule.id, note.path).blocks
+    hint = _hint(store, passage, is_open_work=has_clock) if rule is PINNED else rule.action
+    finding = rule.finding(note.path, line, _message(cue), hint, key=cue.key, blocking=rule.blocks and cue.is_sure)
+    if has_clock:
+        finding = on_the_clock(finding, note, passage, cue.sentence, context)
+    if rule in (PINNED, MAYBE_PINNED) and (idle := idle_expiry(store, note, passage)):
+        # Such an expiry once excused it, so it blocks only the change that writes it.
+        hint = f"Only an expiry that was chosen for it, and is within a year, excuses it. {hint}"
+        return replace(finding, message=f"{finding.message}; {idle}", hint=hint, is_advice=not context.change)
+    return finding
 
 
 def _message(cue: Cue) -> str:
@@ -98,11 +138,11 @@ def _message(cue: Cue) -> str:
     return f"{message}: “{'…' if lead else ''}{excerpt(text[lead:], 100)}”"
 
 
-def _hint(rule: Rule, store: Store, passage: Passage) -> str:
-    if rule is not PINNED:
-        return rule.action
+def _hint(store: Store, passage: Passage, *, is_open_work: bool) -> str:
     lasting = "Write what stays true, or how to look the answer up."
-    takes_expiry = store.layout.takes_dates and _heeds_topic_expiry(store)
+    if is_open_work:
+        lasting = "Once the work is done or dropped, say what came of it, or remove this."
+    takes_expiry = store.layout.takes_dates and heeds_topic_expiry(store)
     if not passage.block:
         expiry = " To keep it, add `fresh_until: YYYY-MM-DD` to the frontmatter." if takes_expiry else ""
         return lasting + expiry

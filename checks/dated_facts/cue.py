@@ -14,6 +14,7 @@ class Cue(NamedTuple):
     span: tuple[int, int]
     """The triggering words, as offsets into the sentence."""
     is_sure: bool
+    is_open_work: bool = False
 
     @property
     def key(self) -> str:

@@ -29,6 +29,7 @@ class Signal(NamedTuple):
     in_rules: bool = False
     in_past: bool = False
     in_asides: bool = True
+    is_open_work: bool = False
 
     def phrases(self, strength: Strength) -> Iterator[tuple[str, str]]:
         """Each with its example."""

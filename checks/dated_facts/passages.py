@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect
 from collections.abc import Iterator, Sequence
+from datetime import date
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -48,16 +49,16 @@ class Passage(NamedTuple):
         return self.above.section in OPEN_ENDED or self.checked is False or self.is_tracked
 
     @property
-    def has_expiry(self) -> bool:
-        """Something else will catch it: `expired`, or whoever reads the table's recheck column."""
-        if not (block := self.block):
-            return False
-        rechecks = (cell for column, cell in zip(block.columns, block.cells, strict=False) if _is_expiry(column))
-        return bool(
-            block.until
-            or block._replace(text=block.lead_in).until
-            or any(cell.lower() not in _EMPTY_CELLS for cell in rechecks)
-        )
+    def until(self) -> date | None:
+        """Its own `[until: …]`, or else that of the line which introduces it."""
+        block = self.block
+        return (block.until or block._replace(text=block.lead_in).until) if block else None
+
+    @property
+    def has_recheck(self) -> bool:
+        """Whoever reads the table's recheck column will catch it."""
+        cells = zip(self.block.columns, self.block.cells, strict=False) if self.block else ()
+        return any(_is_expiry(column) and cell.lower() not in _EMPTY_CELLS for column, cell in cells)
 
 
 def passages_of(store: Store, note: Document) -> Iterator[Passage]:

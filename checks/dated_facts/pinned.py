@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from memtend.checks.dated_facts import other_languages
@@ -29,35 +30,39 @@ class _Sign(NamedTuple):
 
     def cue(self, *, is_sure: bool) -> Cue:
         span = self.sentence.span(self.first, self.last)
-        return Cue(self.signal.name, self.signal.reason, self.sentence, span, is_sure)
+        return Cue(self.signal.name, self.signal.reason, self.sentence, span, is_sure, self.signal.is_open_work)
 
 
-def pinned_in(passage: Passage, sentences: Sequence[Sentence]) -> Cue | None:
-    """The strongest cue, from the words, from the position of the block, or from both together."""
+def pinned_in(passage: Passage, sentences: Sequence[Sentence]) -> list[Cue]:
+    """A cue for each sentence whose own words pin it. With none, the strongest that the block has as a whole."""
     claims = [sentence for sentence in sentences if not _is_question(sentence)]
     signs = [sign for at, sentence in enumerate(claims) for sign in _signs(passage, sentence, at > _OPENING_SENTENCES)]
+    if sure := [sign for sign in signs if sign.strength == "sure"]:
+        return [_gravest(list(own)).cue(is_sure=True) for _, own in groupby(sure, lambda sign: sign.sentence)]
     is_lesson = bool(signs) and any(not WORDS["rule-words"].isdisjoint(sentence.words) for sentence in sentences)
     found = [
-        *_from_words(passage, signs, sentences[:_OPENING_SENTENCES], is_lesson),
+        *_from_weaker_signs(passage, signs, sentences[:_OPENING_SENTENCES], is_lesson),
         *_from_other_languages(claims),
     ]
     if sentences and sentences[0].said.strip():
         names_a_lack = any(_is_main_lack(sign, sentences[0]) for sign in signs)
         found += from_position(passage, sentences[0], names_a_lack=names_a_lack)
-    return max(found, key=lambda cue: cue.is_sure, default=None)
+    return [max(found, key=lambda cue: cue.is_sure)] if found else []
 
 
-def _from_words(
+def _gravest(signs: Sequence[_Sign]) -> _Sign:
+    """A snapshot blocks, even where its sentence tells of open work too."""
+    return min(signs, key=lambda sign: sign.signal.is_open_work)
+
+
+def _from_weaker_signs(
     passage: Passage, signs: Sequence[_Sign], opening: Sequence[Sentence], is_lesson: bool
 ) -> Iterator[Cue]:
-    """A doubtful sign blocks if the heading or another sign agrees, unless the block teaches something.
+    """A doubtful sign is sure if the heading or another sign agrees, unless the block teaches something.
     No heading makes a count sure: a list may give sizes only to describe its items.
 
     A lone weaker sign late in a block, or under a heading of lessons, is an aside to something that lasts.
     """
-    if sure := [sign for sign in signs if sign.strength == "sure"]:
-        yield sure[0].cue(is_sure=True)
-        return
     doubtful = [sign for sign in signs if sign.strength == "doubtful"]
     early = [sign for sign in signs if sign.sentence in opening]
     if doubtful:
@@ -65,7 +70,10 @@ def _from_words(
         is_seconded = any(sign.sentence is not first.sentence or sign.first > first.last for sign in doubtful)
         if is_seconded or first.signal.name == "stopgap" or (first in early and passage.above.section != "lasting"):
             agreed = not is_count and (is_seconded or _heading_agrees(passage))
-            yield first.cue(is_sure=agreed and not is_lesson and first in early)
+            # Where it took open work to make it sure, it is no graver than that.
+            is_open_work = any(sign.signal.is_open_work for sign in doubtful)
+            is_open_work |= not is_seconded and passage.above.section != "status"
+            yield first.cue(is_sure=agreed and not is_lesson and first in early)._replace(is_open_work=is_open_work)
     elif early and not is_lesson and (len(passage.text) <= _BRIEF or early[0].sentence is opening[0]):
         yield early[0].cue(is_sure=False)
 

@@ -36,7 +36,7 @@ def _from_columns(row: Block, opening: Sentence) -> Iterator[Cue]:
             is_sure = value in WORDS["open-work-states"] and WORDS["state-tables"].isdisjoint(
                 map(str.lower, row.columns)
             )
-            yield Cue("status-column", reason, opening, whole, is_sure)
+            yield Cue("status-column", reason, opening, whole, is_sure, is_open_work=True)
         elif name in WORDS["tally-columns"] and cell[:1].isdigit():
             reason = f"gives a figure under “{excerpt(column, 30)}” that the next change will alter"
             yield Cue("tally-column", reason, opening, whole, False)
@@ -52,11 +52,11 @@ def _from_above(passage: Passage, block: Block, opening: Sentence, names_a_lack:
     is_item, is_listed = block.kind != "paragraph" and not is_rule, _is_listed_under(heading, block)
     if section == "open work" or (section == "backlog" and is_item and block.depth <= 1):
         is_sure = is_item and (section == "open work" or is_listed) and other_languages.is_english(opening)
-        yield Cue("open-work-heading", until_done, opening, whole, is_sure)
+        yield Cue("open-work-heading", until_done, opening, whole, is_sure, is_open_work=True)
     elif section in ("gaps", "backlog", "open points"):
         if names_a_lack or (not is_rule and _is_open_point(words, is_listed)):
             is_sure = names_a_lack and not is_rule and section != "open points"
-            yield Cue("gap-heading", until_done, opening, whole, is_sure)
+            yield Cue("gap-heading", until_done, opening, whole, is_sure, is_open_work=True)
     elif block.checked is None:
         is_snapshot = _is_dated_figure(heading, opening)
         if section == "status" and not is_rule and (is_snapshot or not WORDS["progress-report"].isdisjoint(words)):

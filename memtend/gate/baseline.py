@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from urllib.parse import quote, unquote
 
 from memtend.checks.credentials import CREDENTIAL
 from memtend.checks.rule import Finding
 from memtend.errors import MemtendError
 from memtend.gate.config import read_file
-from memtend.gate.matching import Known, recognised, without_ordinal
+from memtend.gate.matching import Known, fingerprint_of, recognised, without_ordinal
 from memtend.store.tree import Tree
 
 BASELINE = ".memtend-baseline"
@@ -65,10 +66,29 @@ def can_be_baselined(finding: Finding) -> bool:
 
 
 def apply_baseline(findings: Sequence[Finding], known: Iterable[Known]) -> list[Finding]:
-    accepted = recognised(findings, (entry for entry in known if entry.rule != CREDENTIAL.id))
+    entries = [entry for entry in known if entry.rule != CREDENTIAL.id]
+    accepted = recognised(findings, entries)
+    accepted |= _in_accepted_blocks(findings, entries) if entries else set()
     return [
         replace(finding, blocking=False, status="baselined")
         if position in accepted and finding.rule is not CREDENTIAL
         else finding
         for position, finding in enumerate(findings)
     ]
+
+
+def _in_accepted_blocks(findings: Sequence[Finding], entries: Sequence[Known]) -> set[int]:
+    """A baseline may name one sentence for a whole block, as those of 0.1.0 do. What a change adds to it is new."""
+    listed = {(None if entry.may_have_moved else entry.path, entry.fingerprint) for entry in entries}
+    old = {(finding.path, without_ordinal(finding.fingerprint)) for finding in findings if finding.status == "old"}
+
+    @cache
+    def listed_of(path: str, rule: str, keys: tuple[str, ...]) -> set[tuple[str, str]]:
+        marks = (fingerprint_of(rule, key) for key in keys)
+        return {(path, mark) for mark in marks if (path, mark) in listed or (None, mark) in listed}
+
+    def is_accepted(finding: Finding) -> bool:
+        marks = listed_of(finding.path, finding.rule.id, finding.block_keys)
+        return bool(marks - old if finding.status == "new" else marks)
+
+    return {at for at, finding in enumerate(findings) if finding.block_keys and is_accepted(finding)}

@@ -28,6 +28,7 @@ _SCHEMA = {
     "include": [str],
     "exclude": [str],
     "stale_after_days": int,
+    "open_work_days": int,
     "limits": dict.fromkeys(_LIMITS, int),
     "stores": [{"root": str, "layout": tuple(layouts.BY_NAME)}],
     "rules": {"*": _RULE},
@@ -130,6 +131,7 @@ def _settings(table: Mapping[str, Any], secrets_baseline: bytes) -> Settings:
         include=_patterns(table.get("include", ()), "include"),
         exclude=_patterns(table.get("exclude", ()), "exclude"),
         layout_overrides=overrides,
+        open_work_days=table.get("open_work_days", Settings.open_work_days),
         rules=_rules(table.get("rules", {})),
         rules_by_path=tuple(
             (_patterns(_required(entry, "match", "paths"), "paths.match"), _rules(entry.get("rules", {})))

@@ -20,6 +20,7 @@ from memtend.gate.suppression import suppressions
 from memtend.progress import tracked
 from memtend.store.model import Store
 from memtend.store.paths import matches, within
+from memtend.store.settings import RuleSetting
 
 _UNREADABLE = "unreadable"
 """The part of `hygiene` that runs with any check: none may pass a file that it could not read."""
@@ -66,6 +67,8 @@ def apply_settings(snapshot: Snapshot, store: Store, findings: Iterable[Finding]
         lines = [one.line for one in each_line if not (document and any(s.silences(one) for s in silencers(document)))]
         if not lines:
             continue
+        if finding.is_advice:
+            chosen = RuleSetting(blocks=False, severity="info")
         yield replace(
             finding,
             line=lines[0],

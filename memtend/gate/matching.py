@@ -25,8 +25,11 @@ def known_as(path: str, finding: Finding) -> Known:
 
 def fingerprint(finding: Finding, document: Document | None) -> str:
     """From the rule and the words alone, so it survives moved lines, rewrapping and renames."""
-    words = finding.key or (_subject(document) if document else "") or finding.path
-    text = f"{finding.rule.id}\n{' '.join(words.split())}"
+    return fingerprint_of(finding.rule.id, finding.key or (_subject(document) if document else "") or finding.path)
+
+
+def fingerprint_of(rule: str, words: str) -> str:
+    text = f"{rule}\n{' '.join(words.split())}"
     return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]
 
 

@@ -138,7 +138,7 @@ def _spared_the_calendar(findings: list[Finding], workspace: Workspace, today: d
     """In a pull-request job, a date that has passed blocks only text that the pull request wrote."""
     bases = [base.removeprefix("refs/heads/") for name in _PULL_REQUEST_BASES if (base := os.environ.get(name))]
     in_pull_request = bases or os.environ.get("GITHUB_EVENT_NAME", "").startswith(("pull_request", "merge_group"))
-    dated = {finding for finding in findings if finding.blocking and finding.rule.by_date}
+    dated = {finding for finding in findings if finding.blocking and finding.by_date}
     if not (repo := workspace.repo) or not in_pull_request or not dated:
         return findings
     commits = (repo.resolve(ref) for base in bases for ref in (f"origin/{base}", base))

@@ -100,7 +100,11 @@ class Repo:
     def renames(self, old: str, new: str | None = None, *, staged: bool = False) -> dict[str, str]:
         """Old path -> new path, from commit `old` to commit `new`, the staged tree or the work tree."""
         sides = ["--cached", old] if staged else [old, *([new] if new else [])]
-        fields = split_nul(self.run("diff", "--name-status", "--diff-filter=R", "-M", "-z", *sides, "--"))
+        command = ["diff", "--name-status", "--diff-filter=R", "-z"]
+        try:
+            fields = split_nul(self.run(*command, "-M", *sides, "--"))
+        except GitError:  # A partial clone lacks the contents to compare, but can still tell an exact move.
+            fields = split_nul(self.run(*command, "-M100%", *sides, "--"))
         return dict(zip(fields[1::3], fields[2::3], strict=True))
 
     def ignores(self, path: str) -> bool:

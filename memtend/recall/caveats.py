@@ -86,14 +86,18 @@ def _caveats(snapshot: Snapshot, finding: Finding, today: date) -> Iterator[Cave
     assert note
     for line in finding.lines or [finding.line]:
         first, last = _fact_at(note, line)
+        label = _LABELS[rule]
         if rule == "pinned":
-            detail = _age(snapshot.ages.written(note, first, last), today)
+            sentence = finding.key if finding.key in finding.block_keys else ""
+            detail = _age(snapshot.ages.written(note, first, last, sentence), today)
+            if clock := finding.clock:
+                label = "open work, overdue" if clock.is_overdue(today) else "open work"
         elif rule == "lapsed":
             detail = "the date of this plan has passed"
         else:
             # The message on an expired fact ends by quoting it, and here the fact is in view.
             detail = finding.message.partition(": “")[0] if rule == "expired" else finding.message
-        yield Caveat(first, last, rule, f"{_LABELS[rule]}: {excerpt(detail, _LONGEST)}", not finding.key)
+        yield Caveat(first, last, rule, f"{label}: {excerpt(detail, _LONGEST)}", not finding.key)
 
 
 def _fact_at(note: Document, line: int) -> tuple[int, int]:

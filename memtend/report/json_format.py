@@ -54,6 +54,7 @@ def finding_record(finding: Finding) -> dict[str, Any]:
         "fingerprint": finding.fingerprint,
         **({"commit": finding.commit} if finding.commit else {}),
         **({"proof": asdict(finding.proof)} if finding.proof else {}),
+        **({"due": finding.clock.due and finding.clock.due.isoformat()} if finding.clock else {}),
     }
 
 

@@ -88,7 +88,9 @@ def _one_line(rest: Sequence[Finding]) -> str:
     old = len(rest) - new.total() - baselined
     files = {finding.path for finding in rest if finding.status == "new"}
     where = f" in {plain(min(files))}" if len(files) == 1 else ""
-    parts = [f"{new.total():,} new{where} ({', '.join(sorted(new))})"] if new else []
+    clocks = [finding.clock for finding in rest if finding.clock and finding.status == "new"]
+    due = f"; open work falls due {count(clocks[0].days, 'day')} after its commit" if clocks else ""
+    parts = [f"{new.total():,} new{where} ({', '.join(sorted(new))}{due})"] if new else []
     parts += [f"{old:,} from before this change"] if old else []
     parts += [f"{baselined:,} in the baseline"] if baselined else []
     return runnable(f"Not blocking: {' and '.join(parts)}. `memtend check{' --all' * bool(baselined)}` lists them.")

@@ -18,9 +18,13 @@ from memtend.report.terminal import count, paint, plain
 from memtend.report.text import finding_line
 
 _PINNED = (
-    "Write it again with `--until YYYY-MM-DD`, which dates the fact in place, "
+    "Write it again with `--until YYYY-MM-DD`, a day within a year, which dates the fact in place, "
     "or with `--check 'PATH has \"TEXT\"'`, which ties it to the code. "
     "Or edit it to say what stays true, or how to look the answer up."
+)
+_OPEN_WORK = (
+    "It can be committed as it is. Correct it once the work is done or dropped. "
+    "If that will take longer, write it again with `--until YYYY-MM-DD`."
 )
 
 
@@ -98,4 +102,4 @@ def _hint(refusal: Refusal, target: Target | None) -> str:
 def _for_a_writer(finding: Finding) -> Finding:
     """Only a fact can be dated in place; the first lines of a new topic are its description."""
     is_fact = finding.rule.id == "pinned" and "[until:" in finding.hint
-    return replace(finding, hint=_PINNED) if is_fact else finding
+    return replace(finding, hint=_OPEN_WORK if finding.clock else _PINNED) if is_fact else finding

@@ -17,7 +17,7 @@ from memtend.store.document import Document, is_markdown
 from memtend.store.history import Revision, Step
 from memtend.store.source import decode
 from memtend.store.tree import Tree
-from memtend.store.wording import Wording, is_mechanical, wording_of, words_of
+from memtend.store.wording import Wording, is_mechanical, narrowed, wording_of, words_of
 
 _MOST_SOURCES = 20
 """How many of a commit's other files are read to find where a note or a fact was moved from."""
@@ -41,10 +41,14 @@ class Ages:
             revision = self._before(revision.step, source)
         return self._day(revision.step) if revision else None
 
-    def written(self, note: Document, first: int, last: int) -> date | None:
-        """The day on which these lines were written, through rewrapping and moves between notes. None as above."""
+    def written(self, note: Document, first: int, last: int, sentence: str = "") -> date | None:
+        """The day on which these lines were written, through rewrapping and moves between notes. None as above.
+
+        With `sentence`, of that part of them alone, whatever has been done to the rest.
+        """
         field = next((field for field in note.header.fields if field.line <= first <= field.end_line), None)
         words = words_of(field.value if field else note.source.lines(first, last))
+        words = narrowed(words, words_of(sentence)) if sentence else words
         revision = self._newest(note.path)
         while revision:
             step, change = revision

@@ -52,6 +52,7 @@ class Settings:
     """The team's own patterns, each a name and a regular expression."""
     secrets_baseline: bytes = b""
     """The content of detect-secrets' `.secrets.baseline`."""
+    open_work_days: int = 30
 
     def wants(self, path: str) -> bool:
         return not self.exclude.match(path) and (not self.include.lines or self.include.match(path))

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from datetime import date
+from itertools import pairwise
 from typing import NamedTuple
 
 from memtend.store import fields
@@ -31,6 +32,24 @@ class Wording(NamedTuple):
 def words_of(text: str) -> str:
     """Each between two line ends, so that a run of whole words can be looked for as text."""
     return "\n".join(["", *_WORD.findall(text), ""])
+
+
+def narrowed(words: str, part: str) -> str:
+    """The run of `words` that says `part`, which has lost its markup. Both are as `words_of` gives them."""
+    if part in words:
+        return part
+    from difflib import SequenceMatcher
+
+    written = words.split("\n")[1:-1]
+    runs = SequenceMatcher(None, part.split("\n")[1:-1], written).get_matching_blocks()[:-1]
+    chains = [runs[:1]]
+    for one, following in pairwise(runs):
+        skipped = sum(any(map(str.isalnum, word)) for word in written[one.b + one.size : following.b])
+        if skipped > following.a - one.a - one.size:  # More than markup: one of the two is a neighbour's word.
+            chains.append([])
+        chains[-1].append(following)
+    chain = max(chains, key=lambda chain: sum(run.size for run in chain))
+    return "\n".join(["", *written[chain[0].b : chain[-1].b + chain[-1].size], ""]) if chain else words
 
 
 def wording_of(text: str) -> Wording:

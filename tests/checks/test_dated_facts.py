@@ -176,6 +176,7 @@ def test_the_finding_quotes_the_words_on_their_line(store):
     assert finding["line"] == 8
     assert finding["message"] == (
         "“not yet implemented” stops being true when the work is done: “Resuming is not yet implemented on iOS.”"
+        " (open work that falls due 30 days after its commit)"
     )
 
 
@@ -225,5 +226,5 @@ PIECES = (
 def test_any_text_is_read_whole_and_quoted_from_itself(pieces, separator):
     text = separator.join(pieces)
     assert "".join(sentence.text for sentence in sentences(text)) == text
-    if verdict := judge(Passage(text, 1, 1), date(2026, 12, 25), topic_expires=False):
+    for verdict in judge(Passage(text, 1, 1), date(2026, 12, 25), topic_expires=False):
         assert verdict.cue.words in text

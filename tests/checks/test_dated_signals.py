@@ -30,7 +30,7 @@ def examples(file):
 
 def judged(text, section=None):
     passages = worth_reading([Passage(text, 1, 1, above=Above(section))])
-    return next((judge(passage, TODAY, topic_expires=False) for passage in passages), None)
+    return next((verdict for passage in passages for verdict in judge(passage, TODAY, topic_expires=False)), None)
 
 
 def matches(phrase, example):

@@ -12,7 +12,7 @@ TODAY = date(2026, 12, 25)
 
 
 def judged(text):
-    return judge(Passage(text, 1, 1), TODAY, topic_expires=False)
+    return next(iter(judge(Passage(text, 1, 1), TODAY, topic_expires=False)), None)
 
 
 def rule_of(text):

@@ -130,3 +130,11 @@ def test_all_files_in_a_pull_request_job_is_not_blocked_by_the_calendar(store, m
     store.append("memory/invoices.md", "- Refunds wait [until: 2026-01-01]\n").commit()
     monkeypatch.setenv("GITHUB_BASE_REF", base)
     assert [path for _, path in store.blocking()] == blocked
+
+
+def test_a_clone_that_lacks_a_removed_file_still_judges_the_commit(store):
+    store.commit({"logo.svg": "<svg/>\n"})
+    blob = store.git("rev-parse", "HEAD:logo.svg").strip()
+    store.stage({"logo.svg": None, "memory/fonts.md": FONTS})
+    (store.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    assert [finding["rule"] for finding in store.findings("--staged")] == ["orphan"]

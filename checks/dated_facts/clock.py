@@ -1,0 +1,34 @@
+"""Gives open work the time that it may stand, counted from when git says it was written."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from memtend.checks.context import Context
+from memtend.checks.dated_facts.passages import Passage
+from memtend.checks.dated_facts.tokenizer import Sentence
+from memtend.checks.rule import Clock, Finding
+from memtend.store.document import Document
+
+
+def on_the_clock(finding: Finding, note: Document, passage: Passage, sentence: Sentence, context: Context) -> Finding:
+    """It is `info` until it is overdue. A change is never blocked for it, and so does not ask git."""
+    clock = Clock(context.settings.open_work_days)
+    if not context.change:
+        clock = replace(clock, written=context.ages.written(note, passage.line, passage.end_line, sentence.text))
+    finding = replace(finding, message=f"{finding.message} (open work {_state(clock, context)})", clock=clock)
+    return finding if clock.is_overdue(context.today) else replace(finding, blocking=False, severity="info")
+
+
+def _state(clock: Clock, context: Context) -> str:
+    if clock.due:
+        return f"of {clock.written}, {'overdue since' if clock.is_overdue(context.today) else 'due by'} {clock.due}"
+    if not (repo := context.own_code.repo):
+        return "whose age is unknown outside git"
+    if repo.shallow and not context.change:
+        return "whose age is unknown in this shallow clone"
+    return f"that falls due {_days(clock.days)} after its commit"
+
+
+def _days(days: int) -> str:
+    return f"{days:,} day{'s' * (days != 1)}"
