@@ -138,7 +138,8 @@ def _dead_entry(store: Store, index: Document, link: Link, context: Context) -> 
     else:
         message = f"the entry for {excerpt(link.target)} leads to no file"
         hint = "Add the file to git if it exists. If it is gone, `memtend refresh` drops the entry."
-    return DEAD_INDEX_LINK.finding(index.path, link.line, message, hint, key=name_key(target_path(link)))
+    key, related = name_key(target_path(link)), (former,) if former else ()
+    return DEAD_INDEX_LINK.finding(index.path, link.line, message, hint, key=key, related=related)
 
 
 def _dead_link(store: Store, note: Document, link: Link, context: Context) -> Finding:

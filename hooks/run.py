@@ -11,10 +11,11 @@ from datetime import date
 from memtend.api.checking import judge
 from memtend.cli import options
 from memtend.cli.guard import guarded
+from memtend.errors import MemtendError
 from memtend.gate.outcome import Outcome
 from memtend.gate.workspace import Workspace, workspace_of
 from memtend.report.split_run import was_just_shown
-from memtend.report.terminal import show
+from memtend.report.terminal import plain, show
 from memtend.report.text import check_lines
 
 
@@ -22,6 +23,7 @@ def run_hook(names: Sequence[str], argv: Sequence[str] | None) -> int:
     parser = argparse.ArgumentParser(description=f"A pre-commit hook that checks: {', '.join(names)}.")
     parser.add_argument("files", nargs="*", help="what pre-commit passes")
     parser.add_argument("--all", action="store_true", help="list every finding, without folding")
+    parser.add_argument("--fix", action="store_true", help="fix on disk what blocks and needs no author, then fail")
     options.add_today(parser)
     return guarded(lambda: _run(names, _parsed(parser, argv)))
 
@@ -36,15 +38,34 @@ def _parsed(parser: argparse.ArgumentParser, argv: Sequence[str] | None) -> argp
 
 
 def _run(names: Sequence[str], args: argparse.Namespace) -> int:
-    outcome = _judge(workspace_of(), names, args.files, options.today(args))
-    report = []
-    if not outcome.found_store:
-        report = ["memtend: no memory store in this repo, so there is nothing to check."]
-    elif outcome.findings or outcome.self_approvals or outcome.unknown:
-        report = list(check_lines(outcome, unfolded=args.all))
+    today = options.today(args)
+    outcome = _judge(workspace_of(), names, args.files, today)
+    # A range has a review. Its commits are made, and no edit on disk can change them.
+    fixes = args.fix and outcome.blocking and not outcome.review
+    report = _fixed(outcome, today, args.all) if fixes else _report(outcome, args.all)
     if report and not was_just_shown(outcome.snapshot.workspace, args.files, report):
         show(report)
     return int(bool(outcome.blocking))
+
+
+def _report(outcome: Outcome, unfolded: bool) -> list[str]:
+    if not outcome.found_store:
+        return ["memtend: no memory store in this repo, so there is nothing to check."]
+    has_news = outcome.findings or outcome.self_approvals or outcome.unknown
+    return list(check_lines(outcome, unfolded=unfolded)) if has_news else []
+
+
+def _fixed(outcome: Outcome, today: date, unfolded: bool) -> list[str]:
+    from memtend.care.commit_fix import fix_blocking
+    from memtend.report.fix_text import commit_fix_lines
+
+    try:
+        fix = fix_blocking(outcome, today)
+    except MemtendError as error:  # The findings still have to be told.
+        return [*_report(outcome, unfolded), plain(f"--fix changed nothing: {error}")]
+    if fix is None:
+        return _report(outcome, unfolded)
+    return [*(_report(fix.left, unfolded) if fix.left.blocking else ()), *commit_fix_lines(fix)]
 
 
 def _judge(workspace: Workspace, names: Sequence[str], files: Sequence[str], today: date) -> Outcome:

@@ -6,4 +6,5 @@ repos:
     rev: MEMTEND_REV
     hooks:
       - id: memory-all
+        args: [--fix]
       - id: memory-refresh

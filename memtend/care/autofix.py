@@ -5,7 +5,7 @@ On request it also follows renames of cited code.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 from memtend.care.edits.editor import editing
@@ -14,6 +14,7 @@ from memtend.care.fixes.follow_renames import plan_renames
 from memtend.care.regenerate import Scope, regenerate
 from memtend.checks.code_drift import MISSING_PATH
 from memtend.checks.frontmatter import FRAGILE
+from memtend.checks.rule import Finding
 from memtend.gate.findings import find
 from memtend.gate.modes import selected
 from memtend.gate.snapshot import Snapshot, of_work_tree
@@ -39,20 +40,35 @@ def autofix(
 
 def _plan(snapshot: Snapshot, today: date, names: Sequence[str], paths: Sequence[str], follow_renames: bool) -> Plan:
     focus = selected(snapshot, paths)
-    files: dict[str, bytes | None] = {**_with_quotes(snapshot, today, focus)} if "frontmatter" in names else {}
-    steps = [Note(path, 0, "put a frontmatter value in quotes") for path in sorted(files)]
+    plan = _quotes(snapshot, find(snapshot, today, ["frontmatter"], focus) if "frontmatter" in names else [])
     if follow_renames and MISSING_PATH.check in names:
-        plan = plan_renames(snapshot.edited(files), today, focus)
-        files, steps = {**files, **plan.files}, [*steps, *(step._replace(line=0) for step in plan.steps)]
+        renames = plan_renames(snapshot.edited(plan.files), today, focus)
+        plan = _then(plan, Plan(renames.files, [step._replace(line=0) for step in renames.steps]))
     if "index-rot" in names:
-        plan = regenerate(snapshot.edited(files), today, Scope(covers=focus.__contains__)).plan
-        files, steps = {**files, **plan.files}, [*steps, *plan.steps]
-    return Plan(files, steps)
+        plan = _then(plan, regenerate(snapshot.edited(plan.files), today, Scope(covers=focus.__contains__)).plan)
+    return plan
 
 
-def _with_quotes(snapshot: Snapshot, today: date, focus: frozenset[str]) -> dict[str, bytes]:
+def plan_for(snapshot: Snapshot, today: date, findings: Sequence[Finding]) -> Plan:
+    """For these findings alone. They may come from another tree, in which lines have other numbers."""
+    places = {(finding.rule, finding.path, finding.key) for finding in findings}
+
+    def is_wanted(finding: Finding) -> bool:
+        return (finding.rule, finding.path, finding.key) in places
+
+    fragile = frozenset(finding.path for finding in findings if finding.rule is FRAGILE)
+    plan = _quotes(snapshot, filter(is_wanted, find(snapshot, today, ["frontmatter"], fragile) if fragile else []))
+    scope = Scope(kinds=Scope.kinds - {"described"}, is_wanted=is_wanted)
+    return _then(plan, regenerate(snapshot.edited(plan.files), today, scope).plan)
+
+
+def _then(first: Plan, second: Plan) -> Plan:
+    return Plan({**first.files, **second.files}, [*first.steps, *second.steps])
+
+
+def _quotes(snapshot: Snapshot, findings: Iterable[Finding]) -> Plan:
     lines: dict[str, set[int]] = {}
-    for finding in find(snapshot, today, ["frontmatter"], focus):
+    for finding in findings:
         if finding.rule is FRAGILE:
             lines.setdefault(finding.path, set()).add(finding.line)
     files = {}
@@ -63,7 +79,7 @@ def _with_quotes(snapshot: Snapshot, today: date, focus: frozenset[str]) -> dict
             files[path] = document.source.edited(
                 Edit(start, end, _quoted_in_place(text[start:end])) for start, end in spans
             )
-    return files
+    return Plan(files, [Note(path, 0, "put a frontmatter value in quotes") for path in sorted(files)])
 
 
 def _quoted_in_place(value: str) -> str:

@@ -6,7 +6,6 @@ import os
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import date
-from pathlib import Path
 
 from memtend.care.edits.editor import Editor, editing
 from memtend.care.edits.plan import Edited
@@ -21,6 +20,7 @@ from memtend.gate.workspace import Workspace
 from memtend.git import operation
 from memtend.git.commit import commit_alone
 from memtend.git.repo import Repo
+from memtend.git.stashed import stashed_paths
 
 COMMIT_MESSAGE = "Refresh the memory index"
 
@@ -83,7 +83,7 @@ def _fix_commit(editor: Editor, now: Snapshot, start: str | None, today: date, *
     workspace, repo, head = now.workspace, now.workspace.git("a refresh"), now.commit or "HEAD"
     before = replace(now.at_commit(start), known_sites=[store.site for store in now.stores]) if start else None
     indexes = {index.path for store in now.stores for index in store.indexes}
-    edited = repo.changed_paths(head) | repo.changed_paths(head, staged=True) | _stashed_by_pre_commit(repo)
+    edited = repo.changed_paths(head) | repo.changed_paths(head, staged=True) | set(stashed_paths(repo))
     # A checkout may have other line ends than the commit, and must keep them.
     checked_out = {
         path: (workspace.root / path).read_bytes() for path in indexes - edited if _is_plain_file(workspace, path)
@@ -122,18 +122,6 @@ def _debt(before: Snapshot, now: Snapshot, today: date) -> list[Known]:
         Known(renamed.get(old.path, old.path), old.rule.id, without_ordinal(old.fingerprint), may_have_moved=False)
         for old in find(before, today, ["index-rot"], indexes)
     ]
-
-
-def _stashed_by_pre_commit(repo: Repo) -> set[str]:
-    """pre-commit and prek hide unstaged edits while a hook runs, in a patch named after their process."""
-    if not os.environ.get("PRE_COMMIT"):
-        return set()
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    patches = [
-        *Path(os.environ.get("PRE_COMMIT_HOME") or cache / "pre-commit").glob(f"patch*-{os.getppid()}"),
-        *Path(os.environ.get("PREK_HOME") or cache / "prek").glob(f"patches/*-{os.getppid()}.patch"),
-    ]
-    return {path for patch in patches for path in operation.paths_in_patch(repo, patch)}
 
 
 def _write(editor: Editor, result: Regenerated, today: date) -> Refreshed:

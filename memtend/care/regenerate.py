@@ -52,6 +52,7 @@ class Scope:
     kinds: frozenset[IndexFixKind] = frozenset({"renamed", "described", "added", "dropped", "repeated"})
     covers: Callable[[str], bool] = lambda path: True
     """Whether an index, or the topic that a line is for, is to be fixed."""
+    is_wanted: Callable[[Finding], bool] = lambda finding: True
 
 
 @dataclass
@@ -109,7 +110,7 @@ def _faults(snapshot: Snapshot, today: date, scope: Scope) -> list[Finding]:
     return [
         finding
         for position, finding in enumerate(found)
-        if position not in old and any(map(scope.covers, (finding.path, *finding.related)))
+        if position not in old and scope.is_wanted(finding) and any(map(scope.covers, (finding.path, *finding.related)))
     ]
 
 

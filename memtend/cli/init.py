@@ -44,6 +44,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action=argparse.BooleanOptionalAction,
         help="commit the refreshed index after a merge, for unattended agents",
     )
+    parser.add_argument(
+        "--fix",
+        action=argparse.BooleanOptionalAction,
+        help="have the hook fix index lines and frontmatter quoting on disk (default: yes, in a new set-up)",
+    )
     parser.add_argument("--remove", action="store_true", help="take the git hooks and the driver out of this clone")
     parser.add_argument(
         "--skills", nargs="?", const=skills.FOLDER, metavar="FOLDER", help=f"add two agent skills ({skills.FOLDER})"
@@ -73,7 +78,7 @@ def run(args: argparse.Namespace) -> int:
         written = [] if folder is None else [steps.start_store(workspace, folder)]
         snapshot = of_work_tree(workspace) if written else snapshot
         _say(_found(snapshot, written))
-        setup = steps.Setup(workspace, snapshot.stores, origin, args.commit)
+        setup = steps.Setup(workspace, snapshot.stores, origin, args.commit, args.fix)
         for step in steps.STEPS:
             _say(step(setup), f"{paint('✓', 'green')} ")
         if skills_folder is not None:

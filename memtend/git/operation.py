@@ -29,8 +29,3 @@ def starting_point(repo: Repo) -> str | None:
     """Where HEAD was before the merge or rebase. A `git reset` during a rebase overwrites ORIG_HEAD."""
     recorded = [file.read_text(encoding="ascii").strip() for file in _rebase_files(repo, "orig-head")]
     return repo.resolve(recorded[0] if recorded else "ORIG_HEAD")
-
-
-def paths_in_patch(repo: Repo, patch: Path) -> set[str]:
-    rows = repo.gitpython.apply("--numstat", "-z", "--", patch, with_exceptions=False).split("\0")[:-1]
-    return {row.split("\t", 2)[-1] for row in rows}

@@ -29,14 +29,15 @@ def slot(folder: Path, name: str) -> Path:
     return folder / (f"{name}.legacy" if is_managed(folder / name) else name)
 
 
-def script(name: str, other: str, *, commit: bool = False) -> list[str]:
+def script(name: str, other: str, flag: str = "") -> list[str]:
     """The hook's lines. `other` is shell that sets `$other` to the hook that ran here before."""
+    flag = flag and f" {flag}"
     if name == CHECKS:
-        program, arguments, loss = "memory-all", " || exit", "memory was not checked"
+        program, arguments, loss = "memory-all", f"{flag} || exit", "memory was not checked"
         first = ['if [ -x "$other" ]; then "$other" "$@" || exit; fi']
     else:
         program, loss = "memtend", "the index was not refreshed"
-        arguments = f' after-merge {name} "$@"{" --commit" if commit else ""}'
+        arguments = f' after-merge {name} "$@"{flag}'
         first = ['if [ -x "$other" ]; then "$other" "$@"; fi']
     feed = ""
     if name == "post-rewrite":  # Both hooks need the list of rewritten commits.
@@ -54,12 +55,12 @@ def script(name: str, other: str, *, commit: bool = False) -> list[str]:
     ]
 
 
-def install(folder: Path, name: str, *, commit: bool = False) -> Path | None:
+def install(folder: Path, name: str, flag: str = "") -> Path | None:
     """Returns where a hook that was in the way is now, if there was one."""
     hook = slot(folder, name)
     moved = set_aside(hook, name) if os.path.lexists(hook) and not marked_lines(hook) else None
     other = f'other="$(dirname "$0")"/{shlex.quote(f"../{folder.name}{_KEPT}/{name}")}'
-    text = with_marked(text_of(hook) or SHEBANG, script(name, other, commit=commit))
+    text = with_marked(text_of(hook) or SHEBANG, script(name, other, flag))
     write_file(folder, hook.name, os.fsencode(text), executable=True)
     hook.chmod(hook.stat().st_mode | 0o111)
     return moved

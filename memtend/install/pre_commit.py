@@ -44,6 +44,11 @@ class Config:
     def has_checks(self) -> bool:
         return self.position_of() is not None
 
+    @property
+    def fixes(self) -> bool:
+        hooks = (hook for repo in self.repos for hook in repo.get("hooks") or ())
+        return any(hook.get("id") in _CHECKING_HOOKS and "--fix" in str(hook.get("args")) for hook in hooks)
+
 
 def read_config(root: Path) -> Config:
     """A missing file reads as an empty one."""
@@ -68,7 +73,7 @@ def _are_mappings(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, dict) for item in value)
 
 
-def with_memtend(config: Config, origin: Origin) -> bytes:
+def with_memtend(config: Config, origin: Origin, *, fix: bool = True) -> bytes:
     """The file with memtend's hook added, or its entry pointed at `origin`. Every other byte stays."""
     text, position = config.source.text, config.position_of()
     root = yaml.compose(text)
@@ -76,7 +81,7 @@ def with_memtend(config: Config, origin: Origin) -> bytes:
     wanted = {"repo": origin.url, "rev": origin.rev}
     expected = list(config.repos)
     if position is None:
-        expected.append(wanted | {"hooks": [{"id": _ALL}]})
+        expected.append(wanted | {"hooks": [{"id": _ALL} | ({"args": ["--fix"]} if fix else {})]})
         edits = [_addition(text, repos, expected[-1])]
     else:
         edits = list(_replacements(repos.value[position], wanted))
@@ -144,9 +149,10 @@ def _on_a_new_line(text: str, offset: int, lines: str) -> Edit:
 
 def _block(entry: dict[str, Any], indent: int, width: int) -> str:
     dash, inner = "-".ljust(width), " " * (indent + width)
+    args = f"{inner}{inner}args: [--fix]\n" if "args" in entry["hooks"][0] else ""
     return (
         f"{' ' * indent}{dash}repo: {_scalar(entry['repo'])}\n{inner}rev: {_scalar(entry['rev'])}\n"
-        f"{inner}hooks:\n{inner}{' ' * indent}{dash}id: {_ALL}\n"
+        f"{inner}hooks:\n{inner}{' ' * indent}{dash}id: {_ALL}\n{args}"
     )
 
 

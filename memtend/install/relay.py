@@ -43,8 +43,8 @@ def is_needed(repo: Repo) -> bool:
     return not users_folder(repo).resolve().is_relative_to(repo.common_dir)
 
 
-def install(repo: Repo, name: str, *, commit: bool = False) -> None:
-    _write(repo, name, native.script(name, _other(name), commit=commit))
+def install(repo: Repo, name: str, flag: str = "") -> None:
+    _write(repo, name, native.script(name, _other(name), flag))
 
 
 def switch_on(repo: Repo) -> None:

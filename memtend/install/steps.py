@@ -20,6 +20,7 @@ from memtend.store.model import Store
 from memtend.store.paths import join
 
 COMMIT_KEY = "memtend.commitRefresh"
+FIX_KEY = "memtend.fix"
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Setup:
     """What to write into the pre-commit config. None leaves that file alone."""
     commit: bool | None
     """Whether the refresh commits the index. None keeps the last choice, or else follows the layout."""
+    fix: bool | None = None
+    """Whether the hook gets `--fix`. None keeps what is there, and is yes in a new set-up."""
 
     @property
     def repo(self) -> Repo:
@@ -53,7 +56,11 @@ def start_store(workspace: Workspace, folder: str) -> str:
 def share_config(setup: Setup) -> Iterator[str]:
     if setup.origin:
         root = setup.workspace.root
-        if write_file(root, pre_commit.CONFIG, pre_commit.with_memtend(pre_commit.read_config(root), setup.origin)):
+        if write_file(
+            root,
+            pre_commit.CONFIG,
+            pre_commit.with_memtend(pre_commit.read_config(root), setup.origin, fix=setup.fix is not False),
+        ):
             yield f"{pre_commit.CONFIG} now names {setup.origin.url} at {setup.origin.rev}."
 
 
@@ -84,8 +91,11 @@ def install_checks(setup: Setup) -> Iterator[str]:
         if not native.is_managed(folder / native.CHECKS) or not os.access(folder / native.CHECKS, os.X_OK):
             pre_commit.install_script(repo.root, config)
         yield "Commits are checked through pre-commit. Each teammate runs `memtend init` once."
+        if setup.fix not in (None, config.fixes):
+            edit = "add `args: [--fix]` to" if setup.fix else "take `--fix` out of the `args` of"
+            yield f"{pre_commit.CONFIG} decides whether the hook fixes: {edit} its entry there."
         return
-    yield from _install_hook(repo, native.CHECKS)
+    yield from _install_hook(repo, native.CHECKS, "--fix" if _chosen_to_fix(setup, config) else "")
     if config and config.has_checks:
         yield f"Commits are checked by a git hook, since pre-commit cannot install itself for {pre_commit.CONFIG} here."
     else:
@@ -93,6 +103,18 @@ def install_checks(setup: Setup) -> Iterator[str]:
             "Commits are checked, in this clone alone: this memtend did not come from a git URL that teammates can "
             "reach. To share the checks, run `memtend init --repo-url URL`."
         )
+
+
+def _chosen_to_fix(setup: Setup, config: pre_commit.Config | None) -> bool:
+    repo, fix = setup.repo, setup.fix
+    if fix is None:
+        if choice := repo.config(FIX_KEY):
+            return choice == "true"
+        if config and config.has_checks:
+            return config.fixes
+        fix = not repo.config(driver.COMMAND_KEY)  # A clone that was set up without it goes on as it was.
+    repo.set_config(FIX_KEY, str(fix).lower())
+    return fix
 
 
 def _readable_config(repo: Repo) -> pre_commit.Config | None:
@@ -118,14 +140,14 @@ def install_refresh(setup: Setup) -> Iterator[str]:
     choice = repo.config(COMMIT_KEY)
     commit = choice == "true" if choice else setup.wants_clean_tree
     for name in native.REFRESH:
-        yield from _install_hook(repo, name, commit=commit)
+        yield from _install_hook(repo, name, "--commit" if commit else "")
     yield f"Merges and rebases refresh the index and the queue{', and commit the index' if commit else ''}."
 
 
-def _install_hook(repo: Repo, name: str, *, commit: bool = False) -> Iterator[str]:
+def _install_hook(repo: Repo, name: str, flag: str) -> Iterator[str]:
     if relay.is_needed(repo):
-        relay.install(repo, name, commit=commit)
-    elif moved := native.install(relay.users_folder(repo), name, commit=commit):
+        relay.install(repo, name, flag)
+    elif moved := native.install(relay.users_folder(repo), name, flag):
         yield f"Your {name} hook is now {_shown(repo, moved)}, and runs before memtend's."
 
 
@@ -160,7 +182,8 @@ def remove(repo: Repo) -> Iterator[str]:
     folders = {repo.common_dir / "hooks", *([] if relay.is_needed(repo) else [relay.users_folder(repo)])}
     removed = [native.uninstall(folder, name) for folder in folders for name in (native.CHECKS, *native.REFRESH)]
     removed += [relay.switch_off(repo), driver.uninstall(repo), write_marked(repo.common_dir, ignores.LOCAL, ())]
-    wiring.unset_config(repo, COMMIT_KEY)
+    for key in (COMMIT_KEY, FIX_KEY):
+        wiring.unset_config(repo, key)
     yield "memtend's git hooks and merge driver are removed." if any(removed) else "There was nothing to remove."
     if (config := _readable_config(repo)) and config.has_checks:
         yield f"{pre_commit.CONFIG} still names memtend; delete that entry to stop the checks for everyone."

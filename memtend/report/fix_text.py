@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from memtend.report.terminal import Style, count, paint, plain
 from memtend.report.text import finding_line
 
 if TYPE_CHECKING:
+    from memtend.care.commit_fix import CommitFix
     from memtend.care.fixes.proposals import Proposal
 
 _SHOWN = 20
@@ -47,6 +49,26 @@ def edit_lines(edited: Edited) -> Iterator[str]:
     """For a command that applies at once, unless it is given `--dry-run`."""
     yield from _notes(edited.plan.steps, False, "`git diff` shows them all" if edited.run else "the diff follows")
     yield from ending_lines(edited)
+
+
+def commit_fix_lines(fix: CommitFix) -> Iterator[str]:
+    """What a hook's `--fix` did, and how to get it into the commit."""
+    plan, is_commit = fix.edited.plan, fix.left.is_change
+    yield from [""] * bool(fix.left.blocking and (plan.files or fix.waiting or fix.in_the_way))
+    if plan.files:
+        yield paint("Fixed on disk, and not staged:", "bold")
+        yield from _notes(plan.steps, False, "`git diff` shows them all")
+        yield runnable(f"`memtend undo {fix.edited.run}` takes that back.")
+    for path in fix.waiting:
+        yield plain(f"{path}: the fix that this commit needs is on disk already, but is not staged")
+    for path in fix.in_the_way:
+        yield plain(f"{path}: not fixed, since pre-commit could not put its unstaged edits back over the fix")
+    if fix.in_the_way:
+        yield runnable(f"  {paint('→', 'green')} Stage those edits, or run `memtend check --fix`, and commit again.")
+    if is_commit and (paths := sorted({*plan.files, *fix.waiting})):
+        pick = ", or `git add -p` to leave your other edits out" * bool(fix.partly_staged or fix.waiting)
+        named = plain(shlex.join(paths)) if len(paths) <= _SHOWN else "-p"
+        yield f"  {paint('→', 'green')} Run `git add {named}`{pick}, and commit again."
 
 
 def ending_lines(edited: Edited) -> Iterator[str]:

@@ -29,7 +29,7 @@ def init(installation, store, monkeypatch):
 def assert_a_bad_commit_is_refused(sandbox):
     result = sandbox.stage(BAD).run("git", "commit", "-m", "Change")
     assert result.code == 1
-    assert "fonts.md:1: orphan" in result.output
+    assert "added a line for memory/fonts.md" in result.output
     assert "uploads.md:7: credential" in result.output
 
 
@@ -44,7 +44,7 @@ def test_a_local_installation_guards_this_clone_alone(installation, init, store)
 @pytest.mark.parametrize("installation", ["a shareable URL"], indirect=True)
 def test_the_url_that_it_came_from_goes_into_the_config(pre_commit, init, store):
     assert "through pre-commit" in init()
-    entry = {"repo": URL, "rev": pre_commit.release.rev, "hooks": [{"id": "memory-all"}]}
+    entry = {"repo": URL, "rev": pre_commit.release.rev, "hooks": [{"id": "memory-all", "args": ["--fix"]}]}
     assert yaml.safe_load(store.read(CONFIG)) == {"repos": [entry]}
     assert_a_bad_commit_is_refused(store)
 

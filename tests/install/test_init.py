@@ -7,7 +7,6 @@ import pytest
 
 from tests.support import FONTS, INDEX, Sandbox, leaky_line, topic
 
-FONTS_ENTRY = "- [Fonts](fonts.md) — which typefaces may be embedded\n"
 SHELL_HOOK = '#!/bin/sh\necho "$(basename "$0")" >> "$(git rev-parse --git-common-dir)/ran"\nexit 0\n'
 PYTHON_HOOK = (
     f"#!{sys.executable}\nimport os, sys, neighbour\n"
@@ -35,7 +34,7 @@ def bad_commit(sandbox, env=None):
 def assert_guarded(sandbox):
     refused = bad_commit(sandbox)
     assert refused.code == 1
-    assert refused.output.count("memory/fonts.md:1: orphan") == 1
+    assert refused.output.count("added a line for memory/fonts.md") == 1
     sandbox.git("reset", "-q", "--hard")
 
 
@@ -60,7 +59,23 @@ def test_a_bad_commit_is_refused_and_the_fixed_one_accepted(tmp_path):
     assert "in this clone alone" in init(store, cwd="memory")
     assert store.status() == ""
     assert bad_commit(store, env=GONE).code == 1
-    store.append("memory/MEMORY.md", FONTS_ENTRY).git("commit", "-am", "Add fonts")
+    store.git("commit", "-am", "Add fonts")
+
+
+def test_no_fix_is_remembered_until_it_is_turned_on(store):
+    init(store, "--no-fix")
+    init(store)
+    assert "memory/fonts.md:1: orphan" in bad_commit(store).output
+    init(store, "--fix")
+    assert_guarded(store)
+
+
+def test_a_clone_that_was_set_up_without_fixes_goes_on_without(store):
+    init(store, "--no-fix")
+    store.git("config", "--unset", "memtend.fix")
+    init(store)
+    assert bad_commit(store).code == 1
+    assert store.read("memory/MEMORY.md") == INDEX
 
 
 def test_a_second_run_changes_nothing(store):

@@ -9,10 +9,10 @@ from tests.support import password
 CONFIG = ".pre-commit-config.yaml"
 URL = "https://git.example.com/tools/memtend"
 SHARE = ("init", "--repo-url", URL, "--rev", "v1.2.0")
-WIDE = f"  - repo: {URL}\n    rev: v1.2.0\n    hooks:\n      - id: memory-all\n"
-FLUSH = f"-   repo: {URL}\n    rev: v1.2.0\n    hooks:\n    -   id: memory-all\n"
+WIDE = f"  - repo: {URL}\n    rev: v1.2.0\n    hooks:\n      - id: memory-all\n        args: [--fix]\n"
+FLUSH = f"-   repo: {URL}\n    rev: v1.2.0\n    hooks:\n    -   id: memory-all\n        args: [--fix]\n"
 META = "  - repo: meta  # built in\n    hooks:\n      - id: identity\n"
-FLOW = f'{{"repo": "{URL}", "rev": "v1.2.0", "hooks": [{{"id": "memory-all"}}]}}'
+FLOW = f'{{"repo": "{URL}", "rev": "v1.2.0", "hooks": [{{"id": "memory-all", "args": ["--fix"]}}]}}'
 BLOCK_TEXT = "repos:\n  - repo: meta\n    hooks:\n      - id: identity\n        files: |\n          a\n          # b\n"
 
 EDITS = {
