@@ -1,23 +1,25 @@
-"""Finds a topic that says again what another says, and topics that answer to one name."""
+"""Finds a topic that says again what another says, topics that answer to one name, and lines that disagree."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from memtend.checks.context import Context
 from memtend.checks.duplicate_topic import exemptions
+from memtend.checks.duplicate_topic.conflicts.findings import conflicts
 from memtend.checks.duplicate_topic.identity import contradictions
 from memtend.checks.duplicate_topic.overlap import Corpus, Overlap
 from memtend.checks.duplicate_topic.profile import corpus_of, label_terms
-from memtend.checks.duplicate_topic.rules import CONTRADICTORY, DUPLICATE_TOPIC
+from memtend.checks.duplicate_topic.rules import CONFLICTING_FACTS, CONTRADICTORY, DUPLICATE_TOPIC
 from memtend.checks.rule import Finding
 from memtend.store.document import Document
 from memtend.store.model import Store
 from memtend.store.paths import within
 
-RULES = (DUPLICATE_TOPIC, CONTRADICTORY)
+RULES = (DUPLICATE_TOPIC, CONTRADICTORY, CONFLICTING_FACTS)
 
 # Likeness is the share of a topic's terms that another holds beyond chance, and a bonus where the two names and
 # descriptions agree. Two authors choose the same word about two times in three, so 0.38 is about half of what is said.
@@ -59,12 +61,14 @@ class Match(NamedTuple):
 
 
 def check(store: Store, context: Context) -> Iterator[Finding]:
+    load_corpus = cache(lambda: corpus_of(store))
+    yield from conflicts(store, context, load_corpus)
     added = context.change.added if context.change else frozenset()
     subjects = [topic for topic in context.judged(store.topics) if not context.change or topic.path in added]
     if not subjects or len(store.topics) < 2:
         return
     yield from contradictions(store, subjects, added)
-    corpus, judged = corpus_of(store), set(subjects)
+    corpus, judged = load_corpus(), set(subjects)
     for position, topic in enumerate(store.topics):
         if topic in judged and (matches := list(_matches(store, context, corpus, position))):
             yield _finding(store, corpus, topic, max(matches, key=lambda match: (match.blocks, match.alike.likeness)))

@@ -55,6 +55,11 @@ class Corpus:
         """
         return math.sqrt(math.log((len(self.sizes) + 1) / (max(len(self._holders[term]), 2) - 0.5)))
 
+    def holding(self, terms: Iterable[str]) -> set[int]:
+        """The topics that have every one of these terms."""
+        rarest, *others = sorted((self._holders[term] for term in terms), key=len) or [()]
+        return set(rarest).intersection(*others)
+
     def weight(self, terms: Iterable[str]) -> float:
         return math.fsum(map(self.rarity, terms))  # Unlike `sum`, the same in any order.
 

@@ -16,6 +16,7 @@ _PURGES = (
     "---\nname: {name}\ndescription: How long a CDN purge takes\n---\n\n"
     "A purge reaches every edge within ten minutes; purge by tag, since wildcards are rate limited.\n"
 )
+_NAMED_PURGES = _PURGES.format(name="purges")
 
 DUPLICATE_TOPIC = Rule(
     "duplicate-topic",
@@ -26,7 +27,7 @@ DUPLICATE_TOPIC = Rule(
     "`separate_from: [original]` to its frontmatter.",
     acceptance="One topic covers the subject, or one of the two names the other in `separate_from`.",
     bad={"retries.md": _RETRIES, "cdn-drops.md": _AGAIN},
-    good={"retries.md": _RETRIES, "purges.md": _PURGES.format(name="purges")},
+    good={"retries.md": _RETRIES, "purges.md": _NAMED_PURGES},
     blocks=True,
 )
 CONTRADICTORY = Rule(
@@ -37,6 +38,23 @@ CONTRADICTORY = Rule(
     action="Merge the two topics, or give each a name of its own. Resolve a declared contradiction.",
     acceptance="Each id, name and alias belongs to one topic, and none declares a contradiction.",
     bad={"retries.md": _RETRIES, "purges.md": _PURGES.format(name="retries")},
-    good={"retries.md": _RETRIES, "purges.md": _PURGES.format(name="purges")},
+    good={"retries.md": _RETRIES, "purges.md": _NAMED_PURGES},
     blocks=True,
+)
+CONFLICTING_FACTS = Rule(
+    "conflicting-facts",
+    "duplicate-topic",
+    summary="Two lines that give one named setting, version, total or piece of work different values or states",
+    why="One of them is false, and an agent believes whichever it happens to read.",
+    action="Find out which is true, then correct or remove the other. If both are, say where each holds.",
+    acceptance="The lines agree, or each says where it holds.",
+    bad={
+        "retries.md": f"{_RETRIES}\n`CDN_TIMEOUT` is 30s.\n",
+        "purges.md": f"{_NAMED_PURGES}\n`CDN_TIMEOUT` is 90s.\n",
+    },
+    good={
+        "retries.md": f"{_RETRIES}\n`CDN_TIMEOUT` is 30s.\n",
+        "purges.md": f"{_NAMED_PURGES}\n`CDN_TIMEOUT` is 90s during a purge.\n",
+    },
+    announced=True,
 )

@@ -46,6 +46,11 @@ class Ages:
 
         With `sentence`, of that part of them alone, whatever has been done to the rest.
         """
+        step = self.written_in(note, first, last, sentence)
+        return step.day if step else None
+
+    def written_in(self, note: Document, first: int, last: int, sentence: str = "") -> Step | None:
+        """The commit that wrote them, or the step of uncommitted edits. It orders two lines of one day."""
         field = next((field for field in note.header.fields if field.line <= first <= field.end_line), None)
         words = words_of(field.value if field else note.source.lines(first, last))
         words = narrowed(words, words_of(sentence)) if sentence else words
@@ -63,7 +68,7 @@ class Ages:
             elif source := next(self._moved_from(step, words), None):
                 revision = self._before(step, source)
             else:
-                return self._day(step)
+                return step if self._day(step) or not step.commit else None
         return None
 
     def _day(self, step: Step) -> date | None:

@@ -141,8 +141,9 @@ def _said(form: Form, match: re.Match[str]) -> Said | None:
     if not listed("unreal").isdisjoint(words) and " " in written:
         return None
     if kind == "state":
-        is_generic = listed("chores").issuperset(words) or len(words) < 2
-        return Said(kind, " ".join(words), state_of(value), is_generic, False)
+        is_numbered = words[0] in listed("counters") and len(words) == 2
+        is_generic = is_numbered or listed("chores").issuperset(words) or len(words) < 2
+        return Said(kind, re.sub(r"[():]| [—–-](?= )", "", written).lower(), state_of(value), is_generic, False)
     if form.name == "identifier":
         is_generic = not re.search(r"\w[_.-]\w|[a-z][A-Z]", written)
     else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from memtend.checks.duplicate_topic.conflicts.forms import Said, said_in
+from memtend.checks.duplicate_topic.conflicts.forms import Kind, said_in
 from memtend.checks.duplicate_topic.conflicts.sentences import sentences
 from memtend.checks.duplicate_topic.conflicts.values import AMOUNT, VERSION, values_differ, versions_differ
 from memtend.checks.duplicate_topic.conflicts.words import listed, words_of
@@ -25,18 +25,19 @@ def restates(new: str, old: str) -> bool:
     mine, theirs = ([sentence for _, sentence in sentences(text)] for text in (new, old))
     if _variants(new) != _variants(old):
         return False
-    stated = {(said.kind, said.name): said for sentence in theirs for said in said_in(sentence)}
-    if any(disagree(said, stated.get((said.kind, said.name), said)) for each in mine for said in said_in(each)):
-        return True
+    stated = {(said.kind, said.name): said.value for sentence in theirs for said in said_in(sentence)}
+    for said in (said for sentence in mine for said in said_in(sentence)):
+        if disagree(said.kind, said.value, stated.get((said.kind, said.name), said.value)):
+            return True
     worded = dict(map(_apart, theirs))
     return any(_one_differs(wording, figures, worded.get(wording, figures)) for wording, figures in map(_apart, mine))
 
 
-def disagree(one: Said, other: Said) -> bool:
-    """Of two statements about one thing."""
-    if one.kind == "state":
-        return {one.value, other.value} == {"planned", "done"}
-    return (versions_differ if one.kind == "version" else values_differ)(one.value, other.value)
+def disagree(kind: Kind, one: str, other: str) -> bool:
+    """Whether one thing cannot have both values. Work that was planned is often under way, and seldom done."""
+    if kind == "state":
+        return {one, other} == {"planned", "done"}
+    return versions_differ(one, other) if kind == "version" else values_differ(one, other)
 
 
 def _variants(text: str) -> frozenset[str]:
