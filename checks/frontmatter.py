@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from memtend.checks.context import Context
-from memtend.checks.rule import Finding, Rule, excerpt
+from memtend.checks.rule import Finding, Rule, excerpt, fix_command, replace_or_remove
 from memtend.store import fields, provenance
 from memtend.store.blocks import Block
 from memtend.store.document import Document
@@ -72,7 +72,8 @@ EXPIRED = Rule(
     "frontmatter",
     summary="A topic or fact past the expiry that its author declared",
     why="The author knew that it would stop being true. Nothing else tells a reader that it has.",
-    action="Check whether it still holds. Then move the date on, or rewrite or remove the text.",
+    action="Check whether it still holds. Then move the date on or correct it with `memtend fix replace`, "
+    "or take it out with `memtend fix remove`.",
     acceptance="The text was checked, and has a future expiry or is gone.",
     bad={"freeze.md": "- Deploys are frozen [until: 2026-03-01]\n"},
     good={"freeze.md": "- Deploys are frozen [until: 2099-03-01]\n"},
@@ -202,12 +203,12 @@ def _expired(store: Store, note: Document, today: date) -> Iterator[Finding]:
         step = f"move `{field.key}` on"
         if store.layout.takes_dates and store.roles[note.path] == "topic":
             step = f"run `memtend fix review {shlex.quote(note.path)} --until YYYY-MM-DD --apply`"
-        hint = f"Check whether it still holds. Then {step}, or rewrite or remove the topic."
+        hint = f"Check whether it still holds. Then {step}, or retire it with {fix_command('archive', note.path)}."
         yield EXPIRED.finding(note.path, field.line, f"the topic was declared fresh only until {note.expiry}", hint)
     for block in note.blocks_with_tails:
         if (until := block.until) and until < today:
             message = f"this was declared true only until {until}: “{excerpt(block.text.partition('[until')[0])}”"
-            hint = "Check whether it still holds. Then move the `[until: …]` date on, or rewrite or remove it."
+            hint = f"If it still holds, move the `[until: …]` date on. {replace_or_remove(note.path, block.line)}"
             yield EXPIRED.finding(note.path, block.line, message, hint, key=block.text)
 
 

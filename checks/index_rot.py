@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from memtend.checks.context import Context
@@ -12,6 +13,10 @@ from memtend.store.entries import means_a_note, orphans
 from memtend.store.model import Store
 from memtend.store.resolver import ELSEWHERE, name_key, target_path
 
+_LOOKING_BACK = (
+    r"(?i)\b(?:(?:\w+ed|split|taken|came)\s+(?:\w+\s+){0,2}(?:from|out of)|formerly|previously|was|replaces|replaced"
+    r"|supersedes|absorbs|absorbed|former|old|deleted|removed)(?:\s+(?:in|the))?[\s:*_(]+$"
+)
 _RETRIES = "---\ndescription: Why uploads retry once\n---\n\nThe CDN rejects one request right after each deploy.\n"
 _ENTRY = "- [Retries](retries.md) — why uploads retry once\n"
 
@@ -101,6 +106,8 @@ def _index_links(store: Store, index: Document, context: Context) -> Iterator[Fi
     for link in index.links:
         path = store.resolve(index, link)
         if path is None:
+            if _looks_back(index, link) and not link.is_explicit:
+                continue
             if means_a_note(store, index, link):
                 yield _dead_entry(store, index, link, context)
             elif link.is_explicit or (is_markdown(link.target) and _former_target(store, index, link, context)):
@@ -165,8 +172,13 @@ def _dead_link(store: Store, note: Document, link: Link, context: Context) -> Fi
             "Point the link at the new name.",
         )
     # A log tells what was so at the time, and need not be rewritten.
-    blocks = bool(former) and store.roles[note.path] != "record"
+    blocks = bool(former) and store.roles[note.path] != "record" and not _looks_back(note, link)
     return DEAD_LINK.finding(note.path, link.line, message, hint, key=name_key(target_path(link)), blocking=blocks)
+
+
+def _looks_back(note: Document, link: Link) -> bool:
+    """ "Merged from x.md" says where text came from, and stays true when that file is gone."""
+    return bool(re.search(_LOOKING_BACK, note.text[max(0, link.start - 60) : link.start]))
 
 
 def _former_target(store: Store, note: Document, link: Link, context: Context) -> str | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
@@ -124,3 +125,15 @@ def excerpt(text: str, limit: int = 80) -> str:
     """A note's words on one line, short enough to quote. Pass masked text, never `Document.source`."""
     words = " ".join(text[: 4 * limit].split())
     return words if len(words) <= limit else words[: limit - 1].rstrip() + "…"
+
+
+def fix_command(fix: str, *words: str) -> str:
+    """A correction, as a hint spells it."""
+    return f"`memtend fix {fix} {shlex.join(words)} --apply`"
+
+
+def replace_or_remove(path: str, line: int) -> str:
+    """How to correct one fact, for the end of a hint."""
+    return (
+        f"{fix_command('replace', f'{path}:{line}', 'OLD', 'NEW')} corrects it, and `memtend fix remove` takes it out."
+    )

@@ -2,19 +2,22 @@
 
 __version__ = "0.1.0"
 __all__ = [
-    "Answer", "AuditResult", "CheckResult", "Finding", "MemtendError", "Queue", "Refreshed", "Written",
-    "audit", "check", "find", "queue", "refresh", "screen", "write",
+    "Answer", "AuditResult", "CheckResult", "Corrected", "Finding", "MemtendError", "Queue", "Refreshed", "Written",
+    "archive", "audit", "check", "describe", "find", "merge", "queue", "refresh", "remove", "replace", "screen",
+    "write",
 ]  # fmt: skip
 
 TYPE_CHECKING = False  # Type checkers go by the name, so `typing` need not be imported.
 if TYPE_CHECKING:
     from memtend.api.checking import AuditResult, CheckResult, audit, check, screen
+    from memtend.api.correcting import archive, describe, merge, remove, replace
     from memtend.api.editing import refresh, write
     from memtend.api.reading import find, queue
     from memtend.care.queue import Queue
     from memtend.care.refresh import Refreshed
     from memtend.checks.rule import Finding
     from memtend.errors import MemtendError
+    from memtend.recall.correct import Corrected
     from memtend.recall.ranking_results import Answer
     from memtend.recall.write import Written
 else:

@@ -8,11 +8,14 @@ from dataclasses import replace
 from memtend.checks.code_drift.drift import Drift
 from memtend.checks.code_drift.own_checks import FAILED_CHECK, failed_checks
 from memtend.checks.context import Context
-from memtend.checks.rule import Finding, Proof, Rule, excerpt
+from memtend.checks.rule import Finding, Proof, Rule, excerpt, replace_or_remove
 from memtend.store.model import Store
 
 _CODE = "RETRIES = 1\n"
-_FOLLOW = "Check the note against the code as it is now. `memtend fix renames` writes in new names."
+_FOLLOW = (
+    "Check the note against the code as it is now. `memtend fix renames` writes in new names, "
+    "`memtend fix replace` corrects a fact, and `memtend fix remove` takes it out."
+)
 
 MISSING_PATH = Rule(
     "missing-path",
@@ -57,7 +60,7 @@ MAYBE_DRIFTED = Rule(
     "code-drift",
     summary="A value, version, line number or quoted code that was right once and differs now",
     why="The detail has changed. The point of the note may still stand, so this is the weaker sign.",
-    action="Check the note against the code. Correct the detail, or leave it out if the code tells it better.",
+    action="Check the note against the code. `memtend fix replace` corrects the detail, or leaves it out.",
     acceptance="The note gives the detail as it is today, or no longer gives it.",
     earlier={"upload.py": "MAX_RETRIES = 1\n"},
     bad={"retries.md": "- `MAX_RETRIES` is 1.\n", "upload.py": "MAX_RETRIES = 3\n"},
@@ -111,6 +114,4 @@ def _what_happened(drift: Drift, context: Context) -> str:
 def _hint(drift: Drift) -> str:
     if drift.edits:
         return "Run `memtend fix renames --apply` to write in the new name, and check that the note still holds."
-    if drift.rule == MAYBE_DRIFTED.id:
-        return MAYBE_DRIFTED.action
-    return "Check the note against the code: correct it, say that this is gone, or remove the fact."
+    return f"Check the note against the code. {replace_or_remove(drift.note.path, drift.lines[0])}"

@@ -20,7 +20,8 @@ FAILED_CHECK = Rule(
     "code-drift",
     summary="A fact whose own `[check: …]` does not hold, or is malformed",
     why="Its author said what in the code bears the fact out, and the code no longer does.",
-    action="If the code is right, correct the fact and its check, or remove both. If not, fix the code.",
+    action="If the code is right, correct the fact and its check with `memtend fix replace`, or take them out with "
+    "`memtend fix remove`. If not, fix the code.",
     acceptance="The check holds, or the fact is gone.",
     bad={"batches.md": _FACT, "src/limits.py": "MAX_BATCH = 200\n"},
     good={"batches.md": _FACT, "src/limits.py": "MAX_BATCH = 500\n"},

@@ -15,7 +15,7 @@ from memtend.checks.dated_facts.passages import Passage, passages_of
 from memtend.checks.dated_facts.prefilter import worth_reading
 from memtend.checks.dated_facts.tokenizer import sentences
 from memtend.checks.dated_facts.untouched import untouched, wording
-from memtend.checks.rule import Finding, Rule, excerpt
+from memtend.checks.rule import Finding, Rule, excerpt, replace_or_remove
 from memtend.store.check_results import vouches_for
 from memtend.store.check_tails import checks_in, without_checks
 from memtend.store.document import Document
@@ -27,7 +27,8 @@ PINNED = Rule(
     summary="A snapshot written as a fact, such as a tally or a newest version; or open work, which blocks only "
     "a check of all files, once it has stood for 30 days",
     why="Ordinary progress makes it wrong, and the next agent reads it as present truth.",
-    action="Write what stays true, or how to look the answer up. To keep it as it is, add `[until: YYYY-MM-DD]`.",
+    action="Write what stays true, or how to look the answer up. To keep it as it is, add `[until: YYYY-MM-DD]`. "
+    "`memtend fix replace` corrects a fact, and `memtend fix remove` takes it out.",
     acceptance="The block will still be true in six months, declares when it expires, or has a check that holds.",
     bad={"schema.md": "- The highest migration is 0087.\n"},
     good={"schema.md": "- Migrations are numbered in order: `ls db/migrations` shows the highest.\n"},
@@ -118,6 +119,7 @@ def _finding(store: Store, note: Document, passage: Passage, verdict: Verdict, c
     # With `blocks = true`, open work is held to the same as a snapshot.
     has_clock = rule is PINNED and cue.is_open_work and not context.settings.for_rule(rule.id, note.path).blocks
     hint = _hint(store, passage, is_open_work=has_clock) if rule is PINNED else rule.action
+    hint += f" {replace_or_remove(note.path, line)}"
     finding = rule.finding(note.path, line, _message(cue), hint, key=cue.key, blocking=rule.blocks and cue.is_sure)
     if has_clock:
         finding = on_the_clock(finding, note, passage, cue.sentence, context)

@@ -15,7 +15,7 @@ from memtend.checks.dated_facts.lexicon import WORDS, Signal, Strength
 from memtend.checks.dated_facts.passages import Passage
 from memtend.checks.dated_facts.phrases import START, phrases_in
 from memtend.checks.dated_facts.position import from_position
-from memtend.checks.dated_facts.tokenizer import Sentence
+from memtend.checks.dated_facts.tokenizer import Sentence, plain_words
 
 _OPENING_SENTENCES = 2
 _BRIEF = 200
@@ -37,6 +37,7 @@ def pinned_in(passage: Passage, sentences: Sequence[Sentence]) -> list[Cue]:
     """A cue for each sentence whose own words pin it. With none, the strongest that the block has as a whole."""
     claims = [sentence for sentence in sentences if not _is_question(sentence)]
     signs = [sign for at, sentence in enumerate(claims) for sign in _signs(passage, sentence, at > _OPENING_SENTENCES)]
+    signs = [sign for sign in signs if not _is_result_of_finished_work(passage, sentences, sign)]
     if sure := [sign for sign in signs if sign.strength == "sure"]:
         return [_gravest(list(own)).cue(is_sure=True) for _, own in groupby(sure, lambda sign: sign.sentence)]
     is_lesson = bool(signs) and any(not WORDS["rule-words"].isdisjoint(sentence.words) for sentence in sentences)
@@ -48,6 +49,21 @@ def pinned_in(passage: Passage, sentences: Sequence[Sentence]) -> list[Cue]:
         names_a_lack = any(_is_main_lack(sign, sentences[0]) for sign in signs)
         found += from_position(passage, sentences[0], names_a_lack=names_a_lack)
     return [max(found, key=lambda cue: cue.is_sure)] if found else []
+
+
+def _is_result_of_finished_work(passage: Passage, sentences: Sequence[Sentence], sign: _Sign) -> bool:
+    """ "Step 3 done: 41 tests green" stays true of step 3. "The suite has 41 tests" claims the present."""
+    words = sign.sentence.words
+    if sign.signal.name != "running-count" or not WORDS["holds-today"].isdisjoint(
+        words[max(0, sign.first - 1) : sign.last + 1]
+    ):
+        return False
+    before = [word for sentence in sentences[: sentences.index(sign.sentence)] for word in sentence.words]
+    before += words[: sign.first + 1]
+    block = passage.block
+    above = plain_words(f"{block.lead_in[:200]} {' '.join(block.headings[-1:])}") if block else []
+    is_over = any(not WORDS["is-over"].isdisjoint(part) and "not" not in part for part in (before[:24], above))
+    return is_over or "✅" in before or bool(block and block.checked) or not WORDS["work"].isdisjoint(before[:3])
 
 
 def _gravest(signs: Sequence[_Sign]) -> _Sign:

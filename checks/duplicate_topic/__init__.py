@@ -10,11 +10,13 @@ from typing import NamedTuple
 from memtend.checks.context import Context
 from memtend.checks.duplicate_topic import exemptions
 from memtend.checks.duplicate_topic.conflicts.findings import conflicts
-from memtend.checks.duplicate_topic.identity import contradictions
+from memtend.checks.duplicate_topic.conflicts.statements import statements_of
+from memtend.checks.duplicate_topic.conflicts.topic_states import own_state
+from memtend.checks.duplicate_topic.identity import contradictions, names_of
 from memtend.checks.duplicate_topic.overlap import Corpus, Overlap
-from memtend.checks.duplicate_topic.profile import corpus_of, label_terms
+from memtend.checks.duplicate_topic.profile import corpus_of, label_terms, terms_of
 from memtend.checks.duplicate_topic.rules import CONFLICTING_FACTS, CONTRADICTORY, DUPLICATE_TOPIC
-from memtend.checks.rule import Finding
+from memtend.checks.rule import Finding, fix_command
 from memtend.store.document import Document
 from memtend.store.model import Store
 from memtend.store.paths import within
@@ -72,6 +74,16 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
     for position, topic in enumerate(store.topics):
         if topic in judged and (matches := list(_matches(store, context, corpus, position))):
             yield _finding(store, corpus, topic, max(matches, key=lambda match: (match.blocks, match.alike.likeness)))
+
+
+def summarise(store: Store, topic: Document) -> None:
+    """Have a topic remember all that it is compared by, so that `check` need not read it."""
+    _ = (
+        terms_of(topic, store.layout),
+        names_of(topic, store.layout.unique_names),
+        statements_of(topic),
+        own_state(topic),
+    )
 
 
 def _matches(store: Store, context: Context, corpus: Corpus, position: int) -> Iterator[Match]:
@@ -138,7 +150,8 @@ def _finding(store: Store, corpus: Corpus, topic: Document, match: Match) -> Fin
     original = match.original
     verdict = "already covers" if match.blocks else "may already cover"
     message = f"{original.path} {verdict} this: {evidence(corpus, store.layout, topic, original, match.alike.overlap)}"
-    hint = f"Add what is new to {original.path}, or correct it, and remove this file. If it is another subject, add "
+    hint = f"Move it into that topic with {fix_command('merge', topic.path, original.path)}. "
+    hint += "If it is another subject, add "
     if topic.header.present and store.layout.allows_extra_keys:
         line = topic.header.spelled("separate_from", f"[{_reference(store, original, topic.header.syntax)}]")
         hint += f"`{line}` to its frontmatter."

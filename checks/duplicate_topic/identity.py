@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from memtend.checks.duplicate_topic.exemptions import declared_separate, is_named
 from memtend.checks.duplicate_topic.rules import CONTRADICTORY
-from memtend.checks.rule import Finding, excerpt
+from memtend.checks.rule import Finding, excerpt, fix_command
 from memtend.store.document import Document
 from memtend.store.model import Store
 from memtend.store.postings import Postings
@@ -37,7 +37,7 @@ def contradictions(store: Store, subjects: Sequence[Document], added: frozenset[
 
     @cache
     def holders(folder: str | None) -> Postings:
-        return Postings(scopes[folder], f"names in {folder} of {store.root}", lambda topic: _names(topic, is_global))
+        return Postings(scopes[folder], f"names in {folder} of {store.root}", lambda topic: names_of(topic, is_global))
 
     @cache
     def owner_of(folder: str | None, name: str) -> Document:
@@ -49,12 +49,13 @@ def contradictions(store: Store, subjects: Sequence[Document], added: frozenset[
             owner = owner_of(None if is_global else topic.folder, name_key(claim.value))
             if owner is not topic and (is_global or not declared_separate(store, topic, owner)):
                 message = f"its {claim.kind} “{excerpt(claim.value, 50)}” also names {owner.path}"
-                hint = f"If both are on one subject, merge this into {owner.path}. If not, change its {claim.kind}."
+                merge = fix_command("merge", topic.path, owner.path)
+                hint = f"If both are on one subject, run {merge}. If not, change its {claim.kind}."
                 yield CONTRADICTORY.finding(topic.path, claim.line, message, hint, related=(owner.path,))
                 break
 
 
-def _names(topic: Document, is_global: bool) -> list[str]:
+def names_of(topic: Document, is_global: bool) -> list[str]:
     kind = "global-names" if is_global else "names"
     declared = topic.remember(kind, lambda _: [name_key(claim.value) for claim in _claims(topic, is_global)])
     return list(dict.fromkeys([*declared, name_key(topic.stem)] if is_global else declared))
@@ -73,6 +74,6 @@ def _declared(store: Store, topic: Document) -> Iterator[Finding]:
         return
     for other in store.topics:
         if other is not topic and is_named(store, other, field.items):
-            hint = "Find out which is true. Correct or remove the other, then remove `contradicts`."
+            hint = "Find out which is true. Correct the other with `memtend fix replace`, then remove `contradicts`."
             message = f"it says that it contradicts {other.path}, and a reader may open either"
             yield CONTRADICTORY.finding(topic.path, field.line, message, hint, key=other.stem, related=(other.path,))

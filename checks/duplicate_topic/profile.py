@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 
 from memtend.checks.duplicate_topic.overlap import Corpus
-from memtend.store import fields
 from memtend.store.document import Document
 from memtend.store.layouts import Layout
 from memtend.store.model import Store
@@ -14,23 +13,29 @@ from memtend.store.prose import body_text
 from memtend.store.terms import distinct_terms
 
 _WIKILINK = r"\[\[[^\s\[\]][^\[\]\n]{0,200}\]\]"
+_TAIL = r"(?<!\[)\[[a-z][a-z_-]{1,30}: [^\[\]]{1,2000}\](?!\()"
 _LINK_TO_A_NOTE = r"\[[^\[\]\n]{0,200}\]\([^()\s]{1,200}\.md(?:#[^()\s]{0,100})?\)"
 
 
 def corpus_of(store: Store) -> Corpus:
     layout, topics = store.layout, store.topics
-    kind = f"terms-{layout.name}" if layout.boilerplate else "terms"
+    holders = Postings(topics, f"{_kind(layout)} of {store.root}", lambda topic: terms_of(topic, layout))
+    return Corpus(lambda position: terms_of(topics[position], layout), holders, holders.sizes)
 
-    def terms(topic: Document) -> list[str]:
-        return topic.remember(kind, lambda _: distinct_terms(f"{_label(topic)}\n{statements(topic, layout)}"))
 
-    holders = Postings(topics, f"{kind} of {store.root}", terms)
-    return Corpus(lambda position: terms(topics[position]), holders, holders.sizes)
+def terms_of(topic: Document, layout: Layout) -> list[str]:
+    return topic.remember(_kind(layout), lambda _: distinct_terms(f"{_label(topic)}\n{statements(topic, layout)}"))
+
+
+def _kind(layout: Layout) -> str:
+    return f"terms-{layout.name}" if layout.boilerplate else "terms"
 
 
 def statements(topic: Document, layout: Layout) -> str:
-    """Its body without links to notes: neighbours list the same related notes, whatever each one says."""
+    """Its body without `[source: …]` tails and links to notes: neighbours share those, whatever each one says."""
     body = body_text(topic, layout)
+    if "]" in body:
+        body = re.sub(_TAIL, " ", body)
     if "[[" in body:
         body = re.sub(_WIKILINK, " ", body)
     return re.sub(_LINK_TO_A_NOTE, " ", body) if "](" in body else body
@@ -42,5 +47,4 @@ def label_terms(topic: Document) -> set[str]:
 
 
 def _label(topic: Document) -> str:
-    name = topic.header.value("name").replace("_", " ").replace("-", " ")
-    return f"{topic.header.value(*fields.DESCRIPTION)} {name}"
+    return f"{topic.outline.description} {topic.outline.name.replace('_', ' ').replace('-', ' ')}"

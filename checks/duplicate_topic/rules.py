@@ -23,7 +23,7 @@ DUPLICATE_TOPIC = Rule(
     "duplicate-topic",
     summary="A topic of which another already says half or more",
     why="The next correction reaches one of the two, and a reader may open the other.",
-    action="Move what is new into the original and remove this topic. If it is another subject, add "
+    action="Move it into the original with `memtend fix merge TOPIC ORIGINAL --apply`. If it is another subject, add "
     "`separate_from: [original]` to its frontmatter.",
     acceptance="One topic covers the subject, or one of the two names the other in `separate_from`.",
     bad={"retries.md": _RETRIES, "cdn-drops.md": _AGAIN},
@@ -35,7 +35,8 @@ CONTRADICTORY = Rule(
     "duplicate-topic",
     summary="Two topics with one id, name or alias, or one that says it `contradicts` another",
     why="A link or lookup by that name leads to either topic, so what an agent believes is left to chance.",
-    action="Merge the two topics, or give each a name of its own. Resolve a declared contradiction.",
+    action="Merge the two with `memtend fix merge TOPIC OTHER --apply`, or give each a name of its own. "
+    "Resolve a declared contradiction.",
     acceptance="Each id, name and alias belongs to one topic, and none declares a contradiction.",
     bad={"retries.md": _RETRIES, "purges.md": _PURGES.format(name="retries")},
     good={"retries.md": _RETRIES, "purges.md": _NAMED_PURGES},

@@ -71,7 +71,7 @@ OVERSIZE = Rule(
     "hygiene",
     summary="A topic larger than its layout, or the config, allows",
     why="The loader cuts it short or refuses it.",
-    action="Split the topic by subject, or move its history to an archive.",
+    action="Split the topic by subject, or retire it with `memtend fix archive TOPIC --apply`.",
     acceptance="The topic is within the limit.",
     bad={"retries.md": _FACT, ".memtend.toml": "[limits]\ntopic_bytes = 20\n"},
     good={"retries.md": "- Retry once.\n", ".memtend.toml": "[limits]\ntopic_bytes = 20\n"},

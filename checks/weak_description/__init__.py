@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from memtend.checks.context import Context
-from memtend.checks.rule import Finding, Rule, excerpt
+from memtend.checks.rule import Finding, Rule, excerpt, fix_command
 from memtend.checks.weak_description.wording import Weakness, weakness
 from memtend.store import fields
 from memtend.store.document import Document
@@ -68,7 +68,7 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
 def _in_frontmatter(topic: Document, field: Field) -> Iterator[Finding]:
     if fault := weakness(field.value, f"{topic.stem} {topic.header.value('name')}"):
         message = f"the description “{excerpt(field.value)}” {_FAULTS[fault]}"
-        hint = f"Rewrite `{field.key}` to say {_ADVICE}."
+        hint = f"Rewrite `{field.key}` to say {_ADVICE}: {fix_command('describe', topic.path, 'TEXT')}."
         yield WEAK_DESCRIPTION.finding(topic.path, field.line, message, hint, blocking=_blocks(fault, topic))
 
 
@@ -127,6 +127,6 @@ def _weak_entry(topic: Document, entry: Entry, fault: Weakness, *, is_custom: bo
         message = f"its only description is “{excerpt(entry.hook)}” at {where}, which {_FAULTS[fault]}"
     else:
         message = f"has no description, and its entry at {where} only names it"
-    hint = f"After the link at {where}, say {_ADVICE}."
+    hint = f"After the link at {where}, say {_ADVICE}: {fix_command('describe', topic.path, 'TEXT')}."
     blocks = _blocks(fault, topic) and not is_custom
     return WEAK_DESCRIPTION.finding(topic.path, 1, message, hint, related=(entry.index.path,), blocking=blocks)

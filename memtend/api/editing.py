@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import date
+from typing import get_args
 
 from memtend.api import StrPath, as_of, opened, public
 from memtend.care.refresh import Refreshed, refresh_all
+from memtend.errors import MemtendError
+from memtend.recall.drafting import IfRestated
 from memtend.recall.scopes import ScopeName, known_scope
 from memtend.recall.write import Request, Written, write_topic
 
@@ -25,6 +28,7 @@ def write(
     source: str = "",
     type: str = "",
     checks: str | Sequence[str] = (),
+    if_restated: IfRestated = "ask",
     dry_run: bool = False,
     today: date | None = None,
     code: StrPath | None = None,
@@ -32,7 +36,10 @@ def write(
     """Add facts to a topic, or start one. What the gate refuses is a result, not an error."""
     facts, checks = ([texts] if isinstance(texts, str) else texts for texts in (facts, checks))
     until = until and as_of(until)
-    request = Request(name, facts, description, known_scope(scope), store, separate, until, source, type, checks)
+    if if_restated not in get_args(IfRestated):
+        raise MemtendError(f"if_restated: choose from {', '.join(get_args(IfRestated))}")
+    scope = known_scope(scope)
+    request = Request(name, facts, description, scope, store, separate, until, source, type, checks, if_restated)
     return write_topic(opened(repo, code), request, as_of(today), dry_run=dry_run)
 
 

@@ -26,7 +26,7 @@ class Command(NamedTuple):
 
 
 GROUPS = {
-    "fix": "edit notes in bulk, each a preview until --apply is given",
+    "fix": "correct and tidy notes, each a preview until --apply is given",
     "topics": "browse, count and import topics",
 }
 COMMANDS = (
@@ -41,7 +41,12 @@ COMMANDS = (
     Command("baseline", "baseline", "accept today's findings, so that only new ones block"),
     Command("doctor", "doctor", "tell whether the hooks are in effect, and how to fix them"),
     Command("undo", "undo", "take back an applied edit, at once"),
-    Command("mcp", "mcp", "serve recall, remember and queue to an agent"),
+    Command("mcp", "mcp", "serve recall, remember, correct and queue to an agent"),
+    Command("fix replace", "replace", "correct the words of a fact"),
+    Command("fix remove", "remove", "take a fact out"),
+    Command("fix merge", "merge_topics", "move one topic into another"),
+    Command("fix archive", "archive", "retire a topic"),
+    Command("fix describe", "describe", "give a topic a new description"),
     Command("fix renames", "follow_renames", "give renamed code its new name in notes", "follow-renames"),
     Command("fix review", "review", "record that a topic was checked against its evidence", "review"),
     Command("fix backfill", "backfill", "derive review and expiry dates from git", "backfill"),

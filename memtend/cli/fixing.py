@@ -14,7 +14,7 @@ from memtend.gate.modes import selected
 from memtend.gate.snapshot import Snapshot
 from memtend.gate.workspace import Workspace, workspace_of, workspaces_of
 from memtend.report import json_format
-from memtend.report.fix_text import diff_lines, plan_lines
+from memtend.report.fix_text import diff_lines, plan_lines, plan_record
 from memtend.report.terminal import show
 
 
@@ -55,17 +55,7 @@ def run_fix(
         blocking = blockers(editor.snapshot, plan, today)
         edited = editor.apply(plan)
     if args.json:
-        result = {
-            "version": json_format.VERSION,
-            "fix": fix,
-            "run": edited.run,
-            "files": list(plan.files),
-            "steps": [step._asdict() for step in plan.steps],
-            "left": [note._asdict() for note in plan.left],
-            "blocking": [{"path": f.path, "line": f.line, "rule": f.rule.id, "message": f.message} for f in blocking],
-            "summary": plan.summary,
-        }
-        print(json_format.dumps(result))
+        print(json_format.dumps(plan_record(fix, edited, blocking)))
     else:
         show([*(diff_lines(edited) if args.diff else ()), *plan_lines(edited, blocking, unfolded=args.all)])
     return 0

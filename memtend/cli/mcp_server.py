@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -15,8 +15,10 @@ from pydantic import Field, ValidationError
 import memtend
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import NoStoreError
+from memtend.recall.drafting import IfRestated
 from memtend.recall.scopes import ScopeName
 from memtend.recall.screening import masked
+from memtend.report.correction_text import corrected_lines
 from memtend.report.find_results import answer_lines
 from memtend.report.queue_text import task_list
 from memtend.report.write_text import written_lines
@@ -40,6 +42,12 @@ _QUEUE = (
     "Call this when asked to clean up or review memory. It lists what is drifted, expired, duplicated or broken, "
     "most urgent first, each with what to do. It changes nothing."
 )
+_CORRECT = (
+    "Call this when a note is wrong, out of date or said twice. Never append the opposite beneath it. It replaces "
+    "words, removes a fact, merges one topic into another, archives a topic or gives it a new description. "
+    "Links and the index follow, and `memtend undo` takes it back."
+)
+_CHANGES = ToolAnnotations(destructive_hint=True, open_world_hint=False)
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 
@@ -95,13 +103,36 @@ def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any
         separate: Annotated[bool, Field(description="The topic named in a refusal is on another subject")] = False,
         store: Annotated[str, Field(description="Which store's folder, where the project has several")] = "",
         check: Annotated[str, Field(description=_CHECK)] = "",
+        if_restated: Annotated[
+            IfRestated, Field(description="Where a refusal showed an old fact with another value: what to do with it")
+        ] = "ask",
     ) -> str:
         with _serving():
             given: dict[str, Any] = {"scope": scope, "store": store or None, "separate": separate, "until": until}
-            given |= {"description": description, "source": source, "checks": check or ()}
+            given |= {"description": description, "source": source, "checks": check or (), "if_restated": if_restated}
             written = memtend.write(name, facts, today=today(), code=code, **given)
             text = _text(written_lines(written))
         if written.outcome == "refused":
+            raise ToolError(text)
+        return text
+
+    @served.tool(description=_CORRECT, annotations=_CHANGES, structured_output=False)
+    def correct(
+        action: Literal["replace", "remove", "merge", "archive", "describe"],
+        topic: Annotated[str, Field(description="A name or path. For replace and remove, `:LINE` may follow")],
+        old: Annotated[str, Field(description="replace: the words to change. remove: words of the fact")] = "",
+        new: Annotated[
+            str, Field(description="replace: the new words. merge: the topic that stays. describe: the description")
+        ] = "",
+        scope: ScopeName = "project",
+        preview: Annotated[bool, Field(description="Show the edit and write nothing")] = False,
+    ) -> str:
+        words: dict[str, tuple[Any, ...]] = {"replace": (old, new), "remove": (old or (),), "archive": ()}
+        with _serving():
+            given: dict[str, Any] = {"scope": scope, "dry_run": preview, "today": today(), "code": code}
+            corrected = getattr(memtend, action)(topic, *words.get(action, (new,)), **given)
+            text = _text(corrected_lines(corrected, diff=preview))
+        if corrected.outcome == "refused":
             raise ToolError(text)
         return text
 

@@ -1,6 +1,7 @@
 """Add facts to a topic, or start one, in the store's own layout. The index is kept up to date.
 
 A credential, a weak description and a second topic on the same ground are refused (exit 1), and nothing is written.
+So is a fact that gives an old one another value, until you say --replace or --keep-both.
 A fact that is true only for now is written and reported: give it --until, or a --check that the code passes.
 """
 
@@ -26,6 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--scope", choices=SCOPES, default="project", help="whom it is true of (default: project)")
     parser.add_argument("--store", metavar="FOLDER", help="which store, where the project has several")
     parser.add_argument("--separate", action="store_true", help="record that a look-alike is another subject")
+    restated = parser.add_mutually_exclusive_group()
+    restated.add_argument("--replace", action="store_true", help="drop an old fact that gives another value")
+    restated.add_argument("--keep-both", action="store_true", help="keep such a fact beside the new one")
     parser.add_argument("--until", metavar="YYYY-MM-DD", help="the last day on which the facts can be trusted")
     parser.add_argument(
         "--check",
@@ -49,6 +53,7 @@ def run(args: argparse.Namespace) -> int:
         raise MemtendError(masked(str(error))) from None
     given = {name: getattr(args, name) for name in ("description", "scope", "store", "separate", "source", "type")}
     given |= {"checks": args.check, "until": until, "dry_run": args.dry_run, "today": today, "code": args.code}
+    given["if_restated"] = "replace" if args.replace else "keep-both" if args.keep_both else "ask"
     written = write(args.name, args.fact, **given)
     if args.json:
         print(json_format.dumps(written_record(written)))

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from memtend.care.entry_shape import hook_text
+from memtend.checks.duplicate_topic.conflicts.restating import restates
+from memtend.checks.duplicate_topic.conflicts.sentences import sentences
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
 from memtend.recall import extend, topic_names
@@ -15,13 +18,15 @@ from memtend.recall.scopes import refuse_unseen
 from memtend.recall.screening import draft as drafted
 from memtend.recall.shape import IGNORE_DUPLICATE, NewTopic, headers_are_rare, topic_text
 from memtend.store.blocks import Block
-from memtend.store.check_tails import checks_in
 from memtend.store.document import Document
 from memtend.store.markdown import read_body
 from memtend.store.model import Store
 from memtend.store.paths import join, stem_of, within
 from memtend.store.roles import role_of
 from memtend.store.source import Edit, decode
+
+IfRestated = Literal["ask", "replace", "keep-both"]
+"""What becomes of an old fact to which a new one gives another value."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class Wording:
     type: str = ""
     separate_from: Sequence[str] = ()
     """Paths."""
+    if_restated: IfRestated = "ask"
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,8 @@ class Draft:
     """It is new, and named like a log."""
     rechecked: int = 0
     """The facts that it holds already, and that get a `[check: …]`."""
+    restated: Sequence[Block] = ()
+    """The old facts that new ones take the place of."""
 
 
 def draft_of(before: Snapshot, store: Store, wording: Wording) -> Draft:
@@ -93,6 +101,8 @@ def _extended(store: Store, topic: Document, wording: Wording, facts: dict[tuple
     for block in store.facts(topic):
         known.setdefault(fact_key(block._replace(text=block.cells[0], links=()) if block.cells else block), block)
     new = [fact for key, fact in facts.items() if key not in known]
+    restated = {} if wording.if_restated == "keep-both" else _restated(store, topic, new, [*map(known.get, facts)])
+    new = [fact for fact in new if fact not in restated.values()]
     edits: list[Edit] = []
     if until := provenance.until:
         edits += [
@@ -100,17 +110,39 @@ def _extended(store: Store, topic: Document, wording: Wording, facts: dict[tuple
         ]
     redated = len(edits)
     for block in (known[key] for key in facts if key in known):
-        attached = {check.written.replace("\\|", "|") for check in checks_in(topic, block)}
-        if checks := [check for check in provenance.checks if check.replace("\\|", "|") not in attached]:
-            edits.append(extend.with_checks(topic, block, checks))
+        edits += extend.with_checks(topic, block, provenance.checks)
     rechecked = len(edits) - redated
+    if wording.if_restated == "replace":
+        edits += [_in_place_of(topic, block, fact, store, provenance) for block, fact in restated.items()]
     if new and within(topic.path, store.root) == layout.shape.section_of:
         edits.append(extend.in_section(topic, topic_names.title_of(wording.name), new, layout, provenance))
     elif new:
         edits.append(extend.at_end(topic, new, layout, provenance))
     kept = wording.description not in ("", topic.outline.description)
     files = {topic.path: _checked(topic, edits, len(new))} if edits else {}
-    return Draft(topic.path, files, False, len(new), len(facts) - len(new), redated, kept, rechecked=rechecked)
+    repeats = len(facts) - len(new) - len(restated)
+    return Draft(topic.path, files, False, len(new), repeats, redated, kept, rechecked=rechecked, restated=[*restated])
+
+
+def _restated(
+    store: Store, topic: Document, facts: Sequence[str], repeated: Sequence[Block | None]
+) -> dict[Block, str]:
+    """Each old fact with the new one that gives it another value. A log is there to hold both."""
+    found: dict[Block, str] = {}
+    old = [block for block in store.facts(topic) if block not in repeated and store.roles.get(topic.path) != "record"]
+    for fact in facts:
+        if block := next((b for b in old if b not in found and restates(fact, (b.cells or (b.text,))[0])), None):
+            found[block] = fact
+    return found
+
+
+def _in_place_of(topic: Document, block: Block, fact: str, store: Store, provenance: Provenance) -> Edit:
+    if len([*sentences((block.cells or (block.text,))[0])]) > len([*sentences(fact)]):
+        raise MemtendError(
+            f"{topic.path}:{block.line}: that fact says more than the new one, and the rest would be lost; "
+            "change only the value, with `memtend fix replace`"
+        )
+    return extend.in_place_of(topic, block, fact, store.layout, provenance)
 
 
 def _checked(topic: Document, edits: Sequence[Edit], added: int) -> bytes:

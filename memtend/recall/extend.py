@@ -1,4 +1,4 @@
-"""The edits that add facts to a note that exists: at its end, or in one of its sections."""
+"""The edits that add facts to a note that exists: at its end, in one of its sections, or in the place of another."""
 
 from __future__ import annotations
 
@@ -7,15 +7,17 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
+from memtend.errors import MemtendError
 from memtend.recall.facts import Provenance, check_tails, row, tail
 from memtend.store.blocks import Block
-from memtend.store.check_tails import without_checks
+from memtend.store.check_tails import checks_in, without_checks
 from memtend.store.document import Document
 from memtend.store.layouts import Layout
 from memtend.store.resolver import name_key
 from memtend.store.source import Edit
 
 _UNTIL = re.compile(r"(?i)[\[;] ?until: ?(\d{4}-\d\d-\d\d)")
+_MARKER = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+(?:\[[ xX]\] )?)*")
 _CELL_END = re.compile(r"(?<!\\)\|")
 _TABLE_RULE = re.compile(r" *\|[ :|]*-[- :|]*")
 _DATED_HEADING = re.compile(r"\d{4}-\d\d-\d\d")
@@ -97,9 +99,25 @@ def with_expiry(note: Document, block: Block, until: date) -> Edit:
     return _appended(note, block, f" [until: {until}]")
 
 
-def with_checks(note: Document, block: Block, checks: Sequence[str]) -> Edit:
-    tails = check_tails(checks)
-    return _appended(note, block, _CELL_END.sub(r"\\|", tails) if block.kind == "row" else tails)
+def with_checks(note: Document, block: Block, checks: Sequence[str]) -> list[Edit]:
+    """Give a fact those of the checks that it lacks."""
+    attached = {check.written.replace("\\|", "|") for check in checks_in(note, block)}
+    tails = check_tails([check for check in checks if check.replace("\\|", "|") not in attached])
+    return [_appended(note, block, _CELL_END.sub(r"\\|", tails) if block.kind == "row" else tails)] if tails else []
+
+
+def in_place_of(note: Document, block: Block, fact: str, layout: Layout, provenance: Provenance) -> Edit:
+    """The old fact's tails go with it. Its bullet and the lines nested under it stay."""
+    start, end = note.source.span(block.line, block.end_line)
+    end = start + len(note.text[start:end].rstrip())
+    if block.kind == "row" and layout.shape.columns:
+        return Edit(start, end, row(fact, block.columns, layout, provenance))
+    if block.kind not in ("item", "paragraph") or not (marker := _MARKER.match(note.text, start)):
+        raise MemtendError(
+            f"{note.path}:{block.line}: that is a table row or code, so it is not replaced whole; "
+            "give `memtend fix replace` the very words to change, without --whole"
+        )
+    return Edit(marker.end(), end, fact + tail(layout, provenance))
 
 
 def _appended(note: Document, block: Block, text: str) -> Edit:

@@ -68,7 +68,11 @@ def row(fact: str, columns: Sequence[str], layout: Layout, provenance: Provenanc
     return f"| {' | '.join(texts)} |"
 
 
+def without_tails(text: str) -> str:
+    return _PROVENANCE.sub(" ", without_checks(text, keep_keys=True))
+
+
 def fact_key(block: Block) -> tuple[str, ...]:
     """The same whatever the wrapping, emphasis, provenance, first capital and full stop. `-v` is still not `-V`."""
-    words = " ".join(_PROVENANCE.sub(" ", without_checks(block.text, keep_keys=True)).split()).rstrip(" .。")
+    words = " ".join(without_tails(block.text).split()).rstrip(" .。")
     return words[:1].lower() + words[1:], *(link.target for link in block.links if link.kind == "markdown")

@@ -61,10 +61,10 @@ def _header(store: Store, topic: NewTopic) -> str:
     review = today + timedelta(days=layout.stale_after_days)
     values = {
         "id": f"card-{uuid.UUID(bytes=digest[:16], version=4)}",
-        "name": _scalar(topic.name),
-        "topic": _scalar(topic.name),
-        "description": _scalar(topic.description),
-        "type": _scalar(topic.type or "project"),
+        "name": yaml_scalar(topic.name),
+        "topic": yaml_scalar(topic.name),
+        "description": yaml_scalar(topic.description),
+        "type": yaml_scalar(topic.type or "project"),
         "confidence": "medium",
         "evidence": _listed([source]) if source else "",
         "last_reviewed": str(today),
@@ -95,7 +95,7 @@ def _keys(store: Store, topic: NewTopic) -> list[str]:
     return keys
 
 
-def _scalar(text: str) -> str:
+def yaml_scalar(text: str) -> str:
     """Bare where every parser reads it as this text, since some systems read lines and not YAML."""
     is_plain = _PLAIN.fullmatch(text) and text.isprintable() and text.lower() not in _NOT_TEXT
     return text if is_plain or not text else quoted(text)

@@ -15,6 +15,7 @@ from memtend.store.resolver import name_key
 from memtend.store.roles import role_of
 
 _LONGEST_PART = 120
+_ARCHIVE = re.compile(r"(?i)(?:^|/)_?archive[sd]?/")
 _WINDOWS_DEVICE = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?")
 
 
@@ -53,8 +54,14 @@ def topics_named(store: Store, name: str) -> list[Document]:
     return by_path or by_stem or [note for note in notes if is_named(store, note, [name])]
 
 
+def is_archived(store: Store, note: Document) -> bool:
+    return bool(_ARCHIVE.search(within(note.path, store.root)))
+
+
 def existing_topic(store: Store, name: str) -> Document | None:
+    """An archived one is meant only by a path through the archive: nobody would read a fact that is added there."""
     found = topics_named(store, name) or topics_named(store, slug(name))
+    found = [note for note in found if not is_archived(store, note) or _ARCHIVE.search(name)]
     if len(found) > 1:
         raise MemtendError(f"that name fits {', '.join(note.path for note in found)}; give one of these paths")
     return found[0] if found else None

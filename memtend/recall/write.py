@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from memtend.care.edits.editor import editing
 from memtend.care.edits.plan import Edited, Plan
 from memtend.care.regenerate import Scope, regenerate
-from memtend.checks.code_drift.own_checks import FAILED_CHECK
 from memtend.checks.credentials import CREDENTIAL
-from memtend.checks.duplicate_topic.rules import DUPLICATE_TOPIC
+from memtend.checks.duplicate_topic.rules import CONFLICTING_FACTS, DUPLICATE_TOPIC
 from memtend.checks.index_rot import INDEX_OVER_BUDGET
-from memtend.checks.rule import Finding
+from memtend.checks.rule import Finding, excerpt
 from memtend.checks.weak_description import WEAK_DESCRIPTION
 from memtend.checks.weak_description.wording import weakness
 from memtend.errors import MemtendError
@@ -23,18 +22,17 @@ from memtend.gate.modes import judge_edits
 from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.gate.workspace import Workspace
 from memtend.recall import drafting, scopes, topic_names
-from memtend.recall.drafting import Draft, Wording
-from memtend.recall.facts import Provenance, fact_text, one_line
+from memtend.recall.drafting import Draft, IfRestated, Wording
+from memtend.recall.facts import fact_text, one_line
+from memtend.recall.refusals import Refusal, leaks, provenance_of, refusal_of, unproven
 from memtend.recall.scopes import ScopeName, Target
-from memtend.recall.screening import credentials_in, masked
-from memtend.store.check_results import result_of
-from memtend.store.check_tails import FORMS, parse
+from memtend.recall.screening import masked
+from memtend.store.blocks import Block
 from memtend.store.model import Store
 
 # These would block the commit too, but the fact is worth more on disk than in a lost turn: it is fixed in place.
 _REPORTED = frozenset({"pinned", "lapsed", "expired", INDEX_OVER_BUDGET.id})
 _DESCRIBE = "Give a description (`--description`) that says in one line what the topic tells, or when to open it."
-_KEEP_IT_OUT = "Leave the value out, and say where it is kept instead."
 
 
 @dataclass(frozen=True)
@@ -49,14 +47,7 @@ class Request:
     source: str = ""
     type: str = ""
     checks: Sequence[str] = ()
-
-
-class Refusal(NamedTuple):
-    rule: str
-    message: str
-    hint: str
-    related: str = ""
-    """The topic that is on the same ground."""
+    if_restated: IfRestated = "ask"
 
 
 @dataclass(frozen=True)
@@ -78,7 +69,7 @@ class Written:
 
 def write_topic(workspace: Workspace, request: Request, today: date, *, dry_run: bool = False) -> Written:
     project = of_work_tree(workspace)
-    if refusals := list(_leaks(project, request)):
+    if refusals := _leaks(project, request):
         return Written("refused", refusals)
     try:
         return _write(project, request, today, dry_run)
@@ -86,29 +77,27 @@ def write_topic(workspace: Workspace, request: Request, today: date, *, dry_run:
         raise MemtendError(masked(str(error), project.settings)) from None
 
 
-def _leaks(project: Snapshot, request: Request) -> Iterator[Refusal]:
-    """First of all, and by the project's patterns in every scope, so that no later message can quote one."""
+def _leaks(project: Snapshot, request: Request) -> list[Refusal]:
     texts = {"the name": request.name, "the description": request.description, "the source": request.source}
     texts |= {"the store": request.store or "", "the type": request.type}
     texts |= {f"fact {number}": fact for number, fact in enumerate(request.facts, 1)}
     texts |= {f"check {number}": check for number, check in enumerate(request.checks, 1)}
     # A fact that lost its quotes in the shell arrives as single words.
     loose = {"the text of the facts": " ".join(fact for fact in request.facts if " " not in fact)}
-    for label, finding in credentials_in(texts, project.settings) or credentials_in(loose, project.settings):
-        yield Refusal(CREDENTIAL.id, f"{label} {finding.message}", _KEEP_IT_OUT)
+    return leaks(texts, project.settings) or leaks(loose, project.settings)
 
 
 def _write(project: Snapshot, request: Request, today: date, dry_run: bool) -> Written:
-    if request.until and request.until < today:
-        raise MemtendError(f"--until: {request.until} is already past")
+    provenance = provenance_of(today, request.source, request.until, request.checks, request.scope)
     if not request.facts:
         raise MemtendError("there is no fact to write")
     wording = Wording(
         name=one_line(request.name, "the name"),
         description=one_line(request.description, "--description"),
         facts=[fact_text(fact) for fact in request.facts],
-        provenance=Provenance(today, one_line(request.source, "--source"), request.until, _checks(request)),
+        provenance=provenance,
         type=one_line(request.type, "--type"),
+        if_restated=request.if_restated,
     )
     if request.scope == "machine" and (reason := scopes.why_no_machine_store(project.workspace)):
         message, _, advice = reason.partition(". ")
@@ -124,25 +113,6 @@ def _write(project: Snapshot, request: Request, today: date, dry_run: bool) -> W
             return planned
         # A new store's index comes first, so that no other writer sees a topic outside any store.
         return replace(planned, edited=editor.apply(Plan(planned.started | planned.draft.files)))
-
-
-def _checks(request: Request) -> list[str]:
-    if request.checks and request.scope != "project":
-        raise MemtendError(f"--check tests the project's code, so it does not go with the {request.scope} scope")
-    checks = [parse(one_line(statement, "--check")) for statement in request.checks]
-    if malformed := [check.written for check in checks if not check.verb]:
-        raise MemtendError(f"--check: “{malformed[0]}” cannot be tested; write {FORMS}")
-    return list(dict.fromkeys(check.written for check in checks))
-
-
-def _unproven(before: Snapshot, store: Store, path: str, checks: Sequence[str]) -> Iterator[Refusal]:
-    """Whatever the config says of the rule, a check starts out true."""
-    for check in checks:
-        result = result_of(parse(check), path, store, before.code_of(store))
-        if result.state != "holds":
-            fault = {"fails": "does not hold: ", "unknown": "cannot be tested: "}.get(result.state, "")
-            hint = "Look at the code again, then correct the fact or the check."
-            yield Refusal(FAILED_CHECK.id, f"the check “{check}” {fault}{result.reason}", hint)
 
 
 def _target(project: Snapshot, request: Request, name: str) -> Target:
@@ -172,8 +142,10 @@ def _plan(target: Target, wording: Wording, separate: bool, snapshot: Snapshot |
     if draft.is_new and (draft.is_record or not store.layout.described) and _is_weak(wording):
         message = "the description tells a reader nothing that the name does not"
         return Written("refused", [Refusal(WEAK_DESCRIPTION.id, message, _DESCRIBE)], target)
-    if unproven := list(_unproven(before, store, draft.path, wording.provenance.checks)):
-        return Written("refused", unproven, target)
+    if failing := list(unproven(before, store, draft.path, wording.provenance.checks)):
+        return Written("refused", failing, target)
+    if draft.restated and wording.if_restated == "ask":
+        return Written("refused", [_restated(draft.path, block) for block in draft.restated], target)
     if not draft.files:  # A write that was killed may have left its topic out of the index.
         listed = regenerate(before, today, Scope(kinds=frozenset({"added"}), covers=lambda path: path == draft.path))
         draft = replace(draft, files=listed.files)
@@ -219,6 +191,11 @@ def _duplicate(other: str, finding: Finding) -> Refusal:
     return Refusal(DUPLICATE_TOPIC.id, message, "Extend that topic instead.", other)
 
 
+def _restated(path: str, block: Block) -> Refusal:
+    hint = "If that is out of date, write again with --replace. If both are true, write again with --keep-both."
+    return Refusal(CONFLICTING_FACTS.id, f"{path}:{block.line} gives another value: “{excerpt(block.text, 200)}”", hint)
+
+
 def _is_refused(finding: Finding, before: Snapshot, after: Snapshot) -> bool:
     if finding.rule is CREDENTIAL:  # One that the file held already is not this writer's doing.
         old, new = before.document(finding.path), after.document(finding.path)
@@ -229,5 +206,4 @@ def _is_refused(finding: Finding, before: Snapshot, after: Snapshot) -> bool:
 def _refusal(finding: Finding) -> Refusal:
     if finding.rule is WEAK_DESCRIPTION:
         return Refusal(finding.rule.id, finding.message, _DESCRIBE)
-    hint = _KEEP_IT_OUT if finding.rule is CREDENTIAL else finding.hint
-    return Refusal(finding.rule.id, f"{finding.path} as it would be: {finding.message}", hint)
+    return refusal_of(finding)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from memtend.care.edits.plan import Edited, Note
+from memtend.care.edits.plan import Edited, Note, Plan
 from memtend.care.edits.receipt import FileRecord, Receipt
 from memtend.checks.rule import Finding
+from memtend.report import json_format
 from memtend.report.command import runnable
 from memtend.report.terminal import Style, count, paint, plain
 from memtend.report.text import finding_line
@@ -22,6 +23,20 @@ _SHOWN = 20
 _SHORTEST_RUN = 2
 _DIFF_STYLES: dict[str, Style] = {"+": "green", "-": "red", "@": "cyan"}
 _STAGES = {"started": "stopped midway", "applied": "applied", "undone": "undone"}
+
+
+def plan_record(fix: str, edited: Edited | None, blocking: Sequence[Finding]) -> dict[str, Any]:
+    plan = edited.plan if edited else Plan()
+    return {
+        "version": json_format.VERSION,
+        "fix": fix,
+        "run": edited.run if edited else None,
+        "files": list(plan.files),
+        "steps": [step._asdict() for step in plan.steps],
+        "left": [note._asdict() for note in plan.left],
+        "blocking": [{"path": f.path, "line": f.line, "rule": f.rule.id, "message": f.message} for f in blocking],
+        "summary": plan.summary,
+    }
 
 
 def plan_lines(edited: Edited, blocking: Sequence[Finding], *, unfolded: bool) -> Iterator[str]:

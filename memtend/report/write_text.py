@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from memtend.checks.rule import Finding
 from memtend.recall.drafting import Draft
+from memtend.recall.refusals import Refusal
 from memtend.recall.scopes import Target, shown_path
-from memtend.recall.write import Refusal, Written
+from memtend.recall.write import Written
 from memtend.report import json_format
 from memtend.report.command import runnable
 from memtend.report.fix_text import ending_lines
@@ -20,7 +21,7 @@ from memtend.report.text import finding_line
 _PINNED = (
     "Write it again with `--until YYYY-MM-DD`, a day within a year, which dates the fact in place, "
     "or with `--check 'PATH has \"TEXT\"'`, which ties it to the code. "
-    "Or edit it to say what stays true, or how to look the answer up."
+    "Or say what stays true, or how to look the answer up, with `memtend fix replace`."
 )
 _OPEN_WORK = (
     "It can be committed as it is. Correct it once the work is done or dropped. "
@@ -37,6 +38,7 @@ def written_record(written: Written) -> dict[str, Any]:
         "repo": target.workspace.root.as_posix() if target else None,
         "path": written.path,
         "added": draft.added if draft else 0,
+        "replaced": len(draft.restated) if draft else 0,
         "run": written.edited.run if written.edited else None,
         "refusals": [refusal._asdict() | {"hint": _hint(refusal, target)} for refusal in written.refusals],
         "findings": [json_format.finding_record(_for_a_writer(finding)) for finding in written.findings],
@@ -46,14 +48,11 @@ def written_record(written: Written) -> dict[str, Any]:
 def written_lines(written: Written) -> Iterator[str]:
     draft, target = written.draft, written.target
     if not draft or not target:
-        for refusal in written.refusals:
-            yield f"{paint(f'Refused ({refusal.rule}):', 'red')} {plain(refusal.message)}"
-            yield f"  {paint('→', 'green')} {plain(_hint(refusal, target))}"
-        yield "Nothing was written."
+        yield from refusal_lines(written.refusals, target)
         return
     if not (written.edited and written.edited.dry_run):
         yield from (plain(f"Started a store: {shown_path(target.workspace, path)}") for path in written.started)
-        yield from map(plain, _done(draft, target))
+        yield from (runnable(plain(line)) for line in _done(draft, target))
     for finding in map(_for_a_writer, written.findings):
         yield finding_line(replace(finding, path=shown_path(target.workspace, finding.path)))
         yield f"  {paint('→', 'green')} {plain(runnable(finding.hint))}"
@@ -67,6 +66,13 @@ def written_lines(written: Written) -> Iterator[str]:
         )
 
 
+def refusal_lines(refusals: Sequence[Refusal], target: Target | None = None) -> Iterator[str]:
+    for refusal in refusals:
+        yield f"{paint(f'Refused ({refusal.rule}):', 'red')} {plain(refusal.message)}"
+        yield f"  {paint('→', 'green')} {plain(_hint(refusal, target))}"
+    yield "Nothing was written."
+
+
 def _done(draft: Draft, target: Target) -> Iterator[str]:
     path = shown_path(target.workspace, draft.path)
     if draft.is_new:
@@ -77,6 +83,8 @@ def _done(draft: Draft, target: Target) -> Iterator[str]:
         yield f"Added {count(draft.added, 'fact')} to {path}."
     elif draft.files and draft.path not in draft.files:
         yield f"Listed {path} in the index."
+    if draft.restated:
+        yield f"Replaced {count(len(draft.restated), 'fact')} in {path}."
     if draft.redated:
         yield f"Set the expiry of {count(draft.redated, 'fact')} already in {path}."
     if draft.rechecked:
@@ -88,7 +96,7 @@ def _done(draft: Draft, target: Target) -> Iterator[str]:
     if draft.separate_from:
         yield f"Recorded as separate from {', '.join(draft.separate_from)}."
     if draft.kept_description:
-        yield "The description was not saved: only a new file takes one. Edit the file to change it."
+        yield "The description was not saved: only a new file takes one. `memtend fix describe` changes it."
 
 
 def _hint(refusal: Refusal, target: Target | None) -> str:

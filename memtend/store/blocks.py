@@ -26,7 +26,7 @@ class Link(NamedTuple):
     end: int
     """With `start`, the offsets of the whole link in the document's text."""
     leads: bool
-    """No words stand before it on its line of a list or paragraph, or in its table cell."""
+    """No words stand before it in its table cell, or on its line, and that line is no wrapped sentence."""
 
     @property
     def is_explicit(self) -> bool:

@@ -62,7 +62,7 @@ class Document:
     def __init__(self, tree: Tree, path: str, screen: Screen, cache: Cache | None = None) -> None:
         self.path = path
         self._tree, self._screen, self._cache = tree, screen, cache
-        self._remembered: dict[str, Any] = {}
+        self.remembered: dict[str, Any] = {}
         self._may_be_kept = True
 
     def __repr__(self) -> str:
@@ -196,7 +196,7 @@ class Document:
 
         It comes back through JSON, so a tuple may return as a list.
         """
-        if kind not in self._remembered:
+        if kind not in self.remembered:
             blob = self._tree.blob(self.path) if self._cache else None
             value = self._cache.get(kind, blob) if self._cache and blob else None
             if value is None:
@@ -205,8 +205,8 @@ class Document:
                     self._cache.put(kind, blob, value)
                 else:
                     self._may_be_kept = False
-            self._remembered[kind] = value
-        return cast(T, self._remembered[kind])
+            self.remembered[kind] = value
+        return cast(T, self.remembered[kind])
 
 
 def _masked(line: str) -> str:

@@ -34,6 +34,8 @@ class Shape(NamedTuple):
     """Where topics have no files of their own, the file that they are sections of."""
     columns: tuple[str, ...] = ()
     """Where facts are rows, the headers of a new table."""
+    archive: str = "archive"
+    """The folder that it is retired to, from the store's root. Empty where the system would still load it there."""
 
 
 _USUAL_SHAPE = Shape()
@@ -144,7 +146,11 @@ BRIGADE = Layout(
     stale_by_review_only=True,
     expiry_warning_days=0,
     extra_rules=frozenset({"missing-reviewed", "missing-freshness", "undersourced"}),
-    shape=Shape(("id", "topic", "description", "confidence", "evidence", "last_reviewed", "fresh_until"), titled=True),
+    shape=Shape(
+        ("id", "topic", "description", "confidence", "evidence", "last_reviewed", "fresh_until"),
+        titled=True,
+        archive="memory/archive",
+    ),
     topic_folder="memory/cards",
     topics=("memory/cards/*",),
     not_topics=("memory/cards/decay/*",),
@@ -243,9 +249,11 @@ LETTA = Layout(
     topic_characters=20_000,
     frontmatter="required",
     allows_extra_keys=False,
-    shape=Shape(new_folders=False),
+    shape=Shape(new_folders=False, archive=""),
 )
-LETTA_LEGACY = replace(LETTA, has_index=False, topic_characters=None, shape=Shape(("description",), folder="reference"))
+LETTA_LEGACY = replace(
+    LETTA, has_index=False, topic_characters=None, shape=Shape(("description",), folder="reference", archive="")
+)
 
 BY_NAME = {
     layout.name: layout

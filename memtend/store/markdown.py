@@ -36,6 +36,8 @@ _LEADING_NAME = re.compile(r"(?![A-Z][A-Za-z]*\b(?!-))\w[\w/-]{1,100}(?=:\s|\s[â
 _MOST_NAMES_IN_A_RUN = 10_000
 _LONGEST_CONTEXT = 1_000
 """Of a lead-in or a column's name, which is read again for each item or row."""
+_OPEN_END = re.compile(r"[\w,(]\s*$")
+_LONGEST_LABEL = 3
 _WORD = re.compile(r"[^\W\d_]")
 
 
@@ -87,6 +89,8 @@ class _Reader:
         self.first = self.last = self.cells_end = 0
         self.line_start = 0
         """The index in `pieces` at which the current line or table cell began."""
+        self.is_wrapped = False
+        """The current line goes on with the sentence of the one before."""
 
     def read(self) -> Body:
         events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(
@@ -97,6 +101,7 @@ class _Reader:
                 raise UnreadableError(f"it has more than the limit of {limits.MARKDOWN_ELEMENTS:,} Markdown elements")
             if isinstance(event, str):
                 if event != "Rule":
+                    self.is_wrapped = event == "SoftBreak" and self.sentence_goes_on()
                     self.pieces.append("\n")
                     self.line_start = len(self.pieces)
                 continue
@@ -204,7 +209,19 @@ class _Reader:
         if end > self.last:
             self.last = end
 
+    def sentence_goes_on(self) -> bool:
+        """Entries without bullets end in a word too, but each opens with a link."""
+        if not self.pieces or self.kind == "row" or not _OPEN_END.search(self.pieces[-1][-2:]):
+            return False
+        link, line = self.links[-1] if self.links else None, self.cursor.line(self.last - 1)
+        if link and link.line == line and (self.kind != "item" or link.end >= self.cursor.offset(self.last)):
+            return not any(other.leads and other.line == line for other in self.links[-8:])
+        # One short line above a list is its label.
+        return self.line_start > 0 or sum(piece.count(" ") for piece in self.pieces[:20]) > _LONGEST_LABEL
+
     def leads(self) -> bool:
+        if self.is_wrapped:
+            return False
         before = len(self.pieces) - self.line_start
         return not before or (before < 6 and not any(map(_WORD.search, self.pieces[self.line_start :])))
 
@@ -249,6 +266,7 @@ class _Reader:
         return _COMMENT.sub(lambda match: "\n" * match[0].count("\n"), value)
 
     def flush(self) -> None:
+        self.is_wrapped = False
         if not self.pieces and not self.links:
             self.kind, self.checked, self.cells, self.line_start = "paragraph", None, [], 0
             return

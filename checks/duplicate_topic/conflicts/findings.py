@@ -14,8 +14,8 @@ from memtend.checks.rule import Finding
 from memtend.store.model import Store
 
 _HINT = (
-    "Find out which is true, then correct or remove the other. If both are, say where each holds, "
-    "or add `<!-- memtend: ignore conflicting-facts -->` to either."
+    "Find out which is true. `memtend fix replace PATH:LINE OLD NEW --apply` corrects the other, and "
+    "`memtend fix remove` takes it out. If both are true, say where each holds."
 )
 
 
@@ -24,7 +24,7 @@ def conflicts(store: Store, context: Context, corpus: Callable[[], Corpus]) -> I
     for pair in conflicting_pairs(store, context, corpus):
         newer, when = _newer_in_change(pair, context.change) if context.change else _newer_in_git(pair, context)
         here, there = pair[::-1] if (newer is pair[1]) == bool(context.change) and newer else pair
-        if not context.judged([here.note]):
+        if context.change and not context.judged([here.note]):
             here, there = there, here
         place = f"{'line ' if there.note is here.note else f'{there.note.path}:'}{there.statement.line}"
         age = f"{'this' if newer is here else 'that'} line is newer{when}" if newer else when

@@ -16,6 +16,8 @@ from memtend.checks.duplicate_topic.conflicts.values import AMOUNT, NUMBER, SWIT
 from memtend.checks.duplicate_topic.conflicts.words import any_of, listed, words_of
 
 Kind = Literal["setting", "version", "total", "state"]
+_NOT_DIGITS = bytes(byte for byte in range(256) if byte not in b"0123456789")
+_LETTERS = bytes(byte if 97 <= byte <= 122 else 32 for byte in range(256))
 STATES = ("planned", "started", "done", "dropped", "unsure")
 
 
@@ -113,7 +115,7 @@ class Said(NamedTuple):
 
 def said_in(sentence: str) -> Iterator[Said]:
     """What a sentence states, which may be several things in a row. It is on one line, without its full stop."""
-    if not compiled("<sign>").search(sentence):
+    if not may_state(sentence):
         return
     at = lead.end() if (lead := compiled("<lead>").match(sentence)) else 0
     while found := next(_matches(sentence, at), None):
@@ -123,6 +125,21 @@ def said_in(sentence: str) -> Iterator[Said]:
         if not match["more"]:
             return
         at = match.end()
+
+
+def may_state(text: str) -> bool:
+    """Whether it has anything that could be a value or a state. Most text has not."""
+    data = text.encode(errors="replace").lower()
+    if data.translate(None, _NOT_DIGITS) or not _signs().isdisjoint(words := data.translate(_LETTERS).split()):
+        return True
+    may_be_quoted = b"on" in words or "`" in text or '"' in text or "“" in text
+    return may_be_quoted and bool(re.search(rb'[:=\s](?:(?<=[:=])|is|are|to|now|currently)\s*(?:on\b|[`"\xe2])', data))
+
+
+@cache
+def _signs() -> frozenset[bytes]:
+    longest = (max(re.findall("[a-z]+", phrase)[::-1], key=len) for state in STATES for phrase in listed(state))
+    return frozenset(word.encode() for word in (*longest, "true", "false", "off", "enabled", "disabled"))
 
 
 def state_of(words: str) -> str:
@@ -167,7 +184,6 @@ def _expanded(template: str) -> str:
 @cache
 def _pieces() -> dict[str, str]:
     return {
-        "sign": r"[\d`\"“]|\b(?:<switch>|<state>)\b",
         "lead": rf"[^\w`.\"“]*(?:(?:{any_of('asides', 'parts')} ?){{1,2}}: )?",
         "the": r"(?i:the|our) ",
         "word": r"(?!(?i:a|an|the|each|every|one|this|that|its|their|no|is|are|and|or|not)\b)[^\W\d][\w'’-]{0,30}",

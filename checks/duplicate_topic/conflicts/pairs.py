@@ -39,7 +39,7 @@ def conflicting_pairs(store: Store, context: Context, corpus: Callable[[], Corpu
     judged = set(context.judged([*store.indexes, *store.topics]))
     yield from _index_against_topics(store, judged)
     groups: dict[tuple[str, ...], list[Line]] = defaultdict(list)
-    for note in _worth_reading(store, judged, corpus):
+    for note in _worth_reading(store, judged, corpus) if context.change else (*store.indexes, *store.topics):
         for statement in statements_of(note):
             groups[_subject(store, note, statement)].append(Line(note, statement))
     for lines in groups.values():
@@ -54,8 +54,6 @@ def conflicting_pairs(store: Store, context: Context, corpus: Callable[[], Corpu
 def _worth_reading(store: Store, judged: set[Document], corpus: Callable[[], Corpus]) -> Sequence[Document]:
     """Beside the judged notes, only those that have all the words of a name which these state are parsed."""
     notes = [*store.indexes, *store.topics]
-    if len(judged) == len(notes):
-        return notes
     names = {each.name for note in judged for each in statements_of(note) if not each.is_generic}
     holders = (corpus().holding(distinct_terms(name)) for name in names)
     wanted = judged.union(store.topics[at] for topics in holders if len(topics) <= _MOST_READ for at in topics)

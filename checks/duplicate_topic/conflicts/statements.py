@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from memtend.checks.duplicate_topic.conflicts.forms import Kind, Said, said_in, state_of
+from memtend.checks.duplicate_topic.conflicts.forms import Kind, Said, may_state, said_in, state_of
 from memtend.checks.duplicate_topic.conflicts.sentences import sentences
 from memtend.checks.duplicate_topic.conflicts.words import listed, words_of
 from memtend.checks.duplicate_topic.rules import CONFLICTING_FACTS
@@ -41,7 +41,7 @@ def statements_of(note: Document) -> list[Statement]:
 
 
 def is_silenced(note: Document, first: int, last: int) -> bool:
-    """An ignore comment on either line settles a conflict. It must not move the finding to the other."""
+    """An ignore comment on either line silences a conflict. It must not move the finding to the other."""
     comments = note.body.comments if "memtend:" in note.text else ()
     return any(
         (first - 2 <= comment.end_line <= last or "ignore-file" in comment.text)
@@ -74,9 +74,10 @@ def _read(note: Document) -> Iterator[Statement]:
 
 
 def _said_in_block(block: Block) -> Iterator[tuple[int, str, Said]]:
-    for offset, sentence in sentences(_text(block)):
+    state = _state_by_place(block)
+    for offset, sentence in sentences(_text(block)) if state or may_state(block.text) else ():
         found = list(said_in(sentence))
-        if not found and not offset and (state := _state_by_place(block)):
+        if not found and not offset and state:
             found = [said for said in said_in(f"{sentence}: {state}") if said.kind == "state"]
         for said in found:
             if block.kind != "heading" or said.kind == "state":
@@ -101,8 +102,12 @@ def _state_by_place(block: Block) -> str:
         return "done"
     if block.kind != "item" or block.depth > 1:
         return ""
-    label = block.lead_in or (block.headings[-1] if block.headings else "")
-    return label if state_of(label := " ".join(words_of(label[:40]))) else ""
+    return _as_a_state((block.lead_in or "".join(block.headings[-1:]))[:40])
+
+
+@lru_cache(256)
+def _as_a_state(label: str) -> str:
+    return label if state_of(label := " ".join(words_of(label))) else ""
 
 
 @lru_cache(256)

@@ -64,7 +64,7 @@ def _stated(note: Document, text: str, first: int, last: int, quote: str, title:
 
 
 def _state_in(text: str, title: str) -> str:
-    """The state that fills a clause, alone or after words of the title. None if the text has two, or speaks of parts."""
+    """The state that fills a clause, alone or after words of the title. Empty if it has two, or speaks of parts."""
     states = {state_of(word) for word in compiled(r"\b<state>\b").findall(text)}
     if len(states) != 1 or "unsure" in states:
         return ""

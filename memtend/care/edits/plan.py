@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
@@ -34,6 +34,26 @@ class Plan:
     """What it does not touch, and why."""
     summary: str = ""
     renames: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class PlanInSteps:
+    """For a plan whose later edits depend on what the earlier ones leave."""
+
+    snapshot: Snapshot
+    """As the edits so far leave it."""
+    files: dict[str, bytes | None] = field(default_factory=dict)
+    steps: list[Note] = field(default_factory=list)
+    left: list[Note] = field(default_factory=list)
+
+    def edit(self, files: Mapping[str, bytes | None], steps: Iterable[Note] = ()) -> None:
+        self.files |= files
+        self.steps += steps
+        self.snapshot = self.snapshot.edited(files) if files else self.snapshot
+
+    def plan(self, renames: Mapping[str, str] | None = None) -> Plan:
+        removals_last = dict(sorted(self.files.items(), key=lambda item: item[1] is None))
+        return Plan(removals_last, self.steps, self.left, renames=renames or {})
 
 
 def blockers(snapshot: Snapshot, plan: Plan, today: date) -> list[Finding]:

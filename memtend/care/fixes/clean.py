@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 
-from memtend.care.edits.plan import Note, Plan
+from memtend.care.edits.plan import Note, Plan, PlanInSteps
 from memtend.care.fixes.selection import faults, hands_off
 from memtend.care.past import Past
 from memtend.care.regenerate import Scope, regenerate
@@ -29,24 +29,15 @@ _PHRASES = {
 }
 
 
-@dataclass
-class _Sweep:
-    snapshot: Snapshot
-    """As the edits so far leave it."""
+@dataclass(kw_only=True)
+class _Sweep(PlanInSteps):
     passed_by: dict[str, Note]
-    files: dict[str, bytes | None] = field(default_factory=dict)
-    steps: list[Note] = field(default_factory=list)
-    left: list[Note] = field(default_factory=list)
-
-    def edit(self, files: dict[str, bytes | None]) -> None:
-        self.files |= files
-        self.snapshot = self.snapshot.edited(files) if files else self.snapshot
 
 
 def plan_clean(snapshot: Snapshot, today: date, focus: frozenset[str]) -> Plan:
     indexes = {index.path for store in snapshot.require_stores() for index in store.indexes}
     findings = faults(snapshot, today, focus | indexes)
-    sweep = _Sweep(snapshot, hands_off(findings))
+    sweep = _Sweep(snapshot, passed_by=hands_off(findings))
     chosen = [f for f in findings if f.rule in (REPEATED_FACT, EMPTY_TOPIC) and f.path in focus]
     sweep.left += {sweep.passed_by[f.path]: None for f in chosen if f.path in sweep.passed_by}
     chosen = [finding for finding in chosen if finding.path not in sweep.passed_by]
@@ -63,8 +54,7 @@ def plan_clean(snapshot: Snapshot, today: date, focus: frozenset[str]) -> Plan:
             sweep.left.append(sweep.passed_by[fix.index])
     dead = (finding for finding in fixed.left if finding.rule is DEAD_INDEX_LINK)
     sweep.left += (Note(f.path, 0, f"{f.message}, but the line says more or the file is only ignored") for f in dead)
-    removals_last = dict(sorted(sweep.files.items(), key=lambda item: item[1] is None))
-    return Plan(removals_last, sweep.steps, sweep.left)
+    return sweep.plan()
 
 
 def line_removals(source: Source, ranges: Iterable[tuple[int, int]]) -> list[Edit]:
@@ -114,14 +104,14 @@ def _repeats(note: Document, lines: set[int]) -> Iterator[tuple[Block, str | Non
                 yield block, "a numbered step may be meant twice"
             elif words not in seen:
                 yield block, "its markup or comments differ"
-            elif following and _belongs_to(following, block):
+            elif following and belongs_to(following, block):
                 yield block, "the lines below depend on it"
             else:
                 yield block, None
         seen.add(words)
 
 
-def _belongs_to(following: Block, block: Block) -> bool:
+def belongs_to(following: Block, block: Block) -> bool:
     if block.kind == "item":
         return following.is_nested_in(block)
     return block.kind == "paragraph" and (following.kind in ("code", "row") or following.depth > block.depth)

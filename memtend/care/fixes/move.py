@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from memtend.care.edits.plan import Note, Plan
 from memtend.care.edits.receipt import require_editable
@@ -30,16 +30,18 @@ _LONGEST_NAME = 240
 
 def plan_move(snapshot: Snapshot, name: str, new_name: str) -> Plan:
     store, topic = topic_named(snapshot, name)
-    old, new = topic.path, _destination(snapshot, store, topic, new_name)
+    return plan_move_to(snapshot, store, topic, _destination(snapshot, store, topic, new_name))
+
+
+def plan_move_to(snapshot: Snapshot, store: Store, topic: Document, new: str) -> Plan:
+    old = topic.path
+    _require_free(snapshot, topic, new)
     naming = own_name_edits(topic, new)
     move = Move(old, new, snapshot, snapshot.edited({new: topic.source.edited(naming), old: None}))
+    followed = relinked(move, topic, naming)
     files: dict[str, bytes | None] = {new: topic.source.edited(naming)}
-    steps = [Note(old, 0, f"move to {new}")]
-    for document in _readers(snapshot, topic):
-        edits = {*link_edits(move, document), *header_edits(move, document), *(naming if document is topic else ())}
-        if edits := {edit for edit in edits if document.text[edit.start : edit.end] != edit.text}:
-            files[move.of(document.path)] = document.source.edited(edits)
-            steps += _steps(document, move.of(document.path), sorted(edits))
+    files |= {move.of(path): data for path, data in followed.files.items()}
+    steps = [Note(old, 0, f"move to {new}"), *(step._replace(path=move.of(step.path)) for step in followed.steps)]
     if (baseline := read_file(snapshot.tree, BASELINE)) and (renamed := with_rename(baseline, old, new)) != baseline:
         files[BASELINE] = renamed
         steps.append(Note(BASELINE, 0, "follow the rename"))
@@ -47,15 +49,28 @@ def plan_move(snapshot: Snapshot, name: str, new_name: str) -> Plan:
     after = snapshot.edited(files)
     _require_same_store(store, after, move)
     _require_same_links(move, after)
-    return Plan(files, steps, [*_symlinks(snapshot, move), *_mentions(after, topic, new)], renames={old: new})
+    return Plan(files, steps, left_behind(move, after, topic), renames={old: new})
+
+
+def relinked(move: Move, topic: Document, own_edits: Sequence[Edit] = ()) -> Plan:
+    """The files whose links must follow the topic. The topic's own is among them under its old name."""
+    files, steps = {}, list[Note]()
+    for document in _readers(move.before, topic):
+        edits = {*link_edits(move, document), *header_edits(move, document), *(own_edits if document is topic else ())}
+        if edits := {edit for edit in edits if document.text[edit.start : edit.end] != edit.text}:
+            files[document.path] = document.source.edited(edits)
+            steps += _steps(document, sorted(edits))
+    return Plan(files, steps)
+
+
+def left_behind(move: Move, after: Snapshot, topic: Document) -> list[Note]:
+    return [*_symlinks(move.before, move), *_mentions(after, topic, move.new)]
 
 
 def _destination(snapshot: Snapshot, store: Store, topic: Document, name: str) -> str:
     workspace, name = snapshot.workspace, name.replace(os.sep, "/")
     if screen_for(snapshot.settings)(name):
         raise MemtendError("the new name holds a credential")
-    if snapshot.tree.symlink(topic.path):
-        raise MemtendError(f"{topic.path}: it is a symlink; move the file that it points to")
     is_folder = name.endswith("/") or os.path.isdir(name)
     path = workspace.relative(name) if "/" in name or is_folder else join(topic.folder, name)
     if not is_within(path, store.root):
@@ -65,6 +80,13 @@ def _destination(snapshot: Snapshot, store: Store, topic: Document, name: str) -
     path = path if is_markdown(path) else f"{path}.md"
     if not name.strip() or _UNFIT.search(path) or len(posixpath.basename(path).encode()) > _LONGEST_NAME:
         raise MemtendError(f"`{excerpt(name)}` cannot name a topic: it would not work in a link or on every system")
+    return path
+
+
+def _require_free(snapshot: Snapshot, topic: Document, path: str) -> None:
+    workspace = snapshot.workspace
+    if snapshot.tree.symlink(topic.path):
+        raise MemtendError(f"{topic.path}: it is a symlink; move the file that it points to")
     require_editable(workspace, path)
     taken = (other for other in snapshot.tree.paths if other != topic.path and other.casefold() == path.casefold())
     # Where case does not count, this also stops a change of case alone, which would remove the file just written.
@@ -72,7 +94,6 @@ def _destination(snapshot: Snapshot, store: Store, topic: Document, name: str) -
         raise MemtendError(f"{path}: it exists already")
     if workspace.repo and workspace.repo.ignores(path):
         raise MemtendError(f"{path}: git ignores it, so the topic would leave the store")
-    return path
 
 
 def _readers(snapshot: Snapshot, topic: Document) -> Iterator[Document]:
@@ -85,12 +106,12 @@ def _readers(snapshot: Snapshot, topic: Document) -> Iterator[Document]:
                 yield document
 
 
-def _steps(document: Document, path: str, edits: list[Edit]) -> Iterator[Note]:
+def _steps(document: Document, edits: list[Edit]) -> Iterator[Note]:
     by_line: dict[int, list[str]] = {}
     for start, end, text in edits:
         change = f"{excerpt(document.text[start:end])} → {excerpt(text)}"
         by_line.setdefault(document.source.line_at(start), []).append(change)
-    return (Note(path, line, ", ".join(dict.fromkeys(changes))) for line, changes in by_line.items())
+    return (Note(document.path, line, ", ".join(dict.fromkeys(changes))) for line, changes in by_line.items())
 
 
 def _require_same_store(store: Store, after: Snapshot, move: Move) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from datetime import date
 from difflib import get_close_matches
@@ -34,10 +35,10 @@ def faults(snapshot: Snapshot, today: date, focus: frozenset[str], *checks: str)
     return find(snapshot, today, ["credentials", "hygiene", *checks], focus)
 
 
-def topic_named(snapshot: Snapshot, name: str) -> tuple[Store, Document]:
+def topic_named(snapshot: Snapshot, name: str, *, or_index: bool = False) -> tuple[Store, Document]:
     """By its path from the current folder or, as hints give it, from the root; or by its stem or name."""
     stores = snapshot.require_stores()
-    path = snapshot.workspace.relative(name)
+    path = snapshot.workspace.relative(name) if os.path.lexists(name) else name
     path = path if snapshot.store_of(path) else name
     paths = [path] if snapshot.store_of(path) else sorted({store.resolver.by_name(name) or "" for store in stores})
     found = [(store, store.documents[path]) for path in paths if (store := snapshot.store_of(path))]
@@ -49,7 +50,7 @@ def topic_named(snapshot: Snapshot, name: str) -> tuple[Store, Document]:
         advice = f"did you mean `{nearest[0]}`?" if nearest else "`memtend find WORDS` looks for one"
         raise MemtendError(f"{name}: no such topic; {advice}")
     store, topic = found[0]
-    if store.roles[topic.path] not in ("topic", "record"):
+    if store.roles[topic.path] not in ("topic", "record", "index" if or_index else ""):
         raise MemtendError(f"{topic.path}: it is not a topic")
     if topic.error:
         raise MemtendError(f"{topic.path}: {topic.error}")

@@ -11,6 +11,7 @@ from memtend.care.edits.plan import Note, Plan, blockers
 from memtend.care.entry_shape import hook_text
 from memtend.care.fixes.sections import Section, alone, cuts, definitions, last_line, parts, sections
 from memtend.care.fixes.selection import faults, hands_off
+from memtend.care.fixes.subjects import subjects, title_of
 from memtend.care.relink import href
 from memtend.checks.index_rot import first_lost_line
 from memtend.checks.rule import excerpt
@@ -19,7 +20,7 @@ from memtend.gate.snapshot import Snapshot
 from memtend.store.document import MASK, Document
 from memtend.store.entries import entries
 from memtend.store.model import Store
-from memtend.store.paths import join, stem_of, within
+from memtend.store.paths import join, within
 from memtend.store.roles import role_of
 from memtend.store.source import Edit, decode
 
@@ -133,11 +134,10 @@ class _Splitter:
 
     def pointer(self, part: Section, path: str) -> str:
         """Its hook names what is inside, since a reader opens the sub-index on that line alone."""
-        inside = [entry.path for entry in self.entries if entry.path and part.first <= entry.line <= part.last]
+        inside = [entry for entry in self.entries if entry.path and part.first <= entry.line <= part.last]
         blocks = [block for block in self.index.blocks if part.first < block.line <= part.last]
-        names = [re.sub(r"[-_]+", " ", stem_of(path)) for path in dict.fromkeys(inside)]
-        names = names or [block.text for block in blocks if block.kind == "heading"]
-        hook = hook_text(excerpt(", ".join(names), _HOOK_LENGTH))
+        texts = [block.text for block in blocks if block.kind == "heading"] or [block.text for block in blocks]
+        hook = hook_text(subjects([*dict.fromkeys(map(title_of, inside))] or texts, _HOOK_LENGTH))
         label = re.sub(r"[][\\`<>]", "", excerpt(part.title.replace(MASK, "")))
         return f"- [{label}]({href(within(path, self.index.folder))}){f' — {hook}' if hook else ''}\n"
 

@@ -1,0 +1,62 @@
+"""Corrects what memory says. Each correction is a plan, which is applied only if the gate would let it in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from memtend.care.edits.editor import editing
+from memtend.care.edits.plan import Edited, Plan, blockers
+from memtend.checks.credentials import CREDENTIAL
+from memtend.checks.rule import Finding
+from memtend.errors import MemtendError
+from memtend.gate.snapshot import Snapshot, of_work_tree
+from memtend.gate.workspace import Workspace
+from memtend.recall.refusals import Refusal, leaks, refusal_of
+from memtend.recall.scopes import ScopeName, open_scopes
+from memtend.recall.screening import masked
+
+
+@dataclass(frozen=True)
+class Correction:
+    command: str
+    planner: Callable[[Snapshot], Plan | Sequence[Refusal]]
+    texts: Mapping[str, str]
+    """The words that it would write, each by what a message calls it."""
+
+
+@dataclass(frozen=True)
+class Corrected:
+    outcome: Literal["changed", "unchanged", "refused"]
+    scope: ScopeName
+    refusals: Sequence[Refusal] = ()
+    edited: Edited | None = None
+    findings: Sequence[Finding] = ()
+    """What the files held already, and would block their commit."""
+
+
+def correct(workspace: Workspace, scope: ScopeName, correction: Correction, today: date, *, dry_run: bool) -> Corrected:
+    project = of_work_tree(workspace)
+    if refusals := leaks(correction.texts, project.settings):
+        return Corrected("refused", scope, refusals)
+    if not (stores := open_scopes(project, scope)):
+        raise MemtendError(f"there is no {scope} store here")
+    try:
+        with editing(stores[0].snapshot.workspace, correction.command, dry_run=dry_run) as editor:
+            before = editor.snapshot
+            if not isinstance(plan := correction.planner(before), Plan):
+                return Corrected("refused", scope, plan)
+            blocking = blockers(before, plan, today)
+            adds_secret = _secrets(before.edited(plan.files), plan.files) - _secrets(before, plan.files)
+            if new := [finding for finding in blocking if finding.rule is not CREDENTIAL or adds_secret]:
+                return Corrected("refused", scope, list(map(refusal_of, new)))
+            return Corrected("changed" if plan.files else "unchanged", scope, (), editor.apply(plan), blocking)
+    except MemtendError as error:  # It may quote an argument.
+        raise MemtendError(masked(str(error), project.settings)) from None
+
+
+def _secrets(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
+    notes = filter(None, map(snapshot.document, paths))
+    return {note.source.text[secret.start : secret.end] for note in notes for secret in note.secrets}

@@ -1,0 +1,86 @@
+"""Puts new words in the place of old ones: some words anywhere in a note, or a whole fact."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from memtend.care.edits.plan import Note, Plan, PlanInSteps
+from memtend.errors import MemtendError
+from memtend.gate.snapshot import Snapshot
+from memtend.recall import extend
+from memtend.recall.correct import index
+from memtend.recall.correct.places import Place, block_at, exact_spans, fact_with, place_named, quoted_lines
+from memtend.recall.correct.remove import cuts
+from memtend.recall.facts import Provenance, fact_text, one_line
+from memtend.recall.refusals import Refusal, unproven
+from memtend.store.document import Document
+from memtend.store.source import Edit
+
+_QUOTED = 400
+
+
+def plan_replace(
+    snapshot: Snapshot, name: str, old: str, new: str, provenance: Provenance, *, whole: bool
+) -> Plan | Sequence[Refusal]:
+    place = place_named(snapshot, name)
+    store, note, _ = place
+    if failing := list(unproven(snapshot, store, note.path, provenance.checks)):
+        return failing
+    work = PlanInSteps(snapshot)
+    if whole:
+        edits = [extend.in_place_of(note, fact_with(place, old), fact_text(new), store.layout, provenance)]
+    else:
+        edits = _reworded(place, old, one_line(new, "the new text"))
+    line = note.source.line_at(min(edits).start)
+    work.edit({note.path: note.source.edited(edits)})
+    if not whole:
+        _attach(work, note.path, line, provenance)
+    after = _current(work, note.path)
+    if after.source.text == note.source.text:
+        return Plan()
+    last = note.source.line_at(max(edits).end - 1)
+    work.steps.append(Note(note.path, line, f"was “{_around(note, line, last)}”"))
+    if (last := last + after.text.count("\n") - note.text.count("\n")) >= line and new.strip():
+        work.steps.append(Note(note.path, line, f"now “{_around(after, line, last)}”"))
+    if store.roles[note.path] != "index":
+        index.follow(work, snapshot, note.path, provenance.today)
+    return work.plan()
+
+
+def _reworded(place: Place, old: str, new: str) -> list[Edit]:
+    note, spans = place.note, exact_spans(place, old)
+    first, last = (block_at(note, note.source.line_at(at)) for at in (spans[0][0], spans[-1][1] - 1))
+    if first != last:
+        raise MemtendError(f"{note.path}: those words span several facts; replace one at a time")
+    if new:
+        return [Edit(start, end, new) for start, end in spans]
+    rest = note.text[note.source.span(first.line)[0] : spans[0][0]] if first else ""
+    if (
+        first
+        and first.is_prose
+        and not re.search(r"\w", rest + note.text[spans[0][1] : note.source.span(first.end_line)[1]])
+    ):
+        raise MemtendError(f"{note.path}:{first.line}: that is all of the fact; `memtend fix remove` takes it out")
+    return cuts(note.source, spans)
+
+
+def _attach(work: PlanInSteps, path: str, line: int, provenance: Provenance) -> None:
+    if provenance.source:
+        raise MemtendError("--source goes with --whole; without it, replace the old source's own words")
+    if provenance.until or provenance.checks:
+        note = _current(work, path)
+        if not (block := block_at(note, line)) or not block.is_prose:
+            raise MemtendError(f"{path}:{line}: only a fact takes --until or --check, and this is none")
+        edits = [extend.with_expiry(note, block, provenance.until)] if provenance.until else []
+        work.edit({path: note.source.edited([*edits, *extend.with_checks(note, block, provenance.checks)])})
+
+
+def _current(work: PlanInSteps, path: str) -> Document:
+    return work.snapshot.loader.document(work.snapshot.tree, path)
+
+
+def _around(note: Document, first: int, last: int) -> str:
+    block = block_at(note, first)
+    first, last = (block.line, block.end_line) if block and block.is_prose else (first, last)
+    return quoted_lines(note, first, last, _QUOTED)
