@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cache
 
 from memtend.checks.context import Context
 from memtend.checks.rule import Finding, Rule, excerpt
-from memtend.store.blocks import Link
+from memtend.store.blocks import Block, Link
 from memtend.store.document import Document, is_markdown
 from memtend.store.entries import means_a_note, orphans
 from memtend.store.model import Store
@@ -102,7 +103,8 @@ def _may_break_links(store: Store, context: Context) -> bool:
 
 
 def _index_links(store: Store, index: Document, context: Context) -> Iterator[Finding]:
-    listed: dict[tuple[str, str], Link] = {}
+    listed: dict[tuple[str, str, str | None], Link] = {}
+    blocks = cache(lambda: {link: block for block in index.blocks for link in block.links})
     for link in index.links:
         path = store.resolve(index, link)
         if path is None:
@@ -113,7 +115,10 @@ def _index_links(store: Store, index: Document, context: Context) -> Iterator[Fi
             elif link.is_explicit or (is_markdown(link.target) and _former_target(store, index, link, context)):
                 yield _dead_link(store, index, link, context)
         elif link.leads and path in store.documents and (link.is_explicit or is_markdown(link.target)):
-            first = listed.setdefault((path, link.target.partition("#")[2]), link)
+            first = listed.setdefault(key := (path, link.target.partition("#")[2], ""), link)
+            if first is not link:
+                listed.setdefault((*key[:2], _row_subject(blocks()[first])), first)
+                first = listed.setdefault((*key[:2], _row_subject(blocks()[link])), link)
             if first.line != link.line and _is_listed(index, first) and _is_listed(index, link):
                 yield DUPLICATE_INDEX_ENTRY.finding(
                     index.path,
@@ -122,7 +127,24 @@ def _index_links(store: Store, index: Document, context: Context) -> Iterator[Fi
                     "Keep one of the two lines. `memtend refresh` removes a repeat that adds no words of its own.",
                     key=_name_before(path, context),
                     related=(path,),
+                    blocking=blocks()[first].headings == blocks()[link].headings
+                    or _says_the_same(blocks(), first, link),
                 )
+
+
+def _row_subject(block: Block) -> str | None:
+    """A row that opens with other words is about those, as in a timetable, and only refers to the topic."""
+    names = {name_key(link.target.rpartition("/")[2].removesuffix(".md")) for link in block.links}
+    opens_with_words = block.cells and not any(
+        block.cells[0].strip("`[]").endswith(link.target) for link in block.links
+    )
+    return block.cells[0] if opens_with_words and name_key(block.cells[0]) not in names else None
+
+
+def _says_the_same(blocks: Mapping[Link, Block], one: Link, other: Link) -> bool:
+    """Under two headings, and in other words, a topic is listed twice on purpose."""
+    shorter, longer = sorted((blocks[link].text.casefold() for link in (one, other)), key=len)
+    return shorter in longer
 
 
 def _name_before(path: str, context: Context) -> str:

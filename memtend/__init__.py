@@ -26,8 +26,10 @@ else:
         """Loads the API on first use, so that a hook does not pay for it."""
         from importlib import import_module
 
-        for module in ("errors", "api.checking", "api.reading", "api.editing") if name in __all__ else ():
-            if found := getattr(import_module(f"memtend.{module}"), name, None):
+        modules = ("errors", "api.checking", "api.reading", "api.editing", "api.correcting")
+        for module in modules if name in __all__ else ():
+            found = getattr(import_module(f"memtend.{module}"), name, None)
+            if getattr(found, "__module__", "").startswith("memtend"):  # And not `dataclasses.replace`.
                 return found
         raise AttributeError(f"module 'memtend' has no attribute {name!r}")
 

@@ -100,12 +100,14 @@ class Repo:
     def renames(self, old: str, new: str | None = None, *, staged: bool = False) -> dict[str, str]:
         """Old path -> new path, from commit `old` to commit `new`, the staged tree or the work tree."""
         sides = ["--cached", old] if staged else [old, *([new] if new else [])]
-        command = ["diff", "--name-status", "--diff-filter=R", "-z"]
         try:
-            fields = split_nul(self.run(*command, "-M", *sides, "--"))
-        except GitError:  # A partial clone lacks the contents to compare, but can still tell an exact move.
-            fields = split_nul(self.run(*command, "-M100%", *sides, "--"))
-        return dict(zip(fields[1::3], fields[2::3], strict=True))
+            fields = split_nul(self.run("diff", "--name-status", "--diff-filter=R", "-z", "-M", *sides, "--"))
+            return dict(zip(fields[1::3], fields[2::3], strict=True))
+        except GitError:  # The clone lacks contents to compare. The ids still tell an exact move.
+            fields = split_nul(self.run("diff", "--raw", "--no-abbrev", "--no-renames", "-z", *sides, "--"))
+        rows = [(facts.split(" "), path) for facts, path in zip(fields[::2], fields[1::2], strict=True)]
+        added = {facts[3]: path for facts, path in rows if facts[4] == "A"}
+        return {path: added[facts[2]] for facts, path in rows if facts[4] == "D" and facts[2] in added}
 
     def ignores(self, path: str) -> bool:
         return bool(self.ignored([path]))

@@ -154,6 +154,8 @@ BRIGADE = Layout(
     topic_folder="memory/cards",
     topics=("memory/cards/*",),
     not_topics=("memory/cards/decay/*",),
+    # `brigade init` ships these two without a line, for its agents to find by search.
+    exempt=(("orphan", ("memory/cards/backup-restic.md", "memory/cards/obsidian-notes.md")),),
     members=("MEMORY.md", "MEMORY-*.md", "memory/*"),
     owns_project=True,
     queue_folder=".brigade/memory-care/decay",

@@ -28,6 +28,9 @@ def test_the_tools_through_the_real_client(store):
         ("remember", {"name": "uploads", "facts": [PINNED]}),
         ("recall", {"question": "typeface licence"}),
         ("queue", {}),
+        ("correct", {"action": "replace", "topic": "uploads", "old": "one request", "new": "two requests"}),
+        ("correct", {"action": "remove", "topic": "memory/uploads.md:7"}),
+        ("correct", {"action": "merge", "topic": "fonts", "new": "invoices", "preview": True}),
     ]
 
     async def session():
@@ -37,9 +40,9 @@ def test_the_tools_through_the_real_client(store):
 
     tools, results = asyncio.run(session())
     assert {tool.name: tool.description[:9] for tool in tools} == dict.fromkeys(
-        ("recall", "remember", "queue"), "Call this"
+        ("recall", "remember", "correct", "queue"), "Call this"
     )
-    assert [bool(result.is_error) for result in results] == [True] * 4 + [False] * 4
+    assert [bool(result.is_error) for result in results] == [True] * 4 + [False] * 7
     expected = [
         "no description",
         "credential",
@@ -49,6 +52,9 @@ def test_the_tools_through_the_real_client(store):
         "pinned",
         "memory/fonts.md",
         "pinned",
+        "two requests",
+        "remove “The highest",
+        "nothing was written",
     ]
     for result, words in zip(results, expected, strict=True):
         assert words in result.content[0].text

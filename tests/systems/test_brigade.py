@@ -202,3 +202,9 @@ def test_local_files_are_refused(repo):
     local = [".brigade/work/inbox.jsonl", "memory/2026-03-01.md", "memory/handoff-inbox/note.md"]
     repo.commit(cards(dock=card("dock")) | dict.fromkeys([*local, ".brigade/mcp.json"], "{}\n"))
     assert [finding["path"] for finding in repo.findings(rule="local-only-file")] == local
+
+
+def test_the_workspace_that_brigade_ships_passes(repo):
+    assert repo.run("brigade", "init", "--depth", "workspace", "--harnesses", "claude,codex").code == 0
+    assert repo.stage().blocking("--staged") == []
+    assert repo.blocking() == []
