@@ -95,7 +95,11 @@ class Repo:
     def changed_paths(self, old: str | None = None, *, staged: bool = False) -> set[str]:
         """Tracked paths that differ between the work tree (or the staged tree) and `old` (or the index)."""
         sides = [*(["--cached"] if staged else []), *([old] if old else [])]
-        return set(split_nul(self.run("diff", "--name-only", "--no-renames", "--no-ext-diff", "-z", *sides, "--")))
+        options = ["--name-only", "--no-renames", "--no-ext-diff", "-z", *sides, "--"]
+        try:
+            return set(split_nul(self.run("diff", *options)))
+        except GitError:  # It reads contents to pass by files that were only touched, and the clone may lack some.
+            return set(split_nul(self.run("diff-index" if old else "diff-files", *options)))
 
     def renames(self, old: str, new: str | None = None, *, staged: bool = False) -> dict[str, str]:
         """Old path -> new path, from commit `old` to commit `new`, the staged tree or the work tree."""
@@ -104,7 +108,8 @@ class Repo:
             fields = split_nul(self.run("diff", "--name-status", "--diff-filter=R", "-z", "-M", *sides, "--"))
             return dict(zip(fields[1::3], fields[2::3], strict=True))
         except GitError:  # The clone lacks contents to compare. The ids still tell an exact move.
-            fields = split_nul(self.run("diff", "--raw", "--no-abbrev", "--no-renames", "-z", *sides, "--"))
+            plumbing = ["diff-tree", "-r"] if new else ["diff-index"]
+            fields = split_nul(self.run(*plumbing, "--raw", "--no-abbrev", "--no-renames", "-z", *sides, "--"))
         rows = [(facts.split(" "), path) for facts, path in zip(fields[::2], fields[1::2], strict=True)]
         added = {facts[3]: path for facts, path in rows if facts[4] == "A"}
         return {path: added[facts[2]] for facts, path in rows if facts[4] == "D" and facts[2] in added}

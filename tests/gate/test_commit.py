@@ -138,3 +138,4 @@ def test_a_clone_that_lacks_a_removed_file_still_judges_the_commit(store):
     store.stage({"logo.svg": None, "memory/fonts.md": FONTS})
     (store.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
     assert [finding["rule"] for finding in store.findings("--staged")] == ["orphan"]
+    assert store.append("memory/MEMORY.md", "- [Gone](gone.md)\n").memtend("check", "--fix").code == 0
