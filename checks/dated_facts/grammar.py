@@ -50,6 +50,21 @@ def role_at(words: Sequence[str], first: int, last: int) -> Role:
     return "claim" if WORDS["past-auxiliaries"].isdisjoint([*clause, *rest[:2]]) else "past"
 
 
+def is_about_run_time(words: Sequence[str], first: int, last: int) -> bool:
+    """ "The transaction is still open" and "at startup it is not yet available" hold in every run of a program."""
+    first += words[first] in MARKS
+    state = words[first : last + 3]
+    if WORDS["passing-states"].isdisjoint(state) or not WORDS["only-of-work"].isdisjoint(state):
+        return False
+    subject = [word for word in _back_to(words, first, MARKS) if word not in WORDS["auxiliaries"]][-1:]
+    return (
+        not WORDS["run-time-things"].isdisjoint(subject)
+        or not WORDS["run-time-states"].isdisjoint(state)
+        or not WORDS["run-time-moments"].isdisjoint(words)
+        or "=" in words[max(0, first - 6) : first]
+    )
+
+
 def _is_restrictive(clause: Sequence[str]) -> bool:
     """Picks out some of a kind ("jobs that are still open"). After a comma, "which" adds a claim instead."""
     return not WORDS["relatives"].isdisjoint(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memtend.checks.dated_facts import other_languages
 from memtend.checks.dated_facts.cue import Cue
 from memtend.checks.dated_facts.dates import dates_in
-from memtend.checks.dated_facts.grammar import role_at
+from memtend.checks.dated_facts.grammar import is_about_run_time, role_at
 from memtend.checks.dated_facts.headings import OPEN_ENDED
 from memtend.checks.dated_facts.lexicon import WORDS, Signal, Strength
 from memtend.checks.dated_facts.passages import Passage
@@ -63,7 +63,12 @@ def _is_result_of_finished_work(passage: Passage, sentences: Sequence[Sentence],
     block = passage.block
     above = plain_words(f"{block.lead_in[:200]} {' '.join(block.headings[-1:])}") if block else []
     is_over = any(not WORDS["is-over"].isdisjoint(part) and "not" not in part for part in (before[:24], above))
-    return is_over or "✅" in before or bool(block and block.checked) or not WORDS["work"].isdisjoint(before[:3])
+    return is_over or "✅" in before or bool(block and block.checked) or any(map(_tells_of_work, before[:3]))
+
+
+def _tells_of_work(word: str) -> bool:
+    """ "Added", or the "adds" of a change's summary."""
+    return not WORDS["work"].isdisjoint([word, f"{word[:-1]}ed", f"{word[:-1]}d"] if word[-1:] == "s" else [word])
 
 
 def _gravest(signs: Sequence[_Sign]) -> _Sign:
@@ -114,6 +119,8 @@ def _signs(passage: Passage, sentence: Sentence, is_aside: bool) -> Iterator[_Si
     for (signal, strength, _), first, last in matches:
         role = role_at(words, first, last)
         if role == "condition" or (role == "rule" and not signal.in_rules) or (role == "past" and not signal.in_past):
+            continue
+        if signal.is_open_work and is_about_run_time(words, first, last):
             continue
         if passage.is_entry and words[first] == START and not sentence.start:
             continue  # A topic may be called "Next steps".

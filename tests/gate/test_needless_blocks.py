@@ -75,3 +75,19 @@ def test_a_split_names_every_subject_that_it_hides():
 )
 def test_a_topic_may_be_listed_twice_for_two_purposes(store, text, blocks):
     assert bool(store.stage({INDEX_PATH: INDEX + text}).blocking("--staged")) is blocks
+
+
+@pytest.mark.parametrize(
+    ("fact", "is_open_work"),
+    [
+        ("The transaction is still open, so the lock is held.", False),
+        ("In the constructor, the logger is not yet available.", False),
+        ("On the first pass the widget is not yet attached.", False),
+        ("Status `queued` = accepted but not yet started.", False),
+        ("The socket bug is still open.", True),
+        ("The connection pool is not yet implemented.", True),
+    ],
+)
+def test_a_state_at_run_time_is_no_open_work(store, fact, is_open_work):
+    found = store.write({"memory/uploads.md": f"{UPLOADS}- {fact}\n"}).findings("--check", "dated-facts")
+    assert bool(found) is is_open_work
