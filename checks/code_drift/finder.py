@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
+from memtend.checks.code_drift.cited_commands import cited_commands
 from memtend.checks.code_drift.cited_names import cited_names
 from memtend.checks.code_drift.cited_paths import PathMatcher
 from memtend.checks.code_drift.claims import Claim, Evidence, Successor, snippets
-from memtend.checks.code_drift.commands import cited_commands
 from memtend.checks.code_drift.details import cited_details
 from memtend.checks.code_drift.drift import Drift, Span
 from memtend.checks.code_drift.knowing import believed

@@ -60,7 +60,7 @@ def is_about_run_time(words: Sequence[str], first: int, last: int) -> bool:
     return (
         not WORDS["run-time-things"].isdisjoint(subject)
         or not WORDS["run-time-states"].isdisjoint(state)
-        or not WORDS["run-time-moments"].isdisjoint(words)
+        or not WORDS["run-time-moments"].isdisjoint([*words[:last], *_on_to(words, last, MARKS)])
         or "=" in words[max(0, first - 6) : first]
     )
 

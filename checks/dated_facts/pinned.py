@@ -19,6 +19,8 @@ from memtend.checks.dated_facts.tokenizer import Sentence, plain_words
 
 _OPENING_SENTENCES = 2
 _BRIEF = 200
+_NEAR = 40
+"""In words. Further on, a count may be of something else than the work that a block opens with."""
 
 
 class _Sign(NamedTuple):
@@ -58,17 +60,26 @@ def _is_result_of_finished_work(passage: Passage, sentences: Sequence[Sentence],
         words[max(0, sign.first - 1) : sign.last + 1]
     ):
         return False
+    if not any(word.startswith(("test", "pass", "spec", "cover")) for word in words[sign.first : sign.last + 1]):
+        return False
     before = [word for sentence in sentences[: sentences.index(sign.sentence)] for word in sentence.words]
     before += words[: sign.first + 1]
     block = passage.block
     above = plain_words(f"{block.lead_in[:200]} {' '.join(block.headings[-1:])}") if block else []
     is_over = any(not WORDS["is-over"].isdisjoint(part) and "not" not in part for part in (before[:24], above))
-    return is_over or "✅" in before or bool(block and block.checked) or any(map(_tells_of_work, before[:3]))
+    return (
+        is_over
+        or "✅" in before
+        or bool(block and block.checked)
+        or (len(before) < _NEAR and _tells_of_work(before[1:3]))
+    )
 
 
-def _tells_of_work(word: str) -> bool:
-    """ "Added", or the "adds" of a change's summary."""
-    return not WORDS["work"].isdisjoint([word, f"{word[:-1]}ed", f"{word[:-1]}d"] if word[-1:] == "s" else [word])
+def _tells_of_work(opening: Sequence[str]) -> bool:
+    """It opens with "added", or with the "adds 4" of a change's summary."""
+    first, second = [*opening, "", ""][:2]
+    pasts = [f"{first[:-1]}ed", f"{first[:-1]}d"] if first.endswith("s") and second in ("<n>", "a", "the") else []
+    return not WORDS["work"].isdisjoint([first, second, *pasts])
 
 
 def _gravest(signs: Sequence[_Sign]) -> _Sign:

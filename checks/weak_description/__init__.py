@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from memtend.checks.context import Context
 from memtend.checks.rule import Finding, Rule, excerpt, fix_command
-from memtend.checks.weak_description.wording import Weakness, weakness
+from memtend.checks.weak_description.weakness import Weakness, weakness
 from memtend.store import fields
 from memtend.store.document import Document
 from memtend.store.entries import Entry, entries

@@ -11,7 +11,7 @@ from memtend.gate.snapshot import Snapshot
 from memtend.recall.correct import Corrected, Correction, correct
 from memtend.recall.correct.archive import plan_archive
 from memtend.recall.correct.describe import plan_describe
-from memtend.recall.correct.merge import plan_merge
+from memtend.recall.correct.merge_topics import plan_merge
 from memtend.recall.correct.remove import plan_remove
 from memtend.recall.correct.replace import plan_replace
 from memtend.recall.refusals import Refusal, provenance_of

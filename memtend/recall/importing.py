@@ -13,7 +13,7 @@ from memtend.care.edits.editor import editing
 from memtend.care.edits.plan import Edited, Plan
 from memtend.checks.credentials import findings_in, screen_for
 from memtend.checks.rule import Finding, excerpt
-from memtend.checks.weak_description.wording import weakness
+from memtend.checks.weak_description.weakness import weakness
 from memtend.errors import MemtendError
 from memtend.gate.modes import judge_edits
 from memtend.gate.snapshot import Snapshot

@@ -16,7 +16,7 @@ from memtend.checks.duplicate_topic.rules import CONFLICTING_FACTS, DUPLICATE_TO
 from memtend.checks.index_rot import INDEX_OVER_BUDGET
 from memtend.checks.rule import Finding, excerpt
 from memtend.checks.weak_description import WEAK_DESCRIPTION
-from memtend.checks.weak_description.wording import weakness
+from memtend.checks.weak_description.weakness import weakness
 from memtend.errors import MemtendError
 from memtend.gate.modes import judge_edits
 from memtend.gate.snapshot import Snapshot, of_work_tree

@@ -1,6 +1,6 @@
 import pytest
 
-from memtend.checks.duplicate_topic.conflicts.forms import FORMS, said_in
+from memtend.checks.duplicate_topic.conflicts.statement_forms import FORMS, said_in
 from tests.support import INDEX, INVOICES, UPLOADS, topic
 
 RULE = "conflicting-facts"

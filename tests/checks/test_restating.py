@@ -2,8 +2,8 @@
 
 import pytest
 
-from memtend.checks.duplicate_topic.conflicts.forms import FORMS, compiled, said_in
 from memtend.checks.duplicate_topic.conflicts.restating import restates
+from memtend.checks.duplicate_topic.conflicts.statement_forms import FORMS, compiled, said_in
 
 
 @pytest.mark.parametrize("form", FORMS, ids=lambda form: form.name)

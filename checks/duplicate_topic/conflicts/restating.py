@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from memtend.checks.duplicate_topic.conflicts.forms import Kind, said_in
+from memtend.checks.duplicate_topic.conflicts.comparing import AMOUNT, VERSION, values_differ, versions_differ
 from memtend.checks.duplicate_topic.conflicts.sentences import sentences
-from memtend.checks.duplicate_topic.conflicts.values import AMOUNT, VERSION, values_differ, versions_differ
+from memtend.checks.duplicate_topic.conflicts.statement_forms import Kind, said_in
 from memtend.checks.duplicate_topic.conflicts.words import listed, words_of
 
 _FIGURE = rf"(?<![\w#.:/-])(v?\d+(?:\.\d+){{2,3}}|{AMOUNT})(?![\w:/-]|\.\d)"

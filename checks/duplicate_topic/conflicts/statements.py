@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from memtend.checks.duplicate_topic.conflicts.forms import Kind, Said, may_state, said_in, state_of
 from memtend.checks.duplicate_topic.conflicts.sentences import sentences
+from memtend.checks.duplicate_topic.conflicts.statement_forms import Kind, Said, may_state, said_in, state_of
 from memtend.checks.duplicate_topic.conflicts.words import listed, words_of
 from memtend.checks.duplicate_topic.rules import CONFLICTING_FACTS
 from memtend.checks.rule import excerpt

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from memtend.checks.duplicate_topic.conflicts.forms import compiled, state_of
 from memtend.checks.duplicate_topic.conflicts.sentences import sentences
+from memtend.checks.duplicate_topic.conflicts.statement_forms import compiled, state_of
 from memtend.checks.duplicate_topic.conflicts.statements import Statement, is_silenced
 from memtend.checks.duplicate_topic.conflicts.words import listed, words_of
 from memtend.checks.rule import excerpt

@@ -11,7 +11,7 @@ from memtend.care.fixes.move import plan_move_to
 from memtend.care.fixes.selection import topic_named
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
-from memtend.recall.correct import index
+from memtend.recall.correct import index_lines
 from memtend.recall.correct.places import require_no_conflict
 from memtend.recall.topic_names import is_archived
 from memtend.store.document import Document
@@ -26,12 +26,12 @@ def plan_archive(snapshot: Snapshot, today: date, name: str) -> Plan:
         return Plan()
     require_no_conflict(topic)
     new, work = _path_in_archive(snapshot, store, topic), PlanInSteps(snapshot)
-    index.unlist(work, topic.path)
+    index_lines.unlist(work, topic.path)
     moved = plan_move_to(work.snapshot, store, work.snapshot.document(topic.path) or topic, new)
     work.edit(moved.files)
     work.steps[:0] = moved.steps
     work.left += moved.left
-    index.follow(work, snapshot, topic.path, today)
+    index_lines.follow(work, snapshot, topic.path, today)
     return work.plan(moved.renames)
 
 

@@ -11,7 +11,7 @@ from memtend.care.fixes.date_fields import UNEDITABLE
 from memtend.care.fixes.selection import topic_named
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
-from memtend.recall.correct import index
+from memtend.recall.correct import index_lines
 from memtend.recall.correct.places import require_no_conflict, spans_in
 from memtend.recall.facts import one_line
 from memtend.recall.shape import headers_are_rare, yaml_scalar
@@ -29,7 +29,7 @@ def plan_describe(snapshot: Snapshot, today: date, name: str, description: str) 
         raise MemtendError("the description is empty")
     if topic.header.present or (store.layout.frontmatter != "none" and not headers_are_rare(store)):
         note, data = topic, _with_description(topic, text)
-    elif listed := index.entries_for(snapshot, topic.path):
+    elif listed := index_lines.entries_for(snapshot, topic.path):
         note, data = listed[0].index, _with_hook(listed[0], text)
     else:
         raise MemtendError(f"{topic.path}: it has no frontmatter and no index line; `memtend refresh` adds the line")
@@ -37,7 +37,7 @@ def plan_describe(snapshot: Snapshot, today: date, name: str, description: str) 
         return Plan()
     work = PlanInSteps(snapshot)
     work.edit({note.path: data}, [Note(note.path, 0, f"describe {topic.stem} as “{text}”")])
-    index.follow(work, snapshot, topic.path, today)
+    index_lines.follow(work, snapshot, topic.path, today)
     return work.plan()
 
 

@@ -12,7 +12,7 @@ from memtend.care.fixes.clean import line_removals
 from memtend.checks.rule import excerpt
 from memtend.gate.snapshot import Snapshot
 from memtend.gate.suppression import suppressions
-from memtend.recall.correct import index
+from memtend.recall.correct import index_lines
 from memtend.recall.correct.places import Span, fact_with, place_named, quoted_lines, spans_in
 from memtend.recall.facts import without_tails
 from memtend.store.blocks import Block
@@ -38,7 +38,7 @@ def plan_remove(snapshot: Snapshot, today: date, name: str, picks: Sequence[str]
     edits = [*line_removals(note.source, [*lines, *_comments_above(note, whole)]), *cuts(note.source, spans)]
     work.edit({note.path: note.source.edited(edits)}, sorted(steps))
     if place.store.roles[note.path] != "index":
-        index.follow(work, snapshot, note.path, today)
+        index_lines.follow(work, snapshot, note.path, today)
         if (after := work.snapshot.document(note.path)) and not place.store.facts(after):
             work.left.append(Note(note.path, 0, "it holds no fact now; `memtend fix clean --apply` removes it"))
     return work.plan()

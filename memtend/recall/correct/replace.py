@@ -9,7 +9,7 @@ from memtend.care.edits.plan import Note, Plan, PlanInSteps
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
 from memtend.recall import extend
-from memtend.recall.correct import index
+from memtend.recall.correct import index_lines
 from memtend.recall.correct.places import Place, block_at, exact_spans, fact_with, place_named, quoted_lines
 from memtend.recall.correct.remove import cuts
 from memtend.recall.facts import Provenance, fact_text, one_line
@@ -44,7 +44,7 @@ def plan_replace(
     if (last := last + after.text.count("\n") - note.text.count("\n")) >= line and new.strip():
         work.steps.append(Note(note.path, line, f"now “{_around(after, line, last)}”"))
     if store.roles[note.path] != "index":
-        index.follow(work, snapshot, note.path, provenance.today)
+        index_lines.follow(work, snapshot, note.path, provenance.today)
     return work.plan()
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal, NamedTuple
 
-from memtend.checks.duplicate_topic.conflicts.values import AMOUNT, NUMBER, SWITCH, VERSION
+from memtend.checks.duplicate_topic.conflicts.comparing import AMOUNT, NUMBER, SWITCH, VERSION
 from memtend.checks.duplicate_topic.conflicts.words import any_of, listed, words_of
 
 Kind = Literal["setting", "version", "total", "state"]

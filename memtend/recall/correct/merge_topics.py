@@ -15,7 +15,7 @@ from memtend.checks.rule import excerpt
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
 from memtend.gate.suppression import suppressions
-from memtend.recall.correct import index
+from memtend.recall.correct import index_lines
 from memtend.recall.correct.places import block_at, require_no_conflict
 from memtend.recall.topic_names import title_of
 from memtend.store import fields
@@ -34,8 +34,8 @@ def plan_merge(snapshot: Snapshot, today: date, name: str, into: str) -> Plan:
     _require_mergeable(store, topic, home, target)
     old, new, work = topic.path, target.path, PlanInSteps(snapshot)
     work.edit({new: target.source.edited(())})  # It takes the text, so it is written first.
-    if index.entries_for(snapshot, new):
-        index.unlist(work, old)
+    if index_lines.entries_for(snapshot, new):
+        index_lines.unlist(work, old)
     move = Move(old, new, work.snapshot, work.snapshot.edited({old: None}))
     followed = relinked(move, work.snapshot.document(old) or topic)
     work.edit(followed.files, followed.steps)
@@ -49,7 +49,7 @@ def plan_merge(snapshot: Snapshot, today: date, name: str, into: str) -> Plan:
     work.left += left_behind(move, work.snapshot, topic)
     if work.files[new] == (snapshot.document(new) or target).source.edited(()):
         del work.files[new]
-    index.follow(work, snapshot, new, today)
+    index_lines.follow(work, snapshot, new, today)
     return work.plan()
 
 
