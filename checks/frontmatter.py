@@ -13,7 +13,7 @@ from memtend.checks.rule import Finding, Rule, excerpt, fix_command, replace_or_
 from memtend.store import fields, provenance
 from memtend.store.blocks import Block
 from memtend.store.document import Document
-from memtend.store.layouts import CONFIDENCE_LEVELS
+from memtend.store.layout import CONFIDENCE_LEVELS
 from memtend.store.model import Store
 
 # "Nearly all" of a folder's other topics: nine in ten, and enough of them to be a custom.

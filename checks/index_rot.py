@@ -11,7 +11,10 @@ from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.store.blocks import Block, Link
 from memtend.store.document import Document, is_markdown
 from memtend.store.entries import means_a_note, orphans
+from memtend.store.index_size import first_lost_line
+from memtend.store.instructions import imported_path, imports_of
 from memtend.store.model import Store
+from memtend.store.paths import join
 from memtend.store.resolver import ELSEWHERE, name_key, target_path
 
 _LOOKING_BACK = (
@@ -91,6 +94,42 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
         for link in note.links:
             if link.is_explicit and store.resolve(note, link) is None:
                 yield _dead_link(store, note, link, context)
+        if store.layout.is_instructions:
+            yield from _dead_imports(store, note, context)
+        if store.layout.link_prefix:
+            yield from _dead_names(store, note, context)
+
+
+def _dead_imports(store: Store, note: Document, context: Context) -> Iterator[Finding]:
+    code = context.own_code
+    for found in imports_of(note):
+        path = imported_path(note, found)
+        if path in store.tree.paths:
+            if found.stray:
+                message = (
+                    f"@{excerpt(found.target)} loads nothing, since the `{found.stray}` after it is read as its name"
+                )
+                yield DEAD_LINK.finding(note.path, found.line, message, "Put a space after the name.", key=found.target)
+        elif not path.startswith("../") and path not in code.files and not code.ignored([path]):
+            yield _gone(note, found.line, f"the import @{excerpt(found.target)}", path, context)
+
+
+def _dead_names(store: Store, note: Document, context: Context) -> Iterator[Finding]:
+    prefix = store.layout.link_prefix
+    for match in re.finditer(rf"(?a)(?<![\w/-]){prefix}(?!global/)([\w/-]*\w)", note.text):
+        if (path := join(store.root, f"{match[1]}.md")) not in store.tree.paths:
+            yield _gone(note, note.source.line_at(match.start()), excerpt(match[0]), path, context)
+
+
+def _gone(note: Document, line: int, written: str, path: str, context: Context) -> Finding:
+    message, change = f"{written} leads to no file: there is no {path}", context.change
+    is_broken = change is not None and path in change.removed
+    if change and is_broken:
+        what = f"renames {path} to {change.renamed[path]}" if path in change.renamed else f"removes {path}"
+        message = f"{written} is dead: this change {what}"
+    return DEAD_LINK.finding(
+        note.path, line, message, "Point it at the right file, or remove it.", key=path, blocking=is_broken
+    )
 
 
 def _may_break_links(store: Store, context: Context) -> bool:
@@ -227,23 +266,8 @@ def _orphans(store: Store, context: Context) -> Iterator[Finding]:
             yield ORPHAN.finding(topic.path, 1, message, hint, related=(store.index_path or "",))
 
 
-def first_lost_line(store: Store, text: str) -> tuple[int, str] | None:
-    """The first line with words on it that the loader would not read, and the limit that it is past."""
-    max_lines, max_bytes = store.layout.index_lines, store.index_bytes
-    size = 0
-    for number, line in enumerate(text.split("\n"), 1):
-        size += len(line.encode())
-        if line.strip() and max_lines and number > max_lines:
-            return number, f"{max_lines} lines"
-        if line.strip() and max_bytes and size > max_bytes:
-            shared = f" (what {store.loaded_with.path} leaves of the budget)" if store.loaded_with else ""
-            return number, f"{max_bytes:,} bytes{shared}"
-        size += 1
-    return None
-
-
 def _budget(store: Store, index: Document) -> Iterator[Finding]:
-    if lost := first_lost_line(store, index.source.text):
+    if lost := first_lost_line(store, index.source.as_counted):
         line, limit = lost
         words = excerpt(index.text[slice(*index.source.span(line))], 60)
         message = f"the loader stops at {limit}, so this line and all below it are never read: “{words}”"

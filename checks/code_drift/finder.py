@@ -12,6 +12,7 @@ from memtend.checks.code_drift.cited_paths import PathMatcher
 from memtend.checks.code_drift.claims import Claim, Evidence, Successor, snippets
 from memtend.checks.code_drift.details import cited_details
 from memtend.checks.code_drift.drift import Drift, Span
+from memtend.checks.code_drift.globs import dead_globs
 from memtend.checks.code_drift.knowing import believed
 from memtend.checks.code_drift.line_numbers import moved_lines
 from memtend.checks.code_drift.searched import search_history
@@ -44,7 +45,10 @@ def drifts(store: Store, context: Context) -> list[Drift]:
             found += [drift for note in notes for drift in moved_lines(note, code, paths.present, timing)]
     if not change:
         code.note_limits()
-    return [drift for candidate in found if (drift := believed(candidate, timing))]
+    if not store.layout.is_instructions:
+        return [drift for candidate in found if (drift := believed(candidate, timing))]
+    in_text = (drift for drift in found if drift.places[-1].start >= drift.note.header.body_start)
+    return [*filter(None, (believed(drift, timing) for drift in in_text)), *dead_globs(notes, code)]
 
 
 def _without_run_time_files(found: Sequence[Drift], code: Code) -> list[Drift]:

@@ -72,6 +72,8 @@ RULES = (PINNED, MAYBE_PINNED, LAPSED, CHANGE_ACCOUNT)
 
 _BY_ID = {rule.id: rule for rule in RULES}
 _SHORT_QUOTE = 40
+_OUTLAST_A_STATUS = ("running-count", "latest-of-series")
+"""A status page is rewritten as work goes on, but its figures are forgotten."""
 
 
 def check(store: Store, context: Context) -> Iterator[Finding]:
@@ -79,6 +81,8 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
         old = cache(partial(_untouched_in, store, note, context))
         for passage in worth_reading(passages_of(store, note)):
             verdicts = judge(_as_said(passage), context.today, topic_expires=_is_watched(store, note, passage, context))
+            if verdicts and store.is_status_page(note):
+                verdicts = [verdict for verdict in verdicts if verdict.cue.signal in _OUTLAST_A_STATUS]
             keys = _keys_of(passage) if verdicts else ()
             for verdict in verdicts:
                 finding = replace(_finding(store, note, passage, verdict, context), block_keys=keys)

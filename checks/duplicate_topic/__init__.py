@@ -67,7 +67,7 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
     yield from conflicts(store, context, load_corpus)
     added = context.change.added if context.change else frozenset()
     subjects = [topic for topic in context.judged(store.topics) if not context.change or topic.path in added]
-    if not subjects or len(store.topics) < 2:
+    if not subjects or len(store.topics) < 2 or store.layout.is_instructions:
         return
     yield from contradictions(store, subjects, added)
     corpus, judged = load_corpus(), set(subjects)

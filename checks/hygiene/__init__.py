@@ -9,11 +9,14 @@ from memtend.checks.context import Context
 from memtend.checks.hygiene import hidden_text, ids, session_files
 from memtend.checks.hygiene.hidden_text import HIDDEN_TEXT
 from memtend.checks.hygiene.ids import UNKNOWN_ID
+from memtend.checks.hygiene.repeated_rules import repeated_rules
 from memtend.checks.hygiene.session_files import INVALID_SNAPSHOT
 from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.store.blocks import Block
 from memtend.store.document import Document
+from memtend.store.layout import FileLimit
 from memtend.store.model import Store
+from memtend.store.paths import join, matches, within
 
 _FACT = "- The CDN rejects one request right after each deploy.\n"
 _SHORTEST_FACT = 25
@@ -79,7 +82,7 @@ OVERSIZE = Rule(
 REPEATED_FACT = Rule(
     "repeated-fact",
     "hygiene",
-    summary="A fact that stands twice, word for word, under one heading",
+    summary="A fact that stands twice, word for word, under one heading or in two instruction files that load together",
     why="One copy gets corrected and the other stays wrong.",
     action="Remove the second copy. `memtend fix clean --apply` does so.",
     acceptance="The fact stands once.",
@@ -111,6 +114,8 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
         yield from _size(store, topic)
     for note in context.judged([*store.indexes, *store.topics]):
         yield from _repeated_facts(store, note)
+    if store.layout.is_instructions:
+        yield from repeated_rules(store, context, REPEATED_FACT)
 
 
 def unreadable(store: Store, context: Context) -> Iterator[Finding]:
@@ -152,6 +157,10 @@ def _size(store: Store, topic: Document) -> Iterator[Finding]:
     if is_empty and not topic.header.problems and store.layout.has_index:
         yield EMPTY_TOPIC.finding(topic.path, 1, "holds no facts", EMPTY_TOPIC.action)
     text, layout = topic.source.text, store.layout
+    if limit := next(
+        (each for each in layout.file_limits if matches(within(topic.path, store.root), each.files)), None
+    ):
+        yield from _past_limit(store, topic, limit)
     if layout.topic_characters and len(text) > layout.topic_characters:
         message = (
             f"has {len(text):,} characters, and only {layout.topic_characters:,} are loaded: the cut falls in this line"
@@ -160,6 +169,25 @@ def _size(store: Store, topic: Document) -> Iterator[Finding]:
     elif layout.topic_bytes and (size := len(text.encode())) > layout.topic_bytes:
         message = f"has {size:,} bytes, more than the limit of {layout.topic_bytes:,}"
         yield OVERSIZE.finding(topic.path, 1, message, OVERSIZE.action)
+
+
+def _past_limit(store: Store, topic: Document, limit: FileLimit) -> Iterator[Finding]:
+    def size(text: str) -> int:
+        return len(text.encode()) if limit.unit == "bytes" else len(text.strip())
+
+    # Of the two in one folder, only the override is loaded.
+    parts = topic.path.split("/")[:-1] if limit.is_chained else []
+    folders = ["/".join(parts[:depth]) for depth in range(len(parts))]
+    names = ([join(folder, name) for name in ("AGENTS.override.md", "AGENTS.md")] for folder in folders)
+    above = filter(None, (next(filter(None, map(store.documents.get, pair)), None) for pair in names))
+    own, before = size(topic.source.text), sum(size(note.source.text) for note in above)
+    if own + before > limit.size >= before:
+        shared = f", and those above it {before:,}" if before else ""
+        message = f"has {own:,} {limit.unit}{shared}; past {limit.size:,}, at this line, {limit.effect}"
+        text, room = topic.source.text, limit.size - before
+        cut = len(text.encode()[:room].decode(errors="ignore")) if limit.unit == "bytes" else room
+        hint = "Shorten it: move what only some tasks need into files that are read on demand."
+        yield OVERSIZE.finding(topic.path, topic.source.line_at(cut), message, hint)
 
 
 def _is_a_label(note: Document, block: Block) -> bool:

@@ -11,7 +11,8 @@ from memtend.checks.frontmatter import is_expired
 from memtend.gate.snapshot import Snapshot
 from memtend.store import fields
 from memtend.store.document import Document
-from memtend.store.layouts import CONFIDENCE_LEVELS
+from memtend.store.index_size import size_of
+from memtend.store.layout import CONFIDENCE_LEVELS
 from memtend.store.model import Store
 from memtend.store.provenance import has_evidence, reviewed_on
 
@@ -22,6 +23,8 @@ class Budget:
     bytes: int
     max_lines: int | None
     max_bytes: int | None
+    unit: str = "bytes"
+    """What `bytes` counts, as the loader does."""
 
 
 @dataclass(frozen=True)
@@ -87,8 +90,8 @@ def health_of(snapshot: Snapshot, store: Store, today: date) -> Health:
 def _budget(store: Store) -> Budget | None:
     if not store.index:
         return None
-    text = store.index.source.text.rstrip()
-    return Budget(text.count("\n") + bool(text), len(text.encode()), store.layout.index_lines, store.index_bytes)
+    layout, (lines, size) = store.layout, size_of(store, store.index.source.as_counted)
+    return Budget(lines, size, layout.index_lines, store.index_bytes, layout.index_unit)
 
 
 def _confidence(topic: Document) -> str:

@@ -28,6 +28,7 @@ from memtend.recall import skills
 from memtend.recall.scopes import start_machine_store
 from memtend.report.command import runnable
 from memtend.report.terminal import count, paint, plain
+from memtend.store.layouts import CODEX
 
 _FOLDER = "memory"
 _TRACKED = (pre_commit.CONFIG, ignores.SHARED)
@@ -71,6 +72,10 @@ def run(args: argparse.Namespace) -> int:
         return 0
     # Whatever can be refused is, before anything is written.
     snapshot, origin = of_work_tree(workspace), _origin(workspace.repo, args)
+    if any(store.layout.name == CODEX.name and not store.root for store in snapshot.stores):
+        raise MemtendError(
+            "Codex resets this repo after each consolidation, so no hook was installed; `memtend audit` works"
+        )
     folder = _new_folder(snapshot, args.new)
     skills_folder = None if args.skills is None else skills.folder_in(workspace, args.skills)
     before = {path: text_of(workspace.root / path) for path in _TRACKED}
@@ -110,8 +115,10 @@ def _new_folder(snapshot: Snapshot, given: str | None) -> str | None:
     workspace: Workspace = snapshot.workspace
     if given:
         folder = workspace.relative(given)
-        return None if any(store.root == folder for store in snapshot.stores) else folder
-    return _FOLDER if not snapshot.stores and (given is not None or _agrees()) else None
+        return None if any(store.site.key == (folder, False) for store in snapshot.stores) else folder
+    if given is not None:
+        return _FOLDER if all(store.layout.is_advisory for store in snapshot.stores) else None
+    return _FOLDER if not snapshot.stores and _agrees() else None
 
 
 def _agrees() -> bool:

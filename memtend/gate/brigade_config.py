@@ -11,7 +11,8 @@ from typing import Any
 from memtend.errors import MemtendError
 from memtend.gate.config import BadValueError, read_file, read_toml, validate
 from memtend.gate.workspace import Workspace, files_on_disk
-from memtend.store.layouts import BRIGADE, CONFIDENCE_LEVELS, Layout
+from memtend.store.layout import CONFIDENCE_LEVELS
+from memtend.store.layouts import BRIGADE, Layout
 from memtend.store.model import Site
 from memtend.store.paths import join, matching
 from memtend.store.tree import Tree
@@ -96,7 +97,7 @@ def _layout(table: Mapping[str, Any]) -> Layout:
         members=(*BRIGADE.members, *_globs([*roots, *indexes])),
         indexes=tuple(indexes),
         queue_folder=_path(table.get("output_path", BRIGADE.queue_folder), "output_path"),
-        exempt=tuple((rule, ("*",)) for issue_type, rule in RULE_BY_ISSUE_TYPE.items() if issue_type not in enabled),
+        exempt=(*BRIGADE.exempt, *((rule, ("*",)) for kind, rule in RULE_BY_ISSUE_TYPE.items() if kind not in enabled)),
         **{field: table[key] for key, field in _LAYOUT_FIELDS.items() if key in table},
     )
 

@@ -43,7 +43,9 @@ class Comparison:
         return any(side.holds_any(paths) for side, paths in sides)
 
     def store_before(self, store: Store) -> Store | None:
-        return next((old for before in self.befores[:1] for old in before.stores if old.root == store.root), None)
+        return next(
+            (old for before in self.befores[:1] for old in before.stores if old.site.key == store.site.key), None
+        )
 
     def file_before(self, document: Document) -> Document | None:
         path = document.path

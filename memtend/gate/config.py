@@ -30,7 +30,7 @@ _SCHEMA = {
     "stale_after_days": int,
     "open_work_days": int,
     "limits": dict.fromkeys(_LIMITS, int),
-    "stores": [{"root": str, "layout": tuple(layouts.BY_NAME)}],
+    "stores": [{"root": str, "layout": tuple(name for name in layouts.BY_NAME if name != "instructions")}],
     "rules": {"*": _RULE},
     "paths": [{"match": [str], "rules": {"*": _RULE}}],
     "credentials": {"patterns": {"*": str}},
@@ -124,6 +124,8 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 def _settings(table: Mapping[str, Any], secrets_baseline: bytes) -> Settings:
     overrides = {key: value or None for key, value in table.get("limits", {}).items()}
+    if "index_bytes" in overrides:
+        overrides["index_unit"] = "bytes"
     if "stale_after_days" in table:
         overrides["stale_after_days"] = table["stale_after_days"]
     return Settings(

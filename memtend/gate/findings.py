@@ -20,7 +20,7 @@ from memtend.gate.suppression import suppressions
 from memtend.progress import tracked
 from memtend.store.model import Store
 from memtend.store.paths import matches, within
-from memtend.store.settings import RuleSetting
+from memtend.store.settings import RuleSetting, Settings
 
 _UNREADABLE = "unreadable"
 """The part of `hygiene` that runs with any check: none may pass a file that it could not read."""
@@ -67,7 +67,7 @@ def apply_settings(snapshot: Snapshot, store: Store, findings: Iterable[Finding]
         lines = [one.line for one in each_line if not (document and any(s.silences(one) for s in silencers(document)))]
         if not lines:
             continue
-        if finding.is_advice:
+        if finding.is_advice or (store.layout.is_advisory and _is_only_advice(snapshot.settings, finding)):
             chosen = RuleSetting(blocks=False, severity="info")
         yield replace(
             finding,
@@ -77,6 +77,19 @@ def apply_settings(snapshot: Snapshot, store: Store, findings: Iterable[Finding]
             severity=chosen.severity or finding.severity,
             fingerprint=fingerprint(finding, document),
         )
+
+
+def _is_only_advice(settings: Settings, finding: Finding) -> bool:
+    """In an advisory layout. There a repo-wide `blocks` holds for drift alone; the rest takes a `[[paths]]` table."""
+    rule = finding.rule
+    if (
+        rule.severity == "error"
+        or rule.check in ("code-drift", "privacy")
+        or (rule.id == "dead-link" and finding.blocking)
+    ):
+        return False
+    chosen = replace(settings, rules={}).for_rule(rule.id, finding.path)
+    return chosen.blocks is None and chosen.severity is None
 
 
 def _is_on_by_default(store: Store, finding: Finding) -> bool:

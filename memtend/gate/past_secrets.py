@@ -18,7 +18,7 @@ from memtend.git.repo import SYMLINK, Repo
 from memtend.progress import tracked
 from memtend.store.document import Document, Screen, is_markdown
 from memtend.store.model import Site
-from memtend.store.paths import is_within
+from memtend.store.paths import is_within, matches, within
 from memtend.store.sites import may_reveal_a_store
 from memtend.store.source import is_binary
 from memtend.store.tree import EditedTree, GitTree, TooLargeError
@@ -86,11 +86,11 @@ def _suspects(
     may have begun.
     """
     repo, screen = head.workspace.git("screening history"), screen_for(head.settings)
-    sites = {store.root: store.site for end in reversed(ends) for store in end.stores}
+    sites = {store.site.key: store.site for end in reversed(ends) for store in end.stores}
     for commit in tracked(history, "Screening history", "commits"):
         added = (change.path for change in commit.changes if change.status == "A" and may_reveal_a_store(change.path))
         if any(not any(_may_hold(site, path) for site in sites.values()) for path in added):
-            sites = {store.root: store.site for store in head.at_commit(commit.id).stores} | sites
+            sites = {store.site.key: store.site for store in head.at_commit(commit.id).stores} | sites
         for change in commit.changes:
             is_written = change.status != "D" and change.mode != SYMLINK
             if is_written and any(_may_hold(site, change.path) for site in sites.values()):
@@ -100,6 +100,10 @@ def _suspects(
 
 
 def _may_hold(site: Site, path: str) -> bool:
+    if site.layout.is_instructions:
+        return is_markdown(path)  # It may be imported.
+    if not matches(within(path, site.root), site.layout.members):
+        return False
     return is_within(path, site.root) and (not site.shared_folder or is_markdown(path) or may_reveal_a_store(path))
 
 

@@ -21,12 +21,13 @@ from memtend.gate.workspace import Workspace, files_on_disk
 from memtend.store.ages import Ages
 from memtend.store.cache import Cache
 from memtend.store.code import Code
-from memtend.store.discovery import open_stores
+from memtend.store.discovery import open_stores, with_instructions
 from memtend.store.document import Document, DocumentLoader
 from memtend.store.history import History
+from memtend.store.layouts import INSTRUCTIONS, LETTA
 from memtend.store.model import Site, Store
 from memtend.store.settings import Settings
-from memtend.store.sites import find_sites
+from memtend.store.sites import clues_in, find_sites
 from memtend.store.tree import EditedTree, GitTree, Tree
 
 _OWN_FILES = frozenset({CONFIG, BASELINE, SECRETS_BASELINE})
@@ -35,7 +36,7 @@ _OWN_FILES = frozenset({CONFIG, BASELINE, SECRETS_BASELINE})
 class NoStoreError(MemtendError):
     def __init__(self, where: object) -> None:
         super().__init__(
-            f"{where}: no memory store found (no MEMORY.md, and no known layout). "
+            f"{where}: no memory store found (no MEMORY.md, CLAUDE.md or AGENTS.md, and no known layout). "
             "Start one with `memtend init --new`, or name one under [[stores]] in .memtend.toml"
         )
 
@@ -54,9 +55,23 @@ class Snapshot:
     @cached_property
     def stores(self) -> list[Store]:
         settings = self.settings
-        found = find_sites(self.tree, self.loader, lambda path: not settings.exclude.match(path))
-        sites = configured(self.workspace, self.tree, (*self.known_sites, *found, *settings.stores))
-        return open_stores(self.tree, self.loader, list(map(settings.applied_to, sites)), self._wants)
+        clues = clues_in(self.tree, lambda path: not settings.exclude.match(path))
+        found = [*self.known_sites, *find_sites(self.tree, self.loader, clues), *self._letta(), *settings.stores]
+        sites = configured(self.workspace, self.tree, (site for site in found if not site.layout.is_instructions))
+        stores = open_stores(self.tree, self.loader, list(map(settings.applied_to, sites)), self._wants)
+        return with_instructions(stores, Site("", INSTRUCTIONS), self.tree, self.loader, clues, self._wants)
+
+    def _letta(self) -> list[Site]:
+        """Letta's config may be kept out of git, or be absent: then only the repo's place tells."""
+        root = self.workspace.root
+        is_letta = root.parts[-4:-2] == (".letta", "agents") or (root / ".memfs.config.json").is_file()
+        return [Site("", LETTA)] if is_letta and "MEMORY.md" in self.tree.paths else []
+
+    @property
+    def chosen_stores(self) -> list[Store]:
+        """Those that `find` and `context` read: the advisory ones only where there is no other."""
+        notes = [store for store in self.stores if not store.layout.is_instructions]
+        return [store for store in notes if store.layout.loaded or not store.layout.is_advisory] or notes
 
     def _wants(self, path: str) -> bool:
         return path not in _OWN_FILES and self.settings.wants(path)

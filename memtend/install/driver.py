@@ -35,7 +35,9 @@ def install(repo: Repo, stores: Sequence[Store]) -> None:
     repo.set_config(COMMAND_KEY, f"{finder('memtend').replace('%', '%%')}; {_COMMAND}")
     named_otherwise = [path for path in _indexes(stores) if not path.rpartition("/")[2].startswith("MEMORY")]
     patterns = [*_PATTERNS, *(json.dumps(f"/{literal(path)}", ensure_ascii=False) for path in named_otherwise)]
-    write_marked(repo.common_dir, _ATTRIBUTES, [f"{pattern} merge={NAME}" for pattern in patterns])
+    no_indexes = [note.path for store in stores if store.layout.loaded for note in store.loaded_indexes]
+    by_line = [f"{json.dumps(f'/{literal(path)}', ensure_ascii=False)} !merge" for path in no_indexes]
+    write_marked(repo.common_dir, _ATTRIBUTES, [*(f"{pattern} merge={NAME}" for pattern in patterns), *by_line])
 
 
 def uninstall(repo: Repo) -> bool:

@@ -155,7 +155,8 @@ def install_driver(setup: Setup) -> Iterator[str]:
     before = set(driver.merged_otherwise(setup.repo, setup.stores).values()) - {"unspecified", "set"}
     driver.install(setup.repo, setup.stores)
     replaced = f", in place of merge={min(before)}" if before else ""
-    yield f"The index merges entry by entry{replaced}."
+    if not setup.stores or any(store.layout.has_index for store in setup.stores):
+        yield f"The index merges entry by entry{replaced}."
 
 
 def ignore_local_files(setup: Setup) -> Iterator[str]:

@@ -102,7 +102,7 @@ class _Listing:
 
 def rank(question: str, scopes: Sequence[Scope]) -> Ranking:
     asked = list(dict.fromkeys(search_terms(question)))
-    listings = [_Listing.of(scope, store) for scope in scopes for store in scope[1].stores]
+    listings = [_Listing.of(scope, store) for scope in scopes for store in scope[1].chosen_stores or scope[1].stores]
     searched = sum(len(listing.store.notes) for listing in listings)
     if searched > _READ_IN_FULL:
         chosen, holders, usual_length = _shortlist(listings, asked)

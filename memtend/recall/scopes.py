@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from memtend.care.edits.editor import require_writable
 from memtend.care.writer import locked, write_file
 from memtend.errors import MemtendError
 from memtend.gate.config import suggestion
@@ -83,7 +84,12 @@ def _shared_root(snapshot: Snapshot) -> str | None:
 
 def project_stores(snapshot: Snapshot) -> list[Store]:
     shared = _shared_root(snapshot)
-    return [store for store in snapshot.stores if store.root != shared]
+    return [store for store in snapshot.chosen_stores if store.root != shared]
+
+
+def _nameable(snapshot: Snapshot) -> list[Store]:
+    shared = _shared_root(snapshot)
+    return [store for store in snapshot.stores if store.root != shared and not store.layout.is_instructions]
 
 
 def _misplaced(project: Workspace) -> str | None:
@@ -117,7 +123,7 @@ def personal_scopes(project: Snapshot) -> list[tuple[ScopeName, Snapshot]]:
         "user": _shared_root(project) is None,
         "machine": not why_no_machine_store(project.workspace),
     }
-    roots = {project.workspace.root / store.root for store in project.stores}
+    roots = {project.workspace.root / store.root for store in project.chosen_stores}
     scopes = (scope for scope, applies in wanted.items() if applies and folder_of(scope) not in roots)
     return [(scope, of_work_tree(_own_workspace(scope))) for scope in scopes if (folder_of(scope) / INDEX).is_file()]
 
@@ -135,8 +141,10 @@ def own_scopes(project: Snapshot) -> list[tuple[ScopeName, Snapshot]]:
 def open_scopes(project: Snapshot, scope: ScopeName | None = None, store: str | None = None) -> list[Scoped]:
     """Every store that an agent here would read. `store` chooses among the project's."""
     own = project_stores(project)
-    found = [Scoped("project", project, one) for one in ([named_store(project, own, store)] if store else own)]
-    found += [Scoped("user", project, one) for one in project.stores if one not in own]
+    found = [
+        Scoped("project", project, one) for one in ([named_store(project, _nameable(project), store)] if store else own)
+    ]
+    found += [Scoped("user", project, one) for one in project.chosen_stores if one not in own]
     found += [Scoped(name, snapshot, one) for name, snapshot in personal_scopes(project) for one in snapshot.stores]
     if not found:
         raise NoStoreError(project.workspace.root)
@@ -158,11 +166,12 @@ def named_store(snapshot: Snapshot, stores: Sequence[Store], name: str) -> Store
 
 def project_target(snapshot: Snapshot, store: str | None, likely: Sequence[Store] = ()) -> Target:
     """The one named, else the only one, else the one that we stand in, else the only `likely` one."""
-    workspace, stores = snapshot.workspace, project_stores(snapshot)
+    workspace = snapshot.workspace
+    stores = [one for one in project_stores(snapshot) if one.layout.loaded or not one.layout.is_advisory]
+    if store and (stores or any(store.strip("/") == one.root for one in _nameable(snapshot))):
+        return Target("project", workspace, named_store(snapshot, _nameable(snapshot), store).root)
     if not stores:
         return Target("project", workspace, workspace.relative(store) if store else _free_folder(snapshot))
-    if store:
-        return Target("project", workspace, named_store(snapshot, stores, store).root)
     here = Path.cwd().resolve()
     around = [one for one in stores if one.root and here.is_relative_to(workspace.root / one.root)][-1:]
     for candidates in (stores, around, likely):
@@ -174,7 +183,7 @@ def project_target(snapshot: Snapshot, store: str | None, likely: Sequence[Store
 
 def _free_folder(snapshot: Snapshot) -> str:
     """`memory` may be a package of the project's code, or a workspace's user scope."""
-    is_taken = snapshot.stores or any(
+    is_taken = _shared_root(snapshot) or any(
         is_within(path, "memory") and not path.endswith((".md", ".gitkeep", ".memtend-tmp"))
         for path in snapshot.tree.paths
     )
@@ -190,16 +199,17 @@ def personal_target(project: Snapshot, scope: ScopeName) -> Target:
 def opened(target: Target, snapshot: Snapshot | None = None) -> tuple[Snapshot, Store, dict[str, bytes]]:
     """The store as it is on disk now. If there is none, as it would be with the empty index that is also returned."""
     snapshot, started = snapshot or of_work_tree(target.workspace), {}
-    if not any(store.root == target.root for store in snapshot.stores):
+    if not any(store.site.key == (target.root, False) for store in snapshot.stores):
         index = join(target.root, INDEX)
         started = {index: f"# {HEADINGS[target.scope]}\n".encode()}
         refuse_unseen(snapshot, index)
         edited = snapshot.edited(started)
         shared = [replace(one.site, root=target.root) for one in snapshot.stores if one.layout.shared_scope][:1]
         snapshot = edited.at(edited.tree, None, [*edited.known_sites, *(shared if target.scope == "user" else ())])
-    store = next((store for store in snapshot.stores if store.root == target.root), None)
+    store = next((store for store in snapshot.stores if store.site.key == (target.root, False)), None)
     if store is None:
         raise MemtendError(f"{target.root or '.'}: no store can start there, since memtend leaves that folder out")
+    require_writable(store)
     return snapshot, store, started
 
 

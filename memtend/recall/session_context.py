@@ -99,7 +99,7 @@ def _lines(scoped: Scoped, caveats: Caveats) -> Iterator[str]:
         if index.error:
             raise MemtendError(f"{scoped.shown(index.path)}: {index.error}")
         yield from _index_lines(index, label, caveats.by_path[index.path])
-    for topic in () if store.index else store.topics:
+    for topic in () if store.loaded_indexes else store.topics:
         about = topic.outline.description or topic.title
         yield f"- {label}{within(topic.path, store.root)}{f' — {about}' if about else ''}"
 

@@ -118,8 +118,10 @@ def _planned(piece: Piece, today: date) -> Piece:
 
 def _waiting(clone: Clone) -> Iterator[Problem]:
     for folder in claude_memory.folders_for(clone.workspace):
-        roots = [store.root for store in clone.stores if not store.layout.shape.section_of]
-        if clone.stores and not roots:
+        roots = [
+            store.root for store in clone.stores if not (store.layout.shape.section_of or store.layout.is_advisory)
+        ]
+        if any(store.layout.shape.section_of for store in clone.stores) and not roots:
             return
         targets = [Target("project", clone.workspace, root) for root in roots or ["memory"]]
         try:

@@ -34,7 +34,10 @@ def health_lines(health: Health) -> Iterator[str]:
 def _budget(budget: Budget) -> str:
     parts = (
         f"{used:,} of {limit:,} {unit}{' (over)' * (used > limit)}" if limit else f"{used:,} {unit}"
-        for used, limit, unit in ((budget.lines, budget.max_lines, "lines"), (budget.bytes, budget.max_bytes, "bytes"))
+        for used, limit, unit in (
+            (budget.lines, budget.max_lines, "lines"),
+            (budget.bytes, budget.max_bytes, budget.unit),
+        )
     )
     return ", ".join(parts)
 

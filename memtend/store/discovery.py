@@ -8,8 +8,9 @@ from dataclasses import replace
 from memtend.errors import MemtendError, UnreadableError
 from memtend.store import limits
 from memtend.store.document import Document, DocumentLoader, is_markdown
+from memtend.store.instructions import instruction_files, is_instruction_file
 from memtend.store.model import Site, Store
-from memtend.store.paths import below, is_within, join, matching, starting_with, within
+from memtend.store.paths import below, is_within, join, matches, matching, starting_with, within
 from memtend.store.resolver import Resolver, target_path
 from memtend.store.roles import Role, is_never_memory, role_of
 from memtend.store.sites import MEMORY_FOLDERS, holds_code, index_at
@@ -36,6 +37,31 @@ def open_stores(
     return [_with_neighbours(store, stores) for store in reversed(stores)]
 
 
+def with_instructions(
+    stores: Sequence[Store],
+    site: Site,
+    tree: Tree,
+    loader: DocumentLoader,
+    clues: Sequence[str],
+    wanted: Callable[[str], bool],
+) -> list[Store]:
+    """The instruction files are a store of their own, which comes last. A note that they import stays where it is."""
+    named = [path for path in clues if is_instruction_file(path)]
+    files = instruction_files(tree, loader, named, wanted) if named else []
+    files = [path for path in files if all(store.roles.get(path, "other") == "other" for store in stores)]
+    if not files:
+        return list(stores)
+    taken = {*files, *filter(tree.symlink, named)}
+    kept = [store if taken.isdisjoint(store.documents) else _without(store, taken) for store in stores]
+    return [*kept, _store(tree, loader, site, files)]
+
+
+def _without(store: Store, paths: set[str]) -> Store:
+    kept = [path for path in store.documents if path not in paths or store.roles[path] != "other"]
+    documents, roles = {path: store.documents[path] for path in kept}, {path: store.roles[path] for path in kept}
+    return replace(store, documents=documents, roles=roles)
+
+
 def _without_sub_indexes(tree: Tree, loader: DocumentLoader, sites: Sequence[Site]) -> list[Site]:
     """A nested index that an index above it links to belongs to that one's store."""
     kept: dict[str, Site] = {}
@@ -56,10 +82,12 @@ def _without_sub_indexes(tree: Tree, loader: DocumentLoader, sites: Sequence[Sit
 
 def _stands_alone(site: Site, outer: Site) -> bool:
     """Some stores would lose their layout, or their topics, as a part of another."""
-    layout = site.layout
+    layout, inside = site.layout, within(join(site.root, "MEMORY.md"), outer.root)
+    if outer.layout.is_advisory:
+        return site.is_named or not matches(inside, outer.layout.records)
     if site.is_named or layout.owns_project or layout.shared_scope or not layout.has_index:
         return True
-    is_out_of_reach = role_of(within(join(site.root, "MEMORY.md"), outer.root), outer.layout) == "other"
+    is_out_of_reach = role_of(inside, outer.layout) == "other"
     return outer.layout.allows_extra_keys and (site.shared_folder or is_out_of_reach)
 
 

@@ -17,6 +17,7 @@ from memtend.store.source import Source, decode, is_binary
 from memtend.store.tree import TooLargeError, Tree, follow, holder
 
 MASK = "•"
+_MARKDOWN = (".md", ".markdown", ".mdc", ".cursorrules", ".windsurfrules", ".clinerules")
 _MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".mp3", ".mp4", ".mov", ".zip", ".gz")
 T = TypeVar("T")
 
@@ -49,7 +50,7 @@ class Outline(NamedTuple):
 
 
 def is_markdown(path: str) -> bool:
-    return path.lower().endswith((".md", ".markdown"))
+    return path.lower().endswith(_MARKDOWN) or (path.endswith(".txt") and ".clinerules/" in path)
 
 
 class Document:
@@ -134,8 +135,9 @@ class Document:
     def _parsed(self) -> tuple[Body, str | None]:
         from memtend.store.markdown import read_body
 
+        text = self.text.replace("\n§\n", "\n \n")  # Hermes parts its entries so.
         try:
-            return read_body(self.text, self.header.body_start) if is_markdown(self.path) else Body(), None
+            return read_body(text, self.header.body_start) if is_markdown(self.path) else Body(), None
         except UnreadableError as error:
             return Body(), str(error)
 

@@ -1,125 +1,21 @@
-"""What each memory system expects of its files. A layout is a declaration; no check branches on its name.
-
-Patterns are `fnmatch` globs, in which `*` also crosses folders.
-"""
+"""What each memory system expects of its files. `layout.py` explains the fields."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from dataclasses import replace
 
-CONFIDENCE_LEVELS = ("unknown", "low", "medium", "high")
+from memtend.store.layout import FileLimit, Ledger, Mark, Shape
+from memtend.store.layout import Layout as Layout
+
 _CLAUDE_LOCAL = (".claude/agent-memory-local/*", "CLAUDE.local.md", ".claude/settings.local.json")
 
-
-class Ledger(NamedTuple):
-    """The file that declares the ids with one prefix."""
-
-    prefix: str
-    path: str
-
-
-class Shape(NamedTuple):
-    """How a new topic is written."""
-
-    keys: tuple[str, ...] = ("name", "description")
-    """Its frontmatter, in order."""
-    titled: bool = False
-    """It opens with a heading even where it has frontmatter."""
-    folder: str = ""
-    """Where it goes, from the store's root, if not in the topic folder."""
-    new_folders: bool = True
-    """Whether the system would read it in a folder that does not exist yet."""
-    section_of: str = ""
-    """Where topics have no files of their own, the file that they are sections of."""
-    columns: tuple[str, ...] = ()
-    """Where facts are rows, the headers of a new table."""
-    archive: str = "archive"
-    """The folder that it is retired to, from the store's root. Empty where the system would still load it there."""
-
-
-_USUAL_SHAPE = Shape()
-
-
-@dataclass(frozen=True)
-class Layout:
-    name: str
-    has_index: bool = True
-    indexes: tuple[str, ...] = ()
-    """The indexes that are loaded, from the store's root, where that is not MEMORY.md alone."""
-    entry: str = "- [{title}]({link}) — {description}"
-    """The shape of an index line, where there is no neighbour to copy."""
-    new_index: str = "# Memory\n"
-    """What an index opens with."""
-    sorted_index: bool = False
-    index_lines: int | None = 200
-    index_bytes: int | None = 25_000
-    topic_bytes: int | None = None
-    topic_characters: int | None = None
-    frontmatter: Literal["required", "optional", "none"] = "optional"
-    described: bool = True
-    """Whether readers choose a topic by a description."""
-    unique_names: bool = False
-    """A topic is looked up by its stem, `topic` or alias from anywhere in the store, so no two may share one."""
-    allows_extra_keys: bool = True
-    stale_after_days: int = 180
-    stale_by_review_only: bool = False
-    """A topic with no review date is not aged by git: that it has none is the finding."""
-    minimum_confidence: str = "medium"
-    requires_evidence: bool = True
-    expiry_warning_days: int = -1
-    """A topic is expired once no more than this many days are left; -1 keeps it fresh on the day itself."""
-    extra_rules: frozenset[str] = frozenset()
-    """Rules that are off elsewhere."""
-    exempt: tuple[tuple[str, tuple[str, ...]], ...] = ()
-    """Rules, each with the files where it is off, from the store's root."""
-    topic_folder: str = ""
-    """Where topics go, from the store's root."""
-    topics: tuple[str, ...] = ("*",)
-    """Which Markdown files are topics, from the store's root. The rest are only screened."""
-    not_topics: tuple[str, ...] = ()
-    """Exceptions to `topics`."""
-    records: tuple[str, ...] = ()
-    """Logs and archives beyond those known by their names, from the store's root."""
-    members: tuple[str, ...] = ("*",)
-    """Which files belong to the store at all, from its root."""
-    local_only: tuple[str, ...] = (".claude/agent-memory-local/*",)
-    """What must not be tracked, from the folder of the project that owns the store."""
-    shareable: tuple[str, ...] = ()
-    """Exceptions to `local_only`."""
-    local_title: str = "What is true of this machine"
-    """The heading of an index whose whole store must not be tracked. Loadout's, but wrong to share anywhere."""
-    owns_project: bool = False
-    """The store's root is also the folder of its project."""
-    lives_apart: bool = False
-    """Its stores are kept in a repo of their own, and are about the code of another."""
-    boilerplate: tuple[str, ...] = ()
-    """Openings of fixed notices, which are no facts."""
-    shared_scope: str = ""
-    """The store, from the project's folder, that is loaded with each of the others: links and budget span both."""
-    dated_tails: tuple[str, ...] = ()
-    """The keys of a `[key: value]` tail whose value must be YYYY-MM-DD."""
-    source_columns: tuple[str, ...] = ()
-    verified_columns: tuple[str, ...] = ()
-    recheck_columns: tuple[str, ...] = ()
-    """With the two before it, how the headers start of the columns that give a table row's provenance."""
-    ledgers: tuple[Ledger, ...] = ()
-    snapshots: tuple[tuple[str, str], ...] = ()
-    """JSON files that a session resumes from: each a path from the store's root, and the name of its format."""
-    queue_folder: str | None = None
-    """Where the system's own tools look for a scan and a queue, from the store's root."""
-    commits_refresh: bool = False
-    """Its agents will not write in a dirty tree."""
-    shape: Shape = _USUAL_SHAPE
-
-    @property
-    def takes_dates(self) -> bool:
-        """Whether review and expiry dates may be written into a topic's frontmatter."""
-        return self.allows_extra_keys and self.frontmatter != "none"
-
-
-GENERIC = Layout("generic")
-CLAUDE_CODE = Layout("claude-code", shape=Shape(("name", "description", "metadata.type")), local_only=_CLAUDE_LOCAL)
+GENERIC = Layout("generic", index_unit="characters")
+CLAUDE_CODE = Layout(
+    "claude-code",
+    index_unit="characters",
+    shape=Shape(("name", "description", "metadata.type")),
+    local_only=_CLAUDE_LOCAL,
+)
 AGENT_MEMORY_REPO = Layout(
     "agent-memory-repo",
     lives_apart=True,
@@ -257,7 +153,110 @@ LETTA_LEGACY = replace(
     LETTA, has_index=False, topic_characters=None, shape=Shape(("description",), folder="reference", archive="")
 )
 
-BY_NAME = {
-    layout.name: layout
-    for layout in (AGENT_MEMORY_REPO, BRIGADE, CLAUDE_CODE, CODE_CONDUCTOR, DOTSYSTEMX, GENERIC, LOADOUT)
-} | {"letta": LETTA}
+
+def _off(*rules: str, files: tuple[str, ...] = ("*",)) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    return tuple((rule, files) for rule in rules)
+
+
+# Frontmatter in these systems decides when a file is loaded, or is not read at all, so it is never judged or edited.
+_UNINDEXED = Layout(
+    "",
+    is_advisory=True,
+    has_fixed_files=True,
+    has_index=False,
+    index_lines=None,
+    index_bytes=None,
+    frontmatter="none",
+    described=False,
+    allows_extra_keys=False,
+    local_only=(),
+    exempt=_off("invalid-frontmatter", "fragile-frontmatter", "contradictory"),
+    shape=Shape(keys=(), titled=True),
+)
+INSTRUCTIONS = replace(
+    _UNINDEXED,
+    name="instructions",
+    is_instructions=True,
+    exempt=(*_UNINDEXED.exempt, *_off("duplicate-topic", "stale", "change-account")),
+    local_only=("CLAUDE.local.md", "*/CLAUDE.local.md"),
+    file_limits=(
+        FileLimit(("AGENTS*.md", "*/AGENTS*.md"), 32_768, "bytes", "Codex cuts off the rest", is_chained=True),
+        FileLimit(
+            ("*CLAUDE.md", "*.claude/rules/*"), 40_000, "characters", "Claude Code warns that it slows each turn"
+        ),
+        FileLimit(("*.windsurf/rules/*", "*.windsurfrules"), 12_000, "characters", "Windsurf cuts off the rest"),
+    ),
+)
+_STATUS = ("active[cC]ontext.md", "active[-_]context.md", "context.md", "progress.md", "tasks.md")
+MEMORY_BANK = replace(
+    _UNINDEXED,
+    name="memory-bank",
+    marks=(
+        Mark(
+            "ank/",
+            r"(?P<root>(?:.*/)?\.?(?i:memory[-_]bank))/"
+            r"(?i:active[-_]?context|product[-_]?context|project[-_]?brief|system[-_]?patterns|progress|context)\.md",
+        ),
+    ),
+    status_pages=_STATUS,
+    records=("decision[lL]og.md",),
+    exempt=(*_UNINDEXED.exempt, *_off("duplicate-topic", files=_STATUS)),
+)
+SERENA = replace(
+    _UNINDEXED,
+    name="serena",
+    marks=(Mark(".serena/", r"(?P<root>(?:(?P<project>.*)/)?\.serena/memories)/.*\.md"),),
+    link_prefix="mem:",
+    not_topics=("memory_maintenance.md",),  # Serena copies it in, with links that are only examples.
+    local_only=(".serena/cache/*", ".serena/logs/*"),
+)
+_OPENCLAW_FILES = ("MEMORY.md", "AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "TOOLS.md", "HEARTBEAT.md")
+OPENCLAW = replace(
+    _UNINDEXED,
+    name="openclaw",
+    marks=tuple(Mark(name, rf"(?:(?P<root>.*)/)?{name}", ("AGENTS.md",)) for name in ("SOUL.md", "IDENTITY.md")),
+    owns_project=True,
+    loaded=("MEMORY.md",),
+    members=(*_OPENCLAW_FILES, "DREAMS.md", "memory/*"),
+    topics=(*_OPENCLAW_FILES, "memory/*"),
+    records=("DREAMS.md", "memory/dreaming/*", "memory/imports/*"),
+    status_pages=("HEARTBEAT.md",),
+    local_only=("openclaw.json", "credentials/*", "sessions/*.json*", "*.sqlite", ".env"),
+    file_limits=(
+        FileLimit(("USER.md",), 4_000, "characters", "OpenClaw cuts off the rest"),
+        FileLimit(_OPENCLAW_FILES, 20_000, "characters", "OpenClaw cuts off the rest"),
+    ),
+    shape=Shape(keys=(), section_of="MEMORY.md"),
+)
+CODEX = replace(
+    _UNINDEXED,
+    name="codex",
+    marks=(
+        Mark("memory_summary", r"(?:(?P<root>.*)/)?memory_summary\.md", ("rollout_summaries/*", "raw_memories.md")),
+    ),
+    edits_refused="Codex owns this folder and its git history, and takes any edit for the user's own word",
+    lives_apart=True,
+    loaded=("memory_summary.md",),
+    topics=("MEMORY.md", "memory_summary.md"),
+    records=("raw_memories.md", "rollout_summaries/*", "phase2_workspace_diff.md"),
+    exempt=(*_UNINDEXED.exempt, *_off("duplicate-topic", "repeated-fact", "change-account")),
+    file_limits=(FileLimit(("memory_summary.md",), 10_000, "bytes", "Codex cuts off the rest"),),
+)
+HERMES = replace(
+    _UNINDEXED,
+    name="hermes",
+    edits_refused="Hermes writes these files under a lock of its own, and refuses text that it did not shape",
+    owns_project=True,
+    loaded=("MEMORY.md", "USER.md"),
+    members=("MEMORY.md*", "USER.md*"),
+    topics=("MEMORY.md", "USER.md"),
+    local_only=("MEMORY.md.lock", "USER.md.lock", "*.md.bak.*"),
+    file_limits=(
+        FileLimit(("MEMORY.md",), 2_200, "characters", "Hermes refuses to add to it"),
+        FileLimit(("USER.md",), 1_375, "characters", "Hermes refuses to add to it"),
+    ),
+)
+
+# The first to be declared here keeps a name that two have.
+_DECLARED = [value for value in globals().values() if isinstance(value, Layout) and value.name]
+BY_NAME = dict(sorted({layout.name: layout for layout in reversed(_DECLARED)}.items())) | {"letta": LETTA}

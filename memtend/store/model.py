@@ -30,6 +30,11 @@ class Site:
     is_named: bool = False
     """The config names it."""
 
+    @property
+    def key(self) -> tuple[str, bool]:
+        """The instruction files may share their root with another store."""
+        return self.root, self.layout.is_instructions
+
 
 def opening_heading(index: Document) -> str:
     """Its title without parsing it, which discovery cannot afford on every commit."""
@@ -93,8 +98,9 @@ class Store:
 
     @cached_property
     def loaded_indexes(self) -> list[Document]:
-        """The indexes that an agent reads without following a link."""
-        paths = dict.fromkeys([self.index_path or "", *(join(self.root, name) for name in self.layout.indexes)])
+        """The notes that an agent reads without following a link."""
+        named = (*self.layout.indexes, *self.layout.loaded)
+        paths = dict.fromkeys([self.index_path or "", *(join(self.root, name) for name in named)])
         return [self.documents[path] for path in paths if path in self.documents]
 
     @cached_property
@@ -113,6 +119,9 @@ class Store:
 
     def resolve(self, document: Document, link: Link) -> str | None:
         return self.resolver.resolve(document.folder, link)
+
+    def is_status_page(self, note: Document) -> bool:
+        return matches(within(note.path, self.root), self.layout.status_pages)
 
     def facts(self, document: Document) -> list[Block]:
         """The list items, paragraphs and table rows, without the layout's fixed notices."""

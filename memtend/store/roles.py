@@ -47,6 +47,8 @@ def role_of(path: str, layout: Layout) -> Role:
     folder, _, name = path.rpartition("/")
     if path in layout.indexes:
         return "index"
+    if layout.is_instructions or (path in layout.topics and layout.has_fixed_files):
+        return "topic" if is_markdown(path) else "other"
     if not is_markdown(name) or is_never_memory(name) or matches(path, layout.not_topics):
         return "other"
     if matches(path, layout.records):

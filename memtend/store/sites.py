@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from memtend.store import layouts
+from memtend.store import instructions, layouts
 from memtend.store.document import Document, DocumentLoader, is_markdown
 from memtend.store.model import Site, opening_heading
-from memtend.store.paths import below, join, starting_with, within
-from memtend.store.roles import INDEX_NAMES, is_never_memory
+from memtend.store.paths import below, join, matching, starting_with, within
+from memtend.store.roles import INDEX_NAMES, is_never_memory, role_of
 from memtend.store.tree import NEVER_SEARCHED, Tree
 
 MEMORY_FOLDERS = ("memory", ".memory", "memories")
@@ -24,18 +24,22 @@ _SOURCE_FILES = tuple(
     .vue .svelte .zig .hs .tf .ipynb""".split()
 )
 _SOURCE_FOLDERS = ("src/", "lib/", "app/", "apps/", "pkg/", "cmd/", "internal/", "packages/", "tests/")
+_MARKS = [(mark, layout) for layout in layouts.BY_NAME.values() for mark in layout.marks]
+_WORDS = ("emor", "EMOR", ".SYSTEMX", "memfs", "persona.md", *instructions.SIGNS, *(mark.sign for mark, _ in _MARKS))
+_SIGNS = re.compile("|".join(["system/", *map(re.escape, _WORDS)]))
 _DOCS_FOLDERS = frozenset({"doc", "docs", "documentation", "wiki"})
 
 
-def find_sites(tree: Tree, loader: DocumentLoader, wanted: Callable[[str], bool]) -> list[Site]:
+def clues_in(tree: Tree, wanted: Callable[[str], bool]) -> list[str]:
+    """The paths that may reveal a store."""
+    signed = filter(_SIGNS.search, tree.paths)
+    return sorted(path for path in signed if _OTHER_PEOPLES.isdisjoint(path.split("/")[:-1]) and wanted(path))
+
+
+def find_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> list[Site]:
     """The first recogniser to name a root wins it. Nested indexes are still sites of their own here."""
-    clues = sorted(
-        path
-        for path in tree.paths
-        if may_reveal_a_store(path) and _OTHER_PEOPLES.isdisjoint(path.split("/")[:-1]) and wanted(path)
-    )
     sites: dict[str, Site] = {}
-    for recognise in (_dotsystemx, _letta, _brigade, _loadout, _by_index, _without_index):
+    for recognise in (_dotsystemx, _letta, _brigade, _loadout, _by_mark, _by_index, _without_index):
         for site in recognise(tree, loader, clues):
             sites.setdefault(site.root, site)
     return sorted(sites.values(), key=lambda site: site.root)
@@ -50,7 +54,7 @@ def named_site(root: str, layout: layouts.Layout) -> Site:
 
 def may_reveal_a_store(path: str) -> bool:
     """A cheap test that every path which a recogniser needs will pass."""
-    return "emor" in path or "EMOR" in path or ".SYSTEMX" in path or "memfs" in path or path[:7] == "system/"
+    return bool(_SIGNS.search(path))
 
 
 def index_at(tree: Tree, root: str) -> str | None:
@@ -81,6 +85,10 @@ def _dotsystemx(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Ite
 def _letta(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
     for match in _prefixes(clues, r"(?:(.*)/)?\.memfs\.config\.json$", "memfs"):
         yield Site(match[1] or "", layouts.LETTA)
+    if "persona.md" in clues and "MEMORY.md" in clues:  # Its config is optional, but every agent has a persona.
+        keys = {field.key for field in loader.document(tree, "persona.md").header.fields}
+        if keys == {"name", "description"} and not holds_code(list(tree.paths)):
+            yield Site("", layouts.LETTA)
     blocks = [path for path in clues if path.startswith("system/") and is_markdown(path)]
     if blocks and not index_at(tree, "") and not holds_code(list(tree.paths)):
         keys = {field.key for path in blocks[:10] for field in loader.document(tree, path).header.fields}
@@ -116,6 +124,34 @@ def _opens_like(tree: Tree, loader: DocumentLoader, root: str, layout: layouts.L
     return index is not None and layout.new_index.startswith(f"# {opening_heading(loader.document(tree, index))}\n")
 
 
+def _by_mark(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
+    for mark, layout in _MARKS:
+        matches = (re.fullmatch(mark.pattern, path) for path in clues if mark.sign in path)
+        for root, project in {
+            match["root"] or "": match.groupdict().get("project") for match in matches if match
+        }.items():
+            index = index_at(tree, root)
+            # A MEMORY.md that lists topics is an index, whatever lies beside it.
+            if (not mark.beside or matching(tree, root, mark.beside)) and not (
+                index and (not layout.loaded or loader.document(tree, index).remember("listing", _is_a_listing))
+            ):
+                is_retired = role_of(f"{root}/any.md", layouts.GENERIC) == "record"
+                layout_here = replace(layout, records=("*",)) if is_retired else layout
+                yield Site(root, layout_here, root if layout.owns_project else project or "")
+
+
+def _is_a_listing(index: Document) -> bool:
+    items = [block for block in index.blocks if block.kind in ("item", "row")]
+    entries = sum(any(link.leads and link.is_explicit and ":" not in link.target for link in b.links) for b in items)
+    return 2 * entries > len(items)
+
+
+def _is_hermes(tree: Tree, root: str, style: str) -> bool:
+    """A file of one entry has no `§`, but has no heading or link either."""
+    notes = {within(path, root) for path in below(tree, root) if is_markdown(path)} if style == "plain" else ()
+    return style == layouts.HERMES.name or notes == {"MEMORY.md", "USER.md"}
+
+
 def _by_index(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
     roots: set[str] = set()
     for root, _, name in sorted(path.rpartition("/") for path in clues if path.endswith(INDEX_NAMES)):
@@ -139,6 +175,9 @@ def _site_by_content(tree: Tree, loader: DocumentLoader, root: str, index_path: 
     index = loader.document(tree, index_path)
     names = [within(path, root) for path in below(tree, root)] if root else below(tree, "")
     style = index.remember("style", _style)
+    if _is_hermes(tree, root, style):
+        return Site(root, layouts.HERMES, root)
+    style = layouts.GENERIC.name if style == "plain" else style
     if style == layouts.AGENT_MEMORY_REPO.name:
         site = Site(root, layouts.AGENT_MEMORY_REPO, root)
         shared = any(join(root, name) in tree.paths for name in _MANIFESTS)
@@ -152,7 +191,11 @@ def _site_by_content(tree: Tree, loader: DocumentLoader, root: str, index_path: 
 
 
 def _style(index: Document) -> str:
-    """The name of the layout whose indexes are written like this one."""
+    """The name of the layout whose indexes are written like this one, or "plain" for mere sentences."""
+    if re.search(r"\n§ *\n", index.text):
+        return layouts.HERMES.name
+    if not re.search(r"(?m)^#|^[-*|] |\]\(|\[\[|\.md\b", index.text):
+        return "plain"
     listing = re.search(r"(?m)^## Index[ \t]*(?:\n+[-*] \[\[|\s*\Z)", index.text)
     if listing and "](" not in index.text[listing.start() :]:
         return layouts.AGENT_MEMORY_REPO.name

@@ -45,6 +45,11 @@ class Source:
             return self.raw
         return self.raw.replace("\r\n", "\n").replace("\r", "\n" if self.newline == "\r" else " ")
 
+    @property
+    def as_counted(self) -> str:
+        """With the lines of `text`, and the carriage returns that a loader would count."""
+        return self.raw if self.newline == "\r\n" else self.text
+
     @cached_property
     def _line_starts(self) -> Sequence[int]:
         starts = array("L", accumulate((len(line) + 1 for line in self.text.split("\n")), initial=0))

@@ -15,6 +15,7 @@ from memtend.checks.duplicate_topic.conflicts.topic_states import listed_states,
 from memtend.checks.duplicate_topic.conflicts.words import listed, words_of
 from memtend.checks.duplicate_topic.overlap import Corpus
 from memtend.store.document import Document
+from memtend.store.instructions import globs_of, scope_of
 from memtend.store.model import Store
 from memtend.store.paths import within
 from memtend.store.terms import distinct_terms
@@ -68,6 +69,8 @@ def _subject(store: Store, note: Document, statement: Statement) -> tuple[str, .
         return kind, " ".join(name.split()[:2]), statement.variant, note.path
     if statement.is_generic:
         return kind, name, statement.variant, note.path, statement.section
+    if store.layout.is_instructions:  # A nested file is there to overrule the one above it.
+        name = f"{name} in {scope_of(note.path)} for {[glob for glob, _ in globs_of(note)]}"
     by_path = listed("variants").intersection(words_of(within(note.path, store.root))) - {*words_of(name)}
     return kind, name, *sorted(by_path.union(statement.variant.split()))
 
@@ -77,7 +80,7 @@ def _conflict(store: Store, one: Line, other: Line) -> bool:
     if not disagree(mine.kind, mine.value, theirs.value):
         return False
     if one.note is not other.note:
-        return not (
+        return store.layout.is_instructions or not (
             exemptions.declared_separate(store, one.note, other.note) or exemptions.in_one_series(one.note, other.note)
         )
     if mine.line == theirs.line:

@@ -30,6 +30,7 @@ from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.gate.workspace import Workspace
 from memtend.store.document import Document
+from memtend.store.model import Store
 from memtend.store.source import Edit
 
 KEPT_RUNS = 200
@@ -51,6 +52,8 @@ class Editor:
     def apply(self, plan: Plan) -> Edited:
         """All of it or, after an error, none. A dry run stops after the checks."""
         workspace = self.workspace
+        for store in filter(None, map(self.snapshot.store_of, plan.files)):
+            require_writable(store)
         old = {path: _as_planned(self.snapshot, path) for path in plan.files}
         new = {path: data for path, data in plan.files.items() if data != old[path]}
         if self.dry_run or not new:
@@ -79,6 +82,11 @@ class Editor:
                 if not (oldest := read_receipt(workspace, number)) or oldest.branch is not None:
                     _forget(workspace, number)
         return Edited(self.snapshot, plan, False, receipt.number)
+
+
+def require_writable(store: Store) -> None:
+    if store.layout.edits_refused:
+        raise MemtendError(f"{store.root or '.'}: nothing was written: {store.layout.edits_refused}")
 
 
 @contextmanager

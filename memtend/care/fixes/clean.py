@@ -38,7 +38,7 @@ def plan_clean(snapshot: Snapshot, today: date, focus: frozenset[str]) -> Plan:
     indexes = {index.path for store in snapshot.require_stores() for index in store.indexes}
     findings = faults(snapshot, today, focus | indexes)
     sweep = _Sweep(snapshot, passed_by=hands_off(findings))
-    chosen = [f for f in findings if f.rule in (REPEATED_FACT, EMPTY_TOPIC) and f.path in focus]
+    chosen = [f for f in findings if f.rule in (REPEATED_FACT, EMPTY_TOPIC) and f.path in focus and not f.related]
     sweep.left += {sweep.passed_by[f.path]: None for f in chosen if f.path in sweep.passed_by}
     chosen = [finding for finding in chosen if finding.path not in sweep.passed_by]
     _drop_repeats(sweep, [finding for finding in chosen if finding.rule is REPEATED_FACT])

@@ -35,12 +35,16 @@ def faults(snapshot: Snapshot, today: date, focus: frozenset[str], *checks: str)
     return find(snapshot, today, ["credentials", "hygiene", *checks], focus)
 
 
-def topic_named(snapshot: Snapshot, name: str, *, or_index: bool = False) -> tuple[Store, Document]:
-    """By its path from the current folder or, as hints give it, from the root; or by its stem or name."""
+def topic_named(snapshot: Snapshot, name: str, *, text_only: bool = False) -> tuple[Store, Document]:
+    """By its path from the current folder or, as hints give it, from the root; or by its stem or name.
+
+    Where only text is to change, it may also be an index or a file of a fixed name.
+    """
     stores = snapshot.require_stores()
     path = snapshot.workspace.relative(name) if os.path.lexists(name) else name
     path = path if snapshot.store_of(path) else name
-    paths = [path] if snapshot.store_of(path) else sorted({store.resolver.by_name(name) or "" for store in stores})
+    named = [{store.resolver.by_name(name) or "" for store in some} - {""} for some in (snapshot.chosen_stores, stores)]
+    paths = [path] if snapshot.store_of(path) else sorted(named[0] or named[1])
     found = [(store, store.documents[path]) for path in paths if (store := snapshot.store_of(path))]
     if len(found) > 1:
         raise MemtendError(f"`{name}` names several topics: {', '.join(topic.path for _, topic in found)}")
@@ -50,8 +54,13 @@ def topic_named(snapshot: Snapshot, name: str, *, or_index: bool = False) -> tup
         advice = f"did you mean `{nearest[0]}`?" if nearest else "`memtend find WORDS` looks for one"
         raise MemtendError(f"{name}: no such topic; {advice}")
     store, topic = found[0]
-    if store.roles[topic.path] not in ("topic", "record", "index" if or_index else ""):
+    if store.roles[topic.path] not in ("topic", "record", "index" if text_only else ""):
         raise MemtendError(f"{topic.path}: it is not a topic")
+    if store.layout.has_fixed_files and not text_only:
+        raise MemtendError(
+            f"{topic.path}: the {store.layout.name} layout goes by file names and takes no metadata, so only its text "
+            "can be changed, with `memtend fix replace` or `memtend fix remove`"
+        )
     if topic.error:
         raise MemtendError(f"{topic.path}: {topic.error}")
     return store, topic

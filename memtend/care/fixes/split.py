@@ -13,12 +13,12 @@ from memtend.care.fixes.sections import Section, alone, cuts, definitions, last_
 from memtend.care.fixes.selection import faults, hands_off
 from memtend.care.fixes.subjects import subjects, title_of
 from memtend.care.relink import href
-from memtend.checks.index_rot import first_lost_line
 from memtend.checks.rule import excerpt
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
 from memtend.store.document import MASK, Document
 from memtend.store.entries import entries
+from memtend.store.index_size import first_lost_line, size_of
 from memtend.store.model import Store
 from memtend.store.paths import join, within
 from memtend.store.roles import role_of
@@ -38,7 +38,7 @@ def plan_split(snapshot: Snapshot, today: date, focus: frozenset[str]) -> Plan:
     left: list[Note] = []
     for store in snapshot.require_stores():
         index = store.index
-        if not index or index.path not in focus or not (index.error or first_lost_line(store, index.source.text)):
+        if not index or index.path not in focus or not (index.error or first_lost_line(store, index.source.as_counted)):
             continue
         if passed_by := hands_off(faults(snapshot, today, frozenset({index.path}))).get(index.path):
             left.append(passed_by)
@@ -116,9 +116,9 @@ class _Splitter:
         return decode(self.index.source.edited(alone(self.index, part))).text
 
     def fits(self, text: str) -> bool:
-        lines, size = self.store.layout.index_lines, self.store.index_bytes
-        has_too_many = lines and text.rstrip().count("\n") + 1 > _FILL * lines
-        return not has_too_many and not (size and len(text.encode()) > _FILL * size)
+        used = size_of(self.store, text.replace("\n", "\r\n") if self.index.source.newline == "\r\n" else text)
+        limits = self.store.layout.index_lines, self.store.index_bytes
+        return not any(limit and amount > _FILL * limit for amount, limit in zip(used, limits, strict=True))
 
     def remainder(self, moved: Sequence[Section]) -> bytes:
         source = self.index.source

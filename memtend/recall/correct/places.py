@@ -34,7 +34,7 @@ class Place(NamedTuple):
 def place_named(snapshot: Snapshot, name: str) -> Place:
     """A topic or an index, with `:LINE` after it as findings have."""
     match = re.fullmatch(r"(.+):(\d{1,9}):?", name)
-    store, note = topic_named(snapshot, match[1] if match else name, or_index=True)
+    store, note = topic_named(snapshot, match[1] if match else name, text_only=True)
     require_no_conflict(note)
     return Place(store, note, int(match[2]) if match else None)
 
