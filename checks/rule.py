@@ -116,6 +116,11 @@ class Finding:
     """Set where the finding is in an earlier commit, not in the tree that was judged."""
 
     @property
+    def is_false(self) -> bool:
+        """The code, or another line, refutes the note."""
+        return self.rule.check == "code-drift" or self.rule.id == "conflicting-facts"
+
+    @property
     def by_date(self) -> bool:
         """It can come to block with no edit at all, as days pass."""
         return self.rule.by_date or self.clock is not None

@@ -16,7 +16,7 @@ def _isolated(tmp_path_factory, monkeypatch):
     """No test sees the developer's git config, memory or CI variables."""
     home = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if name.startswith(("GIT", "PRE_COMMIT", "CI_", "MEMTEND_", "CLAUDE_")) or name.endswith("_COLOR"):
+        if name.startswith(("GIT", "PRE_COMMIT", "CI_", "MEMTEND_", "CLAUDE")) or name.endswith("_COLOR"):
             monkeypatch.delenv(name)
     (home / ".gitconfig").write_text(
         "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n"

@@ -18,3 +18,9 @@ if ! has chromium && ! has chromium-browser && ! has google-chrome; then
         DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium >/dev/null ||
         echo "Chromium was not installed: put chromium or google-chrome on PATH." >&2
 fi
+
+if ! has husky || ! has lefthook; then
+    has npm && npm install --silent --no-save --ignore-scripts --prefix "$venv/npm" husky@9.1.7 lefthook@2.3.3 &&
+        ln -sf ../npm/node_modules/.bin/husky ../npm/node_modules/.bin/lefthook "$venv/bin/" ||
+        echo "husky and lefthook were not installed: put them or npm on PATH." >&2
+fi

@@ -77,10 +77,14 @@ def test_sarif_fingerprints_survive_moved_lines_and_renames(store):
     assert len(prints[0]) == len(before["results"]) >= 2
 
 
-def test_sarif_marks_what_is_baselined(store):
+def test_sarif_leaves_out_what_is_baselined(store):
     store.write({"memory/fonts.md": FONTS}).memtend("baseline")
-    [run] = sarif(store)
-    assert results(run, "orphan")["memory/fonts.md"]["suppressions"][0]["kind"] == "external"
+    [run] = sarif(store.write({"memory/tides.md": "- Gauges are read at dawn.\n"}))
+    [(path, result)] = results(run, "orphan").items()
+    assert path == "memory/tides.md"
+    assert result["partialFingerprints"]["primaryLocationLineHash"].startswith(
+        result["partialFingerprints"]["memtend/v1"]
+    )
 
 
 def test_sarif_has_a_run_for_each_repo(store, tmp_path):

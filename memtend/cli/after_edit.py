@@ -6,12 +6,12 @@ Exit 2 hands stderr to the agent, so it is kept for findings. What stops the hoo
 from __future__ import annotations
 
 import argparse
-import json
 import sys
 from pathlib import Path
 from typing import Any
 
 from memtend.cli import options
+from memtend.cli.host_event import parsed
 from memtend.errors import MemtendError
 from memtend.recall.after_edit import introduced_by
 from memtend.report.terminal import plain
@@ -41,10 +41,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _event() -> dict[str, Any]:
-    try:
-        event = json.loads(sys.stdin.buffer.read())
-    except (ValueError, RecursionError):
-        event = None
-    if not isinstance(event, dict) or not isinstance(event.get("tool_input"), dict):
+    event = parsed(sys.stdin.buffer.read())
+    if not isinstance(event.get("tool_input"), dict):
         raise MemtendError("stdin is not the JSON of a PostToolUse event")
     return event

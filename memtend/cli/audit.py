@@ -22,9 +22,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="list every error and warning, without folding")
     options.add_today(parser)
     options.add_code(parser)
+    options.add_auto_memory(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    options.follow_auto_memory(args)
     today = options.today(args)
     with progress_shown():
         result = audit(*args.paths, today=today, code=args.code)

@@ -41,9 +41,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="list every finding, without folding")
     options.add_today(parser)
     options.add_code(parser)
+    options.add_auto_memory(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    options.follow_auto_memory(args)
     if args.follow_renames and not args.fix:
         raise MemtendError("--follow-renames edits notes, so it needs --fix")
     if args.dry_run and not args.fix:

@@ -1,7 +1,8 @@
 """Install the hooks and the merge driver in this clone. It is safe to run twice.
 
 Where memtend came from a git URL that teammates can reach, the checks go into .pre-commit-config.yaml.
-Otherwise they are installed for this clone alone. Hooks that are already there go on running.
+Under husky or lefthook they go into its config. Otherwise they are installed for this clone alone.
+Hooks that are already there go on running.
 """
 
 from __future__ import annotations
@@ -90,6 +91,7 @@ def run(args: argparse.Namespace) -> int:
             added, notes = skills.install(workspace, skills_folder)
             _say(notes, f"{paint('✓', 'green')} ")
             written += added
+    written += setup.written
     written += [path for path, text in before.items() if text_of(workspace.root / path) != text]
     print()
     _say(_next(snapshot, today, written))

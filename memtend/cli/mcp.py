@@ -1,4 +1,4 @@
-"""Serve the tools `recall`, `remember` and `queue` to an agent, by the Model Context Protocol over stdio."""
+"""Serve the tools `recall`, `remember`, `correct` and `queue` to an agent, by the Model Context Protocol over stdio."""
 
 from __future__ import annotations
 

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from datetime import date
 from pathlib import Path
 
 from memtend.api import as_of, day
+from memtend.errors import MemtendError
+from memtend.gate.workspace import workspace_of
+from memtend.report.terminal import plain
 
 
 def add_today(parser: argparse.ArgumentParser) -> None:
@@ -15,6 +19,26 @@ def add_today(parser: argparse.ArgumentParser) -> None:
 
 def add_code(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--code", type=Path, metavar="PATH", help="the repo that the notes are about, if it is another")
+
+
+def add_auto_memory(parser: argparse.ArgumentParser) -> None:
+    text = "in place of this repo's notes, take those that Claude Code keeps about it outside git"
+    parser.add_argument("--auto-memory", action="store_true", help=text)
+
+
+def follow_auto_memory(args: argparse.Namespace) -> None:
+    """Points the command at that folder, with this repo as its code."""
+    if not args.auto_memory:
+        return
+    from memtend.gate import claude_memory
+
+    if args.paths:
+        raise MemtendError("--auto-memory finds its own folder, so it takes no PATH")
+    workspace = workspace_of()
+    if not (folders := claude_memory.folders_for(workspace)):
+        raise MemtendError(f"{claude_memory.folder_for(workspace)}: Claude Code has no memory of this project there")
+    args.paths, args.code = list(map(str, folders)), args.code or (workspace.root if workspace.repo else None)
+    print(plain(f"Reading {', '.join(args.paths)}"), file=sys.stderr)
 
 
 def add_dry_run(parser: argparse.ArgumentParser, lead: str = "show") -> None:

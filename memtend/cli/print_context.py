@@ -2,6 +2,7 @@
 
 It fits the budget, and says what it cut. It does not guess which topics matter.
 A fact in an index that is drifted, failing its check, expired, lapsed or pinned ends with a caveat.
+As Claude Code's SessionStart hook, it fits that host's cap, and passes in silence where there is no store.
 """
 
 from __future__ import annotations
@@ -9,10 +10,12 @@ from __future__ import annotations
 import argparse
 
 from memtend.cli import options
+from memtend.cli.host_event import is_session_start
 from memtend.gate.snapshot import of_work_tree
 from memtend.gate.workspace import workspace_of
 from memtend.recall.scopes import open_scopes
 from memtend.recall.session_context import context_lines, usual_budget
+from memtend.recall.session_start import opened, start_text
 from memtend.report.command import runnable
 from memtend.report.terminal import plain, show
 
@@ -25,6 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.budget is None and is_session_start():
+        snapshot = opened(workspace_of(code=args.code))
+        if text := start_text(snapshot, options.today(args), lambda line: plain(runnable(line)), args.store):
+            print(text)
+        return 0
     stores = open_scopes(of_work_tree(workspace_of(code=args.code)), store=args.store)
     budget = usual_budget(stores) if args.budget is None else args.budget
     show(context_lines(stores, budget, options.today(args), lambda line: plain(runnable(line))))

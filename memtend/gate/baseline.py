@@ -46,6 +46,13 @@ def baseline_text(findings: Iterable[Finding]) -> str:
     return _HEADER + "".join(sorted(lines))
 
 
+def with_findings(baseline: bytes | None, findings: Iterable[Finding]) -> bytes:
+    """The baseline with more lines, and still sorted."""
+    old = [f"{line}\n" for line in (baseline or _HEADER.encode()).decode().splitlines() if line]
+    entries = [*(line for line in old if line[0] != "#"), *baseline_text(findings).splitlines(keepends=True)[1:]]
+    return "".join([*(line for line in old if line[0] == "#"), *sorted(entries)]).encode()
+
+
 def with_rename(baseline: bytes, old: str, new: str) -> bytes:
     """The baseline with one file's lines under its new name, and still sorted."""
     was, now = (f"{_escaped(path)} ".encode() for path in (old, new))

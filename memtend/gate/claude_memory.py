@@ -5,6 +5,9 @@ from __future__ import annotations
 import json
 import os
 import re
+import string
+import sys
+import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -12,6 +15,9 @@ from pathlib import Path
 from memtend.gate.workspace import Workspace
 
 PROJECT_MARK = "memtend.project"
+_LONGEST_NAME = 200
+_NATIVE_UTF16 = f"utf-16-{sys.byteorder[0]}e"
+_MANAGED = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Program Files/ClaudeCode"}
 _LINES_READ = 50
 _LINE_BYTES = 1 << 20
 
@@ -22,7 +28,37 @@ def home() -> Path:
 
 def folder_name(path: str | Path) -> str:
     """How a project's path is spelt below `projects/`. It cannot be read back without a look at the disk."""
-    return re.sub(r"[^A-Za-z0-9]", "-", str(path))
+    units = memoryview(unicodedata.normalize("NFC", str(path)).encode(_NATIVE_UTF16, "surrogatepass")).cast("H")
+    name = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    if len(name) <= _LONGEST_NAME:
+        return name
+    number, digits = 0, ""
+    for unit in units:  # Java's hash of a string, in signed 32 bits.
+        number = (31 * number + unit + 2**31) % 2**32 - 2**31
+    number = abs(number)
+    while number or not digits:
+        number, digit = divmod(number, 36)
+        digits = (string.digits + string.ascii_lowercase)[digit] + digits
+    return f"{name[:_LONGEST_NAME]}-{digits}"
+
+
+def project_root(workspace: Workspace) -> Path:
+    """Worktrees share their main checkout or, where that is bare, the repository's own folder."""
+    if not (repo := workspace.repo) or repo.git_dir.resolve() == repo.common_dir:
+        return workspace.root
+    return repo.common_dir.parent if repo.common_dir.name == ".git" else repo.common_dir
+
+
+def folder_for(workspace: Workspace) -> Path:
+    """Where Claude Code would keep this project's memory. A committed setting is not heeded, as in Claude Code 2.1."""
+    root = project_root(workspace)
+    local = (folder / ".claude" / "settings.local.json" for folder in (workspace.root, root))
+    managed = Path(_MANAGED.get(sys.platform, "/etc/claude-code"), "managed-settings.json")
+    if configured := next(filter(None, map(_configured, (managed, *local, home() / "settings.json"))), None):
+        return configured
+    named = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "") if os.environ.get("CLAUDE_CONFIG_DIR") else ""
+    is_valid = re.fullmatch(r"(?!(?i:con|prn|aux|nul|com\d|lpt\d)$)[A-Za-z0-9_-]{1,64}", named)
+    return home() / "projects" / (named if is_valid else folder_name(root)) / "memory"
 
 
 def holds_notes(folder: Path) -> bool:
@@ -34,14 +70,12 @@ def memory_folders() -> list[Path]:
 
 
 def folders_for(workspace: Workspace) -> list[Path]:
-    """Those that hold notes. Worktrees share the folder of their main checkout."""
-    settings = (workspace.root / ".claude" / "settings.local.json", home() / "settings.json")
-    paths: list[str | Path] = [workspace.root]
-    if repo := workspace.repo:
-        paths += [repo.common_dir.parent] if repo.common_dir.name == ".git" else []
-        paths += filter(None, [repo.config(PROJECT_MARK)])
-    folders = [*filter(None, map(_configured, settings))][:1]
-    folders += [home() / "projects" / folder_name(path) / "memory" for path in paths]
+    """Those that hold notes: its own or, failing that, any from before a setting or a move."""
+    folders = [folder_for(workspace)]
+    if not holds_notes(folders[0]):
+        marked = workspace.repo.config(PROJECT_MARK) if workspace.repo else None
+        paths: list[str | Path] = [project_root(workspace), workspace.root, *filter(None, [marked])]
+        folders = [home() / "projects" / folder_name(path) / "memory" for path in paths]
     # One that is inside the repo is the store itself.
     outside = (f for f in folders if f.is_relative_to(home()) or not f.resolve().is_relative_to(workspace.root))
     return list(filter(holds_notes, dict.fromkeys(outside)))
@@ -49,7 +83,8 @@ def folders_for(workspace: Workspace) -> list[Path]:
 
 def _configured(settings: Path) -> Path | None:
     try:
-        folder = Path(json.loads(settings.read_bytes())["autoMemoryDirectory"]).expanduser()
+        given = json.loads(settings.read_bytes())["autoMemoryDirectory"]
+        folder = Path(given).expanduser() if given[:2] in ("~/", "~\\") else Path(given)
     except (OSError, ValueError, KeyError, TypeError, RuntimeError):
         return None  # Claude Code's file, and its to complain about.
     return folder if folder.is_absolute() else None

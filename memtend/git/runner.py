@@ -65,6 +65,8 @@ def run(
 
 def failure(command: str, folder: object, said: str) -> GitError:
     cause = next(iter(said.strip().splitlines()), "no message")
+    if remedy := next((line.strip() for line in said.splitlines() if "--add safe.directory" in line), None):
+        cause += f". If you trust it, run `{remedy}`"
     return GitError(f"git {command} failed in {folder}: {cause.removeprefix('fatal: ')}")
 
 

@@ -21,6 +21,7 @@ from memtend.gate.workspace import Workspace
 from memtend.git import wiring
 from memtend.git.repo import Repo
 from memtend.install import driver, ignores, native, pre_commit, relay
+from memtend.install.managers import manager_of
 from memtend.install.marked import marked_lines, text_of
 from memtend.install.origin import why_unshareable
 from memtend.install.program import finds_a_program
@@ -73,6 +74,10 @@ def examine(workspace: Workspace, more: Sequence[Probe] = ()) -> list[tuple[Prob
     return [(probe, _problems(probe, clone)) for probe in (*PROBES, *more)]
 
 
+def checks_commits(workspace: Workspace) -> bool:
+    return not _problems(PROBES[1], Clone(workspace))
+
+
 def _problems(probe: Probe, clone: Clone) -> list[Problem]:
     try:
         return list(probe.run(clone))
@@ -103,6 +108,8 @@ def _refresh_hooks(clone: Clone) -> Iterator[Problem]:
 
 def _hook(clone: Clone, name: str, ids: Sequence[str]) -> Iterator[Problem]:
     """`ids` are the hooks of a pre-commit config that would do the same job."""
+    if (manager := manager_of(clone.repo)) and manager.runs(name) and manager.names_memtend(name):
+        return
     hook, ours = clone.hooks / name, native.slot(clone.hooks, name)
     lines = marked_lines(ours)
     theirs = relay.users_folder(clone.repo) / name if clone.hooks == relay.folder(clone.repo) else hook

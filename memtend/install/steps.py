@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from memtend.care.writer import write_file
@@ -13,13 +13,14 @@ from memtend.gate.workspace import Workspace
 from memtend.git import wiring
 from memtend.git.repo import Repo
 from memtend.install import driver, ignores, native, pre_commit, relay
+from memtend.install.managers import COMMIT_KEY, PATH_KEY, manager_of
 from memtend.install.marked import write_marked
 from memtend.install.origin import Origin
+from memtend.install.program import installed
 from memtend.store.layouts import GENERIC
 from memtend.store.model import Store
 from memtend.store.paths import join
 
-COMMIT_KEY = "memtend.commitRefresh"
 FIX_KEY = "memtend.fix"
 
 
@@ -33,6 +34,8 @@ class Setup:
     """Whether the refresh commits the index. None keeps the last choice, or else follows the layout."""
     fix: bool | None = None
     """Whether the hook gets `--fix`. None keeps what is there, and is yes in a new set-up."""
+    written: list[str] = field(default_factory=list)
+    """The files of a hook manager that the steps have changed."""
 
     @property
     def repo(self) -> Repo:
@@ -54,7 +57,7 @@ def start_store(workspace: Workspace, folder: str) -> str:
 
 
 def share_config(setup: Setup) -> Iterator[str]:
-    if setup.origin:
+    if setup.origin and not manager_of(setup.repo):
         root = setup.workspace.root
         if write_file(
             root,
@@ -64,9 +67,28 @@ def share_config(setup: Setup) -> Iterator[str]:
             yield f"{pre_commit.CONFIG} now names {setup.origin.url} at {setup.origin.rev}."
 
 
+def join_manager(setup: Setup) -> Iterator[str]:
+    repo = setup.repo
+    if not (manager := manager_of(repo)):
+        return
+    repo.set_config(PATH_KEY, os.path.dirname(installed("memtend")))
+    if setup.commit is None and setup.wants_clean_tree and not repo.config(COMMIT_KEY):
+        repo.set_config(COMMIT_KEY, "true")
+    # A teammate's `init` must not change what the team chose.
+    if setup.fix is not None or not manager.names_memtend(native.CHECKS):
+        changed = manager.install(setup.fix is not False)
+        setup.written.extend(changed)
+    yield f"{manager.name} runs the checks, for every teammate who has memtend."
+
+
+def _is_run_by_manager(repo: Repo, name: str) -> bool:
+    """Until a clone has installed the manager, it needs hooks of its own."""
+    return bool((manager := manager_of(repo)) and manager.runs(name))
+
+
 def relay_hooks(setup: Setup) -> Iterator[str]:
     repo = setup.repo
-    if not relay.is_needed(repo):
+    if not relay.is_needed(repo) or _is_run_by_manager(repo, native.CHECKS):
         relay.switch_off(repo)
         return
     relay.switch_on(repo)
@@ -84,6 +106,8 @@ def relay_hooks(setup: Setup) -> Iterator[str]:
 
 def install_checks(setup: Setup) -> Iterator[str]:
     repo = setup.repo
+    if _is_run_by_manager(repo, native.CHECKS):
+        return
     config = _readable_config(repo)
     if config and config.has_checks and _pre_commit_can_run(repo):
         folder = relay.users_folder(repo)
@@ -98,7 +122,7 @@ def install_checks(setup: Setup) -> Iterator[str]:
     yield from _install_hook(repo, native.CHECKS, "--fix" if _chosen_to_fix(setup, config) else "")
     if config and config.has_checks:
         yield f"Commits are checked by a git hook, since pre-commit cannot install itself for {pre_commit.CONFIG} here."
-    else:
+    elif not manager_of(repo):
         yield (
             "Commits are checked, in this clone alone: this memtend did not come from a git URL that teammates can "
             "reach. To share the checks, run `memtend init --repo-url URL`."
@@ -145,6 +169,8 @@ def install_refresh(setup: Setup) -> Iterator[str]:
 
 
 def _install_hook(repo: Repo, name: str, flag: str) -> Iterator[str]:
+    if _is_run_by_manager(repo, name):
+        return
     if relay.is_needed(repo):
         relay.install(repo, name, flag)
     elif moved := native.install(relay.users_folder(repo), name, flag):
@@ -170,6 +196,7 @@ def ignore_local_files(setup: Setup) -> Iterator[str]:
 
 STEPS: list[Callable[[Setup], Iterator[str]]] = [
     share_config,
+    join_manager,
     relay_hooks,
     install_checks,
     install_refresh,
@@ -183,9 +210,11 @@ def remove(repo: Repo) -> Iterator[str]:
     folders = {repo.common_dir / "hooks", *([] if relay.is_needed(repo) else [relay.users_folder(repo)])}
     removed = [native.uninstall(folder, name) for folder in folders for name in (native.CHECKS, *native.REFRESH)]
     removed += [relay.switch_off(repo), driver.uninstall(repo), write_marked(repo.common_dir, ignores.LOCAL, ())]
-    for key in (COMMIT_KEY, FIX_KEY):
+    for key in (COMMIT_KEY, FIX_KEY, PATH_KEY):
         wiring.unset_config(repo, key)
     yield "memtend's git hooks and merge driver are removed." if any(removed) else "There was nothing to remove."
+    if (manager := manager_of(repo)) and manager.names_memtend(native.CHECKS):
+        yield f"The config of {manager.name} still names memtend; delete those lines to stop the checks for everyone."
     if (config := _readable_config(repo)) and config.has_checks:
         yield f"{pre_commit.CONFIG} still names memtend; delete that entry to stop the checks for everyone."
 

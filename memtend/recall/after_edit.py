@@ -1,4 +1,4 @@
-"""Judges an edit that an agent has just made to a file, by what it introduced."""
+"""Judges an edit that an agent is about to make to a file, or has just made, by what it introduces."""
 
 from __future__ import annotations
 
@@ -10,16 +10,17 @@ from typing import Any
 from memtend.checks.index_rot import ORPHAN
 from memtend.checks.rule import Finding
 from memtend.gate.change import compare
+from memtend.gate.findings import find
 from memtend.gate.modes import judge_change
 from memtend.gate.snapshot import Snapshot, of_work_tree
-from memtend.gate.workspace import workspaces_of
+from memtend.gate.workspace import Workspace, workspace_of, workspaces_of
 from memtend.store.roles import INDEX_NAMES
 from memtend.store.tree import EditedTree, GitTree
 
 
 def introduced_by(file: Path, given: Mapping[str, Any], response: Mapping[str, Any], today: date) -> list[Finding]:
     """What would block a commit. `given` and `response` are the tool's input and its result."""
-    if not file.is_file() or not (after := _snapshot_around(file := file.resolve())):
+    if not file.is_file() or not (after := snapshot_around(file := file.resolve())):
         return []
     path = after.workspace.relative(file)
     if not (document := after.document(path)):
@@ -31,8 +32,34 @@ def introduced_by(file: Path, given: Mapping[str, Any], response: Mapping[str, A
     return [finding for finding in blocking if not (finding.rule is ORPHAN and finding.path == path)]
 
 
-def _snapshot_around(file: Path) -> Snapshot | None:
-    workspace = next(iter(workspaces_of([str(file)])))
+def leaked_by(file: Path, given: Mapping[str, Any], today: date) -> list[Finding]:
+    """The credentials that an edit would add. One that is there already must not stop the edit that removes it."""
+    if not (before := snapshot_around(file := file.resolve())):
+        return []
+    path = before.workspace.relative(file)
+    old = before.loader.document(before.tree, path) if path in before.tree.paths else None
+    text = given.get("content")
+    if not isinstance(text, str):
+        text = old.source.text if old else ""
+        edits = given.get("edits")
+        for edit in (each for each in (edits if isinstance(edits, list) else [given]) if isinstance(each, dict)):
+            was, now = (str(edit.get(key, "")).replace("\r\n", "\n") for key in ("old_string", "new_string"))
+            text = text.replace(was, now, -1 if edit.get("replace_all") and was else 1)
+    after = before.edited({path: text.encode(errors="replace")})
+    if not (new := after.document(path)) or not new.secrets:
+        return []
+    known = {old.source.text[start:end] for start, end, _ in old.secrets} if old else set()
+    lines = {new.source.line_at(start) for start, end, _ in new.secrets if new.source.text[start:end] not in known}
+    found = find(after, today, ["credentials"], frozenset([path]))
+    return [finding for finding in found if finding.blocking and finding.path == path and finding.line in lines]
+
+
+def snapshot_around(file: Path) -> Snapshot | None:
+    """The file, and some of its folders, may have yet to be made."""
+    nearest = next(path for path in (file, *file.parents) if path.exists())
+    workspace = workspace_of(nearest) if nearest.is_dir() else next(iter(workspaces_of([str(nearest)])))
+    if not workspace.repo and file.parent.name == "memory":
+        workspace = Workspace(file.parent, None)
     if not file.is_relative_to(workspace.root):
         return None
     if workspace.repo or any((workspace.root / name).is_file() for name in INDEX_NAMES):

@@ -75,7 +75,7 @@ def _instruction_file(snapshot: Snapshot, path: str) -> Document:
         raise MemtendError(f"{path}: there is no such file, or it is one that stays out of git and so out of the store")
     path = follow(snapshot.tree, path) or path  # CLAUDE.md is often a symlink to AGENTS.md.
     store, document = snapshot.store_of(path), snapshot.loader.document(snapshot.tree, path)
-    if not is_markdown(path) or (store and store.roles[path] != "other"):
+    if not is_markdown(path) or (store and store.roles[path] != "other" and not store.layout.is_advisory):
         raise MemtendError(f"{path}: it is not a Markdown instruction file, such as CLAUDE.md or AGENTS.md")
     if document.error or document.is_in_conflict:
         raise MemtendError(f"{path}: {document.error or 'it is in the middle of a conflict'}")

@@ -15,7 +15,9 @@ from memtend.checks.credentials import findings_in, screen_for
 from memtend.checks.rule import Finding, excerpt
 from memtend.checks.weak_description.weakness import weakness
 from memtend.errors import MemtendError
-from memtend.gate.modes import judge_edits
+from memtend.gate.baseline import BASELINE, can_be_baselined, with_findings
+from memtend.gate.config import read_file
+from memtend.gate.modes import judge_edits, judge_files
 from memtend.gate.snapshot import Snapshot
 from memtend.recall import scopes
 from memtend.recall.facts import Provenance, fact_key
@@ -58,7 +60,7 @@ class Imported:
     entries: int = 0
     """The lines of the source's index that only point to a file. The store's index gets its own."""
     findings: Sequence[Finding] = ()
-    """What would block the commit of the copies."""
+    """What would have blocked the commit of the copies, and goes into the baseline."""
     edited: Edited | None = None
 
     def having(self, *statuses: Status) -> list[Item]:
@@ -70,10 +72,21 @@ def import_folder(folder: Path, target: Target, today: date, *, apply: bool) -> 
     if planned.files or (apply and planned.having("same")):  # The same may be half of an import that was killed.
         with editing(target.workspace, "import", dry_run=not apply) as editor:
             planned = plan_import(folder, target, today, editor.snapshot)
-            if apply and planned.files:
-                planned.findings = judge_edits(scopes.opened(target, editor.snapshot)[0], planned.files, today).blocking
+            if planned.files:
+                _accept_old_debt(planned, editor.snapshot, today)
             planned.edited = editor.apply(Plan(planned.files))
     return planned
+
+
+def _accept_old_debt(planned: Imported, snapshot: Snapshot, today: date) -> None:
+    """The copies are verbatim, so the baseline takes what would block their commit, or a check of all files."""
+    before = scopes.opened(planned.target, snapshot)[0]
+    found = judge_edits(before, planned.files, today).blocking
+    copied = [item.path for item in planned.having("copied")]
+    found += judge_files(before.edited(planned.files), today, paths=copied).blocking if copied else []
+    planned.findings = [*{finding.fingerprint + finding.path: finding for finding in found}.values()]
+    if snapshot.workspace.repo and (debt := list(filter(can_be_baselined, planned.findings))):
+        planned.files[BASELINE] = with_findings(read_file(snapshot.tree, BASELINE), debt)
 
 
 def plan_import(folder: Path, target: Target, today: date, snapshot: Snapshot | None = None) -> Imported:

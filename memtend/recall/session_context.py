@@ -23,6 +23,7 @@ Each entry below points to a topic file. Look in memory, with `memtend find QUES
 - before recording a fact (`memtend write`), so that you extend a topic and do not repeat it.
 
 Where a note and the code disagree, trust the code and correct the note."""
+_HOOK_LENGTHS = (120, 90, 70, 55, 40, 30)
 _MARKER = re.compile(r"[ \t]*(?:(?:[-*+]|\d+[.)]|\|)[ \t]+)?")
 
 
@@ -39,8 +40,23 @@ def usual_budget(stores: Sequence[Scoped]) -> int:
     return max(filter(None, limits), default=GENERIC.index_bytes or 0)
 
 
-def context_lines(stores: Sequence[Scoped], budget: int, today: date, printable: Callable[[str], str]) -> list[str]:
-    """At most `budget` bytes as printed. A short index is kept whole, and the long ones share the rest equally."""
+def in_bytes(lines: Sequence[str]) -> int:
+    return sum(len(line.encode()) + 1 for line in lines)
+
+
+def in_characters(lines: Sequence[str]) -> int:
+    """As JavaScript counts them."""
+    return sum(len(line.encode("utf-16-le")) // 2 + 1 for line in lines)
+
+
+def context_lines(
+    stores: Sequence[Scoped], budget: int, today: date, printable: Callable[[str], str], *, for_a_hook: bool = False
+) -> list[str]:
+    """At most `budget` as printed. A short index is kept whole, and the long ones share the rest equally.
+
+    A hook's budget is small, and in characters. So there entries are shortened before any is left out.
+    """
+    size = in_characters if for_a_hook else in_bytes
     preamble = [printable(line) for line in PREAMBLE.split("\n")]
     caveats = {
         snapshot: caveats_of(snapshot, _index_paths([one for one in stores if one.snapshot is snapshot]), today)
@@ -49,23 +65,20 @@ def context_lines(stores: Sequence[Scoped], budget: int, today: date, printable:
     sections = [_section(scoped, caveats[scoped.snapshot], printable) for scoped in stores]
     if unknown := sorted({printable(line) for found in caveats.values() for line in found.unknown}):
         sections.append(Section("## Not checked", unknown, printable("`memtend check`")))
-    least = [min(_size(_cut(section, None)), _size(_cut(section, 0))) for section in sections]
-    spare = budget - _size(preamble) - sum(least)
+    least = [min(size(_cut(section, None)), size(_cut(section, 0))) for section in sections]
+    spare = budget - size(preamble) - sum(least)
     if spare < 0:
         raise MemtendError(f"{budget:,} bytes cannot even name the stores; give --budget {budget - spare} or --store")
     shown: dict[int, list[str]] = {}
-    for at in sorted(range(len(sections)), key=lambda at: _size(sections[at].lines)):
-        shown[at] = _fitted(sections[at], least[at] + spare // (len(sections) - len(shown)))
-        spare -= _size(shown[at]) - least[at]
+    for at in sorted(range(len(sections)), key=lambda at: size(sections[at].lines)):
+        allowed = least[at] + spare // (len(sections) - len(shown))
+        shown[at] = _fitted(_shortened(sections[at], allowed) if for_a_hook else sections[at], allowed, size)
+        spare -= size(shown[at]) - least[at]
     return [*preamble, *(line for at in sorted(shown) for line in shown[at])]
 
 
 def _index_paths(stores: Sequence[Scoped]) -> list[str]:
     return [index.path for scoped in stores for index in scoped.store.loaded_indexes]
-
-
-def _size(lines: Sequence[str]) -> int:
-    return sum(len(line.encode()) + 1 for line in lines)
 
 
 def _cut(section: Section, kept: int | None) -> list[str]:
@@ -74,13 +87,24 @@ def _cut(section: Section, kept: int | None) -> list[str]:
     return ["", section.heading, "", *section.lines[:kept], *label]
 
 
-def _fitted(section: Section, allowed: int) -> list[str]:
-    if _size(whole := _cut(section, None)) <= allowed:
+def _fitted(section: Section, allowed: int, size: Callable[[Sequence[str]], int]) -> list[str]:
+    if size(whole := _cut(section, None)) <= allowed:
         return whole
-    room, kept = allowed - _size(_cut(section, 0)), 0
-    while (room := room - _size(section.lines[kept : kept + 1])) >= 0:
+    room, kept = allowed - size(_cut(section, 0)), 0
+    while (room := room - size(section.lines[kept : kept + 1])) >= 0:
         kept += 1
     return _cut(section, kept)
+
+
+def _shortened(section: Section, allowed: int) -> Section:
+    """With the words after each link cut as little as will do. A caveat is never cut."""
+    shorter = section
+    for length in _HOOK_LENGTHS:
+        if in_characters(_cut(shorter, None)) <= allowed:
+            break
+        entry = rf"^([-*] [^⚠\n]*?\.md\) [—–-] [^⚠\n]{{,{length}}}) [^⚠\n]{{8,}}$"
+        shorter = section._replace(lines=[re.sub(entry, r"\1…", line) for line in section.lines])
+    return shorter
 
 
 def _section(scoped: Scoped, caveats: Caveats, printable: Callable[[str], str]) -> Section:

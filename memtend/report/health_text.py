@@ -12,6 +12,7 @@ from memtend.gate.outcome import Outcome
 from memtend.report.command import runnable
 from memtend.report.terminal import count, paint, plain
 from memtend.report.text import grouped
+from memtend.store.layouts import BY_NAME
 
 _SHOWN = 3
 
@@ -28,6 +29,8 @@ def health_lines(health: Health) -> Iterator[str]:
         "confidence": stated if health.confidence["unknown"] < health.topics else "none stated",
         "evidence": f"{health.with_evidence:,} present, {health.topics - health.with_evidence:,} missing",
     }
+    if BY_NAME[health.layout].is_advisory:  # Its files take no metadata.
+        rows = {"age": rows["age"]}
     yield from (f"  {name:<14}{text}" for name, text in rows.items() if text and (health.topics or name == "index"))
 
 
@@ -65,6 +68,9 @@ def audit_lines(outcome: Outcome, stores: Sequence[Health], *, unfolded: bool) -
     for health in stores:
         yield from health_lines(health)
         yield ""
+    if false := [finding for finding in outcome.findings if finding.is_false and finding.severity == "info"]:
+        yield paint("No longer true:", "bold")
+        yield from grouped(false, None if unfolded else _SHOWN)
     yield from grouped(outcome.errors_and_warnings, None if unfolded else _SHOWN)
     by_rule = Counter((finding.severity, finding.rule.id) for finding in outcome.findings)
     for severity in ("error", "warning", "info"):
@@ -78,4 +84,5 @@ def audit_lines(outcome: Outcome, stores: Sequence[Health], *, unfolded: bool) -
         reasons = " and ".join(count(severities[kind], kind) for kind in ("error", "warning") if severities[kind])
         yield f"Verdict: {paint('needs attention', 'red')}, with {reasons}."
     else:
-        yield f"Verdict: {paint('healthy', 'green')}. No errors and no warnings."
+        but = f", but {count(len(false), 'finding')} above should be corrected" if false else ""
+        yield f"Verdict: {paint('healthy', 'green')}. No errors and no warnings{but}."

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from memtend.gate.baseline import BASELINE
 from memtend.gate.claude_memory import PROJECT_MARK
 from memtend.recall.importing import STATUSES, Imported
 from memtend.recall.scopes import shown_path
@@ -50,7 +51,7 @@ def import_lines(imported: Imported, *, applied: bool) -> Iterator[str]:
         yield "What has drifted is left alone in both places: compare the two by hand."
     if rules := Counter(finding.rule.id for finding in imported.findings):
         listed = ", ".join(f"{number:,} {rule}" for rule, number in rules.most_common())
-        yield runnable(f"The copies are verbatim, and would block a commit: {listed}. `memtend check` shows where.")
+        yield runnable(f"Old findings go into {BASELINE}, so commit that too: {listed}. `memtend queue` lists them.")
 
 
 def piece_record(piece: Piece) -> dict[str, Any]:

@@ -8,9 +8,13 @@ from urllib.parse import quote
 
 from memtend import __version__, checks
 from memtend.checks.rule import Finding, Rule
+from memtend.errors import UnreadableError
 from memtend.gate.outcome import Outcome
 from memtend.report.terminal import plain
+from memtend.store.tree import Tree, follow
 
+_MOST_RESULTS = 25_000
+"""GitHub rejects a run with more."""
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
 
@@ -30,10 +34,14 @@ def _run(outcome: Outcome) -> dict[str, Any]:
         {"level": "warning", "message": _message(a.message), "locations": [_location(a.path, a.line)]}
         for a in outcome.self_approvals
     ]
+    # GitHub reads no `suppressions`, so what the baseline accepts is left out.
+    shown = [finding for finding in outcome.findings if finding.status != "baselined"]
+    if len(shown) > _MOST_RESULTS:
+        shown = sorted(shown, key=lambda finding: (not finding.blocking, finding.severity == "info"))[:_MOST_RESULTS]
     return {
         "tool": {"driver": {"name": "memtend", "version": __version__, "rules": [*map(_rule, rules.values())]}},
         "invocations": [{"executionSuccessful": True, "toolConfigurationNotifications": notifications}],
-        "results": [_result(finding, positions[finding.rule.id], outcome.is_change) for finding in outcome.findings],
+        "results": [_result(finding, positions[finding.rule.id], outcome) for finding in shown],
     }
 
 
@@ -53,23 +61,33 @@ def _rule(rule: Rule) -> dict[str, Any]:
     }
 
 
-def _result(finding: Finding, position: int, is_change: bool) -> dict[str, Any]:
+def _result(finding: Finding, position: int, outcome: Outcome) -> dict[str, Any]:
     result = {
         "ruleId": finding.rule.id,
         "ruleIndex": position,
         "level": _level(finding.blocking, finding.severity),
         "message": _message(f"{finding.message.rstrip('.')}. {finding.hint}"),
-        "locations": [_location(finding.path, finding.line)],
-        "partialFingerprints": {"memtend/v1": finding.fingerprint},
+        "locations": [_location(_shown_path(finding.path, outcome.snapshot.tree), finding.line)],
+        # GitHub goes by the second alone. Its own would change with the lines around the finding.
+        "partialFingerprints": {
+            "memtend/v1": finding.fingerprint,
+            "primaryLocationLineHash": f"{finding.fingerprint}:1",
+        },
         "properties": {"blocking": finding.blocking, **({"commit": finding.commit} if finding.commit else {})},
     }
     if finding.related:
         result["relatedLocations"] = [{"id": n, **_location(path, 1)} for n, path in enumerate(finding.related, 1)]
-    if is_change:
+    if outcome.is_change:
         result["baselineState"] = "new" if finding.status == "new" else "unchanged"
-    if finding.status == "baselined":
-        result["suppressions"] = [{"kind": "external", "justification": "Accepted in the baseline"}]
     return result
+
+
+def _shown_path(path: str, tree: Tree) -> str:
+    """GitHub shows no result on a symlink."""
+    try:
+        return (follow(tree, path) if path in tree.paths else None) or path
+    except UnreadableError:
+        return path
 
 
 def _level(blocking: bool, severity: str) -> str:

@@ -117,3 +117,8 @@ def test_a_store_with_too_many_files_is_refused(store, monkeypatch):
 def test_a_ref_that_looks_like_an_option_is_not_one(store):
     result = store.memtend("check", "--since=--output=pwned")
     assert (result.code, "no such commit" in result.err, store.status()) == (2, True, "")
+
+
+def test_the_remedy_for_an_unsafe_repo_is_passed_on(store, monkeypatch):
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    assert f"`git config --global --add safe.directory {store.root}`" in store.memtend("check").err
