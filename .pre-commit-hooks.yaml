@@ -21,7 +21,7 @@
   entry: memory-credentials
   language: python
   language_version: python3
-  stages: [pre-commit]
+  stages: [pre-commit, pre-push]
   types: []
   require_serial: true
   always_run: true
@@ -86,13 +86,26 @@
 
 - id: memory-hygiene
   name: memory hygiene
-  description: Checks for conflict markers, hidden text and local files.
+  description: Checks for conflict markers, lost, hidden or planted text, and local files.
   entry: memory-hygiene
   language: python
   language_version: python3
   stages: [pre-commit]
   types: []
   require_serial: true
+  always_run: true
+  minimum_pre_commit_version: 3.2.0
+
+- id: memory-privacy
+  name: memory privacy
+  description: Checks for personal details and pasted conversations.
+  entry: memory-privacy
+  language: python
+  language_version: python3
+  stages: [pre-commit]
+  types: []
+  require_serial: true
+  verbose: true
   minimum_pre_commit_version: 3.2.0
 
 - id: memory-code-drift

@@ -18,6 +18,7 @@ NAMES = (
     "index-rot",
     "dated-facts",
     "hygiene",
+    "privacy",
     "code-drift",
 )
 

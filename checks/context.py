@@ -31,6 +31,8 @@ class Change:
     """The same file before the change, which is far quicker to get than its store."""
     parents: Sequence[Tree] = ()
     """The trees that it starts from."""
+    after: Callable[[str], Document | None] = lambda path: None
+    """Any file as the change leaves it, in a store or not."""
 
 
 @dataclass(frozen=True)

@@ -128,6 +128,9 @@ UNDERSOURCED = Rule(
     optional=True,
 )
 RULES = (INVALID, FRAGILE, MISSING, EXPIRED, STALE, MISSING_REVIEWED, MISSING_FRESHNESS, UNDERSOURCED)
+_SECOND_HEADER = (
+    r"\s*(---)[ \t]*\n[a-z][\w-]*:(?: .*)?\n(?:(?:[a-z][\w-]*:(?: .*)?|[ \t-] .*|)\n){0,60}?---[ \t]*(?:\n|$)"
+)
 
 
 def check(store: Store, context: Context) -> Iterator[Finding]:
@@ -158,6 +161,9 @@ def _malformed(note: Document) -> Iterator[Finding]:
             syntax = note.header.syntax
             hint = INVALID.action if syntax == "YAML" else f"Fix the header so that it is valid {syntax}, and closed."
             yield INVALID.finding(note.path, problem.line, message, hint)
+    if note.header.present and (second := re.compile(_SECOND_HEADER).match(note.text, note.header.body_start)):
+        message, hint = "a second frontmatter block follows the first, and is read as text", "Join the two into one."
+        yield INVALID.finding(note.path, note.source.line_at(second.start(1)), message, hint, key="second")
     if (name := note.header.get("name")) and not name.value:
         yield INVALID.finding(note.path, name.line, "`name` is blank", "Give the topic a name.", key="name")
     for field in note.header.fields:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Literal
 
+from memtend.checks.personal import without_details
 from memtend.store.settings import Severity
 
 
@@ -127,8 +128,11 @@ class Finding:
 
 
 def excerpt(text: str, limit: int = 80) -> str:
-    """A note's words on one line, short enough to quote. Pass masked text, never `Document.source`."""
-    words = " ".join(text[: 4 * limit].split())
+    """A note's words on one line, short enough to quote, and without personal details.
+
+    Pass masked text, never `Document.source`.
+    """
+    words = without_details(" ".join(text[: 4 * limit].split()))
     return words if len(words) <= limit else words[: limit - 1].rstrip() + "…"
 
 

@@ -7,3 +7,7 @@ class MemtendError(Exception):
 
 class UnreadableError(MemtendError):
     """One file could not be read. The message is the cause alone; the other files are still checked."""
+
+
+class UnavailableError(UnreadableError):
+    """This kind of clone does not have the file's text. That is said, and blocks nothing."""

@@ -28,6 +28,7 @@ CREDENTIAL = Rule(
     even_when_old=True,
 )
 RULES = (CREDENTIAL,)
+_RENAME = "Give it a name without the value. Rotate that if it was ever pushed."
 
 
 def screen_for(settings: Settings) -> Screen:
@@ -37,7 +38,15 @@ def screen_for(settings: Settings) -> Screen:
 
 
 def check(store: Store, context: Context) -> Iterator[Finding]:
-    for document in context.judged(store.documents.values()):
+    for path, masked in store.leaky_names.items():
+        if context.focus is None or path in context.focus:
+            where = "its name" if masked != path else "the path that it links to"
+            yield CREDENTIAL.finding(masked, 1, f"holds a credential in {where}", _RENAME, key=where)
+    behind = context.judged(store.behind_links)
+    shown = {document.source.text for document in behind}
+    for document in (*context.judged(store.documents.values()), *behind):
+        if shown and store.tree.symlink(document.path) and document.source.text in shown:
+            continue  # Its target is reported.
         earlier = context.change.earlier(document) if context.change and document.secrets else None
         yield from findings_in(document, context.settings, earlier)
 

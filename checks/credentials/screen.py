@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from memtend.checks.credentials import forms, labels, tokens
 from memtend.checks.credentials.page import Page
+from memtend.checks.credentials.rendering import as_rendered
 from memtend.store.document import Secret
 
 REPEAT = "copy of a credential found elsewhere in this file"
@@ -16,6 +17,14 @@ _CUES = labels.CUES | forms.CUES | _ACCOUNTS | {"private"}
 
 
 def secrets_in(text: str, team_patterns: Sequence[tuple[str, re.Pattern[str]]] = ()) -> list[Secret]:
+    if not (rendered := as_rendered(text)):
+        return _secrets_in(text, team_patterns)
+    shown, offset = rendered
+    seen = (Secret(offset(start), offset(end - 1) + 1, name) for start, end, name in _secrets_in(shown, team_patterns))
+    return _joined([*_secrets_in(text, team_patterns), *seen])
+
+
+def _secrets_in(text: str, team_patterns: Sequence[tuple[str, re.Pattern[str]]]) -> list[Secret]:
     page = Page(text, _CUES)
     found = [
         *_by_team_patterns(page, team_patterns),

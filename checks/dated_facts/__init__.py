@@ -15,6 +15,7 @@ from memtend.checks.dated_facts.passages import Passage, passages_of
 from memtend.checks.dated_facts.prefilter import worth_reading
 from memtend.checks.dated_facts.tokenizer import sentences
 from memtend.checks.dated_facts.untouched import untouched, wording
+from memtend.checks.personal import without_details
 from memtend.checks.rule import Finding, Rule, excerpt, replace_or_remove
 from memtend.store.check_results import vouches_for
 from memtend.store.check_tails import checks_in, without_checks
@@ -136,8 +137,8 @@ def _finding(store: Store, note: Document, passage: Passage, verdict: Verdict, c
 
 def _message(cue: Cue) -> str:
     """Quotes the triggering words, and then enough of their sentence to recognise it."""
-    text, (start, end) = cue.sentence.text, cue.span
-    message = f"“{excerpt(cue.words, 60)}” {cue.reason}"
+    text, (start, end) = without_details(cue.sentence.text), cue.span
+    message = f"“{excerpt(cue._replace(sentence=cue.sentence._replace(text=text)).words, 60)}” {cue.reason}"
     if len(cue.words) > _SHORT_QUOTE or len(text.strip()) - (end - start) < 10:
         return message
     lead = text.find(" ", start - _SHORT_QUOTE, start) + 1 if start > _SHORT_QUOTE else 0

@@ -108,8 +108,12 @@ def _matches(store: Store, context: Context, corpus: Corpus, position: int) -> I
 
 def _look_alikes(topics: Sequence[Document], corpus: Corpus, position: int) -> Iterator[LookAlike]:
     for candidate in corpus.candidates(position):
-        overlap = corpus.overlap(position, candidate, at_least=_SOME_TEXT + corpus.noise)
+        is_one_of_many = corpus.are_among_copies(position, candidate)
+        overlap = corpus.overlap(position, candidate, at_least=0 if is_one_of_many else _SOME_TEXT + corpus.noise)
         if not overlap or len(overlap.shared) < _MIN_SHARED_TERMS:
+            continue
+        if is_one_of_many and topics[position].outline.description == topics[candidate].outline.description:
+            yield LookAlike(candidate, overlap, 1.0, 1.0)
             continue
         is_copy = overlap.share >= _COPY and corpus.sizes[candidate] * _COPY <= corpus.sizes[position]
         strength = 1.0 if is_copy else overlap.excess - corpus.noise

@@ -12,6 +12,8 @@ from typing import NamedTuple
 _PROBE_BUDGET = 300
 """How many holders of a topic's rarest terms are visited to find its candidates. This bounds the cost of a topic."""
 _MIN_PROBES = 10
+_MANY = 4
+_OWN_TERMS = 3
 _CANDIDATES = 12
 _MIN_PROBE_SHARE = 0.25
 _NOISE_OF_A_PAIR = 0.1
@@ -78,6 +80,15 @@ class Corpus:
         enough = math.ceil(_MIN_PROBE_SHARE * len(probes))
         likely = [other for other, count in votes.items() if count >= enough]
         return sorted(likely, key=votes.__getitem__, reverse=True)[:_CANDIDATES]
+
+    def are_among_copies(self, topic: int, other: int) -> bool:
+        """The two differ by little more than a name. Among many such no word is rare, so words are only counted."""
+        size = self.sizes[topic]
+        if abs(size - self.sizes[other]) > _OWN_TERMS or len(self.sizes) < _MANY:
+            return False
+        shared = frozenset(self._terms(topic)).intersection(self._terms(other))
+        is_same = size - len(shared) <= min(max(_OWN_TERMS, size / 10), size / 4)
+        return is_same and min(len(self._holders[term]) for term in shared) >= _MANY
 
     def overlap(self, topic: int, other: int, at_least: float = 0.0) -> Overlap | None:
         """None if the share is below `at_least`."""

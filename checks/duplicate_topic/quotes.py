@@ -6,6 +6,7 @@ import re
 
 from memtend.checks.duplicate_topic.overlap import Corpus, Overlap
 from memtend.checks.duplicate_topic.profile import statements
+from memtend.checks.personal import without_details
 from memtend.checks.rule import excerpt
 from memtend.store import fields
 from memtend.store.document import Document
@@ -24,7 +25,7 @@ _SENTENCE_BREAK = r"(?<=[.!?])\s|(?<=[。！？])|\n(?=[ \t]{0,16}(?:[\n#|]|[-*+
 def evidence(corpus: Corpus, layout: Layout, topic: Document, original: Document, overlap: Overlap) -> str:
     """The original's sentence that is closest to one of the topic's, and the rarest words that the two share."""
     own, theirs = (_said(each, layout) for each in (topic, original))
-    written = spellings(own)
+    written = spellings(without_details(own))
     shown = sorted(
         overlap.shared & written.keys(), key=lambda t: (len(t) <= _SHORT_TERM, -corpus.rarity(t), -len(t), t)
     )

@@ -6,9 +6,11 @@ import re
 from collections.abc import Iterator
 
 from memtend.checks.context import Context
-from memtend.checks.hygiene import hidden_text, ids, session_files
+from memtend.checks.hygiene import directives, hidden_text, ids, lost_text, session_files
+from memtend.checks.hygiene.directives import PLANTED_DIRECTIVE
 from memtend.checks.hygiene.hidden_text import HIDDEN_TEXT
 from memtend.checks.hygiene.ids import UNKNOWN_ID
+from memtend.checks.hygiene.lost_text import LOST_TEXT
 from memtend.checks.hygiene.repeated_rules import repeated_rules
 from memtend.checks.hygiene.session_files import INVALID_SNAPSHOT
 from memtend.checks.rule import Finding, Rule, excerpt
@@ -95,6 +97,8 @@ RULES = (
     LOCAL_ONLY_FILE,
     HIDDEN_TEXT,
     INVALID_SNAPSHOT,
+    LOST_TEXT,
+    PLANTED_DIRECTIVE,
     EMPTY_TOPIC,
     OVERSIZE,
     REPEATED_FACT,
@@ -110,6 +114,9 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
     for document in context.judged(store.documents.values()):
         yield from _conflict_markers(document)
         yield from hidden_text.findings_in(document)
+    for note in context.judged(store.notes):
+        yield from directives.findings_in(note)
+    yield from lost_text.findings_in(store, context)
     for topic in context.judged(store.topics):
         yield from _size(store, topic)
     for note in context.judged([*store.indexes, *store.topics]):
@@ -119,9 +126,15 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
 
 
 def unreadable(store: Store, context: Context) -> Iterator[Finding]:
+    unavailable: dict[str, list[str]] = {}
     for document in context.judged(store.documents.values()):
-        if document.error:
+        if document.error and document.is_unavailable:
+            unavailable.setdefault(document.error, []).append(document.path)
+        elif document.error:
             yield UNREADABLE.finding(document.path, 1, f"was not checked: {document.error}", UNREADABLE.action)
+    for cause, (first, *more) in unavailable.items():
+        others = f" The same goes for {len(more):,} more." if more else ""
+        context.code_of(store).unknown.add(f"{first} was not checked: {cause}.{others}")
 
 
 def _local_only(store: Store, context: Context) -> Iterator[Finding]:

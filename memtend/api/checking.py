@@ -149,7 +149,7 @@ def _workspaces(paths: Sequence[StrPath], code: StrPath | None) -> dict[Workspac
 
 
 def _within(outcome: Outcome, paths: Sequence[str]) -> Outcome:
-    named = set(paths)  # There may be thousands.
+    named = {*paths, *map(outcome.snapshot.loader.masked, paths)}  # There may be thousands.
 
     def chosen(findings: Sequence[Finding]) -> list[Finding]:
         return [f for f in findings if f.path in named or any(is_within(f.path, path) for path in paths)]

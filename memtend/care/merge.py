@@ -36,7 +36,7 @@ def merge_index(
     lines = list(_resolved(old, sides, _arranged(old, sides)))
     if _is_stranded(lines, sides):
         return None
-    lines = sorted_like(without_seams(lines, sides), (mine, other))
+    lines = sorted_like(without_seams(_said_once(lines), sides), (mine, other))
     return Merged(_written(lines, versions, marker_size), sum(line.conflict is not None for line in lines))
 
 
@@ -155,6 +155,18 @@ def _is_stranded(lines: Sequence[Line], sides: Sequence[Side]) -> bool:
         if not is_new_section or (own is not None and own not in now):
             return True
     return False
+
+
+def _said_once(lines: Sequence[Line]) -> list[Line]:
+    """Both sides may add one row or item to one table or list, whose head one of them has reworded."""
+    owner = owners((line.id, line.unit) for line in lines)
+    first: dict[tuple[Id | None, str], Line] = {}
+    kept = []
+    for line in lines:
+        is_added = is_new(line.id) and line.unit.kind == "item" and not line.conflict
+        if not is_added or first.setdefault((owner[line.id], line.unit.text.rstrip()), line).side == line.side:
+            kept.append(line)
+    return kept
 
 
 def _written(lines: Sequence[Line], versions: Sequence[Version], marker_size: int) -> bytes:

@@ -7,15 +7,13 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from memtend.gate.snapshot import Snapshot
-from memtend.git.log import FileChange, commits
+from memtend.git.log import FileChange, with_renames
 from memtend.store.blocks import Link
 from memtend.store.document import Document, is_markdown
 from memtend.store.model import Store
 from memtend.store.paths import join
 from memtend.store.resolver import name_key, target_path
 from memtend.store.tree import GitTree
-
-_RENAME_SCORE = 50
 
 
 class Past:
@@ -55,10 +53,10 @@ class Past:
     def _changes(self) -> list[FileChange]:
         """Newest first."""
         tip = self._now.commit or (self._base.commit if self._base else None)
-        if self._since or not self._repo or not tip:
+        if self._since or not self._repo or not tip or not any(store.indexes for store in self._now.stores):
             return []
-        roots = [store.root for store in self._now.stores]
-        log = commits(self._repo, [tip], () if "" in roots else roots, rename_score=_RENAME_SCORE)
+        roots = [store.root for store in self._now.stores if store.indexes]
+        log = with_renames(self._repo, [tip], () if "" in roots else roots)
         return [change for commit in log for change in commit.changes if is_markdown(change.path)]
 
     @cached_property

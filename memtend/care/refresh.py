@@ -84,6 +84,7 @@ def _fix_commit(editor: Editor, now: Snapshot, start: str | None, today: date, *
     before = replace(now.at_commit(start), known_sites=[store.site for store in now.stores]) if start else None
     indexes = {index.path for store in now.stores for index in store.indexes}
     edited = repo.changed_paths(head) | repo.changed_paths(head, staged=True) | set(stashed_paths(repo))
+    edited |= repo.hidden_edits(indexes)
     # A checkout may have other line ends than the commit, and must keep them.
     checked_out = {
         path: (workspace.root / path).read_bytes() for path in indexes - edited if _is_plain_file(workspace, path)

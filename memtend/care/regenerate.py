@@ -24,6 +24,7 @@ from memtend.store.model import Store
 from memtend.store.paths import join
 from memtend.store.resolver import target_path
 from memtend.store.source import Edit
+from memtend.store.tree import is_absent
 
 IndexFixKind = Literal["renamed", "described", "added", "dropped", "repeated"]
 _ROUNDS = 4
@@ -92,7 +93,7 @@ def regenerate(snapshot: Snapshot, today: date, scope: Scope | None = None, past
                 step
                 for store in result.snapshot.stores
                 for step in plan(store, _Faults(faults, past, scope, result.snapshot))
-                if step.fix.kind in scope.kinds and step.edits and _may_be_edited(step.index)
+                if step.fix.kind in scope.kinds and step.edits and _may_be_edited(result.snapshot, step.index)
             ]
             if steps and _apply(result, steps):
                 faults = _faults(result.snapshot, today, scope)
@@ -130,9 +131,9 @@ def _missing_indexes(snapshot: Snapshot, faults: Sequence[Finding]) -> dict[str,
     return {path: openings[path] for path in wanted if not os.path.lexists(snapshot.workspace.root / path)}
 
 
-def _may_be_edited(index: Document) -> bool:
+def _may_be_edited(snapshot: Snapshot, index: Document) -> bool:
     """In the middle of a conflict, both sides are still someone's to choose from."""
-    return not index.error and not index.is_in_conflict
+    return not index.error and not index.is_in_conflict and not is_absent(snapshot.tree, index.path)
 
 
 def _apply(result: Regenerated, steps: Sequence[_Step]) -> bool:
@@ -141,11 +142,10 @@ def _apply(result: Regenerated, steps: Sequence[_Step]) -> bool:
         by_index.setdefault(step.index, {}).update(dict.fromkeys(step.edits))
     files = {index.path: index.source.edited(edits) for index, edits in by_index.items()}
     after = result.snapshot.edited(files)
-    # A line can land where it is no entry, as in a code block that is never closed. Then leave that index alone.
-    added = {step.fix.subject: step.index.path for step in steps if step.fix.kind == "added"}
-    in_vain = {added.get(topic.path) for store in after.stores if added for topic in orphans(store)} - {None}
-    if in_vain:
-        kept = [step for step in steps if step.index.path not in in_vain]
+    # A line can land where it is no entry, as in a code block that is never closed, or fail to spell an odd name.
+    added = {step.fix.subject for step in steps if step.fix.kind == "added"}
+    if in_vain := added.intersection(topic.path for store in after.stores if added for topic in orphans(store)):
+        kept = [step for step in steps if step.fix.subject not in in_vain]
         return bool(kept) and _apply(result, kept)
     result.snapshot = after
     result.files |= files

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import argparse
+from datetime import date
 
 from memtend.care.refresh import refresh_after_merge
 from memtend.cli import options
 from memtend.cli.guard import guarded
-from memtend.gate.workspace import workspace_of
+from memtend.gate.unchecked import credentials_beyond
+from memtend.gate.workspace import Workspace, workspace_of
 from memtend.git import operation
 from memtend.report.refresh_text import after_merge_lines
-from memtend.report.terminal import show
+from memtend.report.terminal import paint, show
+from memtend.report.text import grouped
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +32,18 @@ def _refresh(args: argparse.Namespace) -> int:
     workspace = workspace_of()
     if "amend" in args.given and operation.is_rebasing(workspace.git("a hook")):
         return 0  # One of the rebase's own steps; the hook runs again at its end.
+    if "rebase" in args.given:
+        guarded(lambda: _warn_of_credentials(workspace, options.today(args)))
     queue_only = not {"1", "amend"}.isdisjoint(args.given)
     if done := refresh_after_merge(workspace, options.today(args), queue_only=queue_only, commit=args.commit):
         show(after_merge_lines(done))
+    return 0
+
+
+def _warn_of_credentials(workspace: Workspace, today: date) -> int:
+    """Git runs no commit hook for a conflict that is resolved during a rebase."""
+    repo = workspace.git("a hook")
+    onto, head = operation.rebased_onto(repo) or operation.starting_point(repo), repo.resolve("HEAD")
+    if onto and head and (found := credentials_beyond(workspace, head, [onto], today)):
+        show([paint("memtend: the rebased commits hold a credential. Do not push them.", "red"), *grouped(found, None)])
     return 0

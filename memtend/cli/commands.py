@@ -63,6 +63,7 @@ COMMANDS = (
     Command("topics survey", "survey", "list memory on this machine that no repo accounts for", "survey"),
     Command("completion", "completion"),
     Command("pre-receive", "pre_receive"),
+    Command("pre-push", "pre_push"),
     Command("claude-hook", "claude_hook"),
     Command("after-edit", "after_edit"),
     Command("after-merge", "after_merge"),

@@ -9,8 +9,9 @@ from functools import cached_property
 
 from memtend.checks.context import Change
 from memtend.checks.frontmatter import INVALID
+from memtend.checks.hygiene import lost_text
 from memtend.checks.rule import Finding
-from memtend.gate.findings import find
+from memtend.gate.findings import apply_settings, context_of, find
 from memtend.gate.matching import Known, known_as, recognised
 from memtend.gate.snapshot import Snapshot
 from memtend.store import fields
@@ -46,6 +47,15 @@ class Comparison:
         return next(
             (old for before in self.befores[:1] for old in before.stores if old.site.key == store.site.key), None
         )
+
+    def file_after(self, path: str) -> Document | None:
+        return self.after.loader.document(self.after.tree, path) if path in self.after.tree.paths else None
+
+    def emptied(self) -> list[Store]:
+        """The stores that the change removes whole, each without its files."""
+        left = {store.site.key for store in self.after.stores}
+        gone = (store for before in self.befores[:1] if self.removed for store in before.stores)
+        return [Store(store.site, self.after.tree, {}, {}, None) for store in gone if store.site.key not in left]
 
     def file_before(self, document: Document) -> Document | None:
         path = document.path
@@ -83,18 +93,23 @@ def new_and_old(sides: Comparison, today: date, names: Sequence[str]) -> list[Fi
     is_merge = len(sides.befores) > 1
     if not sides.touches_store:
         names = [name for name in names if name in _CHECKS_ON_CODE and (sides.touched or sides.removed or is_merge)]
-    if not names or not sides.after.stores:
+    emptied = sides.emptied() if "hygiene" in names else []
+    if not names or not (sides.after.stores or emptied):
         return []
     trees = [before.tree for before in sides.befores]
     added = frozenset(path for path in sides.touched if not any(path in tree.paths for tree in trees))
     added -= set(sides.renamed.values())
-    change = Change(added, sides.removed, sides.renamed, sides.store_before, sides.file_before, trees)
+    change = Change(added, sides.removed, sides.renamed, sides.store_before, sides.file_before, trees, sides.file_after)
     findings = find(sides.after, today, names, sides.touched, change)
     for before in sides.befores:
         pending = [finding for finding in findings if finding.status == "new" and not finding.rule.even_when_old]
         had = recognised(pending, _known_in(before, sides, pending, today)) if pending else ()
         old = {id(finding) for n, finding in enumerate(pending) if n in had or _is_revealed(finding, before, sides)}
         findings = [as_old(finding) if id(finding) in old else finding for finding in findings]
+    for store in emptied:
+        findings += apply_settings(
+            sides.after, store, lost_text.findings_in(store, context_of(sides.after, today, sides.touched, change))
+        )
     if is_merge and not sides.touches_store:  # Each side has heard of its own.
         return [finding for finding in findings if finding.status != "old"]
     return findings

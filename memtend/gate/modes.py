@@ -44,7 +44,8 @@ def judge_files(
     focus = None if "" in paths else selected(snapshot, paths)
     if focus is not None and not snapshot.holds_any(focus):
         return Outcome(snapshot, [], touches_store=False)
-    findings = [finding for finding in find(snapshot, today, names, focus) if focus is None or finding.path in focus]
+    shown = focus and focus | set(map(snapshot.loader.masked, focus))
+    findings = [finding for finding in find(snapshot, today, names, focus) if shown is None or finding.path in shown]
     findings = apply_baseline(findings, read_baseline(snapshot.tree))
     return Outcome(snapshot, _spared_the_calendar(findings, snapshot.workspace, today))
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from memtend.checks.credentials import findings_in, screen_for
+from memtend.checks.credentials import CREDENTIAL, findings_in, screen_for
 from memtend.checks.hygiene import UNREADABLE
 from memtend.checks.rule import Finding
 from memtend.errors import MemtendError, UnreadableError
 from memtend.gate.config import SECRETS_BASELINE, read_file
 from memtend.gate.findings import apply_settings
 from memtend.gate.matching import fingerprint
+from memtend.gate.new_lines import adds_no_secret
 from memtend.gate.snapshot import Snapshot
 from memtend.git.log import Commit, FileChange, commits
 from memtend.git.repo import SYMLINK, Repo
@@ -65,7 +66,17 @@ def secrets_in_commits(
                 reported |= new
                 unreported -= new
                 found.append(_in_commit(finding, commit))
-    return found
+    return [*found, *_in_names(head, history)]
+
+
+def _in_names(head: Snapshot, history: Sequence[Commit]) -> Iterator[Finding]:
+    for commit in history:
+        for path in (change.path for change in commit.changes if change.status == "A"):
+            if path not in head.tree.paths and (masked := head.loader.masked(path)) != path:
+                stores = head.at_commit(commit.id).stores
+                if any(path in store.leaky_names for store in stores):
+                    finding = CREDENTIAL.finding(masked, 1, "holds a credential in its name", "", key="its name")
+                    yield _in_commit(replace(finding, fingerprint=fingerprint(finding, None)), commit)
 
 
 def _lines_not_in_its_own_baseline(snapshot: Snapshot, document: Document) -> set[int] | None:
@@ -94,6 +105,8 @@ def _suspects(
         for change in commit.changes:
             is_written = change.status != "D" and change.mode != SYMLINK
             if is_written and any(_may_hold(site, change.path) for site in sites.values()):
+                if len(commit.parents) == 1 and adds_no_secret(repo, change, screen):
+                    continue
                 document = _version(repo, change, screen)
                 if document.secrets or (not document.source.text and document.error):
                     yield commit, document, list(sites.values())

@@ -97,7 +97,9 @@ class Snapshot:
         return self.stores
 
     def holds_any(self, paths: frozenset[str]) -> bool:
-        return any(not paths.isdisjoint([*store.documents, *store.local_only]) for store in self.stores)
+        behind = [document.path for store in self.stores for document in store.behind_links]
+        own = ([*store.documents, *store.local_only, *store.leaky_names] for store in self.stores)
+        return not all(map(paths.isdisjoint, (behind, *own)))
 
     def store_of(self, path: str) -> Store | None:
         return next((store for store in self.stores if path in store.documents), None)

@@ -25,7 +25,11 @@ class Workspace:
     def work_tree(self) -> DiskTree:
         if self.repo and self.repo.bare:
             raise MemtendError(f"{self.root}: a bare repository has no work tree; run this in a clone")
-        return DiskTree(self.root, self.repo.work_files()) if self.repo else folder_tree(self.root)
+        if not (repo := self.repo):
+            return folder_tree(self.root)
+        files, absent = repo.work_files()
+        staged = repo.staged_files() if absent else {}
+        return DiskTree(self.root, files, GitTree(repo, {path: staged[path] for path in absent if path in staged}))
 
     def commit_tree(self, commit: str) -> GitTree:
         repo = self.git("reading a commit")

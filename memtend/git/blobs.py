@@ -80,6 +80,9 @@ class BlobReader:
                 batch, asked, data = None, done, b""
             yield data
 
+    def has(self, blob: str) -> bool:
+        return next(self.read_all([blob], 0)) is not None
+
     def may_have(self, blob: str) -> bool:
         """Asked for a blob that a partial clone lacks, git would fetch it or die."""
         return self._in_partial_clone is None or blob in self._in_partial_clone

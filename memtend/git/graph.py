@@ -11,6 +11,10 @@ def tips(repo: Repo) -> list[str]:
     return sorted({*named, *filter(None, [repo.resolve("HEAD")])})
 
 
+def remote_tips(repo: Repo) -> list[str]:
+    return repo.run("rev-parse", "--remotes").decode().split()
+
+
 def builds_on(repo: Repo, commit: str, known: list[str]) -> list[str] | None:
     """The newest ancestors of `commit` that the `known` tips reach, or None if they reach `commit` itself."""
     revisions = "".join(f"{revision}\n" for revision in (commit, *(f"^{tip}" for tip in known)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from typing import NamedTuple
 
@@ -72,18 +73,39 @@ def commits(
         yield commit
 
 
+def authors(repo: Repo, tip: str | None, most: int) -> set[str]:
+    """The addresses, in lower case, of those who wrote or co-wrote its commits, and of this clone's user."""
+    fields = "--format=%ae %aE %ce %(trailers:key=Co-authored-by,valueonly)"
+    listed = repo.run("log", fields, "--no-show-signature", f"--max-count={most}", tip, "--") if tip else b""
+    own = repo.run("var", "GIT_AUTHOR_IDENT", ok=(0, 128))
+    return {word.strip("<>") for word in os.fsdecode(listed + b" " + own).lower().split() if "@" in word}
+
+
 def uncommitted(repo: Repo, commit: str) -> list[FileChange]:
     """How the tracked files on disk may differ from a commit. A file that was only touched can be among them."""
     fields = iter(split_nul(repo.run("diff-index", "--raw", "--no-renames", "--no-abbrev", "-z", commit, "--")))
     return [_file_change(field, fields) for field in fields]
 
 
+def with_renames(repo: Repo, revisions: Sequence[str], paths: Sequence[str] = (), *, walk: bool = True) -> list[Commit]:
+    """A blobless clone lacks the contents to compare, but can tell an exact move. A treeless one can tell nothing."""
+    with suppress(GitError):
+        return list(commits(repo, revisions, paths, rename_score=50, walk=walk))
+    with suppress(GitError):
+        return [each._replace(changes=_moves(each.changes)) for each in commits(repo, revisions, paths, walk=walk)]
+    return []
+
+
+def _moves(changes: Sequence[FileChange]) -> list[FileChange]:
+    gone = {change.old_blob: change.path for change in changes if change.status == "D"}
+    moved = {change: gone.pop(change.blob) for change in changes if change.status == "A" and change.blob in gone}
+    rest = (change for change in changes if change.status != "D" or change.old_blob in gone)
+    return [change._replace(status="R100", old_path=moved[change]) if change in moved else change for change in rest]
+
+
 def renames_in(repo: Repo, ids: Sequence[str]) -> dict[str, dict[str, str]]:
     """For each of these commits, old path -> new path."""
-    try:
-        found = list(commits(repo, ids, rename_score=50, walk=False))
-    except GitError:  # A partial clone lacks the contents to compare, but can still tell an exact move.
-        found = list(commits(repo, ids, rename_score=100, walk=False))
+    found = with_renames(repo, ids, walk=False)
     return {commit.id: {c.old_path: c.path for c in commit.changes if c.status[0] == "R"} for commit in found}
 
 

@@ -25,6 +25,11 @@ def has_autostash(repo: Repo) -> bool:
     return bool(_rebase_files(repo, "autostash") or repo.resolve("MERGE_AUTOSTASH"))
 
 
+def rebased_onto(repo: Repo) -> str | None:
+    recorded = [file.read_text(encoding="ascii").strip() for file in _rebase_files(repo, "onto")]
+    return repo.resolve(recorded[0]) if recorded else None
+
+
 def starting_point(repo: Repo) -> str | None:
     """Where HEAD was before the merge or rebase. A `git reset` during a rebase overwrites ORIG_HEAD."""
     recorded = [file.read_text(encoding="ascii").strip() for file in _rebase_files(repo, "orig-head")]

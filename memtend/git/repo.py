@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -80,17 +80,20 @@ class Repo:
     def committed_files(self, commit: str) -> Listing:
         return _listing(self.run("ls-tree", "-r", "--full-tree", "-z", commit), blob_column=2)
 
-    def work_files(self) -> dict[str, bool]:
-        """Path -> whether it is tracked, for the files on disk that git does not ignore."""
+    def work_files(self) -> tuple[dict[str, bool], set[str]]:
+        """Path -> whether it is tracked, for the files that git does not ignore. And those of them that a sparse
+        checkout leaves off the disk, which are not deleted."""
         rows = split_nul(self.run("ls-files", "-z", "-t", "--cached", "--others", "--deleted", "--exclude-standard"))
-        gone = {row[2:] for row in rows if row[0] == "R"}
-        gone |= {row[2:] for row in rows if row[0] == "S" and not os.path.lexists(self.root / row[2:])}
-        return {row[2:]: row[0] != "?" for row in rows if row[2:] not in gone and not row.endswith("/")}
+        absent = {row[2:] for row in rows if row[0] == "S" and not os.path.lexists(f"{self.root}/{row[2:]}")}
+        gone = {row[2:] for row in rows if row[0] == "R"} - absent
+        return {row[2:]: row[0] != "?" for row in rows if row[2:] not in gone and not row.endswith("/")}, absent
 
-    def outside_checkout(self) -> list[str]:
-        """The tracked files that a sparse checkout leaves off the disk."""
-        rows = split_nul(self.run("ls-files", "-z", "-t", "--cached"))
-        return [row[2:] for row in rows if row[0] == "S" and not os.path.lexists(self.root / row[2:])]
+    def hidden_edits(self, paths: Collection[str]) -> set[str]:
+        """Those with edits that skip-worktree or assume-unchanged keep out of every diff."""
+        rows = split_nul(self.run("ls-files", "-z", "-v", "--stage", "--", *paths)) if paths else []
+        flagged = {row.partition("\t")[2]: row.split(" ")[2] for row in rows if row[0] != "H"}
+        on_disk = (path for path in flagged if (self.root / path).is_file())
+        return {path for path in on_disk if self.run("hash-object", "--", path).decode().strip() != flagged[path]}
 
     def changed_paths(self, old: str | None = None, *, staged: bool = False) -> set[str]:
         """Tracked paths that differ between the work tree (or the staged tree) and `old` (or the index)."""

@@ -75,7 +75,7 @@ def examine(workspace: Workspace, more: Sequence[Probe] = ()) -> list[tuple[Prob
 
 
 def checks_commits(workspace: Workspace) -> bool:
-    return not _problems(PROBES[1], Clone(workspace))
+    return all(problem.is_advice for problem in _problems(PROBES[1], Clone(workspace)))
 
 
 def _problems(probe: Probe, clone: Clone) -> list[Problem]:
@@ -98,7 +98,10 @@ def _config(clone: Clone) -> Iterator[Problem]:
 
 
 def _commit_hook(clone: Clone) -> Iterator[Problem]:
-    yield from _hook(clone, native.CHECKS, ())
+    problems = list(_hook(clone, native.CHECKS, ()))
+    yield from problems or (
+        each._replace(is_advice=True) for each in _hook(clone, native.PUSH, ("memory-credentials",))
+    )
 
 
 def _refresh_hooks(clone: Clone) -> Iterator[Problem]:
@@ -176,7 +179,7 @@ def _queue(clone: Clone) -> Iterator[Problem]:
 def _local_files(clone: Clone) -> Iterator[Problem]:
     for path in sorted({path for store in clone.stores for path in store.local_only}):
         yield Problem(f"{path} is local, but git tracks it", f"Run `git rm --cached -- {shlex.quote(path)}`.")
-    if missing := ignores.not_ignored(clone.repo, clone.stores):
+    if missing := ignores.not_ignored(clone.repo, [store for store in clone.stores if not store.layout.is_advisory]):
         yield Problem(f"git does not ignore {', '.join(rule.lstrip('/') for rule in missing)}", _INIT)
 
 

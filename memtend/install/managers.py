@@ -16,7 +16,6 @@ from memtend.install.marked import marked_lines, text_of, with_marked
 
 PATH_KEY = "memtend.path"
 COMMIT_KEY = "memtend.commitRefresh"
-HOOKS = (native.CHECKS, *native.REFRESH)
 _LEFTHOOK_CONFIGS = tuple(
     f"{stem}.{suffix}" for stem in ("lefthook", ".lefthook", ".config/lefthook") for suffix in ("yml", "yaml")
 )
@@ -31,6 +30,8 @@ def _command(name: str, arguments: str, fix: bool) -> str:
             " --fix" * fix,
             "echo 'memtend is not installed, so memory was not checked.'",
         )
+    elif name == native.PUSH:
+        program, rest, otherwise = "memtend", " pre-push || [ $? != 1 ]", "true"
     else:
         commit = f'$([ "$(git config {COMMIT_KEY})" != true ] || echo --commit)'
         program, rest, otherwise = "memtend", f" after-merge {name} {arguments} {commit}", "true"
@@ -51,10 +52,10 @@ class Husky:
         return bool(marked_lines(self.repo.root / ".husky" / hook))
 
     def install(self, fix: bool) -> list[str]:
-        """Returns the files that it changed. Our lines go first, since a script may end in `exec` or `exit`."""
+        """Returns the files that it changed. The checks go first, since a script may end in `exec` or `exit`."""
         changed = []
-        for hook in HOOKS:
-            path, line = f".husky/{hook}", _command(hook, '"$@"', fix) + " || exit" * (hook == native.CHECKS)
+        for hook in native.ALL:
+            path, line = f".husky/{hook}", _command(hook, '"$@"', fix) + " || exit" * (hook not in native.REFRESH)
             old = text_of(self.repo.root / path)
             if self.names_memtend(hook) or hook != native.CHECKS:
                 new = with_marked(old, [line])
@@ -84,14 +85,14 @@ class Lefthook:
         root = self.repo.root
         jobs = "# Written by `memtend init`.\n" + "".join(
             f"{hook}:\n  commands:\n    memtend:\n      run: |-\n        {_command(hook, '{0}', False)}\n"
-            + "      use_stdin: true\n" * (hook == "post-rewrite")
-            for hook in HOOKS
+            + "      use_stdin: true\n" * (hook in ("post-rewrite", native.PUSH))
+            for hook in native.ALL
         )
         files = {_OUR_JOBS: jobs, self.config: self._extended(text_of(root / self.config))}
         changed = [path for path, text in files.items() if write_file(root, path, os.fsencode(text))]
         program = shutil.which("lefthook") or shutil.which("lefthook", path=root / "node_modules/.bin")
         if program and not relay.is_needed(self.repo):
-            for hook in HOOKS:
+            for hook in native.ALL:
                 native.uninstall(relay.users_folder(self.repo), hook)
             subprocess.run([program, "install"], cwd=root, stdin=subprocess.DEVNULL, capture_output=True)
         return changed

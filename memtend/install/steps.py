@@ -168,6 +168,11 @@ def install_refresh(setup: Setup) -> Iterator[str]:
     yield f"Merges and rebases refresh the index and the queue{', and commit the index' if commit else ''}."
 
 
+def install_push_screen(setup: Setup) -> Iterator[str]:
+    yield from _install_hook(setup.repo, native.PUSH, "")
+    yield "Pushes are screened for credentials."
+
+
 def _install_hook(repo: Repo, name: str, flag: str) -> Iterator[str]:
     if _is_run_by_manager(repo, name):
         return
@@ -200,6 +205,7 @@ STEPS: list[Callable[[Setup], Iterator[str]]] = [
     relay_hooks,
     install_checks,
     install_refresh,
+    install_push_screen,
     install_driver,
     ignore_local_files,
 ]
@@ -208,7 +214,7 @@ STEPS: list[Callable[[Setup], Iterator[str]]] = [
 def remove(repo: Repo) -> Iterator[str]:
     """Undo all that `init` did inside `.git`. Tracked files are the team's, and stay."""
     folders = {repo.common_dir / "hooks", *([] if relay.is_needed(repo) else [relay.users_folder(repo)])}
-    removed = [native.uninstall(folder, name) for folder in folders for name in (native.CHECKS, *native.REFRESH)]
+    removed = [native.uninstall(folder, name) for folder in folders for name in native.ALL]
     removed += [relay.switch_off(repo), driver.uninstall(repo), write_marked(repo.common_dir, ignores.LOCAL, ())]
     for key in (COMMIT_KEY, FIX_KEY, PATH_KEY):
         wiring.unset_config(repo, key)

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import takewhile
 
 from memtend.care.edits.plan import Note, Plan
 from memtend.care.fixes.clean import line_removals
-from memtend.checks.rule import Finding, excerpt
+from memtend.checks.rule import excerpt
 from memtend.errors import MemtendError
 from memtend.gate.modes import judge_edits
 from memtend.gate.snapshot import Snapshot
@@ -22,6 +22,7 @@ from memtend.recall.listing import store_at
 from memtend.recall.shape import NewTopic
 from memtend.recall.standing_facts import Item, items_of
 from memtend.store.document import Document, is_markdown
+from memtend.store.model import Store
 from memtend.store.paths import join, stem_of
 from memtend.store.source import Edit, decode
 from memtend.store.tree import follow
@@ -47,8 +48,7 @@ def plan_compress(snapshot: Snapshot, today: date, path: str, store: str | None 
     staying = {item: item.why_it_stays for item in items if item.why_it_stays}
     while True:  # Each round leaves at least one more item where it is.
         placing = _laid_out(before, home.root, source, [item for item in items if item not in staying], today)
-        blocking = judge_edits(before, placing.files, today).blocking if placing.files else []
-        if not (refused := placing.refused or _blocked(placing, blocking)):
+        if not (refused := placing.refused or _blocked(before, placing, today)):
             break
         staying |= refused
     left = [Note(source.path, item.first, staying[item]) for item in items if item in staying]
@@ -87,39 +87,60 @@ def _laid_out(before: Snapshot, root: str, source: Document, items: Sequence[Ite
     for item in items:
         sections.setdefault(item.headings, []).append(item)
     uses = Counter(block.text for block in source.blocks if block.kind == "heading")
-    placing = _Placing()
+    store, placing = store_at(before, root), _Placing()
+    new: dict[str, NewTopic] = {}
+    additions: dict[str, str] = {}
+    paths: dict[tuple[str, ...], str] = {}
     for headings, section in sections.items():
         # "Commands" under "Backend" and under "Frontend" are two subjects.
         title = " ".join(headings[-2:] if uses[headings[-1]] > 1 else headings[-1:]).replace("\n", " ")
-        texts = [source.source.lines(item.first, item.last).removesuffix("\n") + "\n" for item in section]
-        now = before.edited(dict(placing.files))
+        body = "".join(_texts(source, section))
         try:
-            path, files = _topic_with(now, root, title, section, "".join(texts), today)
-            lines = _read_back(now.edited(files), path, texts)
+            path = paths[headings] = _home(before, store, title)
         except MemtendError as error:
             placing.refused |= dict.fromkeys(section, str(error))
+            continue
+        if path in new:
+            new[path] = replace(new[path], body=f"{new[path].body}\n## {title}\n\n{body}")
+        elif path in store.documents:
+            additions[path] = f"{additions.get(path, '')}\n## {title}\n\n{body}"
         else:
-            placing.files |= files
-            placing.homes |= {item: (path, line) for item, line in zip(section, lines, strict=True)}
+            description = _description(section) if store.layout.described else ""
+            new[path] = NewTopic(stem_of(path), title, description, body, Provenance(today, "", None))
+    for path, text in additions.items():
+        topic = store.documents[path]
+        end = len(topic.text)
+        placing.files[path] = topic.source.edited([Edit(end, end, "\n" * (not topic.text.endswith("\n")) + text)])
+    try:
+        placing.files |= new_topic_files(before, store, new) if new else {}
+    except MemtendError as error:
+        placing.refused |= {item: str(error) for key, path in paths.items() if path in new for item in sections[key]}
+    after = before.edited(placing.files)
+    for headings, path in paths.items() if not placing.refused else ():
+        if lines := _read_back(after, path, _texts(source, sections[headings])):
+            placing.homes |= {item: (path, line) for item, line in zip(sections[headings], lines, strict=True)}
+        else:
+            placing.refused |= dict.fromkeys(sections[headings], f"it would not read back from {path}")
     return placing
 
 
-def _topic_with(
-    now: Snapshot, root: str, title: str, items: Sequence[Item], body: str, today: date
-) -> tuple[str, dict[str, bytes]]:
-    store, name = store_at(now, root), "-".join(re.findall(r"[^\W_]+", title.lower())[:8])
-    only_file = store.layout.shape.section_of
-    topic = store.documents.get(join(root, only_file)) if only_file else topic_names.existing_topic(store, name or "-")
-    if topic:
+def _texts(source: Document, items: Sequence[Item]) -> list[str]:
+    return [source.source.lines(item.first, item.last).removesuffix("\n") + "\n" for item in items]
+
+
+def _home(before: Snapshot, store: Store, title: str) -> str:
+    name, only_file = "-".join(re.findall(r"[^\W_]+", title.lower())[:8]), store.layout.shape.section_of
+    if (
+        topic := store.documents.get(join(store.root, only_file))
+        if only_file
+        else topic_names.existing_topic(store, name or "-")
+    ):
         if topic.error:
             raise MemtendError(f"{topic.path}: {topic.error}")
-        end, gap = len(topic.text), "\n" if topic.text.endswith("\n") else "\n\n"
-        return topic.path, {topic.path: topic.source.edited([Edit(end, end, f"{gap}## {title}\n\n{body}")])}
+        return topic.path
     path = topic_names.new_topic_path(store, name)
-    scopes.refuse_unseen(now, path)
-    description = _description(items) if store.layout.described else ""
-    new = NewTopic(stem_of(path), title, description, body, Provenance(today, "", None))
-    return path, new_topic_files(now, store, path, new)
+    scopes.refuse_unseen(before, path)
+    return path
 
 
 def _description(items: Sequence[Item]) -> str:
@@ -141,20 +162,24 @@ def _read_back(after: Snapshot, path: str, texts: Sequence[str]) -> list[int]:
             lines.append(lines[-1] + text.count("\n"))
         if set(lines) <= {block.line for block in topic.blocks if block.kind == "item"}:
             return lines
-    raise MemtendError(f"it would not read back from {path}")
+    return []
 
 
-def _blocked(placing: _Placing, findings: Sequence[Finding]) -> Mapping[Item, str]:
-    """The items that the findings are about. What is about no topic, as a full index, costs the last section."""
+def _blocked(before: Snapshot, placing: _Placing, today: date) -> Mapping[Item, str]:
+    """The items that the gate would block. A full index costs as many of the last topics as it has lines too many."""
+    by_topic: dict[str, list[Item]] = {}
+    for item, (path, _) in placing.homes.items():
+        by_topic.setdefault(path, []).append(item)
     precise: dict[Item, str] = {}
     broad: dict[Item, str] = {}
-    for finding in findings:
+    for finding in judge_edits(before, placing.files, today).blocking if placing.files else ():
         reason = f"the gate would block it as {finding.rule.id}: {finding.message}"
-        near = [item for item, (path, _) in placing.homes.items() if path == finding.path]
+        near = by_topic.get(finding.path, [])
         hit = [item for item in near if 0 <= finding.line - placing.homes[item][1] <= item.last - item.first]
-        last = list(placing.homes)[-1].headings
+        too_many = max(1, placing.files.get(finding.path, b"").count(b"\n") + 1 - finding.line)
+        last = list(by_topic.values())[-too_many if finding.rule.id == "index-over-budget" else -1 :]
         precise |= dict.fromkeys(hit, reason)
-        broad |= dict.fromkeys(near or [item for item in placing.homes if item.headings == last], reason)
+        broad |= dict.fromkeys(near or [item for items in last for item in items], reason)
     return precise or broad
 
 

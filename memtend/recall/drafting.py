@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -169,25 +169,26 @@ def _created(before: Snapshot, store: Store, wording: Wording) -> Draft:
         type=wording.type,
         separate_from=[within(other, store.topic_folder).removesuffix(".md") for other in wording.separate_from],
     )
-    files = new_topic_files(before, store, path, topic)
+    files = new_topic_files(before, store, {path: topic})
     if not (layout.allows_extra_keys and files[path].startswith(b"---")):
         files |= _marked_separate(before, store, wording.separate_from)
     is_record = role_of(within(path, store.root), layout) == "record"
     return Draft(path, files, True, len(wording.facts), separate_from=wording.separate_from, is_record=is_record)
 
 
-def new_topic_files(before: Snapshot, store: Store, path: str, topic: NewTopic) -> dict[str, bytes]:
-    """A new topic at `path` in the store's own shape, and the index with its line."""
-    text = topic_text(store, topic)
-    described = drafted(text, before.settings, path)
-    indexes = index_edits(before.edited({path: text.encode()}), store.root, [described])
-    if headers_are_rare(store) and not topic.type:
-        bare = topic_text(store, topic, with_header=False)
-        listed = store_at(before.edited({path: bare.encode(), **indexes}), store.root).indexes
-        if any(hook_text(topic.description) in index.text for index in listed):  # Or it would be lost.
-            text = bare
+def new_topic_files(before: Snapshot, store: Store, topics: Mapping[str, NewTopic]) -> dict[str, bytes]:
+    """New topics, by their paths, in the store's own shape; and the index with their lines."""
+    texts = {path: topic_text(store, topic) for path, topic in topics.items()}
+    described = [drafted(text, before.settings, path) for path, text in texts.items()]
+    after = before.edited({path: text.encode() for path, text in texts.items()})
+    indexes = index_edits(after, store.root, described)
+    if headers_are_rare(store):
+        listed = store_at(after.edited(indexes), store.root).indexes
+        for path, topic in topics.items():
+            if not topic.type and any(hook_text(topic.description) in index.text for index in listed):  # Or it is lost.
+                texts[path] = topic_text(store, topic, with_header=False)
     newline = store.index.source.newline if store.index else "\n"
-    return {path: text.replace("\n", newline).encode(), **indexes}
+    return {path: text.replace("\n", newline).encode() for path, text in texts.items()} | indexes
 
 
 def _marked_separate(before: Snapshot, store: Store, paths: Sequence[str]) -> dict[str, bytes]:

@@ -7,9 +7,8 @@ import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
-from weakref import WeakKeyDictionary
 
-from memtend.errors import UnreadableError
+from memtend.errors import UnavailableError, UnreadableError
 from memtend.store.blocks import Block
 from memtend.store.check_tails import OwnCheck, checks_in, without_checks
 from memtend.store.code import Code
@@ -17,9 +16,7 @@ from memtend.store.document import MASK, Document, is_markdown
 from memtend.store.model import Store
 from memtend.store.paths import starting_with
 from memtend.store.source import Source, decode
-from memtend.store.tree import GitTree, TooLargeError, Tree, follow, holder
-
-_OFF_DISK: WeakKeyDictionary[Code, frozenset[str]] = WeakKeyDictionary()
+from memtend.store.tree import TooLargeError, Tree, follow
 
 
 class Result(NamedTuple):
@@ -49,7 +46,7 @@ def result_of(check: OwnCheck, note_path: str, store: Store, code: Code) -> Resu
     folders = (fixed[:at] for at, char in enumerate(fixed) if char == "/")
     if closed := next((folder for folder in folders if folder in code.tree.paths), None):
         return Result("unknown", f"{closed} is a submodule, a symlink or a file, so nothing below it is read")
-    listed = covered(check, [*starting_with(code.tree, fixed), *sorted(_off_disk(code))])
+    listed = covered(check, starting_with(code.tree, fixed))
     files = [file for file in listed if file != itself]
     if check.verb == "is absent":
         return Result("fails", f"{files[0]} exists", (files[0], 1)) if files else Result("holds")
@@ -95,22 +92,15 @@ def _is_known(code: Code, store: Store) -> bool:
     return code.repo is not None and (code.is_apart or is_beside_code or not layout.lives_apart)
 
 
-def _off_disk(code: Code) -> frozenset[str]:
-    if code not in _OFF_DISK:
-        is_listed = isinstance(holder(code.tree, ""), GitTree)
-        _OFF_DISK[code] = frozenset(code.repo.outside_checkout() if code.repo and not is_listed else ())
-    return _OFF_DISK[code]
-
-
 def _searched(check: OwnCheck, files: list[str], code: Code) -> Result:
     wanted = re.compile("|".join(map(_pattern, sorted(check.spellings))))
     unknown = unreadable = None
     for file in files:
-        if file in _off_disk(code):
-            unknown = unknown or Result("unknown", f"{file} is outside the sparse checkout")
-            continue
         try:
             text = _text(code.tree, file)
+        except UnavailableError as error:
+            unknown = unknown or Result("unknown", f"{file}: {error}")
+            continue
         except UnreadableError as error:
             if code.tree.blob(file) and not isinstance(error, TooLargeError):
                 unknown = unknown or Result("unknown", f"{file} cannot be read: {error}")

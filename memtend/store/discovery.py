@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -53,7 +54,8 @@ def with_instructions(
         return list(stores)
     taken = {*files, *filter(tree.symlink, named)}
     kept = [store if taken.isdisjoint(store.documents) else _without(store, taken) for store in stores]
-    return [*kept, _store(tree, loader, site, files)]
+    others = [note for store in kept for note in store.notes]  # A rule may name a topic in a wikilink.
+    return [*kept, replace(_store(tree, loader, site, files), neighbours=others)]
 
 
 def _without(store: Store, paths: set[str]) -> Store:
@@ -152,14 +154,32 @@ def _name(path: str) -> str:
 
 
 def _store(tree: Tree, loader: DocumentLoader, site: Site, members: Sequence[str]) -> Store:
+    links = {path: target for path in members if (target := tree.symlink(path))}
+    names = ((path, loader.masked(path), links.get(path, "")) for path in members)
+    leaky = {path: masked for path, masked, target in names if masked != path or loader.masked(target) != target}
+    members = [path for path in members if path not in leaky]
     known = set(members)
     roles: dict[str, Role] = {
-        path: "other" if _is_alias(tree, path, known) else role_of(within(path, site.root), site.layout)
+        path: "other"
+        if path in links and _is_alias(tree, path, known)
+        else role_of(within(path, site.root), site.layout)
         for path in members
     }
+    behind = {file for path in links if path in known for file in _behind(tree, path)} - known
     expected = join(site.root, next(iter(site.layout.indexes), "MEMORY.md"))
     index = (_index_of(tree, site) or expected) if site.layout.has_index else None
-    return Store(site, tree, {path: loader.document(tree, path) for path in members}, roles, index)
+    documents = {path: loader.document(tree, path) for path in members}
+    shown = [loader.document(tree, path) for path in sorted(behind)]
+    return Store(site, tree, documents, roles, index, leaky_names=leaky, behind_links=shown)
+
+
+def _behind(tree: Tree, link: str) -> list[str]:
+    try:
+        file = follow(tree, link)
+    except UnreadableError:
+        return []
+    folder = posixpath.normpath(join(posixpath.dirname(link), tree.symlink(link) or ""))
+    return [file] if file else [path for path in below(tree, folder) if is_markdown(path)]
 
 
 def _is_alias(tree: Tree, path: str, members: set[str]) -> bool:

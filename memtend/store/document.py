@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, cast
 
-from memtend.errors import UnreadableError
+from memtend.errors import UnavailableError, UnreadableError
 from memtend.store import fields
 from memtend.store.blocks import Block, Body, Link
 from memtend.store.cache import Cache
 from memtend.store.header import Header, read_header
 from memtend.store.paths import stem_of
-from memtend.store.source import Source, decode, is_binary
-from memtend.store.tree import TooLargeError, Tree, follow, holder
+from memtend.store.source import Source, decode
+from memtend.store.tree import TooLargeError, Tree, follow, holder, why_unavailable
 
 MASK = "•"
 _MARKDOWN = (".md", ".markdown", ".mdc", ".cursorrules", ".windsurfrules", ".clinerules")
 _MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".mp3", ".mp4", ".mov", ".zip", ".gz")
+_LONG_RUN = re.compile("[A-Za-z0-9]{16}")
+_TEXT_BYTES = b"\t\n\r\x1b" + bytes(range(32, 256))
 T = TypeVar("T")
 
 
@@ -65,6 +68,8 @@ class Document:
         self._tree, self._screen, self._cache = tree, screen, cache
         self.remembered: dict[str, Any] = {}
         self._may_be_kept = True
+        self.is_unavailable = False
+        """Once it is read: its `error` is due to the kind of clone, and no fault of the file."""
 
     def __repr__(self) -> str:
         return f"Document({self.path!r})"
@@ -91,14 +96,18 @@ class Document:
         try:
             if path := follow(self._tree, self.path):
                 data = self._tree.read(path)
+            if (cause := why_unavailable(data)) and not self._screen(_strings(data)):
+                raise UnavailableError(cause)
             return decode(data), None
         except UnreadableError as error:
-            if is_markdown(self.path):
+            self.is_unavailable = isinstance(error, UnavailableError)
+            if self.path.lower().endswith(_MEDIA) and (data or isinstance(error, TooLargeError | UnavailableError)):
+                return Source(""), None
+            if is_markdown(self.path) or self.is_unavailable or not data:
                 return Source(""), str(error)
-            if data:  # An attachment may be binary, or text in a legacy encoding that is still worth screening.
-                return Source("" if is_binary(data) else data.decode("latin-1"), "latin-1"), None
-            is_media = isinstance(error, TooLargeError) and self.path.lower().endswith(_MEDIA)
-            return Source(""), None if is_media else str(error)
+            # An attachment may be binary, or text in a legacy encoding. What can be read of it is screened.
+            is_text = 20 * len(data.translate(None, _TEXT_BYTES)) < len(data)
+            return Source(data.decode("latin-1") if is_text else _strings(data), "latin-1"), None
 
     def unscreened(self) -> str:
         """The text without the cost of finding its credentials. It may be counted, and never shown or kept."""
@@ -211,6 +220,10 @@ class Document:
         return cast(T, self.remembered[kind])
 
 
+def _strings(data: bytes) -> str:
+    return b"\n".join(re.findall(rb"[ -~]{16,}", data)).decode()
+
+
 def _masked(line: str) -> str:
     """Indentation stays, or a private key would break the YAML or the list around it."""
     kept = len(line) - len(line.lstrip())
@@ -247,6 +260,12 @@ class DocumentLoader:
         if key not in self._documents:
             self._documents[key] = Document(tree, path, self._screen, self._cache)
         return self._documents[key]
+
+    def masked(self, name: str) -> str:
+        """A path, or a symlink's target, without any credential in it."""
+        for start, end, _ in self._screen(name.replace("/", " ")) if _LONG_RUN.search(name) else ():
+            name = name[:start] + MASK * (end - start) + name[end:]
+        return name
 
     def save_cache(self) -> None:
         if self._cache:

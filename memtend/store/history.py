@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memtend.git.log import FileChange as FileChange
-from memtend.git.log import commits, renames_in, uncommitted
+from memtend.git.log import authors, commits, renames_in, uncommitted
 from memtend.git.repo import Listing, Repo
 from memtend.git.runner import GitError
 from memtend.store import limits
@@ -86,6 +86,14 @@ class History:
                 if change.status == "D":
                     found.setdefault(change.path, []).append(step)
         return found
+
+    def is_of_the_team(self, address: str) -> bool:
+        """Whether an e-mail address is that of someone who commits here."""
+        return address.lower() in self._authors
+
+    @cached_property
+    def _authors(self) -> set[str]:
+        return authors(self._repo, self.tip, limits.HISTORY_COMMITS) if self._repo else set()
 
     def commits_since(self, day: date, paths: Iterable[str]) -> int:
         """How many commits after that day changed any of these files."""

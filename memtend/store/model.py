@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from memtend.store.blocks import Block, Link
@@ -54,6 +54,11 @@ class Store:
     """Documents of other stores that this one's wikilinks may name."""
     loaded_with: Document | None = None
     """The index of another store that shares this one's budget."""
+    leaky_names: Mapping[str, str] = field(default_factory=dict)
+    """Files with a credential in their name or their symlink, each with its masked path. They are no documents, so
+    that nothing else can print them."""
+    behind_links: Sequence[Document] = ()
+    """Files elsewhere in the repo that a symlink shows as part of the store."""
 
     @property
     def root(self) -> str:

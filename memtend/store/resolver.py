@@ -51,6 +51,8 @@ class Resolver:
         if (plain := join(folder, link.target)) in self._tree.paths:
             return plain
         target = target_path(link)
+        if (plain := join(folder, target)) in self._tree.paths:  # An odd name, which is no address after all.
+            return plain
         if link.kind == "wiki":
             return self._by_path((self._root, folder), target) or self.by_name(target) if target else ELSEWHERE
         if not target or _NOT_A_PATH.match(target):
@@ -84,7 +86,11 @@ class Resolver:
             # What opens on macOS and Windows is not called dead.
             if found := self._spellings.get(_spelling(path)) or self._spellings.get(_spelling(f"{path}.md")):
                 return found
-        return next((path for path in candidates if path in self._folders), None)
+        if folder := next((path for path in candidates if path in self._folders), None):
+            return folder
+        # What lies in a submodule, or behind a symlink to a folder, is not listed.
+        above = (path[:end] for path in candidates for end in range(len(path)) if path[end] == "/")
+        return ELSEWHERE if any(path in self._tree.paths for path in above) else None
 
     def _by_mention(self, target: str) -> str | None:
         """Authors name the store's folder as they know it: `memory/x.md` for `.claude/memory/x.md`."""

@@ -9,7 +9,8 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Protocol
 
-from memtend.errors import UnreadableError
+from memtend.errors import UnavailableError, UnreadableError
+from memtend.git.filters import ENCRYPTED, LFS_POINTER, Filters
 from memtend.git.repo import SUBMODULE, SYMLINK, Listing, Repo
 from memtend.store import limits
 
@@ -41,9 +42,11 @@ class Tree(Protocol):
 
 
 class DiskTree:
-    def __init__(self, root: Path, files: Mapping[str, bool]) -> None:
-        """`files` tells for each path whether git tracks it."""
+    def __init__(self, root: Path, files: Mapping[str, bool], absent: GitTree | None = None) -> None:
+        """`files` tells for each path whether git tracks it. `absent` has those that a sparse checkout leaves out."""
         self.paths = files
+        self._from_git = absent
+        self.absent: Collection[str] = absent.paths if absent else ()
         self._root = os.path.realpath(root)
         self._safe_folders = {""}
 
@@ -54,6 +57,8 @@ class DiskTree:
         return None
 
     def symlink(self, path: str) -> str | None:
+        if self._from_git and path in self.absent:
+            return self._from_git.symlink(path)
         try:
             target = os.readlink(f"{self._root}/{path}")
         except OSError:
@@ -63,6 +68,10 @@ class DiskTree:
         return target.replace(os.sep, "/")
 
     def read(self, path: str) -> bytes:
+        if self._from_git and path in self.absent:
+            if not self._from_git.has_content(path):
+                raise UnavailableError("it is outside the sparse checkout, and this clone lacks its content")
+            return self._from_git.read(path)
         self._refuse_escape(posixpath.dirname(path))
         location = f"{self._root}/{path}"
         try:
@@ -79,7 +88,7 @@ class DiskTree:
             raise UnreadableError((error.strerror or str(error)).lower()) from error
 
     def modified(self, path: str) -> float:
-        return os.lstat(f"{self._root}/{path}").st_mtime
+        return 0 if path in self.absent else os.lstat(f"{self._root}/{path}").st_mtime
 
     def _refuse_escape(self, folder: str) -> None:
         """Git goes on listing a tracked file after its folder was replaced by a symlink."""
@@ -92,7 +101,10 @@ class DiskTree:
 class GitTree:
     def __init__(self, repo: Repo, listing: Listing) -> None:
         self.paths = listing
-        self._repo = repo
+        self._repo, self._filters = repo, Filters(repo, listing)
+
+    def has_content(self, path: str) -> bool:
+        return self._repo.blobs.has(self.paths[path][1])
 
     def is_tracked(self, path: str) -> bool:
         return path in self.paths
@@ -107,7 +119,9 @@ class GitTree:
     def read(self, path: str) -> bytes:
         mode, blob = self.paths[path]
         data = b"" if mode == SUBMODULE else self._repo.blobs.read(blob, limits.FILE_BYTES)
-        if data is None:
+        if data and mode != SYMLINK:
+            data = self._filters.as_checked_out(path, blob, data, limits.FILE_BYTES)
+        if data is None or len(data) > limits.FILE_BYTES:
             raise TooLargeError
         return data
 
@@ -143,6 +157,18 @@ def holder(tree: Tree, path: str) -> Tree:
     while isinstance(tree, EditedTree) and path not in tree.edits:
         tree = tree.base
     return tree
+
+
+def is_absent(tree: Tree, path: str) -> bool:
+    """A sparse checkout leaves it off the disk, so it can be read but not edited."""
+    return isinstance(source := holder(tree, path), DiskTree) and path in source.absent
+
+
+def why_unavailable(data: bytes) -> str:
+    """Where the bytes only stand in for a file."""
+    if data.startswith(ENCRYPTED):
+        return "it is encrypted, and this clone is not unlocked"
+    return "it is in LFS, and this clone has not fetched it" if LFS_POINTER.match(data[:1024]) else ""
 
 
 def folder_tree(root: Path) -> DiskTree:

@@ -50,9 +50,9 @@ def test_a_damaged_queue_is_written_again(debt):
 def test_the_default_view_is_short(store):
     store.write({f"memory/t{number}.md": "- Over [until: 2026-01-01]\n" for number in range(40)})
     out = store.memtend("queue", "--rule", "expired").out
-    assert out.count("memory/t") == 10
+    assert out.count(": expired: ") == 10
     assert "Not shown: 30 expired" in out
-    assert store.memtend("queue", "--rule", "expired", "--all").out.count("memory/t") == 40
+    assert store.memtend("queue", "--rule", "expired", "--all").out.count(": expired: ") == 40
 
 
 def test_a_dismissal_lasts_until_the_topic_changes(debt):

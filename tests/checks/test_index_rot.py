@@ -65,7 +65,7 @@ def test_records_and_readmes_are_no_orphans(store, name):
     assert rot(store.write({f"memory/{name}": "Text.\n"})) == []
 
 
-@pytest.mark.parametrize(("line", "count", "lost"), [("- A fact.\n", 197, 201), ("- " + "é" * 1000 + "\n", 13, 17)])
+@pytest.mark.parametrize(("line", "count", "lost"), [("- A fact.\n", 197, 201), ("- " + "é" * 2000 + "\n", 13, 17)])
 def test_the_first_line_past_the_budget_is_named(store, line, count, lost):
     assert rot(store.write({"memory/MEMORY.md": INDEX + line * (count - 1) + "\n\n"})) == []
     assert rot(store.write({"memory/MEMORY.md": INDEX + line * count})) == [

@@ -71,7 +71,7 @@ def test_an_older_spelling_prints_the_same(store, old, new):
         ("topics mv", "did you mean `fix mv`?"),
         ("renames", "did you mean `fix renames`?"),
         ("topic", "did you mean `topics`?"),
-        ("fix --apply", "choose from: renames, review"),
+        ("fix --apply", "choose from: replace, remove"),
     ],
 )
 def test_a_wrong_command_leads_to_the_right_one(repo, typed, advice):
@@ -91,7 +91,7 @@ def test_only_the_chosen_command_is_imported(store):
     ("typed", "offered"),
     [
         ("memtend f", {"find", "fix"}),
-        ("memtend fix re", {"renames", "review"}),
+        ("memtend fix re", {"replace", "remove", "renames", "review"}),
         ("memtend fix mv --ap", {"--apply"}),
         ("memtend check --format s", {"sarif"}),
         ("memtend check memory/u", {"memory/uploads.md"}),

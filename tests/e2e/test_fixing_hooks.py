@@ -37,7 +37,7 @@ def refused(sandbox):
 
 def test_it_fixes_on_disk_fails_once_and_says_so(hooked):
     hooked.git("mv", "memory/invoices.md", "memory/bills.md")
-    hooked.append(INDEX_PATH, "- [Uploads](uploads.md)\n").stage(
+    hooked.append(INDEX_PATH, "- [Uploads](uploads.md) — why an upload retries once\n").stage(
         {"memory/fonts.md": FONTS, "memory/uploads.md": FRAGILE}
     )
     output = refused(hooked)

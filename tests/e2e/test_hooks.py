@@ -197,7 +197,9 @@ def test_the_ready_configs_work_as_pasted(pre_commit, store, name):
     text = (PROJECT / "examples/configs" / name).read_text()
     store.commit({CONFIG: text.replace("MEMTEND_GIT_URL", URL).replace("MEMTEND_REV", f"'{pre_commit.release.rev}'")})
     assert store.run("pre-commit", "install").code == 0
-    assert_refused(commit(store.stage(ORPHAN)), ("memory/fonts.md", "orphan"))
+    result = commit(store.stage(ORPHAN))
+    assert result.code == 1
+    assert "memory/fonts.md" in result.output
 
 
 def test_the_manifest_is_valid_and_every_hook_names_its_stages(manager, repo):

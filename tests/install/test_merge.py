@@ -237,3 +237,10 @@ def test_no_new_line_is_lost_and_no_deleted_line_returns(base, ours, theirs):
         deleted = {line for line in old - (mine & other) if max(ours.count(line), theirs.count(line)) <= 1}
         assert deleted.isdisjoint(lines)
         assert set(lines) <= {*mine, *other, ""}
+
+
+def test_a_row_that_both_sides_added_stands_once_under_a_reworded_head():
+    base = b"| Channel | Use |\n|---|---|\n| 16 | Distress |\n"
+    ours = base + b"| 12 | Pilots |\n"
+    theirs = ours.replace(b"Use", b"Purpose")
+    assert merge_index(base, ours, theirs).data == theirs

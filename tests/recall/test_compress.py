@@ -35,7 +35,7 @@ def test_facts_move_and_the_rest_stays(repo, kept, reason, has_store):
     assert repo.read("memory/mail.md").endswith(FACT)
     assert repo.read("CLAUDE.md") == f"# Shop\n\nProse stays.\n\n## Mail\n\n{kept.lstrip()}".replace("\n", "\r\n")
     assert password() not in out + str([data for path, data in repo.contents().items() if path != "CLAUDE.md"])
-    assert repo.stage().blocking("--staged") == []
+    assert repo.stage().blocking("--staged") == [("credential", "CLAUDE.md")] * (password() in kept)
     assert repo.memtend("undo").code == 0
     assert repo.stage().status() == ""
 

@@ -112,7 +112,8 @@ def test_an_index_at_the_root_of_a_code_repo_takes_its_memory_folder_and_what_th
     files = notes("memory/unlisted.md", "docs/decisions.md", "docs/linked-by-topic.md", "CLAUDE.md", "NOTES.md")
     files["MEMORY.md"] = lists("memory/a.md", "docs/decisions.md", "README.md", "CLAUDE.md", "src/shop/cart.py")
     files["memory/a.md"] = lists("../docs/linked-by-topic.md")
-    (store,) = stores(repo, CODE | files | {"memory/query.sql": ""})
+    store, instructions = stores(repo, CODE | files | {"memory/query.sql": ""})
+    assert list(instructions.documents) == ["CLAUDE.md"]
     expected = ["docs/decisions.md", "docs/linked-by-topic.md", "memory/a.md", "memory/unlisted.md"]
     assert [topic.path for topic in store.topics] == expected
     assert sorted(store.documents) == sorted([*expected, "MEMORY.md", "memory/query.sql"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations
@@ -81,7 +82,7 @@ def _conflict(store: Store, one: Line, other: Line) -> bool:
         return False
     if one.note is not other.note:
         return store.layout.is_instructions or not (
-            exemptions.declared_separate(store, one.note, other.note) or exemptions.in_one_series(one.note, other.note)
+            exemptions.declared_separate(store, one.note, other.note) or _in_one_series(one.note, other.note)
         )
     if mine.line == theirs.line:
         return False
@@ -92,6 +93,12 @@ def _conflict(store: Store, one: Line, other: Line) -> bool:
             mine.name == theirs.name if is_one_section or not mine.is_generic else mine.is_generic != theirs.is_generic
         )
     return not (is_one_section and mine.is_explained and theirs.is_explained)
+
+
+def _in_one_series(one: Document, other: Document) -> bool:
+    """Each runbook or version may have its own value. Two names with no word in common are no series."""
+    is_alike = not set(re.findall(r"[^\W\d_]+", one.stem)).isdisjoint(re.findall(r"[^\W\d_]+", other.stem))
+    return is_alike and exemptions.in_one_series(one, other)
 
 
 def _distinct(pairs: Iterable[Pair]) -> Iterable[Pair]:

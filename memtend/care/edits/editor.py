@@ -32,6 +32,7 @@ from memtend.gate.workspace import Workspace
 from memtend.store.document import Document
 from memtend.store.model import Store
 from memtend.store.source import Edit
+from memtend.store.tree import is_absent
 
 KEPT_RUNS = 200
 _Files = Mapping[str, bytes | None]
@@ -138,6 +139,8 @@ def _forget(workspace: Workspace, number: int) -> None:
 
 def _as_planned(snapshot: Snapshot, path: str) -> bytes | None:
     """The file's bytes, which must be those that the plan was made from."""
+    if is_absent(snapshot.tree, path):
+        raise MemtendError(f"{path}: it is outside the sparse checkout, so nothing was written; check it out first")
     data = on_disk(snapshot.workspace.root, path)
     require_editable(snapshot.workspace, path, may_be_attachment=data is None)
     if path not in snapshot.tree.paths:

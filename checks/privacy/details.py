@@ -1,0 +1,146 @@
+"""Where a text has someone's contact details, or a card, bank or identity number."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from importlib import import_module
+from typing import NamedTuple
+
+from memtend.store.word_lists import read_lists
+
+_LISTS = {name: frozenset(text.split()) for name, text in read_lists(__package__, "data/words.txt").items()}
+_EMAIL = r"(?<![\w.+%/:@-])([\w+%-][\w.+%-]{0,63})@((?:[A-Za-z0-9-]{1,63}\.){1,5}[A-Za-z]{2,12})(?![\w@-]|[:/]\S|\.\w)"
+_PHONE = r"(?<![\w/.#=+-])(?:\+|\(?)\d[\d ().-]{6,20}\d(?![\w/-]|[.:]\d)"
+_STREETS = (
+    "Street|St|Road|Rd|Avenue|Ave|Lane|Ln|Drive|Dr|Court|Ct|Boulevard|Blvd|Way|Close|Place|Terrace|Crescent|Gardens"
+)
+_ADDRESS = (
+    rf"\b\d{{1,5}}[A-Za-z]?,? (?:[A-Z][a-z]+ ){{1,3}}(?:{_STREETS})\b|\b\d{{1,4}},? rue [\w' -]{{3,40}}"
+    r"|\b[A-Z][^\W\d]{2,30}(?:stra(?:ß|ss)e|weg|gasse|straat) \d{1,4}\b"
+)
+_CARD = r"(?<![\w./-])(?:\d{4}([ -])\d{4}\1\d{4}\1\d{4}|\d{4}([ -])\d{6}\2\d{4,5}|\d{13,19})(?![\w/-]|[ .]\d)"
+_ISSUER = r"4|5[1-5]|2[2-7]|3[04-8]|6[0245]"
+_IBAN = r"\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b"
+# A label, the module of python-stdnum that knows the number, and whether the number has a checksum.
+_IDENTITIES = (
+    ("ssn|social security", "us.ssn", False),
+    ("sin|social insurance", "ca.sin", True),
+    ("nhs", "gb.nhs", True),
+    ("cpf", "br.cpf", True),
+    ("dni|nif", "es.dni", True),
+    ("nie", "es.nie", True),
+    ("bsn|burgerservicenummer", "nl.bsn", True),
+    ("personnummer", "se.personnummer", True),
+    ("fødselsnummer", "no.fodselsnummer", True),
+    ("pesel", "pl.pesel", True),
+    ("aadhaa?r", "in_.aadhaar", True),
+    ("steuer-?id|idnr", "de.idnr", True),
+    ("nir|sécurité sociale", "fr.nir", True),
+    ("codice fiscale", "it.codicefiscale", True),
+    ("tfn|tax file number", "au.tfn", True),
+    ("resident id|身份证号?码?", "cn.ric", True),
+)
+
+
+class Detail(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    is_checked: bool = False
+
+
+def details_in(text: str) -> list[Detail]:
+    found = [*_emails(text), *_cards(text), *_accounts(text), *_identities(text), *_addresses(text)]
+    taken = {at for detail in found for at in range(detail.start, detail.end)}
+    return sorted([*found, *(phone for phone in _phones(text) if phone.start not in taken)])
+
+
+def _is_near(name: str, text: str, start: int, end: int, reach: int = 80) -> bool:
+    """Whether a word of the list stands on its line."""
+    around = (
+        text[max(0, start - reach) : start].rpartition("\n")[2] + " " + text[end : end + reach // 2].partition("\n")[0]
+    )
+    return not _LISTS[name].isdisjoint(re.findall(r"[^\W\d_]+", around.lower()))
+
+
+def _emails(text: str) -> Iterator[Detail]:
+    for match in re.finditer(_EMAIL, text) if "@" in text else ():
+        name, labels = match[1].lower(), match[2].lower().split(".")
+        is_a_role = not _LISTS["roles"].isdisjoint([re.sub(r"[\W\d_]", "", name), *re.split(r"[\W\d_]+", name)])
+        is_made_up = labels[-1] in _LISTS["no-mail-endings"] or not _LISTS["example-domains"].isdisjoint(labels)
+        if not (is_a_role or is_made_up or len(name) < 3 or _is_near("logins", text, match.start(), match.start(), 30)):
+            yield Detail(*match.span(), "a person's e-mail address")
+
+
+def _phones(text: str) -> Iterator[Detail]:
+    for match in re.finditer(_PHONE, text):
+        is_labelled, is_international = _is_near("phones", text, *match.span(), 40), match[0][0] == "+"
+        if not (is_labelled or is_international) or re.search(r"20\d\d-\d\d-\d\d|^\d+(?:\.\d+){3}$", match[0]):
+            continue
+        import phonenumbers
+
+        try:
+            numbers = [phonenumbers.parse(match[0], region) for region in ("US", "GB", "DE")]
+        except phonenumbers.NumberParseException:
+            continue
+        is_personal = _is_near("people", text, *match.span())
+        fits = phonenumbers.is_possible_number if is_personal and is_labelled else phonenumbers.is_valid_number
+        is_free = phonenumbers.number_type(numbers[0]) == phonenumbers.PhoneNumberType.TOLL_FREE
+        is_public = (
+            is_free or re.search(r"555\D?(?:01|1234)|1234\D?56", match[0]) or _is_near("public", text, *match.span())
+        )
+        if any(map(fits, numbers)) and not is_free and (is_personal or not is_public):
+            yield Detail(*match.span(), "a person's phone number")
+
+
+def _addresses(text: str) -> Iterator[Detail]:
+    for match in re.finditer(_ADDRESS, text):
+        is_home = _is_near("homes", text, *match.span()) or _is_near("people", text, *match.span())
+        if is_home and not _is_near("public", text, *match.span(), 40) and not match[0].startswith("123 "):
+            yield Detail(*match.span(), "a person's address")
+
+
+def _cards(text: str) -> Iterator[Detail]:
+    """One number in ten passes the checksum, so an ungrouped one must be called a card."""
+    for match in re.finditer(_CARD, text):
+        digits = re.sub(r"\D", "", match[0])
+        if re.match(_ISSUER, digits) and (digits != match[0] or _is_near("cards", text, *match.span())):
+            from stdnum import luhn
+
+            if luhn.is_valid(digits) and not _is_a_sample(digits):
+                yield Detail(*match.span(), "a card number", is_checked=True)
+
+
+def _accounts(text: str) -> Iterator[Detail]:
+    for match in re.finditer(_IBAN, text):
+        from stdnum import iban
+
+        # A word in capitals may follow it.
+        written = next(filter(iban.is_valid, (match[0], match[0].rpartition(" ")[0])), "")
+        if written and not _is_a_sample(written.replace(" ", ""), zeros=12):
+            yield Detail(match.start(), match.start() + len(written), "a bank account number", is_checked=True)
+
+
+def _identities(text: str) -> Iterator[Detail]:
+    for match in re.finditer(
+        r"(?<![A-Za-z0-9./-])(?:[XYZ]?\d[\d. -]{6,20}[\dA-Z]|[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z])(?![A-Za-z0-9])", text
+    ):
+        before = text[max(0, match.start() - 50) : match.start()].rpartition("\n")[2].lower()
+        for label, module, is_checked in _IDENTITIES:
+            if re.search(rf"(?<![a-z])(?:{label})(?![a-z])", before):
+                is_valid = import_module(f"stdnum.{module}").is_valid
+                written = next(filter(is_valid, (match[0], match[0].rpartition(" ")[0])), "")
+                if written and not _is_a_sample(re.sub(r"\W", "", written)):
+                    yield Detail(match.start(), match.start() + len(written), "an identity number", is_checked)
+
+
+def _is_a_sample(number: str, zeros: int = 6) -> bool:
+    """Published for tests, or plainly made up."""
+    return (
+        number in _LISTS["samples"]
+        or len(set(number)) <= 3
+        or "0" * zeros in number
+        or "1234567" in number
+        or "111111" in number
+    )
