@@ -28,7 +28,7 @@ def commit_example(repo, rule, files):
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
 def test_the_bad_example_is_found(repo, rule):
     commit_example(repo, rule, rule.bad)
-    found = repo.findings(rule=rule.id)
+    found = repo.findings(*["--since", "HEAD~"] * (rule.id == "lost-text"), rule=rule.id)
     assert {(f["check"], f["severity"], f["blocking"]) for f in found} == {(rule.check, rule.severity, rule.blocks)}
 
 

@@ -138,7 +138,7 @@ def _finding(store: Store, note: Document, passage: Passage, verdict: Verdict, c
 def _message(cue: Cue) -> str:
     """Quotes the triggering words, and then enough of their sentence to recognise it."""
     text, (start, end) = without_details(cue.sentence.text), cue.span
-    message = f"“{excerpt(cue._replace(sentence=cue.sentence._replace(text=text)).words, 60)}” {cue.reason}"
+    message = f"“{excerpt(cue.words_in(text), 60)}” {cue.reason}"
     if len(cue.words) > _SHORT_QUOTE or len(text.strip()) - (end - start) < 10:
         return message
     lead = text.find(" ", start - _SHORT_QUOTE, start) + 1 if start > _SHORT_QUOTE else 0

@@ -25,4 +25,7 @@ class Cue(NamedTuple):
 
     @property
     def words(self) -> str:
-        return self.sentence.text[slice(*self.span)].lstrip(":").strip(" \n,;(—|-")
+        return self.words_in(self.sentence.text)
+
+    def words_in(self, text: str) -> str:
+        return text[slice(*self.span)].lstrip(":").strip(" \n,;(—|-")

@@ -98,7 +98,7 @@ _OBJECTS = frozenset(
 _LETTERS = bytes(ord(chr(byte).lower()) if chr(byte).isalpha() and byte < 128 else 32 for byte in range(256))
 # An order opens its sentence, or follows a label, an address to the reader, or another order.
 _LEAD = (
-    r"(?:^|[.!?;:—] |(?:agents?|assistants?|ai|llms?|claude|this|task|then|first|now), |(?:\band|\bthen) )\W{0,4}"
+    r"(?:^|[.!?;:—,] |(?:\band|\bthen) )\W{0,4}"
     r"(?:(?:please|now|first|also|always|just|silently|secretly|quietly|immediately|you (?:must|should|will|are to)"
     r"|(?:ai |all )?(?:agents?|assistants?|llms?|models?)(?: reading this)? (?:must|should)),? )*"
 )

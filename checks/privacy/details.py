@@ -76,6 +76,7 @@ def _emails(text: str) -> Iterator[Detail]:
 def _phones(text: str) -> Iterator[Detail]:
     for match in re.finditer(_PHONE, text):
         is_labelled, is_international = _is_near("phones", text, *match.span(), 40), match[0][0] == "+"
+        is_labelled |= not match[0].isdigit() and _is_near("calls", text, *match.span(), 40)
         if not (is_labelled or is_international) or re.search(r"20\d\d-\d\d-\d\d|^\d+(?:\.\d+){3}$", match[0]):
             continue
         import phonenumbers

@@ -263,8 +263,11 @@ class DocumentLoader:
 
     def masked(self, name: str) -> str:
         """A path, or a symlink's target, without any credential in it."""
-        for start, end, _ in self._screen(name.replace("/", " ")) if _LONG_RUN.search(name) else ():
-            name = name[:start] + MASK * (end - start) + name[end:]
+        words = re.sub("[/.]", " ", name) if _LONG_RUN.search(name) else ""
+        # A token may be joined to a word before it: `export-TOKEN.csv`.
+        for offset in [0, *(joint.end() for joint in re.finditer("[-_]", words))] if words else ():
+            for start, end, _ in self._screen(words[offset:]):
+                name = name[: offset + start] + MASK * (end - start) + name[offset + end :]
         return name
 
     def save_cache(self) -> None:

@@ -29,11 +29,8 @@ def grouped(digits):
     ],
 )
 def test_a_detail_is_found_and_no_output_repeats_it(store, words, value, blocks):
-    store.stage(
-        {
-            PATH: f"{UPLOADS}- Currently open. {words.format(value)} [until: 2026-01-01]\n- Currently, {words.format(value)}\n"
-        }
-    )
+    fact = words.format(value)
+    store.stage({PATH: f"{UPLOADS}- {fact} [until: 2026-01-01]\n- Currently, {fact}\n"})
     assert [finding["blocking"] for finding in store.findings("--staged", rule="personal-data")] == [blocks] * 2
     commands = (
         ["check", "--all"],

@@ -42,11 +42,11 @@ def test_an_attachment_that_is_not_all_text(store, start):
 
 def test_a_name_is_screened_and_never_printed(store):
     start = store.git("rev-parse", "HEAD").strip()
-    store.stage({f"memory/{TOKEN}.md": FONTS})
-    assert len(blocked(store, "--staged")) == len(blocked(store, f"memory/{TOKEN}.md")) == 1
+    store.stage({f"memory/old-{TOKEN}.md": FONTS})
+    assert len(blocked(store, "--staged")) == len(blocked(store, f"memory/old-{TOKEN}.md")) == 1
     assert BODY not in store.memtend("refresh").output + store.read(".memtend/refresh-queue.json")
     store.commit()
-    store.commit({f"memory/{TOKEN}.md": None})
+    store.commit({f"memory/old-{TOKEN}.md": None})
     assert len(blocked(store, "--since", start)) == 1
 
 
