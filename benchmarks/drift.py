@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from speed import race, row, run
+from speed import HEAD, race, row, run
 
 FILES = COMMITS = 5_000
 FUNCTIONS, TOPICS, FACTS = 12, 150, 8
@@ -77,19 +77,18 @@ def code_commits(root: Path, times: int) -> None:
         ours = ["memtend", "check", "--staged"]
         run(root, ours)  # Warms the cache.
         mine, theirs = race(times, (root, ours), (root, ["detect-secrets-hook", path]))
-        row(f"A code commit that {work}", mine.seconds, "detect-secrets-hook", theirs.seconds, 1)
+        row(f"A code commit that {work}", mine, "detect-secrets-hook", theirs, 1)
     run(root, ["git", "reset", "-q", "--hard"])
 
 
-def whole(root: Path, times: int) -> float:
+def whole(root: Path, times: int) -> None:
     ours, costs = ["memtend", "check", "--check", "code-drift"], []
     for _ in range(times):
         shutil.rmtree(root / ".git/memtend", ignore_errors=True)
         costs.append(race(1, (root, ours), (root, ["git", "log", "-p"]), (root, ours)))
     cold, log, warm = (sorted(runs)[len(runs) // 2] for runs in zip(*costs, strict=True))
-    row("Drift in the whole store, cold", cold.seconds, "git log -p", log.seconds, 1)
-    row("The same again", warm.seconds, "git log -p", log.seconds, None)
-    return cold.megabytes
+    row("Drift in the whole store, cold", cold, "git log -p", log, 1)
+    row("The same again", warm, "git log -p", log, None)
 
 
 def main() -> None:
@@ -102,9 +101,9 @@ def main() -> None:
         if not (root / ".git").exists():
             root.mkdir(parents=True, exist_ok=True)
             write_repo(root)
-        print("| Work | memtend | Peer | Peer's time | Ratio | Target |\n|---|---|---|---|---|---|")
+        print(HEAD)
         code_commits(root, 5 * args.runs)
-        print(f"\nPeak memory of the cold run: {whole(root, args.runs):.0f} MB (target: under 500).")
+        whole(root, args.runs)
 
 
 if __name__ == "__main__":

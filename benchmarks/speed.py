@@ -19,8 +19,6 @@ from typing import NamedTuple
 
 from generated_store import write_store
 
-from memtend.checks import NAMES
-
 # An installed package has its bytecode, and so have the peers.
 ENV = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"} | {
     "PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"],
@@ -28,6 +26,8 @@ ENV = {name: value for name, value in os.environ.items() if name != "PYTHONDONTW
     **dict.fromkeys(("GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"), "Benchmark"),
     **dict.fromkeys(("GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"), "benchmark@example.com"),
 }
+SIX = ("credentials", "frontmatter", "duplicate-topic", "weak-description", "index-rot", "dated-facts")
+HEAD = "| Work | memtend | Peer | Its cost | Ratio | Target |\n|---|---|---|---|---|---|"
 NEW_TOPIC = """---
 name: tide-tables
 description: Why tide tables are cached for a lunar month
@@ -42,6 +42,10 @@ type: project
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+    """The peak of its largest process."""
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
 def run(folder: Path, command: Sequence[str]) -> Cost:
@@ -55,13 +59,17 @@ def run(folder: Path, command: Sequence[str]) -> Cost:
 
 
 def race(times: int, *runners: tuple[Path, Sequence[str]]) -> list[Cost]:
-    rounds = [[run(*runner) for runner in runners] for _ in range(times)]
+    return medians([[run(*runner) for runner in runners] for _ in range(times)])
+
+
+def medians(rounds: Sequence[Sequence[Cost]]) -> list[Cost]:
     return [Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]
 
 
-def row(work: str, ours: float, peer: str, theirs: float, target: float | None) -> None:
-    goal = f"≤ {target:g}{'' if ours / theirs <= target else ', missed'}" if target else ""
-    print(f"| {work} | {ours:.3f} s | {peer} | {theirs:.3f} s | {ours / theirs:.2f} | {goal} |", flush=True)
+def row(work: str, ours: Cost, peer: str, theirs: Cost, target: float | None) -> None:
+    ratio = ours.seconds / theirs.seconds
+    goal = f"≤ {target:g}{'' if ratio <= target else ', missed'}" if target else ""
+    print(f"| {work} | {ours} | {peer} | {theirs} | {ratio:.2f} | {goal} |", flush=True)
 
 
 def topics_of(store: Path) -> list[Path]:
@@ -84,7 +92,7 @@ def staged(store: Path, size: int, target: float, times: int) -> None:
         ours, peer = ["memtend", "check", "--staged"], ["detect-secrets-hook", str(next(iter(additions)))]
         run(store, ours)  # Warms the cache.
         mine, theirs = race(times, (store, ours), (store, peer))
-        row(f"`check --staged`, {work}, {size:,} topics", mine.seconds, "detect-secrets-hook", theirs.seconds, target)
+        row(f"`check --staged`, {work}, {size:,} topics", mine, "detect-secrets-hook", theirs, target)
         run(store, ["git", "reset", "-q", "--hard"])
 
 
@@ -99,47 +107,58 @@ def as_brigade_cards(store: Path) -> Path:
     return cards
 
 
-def whole(store: Path, size: int, times: int) -> Cost:
+def whole(store: Path, size: int, target: float, times: int) -> Cost:
     """`check` on the work tree reads no cache, so every run is cold."""
     brigade = (as_brigade_cards(store), ["brigade", "memory", "care", "scan", "--target", "."])
     mine, theirs = race(times, (store, ["memtend", "check"]), brigade)
-    row(f"`check`, {size:,} topics", mine.seconds, "brigade memory care scan", theirs.seconds, 1)
+    row(f"`check`, {size:,} topics", mine, "brigade memory care scan", theirs, target)
     return mine
 
 
 def commits(store: Path, times: int) -> None:
-    """A real `git commit`, through the real pre-commit, with the hooks of this environment."""
-    edited = topics_of(store)[0]
-    for work, names in (("`memory-all`", ["all"]), (f"{len(NAMES)} separate hooks", NAMES)):
-        hooks = [f"{{id: {n}, name: {n}, entry: memory-{n}, language: system, require_serial: true}}" for n in names]
-        (store / ".pre-commit-config.yaml").write_text(f"repos: [{{repo: local, hooks: [{', '.join(hooks)}]}}]\n")
-        run(store, ["git", "add", "-A"])
-        run(store, ["pre-commit", "install"])
-        seconds = []
-        for number in range(times):
-            with edited.open("a", encoding="utf-8") as output:
-                output.write(f"\nGauge {len(names)}-{number} reads in millimetres.\n")
-            seconds.append(run(store, ["git", "commit", "-qam", "Edit a topic"]).seconds)
-        print(f"| `git commit` with {work}, 150 topics | {statistics.median(seconds):.3f} s | | | | |", flush=True)
+    """A real `git commit`, through the real pre-commit, in two clones that take turns."""
+    idle = store.with_name("idle")
+    shutil.copytree(store, idle)
+    python = shutil.which("python", path=ENV["PATH"])
+    for names in (SIX, ["all"]):
+        for folder, entry in ((store, "memory-{}"), (idle, f"{python} -c pass")):
+            fields = "language: system, require_serial: true, always_run: true"
+            hooks = [f"{{id: {n}, name: {n}, entry: {entry.format(n)}, {fields}}}" for n in names]
+            (folder / ".pre-commit-config.yaml").write_text(f"repos: [{{repo: local, hooks: [{', '.join(hooks)}]}}]\n")
+            (folder / "app.py").write_text("RATE = 0\n")
+            run(folder, ["git", "add", "-A"])
+            run(folder, ["pre-commit", "install"])
+            run(folder, ["git", "commit", "-qm", "Set up the hooks"])
+        edits = {"one topic of 150": (topics_of(store)[0].relative_to(store), 2.5), "code alone": (Path("app.py"), 1.5)}
+        for work, (path, target) in edits.items():
+            rounds = [[edit_and_commit(folder, path, number) for folder in (store, idle)] for number in range(times)]
+            mine, theirs = medians(rounds)
+            ours = "Six hooks" if names is SIX else "`memory-all`"
+            row(f"{ours}, {work}", mine, "as many that run `python -c pass`", theirs, target if names is SIX else None)
+
+
+def edit_and_commit(folder: Path, path: Path, number: int) -> Cost:
+    line = f"Gauge {time.monotonic_ns()} reads in millimetres." if path.suffix == ".md" else f"RATE_{number} = 1"
+    with (folder / path).open("a", encoding="utf-8") as output:
+        output.write(f"\n{line}\n")
+    run(folder, ["git", "add", "-A"])
+    return run(folder, ["git", "commit", "-qm", "Edit"])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=3, help="of each long command; short ones get five times as many")
     times = parser.parse_args().runs
-    print("| Work | memtend | Peer | Peer's time | Ratio | Target |\n|---|---|---|---|---|---|")
+    print(HEAD)
     with tempfile.TemporaryDirectory() as scratch:
         stores = {size: Path(scratch, str(size)) for size in (150, 1_000, 10_000)}
         for size, store in stores.items():
             write_store(store, size)
-        staged(stores[150], 150, 1, 5 * times)
-        staged(stores[10_000], 10_000, 3, 5 * times)
-        small, large = whole(stores[1_000], 1_000, times), whole(stores[10_000], 10_000, times)
-        (scan,) = race(1, (stores[1_000], ["detect-secrets", "scan", "memory"]))
-        row("`check`, 1,000 topics", small.seconds, "detect-secrets scan", scan.seconds, 0.2)
-        row("`check`, 10,000 topics", large.seconds, "itself at 1,000", small.seconds, 12)
+        staged(stores[150], 150, 0.7, 5 * times)
+        staged(stores[10_000], 10_000, 3, 3 * times)
+        small, large = whole(stores[1_000], 1_000, 0.7, times), whole(stores[10_000], 10_000, 1, times)
+        row("`check`, 10,000 topics", large, "itself at 1,000", small, 12)
         commits(stores[150], 3 * times)
-        print(f"\nPeak memory of `check` at 10,000 topics: {large.megabytes:.0f} MB (target: under 500).")
 
 
 if __name__ == "__main__":

@@ -28,12 +28,14 @@ LOST_TEXT = Rule(
     blocks=True,
     severity="error",
 )
-_LARGE_TOPIC, _MOST_OF_A_TOPIC = 300, 0.7
+_LARGE_TOPIC, _MOST_OF_A_TOPIC = 400, 0.7
 _SMALLEST_STORE, _FEWEST_TOPICS, _MOST_OF_A_STORE = 300, 5, 0.6
 """Sizes are in words. A store counts with that many words or that many topics."""
 _RUN = 4
 """Text has moved, and is not lost, where this many words in a row stand somewhere else."""
 
+_STATUS_PAGE = r"(?i)(?:^|[-_])(?:status|current|progress|todo|handoff)(?:[-_]|$)"
+"""By its name it is there to be rewritten."""
 _ENTRY = r"[-*|] +\**(?:\[\[|\[[^\]]*\]\([^)]*\.md\))"
 _TEXT = r"(?:content|text|file|entries|entry|sections?|notes?|lines|items|rules|facts|document|topic|list|memory|code)"
 _LEFT_OUT = r"(?:unchanged|the same|as before|as is|as above|omitted|elided|truncated|preserved|retained|kept|here)"
@@ -113,7 +115,8 @@ def _wiped(store: Store, context: Context, change: Change) -> Iterator[Finding]:
     kept = _runs({*written, *store.notes})
     lost = {note: _lost(_words(note), kept) for note in hit}
     whole = sum(len(_words(note)) for note in notes)
-    if len(hit) > 1 and sum(lost.values()) > _MOST_OF_A_STORE * whole:
+    has_shrunk = sum(len(_words(note)) for note in (*store.indexes, *store.topics)) < (1 - _MOST_OF_A_STORE) * whole
+    if len(hit) > 1 and has_shrunk and sum(lost.values()) > _MOST_OF_A_STORE * whole:
         there = next((note.path for note in store.notes if note.path not in change.removed), notes[0].path)
         message = f"this change removes {sum(lost.values()):,} of the store's {whole:,} words, in {len(hit):,} files"
         yield LOST_TEXT.finding(
@@ -125,7 +128,7 @@ def _wiped(store: Store, context: Context, change: Change) -> Iterator[Finding]:
         if (
             sizes.get(note, 0) >= _LARGE_TOPIC
             and lost[note] > _MOST_OF_A_TOPIC * sizes[note]
-            and not store.is_status_page(new)
+            and not (store.is_status_page(new) or re.search(_STATUS_PAGE, new.stem))
         ):
             message = f"this change removes {lost[note]:,} of its {sizes[note]:,} words, and they went nowhere else"
             yield LOST_TEXT.finding(new.path, 1, message, _hint([new.path], new.path))

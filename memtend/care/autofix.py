@@ -21,6 +21,7 @@ from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.gate.workspace import Workspace
 from memtend.store.header import quoted
 from memtend.store.source import Edit
+from memtend.store.tree import is_absent
 
 
 def autofix(
@@ -73,7 +74,7 @@ def _quotes(snapshot: Snapshot, findings: Iterable[Finding]) -> Plan:
             lines.setdefault(finding.path, set()).add(finding.line)
     files = {}
     for path, fragile in lines.items():
-        if document := snapshot.document(path):
+        if (document := snapshot.document(path)) and not is_absent(snapshot.tree, path):
             spans = [problem.span for problem in document.header.problems if problem.line in fragile]
             text = document.source.text
             files[path] = document.source.edited(

@@ -16,6 +16,7 @@ from memtend.gate.workspace import Workspace, workspace_of, workspaces_of
 from memtend.report import json_format
 from memtend.report.fix_text import diff_lines, plan_lines, plan_record
 from memtend.report.terminal import show
+from memtend.store.tree import is_absent
 
 
 def add_fix_options(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +42,7 @@ def one_workspace(paths: Sequence[str]) -> tuple[Workspace, Callable[[Snapshot],
         files = selected(snapshot, inside)
         if all(files.isdisjoint(store.documents) for store in snapshot.require_stores()):
             raise MemtendError(f"{', '.join(paths)}: not part of a memory store")
-        return files
+        return frozenset(path for path in files if not is_absent(snapshot.tree, path))
 
     return workspace, focus
 

@@ -75,7 +75,10 @@ def test_a_locked_clone_says_so_in_one_line(store, tmp_path):
 
 
 def test_a_file_outside_the_checkout_is_not_edited(store):
+    store.commit({PATH: UPLOADS.replace("Why an", "Uploads: why an") + "- A fact that stands twice in here.\n" * 2})
     store.git("sparse-checkout", "set", "--no-cone", "/memory/", f"!/{PATH}")
+    assert store.memtend("check", "--fix").code == 1
+    assert store.memtend("fix", "clean", "--apply").code == 0
     assert "outside the sparse checkout" in store.memtend("write", "uploads", "--fact", "Parts are small.").err
     assert store.status() == ""
 

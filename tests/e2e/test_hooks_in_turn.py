@@ -1,0 +1,50 @@
+"""The first hook of a run judges for the others. That never changes a result."""
+
+import pytest
+
+from tests.support import FONTS, UPLOADS, leaky_line
+
+PATH, RECORD = "memory/uploads.md", ".git/memtend/passed"
+ENV = {"PRE_COMMIT": "1", "GIT_INDEX_FILE": ".git/index"}
+NAMES = ("credentials", "frontmatter", "duplicate-topic", "weak-description", "index-rot", "dated-facts")
+
+
+@pytest.fixture
+def hooks(store):
+    store.commit({".pre-commit-config.yaml": "".join(f"# memory-{name}\n" for name in NAMES)})
+    return lambda name, env=None: store.run(f"memory-{name}", PATH, env=ENV | (env or {}))
+
+
+@pytest.mark.parametrize("order", [NAMES, NAMES[::-1]])
+def test_each_says_what_it_would_say_alone(store, hooks, order):
+    store.stage({PATH: f"{UPLOADS}- Refunds are not yet merged.\n", "memory/fonts.md": FONTS})
+    alone = {name: hooks(name, {"PRE_COMMIT": ""}) for name in order}
+    assert {name: hooks(name) for name in order} == alone
+    assert [name for name in order if alone[name].code] == ["index-rot"]
+
+
+def test_a_later_hook_that_passes_needs_no_git(store, hooks, tmp_path):
+    store.stage({PATH: f"{UPLOADS}- Parts are small.\n"})
+    trace = tmp_path / "trace"
+    hooks("frontmatter", {"GIT_TRACE": str(trace)})
+    trace.unlink()
+    assert hooks("credentials", {"GIT_TRACE": str(trace)}).code == 0
+    assert not trace.exists()
+
+
+@pytest.mark.parametrize("what", ["staged text", "config", "day"])
+def test_a_pass_does_not_outlive_what_decided_it(store, hooks, what):
+    store.stage({PATH: f"{UPLOADS}- Refunds are not yet merged.\n- The audit will close on 2027-03-01.\n"})
+    assert hooks("frontmatter").code == hooks("dated-facts").code == 0
+    if what == "staged text":
+        store.append(PATH, "- The highest migration is 0087.\n").stage()
+    elif what == "config":
+        store.write({".memtend.toml": "rules.pinned.blocks = true\n"})
+    assert hooks("dated-facts", {"MEMTEND_TODAY": "2027-04-01"} if what == "day" else None).code == 1
+
+
+def test_a_damaged_record_passes_nothing(store, hooks):
+    store.stage({PATH: UPLOADS + leaky_line()})
+    hooks("frontmatter")
+    store.append(RECORD, "\0credentials\0")
+    assert hooks("credentials").code == 1
