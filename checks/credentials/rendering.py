@@ -6,7 +6,25 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 
-_SIGNS = ("\x1b", "[0m", "[m", "\\_", "\\-", "\\.", "&#", "&lowbar;", "%5F", "\0", "<wbr", "<!-->", "<!---->")
+_SIGNS = (
+    "\x1b",
+    "\\033",
+    "\\x1",
+    "\\u001",
+    "\\e[",
+    "^[",
+    "␛",
+    "\\_",
+    "\\-",
+    "\\.",
+    "&#",
+    "&lowbar;",
+    "%5F",
+    "\0",
+    "<wbr",
+    "<!-->",
+    "<!---->",
+)
 _INVISIBLE = "\xad\u200b\u200c\u200d\u2060\ufeff"
 _UNSEEN = (
     r"(?:\x1b|\\(?:033|x1[bB]|u001[bB]|e)|\^\[|␛)\[[0-9;?]{0,40}[A-Za-z]|\x1b\(B|\\(?=[_.-])"

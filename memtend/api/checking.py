@@ -86,10 +86,10 @@ def judge(
     """`check` for one repo, which need not have a store, as the hooks want it. A change is judged whole."""
     if staged:
         return modes.judge_staged(workspace, today, names)
-    if since is not None:
-        return modes.judge_range(workspace, since, until, today, names)
-    if history:
-        return modes.judge_history(workspace, today)
+    if since is not None or history:
+        from memtend.gate.ranges import judge_history, judge_range
+
+        return judge_history(workspace, today) if since is None else judge_range(workspace, since, until, today, names)
     return modes.judge_files(of_work_tree(workspace), today, names, paths or [""])
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -29,6 +28,8 @@ def fingerprint(finding: Finding, document: Document | None) -> str:
 
 
 def fingerprint_of(rule: str, words: str) -> str:
+    import hashlib
+
     text = f"{rule}\n{' '.join(words.split())}"
     return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]
 

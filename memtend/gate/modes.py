@@ -8,21 +8,14 @@ from datetime import date
 
 from memtend import checks
 from memtend.checks.rule import Finding
-from memtend.errors import MemtendError
 from memtend.gate import snapshot as snapshots
 from memtend.gate.baseline import apply_baseline, read_baseline
-from memtend.gate.change import Comparison, as_old, compare, compare_with_commits, gone, new_and_old
-from memtend.gate.config import read_settings
+from memtend.gate.change import Comparison, as_old, compare, compare_with_commits, new_and_old
 from memtend.gate.findings import find
 from memtend.gate.matching import Known
 from memtend.gate.outcome import Outcome
-from memtend.gate.past_secrets import FETCH_ADVICE, secrets_in_commits
-from memtend.gate.range_summary import summarise, with_excused
-from memtend.gate.self_approval import EDITS_TO_THE_GATE
-from memtend.gate.snapshot import NoStoreError, Snapshot
+from memtend.gate.snapshot import Snapshot
 from memtend.gate.workspace import Workspace
-from memtend.git import graph
-from memtend.git.repo import Repo
 from memtend.store.paths import is_within
 
 # Set by GitHub, GitLab, Bitbucket, Azure, Jenkins and Buildkite in pull-request jobs alone.
@@ -65,57 +58,6 @@ def judge_staged(workspace: Workspace, today: date, names: Sequence[str] = check
     return judge_change(compare_with_commits(snapshots.of_staged(workspace), parents), today, names)
 
 
-def judge_range(
-    workspace: Workspace, since: str, until: str, today: date, names: Sequence[str] = checks.NAMES
-) -> Outcome:
-    """The head of the range against the merge base, and every commit between them for credentials."""
-    repo = workspace.git("--since")
-    start, head = _commit(repo, since), _commit(repo, until)
-    if not (base := repo.merge_base(start, head)):
-        raise MemtendError(f"{since} and {until} have no commit in common{_fetch_advice(repo)}")
-    after = snapshots.of_commit(workspace, head)
-    outcome = judge_commits(after, [base], [start], today, names)
-    if not any(approval.kind in EDITS_TO_THE_GATE for approval in outcome.self_approvals):
-        return outcome
-    try:
-        tree = workspace.commit_tree(base)
-        unedited = snapshots.of_commit(workspace, head, read_settings(tree))
-        return with_excused(outcome, judge_commits(unedited, [base], [start], today, names, read_baseline(tree)))
-    except MemtendError:  # The range fixes a config or baseline that could not be read.
-        return outcome
-
-
-def judge_commits(
-    after: Snapshot,
-    bases: Sequence[str],
-    known: Sequence[str],
-    today: date,
-    names: Sequence[str] = checks.NAMES,
-    baseline: Sequence[Known] | None = None,
-) -> Outcome:
-    """The commits that lead to `after` and that no `known` one reaches: their result against `bases`, and each
-    for credentials."""
-    revisions = [str(after.commit), *(f"^{commit}" for commit in known)]
-    past = secrets_in_commits(after, revisions, bases) if "credentials" in names else []
-    sides = compare_with_commits(after, bases)
-    outcome = judge_change(sides, today, names, baseline)
-    review = summarise(sides, outcome.findings, gone(sides, today, names))
-    return Outcome(sides.after, [*past, *outcome.findings], True, sides.touches_store or bool(past), review)
-
-
-def judge_history(workspace: Workspace, today: date) -> Outcome:
-    """Credentials in the files as they are, and in every commit of every branch and tag."""
-    repo = workspace.git("--history")
-    if not repo.bare:
-        snapshot = snapshots.of_work_tree(workspace)
-    elif newest := repo.resolve("HEAD") or next(filter(None, map(repo.resolve, graph.tips(repo))), None):
-        snapshot = snapshots.of_commit(workspace, newest)
-    else:
-        raise NoStoreError(workspace.root)
-    past = secrets_in_commits(snapshot, tips, is_accepted=True) if (tips := graph.tips(repo)) else []
-    return Outcome(snapshot, [*past, *find(snapshot, today, ["credentials"])])
-
-
 def judge_edits(
     before: Snapshot,
     edits: Mapping[str, bytes | None],
@@ -144,20 +86,8 @@ def _spared_the_calendar(findings: list[Finding], workspace: Workspace, today: d
         return findings
     commits = (repo.resolve(ref) for base in bases for ref in (f"origin/{base}", base))
     if (target := next(filter(None, commits), None)) and (base := repo.merge_base(target, "HEAD")):
-        sides = compare_with_commits(snapshots.of_commit(workspace, _commit(repo, "HEAD")), [base])
+        sides = compare_with_commits(snapshots.of_commit(workspace, repo.resolve("HEAD") or base), [base])
         blocking = judge_change(sides, today, sorted({f.rule.check for f in dated})).blocking
         written = {(f.path, f.rule, f.key) for f in blocking}
         dated = {f for f in dated if (f.path, f.rule, f.key) not in written}
     return [as_old(finding) if finding in dated else finding for finding in findings]
-
-
-def _commit(repo: Repo, ref: str) -> str:
-    if not (commit := repo.resolve(ref)):
-        if ".." in ref:
-            raise MemtendError(f"{ref}: that is a range; give only the commit or branch at which it starts")
-        raise MemtendError(f"{ref}: no such commit or branch in this clone{_fetch_advice(repo)}")
-    return commit
-
-
-def _fetch_advice(repo: Repo) -> str:
-    return f". {FETCH_ADVICE}" if repo.shallow else ""

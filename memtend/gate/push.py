@@ -12,8 +12,8 @@ from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE, read_baseline
 from memtend.gate.config import CONFIG, SECRETS_BASELINE, read_settings
 from memtend.gate.matching import Known
-from memtend.gate.modes import judge_commits
 from memtend.gate.outcome import Outcome
+from memtend.gate.ranges import judge_commits
 from memtend.gate.snapshot import of_commit
 from memtend.gate.workspace import Workspace, files_on_disk
 from memtend.git import graph

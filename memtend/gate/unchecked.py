@@ -7,7 +7,7 @@ from datetime import date
 
 from memtend.checks.credentials import CREDENTIAL
 from memtend.checks.rule import Finding
-from memtend.gate.modes import judge_commits
+from memtend.gate.ranges import judge_commits
 from memtend.gate.snapshot import of_commit
 from memtend.gate.workspace import Workspace
 from memtend.git import graph
