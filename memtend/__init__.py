@@ -1,6 +1,6 @@
 """Git hooks that keep the Markdown memory of coding agents true. docs/api.md is the manual of these names."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Answer", "AuditResult", "CheckResult", "Corrected", "Finding", "MemtendError", "Queue", "Refreshed", "Written",
     "archive", "audit", "check", "describe", "find", "merge", "queue", "refresh", "remove", "replace", "screen",

@@ -181,3 +181,14 @@ def test_it_follows_the_colour_scheme_and_fits_a_phone(show, store):
     light, dark = (show(store, color_scheme=s, viewport={"width": 360, "height": 700}) for s in ("light", "dark"))
     assert light.evaluate(brightness) > 200 > 50 > dark.evaluate(brightness)
     assert light.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_the_page_leads_with_what_is_false_then_due_and_hides_unused_panels(store):
+    store.append("memory/uploads.md", "- It is in `src/send.py`.\n- Deploys are frozen [until: 2026-03-01]\n")
+    store.commit({"src/send.py": "pass\n"})
+    removal = store.commit({"src/send.py": None})
+    text = store.memtend("audit", "--format", "html").out
+    assert (
+        text.index("No longer true") < text.index(removal[:10]) < text.index('id="due"') < text.index("Topics by age")
+    )
+    assert "A review date" not in text

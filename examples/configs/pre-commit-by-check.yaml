@@ -10,4 +10,5 @@ repos:
       - id: memory-index-rot
       - id: memory-dated-facts
       - id: memory-hygiene
+      - id: memory-privacy
       - id: memory-code-drift

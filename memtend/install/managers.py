@@ -35,7 +35,8 @@ def _command(name: str, arguments: str, fix: bool) -> str:
     else:
         commit = f'$([ "$(git config {COMMIT_KEY})" != true ] || echo --commit)'
         program, rest, otherwise = "memtend", f" after-merge {name} {arguments} {commit}", "true"
-    path = f'PATH="$PATH:$(git config {PATH_KEY} || echo /dev/null)"'
+    # Through `pwd`, since on Windows the colon of a drive would split PATH.
+    path = f'PATH="$PATH:$(cd "$(git config {PATH_KEY} || echo /dev/null)" 2>/dev/null && pwd || echo /dev/null)"'
     return f"({path}; if command -v {program} >/dev/null; then {program}{rest}; else {otherwise}; fi)"
 
 

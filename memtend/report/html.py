@@ -7,7 +7,7 @@ import hashlib
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 from importlib.resources import files
@@ -20,11 +20,12 @@ from markupsafe import Markup
 from memtend import __version__
 from memtend.care.health import Health
 from memtend.care.queue import PRIORITIES, Queue, build_queue
-from memtend.checks.rule import Rule
+from memtend.checks.rule import Finding, Rule
 from memtend.gate.outcome import Outcome
 from memtend.report.terminal import count, plain
 
 _SEVERITIES = ("error", "warning", "info")
+_LEADING = 6
 _AGE_EDGES = (7, 30, 90, 180, 365)
 
 
@@ -33,6 +34,7 @@ class Audited(NamedTuple):
     stores: Sequence[Health]
     severities: Counter[str]
     queue: Queue
+    findings: Sequence[Finding]
 
 
 class RuleCount(NamedTuple):
@@ -69,6 +71,9 @@ def page(outcomes: Sequence[Outcome], healths: Sequence[Sequence[Health]], today
         rules=_rule_counts(outcomes),
         entries=sorted(entries, key=lambda pair: (PRIORITIES.index(pair[1].priority), pair[1].severity != "error")),
         priorities=PRIORITIES,
+        false=_leading(repos, lambda finding: finding.is_false),
+        due=_leading(repos, _is_due),
+        shown=_LEADING,
         today=today.isoformat(),
         version=__version__,
         style=Markup(style),
@@ -84,7 +89,24 @@ def _audited(name: str, outcome: Outcome, stores: Sequence[Health]) -> Audited:
     # A baseline excuses a commit. It does not make the task less urgent.
     findings = [replace(f, blocking=True) if f.status == "baselined" else f for f in outcome.findings]
     severities = Counter[str](finding.severity for finding in findings)
-    return Audited(name, stores, severities, build_queue(outcome.snapshot, findings))
+    return Audited(name, stores, severities, build_queue(outcome.snapshot, findings), findings)
+
+
+def _leading(repos: Sequence[Audited], is_wanted: Callable[[Finding], bool]) -> list[tuple[str, Finding]]:
+    """The surest first, and each file's first before any file's second. What is dismissed stays out."""
+    found, seen = [], Counter[tuple[str, str]]()
+    for repo in repos:
+        dismissed = {(entry.rule, entry.path) for entry in repo.queue.dismissed}
+        for finding in filter(is_wanted, repo.findings):
+            if (finding.rule.id, finding.path) not in dismissed:
+                seen[repo.name, finding.path] += 1
+                rank = finding.rule.id == "maybe-drifted", seen[repo.name, finding.path], finding.severity == "info"
+                found.append((rank, repo.name, finding))
+    return [(name, finding) for _, name, finding in sorted(found, key=lambda each: each[0])]
+
+
+def _is_due(finding: Finding) -> bool:
+    return finding.rule.id in ("expired", "lapsed") or (finding.clock is not None and finding.severity != "info")
 
 
 def _names(roots: Sequence[Path]) -> list[str]:

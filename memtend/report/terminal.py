@@ -27,7 +27,9 @@ def paint(text: str, style: Style) -> str:
 def _wants_colour() -> bool:
     if os.environ.get("NO_COLOR"):
         return False
-    return bool(os.environ.get("FORCE_COLOR")) or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
+    # The old console of Windows prints colour codes as text. Its successors set one of these.
+    is_able = sys.platform != "win32" or not {"WT_SESSION", "TERM", "TERM_PROGRAM"}.isdisjoint(os.environ)
+    return bool(os.environ.get("FORCE_COLOR")) or (sys.stdout.isatty() and is_able and os.environ.get("TERM") != "dumb")
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
