@@ -33,6 +33,8 @@ class Change:
     """The trees that it starts from."""
     after: Callable[[str], Document | None] = lambda path: None
     """Any file as the change leaves it, in a store or not."""
+    alters_code: bool = True
+    """False if it removes no file and touches only prose."""
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,9 @@ def test_a_link_that_differs_only_in_case_or_accent_encoding_is_alive(store):
 
 
 def test_a_legacy_code_page_loses_no_finding(store):
-    store.write({"memory/uploads.md": f"{UPLOADS}- Currently 潮位計 is off.\n"})
+    store.write(
+        {"memory/uploads.md": f"{UPLOADS}- The gauge 潮位計 at the pier is currently off for all of the boats.\n"}
+    )
     result = store.run("memtend", "check", env={"PYTHONIOENCODING": "cp1252", "LC_ALL": "C", "PYTHONUTF8": "0"})
     assert result.code == 1
     assert "潮位計" in result.out

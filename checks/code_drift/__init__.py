@@ -9,7 +9,6 @@ from memtend.checks.code_drift.drift import Drift
 from memtend.checks.code_drift.own_checks import FAILED_CHECK, failed_checks
 from memtend.checks.context import Context
 from memtend.checks.rule import Finding, Proof, Rule, excerpt, replace_or_remove
-from memtend.store.code import is_code
 from memtend.store.model import Store
 
 _CODE = "RETRIES = 1\n"
@@ -74,9 +73,8 @@ _BY_ID = {rule.id: rule for rule in RULES}
 
 def check(store: Store, context: Context) -> Iterator[Finding]:
     yield from failed_checks(store, context)
-    change = context.change
-    if change and len(change.parents) == 1 and not change.removed and not any(map(is_code, context.focus or ())):
-        return  # It takes nothing from the code.
+    if context.change and not context.change.alters_code:
+        return
     from memtend.checks.code_drift.finder import drifts
 
     for drift in drifts(store, context):

@@ -15,6 +15,7 @@ from memtend.gate.findings import apply_settings, context_of, find
 from memtend.gate.matching import Known, known_as, recognised
 from memtend.gate.snapshot import Snapshot
 from memtend.store import fields
+from memtend.store.code import is_code
 from memtend.store.document import Document
 from memtend.store.model import Store
 
@@ -100,6 +101,7 @@ def new_and_old(sides: Comparison, today: date, names: Sequence[str]) -> list[Fi
     added = frozenset(path for path in sides.touched if not any(path in tree.paths for tree in trees))
     added -= set(sides.renamed.values())
     change = Change(added, sides.removed, sides.renamed, sides.store_before, sides.file_before, trees, sides.file_after)
+    change = replace(change, alters_code=is_merge or bool(sides.removed) or any(map(is_code, sides.touched)))
     findings = find(sides.after, today, names, sides.touched, change)
     for before in sides.befores:
         pending = [finding for finding in findings if finding.status == "new" and not finding.rule.even_when_old]

@@ -71,7 +71,7 @@ def page(outcomes: Sequence[Outcome], healths: Sequence[Sequence[Health]], today
         rules=_rule_counts(outcomes),
         entries=sorted(entries, key=lambda pair: (PRIORITIES.index(pair[1].priority), pair[1].severity != "error")),
         priorities=PRIORITIES,
-        false=_leading(repos, lambda finding: finding.is_false),
+        untrue=_leading(repos, lambda finding: finding.is_false),
         due=_leading(repos, _is_due),
         shown=_LEADING,
         today=today.isoformat(),

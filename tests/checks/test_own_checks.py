@@ -188,11 +188,10 @@ def test_a_note_that_brings_a_failing_check_is_blocked(coded):
     assert coded.blocking("--staged") == [("failed-check", NOTE)]
 
 
-def test_a_sparse_checkout_is_not_guessed_at(coded):
+def test_a_file_outside_a_sparse_checkout_is_read_from_git(coded):
     coded.commit({NOTE: f"{UPLOADS}- A fact. {FAILS} [check: src exists]\n- Two. [check: db/** is absent]\n"})
     coded.git("sparse-checkout", "set", "memory")
-    assert [finding["line"] for finding in coded.findings(rule="failed-check")] == [LINE + 1]
-    assert f"{LIMITS} is outside the sparse checkout" in coded.memtend("check").out
+    assert [finding["line"] for finding in coded.findings(rule="failed-check")] == [LINE, LINE + 1]
 
 
 def test_a_partial_clone_fetches_nothing(coded, tmp_path):

@@ -26,11 +26,15 @@ def test_two_cores_find_what_one_does(rotten, monkeypatch):
     assert rotten.findings() == forked
 
 
-def test_a_large_store_says_what_could_not_be_known(store):
+def test_a_large_store_says_what_could_not_be_known(store, tmp_path):
     store.append("memory/uploads.md", '- One retry. [check: src/upload.py has "TRIES = 1"]\n')
-    store.commit({"src/upload.py": "", **{f"memory/archive/{n}.md": "Text.\n" for n in range(second_core.LARGE)}})
-    store.git("sparse-checkout", "set", "memory")
-    assert "src/upload.py is outside the sparse checkout" in store.run("memtend", "check").out
+    store.commit(
+        {"src/upload.py": "TRIES = 1\n", **{f"memory/archive/{n}.md": "Text.\n" for n in range(second_core.LARGE)}}
+    )
+    store.git("config", "uploadpack.allowFilter", "true")
+    clone = store.clone(tmp_path / "partial", "--filter=blob:none", "--sparse")
+    clone.git("sparse-checkout", "set", "memory")
+    assert "src/upload.py: it is outside the sparse checkout" in clone.run("memtend", "check").out
 
 
 DYING = """

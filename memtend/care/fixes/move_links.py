@@ -42,8 +42,14 @@ def own_name_edits(topic: Document, new: str) -> list[Edit]:
     return []
 
 
-def link_edits(move: Move, document: Document) -> Iterator[Edit]:
+def _store_of(move: Move, document: Document) -> Store | None:
+    """Instruction files lie all over a repo, so a bare name in one is no topic's."""
     store = move.before.store_of(document.path)
+    return None if store and store.layout.is_instructions else store
+
+
+def link_edits(move: Move, document: Document) -> Iterator[Edit]:
+    store = _store_of(move, document)
     for link in document.links:
         target = store.resolve(document, link) if store else _by_path_alone(move, document, link)
         if target == move.old and document.path != move.old:
@@ -111,7 +117,7 @@ def _own_link(move: Move, store: Store, topic: Document, link: Link, target: str
 
 def header_edits(move: Move, document: Document) -> Iterator[Edit]:
     """`separate_from`, and any other value that is a wikilink or a path to the topic."""
-    store = move.before.store_of(document.path)
+    store = _store_of(move, document)
     for field in document.header.fields if store else ():
         for item in field.items:
             is_reference = field.key in fields.SEPARATE_FROM or item.startswith("[[") or is_markdown(item)
