@@ -20,7 +20,7 @@ LOST_TEXT = Rule(
     summary="A change that wipes most of a store or of a large topic, or leaves “rest unchanged” in place of text. "
     "Without blocking, a note that is cut short by tool-call markup",
     why="Agents rewrite whole files, and what they did not write again is gone without a word.",
-    action="Bring the text back from git. If it was meant to go, add `<!-- memtend: ignore lost-text -->` to the file.",
+    action="Bring the text back from git. If it was meant to go, add `<!-- memtend: ignore-file lost-text -->`.",
     acceptance="The text is back, has moved, or is marked as removed on purpose.",
     earlier={"retries.md": _FACTS},
     bad={"retries.md": "- Retry once.\n\n[... rest unchanged ...]\n"},

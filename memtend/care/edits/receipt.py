@@ -1,4 +1,4 @@
-"""The record of one applied plan, in `.memtend/runs/NUMBER/`. docs/fixes.md has the format."""
+"""The record of one applied plan, in `.memtend/runs/NUMBER/`. docs/queue.md has the format."""
 
 from __future__ import annotations
 
