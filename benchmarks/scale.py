@@ -15,6 +15,7 @@ NO_BLOCKS = "rules.duplicate-topic.blocks = false\nrules.orphan.blocks = false\n
 
 
 def long_range(root: Path, size: int) -> list[str]:
+    (root / ".memtend.toml").write_text("limits = { index_lines = 0, index_bytes = 0 }\n")
     text, stream = FACT, []
     for number in range(size):
         text += f"- Gauge {number} reads from chart datum, and its key offset is in the station table.\n"

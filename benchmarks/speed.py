@@ -10,6 +10,7 @@ import os
 import shutil
 import statistics
 import subprocess
+import sys
 import sysconfig
 import tempfile
 import time
@@ -28,6 +29,14 @@ ENV = {name: value for name, value in os.environ.items() if name != "PYTHONDONTW
 }
 SIX = ("credentials", "frontmatter", "duplicate-topic", "weak-description", "index-rot", "dated-facts")
 HEAD = "| Work | memtend | Peer | Its cost | Ratio | Target |\n|---|---|---|---|---|---|"
+# A child's peak memory starts at its parent's, so the parent has to be smaller than this script.
+LAUNCHER = """
+import os, sys, time
+quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+print(os.waitstatus_to_exitcode(status), time.perf_counter() - started, usage.ru_maxrss)
+"""
 NEW_TOPIC = """---
 name: tide-tables
 description: Why tide tables are cached for a lunar month
@@ -49,13 +58,11 @@ class Cost(NamedTuple):
 
 
 def run(folder: Path, command: Sequence[str]) -> Cost:
-    started = time.perf_counter()
-    process = subprocess.Popen(command, cwd=folder, env=ENV, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise SystemExit(f"`{' '.join(command)}` exited {process.returncode} on a healthy store")
-    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
+    launch = [sys.executable, "-S", "-c", LAUNCHER, *command]
+    code, seconds, kilobytes = subprocess.check_output(launch, cwd=folder, env=ENV, text=True).split()
+    if int(code):
+        raise SystemExit(f"`{' '.join(command)}` exited {code} on a healthy store")
+    return Cost(float(seconds), int(kilobytes) / 1024)
 
 
 def race(times: int, *runners: tuple[Path, Sequence[str]]) -> list[Cost]:

@@ -28,12 +28,20 @@ def test_the_example_config_is_valid(store):
     assert store.write({".memtend.toml": config}).findings(rule="missing-reviewed")
 
 
+def leads_somewhere(page, target):
+    name, _, anchor = target.partition("#")
+    file = page.parent / name if name else page
+    if not (anchor and file.exists()):
+        return file.exists()
+    headings = re.findall(r"(?m)^#+ (.*)", file.read_text(encoding="utf-8"))
+    return anchor in {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     blocks = read_body(page.read_text(encoding="utf-8")).blocks
     targets = [link.target for block in blocks for link in block.links if link.kind == "markdown"]
-    local = [target.partition("#")[0] for target in targets if "://" not in target]
-    assert [target for target in local if not (page.parent / target).exists()] == []
+    assert [target for target in targets if "://" not in target and not leads_somewhere(page, target)] == []
 
 
 def test_every_command_and_flag_that_is_named_exists(repo):
