@@ -25,5 +25,5 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print(json_format.dumps({"version": json_format.VERSION, "stores": list(map(health_record, healths))}))
     else:
-        show([line for health in healths for line in ("", *health_lines(health))][1:])
+        show([line for health in healths for line in ("", *health_lines(health, with_unused=True))][1:])
     return 0

@@ -17,21 +17,29 @@ from memtend.store.layouts import BY_NAME
 _SHOWN = 3
 
 
-def health_lines(health: Health) -> Iterator[str]:
+def health_lines(health: Health, *, with_unused: bool = False) -> Iterator[str]:
+    """`with_unused` also counts the kinds of metadata that no topic has."""
+    layout = BY_NAME[health.layout]
     records = f", {count(health.records, 'record')}" if health.records else ""
-    yield f"{paint(plain(health.root), 'bold')} ({health.layout}): {count(health.topics, 'topic')}{records}"
-    stated = ", ".join(f"{number} {level}" for level, number in health.confidence.items() if number)
-    rows = {
-        "index": _budget(health.index) if health.index else "",
-        "age": _ages(health),
-        "review dates": _dates(health.reviewed, "stale"),
-        "expiry dates": _dates(health.expiry, "expired"),
-        "confidence": stated if health.confidence["unknown"] < health.topics else "none stated",
-        "evidence": f"{health.with_evidence:,} present, {health.topics - health.with_evidence:,} missing",
-    }
-    if BY_NAME[health.layout].is_advisory:  # Its files take no metadata.
-        rows = {"age": rows["age"]}
+    if layout.is_instructions:
+        yield f"{paint('Instruction files', 'bold')}: {health.topics:,}{records}"
+    else:
+        yield f"{paint(plain(health.root), 'bold')} ({health.layout}): {count(health.topics, 'topic')}{records}"
+    rows = {"index": _budget(health.index) if health.index else "", "age": _ages(health)}
+    if not layout.is_advisory:  # The files of such a layout take no metadata.
+        rows |= {name: text for name, used, text in _metadata(health) if used or with_unused}
     yield from (f"  {name:<14}{text}" for name, text in rows.items() if text and (health.topics or name == "index"))
+
+
+def _metadata(health: Health) -> Iterator[tuple[str, int, str]]:
+    """Each kind, how many topics have it, and that in words."""
+    yield "review dates", health.reviewed.present, _dates(health.reviewed, "stale")
+    yield "expiry dates", health.expiry.present, _dates(health.expiry, "expired")
+    stated = health.topics - health.confidence["unknown"]
+    levels = ", ".join(f"{number} {level}" for level, number in health.confidence.items() if number)
+    yield "confidence", stated, levels if stated else "none stated"
+    sourced = health.with_evidence
+    yield "evidence", sourced, f"{sourced:,} present, {health.topics - sourced:,} missing"
 
 
 def _budget(budget: Budget) -> str:

@@ -84,6 +84,14 @@ def test_only_errors_and_warnings_fail_the_audit(store, text, code, verdict, wor
     assert report["stores"][0]["index"]["lines"] == 4
 
 
+def test_the_audit_counts_only_the_metadata_that_a_store_uses(store):
+    store.write({"memory/fonts.md": FONTS.replace("---\n", "---\nfresh_until: 2027-06-01\n", 1)})
+    audit, status = store.memtend("audit").out, store.memtend("status").out
+    rows = ["review dates", "expiry dates", "confidence", "evidence"]
+    assert [row for row in rows if f"\n  {row}" in audit] == ["expiry dates"]
+    assert [row for row in rows if f"\n  {row}" in status] == rows
+
+
 def test_explain(repo):
     assert "An agent loads only the index" in repo.memtend("explain", "orphan").out
     assert "dead-link" in repo.memtend("explain", "memory-index-rot").out

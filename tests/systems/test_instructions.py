@@ -118,4 +118,6 @@ def test_an_index_is_measured_as_claude_code_measures_it(repo, index, lost):
 def test_the_audit_leads_with_what_is_false(repo):
     repo.commit({"CLAUDE.md": "- Exports are in `src/export.py`.\n", "src/export.py": "pass\n"})
     repo.commit({"src/export.py": None})
-    assert "No longer true:\nCLAUDE.md:1: missing-path" in repo.memtend("audit").out
+    audit = repo.memtend("audit").out
+    assert audit.startswith("Instruction files: 1\n")
+    assert "No longer true:\nCLAUDE.md:1: missing-path" in audit
