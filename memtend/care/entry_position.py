@@ -114,5 +114,5 @@ def _end_of_section(index: Document, heading: Block | None) -> tuple[int, str]:
     """The last line with text under the heading, or in the file, and the blank line that a list needs there."""
     later = (block.line for block in index.blocks if heading and block.kind == "heading" and block.line > heading.line)
     last = index.source.last_filled_line(next(later, None))
-    joins_a_list = not last or bool(re.match(r"\s*[-*+] ", index.source.lines(last)))
+    joins_a_list = not last or bool(re.match(r"\s*[-*+][ \xa0]", index.source.lines(last)))
     return last, "" if joins_a_list else "\n"

@@ -15,7 +15,9 @@ from memtend.store.resolver import name_key, target_path
 
 _HOOK_LENGTH = 150
 _SHORTEST_HOOK = 25
-_OPENING = re.compile(r"(?P<marker>[ \t>]*(?:[-*+][ \t]+|(?P<number>\d+)[.)][ \t]+)?).*?(?P<emphasis>[*_]*)", re.DOTALL)
+_OPENING = re.compile(
+    r"(?s)(?P<marker>[ \t>]*(?:[-*+][ \t\xa0]+|(?P<number>\d+)[.)][ \t\xa0]+)?).*?(?P<emphasis>[*_]*)"
+)
 _SEPARATOR = re.compile(r"[*_]*(\s*[—–:：→-]+ ?| ?\()")
 _CELL = re.compile(r"(?:\\.|[^|\n])+")
 _TITLE_COLUMN = re.compile(r"(?i)topic|title|name|subject|area")

@@ -17,7 +17,7 @@ from memtend.store.resolver import name_key
 from memtend.store.source import Edit
 
 _UNTIL = re.compile(r"(?i)[\[;] ?until: ?(\d{4}-\d\d-\d\d)")
-_MARKER = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+(?:\[[ xX]\] )?)*")
+_MARKER = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t\xa0]+(?:\[[ xX]\] )?)*")
 _CELL_END = re.compile(r"(?<!\\)\|")
 _TABLE_RULE = re.compile(r" *\|[ :|]*-[- :|]*")
 _DATED_HEADING = re.compile(r"\d{4}-\d\d-\d\d")

@@ -12,7 +12,7 @@ from memtend.store.blocks import Block
 from memtend.store.check_tails import without_checks
 from memtend.store.layouts import Layout
 
-_BULLET = re.compile(r"[-*+][ \t]+")
+_BULLET = re.compile(r"[-*+][ \t\xa0]+")
 # At the start of a list item these would open a heading, a fence, a rule, a quote, HTML or a link definition.
 _OPENS_A_BLOCK = re.compile(
     r"#{1,6}(?: |$)|`{3,}[^`]*$|~~~|[-*_][-*_ ]*$|[-*+] |>|<[!?/A-Za-z](?![\w+.-]+:)|\[[^\]]*\]:"

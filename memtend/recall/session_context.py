@@ -24,7 +24,7 @@ Each entry below points to a topic file. Look in memory, with `memtend find QUES
 
 Where a note and the code disagree, trust the code and correct the note."""
 _HOOK_LENGTHS = (120, 90, 70, 55, 40, 30)
-_MARKER = re.compile(r"[ \t]*(?:(?:[-*+]|\d+[.)]|\|)[ \t]+)?")
+_MARKER = re.compile(r"[ \t]*(?:(?:[-*+]|\d+[.)]|\|)[ \t\xa0]+)?")
 
 
 class Section(NamedTuple):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memtend.store.blocks import Block
 from memtend.store.document import MASK, Document
 
-_BULLET = re.compile(r" {0,3}[-*+][ \t]")
+_BULLET = re.compile(r" {0,3}[-*+][ \t\xa0]")
 # "Never push to main" must be known before the agent has any reason to look it up.
 _ORDER = re.compile(
     r"(?i:\b(?:never|always|must|do not|don['’]t|forbidden|prohibited|mandatory)\b)|\b(?:IMPORTANT|CRITICAL|NOT?)\b"

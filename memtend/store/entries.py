@@ -15,7 +15,7 @@ from memtend.store.paths import is_within, join, within
 from memtend.store.resolver import ELSEWHERE, target_path
 from memtend.store.roles import is_never_memory
 
-_LINE_MARKER = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+(?:\[[ xX]\] )?)?")
+_LINE_MARKER = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t\xa0]+(?:\[[ xX]\] )?)?")
 # What may stand before the link of a mere pointer: decoration, "See", or a label in bold.
 _POINTER = re.compile(r"(?:\*\*[^*]{1,80}\*\*)?[\W_]*(?:see[\W_]+)?", re.IGNORECASE)
 _HOOK_START = re.compile(r"[*_`]*\s*(?:[—–:：→-]+\s*)?")

@@ -33,6 +33,8 @@ _NAME_IN_TEXT = re.compile(
 )
 # `- deploy_steps — hook` names a file. `- Deploys: on Fridays` is a label.
 _LEADING_NAME = re.compile(r"(?![A-Z][A-Za-z]*\b(?!-))\w[\w/-]{1,100}(?=:\s|\s[—–-]\s|\s*$)")
+# Text from a web page may have a no-break space after a bullet. It takes two bytes, so two spaces keep every offset.
+_NO_BREAK_AFTER_MARKER = re.compile(r"(?m)^( {0,20}(?:[-*+]|\d{1,9}[.)]|#{1,6}))\xa0")
 _MOST_NAMES_IN_A_RUN = 10_000
 _LONGEST_CONTEXT = 1_000
 """Of a lead-in or a column's name, which is read again for each item or row."""
@@ -93,9 +95,10 @@ class _Reader:
         """The current line goes on with the sentence of the one before."""
 
     def read(self) -> Body:
-        events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(
-            self.text[self.offset :], options=_OPTIONS, merge_text=True
-        )
+        body = self.text[self.offset :]
+        if "\xa0" in body:
+            body = _NO_BREAK_AFTER_MARKER.sub(r"\1  ", body)
+        events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(body, options=_OPTIONS, merge_text=True)
         for count, (event, span) in enumerate(events):
             if count > limits.MARKDOWN_ELEMENTS:
                 raise UnreadableError(f"it has more than the limit of {limits.MARKDOWN_ELEMENTS:,} Markdown elements")

@@ -23,6 +23,12 @@ def fix(store, *args):
     [
         pytest.param(TIMEOUT, ["replace", "uploads", "30", "90"], TIMEOUT.replace("30", "90"), id="one word"),
         pytest.param(
+            "-\xa0Parts are small.\n",
+            ["replace", "uploads", "Parts are", "Files are whole.", "--whole"],
+            "-\xa0Files are whole.\n",
+            id="no-break space",
+        ),
+        pytest.param(
             "- A part is\n  5 MB long.\n",
             ["replace", "uploads", "is 5 MB", "is 8 MB"],
             "- A part is 8 MB long.\n",

@@ -142,3 +142,16 @@ def test_a_block_keeps_only_so_much_of_what_stands_above_it():
     assert item.lead_in[-4:] == "end:"
     assert row.lead_in[-6:] == "table:"
     assert row.columns[0][:5] == "first"
+
+
+def test_a_no_break_space_after_a_marker_is_a_space():
+    text = "#\xa0Ferries\n\n- Décks\n-\xa0[Fares](fares.md)\n\n1.\xa0Board\n"
+    blocks = read_body(text).blocks
+    assert [(block.kind, block.text) for block in blocks] == [
+        ("heading", "Ferries"),
+        ("item", "Décks"),
+        ("item", "Fares"),
+        ("item", "Board"),
+    ]
+    [link] = blocks[2].links
+    assert text[link.start : link.end] == "[Fares](fares.md)"
