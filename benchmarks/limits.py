@@ -49,6 +49,14 @@ FILES: dict[str, Callable[[], str]] = {
     "long table under a huge header": lambda: (
         f"|a|Status|{filled('word [', 4 << 20)}|\n|-|-|-|\n" + numbered("|{}|todo|c|\n", 1 << 17)
     ),
+    "many statements, each silenced": lambda: numbered(
+        "- `POOL_{}` is 20 <!-- memtend: ignore conflicting-facts -->\n", 1 << 20
+    ),
+    "512 KiB of settings that disagree": lambda: numbered("- `POOL_SIZE` is {}\n", 1 << 19),
+    "1 MiB of cited names": lambda: numbered("- Call `drain_queue_{}()` in `src/a.py`.\n", 1 << 20),
+    "1 MiB of checks": lambda: numbered('- Fact [check: src/a.py has "{}"]\n', 1 << 20),
+    "1 MiB of addresses": lambda: numbered("- Ask anna.berg{}@mailbox.org.\n", 1 << 20),
+    "8 MiB of digits": lambda: numbered("+49 30 {} "),
     "1 MiB of expired facts": lambda: numbered("- Fact {} [until: 2020-01-01]\n", 1 << 20),
     "1 MiB of credentials": lambda: numbered("- postgres://app:" + "Zq7vL" + "w2x{}Rk@db.internal/a\n", 1 << 20),
     "8 MiB of labels and near-values": lambda: numbered("the password is db-{} or cd_e, see f.g "),

@@ -73,9 +73,14 @@ def _near_a_store(newest: Snapshot, history: Sequence[Commit]) -> list[Commit]:
         for commit in history
         if any(change.status == "A" and change.path.rpartition("/")[2] in INDEX_NAMES for change in commit.changes)
     ]
-    roots = {store.root for snapshot in (newest, *founding) for store in snapshot.stores}
+    stores = [store for snapshot in (newest, *founding) for store in snapshot.stores]
+    # Instruction files have the whole repo for their folder.
+    roots = {store.root for store in stores if not store.layout.is_instructions}
+    files = {path for store in stores for path in store.documents}
     return [
-        commit for commit in history if any(is_within(change.path, root) for change in commit.changes for root in roots)
+        commit
+        for commit in history
+        if any(each.path in files or any(is_within(each.path, root) for root in roots) for each in commit.changes)
     ]
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from importlib import import_module
+from itertools import islice
 from typing import NamedTuple
 
 from memtend.store.word_lists import read_lists
@@ -12,6 +13,8 @@ from memtend.store.word_lists import read_lists
 _LISTS = {name: frozenset(text.split()) for name, text in read_lists(__package__, "data/words.txt").items()}
 _EMAIL = r"(?<![\w.+%/:@-])([\w+%-][\w.+%-]{0,63})@((?:[A-Za-z0-9-]{1,63}\.){1,5}[A-Za-z]{2,12})(?![\w@-]|[:/]\S|\.\w)"
 _PHONE = r"(?<![\w/.#=+-])(?:\+|\(?)\d[\d ().-]{6,20}\d(?![\w/-]|[.:]\d)"
+_MOST_PHONES = 5_000
+"""Of the numbers in one text that look like one. Each takes the library long to parse."""
 _STREETS = (
     "Street|St|Road|Rd|Avenue|Ave|Lane|Ln|Drive|Dr|Court|Ct|Boulevard|Blvd|Way|Close|Place|Terrace|Crescent|Gardens"
 )
@@ -41,6 +44,7 @@ _IDENTITIES = (
     ("tfn|tax file number", "au.tfn", True),
     ("resident id|身份证号?码?", "cn.ric", True),
 )
+_ANY_IDENTITY = "|".join(label for label, _, _ in _IDENTITIES)
 
 
 class Detail(NamedTuple):
@@ -74,7 +78,7 @@ def _emails(text: str) -> Iterator[Detail]:
 
 
 def _phones(text: str) -> Iterator[Detail]:
-    for match in re.finditer(_PHONE, text):
+    for match in islice(re.finditer(_PHONE, text), _MOST_PHONES):
         is_labelled, is_international = _is_near("phones", text, *match.span(), 40), match[0][0] == "+"
         is_labelled |= not match[0].isdigit() and _is_near("calls", text, *match.span(), 40)
         if not (is_labelled or is_international) or re.search(r"20\d\d-\d\d-\d\d|^\d+(?:\.\d+){3}$", match[0]):
@@ -128,7 +132,7 @@ def _identities(text: str) -> Iterator[Detail]:
         r"(?<![A-Za-z0-9./-])(?:[XYZ]?\d[\d. -]{6,20}[\dA-Z]|[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z])(?![A-Za-z0-9])", text
     ):
         before = text[max(0, match.start() - 50) : match.start()].rpartition("\n")[2].lower()
-        for label, module, is_checked in _IDENTITIES:
+        for label, module, is_checked in _IDENTITIES if re.search(_ANY_IDENTITY, before) else ():
             if re.search(rf"(?<![a-z])(?:{label})(?![a-z])", before):
                 is_valid = import_module(f"stdnum.{module}").is_valid
                 written = next(filter(is_valid, (match[0], match[0].rpartition(" ")[0])), "")

@@ -86,3 +86,9 @@ def test_write_refuses_a_card(store):
 )
 def test_a_pasted_conversation(store, turns, is_talk):
     assert bool(store.write({PATH: f"{UPLOADS}\n{turns * 2}"}).findings(rule="transcript")) is is_talk
+
+
+def test_a_card_is_found_below_any_number_of_phones(store):
+    phones = "".join(f"+44 7911 {284_000 + number}, " for number in range(5_100))
+    store.write({PATH: f"{UPLOADS}- {phones}\n- She paid with {grouped(CARD)}.\n"})
+    assert [finding["blocking"] for finding in store.findings(rule="personal-data")] == [False, True]

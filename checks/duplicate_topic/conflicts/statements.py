@@ -12,7 +12,7 @@ from memtend.checks.duplicate_topic.conflicts.statement_forms import Kind, Said,
 from memtend.checks.duplicate_topic.conflicts.words import listed, words_of
 from memtend.checks.duplicate_topic.rules import CONFLICTING_FACTS
 from memtend.checks.rule import excerpt
-from memtend.store.blocks import Block
+from memtend.store.blocks import Block, Comment
 from memtend.store.document import Document
 
 _VALUE_COLUMNS = ("value", "version", "status", "state")
@@ -42,14 +42,16 @@ def statements_of(note: Document) -> list[Statement]:
 
 def is_silenced(note: Document, first: int, last: int) -> bool:
     """An ignore comment on either line silences a conflict. It must not move the finding to the other."""
+    for_the_file, by_last_line = _ignore_comments(note)
+    near = (by_last_line[line] for line in range(first - 2, last + 1) if line in by_last_line)
+    return for_the_file or any(comment.line >= first or _stands_alone(note, comment.line) for comment in near)
+
+
+@lru_cache(1)
+def _ignore_comments(note: Document) -> tuple[bool, dict[int, Comment]]:
     comments = note.body.comments if "memtend:" in note.text else ()
-    return any(
-        (first - 2 <= comment.end_line <= last or "ignore-file" in comment.text)
-        and comment.text.startswith("memtend:")
-        and CONFLICTING_FACTS.id in comment.text
-        and (comment.line >= first or "ignore-file" in comment.text or _stands_alone(note, comment.line))
-        for comment in comments
-    )
+    ours = [each for each in comments if each.text.startswith("memtend:") and CONFLICTING_FACTS.id in each.text]
+    return any("ignore-file" in each.text for each in ours), {each.end_line: each for each in ours}
 
 
 def _stands_alone(note: Document, line: int) -> bool:
