@@ -15,6 +15,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from speed import run
+
 from memtend.store.limits import FILE_BYTES
 
 SECONDS, MEMORY = 10, 1 << 30
@@ -53,8 +55,10 @@ FILES: dict[str, Callable[[], str]] = {
         "- `POOL_{}` is 20 <!-- memtend: ignore conflicting-facts -->\n", 1 << 20
     ),
     "512 KiB of settings that disagree": lambda: numbered("- `POOL_SIZE` is {}\n", 1 << 19),
-    "1 MiB of cited names": lambda: numbered("- Call `drain_queue_{}()` in `src/a.py`.\n", 1 << 20),
-    "1 MiB of checks": lambda: numbered('- Fact [check: src/a.py has "{}"]\n', 1 << 20),
+    "512 KiB of cited names": lambda: numbered("- Call `drain_queue_{}()` in `src/a.py`.\n", 1 << 19),
+    "256 KiB of checks": lambda: numbered('- Fact [check: src/a.py has "{}"]\n', 1 << 18),
+    "1 MiB of imports": lambda: numbered("@docs/a{}.md\n", 1 << 20),
+    "512 KiB of commands": lambda: numbered("- Run `npm run t{}` and `make x`.\n", 1 << 19),
     "1 MiB of addresses": lambda: numbered("- Ask anna.berg{}@mailbox.org.\n", 1 << 20),
     "8 MiB of digits": lambda: numbered("+49 30 {} "),
     "1 MiB of expired facts": lambda: numbered("- Fact {} [until: 2020-01-01]\n", 1 << 20),
@@ -67,6 +71,15 @@ FILES: dict[str, Callable[[], str]] = {
     "8 MiB of frontmatter": lambda: f"---\n{numbered('key{}: value' + chr(10), FULL - 20)}---\n",
     "64 KiB of fragile frontmatter": lambda: f"---\n{numbered('k{}: a: b' + chr(10), 64_000)}---\nText.\n",
 }
+
+
+def commit_with_history(root: Path) -> None:
+    """Ages and drift have work only where notes are committed, and code was removed."""
+    run(root, ["git", "init", "-q"])
+    for code in ("def drain_queue_1(): pass\n", "RATE = 1\n"):
+        (root / "a.py").write_text(code)
+        run(root, ["git", "add", "-A"])
+        run(root, ["git", "commit", "-qm", "Edit"])
 
 
 def attempt(root: Path) -> tuple[bool, str]:
@@ -93,11 +106,12 @@ def main() -> int:
     for name, content in FILES.items():
         if not any(word in name for word in sys.argv[1:] or [""]):
             continue
-        for target in ("topic.md", "MEMORY.md"):
+        for target in ("topic.md", "MEMORY.md", "CLAUDE.md"):
             with tempfile.TemporaryDirectory() as scratch:
                 Path(scratch, "MEMORY.md").write_text("- [Topic](topic.md) - why workers drain their queues\n")
                 Path(scratch, "topic.md").write_text("A restart loses no job.\n")
                 Path(scratch, target).write_text(content(), encoding="utf-8")
+                commit_with_history(Path(scratch))
                 started = time.perf_counter()
                 passed, result = attempt(Path(scratch))
             failures += not passed

@@ -61,10 +61,10 @@ def _without_run_time_files(found: Sequence[Drift], code: Code) -> list[Drift]:
 def _claims(note: Document) -> dict[Claim, list[Span]]:
     code, said = snippets(note), without_checks(note.text)
     found: dict[Claim, list[Span]] = {}
-    for claim, span in (*cited_names(note, code), *cited_commands(note, code), *cited_details(note, code)):
-        # A check answers for what it quotes.
-        if said[slice(*span)].strip() and span not in found.setdefault(claim, []):
-            found[claim].append(span)
+    cited = (*cited_names(note, code), *cited_commands(note, code), *cited_details(note, code))
+    for claim, span in dict.fromkeys(cited):
+        if said[slice(*span)].strip():  # A check answers for what it quotes.
+            found.setdefault(claim, []).append(span)
     return found
 
 

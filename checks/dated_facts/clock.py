@@ -8,6 +8,7 @@ from memtend.checks.context import Context
 from memtend.checks.dated_facts.passages import Passage
 from memtend.checks.dated_facts.tokenizer import Sentence
 from memtend.checks.rule import Clock, Finding
+from memtend.store import limits
 from memtend.store.document import Document
 
 
@@ -16,15 +17,17 @@ def on_the_clock(finding: Finding, note: Document, passage: Passage, sentence: S
     clock = Clock(context.settings.open_work_days)
     if not context.change:
         clock = replace(clock, written=context.ages.written(note, passage.line, passage.end_line, sentence.text))
-    finding = replace(finding, message=f"{finding.message} (open work {_state(clock, context)})", clock=clock)
+    finding = replace(finding, message=f"{finding.message} (open work {_state(clock, note, context)})", clock=clock)
     return finding if clock.is_overdue(context.today) else replace(finding, blocking=False, severity="info")
 
 
-def _state(clock: Clock, context: Context) -> str:
+def _state(clock: Clock, note: Document, context: Context) -> str:
     if clock.due:
         return f"of {clock.written}, {'overdue since' if clock.is_overdue(context.today) else 'due by'} {clock.due}"
     if not (repo := context.own_code.repo):
         return "whose age is unknown outside git"
+    if len(note.text) > limits.DATED_CHARACTERS:
+        return f"whose age is unknown in a note of over {limits.DATED_CHARACTERS:,} characters"
     if repo.shallow and not context.change:
         return "whose age is unknown in this shallow clone"
     return f"that falls due {_days(clock.days)} after its commit"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from memtend.errors import UnreadableError
@@ -20,6 +21,7 @@ _PATH = r"""(?x)(?i:claude|agents)\.md|(?:.*/)?(?:
     |\.cursor/rules/(?!imported/).*\.mdc?|\.clinerules/.*\.(?:md|txt)
     |\.github/copilot-instructions\.md|\.github/instructions/.*\.instructions\.md)"""
 _IN_A_SKILL = r"(?:^|/)\.[^/]+/skills/"
+_MOST_IMPORTS = 1_000
 _MOST_HOPS = 4
 # `@acme/server`, `@alice` and `@app.route` are tried as paths too, but were not meant as one.
 _MEANT_AS_A_PATH = r"\.\.?/.+|[^/~].*\.(?:md|mdc|markdown|txt|json|ya?ml|toml)|[\w.-]+/.*\.[a-z]{1,4}"
@@ -69,7 +71,7 @@ def imports_of(note: Document) -> list[Import]:
     """Only Claude Code and Gemini follow them. In other tools' rules, `@name` has no fixed base."""
     if re.search(r"\.(?:cursor|github|windsurf|devin|cline|roo|kilocode)", note.path):
         return []
-    return [Import(*each) for each in note.remember("imports", lambda note: list(_imports(note)))]
+    return [Import(*each) for each in note.remember("imports", lambda note: [*islice(_imports(note), _MOST_IMPORTS)])]
 
 
 def imported_path(note: Document, found: Import) -> str:

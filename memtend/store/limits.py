@@ -11,3 +11,5 @@ CODE_FILE_BYTES = 2 * 1024 * 1024
 """A larger file is taken for data, and not searched for what notes cite."""
 HISTORY_COMMITS = 20_000
 """How far back code drift looks."""
+DATED_CHARACTERS = 500_000
+"""The facts of a longer note have no age: each would be searched for in every version of it."""

@@ -147,3 +147,10 @@ def test_a_writer_is_told_that_it_can_be_committed(store):
 @pytest.mark.parametrize(("today", "label"), [("2026-10-03", "open work"), (TODAY, "open work, overdue")])
 def test_a_reader_is_told_its_age(overdue, today, label):
     assert f"{label}: written on 2026-10-01" in overdue.memtend("show", "uploads", "--today", today).err
+
+
+def test_open_work_in_a_huge_note_says_why_it_has_no_age(store):
+    store.commit({PATH: f"{NOTE}\n```\n{'0 ' * 250_000}\n```\n"}, day="2026-10-01")
+    finding = pinned(store)
+    assert finding["due"] is None
+    assert finding["message"].endswith("whose age is unknown in a note of over 500,000 characters)")

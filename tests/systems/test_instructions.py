@@ -121,3 +121,8 @@ def test_the_audit_leads_with_what_is_false(repo):
     audit = repo.memtend("audit").out
     assert audit.startswith("Instruction files: 1\n")
     assert "No longer true:\nCLAUDE.md:1: missing-path" in audit
+
+
+def test_only_so_many_imports_are_followed(repo):
+    repo.write({"CLAUDE.md": "@docs/a.md\n" * 1_000 + "@docs/b.md\n", "docs/a.md": "- A\n", "docs/b.md": "- B\n"})
+    assert [store["topics"] for store in repo.memtend("check", "--format", "json").json["stores"]] == [2]
