@@ -18,7 +18,10 @@ def hooks(store):
 @pytest.mark.parametrize("order", [NAMES, NAMES[::-1]])
 def test_each_says_what_it_would_say_alone(store, hooks, order):
     store.stage({PATH: f"{UPLOADS}- Refunds are not yet merged.\n", "memory/fonts.md": FONTS})
-    alone = {name: hooks(name, {"PRE_COMMIT": ""}) for name in order}
+    alone = {}
+    for name in order:
+        alone[name] = hooks(name)
+        (store.root / RECORD).unlink(missing_ok=True)
     assert {name: hooks(name) for name in order} == alone
     assert [name for name in order if alone[name].code] == ["index-rot"]
 
