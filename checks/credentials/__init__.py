@@ -37,11 +37,15 @@ def screen_for(settings: Settings) -> Screen:
     return partial(secrets_in, team_patterns=patterns)
 
 
+def finding_in_name(path: str, masked: str) -> Finding:
+    where = "its name" if masked != path else "the path that it links to"
+    return CREDENTIAL.finding(masked, 1, f"holds a credential in {where}", _RENAME, key=where)
+
+
 def check(store: Store, context: Context) -> Iterator[Finding]:
     for path, masked in store.leaky_names.items():
         if context.focus is None or path in context.focus:
-            where = "its name" if masked != path else "the path that it links to"
-            yield CREDENTIAL.finding(masked, 1, f"holds a credential in {where}", _RENAME, key=where)
+            yield finding_in_name(path, masked)
     behind = context.judged(store.behind_links)
     shown = {document.source.text for document in behind}
     for document in (*context.judged(store.documents.values()), *behind):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from memtend.checks.letters import LETTERS
 from memtend.errors import UnreadableError
 from memtend.store.limits import CREDENTIAL_CANDIDATES
 
 _ASCII = bytes(range(128))
-_LETTERS = bytes(byte if 97 <= byte <= 122 else 32 for byte in bytes(range(256)).lower())
 _RUNS = bytes(120 if bytes([byte]).isalnum() or byte in b"_-." else 32 for byte in range(256))
 _CLASSES = bytes(
     97 if char.islower() else 65 if char.isupper() else 48 if char.isdigit() else 32 if char in b" \t\n,:;" else 33
@@ -25,7 +25,7 @@ class Page:
     def __init__(self, text: str, cues: frozenset[str]) -> None:
         self.text = text
         narrow = text.encode("ascii", "replace")
-        self.letters = narrow.translate(_LETTERS).decode()
+        self.letters = narrow.translate(LETTERS).decode()
         """ASCII letters in lower case, and a space for all else."""
         self.runs = narrow.translate(_RUNS).decode()
         """An `x` for each character that a name or a token may hold, and a space for all else."""

@@ -14,11 +14,11 @@ from memtend.checks.dated_facts.other_languages import has_other_script
 from memtend.checks.dated_facts.passages import Passage
 from memtend.checks.dated_facts.phrases import Phrases, phrases_in, required_words
 from memtend.checks.dated_facts.tokenizer import pattern
+from memtend.checks.letters import LETTERS
 
 _Need = list[frozenset[bytes]]
 """What one phrase cannot match without: a word of each set."""
 _DIGIT, _PAUSE = b"0", b":"
-_LETTERS = bytes(byte | 32 if byte < 128 and chr(byte).isalpha() else 32 for byte in range(256))
 _NOT_DIGITS = bytes(byte for byte in range(256) if byte not in b"0123456789")
 _STAND_INS = dict.fromkeys("<n> <id> <version> <ref> <ratio> <percent> <date>".split(), _DIGIT)
 _STAND_INS |= {":": _PAUSE, "—": _PAUSE, "<code>": b"", "<quote>": b""}
@@ -54,7 +54,7 @@ def _without_passives(text: str) -> str:
 def _words_in(text: str) -> set[bytes]:
     """Something of each word that the tokenizer could find in the text."""
     data = text.encode(errors="replace")
-    words = set(data.translate(_LETTERS).split())
+    words = set(data.translate(LETTERS).split())
     if data.translate(None, _NOT_DIGITS):
         words |= {_DIGIT, b"zero"} if " 0 " in f" {text}" else {_DIGIT}
     if ":" in text or "—" in text or " -" in text or "–" in text:
@@ -109,4 +109,4 @@ def _stand_ins(words: Iterable[str]) -> frozenset[bytes]:
 def _stand_in(word: str) -> bytes:
     if word in _STAND_INS:
         return _STAND_INS[word]
-    return max(word.encode().translate(_LETTERS).split(), key=len, default=b"")
+    return max(word.encode().translate(LETTERS).split(), key=len, default=b"")

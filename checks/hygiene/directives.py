@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memtend.checks.letters import LETTERS
 from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.store.document import Document
 
@@ -95,7 +96,6 @@ _OBJECTS = frozenset(
     keys apikey tokens secrets credentials passwords""".split()
 )
 """Every order has one of these words. Most text has none."""
-_LETTERS = bytes(ord(chr(byte).lower()) if chr(byte).isalpha() and byte < 128 else 32 for byte in range(256))
 # An order opens its sentence, or follows a label, an address to the reader, or another order.
 _LEAD = (
     r"(?:^|[.!?;:—,] |(?:\band|\bthen) )\W{0,4}"
@@ -130,14 +130,14 @@ def findings_in(note: Document) -> Iterator[Finding]:
 
 
 def _has_an_object(text: str) -> bool:
-    return not _OBJECTS.isdisjoint(text.encode(errors="replace").translate(_LETTERS).split())
+    return not _OBJECTS.isdisjoint(text.encode(errors="replace").translate(LETTERS).split())
 
 
 def order_in(text: str, above: str = "") -> tuple[Order, int] | None:
     """The first, with its offset. Words in quotes or backticks are mentioned, and give no order."""
-    said = text[:20_000].replace("\n", " ").replace("’", "'").replace("İ", "I").lower()
     if not _has_an_object(text):
         return None
+    said = text[:20_000].replace("\n", " ").replace("’", "'").replace("İ", "I").lower()
     quoted = [span.span() for span in re.finditer(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|(?<!\w)'.*?'(?!\w)|‘.*?'", said)]
     for lead in re.finditer(f"{_LEAD}(?={_VERBS})", said):
         start = lead.end()

@@ -48,9 +48,8 @@ def baseline_text(findings: Iterable[Finding]) -> str:
 
 def with_findings(baseline: bytes | None, findings: Iterable[Finding]) -> bytes:
     """The baseline with more lines, and still sorted."""
-    old = [f"{line}\n" for line in (baseline or _HEADER.encode()).decode().splitlines() if line]
-    entries = [*(line for line in old if line[0] != "#"), *baseline_text(findings).splitlines(keepends=True)[1:]]
-    return "".join([*(line for line in old if line[0] == "#"), *sorted(entries)]).encode()
+    old = [f"{line}\n".encode() for line in (baseline or _HEADER.encode()).decode().splitlines() if line]
+    return _in_order([*old, *baseline_text(findings).encode().splitlines(keepends=True)[1:]])
 
 
 def with_rename(baseline: bytes, old: str, new: str) -> bytes:
@@ -60,7 +59,12 @@ def with_rename(baseline: bytes, old: str, new: str) -> bytes:
     if not any(line.startswith(was) for line in lines):
         return baseline
     lines = [line if line.endswith(b"\n") else line + b"\n" for line in lines]
-    entries = (now + line[len(was) :] if line.startswith(was) else line for line in lines if line[:1] != b"#")
+    return _in_order([now + line[len(was) :] if line.startswith(was) else line for line in lines])
+
+
+def _in_order(lines: list[bytes]) -> bytes:
+    """The comments as they stand, then the entries sorted."""
+    entries = (line for line in lines if line[:1] != b"#")
     return b"".join([*(line for line in lines if line[:1] == b"#"), *sorted(entries)])
 
 

@@ -49,9 +49,6 @@ class Comparison:
             (old for before in self.befores[:1] for old in before.stores if old.site.key == store.site.key), None
         )
 
-    def file_after(self, path: str) -> Document | None:
-        return self.after.loader.document(self.after.tree, path) if path in self.after.tree.paths else None
-
     def emptied(self) -> list[Store]:
         """The stores that the change removes whole, each without its files."""
         left = {store.site.key for store in self.after.stores}
@@ -59,8 +56,7 @@ class Comparison:
         return [Store(store.site, self.after.tree, {}, {}, None) for store in gone if store.site.key not in left]
 
     def file_before(self, document: Document) -> Document | None:
-        path = document.path
-        return next((old.loader.document(old.tree, path) for old in self.befores[:1] if path in old.tree.paths), None)
+        return self.befores[0].file(document.path) if self.befores else None
 
 
 def compare(
@@ -100,8 +96,10 @@ def new_and_old(sides: Comparison, today: date, names: Sequence[str]) -> list[Fi
     trees = [before.tree for before in sides.befores]
     added = frozenset(path for path in sides.touched if not any(path in tree.paths for tree in trees))
     added -= set(sides.renamed.values())
-    change = Change(added, sides.removed, sides.renamed, sides.store_before, sides.file_before, trees, sides.file_after)
-    change = replace(change, alters_code=is_merge or bool(sides.removed) or any(map(is_code, sides.touched)))
+    alters_code = is_merge or bool(sides.removed) or any(map(is_code, sides.touched))
+    change = Change(
+        added, sides.removed, sides.renamed, sides.store_before, sides.file_before, trees, sides.after.file, alters_code
+    )
     findings = find(sides.after, today, names, sides.touched, change)
     for before in sides.befores:
         pending = [finding for finding in findings if finding.status == "new" and not finding.rule.even_when_old]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from memtend.checks.credentials import CREDENTIAL, findings_in, screen_for
+from memtend.checks.credentials import finding_in_name, findings_in, screen_for
 from memtend.checks.hygiene import UNREADABLE
 from memtend.checks.rule import Finding
 from memtend.errors import MemtendError, UnreadableError
@@ -75,7 +75,7 @@ def _in_names(head: Snapshot, history: Sequence[Commit]) -> Iterator[Finding]:
             if path not in head.tree.paths and (masked := head.loader.masked(path)) != path:
                 stores = head.at_commit(commit.id).stores
                 if any(path in store.leaky_names for store in stores):
-                    finding = CREDENTIAL.finding(masked, 1, "holds a credential in its name", "", key="its name")
+                    finding = finding_in_name(path, masked)
                     yield _in_commit(replace(finding, fingerprint=fingerprint(finding, None)), commit)
 
 

@@ -108,6 +108,10 @@ class Snapshot:
         store = self.store_of(path)
         return store.documents[path] if store else None
 
+    def file(self, path: str) -> Document | None:
+        """Any file of the tree, in a store or not."""
+        return self.loader.document(self.tree, path) if path in self.tree.paths else None
+
     def at(self, tree: Tree, commit: str | None = None, known_sites: Sequence[Site] = ()) -> Snapshot:
         """Another tree of the same workspace, under the same config."""
         return replace(self, tree=tree, commit=commit, known_sites=known_sites)

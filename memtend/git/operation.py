@@ -26,11 +26,15 @@ def has_autostash(repo: Repo) -> bool:
 
 
 def rebased_onto(repo: Repo) -> str | None:
-    recorded = [file.read_text(encoding="ascii").strip() for file in _rebase_files(repo, "onto")]
+    recorded = _recorded(repo, "onto")
     return repo.resolve(recorded[0]) if recorded else None
 
 
 def starting_point(repo: Repo) -> str | None:
     """Where HEAD was before the merge or rebase. A `git reset` during a rebase overwrites ORIG_HEAD."""
-    recorded = [file.read_text(encoding="ascii").strip() for file in _rebase_files(repo, "orig-head")]
+    recorded = _recorded(repo, "orig-head")
     return repo.resolve(recorded[0] if recorded else "ORIG_HEAD")
+
+
+def _recorded(repo: Repo, name: str) -> list[str]:
+    return [file.read_text(encoding="ascii").strip() for file in _rebase_files(repo, name)]

@@ -37,7 +37,7 @@ def leaked_by(file: Path, given: Mapping[str, Any], today: date) -> list[Finding
     if not (before := snapshot_around(file := file.resolve())):
         return []
     path = before.workspace.relative(file)
-    old = before.loader.document(before.tree, path) if path in before.tree.paths else None
+    old = before.file(path)
     text = given.get("content")
     if not isinstance(text, str):
         text = old.source.text if old else ""

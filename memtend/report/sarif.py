@@ -8,10 +8,9 @@ from urllib.parse import quote
 
 from memtend import __version__, checks
 from memtend.checks.rule import Finding, Rule
-from memtend.errors import UnreadableError
 from memtend.gate.outcome import Outcome
 from memtend.report.terminal import plain
-from memtend.store.tree import Tree, follow
+from memtend.store.tree import Tree, file_behind
 
 _MOST_RESULTS = 25_000
 """GitHub rejects a run with more."""
@@ -84,10 +83,7 @@ def _result(finding: Finding, position: int, outcome: Outcome) -> dict[str, Any]
 
 def _shown_path(path: str, tree: Tree) -> str:
     """GitHub shows no result on a symlink."""
-    try:
-        return (follow(tree, path) if path in tree.paths else None) or path
-    except UnreadableError:
-        return path
+    return (file_behind(tree, path) if path in tree.paths else None) or path
 
 
 def _level(blocking: bool, severity: str) -> str:

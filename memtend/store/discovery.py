@@ -15,7 +15,7 @@ from memtend.store.paths import below, is_within, join, matches, matching, start
 from memtend.store.resolver import Resolver, target_path
 from memtend.store.roles import Role, is_never_memory, role_of
 from memtend.store.sites import MEMORY_FOLDERS, holds_code, index_at
-from memtend.store.tree import Tree, follow
+from memtend.store.tree import Tree, file_behind, follow
 
 
 def open_stores(
@@ -184,10 +184,7 @@ def _behind(tree: Tree, link: str) -> list[str]:
 
 def _is_alias(tree: Tree, path: str, members: set[str]) -> bool:
     """A symlink to another file of the store is that file again, not a second topic."""
-    try:
-        target = follow(tree, path)
-    except UnreadableError:
-        return False
+    target = file_behind(tree, path)
     return target != path and target in members
 
 

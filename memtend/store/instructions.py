@@ -8,10 +8,9 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from memtend.errors import UnreadableError
 from memtend.store.document import Document, DocumentLoader, is_markdown
 from memtend.store.paths import join
-from memtend.store.tree import Tree, follow
+from memtend.store.tree import Tree, file_behind
 
 SIGNS = ("CLAUDE", "AGENT", "GEMINI", "rules", "instructions.md", "laude.md", "gents.md")
 """Every path of one has one of these."""
@@ -43,19 +42,12 @@ def instruction_files(tree: Tree, loader: DocumentLoader, named: list[str], want
     """With the notes that they import. A symlink counts as its target; one that leaves the repo is not ours."""
     found: set[str] = set()
     for _ in range(1 + _MOST_HOPS):
-        new = set(filter(wanted, filter(None, (_target(tree, path) for path in named)))) - found
+        new = set(filter(wanted, filter(None, (file_behind(tree, path) for path in named)))) - found
         found |= new
         documents = (loader.document(tree, path) for path in new)
         named = [imported_path(document, each) for document in documents for each in imports_of(document)]
         named = [path for path in named if is_markdown(path) and path in tree.paths]
     return sorted(found)
-
-
-def _target(tree: Tree, path: str) -> str | None:
-    try:
-        return follow(tree, path)
-    except UnreadableError:
-        return None
 
 
 def scope_of(path: str) -> str:

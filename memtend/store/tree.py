@@ -198,3 +198,11 @@ def follow(tree: Tree, path: str) -> str | None:
                 return None
             raise UnreadableError("it is a symlink to nothing")
     raise UnreadableError("it is a symlink loop")
+
+
+def file_behind(tree: Tree, path: str) -> str | None:
+    """As `follow`, but also None for a symlink that cannot be followed."""
+    try:
+        return follow(tree, path)
+    except UnreadableError:
+        return None

@@ -83,5 +83,5 @@ class Edited:
 
 
 def _masked_lines(snapshot: Snapshot, path: str) -> list[str]:
-    text = snapshot.loader.document(snapshot.tree, path).text if path in snapshot.tree.paths else ""
+    text = document.text if (document := snapshot.file(path)) else ""
     return text.removesuffix("\n").split("\n") if text else []
