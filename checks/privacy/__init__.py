@@ -41,9 +41,8 @@ _MOST_IN_A_FILE = 200
 def check(store: Store, context: Context) -> Iterator[Finding]:
     for document in context.judged(store.documents.values()):
         is_note = store.roles[document.path] != "other"
-        if may_be_personal(document.text) and (
-            is_note or document.path.lower().endswith((".csv", ".tsv", ".txt", ".json", ".log", ".sql"))
-        ):
+        is_data = document.path.lower().endswith((".csv", ".tsv", ".txt", ".json", ".log", ".sql"))
+        if (is_note or is_data) and may_be_personal(document.text):
             yield from islice(_personal_data(document, context), _MOST_IN_A_FILE)
         if is_note and (found := conversation_in(document.text)):
             line, turns = found

@@ -92,9 +92,7 @@ def _phones(text: str) -> Iterator[Detail]:
         is_personal = _is_near("people", text, *match.span())
         fits = phonenumbers.is_possible_number if is_personal and is_labelled else phonenumbers.is_valid_number
         is_free = phonenumbers.number_type(numbers[0]) == phonenumbers.PhoneNumberType.TOLL_FREE
-        is_public = (
-            is_free or re.search(r"555\D?(?:01|1234)|1234\D?56", match[0]) or _is_near("public", text, *match.span())
-        )
+        is_public = re.search(r"555\D?(?:01|1234)|1234\D?56", match[0]) or _is_near("public", text, *match.span())
         if any(map(fits, numbers)) and not is_free and (is_personal or not is_public):
             yield Detail(*match.span(), "a person's phone number")
 
