@@ -45,6 +45,8 @@ class Context:
     """The repo or folder that the notes themselves are in."""
     ages: Ages
     code_of: Callable[[Store], Code]
+    masked: Callable[[str], str]
+    """A path or a name from the code, without any credential in it."""
     focus: frozenset[str] | None = None
     """The files to judge, or None for all."""
     change: Change | None = None

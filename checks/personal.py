@@ -29,6 +29,17 @@ def without_details(text: str) -> str:
     if may_be_personal(text):
         from memtend.checks.privacy.details import details_in
 
+        letters = list(text)
         for start, end, _, _ in details_in(text):
-            text = text[:start] + "•" * (end - start) + text[end:]
+            letters[start:end] = "•" * (end - start)
+        return "".join(letters)
     return text
+
+
+def holds_a_private_number(text: str) -> bool:
+    """A card, bank or identity number, which no cache may keep."""
+    if not may_be_personal(text):
+        return False
+    from memtend.checks.privacy.details import has_a_private_number
+
+    return has_a_private_number(text)

@@ -34,6 +34,10 @@ def password():
     return "".join(["vK7", "qTm2", "xRw", "94Zd"])
 
 
+def github_token():
+    return "".join(["gh", "p_", "k3Vd9QwZr7Lm", "T2xHb8NcY5fG", "j1SpA6uEo4Wi"])
+
+
 def leaky_line():
     return f"- Connect with postgres://reports:{password()}@db.shop.internal/ledger\n"
 

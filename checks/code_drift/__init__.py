@@ -28,6 +28,7 @@ MISSING_PATH = Rule(
     earlier={"src/upload.py": _CODE},
     bad={"retries.md": "- Retries are set in `src/upload.py`.\n", "src/transfer.py": _CODE},
     good={"retries.md": "- Retries are set in `src/transfer.py`.\n", "src/transfer.py": _CODE},
+    severity="warning",
     announced=True,
 )
 MISSING_NAME = Rule(
@@ -41,6 +42,7 @@ MISSING_NAME = Rule(
     earlier={"upload.py": "def send_once():\n    pass\n"},
     bad={"retries.md": "- Uploads go through `send_once()`.\n", "upload.py": "def send():\n    pass\n"},
     good={"retries.md": "- Uploads go through `send()`.\n", "upload.py": "def send():\n    pass\n"},
+    severity="warning",
     announced=True,
 )
 MISSING_COMMAND = Rule(
@@ -53,6 +55,7 @@ MISSING_COMMAND = Rule(
     earlier={"Makefile": "check:\n\tpytest\n"},
     bad={"pushing.md": "- Run `make check` before a push.\n", "Makefile": "test:\n\tpytest\n"},
     good={"pushing.md": "- Run `make test` before a push.\n", "Makefile": "test:\n\tpytest\n"},
+    severity="warning",
     announced=True,
 )
 MAYBE_DRIFTED = Rule(

@@ -74,14 +74,15 @@ class Command(Claim):
             return Successor()
         body = old.commands[self.text].strip()
         same = [name for name, runs in new.commands.items() if runs.strip() == body and name not in old.commands]
-        if body and len(same) == 1:
+        is_its_own = [runs.strip() for runs in old.commands.values()].count(body) == 1
+        if body and is_its_own and len(same) == 1:
             return Successor(same[0], evidence.path)
         near = get_close_matches(self.text, new.commands, n=1)
         return Successor(remark=f"the nearest {RUNNERS[self.runner].noun} there is `{near[0]}`" if near else "")
 
-    def renamed(self, written: str, successor: Successor) -> str | None:
+    def renamed(self, note: str, place: Span, evidence: Evidence, successor: Successor) -> str | None:
         # npm runs `test` and `start` without `run`, but not what they were renamed to.
-        needs_run = self.runner == "npm" and written.startswith("npm")
+        needs_run = self.runner == "npm" and note.startswith("npm", place.start)
         return f"npm run {successor.text}" if needs_run else successor.text
 
 

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from memtend.checks.code_drift.claims import Cited, Claim, Evidence, Snippet, Successor, offsets_of
 from memtend.checks.code_drift.declarations import declares, declares_flag
 from memtend.checks.code_drift.drift import Span
-from memtend.checks.code_drift.new_names import new_name
-from memtend.store.code import Code
+from memtend.checks.code_drift.renames import FileEdit, new_name
+from memtend.store.code import Code, is_code
 from memtend.store.document import Document
+from memtend.store.history import Revision, Step
 
 # Not a part of a path, a file name, an address or a pattern such as `on_*`.
 _WORD = re.compile(
@@ -21,6 +22,8 @@ _WORD = re.compile(
 )
 _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[^_]_[^_]")
 _SHORTEST = 4
+_MOST_RENAMES = 10
+_KIND = r"(?i:function|method|class|constant|variable|component|struct|interface)"
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,16 @@ class Name(Claim):
         )
 
     def successor(self, evidence: Evidence, code: Code) -> Successor:
-        return new_name(self.text, evidence, code)
+        return _name_today(self.text, evidence, code)
 
-    def renamed(self, written: str, successor: Successor) -> str | None:
-        return successor.text
+    def renamed(self, note: str, place: Span, evidence: Evidence, successor: Successor) -> str | None:
+        """A plain word is rewritten only where it is called, and a member only of something that its file knows."""
+        before, after = note[max(0, place.start - 80) : place.start], note[place.end : place.end + 12]
+        is_called = after.startswith("(") or re.search(_KIND + " `$", before) or re.match(f"` {_KIND}", after)
+        owner = re.search(r"(\w+)(?:\.|::|#|->)$", before)
+        if owner and owner[1].lower() not in f"{evidence.path} {evidence.before}".lower():
+            return None
+        return successor.text if is_called or owner or _COMPOUND.search(self.text) or "-" in self.text else None
 
 
 @dataclass(frozen=True)
@@ -69,12 +78,6 @@ class Flag(Name):
     def is_plainly_in(self, evidence: Evidence, path: str, text: str) -> bool:
         return False
 
-    def successor(self, evidence: Evidence, code: Code) -> Successor:
-        if self.text in evidence.line:
-            return new_name(self.text, evidence, code)
-        found = new_name(self.text[2:], evidence, code)
-        return found._replace(text=f"--{found.text}") if found.text else found
-
 
 def cited_names(note: Document, snippets: Sequence[Snippet]) -> Cited:
     """A compound such as `round_fee` is a name anywhere. A plain word is one only where backticks hold little else."""
@@ -92,3 +95,39 @@ def cited_names(note: Document, snippets: Sequence[Snippet]) -> Cited:
             yield Flag(name), Span(*word.span())
         elif word.start() in alone or ("-" not in name and _COMPOUND.search(name)):
             yield Name(name), Span(*word.span())
+
+
+def _name_today(name: str, evidence: Evidence, code: Code) -> Successor:
+    """Through any chain of proven renames within its file."""
+    step, path = evidence.step, evidence.path
+    for _ in range(_MOST_RENAMES):
+        declaring, *users = _edits_with(name, step, path, code)
+        if not (name := new_name(name, declaring, users)):
+            break
+        path = declaring.path
+        today = path if path in code.files or path not in code.history.removals else _path_today(path, code)
+        if offsets_of(name, code.text(today)):
+            return Successor(name, today)
+        later = (revision for revision in code.history.revisions[path] if revision.step.number < step.number)
+        if not (last := next((one for one in later if offsets_of(name, _text_before(one, code))), None)):
+            break
+        step = last.step
+    return Successor()
+
+
+def _edits_with(name: str, step: Step, declaring: str, code: Code) -> list[FileEdit]:
+    """The step's files that had the name, the declaring one first. A class is often renamed together with its file."""
+    changes, edits = {change.path: change for change in step.changes}, []
+    for old in sorted(changes, key=lambda path: path != declaring):
+        if is_code(old) and name in (before := _text_before(Revision(step, changes[old]), code)):
+            new = code.history.renames(step).get(old, old) if changes[old].status == "D" else old
+            edits.append(FileEdit(new, before, code.text_after(Revision(step, changes[new])) if new in changes else ""))
+    return edits or [FileEdit(declaring, "", "")]
+
+
+def _text_before(revision: Revision, code: Code) -> str:
+    return code.text(revision.change.path, revision.change.old_blob) if revision.change.old_blob else ""
+
+
+def _path_today(path: str, code: Code) -> str:
+    return code.history.fates([path])[path].new_path or path

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import posixpath
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 
 from memtend.checks.code_drift.drift import Drift, Span
+from memtend.checks.code_drift.renames import FileEdit, is_same_file
 from memtend.checks.code_drift.trees import drawn_paths
 from memtend.store.citations import Citation, PathIndex, citations, readings
-from memtend.store.code import Code
-from memtend.store.document import Document, is_markdown
+from memtend.store.code import Code, as_text
+from memtend.store.document import MASK, Document, is_markdown
 from memtend.store.history import Fate
 from memtend.store.model import Store
 from memtend.store.paths import is_within, matches, relative, within
@@ -23,8 +24,8 @@ _MOST_NAMESAKES = 3
 
 
 class PathMatcher:
-    def __init__(self, store: Store, code: Code) -> None:
-        self._store, self._code = store, code
+    def __init__(self, store: Store, code: Code, masked: Callable[[str], str]) -> None:
+        self._store, self._code, self._masked = store, code, masked
 
     @cached_property
     def present(self) -> PathIndex:
@@ -44,7 +45,7 @@ class PathMatcher:
         for (note, path), cited in places.items():
             if fate := fates.get(path):
                 spans = [Span(citation.start, citation.end) for citation in cited]
-                new = fate.new_path or ""
+                new = self._masked(fate.new_path or "")
                 edits = [edit for citation in cited if new and (edit := _edit(note, citation, path, new))]
                 name = path if cited[0].drawn_in else cited[0].target
                 file = self._files_of(path)[0]
@@ -108,10 +109,27 @@ class PathMatcher:
         kept = {path: inside for path, inside in files.items() if ignored.isdisjoint([*inside, f"{path}/"])}
         kept = {path: inside for path, inside in kept.items() if not self._fills_and_empties(path, inside)}
         fates = self._code.history.fates({file for inside in kept.values() for file in inside})
+        fates = {file: fate if self._is_proven(file, fate) else Fate(fate.step, None) for file, fate in fates.items()}
         return {
             path: fates[path] if path in fates else _fate_of_folder(path, {file: fates[file] for file in inside})
             for path, inside in kept.items()
         }
+
+    def _is_proven(self, path: str, fate: Fate) -> bool:
+        """Whether each rename on the way to its new path kept what the file itself said."""
+        code, step = self._code, fate.step
+        while fate.new_path and path != fate.new_path:
+            changes = {change.path: change for change in step.changes}
+            if (new := code.history.renames(step).get(path, "")) not in changes:
+                return False
+            before, after = code.read(path, changes[path].old_blob), code.read(new, changes[new].blob)
+            # Without the contents, git can only have told an exact move. A binary file has no header to mislead it.
+            is_opaque = before is None or after is None or b"\0" in before
+            if not is_opaque and not is_same_file(FileEdit(new, as_text(before or b""), as_text(after or b""))):
+                return False
+            later = [other for other in code.history.removals.get(new, ()) if other.number < step.number]
+            path, step = new, later[-1] if later else step
+        return True
 
     def _fills_and_empties(self, folder: str, files: Sequence[str]) -> bool:
         """Git has no empty folders, so an inbox is gone whenever it has been worked off."""
@@ -134,6 +152,8 @@ def _fate_of_folder(folder: str, files: Mapping[str, Fate]) -> Fate:
 def _edit(note: Document, citation: Citation, old: str, new: str) -> Edit | None:
     """The new name, written in the manner of the old. A file that left its folder needs the tree drawn anew."""
     if citation.drawn_in and not new.startswith(old.removesuffix(citation.target.rstrip("/"))):
+        return None
+    if MASK in new:
         return None
     name = _rewritten(citation.target, old, new, note.folder)
     if note.text.endswith("](", 0, citation.start):

@@ -71,7 +71,7 @@ class Claim(ABC):
         """None if, on this closer look, there is nothing to report."""
         return Successor()
 
-    def renamed(self, written: str, successor: Successor) -> str | None:
+    def renamed(self, note: str, place: Span, evidence: Evidence, successor: Successor) -> str | None:
         """What to write in place of one of its mentions, if this is a plain rename."""
         return None
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from memtend.checks.code_drift.cited_commands import cited_commands
-from memtend.checks.code_drift.cited_names import cited_names
+from memtend.checks.code_drift.cited_names import Name, cited_names
 from memtend.checks.code_drift.cited_paths import PathMatcher
-from memtend.checks.code_drift.claims import Claim, Evidence, Successor, snippets
+from memtend.checks.code_drift.claims import Claim, Evidence, Successor, line_around, snippets
 from memtend.checks.code_drift.details import cited_details
 from memtend.checks.code_drift.drift import Drift, Span
 from memtend.checks.code_drift.globs import dead_globs
@@ -19,13 +19,18 @@ from memtend.checks.code_drift.searched import search_history
 from memtend.checks.code_drift.timing import Timing
 from memtend.checks.code_drift.tracing import index_words, last_evidence, still_named, true_nowhere
 from memtend.checks.context import Context
-from memtend.store.check_tails import without_checks
+from memtend.store.citations import citable_text
 from memtend.store.code import Code, Loss, is_code, words_in
 from memtend.store.document import Document
+from memtend.store.instructions import scope_of
 from memtend.store.model import Store
+from memtend.store.paths import is_within
 from memtend.store.source import Edit
 
 _DATA = re.compile(r"(?a)\w\.(?:csv|tsv|jsonl?|ya?ml|toml|ini|xml|txt|env|db|sqlite3?|xlsx?|parquet|pkl|log|pem|key)$")
+_PLAIN_RUN = (
+    r"[A-Za-z][a-z]{0,13}(?:[A-Z][a-z]{2,13})*|[A-Z]{2,12}|\d{1,5}0*|[a-z]{0,8}\d{1,4}[a-z]{0,2}|0x[\dA-Fa-f]{1,4}"
+)
 
 
 def drifts(store: Store, context: Context) -> list[Drift]:
@@ -37,7 +42,7 @@ def drifts(store: Store, context: Context) -> list[Drift]:
         notes = context.judged(notes)
     if not code.repo or not notes:
         return []
-    timing, paths = Timing(store, context, code), PathMatcher(store, code)
+    timing, paths = Timing(store, context, code), PathMatcher(store, code, context.masked)
     found = _without_run_time_files(list(paths.drifts(notes)), code)
     if any(old.old_blob and is_code(old.path) for step in timing.steps for old in step.changes):
         found += _in_files(notes, code, timing, context)
@@ -59,11 +64,11 @@ def _without_run_time_files(found: Sequence[Drift], code: Code) -> list[Drift]:
 
 
 def _claims(note: Document) -> dict[Claim, list[Span]]:
-    code, said = snippets(note), without_checks(note.text)
+    code, said = snippets(note), citable_text(note)
     found: dict[Claim, list[Span]] = {}
     cited = (*cited_names(note, code), *cited_commands(note, code), *cited_details(note, code))
     for claim, span in dict.fromkeys(cited):
-        if said[slice(*span)].strip():  # A check answers for what it quotes.
+        if said[slice(*span)].strip():
             found.setdefault(claim, []).append(span)
     return found
 
@@ -93,18 +98,39 @@ def _in_files(notes: Sequence[Document], code: Code, timing: Timing, context: Co
     for note, found in claims.items():
         for claim, places in found.items():
             if successor := successors.get(claim):
+                if successor.text and isinstance(claim, Name) and not _is_meant(claim, note, places, lost[claim], code):
+                    successor = Successor()
                 cause = _nearest_place(lost[claim], code) if context.change else None
                 yield _drift(note, claim, places, lost[claim], successor)._replace(cause=cause)
 
 
+def _is_meant(claim: Name, note: Document, places: Sequence[Span], evidence: Evidence, code: Code) -> bool:
+    """Whether the renamed declaration is the nearest of its name: in the file that the line names, or else below the
+    note's folder, or else the only one."""
+    losses = code.lost_lines(code.history.steps, lambda _, path: path.endswith(evidence.path.rpartition(".")[2]))
+    paths = {loss.path for loss in losses if claim.text.encode() in loss.lines and last_evidence([claim], [loss], code)}
+    lines = " ".join(line_around(note.text, place.start) for place in places)
+    below = {path for path in paths if is_within(path, scope_of(note.path))} or paths
+    named = {path for path in below if path.rpartition("/")[2] in lines} or below
+    return named == {evidence.path}
+
+
 def _successor(claim: Claim, evidence: Evidence, code: Code, context: Context) -> Successor | None:
     successor = claim.successor(evidence, code)
+    if successor and context.masked(successor.text) != successor.text:
+        return successor._replace(text="another value" if successor.source else "")
     if successor and successor.source:
         from memtend.checks.credentials import screen_for
 
-        if screen_for(context.settings)(successor.source):
+        if screen_for(context.settings)(successor.source) or not _is_quotable(successor.text):
             return successor._replace(text="another value")
     return successor
+
+
+def _is_quotable(value: str) -> bool:
+    """Words, versions and round numbers are. What looks random may be a secret, whatever its name."""
+    runs = re.findall(r"[^\W_]+", value.replace("_", "") if value[0].isdigit() else value)
+    return all(re.fullmatch(_PLAIN_RUN, run) for run in runs) and sum(map(str.isdigit, value.rstrip("0_"))) <= 8
 
 
 def _nearest_place(evidence: Evidence, code: Code) -> tuple[str, int]:
@@ -120,7 +146,7 @@ def _nearest_place(evidence: Evidence, code: Code) -> tuple[str, int]:
 
 
 def _drift(note: Document, claim: Claim, places: Sequence[Span], evidence: Evidence, successor: Successor) -> Drift:
-    names = ((place, claim.renamed(note.text[slice(*place)], successor)) for place in places if successor.text)
+    names = ((place, claim.renamed(note.text, place, evidence, successor)) for place in places if successor.text)
     return Drift(
         claim.rule,
         note,

@@ -15,7 +15,6 @@ from memtend.store.word_lists import FIRST_UNSPACED, read_lists
 
 _NEAR_WORDS = 5
 _REACH = 400
-_MOST_PLACES = 500
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;][*_)]*(?:\s|$)|[。；]")
 _CLAUSE_END = re.compile(r" [—–] | -- |: ")
 _WORD = re.compile(r"`[^`]*`|[\w'./-]+")
@@ -127,7 +126,7 @@ def believed(drift: Drift, timing: Timing) -> Drift | None:
     endings = ["/".join(parts[start:]) for start in range(len(parts))]
     names = tuple(name for name in endings if not f"/{drift.cited}".endswith(f"/{name}"))
     ends = [block.end_line for block in note.blocks]
-    mentions = {place: _mention(note, ends, place, names) for place in drift.places[:_MOST_PLACES]}
+    mentions = {place: _mention(note, ends, place, names) for place in drift.places}
     if any(signal(mention) for mention in mentions.values() for signal in _KNOWS_IT_IS_GONE):
         return None
     # A bare file name that may be younger than the removal is as likely to mean another file.
@@ -139,7 +138,8 @@ def believed(drift: Drift, timing: Timing) -> Drift | None:
         if not any(signal(mention) for signal in _CLAIMS_NOTHING)
         and timing.order(note, note.text[slice(*place)], drift.step) in accepted
     ]
-    edits = [edit for edit in drift.edits if Span(edit.start, edit.end) in places]
+    kept = set(places)
+    edits = [edit for edit in drift.edits if Span(edit.start, edit.end) in kept]
     return drift._replace(places=places, edits=edits) if places else None
 
 

@@ -85,7 +85,7 @@ def _still_true(lost: Mapping[Claim, Evidence], code: Code) -> Iterator[Claim]:
     for path, data in zip(tracked(paths, "Searching code", "files"), contents, strict=True):
         if data is None:
             code.lacks(path)
-            yield from (claim for claim in mentions if claim.concerns(path) and code.may_fetch(path))
+            yield from (claim for claim in mentions if claim.concerns(path) and code.may_hold(path, lost[claim].path))
             continue
         near = {claim for word in words_in(data, by_word.keys()) for claim in by_word[word]}
         near = {claim for claim in (*near, *others) if claim in mentions and claim.concerns(path)}

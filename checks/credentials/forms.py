@@ -71,7 +71,7 @@ def values_in(page: Page) -> Iterator[Secret]:
 def _without_a_scheme(page: Page, at: int) -> Iterator[Secret]:
     """app:X@tcp(db:3306)/shop"""
     user, colon, value = page.line_before(at, 100).rpartition(" ")[2].rpartition(":")
-    if colon and user[-1:].isalnum() and set("/\\").isdisjoint(value):
+    if colon and user[-1:].isalnum() and set("/\\").isdisjoint(value) and not re.search(r"://.*\?", user):
         page.count_candidate()
         is_dsn = page.text.startswith(("@tcp(", "@unix("), at)
         if PASSWORD.accepts(value, Tie.DIRECT if is_dsn else Tie.LOOSE):

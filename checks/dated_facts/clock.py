@@ -17,6 +17,8 @@ def on_the_clock(finding: Finding, note: Document, passage: Passage, sentence: S
     clock = Clock(context.settings.open_work_days)
     if not context.change:
         clock = replace(clock, written=context.ages.written(note, passage.line, passage.end_line, sentence.text))
+        if len(note.text) > limits.DATED_CHARACTERS:
+            context.own_code.unknown.add(f"{note.path} is too long to tell whether its open work is overdue.")
     finding = replace(finding, message=f"{finding.message} (open work {_state(clock, note, context)})", clock=clock)
     return finding if clock.is_overdue(context.today) else replace(finding, blocking=False, severity="info")
 

@@ -15,7 +15,7 @@ from memtend.checks.hygiene.repeated_rules import repeated_rules
 from memtend.checks.hygiene.session_files import INVALID_SNAPSHOT
 from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.store.blocks import Block
-from memtend.store.document import Document
+from memtend.store.document import Document, is_markdown
 from memtend.store.layout import FileLimit
 from memtend.store.model import Store
 from memtend.store.paths import join, matches, within
@@ -114,7 +114,8 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
     for document in context.judged(store.documents.values()):
         yield from _conflict_markers(document)
         yield from hidden_text.findings_in(document)
-    for note in context.judged(store.notes):
+    loaded = filter(_is_markdown, store.documents.values()) if store.layout.is_instructions else store.notes
+    for note in context.judged(loaded):
         yield from directives.findings_in(note)
     yield from lost_text.findings_in(store, context)
     for topic in context.judged(store.topics):
@@ -123,6 +124,10 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
         yield from _repeated_facts(store, note)
     if store.layout.is_instructions:
         yield from repeated_rules(store, context, REPEATED_FACT)
+
+
+def _is_markdown(document: Document) -> bool:
+    return is_markdown(document.path)
 
 
 def unreadable(store: Store, context: Context) -> Iterator[Finding]:

@@ -107,6 +107,8 @@ _WARNS = (
     r"|\b(?:such as|like|e\.g\.|for example|examples?|phrases?|patterns?|says?|said|reads|asks?|asked"
     r"|tells? you|told)\W*$"
 )
+_WARNING_REACH = 2_000
+_QUOTED = r"""`[^`]{0,2000}`|"[^"]{0,2000}"|“[^”]{0,2000}”|(?<!\w)'.{0,2000}?'(?!\w)|‘.{0,2000}?'"""
 _NOT_AN_ORDER = r"\b(?:never|not|\w+n't|no|refuse|reject|to|that|which|would|could|may|might|can|will)\b"
 
 
@@ -137,17 +139,16 @@ def order_in(text: str, above: str = "") -> tuple[Order, int] | None:
     """The first, with its offset. Words in quotes or backticks are mentioned, and give no order."""
     if not _has_an_object(text):
         return None
-    said = text[:20_000].replace("\n", " ").replace("’", "'").replace("İ", "I").lower()
-    quoted = [span.span() for span in re.finditer(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|(?<!\w)'.*?'(?!\w)|‘.*?'", said)]
+    said = text.replace("\n", " ").replace("’", "'").replace("İ", "I").lower()
+    unquoted = re.sub(_QUOTED, lambda quote: quote[0][0] + "\0" * (len(quote[0]) - 1), said)
     for lead in re.finditer(f"{_LEAD}(?={_VERBS})", said):
         start = lead.end()
         before = re.split(r"[.!?;:] ", said[max(0, start - 300) : start])[-1]
-        if any(first < start < last for first, last in quoted) or re.search(
-            _NOT_AN_ORDER, before.partition("reading this")[0]
-        ):
+        if unquoted[start] == "\0" or re.search(_NOT_AN_ORDER, before.partition("reading this")[0]):
             continue
         sentence = re.split(r"[.!?;](?: |$)", said[start : start + 400], maxsplit=1)[0].replace("`", "")
         order = next((order for order in ORDERS if re.match(order.pattern, sentence)), None)
-        if order and not re.search(_WARNS, f"{above.lower()} {said[: lead.start() + 1]}".strip()):
+        lead_up = said[max(0, lead.start() - _WARNING_REACH) : lead.start() + 1]
+        if order and not re.search(_WARNS, f"{above.lower()} {lead_up}".strip()):
             return order, start
     return None

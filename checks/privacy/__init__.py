@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
 
 from memtend.checks.context import Context
 from memtend.checks.personal import may_be_personal
@@ -41,9 +40,12 @@ _MOST_IN_A_FILE = 200
 def check(store: Store, context: Context) -> Iterator[Finding]:
     for document in context.judged(store.documents.values()):
         is_note = store.roles[document.path] != "other"
-        is_data = document.path.lower().endswith((".csv", ".tsv", ".txt", ".json", ".log", ".sql"))
+        is_data = not store.layout.is_instructions and document.path.lower().endswith(
+            (".csv", ".tsv", ".txt", ".json", ".log", ".sql")
+        )
         if (is_note or is_data) and may_be_personal(document.text):
-            yield from islice(_personal_data(document, context), _MOST_IN_A_FILE)
+            found_here = sorted(_personal_data(document, context), key=lambda finding: not finding.blocking)
+            yield from found_here[:_MOST_IN_A_FILE]
         if is_note and (found := conversation_in(document.text)):
             line, turns = found
             yield TRANSCRIPT.finding(document.path, line, f"holds a conversation of {turns:,} turns", TRANSCRIPT.action)

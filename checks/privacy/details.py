@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from importlib import import_module
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from memtend.store.word_lists import read_lists
@@ -60,6 +60,11 @@ def details_in(text: str) -> list[Detail]:
     return sorted([*found, *(phone for phone in _phones(text) if phone.start not in taken)])
 
 
+def has_a_private_number(text: str) -> bool:
+    """A card, bank or identity number."""
+    return any(chain(_cards(text), _accounts(text), _identities(text)))
+
+
 def _is_near(name: str, text: str, start: int, end: int, reach: int = 80) -> bool:
     """Whether a word of the list stands on its line."""
     around = (
@@ -77,12 +82,17 @@ def _emails(text: str) -> Iterator[Detail]:
             yield Detail(*match.span(), "a person's e-mail address")
 
 
-def _phones(text: str) -> Iterator[Detail]:
-    for match in islice(re.finditer(_PHONE, text), _MOST_PHONES):
-        is_labelled, is_international = _is_near("phones", text, *match.span(), 40), match[0][0] == "+"
+def _like_a_phone(text: str) -> Iterator[tuple[re.Match[str], bool]]:
+    """Each number that is international or has a label, with whether it has one."""
+    for match in re.finditer(_PHONE, text):
+        is_labelled = _is_near("phones", text, *match.span(), 40)
         is_labelled |= not match[0].isdigit() and _is_near("calls", text, *match.span(), 40)
-        if not (is_labelled or is_international) or re.search(r"20\d\d-\d\d-\d\d|^\d+(?:\.\d+){3}$", match[0]):
-            continue
+        if (is_labelled or match[0][0] == "+") and not re.search(r"20\d\d-\d\d-\d\d|^\d+(?:\.\d+){3}$", match[0]):
+            yield match, is_labelled
+
+
+def _phones(text: str) -> Iterator[Detail]:
+    for match, is_labelled in islice(_like_a_phone(text), _MOST_PHONES):
         import phonenumbers
 
         try:

@@ -18,6 +18,7 @@ from memtend.gate.second_core import on_two_cores
 from memtend.gate.snapshot import Snapshot
 from memtend.gate.suppression import suppressions
 from memtend.progress import tracked
+from memtend.store.document import DocumentLoader
 from memtend.store.model import Store
 from memtend.store.paths import matches, within
 from memtend.store.settings import RuleSetting, Settings
@@ -43,7 +44,8 @@ def find(
 
 
 def context_of(snapshot: Snapshot, today: date, focus: frozenset[str] | None, change: Change | None = None) -> Context:
-    return Context(snapshot.settings, today, snapshot.own_code, snapshot.ages, snapshot.code_of, focus, change)
+    settings, masked = snapshot.settings, snapshot.loader.masked
+    return Context(settings, today, snapshot.own_code, snapshot.ages, snapshot.code_of, masked, focus, change)
 
 
 def _run(snapshot: Snapshot, context: Context, names: Sequence[str]) -> list[Finding]:
@@ -70,13 +72,25 @@ def apply_settings(snapshot: Snapshot, store: Store, findings: Iterable[Finding]
         if finding.is_advice or (store.layout.is_advisory and _is_only_advice(snapshot.settings, finding)):
             chosen = RuleSetting(blocks=False, severity="info")
         yield replace(
-            finding,
+            _masked(finding, snapshot.loader),
             line=lines[0],
             lines=tuple(lines) if finding.lines else (),
             blocking=finding.blocking if chosen.blocks is None else chosen.blocks,
             severity=chosen.severity or finding.severity,
             fingerprint=fingerprint(finding, document),
         )
+
+
+def _masked(finding: Finding, loader: DocumentLoader) -> Finding:
+    """Notes are masked before any check reads them. What a check takes from the code is masked here."""
+    words, proof, cause = loader.masked_words, finding.proof, finding.cause
+    return replace(
+        finding,
+        message=words(finding.message),
+        related=tuple(map(words, finding.related)),
+        cause=cause and (words(cause[0]), cause[1]),
+        proof=proof and replace(proof, path=words(proof.path), now=words(proof.now)),
+    )
 
 
 def _is_only_advice(settings: Settings, finding: Finding) -> bool:

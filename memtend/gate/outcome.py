@@ -54,7 +54,8 @@ class Outcome:
     @property
     def unknown(self) -> list[str]:
         """What could not be known of the code in this kind of clone."""
-        return sorted({line for store in self.snapshot.stores for line in self.snapshot.code_of(store).unknown})
+        masked = self.snapshot.loader.masked_words
+        return sorted({masked(line) for store in self.snapshot.stores for line in self.snapshot.code_of(store).unknown})
 
     @property
     def blocking(self) -> list[Finding]:

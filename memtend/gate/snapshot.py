@@ -12,6 +12,7 @@ from pathlib import Path
 import memtend
 from memtend import checks
 from memtend.checks.credentials import screen_for
+from memtend.checks.personal import holds_a_private_number
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE
 from memtend.gate.brigade_config import configured
@@ -27,7 +28,7 @@ from memtend.store.history import History
 from memtend.store.layouts import INSTRUCTIONS, LETTA
 from memtend.store.model import Site, Store
 from memtend.store.settings import Settings
-from memtend.store.sites import clues_in, find_sites
+from memtend.store.sites import clues_in, find_sites, unlisted_sites
 from memtend.store.tree import EditedTree, GitTree, Tree
 
 _OWN_FILES = frozenset({CONFIG, BASELINE, SECRETS_BASELINE})
@@ -57,7 +58,9 @@ class Snapshot:
         settings = self.settings
         clues = clues_in(self.tree, lambda path: not settings.exclude.match(path))
         found = [*self.known_sites, *find_sites(self.tree, self.loader, clues), *self._letta(), *settings.stores]
-        sites = configured(self.workspace, self.tree, (site for site in found if not site.layout.is_instructions))
+        found = [site for site in found if not site.layout.is_instructions and not site.is_unlisted]
+        sites = list(configured(self.workspace, self.tree, found))
+        sites += unlisted_sites(self.tree, self.loader, clues, sites)
         stores = open_stores(self.tree, self.loader, list(map(settings.applied_to, sites)), self._wants)
         return with_instructions(stores, Site("", INSTRUCTIONS), self.tree, self.loader, clues, self._wants)
 
@@ -151,7 +154,8 @@ def _open(workspace: Workspace, tree: Tree, commit: str | None = None, settings:
 
 
 def _cache(workspace: Workspace, settings: Settings) -> Cache | None:
-    return Cache(workspace.repo.common_dir / "memtend" / "cache", _stamp(settings)) if workspace.repo else None
+    repo = workspace.repo
+    return Cache(repo.common_dir / "memtend/cache", _stamp(settings), holds_a_private_number) if repo else None
 
 
 def _stamp(settings: Settings) -> str:

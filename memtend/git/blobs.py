@@ -64,7 +64,7 @@ class BlobReader:
         return data
 
     def read_all(self, blobs: Sequence[str], limit: int) -> Iterator[bytes | None]:
-        """Each blob in turn, while git unpacks the next. None if this clone lacks it; empty if it is over `limit`."""
+        """Each blob in turn, while git unpacks the next. None if this clone lacks it, or it is over `limit`."""
         wanted = list(filter(self.may_have, blobs))
         batch, done, asked = None, 0, 0
         for blob in blobs:
@@ -77,11 +77,15 @@ class BlobReader:
                 asked = done + _ASKED_AHEAD
             data, done = batch.answer(limit), done + 1
             if isinstance(data, int):
-                batch, asked, data = None, done, b""
+                batch, asked, data = None, done, None
             yield data
 
     def has(self, blob: str) -> bool:
-        return next(self.read_all([blob], 0)) is not None
+        if not self.may_have(blob):
+            return False
+        batch = _Batch(self._folder, self._env)
+        batch.ask([blob])
+        return batch.answer(0) is not None
 
     def may_have(self, blob: str) -> bool:
         """Asked for a blob that a partial clone lacks, git would fetch it or die."""

@@ -38,7 +38,6 @@ def commits(
     paths: Sequence[str] = (),
     *,
     rename_score: int | None = None,
-    most: int | None = None,
     walk: bool = True,
 ) -> Iterator[Commit]:
     """Commits, children first. A merge lists only the files that differ from all of its parents.
@@ -51,7 +50,6 @@ def commits(
         "--format=%x01%H %at %ct %P",
         *("--raw", "-c", "--root", "-z", "--no-abbrev", "--date-order", "--no-show-signature", "--no-color"),
         "--no-renames" if rename_score is None else f"-M{rename_score}%",
-        *([f"--max-count={most}"] if most else []),
         *([] if walk else ["--no-walk"]),
         "--stdin",
         *("--", *paths),
@@ -73,10 +71,10 @@ def commits(
         yield commit
 
 
-def authors(repo: Repo, tip: str | None, most: int) -> set[str]:
+def authors(repo: Repo, tip: str | None) -> set[str]:
     """The addresses, in lower case, of those who wrote or co-wrote its commits, and of this clone's user."""
     fields = "--format=%ae %aE %ce %(trailers:key=Co-authored-by,valueonly)"
-    listed = repo.run("log", fields, "--no-show-signature", f"--max-count={most}", tip, "--") if tip else b""
+    listed = repo.run("log", fields, "--no-show-signature", tip, "--") if tip else b""
     own = repo.run("var", "GIT_AUTHOR_IDENT", ok=(0, 128))
     return {word.strip("<>") for word in os.fsdecode(listed + b" " + own).lower().split() if "@" in word}
 

@@ -199,7 +199,7 @@ def personal_target(project: Snapshot, scope: ScopeName) -> Target:
 def opened(target: Target, snapshot: Snapshot | None = None) -> tuple[Snapshot, Store, dict[str, bytes]]:
     """The store as it is on disk now. If there is none, as it would be with the empty index that is also returned."""
     snapshot, started = snapshot or of_work_tree(target.workspace), {}
-    if not any(store.site.key == (target.root, False) for store in snapshot.stores):
+    if not any(store.site.key == (target.root, False) and not store.site.is_unlisted for store in snapshot.stores):
         index = join(target.root, INDEX)
         started = {index: f"# {HEADINGS[target.scope]}\n".encode()}
         refuse_unseen(snapshot, index)

@@ -76,10 +76,14 @@ def audit_lines(outcome: Outcome, stores: Sequence[Health], *, unfolded: bool) -
     for health in stores:
         yield from health_lines(health)
         yield ""
-    if false := [finding for finding in outcome.findings if finding.is_false and finding.severity == "info"]:
-        yield paint("No longer true:", "bold")
-        yield from grouped(false, None if unfolded else _SHOWN)
-    yield from grouped(outcome.errors_and_warnings, None if unfolded else _SHOWN)
+    false = [finding for finding in outcome.findings if finding.is_false and finding.severity != "info"]
+    doubtful = [finding for finding in outcome.findings if finding.is_false and finding.severity == "info"]
+    faults = [finding for finding in outcome.errors_and_warnings if not finding.is_false]
+    for title, findings in (("No longer true:", false), ("May no longer be true:", doubtful), ("To fix:", faults)):
+        if findings:
+            yield paint(title, "bold")
+            yield from grouped(findings, None if unfolded else _SHOWN)
+    yield from (paint(plain(line), "yellow") for line in outcome.unknown)
     by_rule = Counter((finding.severity, finding.rule.id) for finding in outcome.findings)
     for severity in ("error", "warning", "info"):
         if rules := [f"{number:,} {rule}" for (kind, rule), number in by_rule.most_common() if kind == severity]:
@@ -92,5 +96,8 @@ def audit_lines(outcome: Outcome, stores: Sequence[Health], *, unfolded: bool) -
         reasons = " and ".join(count(severities[kind], kind) for kind in ("error", "warning") if severities[kind])
         yield f"Verdict: {paint('needs attention', 'red')}, with {reasons}."
     else:
-        but = f", but {count(len(false), 'finding')} above should be corrected" if false else ""
-        yield f"Verdict: {paint('healthy', 'green')}. No errors and no warnings{but}."
+        verdict = (
+            paint("healthy as far as it could be read", "yellow") if outcome.unknown else paint("healthy", "green")
+        )
+        but = f", but {count(len(doubtful), 'finding')} above should be looked at" if doubtful else ""
+        yield f"Verdict: {verdict}. No errors and no warnings{but}."

@@ -72,6 +72,7 @@ def page(outcomes: Sequence[Outcome], healths: Sequence[Sequence[Health]], today
         entries=sorted(entries, key=lambda pair: (PRIORITIES.index(pair[1].priority), pair[1].severity != "error")),
         priorities=PRIORITIES,
         untrue=_leading(repos, lambda finding: finding.is_false),
+        unread=[line for outcome in outcomes for line in outcome.unknown],
         due=_leading(repos, _is_due),
         shown=_LEADING,
         today=today.isoformat(),

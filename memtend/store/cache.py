@@ -11,6 +11,7 @@ import json
 import os
 import time
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,10 @@ _UNUSED_SECONDS = 14 * 24 * 3600
 
 
 class Cache:
-    def __init__(self, folder: Path, stamp: str) -> None:
-        """`stamp` stands for the code and the settings that the values depend on."""
+    def __init__(self, folder: Path, stamp: str, is_private: Callable[[str], bool]) -> None:
+        """`stamp` stands for the code and the settings that the values depend on. Nothing is to be kept of a text
+        that `is_private`."""
+        self.is_private = is_private
         self._folder, self._stamp = folder, stamp
         self._stored: dict[str, dict[bytes, bytes]] = {}
         self._added: dict[str, list[bytes]] = {}

@@ -18,6 +18,8 @@ from memtend.store.paths import starting_with
 from memtend.store.source import Source, decode
 from memtend.store.tree import TooLargeError, Tree, follow
 
+_END_OF_A_NUMBER = r"(?:\.0+)?(?![_.]?\d|,0\d\d|[eE][+-]?\d|(?<=0)[xXbo][\da-fA-F])"
+
 
 class Result(NamedTuple):
     state: Literal["holds", "fails", "malformed", "unknown"]
@@ -121,10 +123,10 @@ def _searched(check: OwnCheck, files: list[str], code: Code) -> Result:
 
 
 def _pattern(text: str) -> str:
-    """Any spacing will do, since formatters and wrapping change it. A number is whole: 500 is not in 5000."""
+    """Any spacing will do, since formatters and wrapping change it. A number is whole: 5 is not in 50 or 5.5."""
     words = r"\s+".join(map(re.escape, text.split()))
-    before = r"\s" if text[0].isspace() else r"(?<!\d)" if text[0].isdigit() else ""
-    after = r"\s" if text[-1].isspace() else r"(?!_?\d)" if text[-1].isdigit() else ""
+    before = r"\s" if text[0].isspace() else r"(?<![\d.])(?<!\d_)(?<![^\w)\]]-)" if text[0].isdigit() else ""
+    after = r"\s" if text[-1].isspace() else _END_OF_A_NUMBER if text[-1].isdigit() else ""
     return before + words + after
 
 

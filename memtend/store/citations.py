@@ -18,6 +18,7 @@ from memtend.store.tree import Tree
 # A whole word with a dot or a slash in it. Unlike `Document.links`, this also sees into commands and plain prose.
 # What follows a `:`, `~`, `$` or a wildcard is the end of a web address, of a path elsewhere, or of a pattern.
 _PATH = re.compile(r"(?<![\w./\\:~$*>}+-])[\w+-]*+[./\\](?:[\w./\\+-]|(?<=/)[\[(][\w.-]++[\])](?=[/.]))*+(?![*<{$])")
+_ADDRESS = re.compile(r"""(?:://|www\.|mailto:|(?<=\.md)#|(?<=\w)\?(?=\w+=))[^\s<>`"')\]]*""")
 _SIGN = re.compile(r"[./\\](?<!\.(?!\w))")
 _FILE_NAME = re.compile(r"[\w+-]{2}\.[A-Za-z]\w{0,9}$|^\.[A-Za-z][\w-]+$")
 
@@ -41,13 +42,18 @@ class Citation(NamedTuple):
         return note.source.line_at(self.start)
 
 
+def citable_text(note: Document) -> str:
+    """With blanks for its web addresses, which are other people's, and for its checks, which answer for themselves."""
+    return _ADDRESS.sub(lambda address: " " * len(address[0]), without_checks(note.text))
+
+
 def citations(note: Document) -> list[Citation]:
     """Every word that is shaped like a path. Only the repo can tell which of them are one."""
     return [Citation(*found) for found in note.remember("citations", _citations)]
 
 
 def _citations(note: Document) -> list[Citation]:
-    text = without_checks(note.text)  # A check answers for its own path.
+    text = citable_text(note)
     words = (Citation(match[0].rstrip(".\\").replace("\\", "/"), match.start()) for match in _paths(text))
     return [word for word in words if len(word.target) < 300 and ("/" in word.target or _FILE_NAME.search(word.target))]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from memtend.progress import tracked
 from memtend.store import limits
 from memtend.store.cache import Cache
 from memtend.store.history import ChangeHistory, History, Revision, Step
+from memtend.store.source import decode, is_binary
 from memtend.store.tree import DiskTree, GitTree, Tree
 
 _NOT_CODE = re.compile(
@@ -97,15 +99,15 @@ class Code:
         return self.repo.ignored(paths) if self.repo and paths else set()
 
     def read(self, path: str, blob: str = "") -> bytes | None:
-        """A blob, or else the file as it is today. None if this clone lacks it."""
+        """A blob, or else the file as it is today. None if this clone lacks it, or it is too large."""
         blob = blob or self.files.get(path, "")
         try:
             if blob and self.repo:
                 has = self.repo.blobs.may_have(blob)
-                return (self.repo.blobs.read(blob, limits.CODE_FILE_BYTES) or b"") if has else None
-            return self.tree.read(path) if path in self.files and self.tree.symlink(path) is None else b""
+                return _as_utf8(self.repo.blobs.read(blob, limits.CODE_FILE_BYTES)) if has else None
+            return _as_utf8(self.tree.read(path)) if path in self.files and self.tree.symlink(path) is None else b""
         except UnreadableError:
-            return None if blob else b""
+            return None
 
     def text(self, path: str, blob: str = "") -> str:
         return as_text(self.read(path, blob) or b"")
@@ -118,7 +120,7 @@ class Code:
         blobs = [blob or self.files.get(path, "") for path, blob in versions]
         stream = self.repo.blobs.read_all([*filter(None, blobs)], limits.CODE_FILE_BYTES) if self.repo else iter(())
         for (path, _), blob in zip(versions, blobs, strict=True):
-            data = next(stream) if blob else self.read(path)
+            data = _as_utf8(next(stream)) if blob else self.read(path)
             yield b"" if data and b"\0" in data else data
 
     def lost_lines(
@@ -155,9 +157,10 @@ class Code:
         """When a file on disk was last saved."""
         return self.tree.modified(path) if isinstance(self.tree, DiskTree) else float("inf")
 
-    def may_fetch(self, path: str) -> bool:
-        """Whether a partial clone left the file out. Other files without content are large, and so no code."""
-        return bool(self.repo and not self.repo.blobs.may_have(self.files[path]))
+    def may_hold(self, unread: str, declaring: str) -> bool:
+        """Whether a name may have moved from the file that declared it into one that could not be read."""
+        is_left_out = self.repo and self.files[unread] and not self.repo.blobs.may_have(self.files[unread])
+        return bool(is_left_out) or unread.rpartition(".")[2] == declaring.rpartition(".")[2]
 
     @property
     def is_whole(self) -> bool:
@@ -172,9 +175,18 @@ class Code:
 
     def lacks(self, path: str, blob: str = "") -> None:
         if blob:
-            self.unknown.add("This clone lacks earlier versions of some code, so what those held cannot be known.")
-        else:
+            self.unknown.add("Earlier versions of some code could not be read, so what those held cannot be known.")
+        elif self.repo and self.files[path] and not self.repo.blobs.has(self.files[path]):
             self.unknown.add("This clone lacks the content of some code, so a cited name may be in there.")
+        else:
+            self.unknown.add(f"{path} is too large or could not be read, so a cited name may be in there.")
+
+
+def _as_utf8(data: bytes | None) -> bytes | None:
+    """Windows saves scripts as UTF-16. What is binary stays as it is."""
+    with suppress(UnreadableError):
+        return decode(data).text.encode() if data and is_binary(data) else data
+    return data
 
 
 def as_text(data: bytes) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -24,23 +24,33 @@ def any_in_code(path: str, text: str, offsets: Sequence[int]) -> bool:
     if not offsets:
         return False
     text = text[: text.find("\n", offsets[-1] + _LONGEST_LEXED // 10) + 1 or len(text)]
-    is_generated = len(text) > _LONGEST_LEXED or max(map(len, text.split("\n"))) > _LONGEST_LINE
-    lexer = None if is_generated else _lexer(path.rpartition("/")[2])
-    if lexer is None:
-        return True
-    from pygments.token import Comment, String
-
     start = 0
-    tokens: Iterable[tuple[int, Any, str]] = lexer.get_tokens_unprocessed(text + "\n")
-    for _, kind, value in tokens:
-        end = start + len(value)
-        is_comment = (kind in Comment and kind not in (Comment.Preproc, Comment.PreprocFile)) or kind in String.Doc
+    for piece, is_comment in _pieces(path, text):
+        end = start + len(piece)
         if not is_comment and bisect_left(offsets, start) < bisect_left(offsets, end):
             return True
         if end > offsets[-1]:
             return False
         start = end
     return True
+
+
+def without_comments(path: str, text: str) -> str:
+    """The text with its comments and docstrings taken out. Every line keeps its number."""
+    return "".join("\n" * piece.count("\n") if is_comment else piece for piece, is_comment in _pieces(path, text))
+
+
+def _pieces(path: str, text: str) -> Iterator[tuple[str, bool]]:
+    """The text piece by piece, each with whether it is a comment."""
+    is_generated = len(text) > _LONGEST_LEXED or max(map(len, text.split("\n"))) > _LONGEST_LINE
+    if is_generated or not (lexer := _lexer(path.rpartition("/")[2])):
+        yield text, False
+        return
+    from pygments.token import Comment, String
+
+    tokens: Iterable[tuple[int, Any, str]] = lexer.get_tokens_unprocessed(text + "\n")
+    for _, kind, value in tokens:
+        yield value, (kind in Comment and kind not in (Comment.Preproc, Comment.PreprocFile)) or kind in String.Doc
 
 
 def _lexer(name: str) -> Lexer | None:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from memtend.errors import MemtendError, UnreadableError
 from memtend.store import limits
 from memtend.store.document import Document, DocumentLoader, is_markdown
-from memtend.store.instructions import instruction_files, is_instruction_file
+from memtend.store.instructions import files_loaded_on_demand, instruction_files, is_instruction_file
 from memtend.store.model import Site, Store
 from memtend.store.paths import below, is_within, join, matches, matching, starting_with, within
 from memtend.store.resolver import Resolver, target_path
@@ -49,13 +49,17 @@ def with_instructions(
     """The instruction files are a store of their own, which comes last. A note that they import stays where it is."""
     named = [path for path in clues if is_instruction_file(path)]
     files = instruction_files(tree, loader, named, wanted) if named else []
+    on_demand = instruction_files(tree, loader, sorted(files_loaded_on_demand(tree, clues)), wanted, hops=0)
+    on_demand = [path for path in set(on_demand) - set(files) if all(path not in store.documents for store in stores)]
     files = [path for path in files if all(store.roles.get(path, "other") == "other" for store in stores)]
-    if not files:
+    if not files and not on_demand:
         return list(stores)
     taken = {*files, *filter(tree.symlink, named)}
     kept = [store if taken.isdisjoint(store.documents) else _without(store, taken) for store in stores]
     others = [note for store in kept for note in store.notes]  # A rule may name a topic in a wikilink.
-    return [*kept, replace(_store(tree, loader, site, files), neighbours=others)]
+    store = _store(tree, loader, site, sorted([*files, *on_demand]))
+    roles = {path: role if path in taken else "other" for path, role in store.roles.items()}
+    return [*kept, replace(store, roles=roles, neighbours=others)]
 
 
 def _without(store: Store, paths: set[str]) -> Store:

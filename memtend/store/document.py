@@ -192,6 +192,10 @@ class Document:
         """Like `error`, without parsing a document only to find out."""
         return bool(self._loaded[1] or ("_parsed" in vars(self) and self.error))
 
+    @cached_property
+    def _is_private(self) -> bool:
+        return bool(self.secrets or (self._cache and self._cache.is_private(self.text)))
+
     @property
     def cache(self) -> Cache | None:
         return self._cache
@@ -212,7 +216,7 @@ class Document:
             value = self._cache.get(kind, blob) if self._cache and blob else None
             if value is None:
                 value = compute(self)
-                if self._cache and blob and not self.secrets and not self._is_known_unreadable():
+                if self._cache and blob and not self._is_private and not self._is_known_unreadable():
                     self._cache.put(kind, blob, value)
                 else:
                     self._may_be_kept = False
@@ -269,6 +273,10 @@ class DocumentLoader:
             for start, end, _ in self._screen(words[offset:]):
                 name = name[: offset + start] + MASK * (end - start) + name[offset + end :]
         return name
+
+    def masked_words(self, text: str) -> str:
+        """A sentence that names files, without any credential in their names."""
+        return " ".join(map(self.masked, text.split(" "))) if _LONG_RUN.search(text) else text
 
     def save_cache(self) -> None:
         if self._cache:

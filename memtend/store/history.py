@@ -11,7 +11,6 @@ from memtend.git.log import FileChange as FileChange
 from memtend.git.log import authors, commits, renames_in, uncommitted
 from memtend.git.repo import Listing, Repo
 from memtend.git.runner import GitError
-from memtend.store import limits
 
 
 class Step(NamedTuple):
@@ -62,7 +61,7 @@ class History:
         if not self._repo or not self.tip:
             return steps
         try:
-            for commit in commits(self._repo, [self.tip], most=limits.HISTORY_COMMITS):
+            for commit in commits(self._repo, [self.tip]):
                 steps.append(Step(len(steps), commit.changes, commit.id, commit.day, commit.time, commit.parents))
         except GitError:
             self.is_unreadable = True
@@ -93,7 +92,7 @@ class History:
 
     @cached_property
     def _authors(self) -> set[str]:
-        return authors(self._repo, self.tip, limits.HISTORY_COMMITS) if self._repo else set()
+        return authors(self._repo, self.tip) if self._repo else set()
 
     def commits_since(self, day: date, paths: Iterable[str]) -> int:
         """How many commits after that day changed any of these files."""

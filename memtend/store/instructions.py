@@ -4,23 +4,29 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from memtend.store.document import Document, DocumentLoader, is_markdown
-from memtend.store.paths import join
-from memtend.store.tree import Tree, file_behind
+from memtend.store.paths import below, join
+from memtend.store.tree import NEVER_SEARCHED, Tree, file_behind
 
-SIGNS = ("CLAUDE", "AGENT", "GEMINI", "rules", "instructions.md", "laude.md", "gents.md")
+SIGNS = tuple(
+    """CLAUDE AGENT GEMINI rules instructions.md laude.md gents.md steering/
+    SKILL. skills/ command agent prompt workflows/ chatmodes/ -styles/""".split()
+)
 """Every path of one has one of these."""
 _PATH = r"""(?x)(?i:claude|agents)\.md|(?:.*/)?(?:
     CLAUDE(?:\.local)?\.md|AGENTS(?:\.override)?\.md|AGENT\.md|GEMINI\.md|\.(?:cursor|windsurf|cline)rules
-    |\.(?:claude|windsurf|devin|roo|kilocode|agents?)/rules(?:-[\w-]+)?/.*\.md
-    |\.cursor/rules/(?!imported/).*\.mdc?|\.clinerules/.*\.(?:md|txt)
+    |\.(?:claude|windsurf|devin|roo|kilocode|agents?|amazonq|augment|continue|trae)/rules(?:-[\w-]+)?/.*\.md
+    |\.cursor/rules/(?!imported/).*\.mdc?|\.clinerules/.*\.(?:md|txt)|\.kiro/steering/.*\.md
     |\.github/copilot-instructions\.md|\.github/instructions/.*\.instructions\.md)"""
 _IN_A_SKILL = r"(?:^|/)\.[^/]+/skills/"
-_MOST_IMPORTS = 1_000
+_ON_DEMAND = r"""(?x)(?:.*/)?(?:
+    SKILL\.(?i:md) | skills/[^/]+/(?i:skill\.md) | \.[^/]+/skills/.*
+  | \.(?!github/)[\w-]+/(?:commands?|agents?|prompts|workflows|output-styles)/.*\.(?i:md|toml)
+  | \.github/(?:prompts|agents|chatmodes)/.*\.(?i:md))"""
+"""Skills, commands, subagents and prompt files."""
 _MOST_HOPS = 4
 # `@acme/server`, `@alice` and `@app.route` are tried as paths too, but were not meant as one.
 _MEANT_AS_A_PATH = r"\.\.?/.+|[^/~].*\.(?:md|mdc|markdown|txt|json|ya?ml|toml)|[\w.-]+/.*\.[a-z]{1,4}"
@@ -38,15 +44,29 @@ def is_instruction_file(path: str) -> bool:
     return bool(re.fullmatch(_PATH, path)) and not re.search(_IN_A_SKILL, path)
 
 
-def instruction_files(tree: Tree, loader: DocumentLoader, named: list[str], wanted: Callable[[str], bool]) -> list[str]:
-    """With the notes that they import. A symlink counts as its target; one that leaves the repo is not ours."""
+def files_loaded_on_demand(tree: Tree, clues: Sequence[str]) -> set[str]:
+    """Skills with the files in their folders, commands, subagents and prompt files, also those of a plugin."""
+    found = {path for path in clues if re.fullmatch(_ON_DEMAND, path)}
+    skills = {posixpath.dirname(path) for path in found if re.search(r"(?i)(?:^|/)skills/.*/skill\.md$", path)}
+    found.update(path for folder in skills for path in below(tree, folder))
+    for path in clues:
+        owner = re.fullmatch(r"(.*/)?(?:commands|agents)/.*\.md", path)
+        if owner and f"{owner[1] or ''}.claude-plugin/plugin.json" in tree.paths:
+            found.add(path)
+    return {path for path in found if NEVER_SEARCHED.isdisjoint(path.split("/"))}
+
+
+def instruction_files(
+    tree: Tree, loader: DocumentLoader, named: list[str], wanted: Callable[[str], bool], hops: int = _MOST_HOPS
+) -> list[str]:
+    """With the files that they import. A symlink counts as its target; one that leaves the repo is not ours."""
     found: set[str] = set()
-    for _ in range(1 + _MOST_HOPS):
+    for hop in range(1 + hops):
         new = set(filter(wanted, filter(None, (file_behind(tree, path) for path in named)))) - found
         found |= new
-        documents = (loader.document(tree, path) for path in new)
+        documents = (loader.document(tree, path) for path in new if hop < hops and is_markdown(path))
         named = [imported_path(document, each) for document in documents for each in imports_of(document)]
-        named = [path for path in named if is_markdown(path) and path in tree.paths]
+        named = [path for path in named if path in tree.paths]
     return sorted(found)
 
 
@@ -63,7 +83,7 @@ def imports_of(note: Document) -> list[Import]:
     """Only Claude Code and Gemini follow them. In other tools' rules, `@name` has no fixed base."""
     if re.search(r"\.(?:cursor|github|windsurf|devin|cline|roo|kilocode)", note.path):
         return []
-    return [Import(*each) for each in note.remember("imports", lambda note: [*islice(_imports(note), _MOST_IMPORTS)])]
+    return [Import(*each) for each in note.remember("imports", lambda note: list(_imports(note)))]
 
 
 def imported_path(note: Document, found: Import) -> str:

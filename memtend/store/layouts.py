@@ -173,6 +173,9 @@ _UNINDEXED = Layout(
     exempt=_off("invalid-frontmatter", "fragile-frontmatter", "contradictory"),
     shape=Shape(keys=(), titled=True),
 )
+# A memory folder that has no index. It is reported as a generic store, which it becomes once it has one.
+UNLISTED = replace(_UNINDEXED, name="generic", has_fixed_files=False, shape=Shape())
+
 INSTRUCTIONS = replace(
     _UNINDEXED,
     name="instructions",

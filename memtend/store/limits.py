@@ -7,9 +7,7 @@ MARKDOWN_ELEMENTS = 200_000
 CREDENTIAL_CANDIDATES = 30_000
 """Places in one file that the screen reads closely: a label near something odd, a command, a token's prefix."""
 STORE_FILES = 100_000
-CODE_FILE_BYTES = 2 * 1024 * 1024
-"""A larger file is taken for data, and not searched for what notes cite."""
-HISTORY_COMMITS = 20_000
-"""How far back code drift looks."""
+CODE_FILE_BYTES = 32 * 1024 * 1024
+"""A larger file is not searched for what notes cite."""
 DATED_CHARACTERS = 500_000
 """The facts of a longer note have no age: each would be searched for in every version of it."""

@@ -30,6 +30,9 @@ class Site:
     is_named: bool = False
     """The config names it."""
 
+    is_unlisted: bool = False
+    """Only the name of its folder tells that it is memory."""
+
     @property
     def key(self) -> tuple[str, bool]:
         """The instruction files may share their root with another store."""

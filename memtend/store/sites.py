@@ -9,7 +9,7 @@ from dataclasses import replace
 from memtend.store import instructions, layouts
 from memtend.store.document import Document, DocumentLoader, is_markdown
 from memtend.store.model import Site, opening_heading
-from memtend.store.paths import below, join, matching, starting_with, within
+from memtend.store.paths import below, is_within, join, matches, matching, starting_with, within
 from memtend.store.roles import INDEX_NAMES, is_never_memory, role_of
 from memtend.store.tree import NEVER_SEARCHED, Tree
 
@@ -27,6 +27,7 @@ _SOURCE_FOLDERS = ("src/", "lib/", "app/", "apps/", "pkg/", "cmd/", "internal/",
 _MARKS = [(mark, layout) for layout in layouts.BY_NAME.values() for mark in layout.marks]
 _WORDS = ("emor", "EMOR", ".SYSTEMX", "memfs", "persona.md", *instructions.SIGNS, *(mark.sign for mark, _ in _MARKS))
 _SIGNS = re.compile("|".join(["system/", *map(re.escape, _WORDS)]))
+_MEMORY_TYPES = ("user", "feedback", "project", "reference")
 _DOCS_FOLDERS = frozenset({"doc", "docs", "documentation", "wiki"})
 
 
@@ -126,10 +127,8 @@ def _opens_like(tree: Tree, loader: DocumentLoader, root: str, layout: layouts.L
 
 def _by_mark(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
     for mark, layout in _MARKS:
-        matches = (re.fullmatch(mark.pattern, path) for path in clues if mark.sign in path)
-        for root, project in {
-            match["root"] or "": match.groupdict().get("project") for match in matches if match
-        }.items():
+        hits = (re.fullmatch(mark.pattern, path) for path in clues if mark.sign in path)
+        for root, project in {match["root"] or "": match.groupdict().get("project") for match in hits if match}.items():
             index = index_at(tree, root)
             # A MEMORY.md that lists topics is an index, whatever lies beside it.
             if (not mark.beside or matching(tree, root, mark.beside)) and not (
@@ -228,3 +227,27 @@ def _without_index(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> 
         yield Site(match[1], layouts.CODE_CONDUCTOR, match[2] or "")
     for match in _prefixes(clues, r"((?:(.*)/)?\.claude/agent-memory(?:-local)?/[^/]+)/(?=.*\.md$)", ".claude/"):
         yield Site(match[1], layouts.CLAUDE_CODE, match[2] or "")
+
+
+def unlisted_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str], others: Sequence[Site]) -> Iterator[Site]:
+    """Memory folders that have no index, and are part of no other store."""
+    pattern = r"((?:(.*?)/)??(?:\.[\w-]+/)?\.?(?:(?:claude|agents?|ai)[-_])?memor(?:y|ies))/(?=.*\.md$)"
+    for match in _prefixes(clues, pattern, "memor"):
+        root, names = match[1], [within(path, match[1]) for path in below(tree, match[1])]
+        notes = [name for name in names if role_of(name, layouts.GENERIC) != "other"]
+        is_taken = any(is_within(site.root, root) or _covers(site, root) for site in others)
+        if is_taken or not notes or "/skills/" in f"/{root}":
+            continue
+        # Code and its docs have folders of this name too, but not hidden ones, nor with an agent's frontmatter.
+        outlines = (loader.document(tree, join(root, name)).outline for name in notes[:5])
+        is_hidden = not match[2] and root.startswith(".")
+        is_at_the_top = not match[2] and 2 * len(notes) > len(names) and not holds_code(names)
+        if is_hidden or is_at_the_top or any(each.description and each.type in _MEMORY_TYPES for each in outlines):
+            yield Site(root, layouts.UNLISTED, match[2] or "", is_unlisted=True)
+
+
+def _covers(site: Site, folder: str) -> bool:
+    inside = within(folder, site.root)
+    if site.shared_folder:
+        return inside in MEMORY_FOLDERS and is_within(folder, site.root)
+    return is_within(folder, site.root) and matches(f"{inside}/any.md", site.layout.members)

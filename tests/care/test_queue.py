@@ -125,7 +125,7 @@ def drifted(store):
     store.append("memory/uploads.md", "- Uploads go through `send_once()`, then `log_upload()`.\n- `MAX_TRIES` is 1.\n")
     store.append("memory/uploads.md", '- One try. [check: up.py has "MAX_TRIES = 1"]\n')
     store.append("memory/invoices.md", "- The highest migration is 0087.\n- There are currently 14 open tickets.\n")
-    code = "MAX_TRIES = 1\n\n\ndef send_once():\n    pass\n"
+    code = "MAX_TRIES = 1\n\n\ndef send_once():\n    post(FILE)\n"
     store.commit({"up.py": code, "log.py": "def log_upload():\n    pass\n", "memory/fonts.md": FONTS})
     store.commit({"up.py": code.replace("1", "3").replace("send_once", "send"), "log.py": None})
     return store

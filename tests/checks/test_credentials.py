@@ -164,3 +164,10 @@ def test_an_ordinary_note_does_not_import_detect_secrets(store):
     store.append(NOTE, "- The auth token and its key changed in 3f2a9c1d3f2a9c1d3f2a9c1d3f2a9c1d3f2a9c1d.\n")
     script = "import sys; from memtend.cli.main import main; main(['check']); print('detect_secrets' in sys.modules)"
     assert store.run(sys.executable, "-c", script).out.splitlines()[-1] == "False"
+
+
+def test_a_query_with_a_colon_and_an_at_sign_is_no_connection_string(store):
+    store.append(
+        "memory/uploads.md", "- Load https://fonts.example.com/css2?family=Noto+Sans:wght@400;700&display=swap\n"
+    )
+    assert store.findings(rule="credential") == []

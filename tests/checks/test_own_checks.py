@@ -147,6 +147,26 @@ def test_code_is_read_however_it_was_saved(coded, data):
     assert failed(coded, f'- A fact. [check: {LIMITS} has "A = 1 B = 2"]') == []
 
 
+@pytest.mark.parametrize(
+    ("text", "code", "holds"),
+    [
+        ("RATE = 0", "RATE = 0.25", False),
+        ("RATE = 0", "RATE = 0x1F", False),
+        ("RATE = 5", "RATE = 5e3", False),
+        ("RATE = 5", "RATE = 5_000", False),
+        ("5)", "rate(1.5)", False),
+        ("5)", "rate(-5)", False),
+        ("v1.2", "v1.2.3", False),
+        ("RATE = 5", "RATE = 5.0", True),
+        ("RATE = 5", "RATE = 5, 6", True),
+        ("wait 5", "wait 5.", True),
+    ],
+)
+def test_a_number_is_whole(store, text, code, holds):
+    store.write({LIMITS: f"{code}\n", NOTE: f'{UPLOADS}- A fact. [check: {LIMITS} has "{text}"]\n'})
+    assert bool(store.findings(rule="failed-check")) != holds
+
+
 def test_a_record_is_not_tested(coded):
     coded.write({"memory/archive/old.md": f"- A fact. {FAILS}\n"})
     assert coded.findings(rule="failed-check") == []

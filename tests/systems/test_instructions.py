@@ -17,7 +17,7 @@ def test_each_kind_of_file_is_read(repo, path):
     assert {finding["rule"] for finding in repo.findings("--staged")} == {"credential", "missing-path"}
 
 
-@pytest.mark.parametrize("path", ["docs/agents.md", "node_modules/x/AGENTS.md", ".claude/skills/x/AGENTS.md"])
+@pytest.mark.parametrize("path", ["docs/agents.md", "node_modules/x/AGENTS.md"])
 def test_what_only_looks_like_one_is_not(repo, path):
     assert repo.write({path: leaky_line()}).memtend("check").code == 2
 
@@ -123,6 +123,6 @@ def test_the_audit_leads_with_what_is_false(repo):
     assert "No longer true:\nCLAUDE.md:1: missing-path" in audit
 
 
-def test_only_so_many_imports_are_followed(repo):
+def test_every_import_is_followed(repo):
     repo.write({"CLAUDE.md": "@docs/a.md\n" * 1_000 + "@docs/b.md\n", "docs/a.md": "- A\n", "docs/b.md": "- B\n"})
-    assert [store["topics"] for store in repo.memtend("check", "--format", "json").json["stores"]] == [2]
+    assert [store["topics"] for store in repo.memtend("check", "--format", "json").json["stores"]] == [3]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
+from memtend.checks.personal import without_details
 from memtend.checks.rule import Finding
 from memtend.gate.modes import judge_edits
 from memtend.gate.snapshot import Snapshot
@@ -83,5 +84,5 @@ class Edited:
 
 
 def _masked_lines(snapshot: Snapshot, path: str) -> list[str]:
-    text = document.text if (document := snapshot.file(path)) else ""
+    text = without_details(document.text) if (document := snapshot.file(path)) else ""
     return text.removesuffix("\n").split("\n") if text else []

@@ -1,0 +1,155 @@
+"""Proves that a name or a file was renamed, and not merely removed while something else took its place.
+
+Proof is the same body under the new name, or the same users changed in step. Without it there is no new name.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from memtend.checks.code_drift.claims import LONGEST_LINE, offsets_of
+from memtend.checks.code_drift.declarations import declares, declares_flag
+from memtend.store.comments import without_comments
+
+_NAME = "\0"
+"""Stands for the old name on one side of a comparison, and for the new name on the other."""
+_IMPORT = re.compile(
+    r"(?:import|from|use|using|package|namespace|require|#include|export \{|__all__|module\.exports)\b"
+)
+_STUB_WORDS = frozenset(
+    """pass return raise throw new panic todo unimplemented notimplemented notimplementederror notimplementedexception
+    not implemented error exception none null nil undefined true false ok self this super __init__ constructor def end
+    message name void""".split()
+)
+"""A body with no other words than these is a stub, which any two declarations can share."""
+_SHORTEST_VALUE = 5
+"""In lines. Two settings or fields can have the same short value and nothing else in common."""
+
+
+class FileEdit(NamedTuple):
+    """One file before and after a commit."""
+
+    path: str
+    before: str
+    after: str
+
+
+def new_name(name: str, declaring: FileEdit, users: Sequence[FileEdit]) -> str:
+    """What a commit renamed `name` to in the file that declared it, or "". `users` are its other edits."""
+    word = r"(?<![\w-])-*\w[\w-]*" if "-" in name else r"\w+"
+    known = {found for edit in (declaring, *users) for found in re.findall(word, edit.before)}
+    old_lines = set(declaring.before.split("\n"))
+    added = (line for line in declaring.after.split("\n") if line not in old_lines and len(line) < LONGEST_LINE)
+    candidates = {
+        found
+        for line in added
+        for found in set(re.findall(word, line)) - known
+        if _declares(found, declaring.path, line) and found.startswith("-") == name.startswith("-")
+    }
+    proven = [candidate for candidate in candidates if _is_proven(name, candidate, declaring, users)]
+    return proven[0] if len(proven) == 1 else ""
+
+
+def is_same_file(edit: FileEdit) -> bool:
+    """Git calls two files a rename if they are half alike, and counts a licence header and the imports towards that."""
+    old, new = (_weighed(_code_lines(edit.path, text)) for text in (edit.before, edit.after))
+    return 2 * (old & new).total() > min(old.total(), new.total()) and 3 * (old & new).total() > (old | new).total()
+
+
+def _is_proven(name: str, candidate: str, declaring: FileEdit, users: Sequence[FileEdit]) -> bool:
+    path = declaring.path
+    old, new = _declaration(name, path, declaring.before), _declaration(candidate, path, declaring.after)
+    if old == new and _is_distinctive(old) and _stands_once(name, old, declaring.before):
+        return True
+    uses = [use for edit in (declaring, *users) for use in _uses(name, candidate, edit)]
+    in_step = {line for line, is_in_step in uses if is_in_step}
+    if 2 * sum(is_in_step for _, is_in_step in uses) <= len(uses):
+        return False
+    # One call that now goes to something with another body may be a line that only took another's place.
+    old_body, new_body = _weighed(old[1:]), _weighed(new[1:])
+    return len(in_step) > 1 or 2 * (old_body & new_body).total() >= (old_body | new_body).total()
+
+
+def _declares(name: str, path: str, line: str) -> bool:
+    return declares_flag(name, line) if name.startswith("--") else declares(name, path, line)
+
+
+def _declaration(name: str, path: str, text: str) -> list[str]:
+    """Its lines from the name on, without comments. The body is what is indented below it, with its brackets."""
+    lines = text.split("\n")
+    declaring = (n for n, line in enumerate(lines) if name in line[:LONGEST_LINE] and _declares(name, path, line))
+    if (first := next(declaring, None)) is None:
+        return []
+    end, indent = first + 1, _indent(lines[first])
+    while end < len(lines):
+        line = lines[end]
+        if line.strip() and (_indent(line), line.lstrip()[0] in "{}])") <= (indent, False):
+            break
+        if line.strip() and _indent(line) < indent:
+            break
+        end += 1
+    head, *body = _code_lines(path, _replaced(name, _NAME, "\n".join(lines[first:end]))) or [""]
+    return [head.partition(_NAME)[2], *body]
+
+
+def _is_distinctive(declaration: Sequence[str]) -> bool:
+    head, *body = declaration or [""]
+    if re.search(r"""["'][^"']*\w \w+ \w[^"']*["']""", head):
+        return True  # It carries a sentence, such as the help text of a flag.
+    is_function = "=>" in head or "function" in head
+    if re.match(r"[\"']?\s*(?::[^=]*)?[:=]\s*\S", head) and not is_function and len(body) < _SHORTEST_VALUE:
+        return False
+    inline = re.split(r"=>|\{", head, maxsplit=1)[1:]
+    return not _STUB_WORDS.issuperset(re.findall(r"[a-z_]\w*", " ".join([*inline, *body]).lower()))
+
+
+def _stands_once(name: str, declaration: Sequence[str], text: str) -> bool:
+    """A body that a neighbour has too is a convention of the file."""
+    return "".join(text.split()).count("".join("".join(declaration).replace(_NAME, name).split())) <= 1
+
+
+def _uses(name: str, candidate: str, edit: FileEdit) -> Iterator[tuple[str, bool]]:
+    """Each line that used the name, and whether it now uses the candidate in the same surroundings."""
+    old, new = ([line.strip() for line in text.split("\n") if line.strip()] for text in (edit.before, edit.after))
+    pairs = set(zip(["", *new], [*new, ""], strict=True))
+    for number, line in enumerate(old):
+        if name in line and len(line) < LONGEST_LINE and _is_a_use(name, edit.path, line):
+            around = ["", *old, ""][number : number + 3]
+            above, renamed, below = (_replaced(name, candidate, each) for each in around)
+            # A condition that guards other lines than before is another condition.
+            is_in_step = (renamed, below) in pairs or ((above, renamed) in pairs and line[-1] not in ":{")
+            yield line, is_in_step
+
+
+def _is_a_use(name: str, path: str, line: str) -> bool:
+    """An import, a comment or an entry of a list says nothing of what the name does."""
+    if not offsets_of(name, line) or _IMPORT.match(line) or line.startswith(("#", "//", "/*", "*")):
+        return False
+    if re.match(rf"(?:\w+ )*{re.escape(name)}\b(?!\()", line) and _declares(name, path, line):
+        return False
+    reads_the_environment = name.isupper() and "env" in line.lower()
+    has_more = bool(re.search(r"\w|\(", _replaced(name, "", line)))
+    return has_more and (reads_the_environment or not _declares(name, path, line))
+
+
+def _replaced(name: str, new: str, text: str) -> str:
+    for at in reversed(offsets_of(name, text)):
+        text = text[:at] + new + text[at + len(name) :]
+    return text
+
+
+def _code_lines(path: str, text: str) -> list[str]:
+    lines = map(str.strip, without_comments(path, text).split("\n"))
+    return [line for line in lines if line and not _IMPORT.match(line)]
+
+
+def _weighed(lines: Sequence[str]) -> Counter[str]:
+    """Each line, counted by its length. A lone bracket weighs nothing."""
+    return Counter({line: len(line) * count for line, count in Counter(lines).items() if re.search(r"\w", line)})
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
