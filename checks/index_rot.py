@@ -65,8 +65,8 @@ INDEX_OVER_BUDGET = Rule(
     action="Move facts into topics and shorten hooks, or run `memtend fix index --split --apply` to move whole "
     "sections into sub-indexes.",
     acceptance="The whole index is within the loader's limit.",
-    bad={"MEMORY.md": "- One\n- Two\n- Three\n", ".memtend.toml": "[limits]\nindex_lines = 2\n"},
-    good={"MEMORY.md": "- One\n- Two\n", ".memtend.toml": "[limits]\nindex_lines = 2\n"},
+    bad={"MEMORY.md": "- One\n- Two\n- Three\n" * 3, ".memtend.toml": "[limits]\nindex_lines = 8\n"},
+    good={"MEMORY.md": "- One\n- Two\n", ".memtend.toml": "[limits]\nindex_lines = 8\n"},
     blocks=True,
 )
 DEAD_LINK = Rule(

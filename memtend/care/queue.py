@@ -19,11 +19,12 @@ from memtend.checks.frontmatter import STALE
 from memtend.checks.rule import Finding, Proof, excerpt
 from memtend.errors import MemtendError
 from memtend.gate.findings import find
+from memtend.gate.hints import fitted
 from memtend.gate.matching import without_ordinal
 from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.gate.workspace import Workspace
 from memtend.store.citations import cited_files
-from memtend.store.document import Document
+from memtend.store.model import Store
 from memtend.store.provenance import reviewed_on
 
 QUEUE = "refresh-queue.json"
@@ -80,7 +81,7 @@ def build_queue(snapshot: Snapshot, findings: Sequence[Finding]) -> Queue:
     for finding in findings:
         groups.setdefault((finding.path, finding.rule.id), []).append(finding)
     everything = [
-        _entry(group, snapshot.document(path), _code_commits(snapshot, path) if rule == STALE.id else 0)
+        _entry(group, snapshot.store_of(path), _code_commits(snapshot, path) if rule == STALE.id else 0)
         for (path, rule), group in groups.items()
     ]
     everything.sort(key=_urgency)
@@ -112,8 +113,10 @@ def _urgency(entry: QueueEntry) -> tuple[object, ...]:
     )
 
 
-def _entry(findings: Sequence[Finding], document: Document | None, code_commits: int) -> QueueEntry:
+def _entry(findings: Sequence[Finding], store: Store | None, code_commits: int) -> QueueEntry:
     first, rule = findings[0], findings[0].rule
+    document = store.documents[first.path] if store else None
+    general = fitted(rule.action, store, first.path) if store else rule.action
     more = f" (and {len(findings) - 1} more)" if len(findings) > 1 else ""
     if code_commits:
         more += f"; the code that it cites has changed in {code_commits:,} commit{'s' * (code_commits > 1)} since"
@@ -131,7 +134,7 @@ def _entry(findings: Sequence[Finding], document: Document | None, code_commits:
         count=len(findings),
         summary=excerpt(first.message, _SUMMARY_LENGTH - len(more)) + more,
         evidence=[f"{finding.path}:{finding.line}: {finding.message}" for finding in findings[:_MOST_EVIDENCE]],
-        action=first.hint if len({finding.hint for finding in findings}) == 1 else rule.action,
+        action=first.hint if len({finding.hint for finding in findings}) == 1 else general,
         acceptance=[rule.acceptance, f"`memtend check` no longer reports {rule.id} for the file."],
         code_commits=code_commits,
         proofs=[finding.proof for finding in findings[:_MOST_EVIDENCE] if finding.proof],

@@ -1,6 +1,7 @@
 """Move the text of one topic to the end of another, word for word, and remove the first.
 
-Links and the index follow. A fact that the other topic has already is not repeated.
+The text keeps its title and expiry. Links and the index follow.
+A fact that the other topic has already is not repeated.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""Take facts out of a note, each with the lines nested under it.
+"""Take facts out of a note, each with its code and the lines nested under it.
 
 Pick a fact by its line, or by some of its words. Words that are a whole sentence take out only that sentence.
 """

@@ -1,5 +1,6 @@
-"""Print a topic, by its name or path. Credentials are masked. The project's comes before the user's.
+"""Print a topic by its name or path, or an index or instruction file by its path.
 
+Credentials are masked. The project's topic comes before the user's.
 On a terminal, a caveat stands beside each fact that is drifted, failing its check, expired, lapsed or pinned.
 A pipe gets the file's own bytes, and the caveats go to stderr.
 """
@@ -11,13 +12,14 @@ import io
 import sys
 from collections.abc import Iterator, Sequence
 
+from memtend.care.fixes.selection import path_from_root
 from memtend.cli import options
 from memtend.errors import MemtendError
 from memtend.gate.config import suggestion
 from memtend.gate.snapshot import of_work_tree
 from memtend.gate.workspace import workspace_of
 from memtend.recall.caveats import Caveat, by_last_line, caveats_of
-from memtend.recall.scopes import SCOPES, open_scopes
+from memtend.recall.scopes import SCOPES, Scoped, ScopeName, open_scopes
 from memtend.recall.screening import masked
 from memtend.recall.topic_names import topics_named
 from memtend.report.terminal import paint, plain, show
@@ -34,10 +36,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    stores = open_scopes(
-        of_work_tree(workspace_of(code=args.code)), args.scope or ("project" if args.store else None), args.store
-    )
-    found = [(one, topic) for one in stores for topic in topics_named(one.store, args.name)]
+    project = of_work_tree(workspace_of(code=args.code))
+    scope: ScopeName | None = args.scope or ("project" if args.store else None)
+    path = path_from_root(project, args.name)
+    if scope in (None, "project") and (store := project.store_of(path)):
+        stores, found = [], [(Scoped("project", project, store), store.documents[path])]
+    else:
+        stores = open_scopes(project, scope, args.store)
+        found = [(one, topic) for one in stores for topic in topics_named(one.store, args.name)]
     if not found:
         stems = [topic.stem for one in stores for topic in one.store.topics]
         near = suggestion(args.name, stems)

@@ -13,6 +13,7 @@ from memtend import checks
 from memtend.checks.context import Change, Context
 from memtend.checks.hygiene import unreadable
 from memtend.checks.rule import Finding
+from memtend.gate.hints import fitted
 from memtend.gate.matching import fingerprint
 from memtend.gate.second_core import on_two_cores
 from memtend.gate.snapshot import Snapshot
@@ -72,7 +73,7 @@ def apply_settings(snapshot: Snapshot, store: Store, findings: Iterable[Finding]
         if finding.is_advice or (store.layout.is_advisory and _is_only_advice(snapshot.settings, finding)):
             chosen = RuleSetting(blocks=False, severity="info")
         yield replace(
-            _masked(finding, snapshot.loader),
+            _masked(replace(finding, hint=fitted(finding.hint, store, finding.path)), snapshot.loader),
             line=lines[0],
             lines=tuple(lines) if finding.lines else (),
             blocking=finding.blocking if chosen.blocks is None else chosen.blocks,

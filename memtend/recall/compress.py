@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import takewhile
 
+from memtend.care.edits.meaning import without_lines
 from memtend.care.edits.plan import Note, Plan
-from memtend.care.fixes.clean import line_removals
+from memtend.care.fixes.date_fields import expiry_follows_review
 from memtend.checks.rule import excerpt
 from memtend.errors import MemtendError
 from memtend.gate.modes import judge_edits
@@ -22,6 +22,7 @@ from memtend.recall.listing import store_at
 from memtend.recall.shape import NewTopic
 from memtend.recall.standing_facts import Item, items_of
 from memtend.store.document import Document, is_markdown
+from memtend.store.instructions import scope_of
 from memtend.store.model import Store
 from memtend.store.paths import join, stem_of
 from memtend.store.source import Edit, decode
@@ -29,6 +30,8 @@ from memtend.store.tree import follow
 
 _DESCRIPTION_LENGTH = 110
 _OPENING_WORDS = 6
+_NAME_WORDS = 8
+_WORD = re.compile(r"[^\W_]+")
 
 
 @dataclass
@@ -56,7 +59,7 @@ def plan_compress(snapshot: Snapshot, today: date, path: str, store: str | None 
     left.sort(key=lambda note: "credential" not in note.text)  # A folded list must still show these.
     if not placing.homes:
         return Plan(left=left)
-    rest = source.source.edited(line_removals(source.source, [(item.first, item.last) for item in placing.homes]))
+    rest = without_lines(source, [(item.first, item.last) for item in placing.homes])
     steps = [
         Note(source.path, item.first, f"move “{excerpt(item.words, 50)}” to {topic}")
         for item, (topic, _) in placing.homes.items()
@@ -86,15 +89,15 @@ def _laid_out(before: Snapshot, root: str, source: Document, items: Sequence[Ite
     sections: dict[tuple[str, ...], list[Item]] = {}
     for item in items:
         sections.setdefault(item.headings, []).append(item)
-    uses = Counter(block.text for block in source.blocks if block.kind == "heading")
+    own_title = all(block.headings for block in source.blocks[1:]) and not source.text.lstrip().startswith("##")
     store, placing = store_at(before, root), _Placing()
     new: dict[str, NewTopic] = {}
     additions: dict[str, str] = {}
     paths: dict[tuple[str, ...], str] = {}
     for headings, section in sections.items():
-        # "Commands" under "Backend" and under "Frontend" are two subjects.
-        title = " ".join(headings[-2:] if uses[headings[-1]] > 1 else headings[-1:]).replace("\n", " ")
-        body = "".join(_texts(source, section))
+        # "Database" under "Staging", or in the file of one folder, is a subject of its own.
+        subject = [scope_of(source.path), *(headings[own_title:] or headings)]
+        title, body = " ".join(" ".join(subject).split()), "".join(_texts(source, section))
         try:
             path = paths[headings] = _home(before, store, title)
         except MemtendError as error:
@@ -106,6 +109,7 @@ def _laid_out(before: Snapshot, root: str, source: Document, items: Sequence[Ite
             additions[path] = f"{additions.get(path, '')}\n## {title}\n\n{body}"
         else:
             description = _description(section) if store.layout.described else ""
+            body = f"## {title}\n\n" * (len(_WORD.findall(title)) > _NAME_WORDS) + body
             new[path] = NewTopic(stem_of(path), title, description, body, Provenance(today, "", None))
     for path, text in additions.items():
         topic = store.documents[path]
@@ -129,14 +133,14 @@ def _texts(source: Document, items: Sequence[Item]) -> list[str]:
 
 
 def _home(before: Snapshot, store: Store, title: str) -> str:
-    name, only_file = "-".join(re.findall(r"[^\W_]+", title.lower())[:8]), store.layout.shape.section_of
+    name, only_file = "-".join(_WORD.findall(title.lower())[:_NAME_WORDS]), store.layout.shape.section_of
     if (
         topic := store.documents.get(join(store.root, only_file))
         if only_file
         else topic_names.existing_topic(store, name or "-")
     ):
-        if topic.error:
-            raise MemtendError(f"{topic.path}: {topic.error}")
+        if topic.error or (topic.expiry and not expiry_follows_review(store, topic)):
+            raise MemtendError(f"{topic.path}: {topic.error or f'it holds only until {topic.expiry}'}")
         return topic.path
     path = topic_names.new_topic_path(store, name)
     scopes.refuse_unseen(before, path)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from memtend.care.edits.meaning import after_edits, safely_edited
 from memtend.care.entry_shape import hook_text
 from memtend.checks.duplicate_topic.conflicts.restating import restates
 from memtend.checks.duplicate_topic.conflicts.sentences import sentences
@@ -19,11 +20,10 @@ from memtend.recall.screening import draft as drafted
 from memtend.recall.shape import IGNORE_DUPLICATE, NewTopic, headers_are_rare, topic_text
 from memtend.store.blocks import Block
 from memtend.store.document import Document
-from memtend.store.markdown import read_body
 from memtend.store.model import Store
 from memtend.store.paths import join, stem_of, within
 from memtend.store.roles import role_of
-from memtend.store.source import Edit, decode
+from memtend.store.source import Edit
 
 IfRestated = Literal["ask", "replace", "keep-both"]
 """What becomes of an old fact to which a new one gives another value."""
@@ -117,7 +117,8 @@ def _extended(store: Store, topic: Document, wording: Wording, facts: dict[tuple
     if new and within(topic.path, store.root) == layout.shape.section_of:
         edits.append(extend.in_section(topic, topic_names.title_of(wording.name), new, layout, provenance))
     elif new:
-        edits.append(extend.at_end(topic, new, layout, provenance))
+        add = extend.at_end if store.roles[topic.path] == "record" else extend.under_title
+        edits.append(add(topic, new, layout, provenance))
     kept = wording.description not in ("", topic.outline.description)
     files = {topic.path: _checked(topic, edits, len(new))} if edits else {}
     repeats = len(facts) - len(new) - len(restated)
@@ -146,11 +147,10 @@ def _in_place_of(topic: Document, block: Block, fact: str, store: Store, provena
 
 
 def _checked(topic: Document, edits: Sequence[Edit], added: int) -> bytes:
-    data = topic.source.edited(edits)
-    blocks = read_body(decode(data).text, topic.header.body_start).blocks
+    blocks = after_edits(topic, edits).blocks
     if sum(block.is_prose for block in blocks) < sum(block.is_prose for block in topic.blocks) + added:
         raise MemtendError(f"{topic.path}: a new fact would land in a code block or comment; close that first")
-    return data
+    return safely_edited(topic, edits, adds_facts=True)
 
 
 def _created(before: Snapshot, store: Store, wording: Wording) -> Draft:

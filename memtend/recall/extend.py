@@ -1,4 +1,4 @@
-"""The edits that add facts to a note that exists: at its end, in one of its sections, or in the place of another."""
+"""The edits that add facts to a note: under its title, in one of its sections, or in the place of another."""
 
 from __future__ import annotations
 
@@ -7,19 +7,21 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
+from memtend.care.edits.meaning import is_lead_in, positions
 from memtend.errors import MemtendError
 from memtend.recall.facts import Provenance, check_tails, row, tail
 from memtend.store.blocks import Block
 from memtend.store.check_tails import checks_in, without_checks
 from memtend.store.document import Document
 from memtend.store.layouts import Layout
+from memtend.store.markdown import read_elements
 from memtend.store.resolver import name_key
 from memtend.store.source import Edit
+from memtend.store.terms import words
 
 _UNTIL = re.compile(r"(?i)[\[;] ?until: ?(\d{4}-\d\d-\d\d)")
 _MARKER = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t\xa0]+(?:\[[ xX]\] )?)*")
-_CELL_END = re.compile(r"(?<!\\)\|")
-_TABLE_RULE = re.compile(r" *\|[ :|]*-[- :|]*")
+CELL_END = re.compile(r"(?<!\\)\|")
 _DATED_HEADING = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -34,7 +36,23 @@ def bullets(facts: Sequence[str], layout: Layout, provenance: Provenance, marker
 
 
 def at_end(note: Document, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
-    return _in(note, Section(1, note.source.last_filled_line()), facts, layout, provenance, as_rows=False)
+    return _listed(note, note.source.last_filled_line(), facts, layout, provenance)
+
+
+def under_title(note: Document, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
+    """Not in its last section, whose heading may say "Staging" or "No longer true"."""
+    title = title_block(note)
+    first = title.line if title else note.text.count("\n", 0, note.header.body_start)
+    return _in(note, Section(first, note.source.last_filled_line()), facts, layout, provenance, as_rows=False)
+
+
+def title_block(note: Document) -> Block | None:
+    """The heading that opens a note, if it names the subject of the whole note and not that of one section."""
+    if not note.title:
+        return None
+    first, *rest = note.blocks
+    is_over_all = all(block.headings for block in rest) and not note.source.lines(first.line).startswith("##")
+    return first if is_over_all or {*words(first.text)} & {*words(f"{note.stem} {note.outline.name}")} else None
 
 
 def in_section(note: Document, title: str, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
@@ -64,26 +82,33 @@ def _in(
     note: Document, section: Section, facts: Sequence[str], layout: Layout, provenance: Provenance, *, as_rows: bool
 ) -> Edit:
     if as_rows and (table := _table(note, section)):
-        columns = [cell.strip(" *") for cell in _CELL_END.split(note.source.lines(table.first).strip().strip("|"))]
+        columns = [cell.strip(" *") for cell in CELL_END.split(note.source.lines(table.first).strip().strip("|"))]
         return _after(note, table.last, "".join(f"{row(fact, columns, layout, provenance)}\n" for fact in facts))
-    items = [b for b in note.blocks if b.kind == "item" and section.first <= b.line <= section.last and not b.quoted]
-    outermost = [item for item in items if item.depth == 1]
-    marker = note.source.lines(outermost[-1].line)[:2] if outermost else ""
-    is_bullet = marker in ("- ", "* ", "+ ")
-    gap = "" if not section.last or (is_bullet and items[-1].end_line >= section.last) else "\n"
-    return _after(note, section.last, gap + bullets(facts, layout, provenance, marker[0] if is_bullet else "-"))
+    # New facts follow the last one that stands under no further heading, label or lead-in.
+    placed, last = positions(note), section.first
+    parents = {parent for position in placed.values() for parent in position.above}
+    inside = [block for block in note.blocks if section.first < block.line <= section.last]
+    for block in inside:
+        opens = block.kind == "heading" or is_lead_in(block) or (block.kind == "paragraph" and block in parents)
+        if not opens and all(parent.line <= section.first for parent in placed[block].above):
+            last = max(last, placed[block].lines[1])
+    last = last if inside and inside[-1].line > last else section.last
+    return _listed(note, last, facts, layout, provenance)
+
+
+def _listed(note: Document, line: int, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
+    """After this line, and as part of any list that ends there."""
+    elements = read_elements(note.text, note.header.body_start)
+    opening = next((note.source.lines(e.first)[:2] for e in elements if e.kind == "List" and e.last == line), "")
+    is_bullet = opening in ("- ", "* ", "+ ")
+    below = note.text[note.source.span(line)[1] if line else 0 :]
+    text = bullets(facts, layout, provenance, opening[0] if is_bullet else "-") + "\n" * bool(below[:1].strip())
+    return _after(note, line, text if is_bullet or not line else f"\n{text}")
 
 
 def _table(note: Document, section: Section) -> Section | None:
-    """Found by its lines, since a table that has only a header yet has no block."""
-    lines = note.text.split("\n")
-    rule = next((n for n in range(section.first + 1, section.last + 1) if _TABLE_RULE.fullmatch(lines[n - 1])), None)
-    if rule is None:
-        return None
-    last = rule
-    while last < section.last and lines[last].lstrip().startswith("|"):
-        last += 1
-    return Section(rule - 1, last)
+    tables = (e for e in read_elements(note.text, note.header.body_start) if e.kind == "Table")
+    return next((Section(e.first, e.last) for e in tables if section.first < e.first <= section.last), None)
 
 
 def _after(note: Document, line: int, text: str) -> Edit:
@@ -96,14 +121,14 @@ def with_expiry(note: Document, block: Block, until: date) -> Edit:
     start, end = note.source.span(block.line, block.end_line)
     if found := _UNTIL.search(without_checks(note.text[start:end], keep_keys=True)):
         return Edit(start + found.start(1), start + found.end(1), str(until))
-    return _appended(note, block, f" [until: {until}]")
+    return appended(note, block, f" [until: {until}]")
 
 
 def with_checks(note: Document, block: Block, checks: Sequence[str]) -> list[Edit]:
     """Give a fact those of the checks that it lacks."""
     attached = {check.written.replace("\\|", "|") for check in checks_in(note, block)}
     tails = check_tails([check for check in checks if check.replace("\\|", "|") not in attached])
-    return [_appended(note, block, _CELL_END.sub(r"\\|", tails) if block.kind == "row" else tails)] if tails else []
+    return [appended(note, block, tails)] if tails else []
 
 
 def in_place_of(note: Document, block: Block, fact: str, layout: Layout, provenance: Provenance) -> Edit:
@@ -120,9 +145,9 @@ def in_place_of(note: Document, block: Block, fact: str, layout: Layout, provena
     return Edit(marker.end(), end, fact + tail(layout, provenance))
 
 
-def _appended(note: Document, block: Block, text: str) -> Edit:
+def appended(note: Document, block: Block, text: str) -> Edit:
     start, end = note.source.span(block.line, block.end_line)
-    if block.kind == "row" and (cell_end := _CELL_END.search(note.text, start + 1, end)):
+    if block.kind == "row" and (cell_end := CELL_END.search(note.text, start + 1, end)):
         end = cell_end.start()
-    offset = start + len(note.text[start:end].rstrip())
-    return Edit(offset, offset, text)
+    offset = start + len(note.text[start:end].rstrip().removesuffix(":"))  # A lead-in still ends with its colon.
+    return Edit(offset, offset, CELL_END.sub(r"\\|", text) if block.kind == "row" else text)

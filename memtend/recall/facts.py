@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -40,15 +40,29 @@ def fact_text(text: str) -> str:
     fact = fact[bullet.end() :] if (bullet := _BULLET.match(fact)) else fact
     if not fact:
         raise MemtendError("a --fact is empty")
-    return f"\\{fact}" if _OPENS_A_BLOCK.match(fact) else fact
+    return escaped(fact)
+
+
+def escaped(text: str) -> str:
+    """So that it stays text at the start of a line."""
+    return f"\\{text}" if _OPENS_A_BLOCK.match(text) else re.sub(r"^(\d{1,9})([.)](?: |$))", r"\1\\\2", text)
 
 
 def tail(layout: Layout, provenance: Provenance) -> str:
     """` [source: …; added: …; until: …] [check: …]`, or nothing."""
-    source = re.sub(r"[;\[\]`]", lambda match: f"%{ord(match[0]):02X}", provenance.source)
-    pairs = {"source": source, **dict.fromkeys(layout.dated_tails, provenance.today), "until": provenance.until}
-    filled = "; ".join(f"{key}: {value}" for key, value in pairs.items() if value)
-    return (f" [{filled}]" if filled else "") + check_tails(provenance.checks)
+    pairs = {
+        "source": provenance.source,
+        **dict.fromkeys(layout.dated_tails, provenance.today),
+        "until": provenance.until,
+    }
+    return tail_of(pairs) + check_tails(provenance.checks)
+
+
+def tail_of(pairs: Mapping[str, object]) -> str:
+    values = {
+        key: re.sub(r"[;\[\]`]", lambda m: f"%{ord(m[0]):02X}", str(value)) for key, value in pairs.items() if value
+    }
+    return f" [{'; '.join(f'{key}: {value}' for key, value in values.items())}]" if values else ""
 
 
 def check_tails(checks: Sequence[str]) -> str:

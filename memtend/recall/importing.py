@@ -12,6 +12,8 @@ from typing import Literal, NamedTuple
 from memtend.care.edits.editor import editing
 from memtend.care.edits.plan import Edited, Plan
 from memtend.checks.credentials import findings_in, screen_for
+from memtend.checks.hygiene import directives, hidden_text
+from memtend.checks.privacy.details import details_in
 from memtend.checks.rule import Finding, excerpt
 from memtend.checks.weak_description.weakness import weakness
 from memtend.errors import MemtendError
@@ -23,7 +25,7 @@ from memtend.recall import scopes
 from memtend.recall.facts import Provenance, fact_key
 from memtend.recall.listing import entries_by_topic, index_edits, store_at
 from memtend.recall.scopes import Target
-from memtend.recall.screening import credentials_in, draft, masked
+from memtend.recall.screening import credentials_in, draft, masked, without_excuses
 from memtend.recall.shape import NewTopic, topic_text
 from memtend.recall.topic_names import topics_named
 from memtend.store.discovery import open_stores
@@ -161,7 +163,11 @@ def _refusal(document: Document, before: Snapshot) -> Item | None:
         return Item(masked(document.path, settings), "refused", reason=f"its name {found[0][1].message}")
     if document.error:
         return Item(document.path, "refused", reason=document.error)
-    leaks = "; ".join(f"line {finding.line} {finding.message}" for finding in findings_in(document, settings))
+    bare = draft(without_excuses(document.source.text), settings, document.path)
+    faults = [*findings_in(bare, settings), *directives.findings_in(bare), *hidden_text.findings_in(bare)]
+    held = [(fault.line, fault.message) for fault in faults if fault.blocking]
+    held += ((bare.source.line_at(d.start), f"holds {d.kind}") for d in details_in(bare.text) if d.is_checked)
+    leaks = "; ".join(f"line {line} {message}" for line, message in held)
     return Item(document.path, "refused", reason=leaks) if leaks else None
 
 

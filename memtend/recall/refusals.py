@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
@@ -36,8 +37,20 @@ def leaks(texts: Mapping[str, str], settings: Settings) -> list[Refusal]:
     return [Refusal(CREDENTIAL.id, f"{label} {finding.message}", _KEEP_IT_OUT) for label, finding in found]
 
 
+def added_secret(before: Snapshot, files: Mapping[str, bytes | None]) -> list[Refusal]:
+    """Words that are harmless alone can complete a credential, as after `password:`. Nothing excuses that."""
+
+    def secrets(side: Snapshot) -> Counter[str]:
+        notes = filter(None, map(side.file, files))
+        return Counter(note.source.text[start:end] for note in notes for start, end, _ in note.secrets)
+
+    refusal = Refusal(CREDENTIAL.id, "the note as it would be holds a new credential", _KEEP_IT_OUT)
+    return [refusal] if secrets(before.edited(files)) - secrets(before) else []
+
+
 def refusal_of(finding: Finding) -> Refusal:
-    hint = _KEEP_IT_OUT if finding.rule is CREDENTIAL else finding.hint
+    """Its hint offers no comment as a way out, since none counts here."""
+    hint = finding.rule.action if finding.rule.check == "privacy" else finding.hint
     return Refusal(finding.rule.id, f"{finding.path} as it would be: {finding.message}", hint)
 
 

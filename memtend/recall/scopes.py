@@ -147,7 +147,10 @@ def open_scopes(project: Snapshot, scope: ScopeName | None = None, store: str | 
     found += [Scoped("user", project, one) for one in project.chosen_stores if one not in own]
     found += [Scoped(name, snapshot, one) for name, snapshot in personal_scopes(project) for one in snapshot.stores]
     if not found:
-        raise NoStoreError(project.workspace.root)
+        error = NoStoreError(project.workspace.root)
+        if project.stores:
+            error.args = ("there are no topics here, only instruction files; `memtend topics show PATH` prints one",)
+        raise error
     return [scoped for scoped in found if scope in (None, scoped.scope)]
 
 

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
+from datetime import date
 from pathlib import Path
 
 from memtend.checks.credentials import findings_in, screen_for
 from memtend.checks.rule import Finding
+from memtend.gate.modes import judge_edits
+from memtend.gate.snapshot import Snapshot
 from memtend.store.document import Document
 from memtend.store.settings import Settings
 from memtend.store.tree import DiskTree, EditedTree
+
+_EXCUSE = re.compile(r"(pragma|memtend):")
 
 
 def draft(text: str, settings: Settings, path: str = "draft.md") -> Document:
@@ -24,5 +30,25 @@ def masked(text: str, settings: Settings | None = None) -> str:
 
 def credentials_in(texts: Mapping[str, str], settings: Settings) -> list[tuple[str, Finding]]:
     """For each labelled text that holds a credential, the label and the first finding."""
-    found = ((label, next(findings_in(draft(text, settings), settings), None)) for label, text in texts.items() if text)
+    found = (
+        (label, next(findings_in(draft(without_excuses(text), settings), settings), None))
+        for label, text in texts.items()
+        if text
+    )
     return [(label, finding) for label, finding in found if finding]
+
+
+def without_excuses(text: str) -> str:
+    """With each pragma and ignore comment made inert. Whoever writes the text could write its excuse too."""
+    return _EXCUSE.sub(r"\1 ", text)
+
+
+def unexcused(before: Snapshot, files: Mapping[str, bytes | None], today: date) -> list[Finding]:
+    """What these edits would bring in and the gate block, if no pragma or ignore comment counted on either side."""
+
+    def inert(side: Snapshot) -> dict[str, bytes]:
+        notes = filter(None, map(side.file, files))
+        return {note.path: without_excuses(note.source.text).encode() for note in notes if _EXCUSE.search(note.text)}
+
+    old, new = inert(before), inert(before.edited(files))
+    return judge_edits(before.edited(old), {**files, **new}, today).blocking if new else []

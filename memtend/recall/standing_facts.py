@@ -6,8 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from memtend.care.edits.meaning import positions
 from memtend.store.blocks import Block
 from memtend.store.document import MASK, Document
+from memtend.store.instructions import globs_of
 
 _BULLET = re.compile(r" {0,3}[-*+][ \t\xa0]")
 # "Never push to main" must be known before the agent has any reason to look it up.
@@ -36,24 +38,16 @@ class Item(NamedTuple):
 
 def items_of(document: Document) -> Iterator[Item]:
     groups: list[list[Block]] = []
+    placed = positions(document)
     for block in document.blocks:
         if block.depth == 1 and block.kind == "item":
             groups.append([block])
-        elif block.depth and groups and block.line <= _last_line(document, groups[-1]) + 1:
+        elif groups and block.line <= placed[groups[-1][0]].lines[1]:
             groups[-1].append(block)
     for blocks in groups:
-        first, last = blocks[0].line, _last_line(document, blocks)
+        first, last = placed[blocks[0]].lines
         why = _why_a_secret_stays(document, first, last) or _why_it_stays(document, blocks)
         yield Item(first, last, blocks[0].headings, blocks[0].text, why)
-
-
-def _last_line(document: Document, blocks: Sequence[Block]) -> int:
-    """A closing fence or a comment belongs to the item, though it is in no block."""
-    end = document.source.span(blocks[-1].end_line)[1]
-    indent = re.match(" *", document.source.lines(blocks[0].line))
-    deeper = rf"(?:(?:[ \t]*\n)*+(?: {{{(indent.end() if indent else 0) + 2}}}|\t)[ \t]*\S.*\n?)*+"
-    rest = re.compile(deeper).match(document.text, end)
-    return blocks[-1].end_line + (len(rest[0].removesuffix("\n").split("\n")) if rest and rest[0] else 0)
 
 
 def _why_a_secret_stays(document: Document, first: int, last: int) -> str | None:
@@ -73,7 +67,8 @@ def _why_it_stays(document: Document, blocks: Sequence[Block]) -> str | None:
         "it is an order, which must always be loaded": _ORDER.search(" ".join([*item.headings, text]))
         or _BAN.match(text)
         or any(map(_ORDERS_HEADING.search, item.headings)),
-        "it completes the sentence above its list": item.lead_in.endswith((":", "：")),
+        "it completes the sentence above its list": any(b.kind != "heading" for b in positions(document)[item].above),
+        "its file holds only for some paths, or until a date": globs_of(document) or document.expiry,
         "it imports a file": _IMPORT.search(text),
         "its link works only from this file": is_tied,
     }

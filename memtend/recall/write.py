@@ -24,9 +24,9 @@ from memtend.gate.workspace import Workspace
 from memtend.recall import drafting, scopes, topic_names
 from memtend.recall.drafting import Draft, IfRestated, Wording
 from memtend.recall.facts import fact_text, one_line
-from memtend.recall.refusals import Refusal, leaks, provenance_of, refusal_of, unproven
+from memtend.recall.refusals import Refusal, added_secret, leaks, provenance_of, refusal_of, unproven
 from memtend.recall.scopes import ScopeName, Target
-from memtend.recall.screening import masked
+from memtend.recall.screening import masked, unexcused
 from memtend.store.blocks import Block
 from memtend.store.model import Store
 
@@ -73,7 +73,7 @@ def write_topic(workspace: Workspace, request: Request, today: date, *, dry_run:
         return Written("refused", refusals)
     try:
         return _write(project, request, today, dry_run)
-    except MemtendError as error:  # It may quote an argument that a pragma let through.
+    except MemtendError as error:  # It may quote an argument.
         raise MemtendError(masked(str(error), project.settings)) from None
 
 
@@ -160,7 +160,11 @@ def _plan(target: Target, wording: Wording, separate: bool, snapshot: Snapshot |
     found = [f for f in outcome.findings if f.status == "new" or f.rule is INDEX_OVER_BUDGET]
     found = [f for f in found if f.path in draft.files and not (f.rule is DUPLICATE_TOPIC and f.blocking)]
     refusals = [_duplicate(other, finding) for other, finding in look_alikes.items() if finding.blocking]
-    refusals += [_refusal(f) for f in found if _is_refused(f, before, outcome.snapshot)]
+    faults = [*found, *unexcused(before, draft.files, today)]
+    # A draft that is declared separate excuses itself as a duplicate, and only that one may.
+    passed = {*_REPORTED, CREDENTIAL.id, *[DUPLICATE_TOPIC.id] * bool(separate or refusals or not draft.is_new)}
+    refusals += dict.fromkeys(_refusal(f) for f in faults if f.blocking and f.rule.id not in passed)
+    refusals += added_secret(before, draft.files)
     if refusals:
         return Written("refused", refusals, target)
     return Written("created" if draft.is_new else "extended", (), target, draft, found, started)
@@ -194,13 +198,6 @@ def _duplicate(other: str, finding: Finding) -> Refusal:
 def _restated(path: str, block: Block) -> Refusal:
     hint = "If that is out of date, write again with --replace. If both are true, write again with --keep-both."
     return Refusal(CONFLICTING_FACTS.id, f"{path}:{block.line} gives another value: “{excerpt(block.text, 200)}”", hint)
-
-
-def _is_refused(finding: Finding, before: Snapshot, after: Snapshot) -> bool:
-    if finding.rule is CREDENTIAL:  # One that the file held already is not this writer's doing.
-        old, new = before.document(finding.path), after.document(finding.path)
-        return len(new.secrets if new else ()) > len(old.secrets if old else ())
-    return finding.blocking and finding.rule.id not in _REPORTED
 
 
 def _refusal(finding: Finding) -> Refusal:

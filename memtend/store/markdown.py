@@ -6,8 +6,8 @@ import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate, islice
-from typing import Any
+from itertools import accumulate, count, islice
+from typing import Any, NamedTuple
 
 import pyromark
 
@@ -46,6 +46,46 @@ _WORD = re.compile(r"[^\W\d_]")
 def read_body(text: str, start: int = 0) -> Body:
     """The blocks of `text` from offset `start` on."""
     return _Reader(text, start).read()
+
+
+class Element(NamedTuple):
+    """Where a list, item, fence, code span or the like stands. Only edits need that, so blocks do not carry it."""
+
+    kind: str
+    """The parser's name for it."""
+    start: int
+    end: int
+    first: int
+    last: int
+    """With `first`, its lines, without the blank ones around it."""
+    number: int
+    """What an item of a numbered list is shown with, or 0."""
+
+
+def read_elements(text: str, start: int = 0) -> list[Element]:
+    """In the order in which they open."""
+    cursor, found, numbers = _Cursor(text, start), [], list[Iterator[int]]()
+    events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(
+        _NO_BREAK_AFTER_MARKER.sub(r"\1  ", text[start:]), options=_OPTIONS
+    )
+    for event, span in events:
+        name, value = _named(event)
+        kind, detail = _named(value) if name in ("Start", "End") else (name, None)
+        if kind == "List" and name == "End":
+            numbers.pop()
+        elif name in ("Start", "Code", "InlineHtml"):
+            if kind == "List":
+                numbers.append(count(detail or 0, detail is not None))
+            written = cursor.data[span["start"] : span["end"]]
+            first = cursor.line(span["end"] - len(written.lstrip()))
+            last = cursor.line(span["start"] + len(written.rstrip(b" \t\n>")))
+            number = next(numbers[-1]) if kind == "Item" else 0
+            found.append(Element(kind, cursor.offset(span["start"]), cursor.offset(span["end"]), first, last, number))
+    return found
+
+
+def _named(event: Any) -> tuple[str, Any]:
+    return (event, None) if isinstance(event, str) else next(iter(event.items()))
 
 
 class _Cursor:
@@ -99,8 +139,8 @@ class _Reader:
         if "\xa0" in body:
             body = _NO_BREAK_AFTER_MARKER.sub(r"\1  ", body)
         events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(body, options=_OPTIONS, merge_text=True)
-        for count, (event, span) in enumerate(events):
-            if count > limits.MARKDOWN_ELEMENTS:
+        for number, (event, span) in enumerate(events):
+            if number > limits.MARKDOWN_ELEMENTS:
                 raise UnreadableError(f"it has more than the limit of {limits.MARKDOWN_ELEMENTS:,} Markdown elements")
             if isinstance(event, str):
                 if event != "Rule":
@@ -115,7 +155,7 @@ class _Reader:
                 if self.pieces or name == "End":
                     self.flush()
             else:
-                tag, detail = (value, None) if isinstance(value, str) else next(iter(value.items()))
+                tag, detail = _named(value)
                 (self.open if name == "Start" else self.close)(tag, detail, span["start"], span["end"])
         self.flush()
         return Body(tuple(self.blocks), tuple(self.comments))

@@ -133,7 +133,7 @@ def test_a_merge_moves_text_verbatim_and_links_follow(store):
         }
     )
     fix(store, "merge", "bills", "invoices")
-    assert store.read("memory/invoices.md") == f"{INVOICES}- Keep  *this*  [spacing](uploads.md).\n"
+    assert store.read("memory/invoices.md") == f"{INVOICES}\n# Bills\n\n- Keep  *this*  [spacing](uploads.md).\n"
     assert store.read(PATH) == f"{UPLOADS}- See [[invoices]] and [the sums](invoices.md).\n"
     assert store.read(INDEX_PATH) == INDEX
     assert store.stage().findings("--staged") == []

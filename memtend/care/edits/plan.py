@@ -12,6 +12,7 @@ from memtend.checks.personal import without_details
 from memtend.checks.rule import Finding
 from memtend.gate.modes import judge_edits
 from memtend.gate.snapshot import Snapshot
+from memtend.store.document import Document
 
 
 class Note(NamedTuple):
@@ -51,6 +52,9 @@ class PlanInSteps:
         self.files |= files
         self.steps += steps
         self.snapshot = self.snapshot.edited(files) if files else self.snapshot
+
+    def document(self, path: str) -> Document:
+        return self.snapshot.loader.document(self.snapshot.tree, path)
 
     def plan(self, renames: Mapping[str, str] | None = None) -> Plan:
         removals_last = dict(sorted(self.files.items(), key=lambda item: item[1] is None))

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from memtend.care.edits.meaning import positions, without_lines
 from memtend.care.edits.plan import Note, Plan, PlanInSteps
 from memtend.care.fixes.selection import faults, hands_off
 from memtend.care.past import Past
@@ -14,13 +15,13 @@ from memtend.care.regenerate import Scope, regenerate
 from memtend.checks.hygiene import EMPTY_TOPIC, REPEATED_FACT
 from memtend.checks.index_rot import DEAD_INDEX_LINK
 from memtend.checks.rule import Finding, excerpt
+from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
 from memtend.store.blocks import Block
 from memtend.store.document import Document, is_markdown
 from memtend.store.entries import Entry, entries
 from memtend.store.model import Store
 from memtend.store.resolver import target_path
-from memtend.store.source import Edit, Source
 
 _PHRASES = {
     "dropped": "remove the line for {}, which is gone",
@@ -57,22 +58,6 @@ def plan_clean(snapshot: Snapshot, today: date, focus: frozenset[str]) -> Plan:
     return sweep.plan()
 
 
-def line_removals(source: Source, ranges: Iterable[tuple[int, int]]) -> list[Edit]:
-    """Edits that take out whole lines. Where a blank line stands on both sides, the first goes too."""
-    merged: list[list[int]] = []
-    for first, last in sorted(ranges):
-        if merged and not source.text[source.span(merged[-1][1])[1] : source.span(first)[0]].strip():
-            merged[-1][1] = last
-        else:
-            merged.append([first, last])
-    edits = []
-    for first, last in merged:
-        start, end = source.span(first, last)
-        doubles_a_gap = source.text.endswith("\n\n", 0, start) and source.text[end : end + 1] in ("\n", "")
-        edits.append(Edit(start - doubles_a_gap, end, ""))
-    return edits
-
-
 def _drop_repeats(sweep: _Sweep, findings: Sequence[Finding]) -> None:
     lines: dict[str, set[int]] = {}
     for finding in findings:
@@ -87,34 +72,32 @@ def _drop_repeats(sweep: _Sweep, findings: Sequence[Finding]) -> None:
                 sweep.left.append(Note(path, block.line, f"it repeats a fact, but {why}"))
             else:
                 spare.append(block)
-        if spare:
-            files[path] = note.source.edited(line_removals(note.source, [(b.line, b.end_line) for b in spare]))
+        try:
+            files |= {path: without_lines(note, [(b.line, b.end_line) for b in spare])} if spare else {}
+        except MemtendError:
+            sweep.left += (Note(path, b.line, "it repeats a fact, but the lines around depend on it") for b in spare)
+        else:
             sweep.steps += (Note(path, b.line, f"remove the repeat of “{excerpt(b.text, 60)}”") for b in spare)
     sweep.edit(files)
 
 
 def _repeats(note: Document, lines: set[int]) -> Iterator[tuple[Block, str | None]]:
     """Each repeat, with any reason to keep it."""
-    seen = set()
-    for block, following in zip(note.blocks, [*note.blocks[1:], None], strict=True):
+    seen, placed = set(), positions(note)
+    parents = {parent for position in placed.values() for parent in position.above}
+    for block, position in placed.items():
         written = note.source.lines(block.line, block.end_line)
-        words = (block.headings, *re.sub(r"^\s*[-*+]\s", "", written).split())
+        words = (position.above, *re.sub(r"^\s*[-*+]\s", "", written).split())
         if block.line in lines:
             if re.match(r"[\s>]*\d+[.)]\s", written):
                 yield block, "a numbered step may be meant twice"
             elif words not in seen:
-                yield block, "its markup or comments differ"
-            elif following and belongs_to(following, block):
+                yield block, "its markup, comments or lead-in differ"
+            elif block in parents:
                 yield block, "the lines below depend on it"
             else:
                 yield block, None
         seen.add(words)
-
-
-def belongs_to(following: Block, block: Block) -> bool:
-    if block.kind == "item":
-        return following.is_nested_in(block)
-    return block.kind == "paragraph" and (following.kind in ("code", "row") or following.depth > block.depth)
 
 
 def _drop_empty(sweep: _Sweep, paths: Sequence[str]) -> None:
@@ -143,7 +126,7 @@ def _drop_empty(sweep: _Sweep, paths: Sequence[str]) -> None:
             sweep.steps.append(Note(path, 1, text + (f" (described as “{said}”)" if said else "")))
             for entry in listed.get(path, ()):
                 ranges.setdefault(entry.index, []).append((entry.line, entry.end_line))
-    sweep.edit({index.path: index.source.edited(line_removals(index.source, r)) for index, r in ranges.items()} | gone)
+    sweep.edit({index.path: without_lines(index, r) for index, r in ranges.items()} | gone)
 
 
 def _has_unseen_text(topic: Document) -> bool:

@@ -27,6 +27,11 @@ def window_end(store: Store, day: date) -> date:
     return day + timedelta(min(store.layout.stale_after_days, (date.max - day).days))
 
 
+def expiry_follows_review(store: Store, topic: Document) -> bool:
+    """An expiry one stale window after the last review is a reminder. Any other is a fact about the world."""
+    return topic.reviewed is not None and topic.expiry == window_end(store, topic.reviewed)
+
+
 def with_dates(topic: Document, dates: Mapping[tuple[str, ...], date]) -> bytes | None:
     """Each date goes under whichever of its keys the topic has, or else the first. None if that is not safe."""
     header, source = topic.header, topic.source

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from memtend.care.edits.plan import Note, Plan
-from memtend.care.fixes.date_fields import UNEDITABLE, why_no_dates, window_end, with_dates
+from memtend.care.fixes.date_fields import UNEDITABLE, expiry_follows_review, why_no_dates, window_end, with_dates
 from memtend.care.fixes.selection import faults, hands_off, topic_named
 from memtend.checks.frontmatter import MISSING, MISSING_FRESHNESS, is_expired
 from memtend.checks.rule import excerpt
@@ -14,7 +14,6 @@ from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
 from memtend.store import fields
 from memtend.store.document import Document
-from memtend.store.model import Store
 
 
 def plan_review(snapshot: Snapshot, today: date, names: Sequence[str], until: date | None = None) -> Plan:
@@ -30,7 +29,7 @@ def plan_review(snapshot: Snapshot, today: date, names: Sequence[str], until: da
             raise MemtendError(f"{topic.path}: {why or 'it needs its frontmatter first'}")
         dates: dict[tuple[str, ...], date] = {fields.REVIEWED: today}
         lacks_expiry = (MISSING_FRESHNESS, topic.path) in found
-        if until or lacks_expiry or _follows_the_review(store, topic):
+        if until or lacks_expiry or expiry_follows_review(store, topic):
             dates[fields.EXPIRY] = until or window_end(store, today)
         elif is_expired(store, topic.expiry, today):
             left.append(Note(topic.path, 1, f"its author's expiry, {topic.expiry}, has passed; --until DATE moves it"))
@@ -47,8 +46,3 @@ def plan_review(snapshot: Snapshot, today: date, names: Sequence[str], until: da
 def key_for(topic: Document, keys: tuple[str, ...]) -> str:
     field = topic.header.get(*keys)
     return field.key if field else keys[0]
-
-
-def _follows_the_review(store: Store, topic: Document) -> bool:
-    """An expiry one stale window after the last review is a reminder. Any other is a fact about the world."""
-    return topic.reviewed is not None and topic.expiry == window_end(store, topic.reviewed)

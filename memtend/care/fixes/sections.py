@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from memtend.care.edits.meaning import is_lead_in, positions
 from memtend.store.document import Document
 from memtend.store.source import Edit
 
@@ -36,12 +37,12 @@ def sections(index: Document) -> list[Section]:
 
 
 def cuts(index: Document) -> list[int]:
-    """The lines before which a cut parts no heading from its text, no item from its children, and no code."""
+    """The lines before which a cut parts no heading, lead-in or item from what is under it, and no code."""
     lines: list[int] = []
     for previous, block in zip(index.blocks, index.blocks[1:], strict=False):
         is_first_row = block.kind == "row" and (previous.kind != "row" or previous.end_line + 1 != block.line)
         is_outermost = block.depth == (block.kind == "item") and block.kind != "code" and not block.quoted
-        if is_outermost and previous.kind != "heading":
+        if is_outermost and previous.kind != "heading" and not is_lead_in(previous):
             lines.append(block.line - 2 * (is_first_row and bool(block.columns)))
         if is_outermost and block.kind == "paragraph":  # Entries without bullets run together.
             lines += (link.line for link in block.links if link.leads and link.line > block.line)
@@ -68,7 +69,8 @@ def alone(index: Document, section: Section) -> list[Edit]:
     silencers = (comment for comment in index.body.comments if re.match(r"memtend:\s*ignore-file", comment.text))
     needed += "".join(f"\n<!-- {c.text} -->\n" for c in silencers if not section.first <= c.line <= section.last)
     gap = "\n" * (bool(needed) and not index.text.endswith("\n", 0, end))
-    opening = _headings_above(index, section.first) + _table_head(index, section.first)
+    opening = f"---\nfresh_until: {index.expiry}\n---\n\n" if index.expiry else ""
+    opening += _headings_above(index, section.first) + _table_head(index, section.first)
     return [Edit(0, start, opening), Edit(end, len(index.text), gap + needed)]
 
 
@@ -83,10 +85,8 @@ def definitions(index: Document, text: str) -> str:
 
 
 def _headings_above(index: Document, line: int) -> str:
-    """They say what the lines are about, to a reader and to the checks."""
-    depth = next((len(block.headings) for block in index.blocks if block.line >= line), 0)
-    latest = {len(block.headings): block for block in index.blocks if block.kind == "heading" and block.line < line}
-    above = (latest[level] for level in range(depth) if level in latest)
+    """With any label or lead-in. They say what the lines are about, to a reader and to the checks."""
+    above = next((position.above for block, position in positions(index).items() if block.line >= line), ())
     return "".join(f"{index.text[slice(*index.source.span(block.line, block.end_line))]}\n" for block in above)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date
 from difflib import get_close_matches
 
@@ -16,6 +17,7 @@ from memtend.gate.findings import find
 from memtend.gate.snapshot import Snapshot
 from memtend.store.document import Document
 from memtend.store.model import Store
+from memtend.store.tree import file_behind
 
 _HANDS_OFF = {
     CREDENTIAL: "it holds a credential, which would block the commit; remove that first",
@@ -35,14 +37,24 @@ def faults(snapshot: Snapshot, today: date, focus: frozenset[str], *checks: str)
     return find(snapshot, today, ["credentials", "hygiene", *checks], focus)
 
 
+def path_from_root(snapshot: Snapshot, name: str) -> str:
+    """The file that the name opens from the current folder, if a store has it. Else the name, as hints give paths."""
+    with suppress(MemtendError):
+        path = snapshot.workspace.relative(name) if os.path.lexists(name) else name
+        path = (
+            file_behind(snapshot.tree, path) or path if not snapshot.store_of(path) else path
+        )  # CLAUDE.md may be a symlink.
+        return path if snapshot.store_of(path) else name
+    return name
+
+
 def topic_named(snapshot: Snapshot, name: str, *, text_only: bool = False) -> tuple[Store, Document]:
     """By its path from the current folder or, as hints give it, from the root; or by its stem or name.
 
     Where only text is to change, it may also be an index or a file of a fixed name.
     """
     stores = snapshot.require_stores()
-    path = snapshot.workspace.relative(name) if os.path.lexists(name) else name
-    path = path if snapshot.store_of(path) else name
+    path = path_from_root(snapshot, name)
     named = [{store.resolver.by_name(name) or "" for store in some} - {""} for some in (snapshot.chosen_stores, stores)]
     paths = [path] if snapshot.store_of(path) else sorted(named[0] or named[1])
     found = [(store, store.documents[path]) for path in paths if (store := snapshot.store_of(path))]

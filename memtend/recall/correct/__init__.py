@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
@@ -14,9 +14,9 @@ from memtend.checks.rule import Finding
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.gate.workspace import Workspace
-from memtend.recall.refusals import Refusal, leaks, refusal_of
+from memtend.recall.refusals import Refusal, added_secret, leaks, refusal_of
 from memtend.recall.scopes import ScopeName, open_scopes
-from memtend.recall.screening import masked
+from memtend.recall.screening import masked, unexcused
 
 
 @dataclass(frozen=True)
@@ -41,22 +41,22 @@ def correct(workspace: Workspace, scope: ScopeName, correction: Correction, toda
     project = of_work_tree(workspace)
     if refusals := leaks(correction.texts, project.settings):
         return Corrected("refused", scope, refusals)
-    if not (stores := open_scopes(project, scope)):
-        raise MemtendError(f"there is no {scope} store here")
+    if scope != "project":
+        if not (stores := open_scopes(project, scope)):
+            raise MemtendError(f"there is no {scope} store here")
+        workspace = stores[0].snapshot.workspace
     try:
-        with editing(stores[0].snapshot.workspace, correction.command, dry_run=dry_run) as editor:
+        with editing(workspace, correction.command, dry_run=dry_run) as editor:
             before = editor.snapshot
             if not isinstance(plan := correction.planner(before), Plan):
                 return Corrected("refused", scope, plan)
             blocking = blockers(before, plan, today)
-            adds_secret = _secrets(before.edited(plan.files), plan.files) - _secrets(before, plan.files)
-            if new := [finding for finding in blocking if finding.rule is not CREDENTIAL or adds_secret]:
-                return Corrected("refused", scope, list(map(refusal_of, new)))
+            # An ignore comment is an honest way out of a pinned fact, but not of an error or a card number.
+            grave = unexcused(before, plan.files, today) if correction.texts else []
+            faults = [*blocking, *(f for f in grave if f.rule.severity == "error" or f.rule.check == "privacy")]
+            refusals = [*dict.fromkeys(refusal_of(fault) for fault in faults if fault.rule is not CREDENTIAL)]
+            if refusals := added_secret(before, plan.files) or refusals:
+                return Corrected("refused", scope, refusals)
             return Corrected("changed" if plan.files else "unchanged", scope, (), editor.apply(plan), blocking)
     except MemtendError as error:  # It may quote an argument.
         raise MemtendError(masked(str(error), project.settings)) from None
-
-
-def _secrets(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
-    notes = filter(None, map(snapshot.document, paths))
-    return {note.source.text[secret.start : secret.end] for note in notes for secret in note.secrets}

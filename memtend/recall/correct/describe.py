@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from datetime import date
 
+from memtend.care.edits.meaning import safely_edited
 from memtend.care.edits.plan import Note, Plan, PlanInSteps
 from memtend.care.entry_shape import hook_text
 from memtend.care.fixes.date_fields import UNEDITABLE
@@ -73,4 +74,4 @@ def _with_hook(entry: Entry, text: str) -> bytes:
     if not entry.stands_alone or (not found and (entry.hook or is_row)):
         raise MemtendError(f"{entry.index.path}:{entry.line}: it is no plain entry; `memtend fix replace` rewords it")
     first, last = found[-1] if found else (len(lines), len(lines))
-    return source.edited([Edit(start + first, start + last, hook if found else f" — {hook}")])
+    return safely_edited(entry.index, [Edit(start + first, start + last, hook if found else f" — {hook}")])

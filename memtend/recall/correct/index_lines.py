@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from datetime import date
 
+from memtend.care.edits.meaning import without_lines
 from memtend.care.edits.plan import Note, PlanInSteps
-from memtend.care.fixes.clean import line_removals
 from memtend.care.past import Past
 from memtend.care.regenerate import Scope, regenerate
 from memtend.gate.snapshot import Snapshot
@@ -35,7 +35,7 @@ def unlist(work: PlanInSteps, path: str) -> None:
         require_no_conflict(index)
         lines = [(entry.line, entry.end_line) for entry in listed if entry.index is index and entry.stands_alone]
         steps = (Note(index.path, first, "remove the topic's line") for first, _ in lines)
-        work.edit({index.path: index.source.edited(line_removals(index.source, lines))}, steps)
+        work.edit({index.path: without_lines(index, lines)}, steps)
 
 
 def follow(work: PlanInSteps, before: Snapshot, path: str, today: date) -> None:

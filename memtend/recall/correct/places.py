@@ -6,9 +6,11 @@ Words are looked for in masked text and never quoted back, since they may be a c
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from memtend.care.edits.meaning import positions
 from memtend.care.fixes.selection import topic_named
 from memtend.checks.rule import excerpt
 from memtend.errors import MemtendError
@@ -79,6 +81,8 @@ def fact_with(place: Place, words: str) -> Block:
     """By its words as written or as findings quote them, or by its line alone."""
     note, line = place.note, place.line
     blocks = [b for b in note.blocks if b.kind != "heading" and (not line or b.line <= line <= b.end_line)]
+    if line and not blocks:  # A fence names its code.
+        blocks = [b for b, at in positions(note).items() if b.kind == "code" and line in at.lines]
     if line and not blocks:
         raise MemtendError(f"{note.path}:{line}: there is no fact on that line")
     if words or not line:
@@ -95,7 +99,8 @@ def _require_one(place: Place, lines: Sequence[int], how: str) -> None:
     note = place.note
     if not lines:
         where = f"{note.path}:{place.line}" if place.line else note.path
-        raise MemtendError(f"{where}: it does not have those words {how}; `memtend topics show {note.stem}` prints it")
+        show = f"`memtend topics show {shlex.quote(note.path)}`"
+        raise MemtendError(f"{where}: it does not have those words {how}; {show} prints it")
     if len(lines) > 1:
         shown = (f"line {line} “{quoted_lines(note, line, line)}”" for line in [*dict.fromkeys(lines)][:_PLACES_SHOWN])
         advice = "give more words" + f", or name the topic as {note.path}:LINE" * (len(set(lines)) > 1)

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
-from itertools import takewhile
 
+from memtend.care.edits.meaning import Lines, Position, is_lead_in, line_removals, positions, without_lines
 from memtend.care.edits.plan import Note, Plan, PlanInSteps
-from memtend.care.fixes.clean import line_removals
 from memtend.checks.rule import excerpt
+from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
-from memtend.gate.suppression import suppressions
 from memtend.recall.correct import index_lines
-from memtend.recall.correct.places import Span, fact_with, place_named, quoted_lines, spans_in
+from memtend.recall.correct.places import Place, Span, fact_with, place_named, quoted_lines, spans_in
 from memtend.recall.facts import without_tails
 from memtend.store.blocks import Block
 from memtend.store.document import Document
@@ -28,15 +27,13 @@ def plan_remove(snapshot: Snapshot, today: date, name: str, picks: Sequence[str]
     place = place_named(snapshot, name)
     note, work = place.note, PlanInSteps(snapshot)
     chosen = [(fact_with(place, words), words) for words in picks or [""]]
-    whole = {
-        part for block, words in chosen if not _sentences(note, block, words) for part in _with_nested(note, block)
-    }
-    spans = sorted({span for block, words in chosen if block not in whole if (span := _sentences(note, block, words))})
-    lines = [(block.line, block.end_line) for block in whole]
+    placed = positions(note)
+    lines = {_lines(place, placed, block, words) for block, words in chosen if not _sentences(note, block, words)}
+    kept = [(block, words) for block, words in chosen if not any(a <= block.line <= b for a, b in lines)]
+    spans = sorted({span for block, words in kept if (span := _sentences(note, block, words))})
     steps = [Note(note.path, first, f"remove “{quoted_lines(note, first, last, 200)}”") for first, last in lines]
     steps += (Note(note.path, note.source.line_at(a), f"remove “{excerpt(note.text[a:b], 200)}”") for a, b in spans)
-    edits = [*line_removals(note.source, [*lines, *_comments_above(note, whole)]), *cuts(note.source, spans)]
-    work.edit({note.path: note.source.edited(edits)}, sorted(steps))
+    work.edit({note.path: without_lines(note, lines, cuts(note.source, spans))}, sorted(steps))
     if place.store.roles[note.path] != "index":
         index_lines.follow(work, snapshot, note.path, today)
         if (after := work.snapshot.document(note.path)) and not place.store.facts(after):
@@ -78,14 +75,33 @@ def _sentences(note: Document, block: Block, words: str) -> Span | None:
     return None
 
 
-def _with_nested(note: Document, block: Block) -> list[Block]:
-    below = note.blocks[note.blocks.index(block) + 1 :] if block.kind == "item" else ()
-    return [block, *takewhile(lambda other: other.is_nested_in(block), below)]
+def _lines(place: Place, placed: Mapping[Block, Position], block: Block, words: str) -> Lines:
+    """A fact with what is nested in it, and with the code that it introduces."""
+    first, last = placed[block].lines
+    if block.kind == "code":
+        return _command(place, block, words) or (first, last)
+    below = (
+        position.lines[1]
+        for other, position in placed.items()
+        if other.kind == "code" and position.above[-1:] == (block,)
+    )
+    return first, max(below, default=last) if is_lead_in(block) else last
 
 
-def _comments_above(note: Document, blocks: set[Block]) -> Iterator[tuple[int, int]]:
-    """Left behind, an ignore comment would silence the next fact."""
-    above = {block.line - 1 for block in blocks if block.kind != "row"}
-    for comment in suppressions(note):
-        if comment.covers and comment.line in above and comment.covers[-1] > comment.line:
-            yield comment.line, comment.line
+def _command(place: Place, code: Block, words: str) -> Lines | None:
+    """The line of code that was picked, with those that continue it. None if the block holds nothing else."""
+    note, (start, end) = place.note, place.note.source.span(code.line, code.end_line)
+    spans = spans_in(note.text[start:end], words.strip("… ")) if words and not place.line else []
+    picked = [note.source.line_at(start + at) for a, b in spans for at in (a, b - 1)] or [place.line or 0]
+    first, last = min(picked), max(picked)
+    if len(spans) > 1:
+        raise MemtendError(f"{note.path}: those words stand in several lines of code; name one as {note.path}:LINE")
+    if not code.line <= first <= code.end_line:
+        return None
+    text = dict(enumerate(note.text[start:end].split("\n"), code.line))
+    indent = {number: len(line) - len(line.lstrip(" \t>")) for number, line in text.items()}
+    while text.get(first - 1, "").endswith("\\"):
+        first -= 1
+    while last < code.end_line and (text[last].endswith("\\") or indent[last + 1] > indent[first]):
+        last += 1
+    return (first, last) if any(text[n].strip(" \t>") for n in text if not first <= n <= last) else None

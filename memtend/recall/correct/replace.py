@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from memtend.care.edits.meaning import safely_edited
 from memtend.care.edits.plan import Note, Plan, PlanInSteps
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
@@ -12,9 +13,10 @@ from memtend.recall import extend
 from memtend.recall.correct import index_lines
 from memtend.recall.correct.places import Place, block_at, exact_spans, fact_with, place_named, quoted_lines
 from memtend.recall.correct.remove import cuts
-from memtend.recall.facts import Provenance, fact_text, one_line
+from memtend.recall.facts import Provenance, escaped, fact_text, one_line
 from memtend.recall.refusals import Refusal, unproven
 from memtend.store.document import Document
+from memtend.store.markdown import read_elements
 from memtend.store.source import Edit
 
 _QUOTED = 400
@@ -29,14 +31,15 @@ def plan_replace(
         return failing
     work = PlanInSteps(snapshot)
     if whole:
-        edits = [extend.in_place_of(note, fact_with(place, old), fact_text(new), store.layout, provenance)]
+        choices = [[extend.in_place_of(note, fact_with(place, old), fact_text(new), store.layout, provenance)]]
     else:
-        edits = _reworded(place, old, one_line(new, "the new text"))
+        choices = _reworded(place, old, new)
+    edits = choices[0]
     line = note.source.line_at(min(edits).start)
-    work.edit({note.path: note.source.edited(edits)})
+    work.edit({note.path: safely_edited(note, *choices)})
     if not whole:
         _attach(work, note.path, line, provenance)
-    after = _current(work, note.path)
+    after = work.document(note.path)
     if after.source.text == note.source.text:
         return Plan()
     last = note.source.line_at(max(edits).end - 1)
@@ -48,13 +51,22 @@ def plan_replace(
     return work.plan()
 
 
-def _reworded(place: Place, old: str, new: str) -> list[Edit]:
-    note, spans = place.note, exact_spans(place, old)
+def _reworded(place: Place, old: str, given: str) -> list[list[Edit]]:
+    """Ways to write the new words, the plainest first."""
+    note, spans, new = place.note, exact_spans(place, old), one_line(given, "the new text")
     first, last = (block_at(note, note.source.line_at(at)) for at in (spans[0][0], spans[-1][1] - 1))
     if first != last:
         raise MemtendError(f"{note.path}: those words span several facts; replace one at a time")
+    line = note.source.line_at(spans[0][0])
+    if any(e.kind == "Table" and e.first <= line <= e.last for e in read_elements(note.text, note.header.body_start)):
+        new = new if extend.CELL_END.search(old) else extend.CELL_END.sub(r"\\|", new)
+        if len(extend.CELL_END.findall(new)) != len(extend.CELL_END.findall(old)):
+            raise MemtendError(f"{note.path}:{line}: the row would gain or lose a cell; replace the words of one cell")
+    if new and first and first.kind == "code":  # Two commands on one line would be one command.
+        margin = re.split(r"[^ \t>]", note.source.lines(line), maxsplit=1)[0]
+        return [[Edit(start, end, f"\n{margin}".join(given.strip().splitlines())) for start, end in spans]]
     if new:
-        return [Edit(start, end, new) for start, end in spans]
+        return [[Edit(start, end, text) for start, end in spans] for text in (new, escaped(new))]
     rest = note.text[note.source.span(first.line)[0] : spans[0][0]] if first else ""
     if (
         first
@@ -62,22 +74,18 @@ def _reworded(place: Place, old: str, new: str) -> list[Edit]:
         and not re.search(r"\w", rest + note.text[spans[0][1] : note.source.span(first.end_line)[1]])
     ):
         raise MemtendError(f"{note.path}:{first.line}: that is all of the fact; `memtend fix remove` takes it out")
-    return cuts(note.source, spans)
+    return [cuts(note.source, spans)]
 
 
 def _attach(work: PlanInSteps, path: str, line: int, provenance: Provenance) -> None:
     if provenance.source:
         raise MemtendError("--source goes with --whole; without it, replace the old source's own words")
     if provenance.until or provenance.checks:
-        note = _current(work, path)
+        note = work.document(path)
         if not (block := block_at(note, line)) or not block.is_prose:
             raise MemtendError(f"{path}:{line}: only a fact takes --until or --check, and this is none")
         edits = [extend.with_expiry(note, block, provenance.until)] if provenance.until else []
-        work.edit({path: note.source.edited([*edits, *extend.with_checks(note, block, provenance.checks)])})
-
-
-def _current(work: PlanInSteps, path: str) -> Document:
-    return work.snapshot.loader.document(work.snapshot.tree, path)
+        work.edit({path: safely_edited(note, [*edits, *extend.with_checks(note, block, provenance.checks)])})
 
 
 def _around(note: Document, first: int, last: int) -> str:
