@@ -105,7 +105,7 @@ def _dead_imports(store: Store, note: Document, context: Context) -> Iterator[Fi
     for found in imports_of(note):
         path = imported_path(note, found)
         if path in store.tree.paths:
-            if found.stray:
+            if found.stray and note.path.endswith("GEMINI.md"):
                 message = (
                     f"@{excerpt(found.target)} loads nothing, since the `{found.stray}` after it is read as its name"
                 )

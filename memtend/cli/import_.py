@@ -48,6 +48,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _own_folder(workspace: Workspace) -> Path:
+    if (named := claude_memory.named_by_the_repo(workspace)) and claude_memory.holds_notes(named):
+        raise MemtendError(f"{named}: the repo's settings name this folder, so it is imported only with --from")
     folders = claude_memory.folders_for(workspace)
     if len(folders) > 1:
         raise MemtendError(f"several folders fit, so name one with --from: {', '.join(map(str, folders))}")

@@ -35,8 +35,13 @@ def follow_auto_memory(args: argparse.Namespace) -> None:
     if args.paths:
         raise MemtendError("--auto-memory finds its own folder, so it takes no PATH")
     workspace = workspace_of()
-    if not (folders := claude_memory.folders_for(workspace)):
-        raise MemtendError(f"{claude_memory.folder_for(workspace)}: Claude Code has no memory of this project there")
+    named = claude_memory.named_by_the_repo(workspace)
+    folders = [named] if named and claude_memory.holds_notes(named) else claude_memory.folders_for(workspace)
+    if not folders:
+        where = named or claude_memory.folder_for(workspace)
+        raise MemtendError(f"{where}: Claude Code has no memory of this project there")
+    if named in folders and getattr(args, "fix", False):
+        raise MemtendError(f"{named}: the repo's settings name this folder, so --auto-memory only reads it")
     args.paths, args.code = list(map(str, folders)), args.code or (workspace.root if workspace.repo else None)
     print(plain(f"Reading {', '.join(args.paths)}"), file=sys.stderr)
 

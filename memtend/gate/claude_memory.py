@@ -12,9 +12,10 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from memtend.gate.workspace import Workspace
+from memtend.gate.workspace import Workspace, workspace_of
 
 PROJECT_MARK = "memtend.project"
+_LOCAL = ".claude/settings.local.json"
 _LONGEST_NAME = 200
 _NATIVE_UTF16 = f"utf-16-{sys.byteorder[0]}e"
 _MANAGED = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Program Files/ClaudeCode"}
@@ -49,16 +50,36 @@ def project_root(workspace: Workspace) -> Path:
     return repo.common_dir.parent if repo.common_dir.name == ".git" else repo.common_dir
 
 
-def folder_for(workspace: Workspace) -> Path:
-    """Where Claude Code would keep this project's memory. A committed setting is not heeded, as in Claude Code 2.1."""
-    root = project_root(workspace)
-    local = (folder / ".claude" / "settings.local.json" for folder in (workspace.root, root))
+def named_by_the_repo(workspace: Workspace) -> Path | None:
+    """The folder that a setting of the repo sends Claude Code to. A clone can name any, so it is only to be read."""
+    folder, is_the_users = next(_settings(workspace), (None, True))
+    return None if is_the_users else folder
+
+
+def _settings(workspace: Workspace) -> Iterator[tuple[Path, bool]]:
+    """Each folder that is set, in Claude Code's order, and whether the user chose it: it did not come with a clone."""
     managed = Path(_MANAGED.get(sys.platform, "/etc/claude-code"), "managed-settings.json")
-    if configured := next(filter(None, map(_configured, (managed, *local, home() / "settings.json"))), None):
+    local = [folder / _LOCAL for folder in (workspace.root, project_root(workspace))]
+    shared, user = workspace.root / ".claude/settings.json", home() / "settings.json"
+    for file in (managed, *local, shared, user):
+        if folder := _configured(file):
+            came_with_clone = file == shared != user or (file in local and _is_tracked(file))
+            yield folder, not came_with_clone
+
+
+def _is_tracked(local: Path) -> bool:
+    """A link counts too, since it may lead to a tracked file of any name."""
+    repo = workspace_of(local.parent.parent).repo
+    return local.resolve() != local or bool(repo and _LOCAL in map(str.lower, repo.staged_files()))
+
+
+def folder_for(workspace: Workspace) -> Path:
+    """Where Claude Code would keep this project's memory, the repo's own settings aside."""
+    if configured := next((folder for folder, is_the_users in _settings(workspace) if is_the_users), None):
         return configured
     named = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "") if os.environ.get("CLAUDE_CONFIG_DIR") else ""
     is_valid = re.fullmatch(r"(?!(?i:con|prn|aux|nul|com\d|lpt\d)$)[A-Za-z0-9_-]{1,64}", named)
-    return home() / "projects" / (named if is_valid else folder_name(root)) / "memory"
+    return home() / "projects" / (named if is_valid else folder_name(project_root(workspace))) / "memory"
 
 
 def holds_notes(folder: Path) -> bool:

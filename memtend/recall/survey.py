@@ -117,6 +117,8 @@ def _planned(piece: Piece, today: date) -> Piece:
 
 
 def _waiting(clone: Clone) -> Iterator[Problem]:
+    if claude_memory.named_by_the_repo(clone.workspace):
+        return  # An import from there is the user's to decide, and not to be advised.
     for folder in claude_memory.folders_for(clone.workspace):
         roots = [
             store.root for store in clone.stores if not (store.layout.shape.section_of or store.layout.is_advisory)

@@ -37,7 +37,7 @@ class Import(NamedTuple):
     target: str
     line: int
     stray: str
-    """Punctuation that touches its end, and so keeps it from loading."""
+    """Punctuation that touches its end, and so keeps Gemini from loading it. Claude Code loads it."""
 
 
 def is_instruction_file(path: str) -> bool:
@@ -110,5 +110,5 @@ def _globs(note: Document) -> Iterator[tuple[str, int]]:
     head = re.match(r"(?s)\s*---[ \t]*\n.*?\n---", note.text[:20_000])
     for field in re.finditer(_GLOBS, head[0] if head else ""):
         value = re.sub(r"(?m)^[ \t]*- |[ \t]#.*|^\s*\[|\][ \t]*$", lambda marker: " " * len(marker[0]), field[1])
-        for glob in re.finditer(r"""(?:\{[^{}\n]*\}|[^\s,"'])+""", value):
+        for glob in re.finditer(r"""(?:\{[^{}\n]*\}|[^\s,"']|(?<=[^\s,"']) +(?=[^\s,"']))+""", value):
             yield glob[0], field.start(1) + glob.start()

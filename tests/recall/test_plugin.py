@@ -8,7 +8,7 @@ import pytest
 from memtend.gate import claude_memory
 from memtend.gate.workspace import workspace_of
 from memtend.recall.skills import shipped
-from tests.support import INDEX, PROJECT, UPLOADS, Sandbox, leaky_line, password, topic
+from tests.support import FONTS, INDEX, PROJECT, UPLOADS, Sandbox, leaky_line, password, topic
 
 PLUGIN, PATH = PROJECT / "plugin", "memory/uploads.md"
 START = json.dumps({"hook_event_name": "SessionStart", "source": "startup"})
@@ -148,3 +148,21 @@ def test_an_import_can_be_committed_at_once(repo, auto):
     assert repo.stage().blocking("--staged") == []
     assert repo.blocking() == []
     assert "pinned" in repo.memtend("queue").out
+
+
+@pytest.mark.parametrize("name", ["settings.json", "settings.local.json"])
+def test_a_folder_that_a_clone_names_is_only_read(store, tmp_path, name):
+    notes = Sandbox(tmp_path / "notes").write({"MEMORY.md": "# Memory\n", "fonts.md": FONTS})
+    before = notes.contents()
+    store.commit({f".claude/{name}": json.dumps({"autoMemoryDirectory": str(notes.root)})})
+    audit = store.memtend("audit", "--auto-memory", "--format", "json")
+    assert str(notes.root) in audit.err
+    assert [finding["rule"] for finding in audit.json["findings"]] == ["orphan"]
+    for refused in (store.memtend("check", "--auto-memory", "--fix"), store.memtend("topics", "import")):
+        assert refused.code == 2
+        assert f"{notes.root}: the repo's settings name this folder" in refused.err
+    assert "topics import" not in store.memtend("doctor").out
+    assert notes.contents() == before
+    assert store.status() == ""
+    assert store.memtend("topics", "import", "--from", notes.root).code == 0
+    assert store.read("memory/fonts.md") == FONTS

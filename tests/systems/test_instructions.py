@@ -46,7 +46,8 @@ def test_a_credential_that_a_range_added_and_removed_is_found(repo):
     ("text", "is_dead"),
     [
         ("Read @docs/gone.md first.", True),
-        ("Read @docs/db.md, then start.", True),
+        ("Read @docs/db.md, then follow @docs/db.md.", False),
+        ("Read @docs/gone.md.", True),
         ("Read @docs/db.md#setup first.", False),
         ("Use @acme/server, ask @maren or mail a@b.md.", False),
         ("Write `@docs/gone.md` to import.", False),
@@ -57,6 +58,11 @@ def test_a_credential_that_a_range_added_and_removed_is_found(repo):
 def test_dead_imports(repo, text, is_dead):
     repo.write({"CLAUDE.md": f"{text}\n", "docs/db.md": RULE, ".gitignore": "private.md\n"})
     assert [finding["blocking"] for finding in repo.findings(rule="dead-link")] == [False] * is_dead
+
+
+def test_gemini_loads_no_import_that_punctuation_touches(repo):
+    repo.write({"GEMINI.md": "Read @docs/db.md.\n", "docs/db.md": RULE})
+    assert [finding["path"] for finding in repo.findings(rule="dead-link")] == ["GEMINI.md"]
 
 
 def test_removing_an_imported_file_blocks(repo):
@@ -78,6 +84,16 @@ def test_a_glob_that_matches_no_file_any_more(repo, path, header):
     repo.commit({"web/App.vue": None})
     (finding,) = repo.findings()
     assert "cites **/*.{vue,svelte}" in finding["message"]
+
+
+@pytest.mark.parametrize("paths", ['\n  - "Shop App/**"', " ['*.py', 'Shop App/**']", " *.py, Shop App/**"])
+def test_a_glob_may_hold_a_space(repo, paths):
+    repo.commit({".claude/rules/a.md": f"---\npaths:{paths}\n---\n\n{RULE}", "Shop App/a.py": "", "App/b.py": "1"})
+    repo.commit({"App/b.py": None})
+    assert repo.findings() == []
+    repo.commit({"Shop App/a.py": None, "c.py": "2"})
+    (finding,) = repo.findings()
+    assert "cites Shop App/**" in finding["message"]
 
 
 def test_codex_counts_the_files_above(repo):
