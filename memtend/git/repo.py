@@ -159,6 +159,8 @@ def find_repo(folder: Path, env: Mapping[str, str] | None = None) -> Repo | None
     try:
         lines = os.fsdecode(runner.run(folder, "rev-parse", *flags, "--show-cdup", env=env)).split("\n")
     except GitMissingError:
+        if any((above / ".git").exists() for above in (folder, *folder.parents)):
+            raise  # As a plain folder it would be judged whole, and without its history.
         return None
     except GitError as error:
         if "not a git repository" in str(error):

@@ -42,7 +42,10 @@ def start(folder: Path, args: Sequence[str], env: Mapping[str, str] | None = Non
 def _program() -> str:
     """Only from the folders on PATH: Windows would first look in the current one, which is the user's repo."""
     name = os.environ.get("GIT_PYTHON_GIT_EXECUTABLE", "git")
-    found = (shutil.which(os.path.join(folder, name)) for folder in os.get_exec_path() if os.path.isabs(folder))
+    # Python 3.11 adds no extension of Windows to a name that has a folder.
+    names = [name + suffix for suffix in (*os.environ.get("PATHEXT", "").split(os.pathsep), "")]
+    folders = filter(os.path.isabs, os.get_exec_path())
+    found = (shutil.which(os.path.join(folder, name)) for folder in folders for name in names)
     if not (program := next(filter(None, found), None)):
         raise GitMissingError("git is not installed, or not on PATH")
     return program
