@@ -72,6 +72,13 @@ class Sandbox:
         self.commit({"memory/MEMORY.md": INDEX, "memory/uploads.md": UPLOADS, "memory/invoices.md": INVOICES})
         return self
 
+    def with_remote(self):
+        """An empty `origin` beside it."""
+        remote = str(self.root.with_name("origin.git"))
+        self.git("init", "-q", "--bare", remote)
+        self.git("remote", "add", "origin", remote)
+        return self
+
     def clone(self, root, *flags):
         self.git("clone", "-q", *flags, self.root.as_uri(), str(root))
         return Sandbox(root)

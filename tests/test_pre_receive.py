@@ -171,7 +171,14 @@ def test_a_broken_file_on_the_branch_does_not_refuse_its_own_repair(store, serve
     store.commit({name: None, **HARMLESS})
     result = push(store)
     assert result.code == 0
-    assert "Judged by the defaults" in result.err
+    assert "Judged without this file" in result.err
+
+
+@pytest.mark.parametrize("name", [".memtend-baseline", ".secrets.baseline"])
+def test_a_broken_baseline_does_not_take_the_teams_patterns_away(store, server, name):
+    guard(store, server, {".memtend.toml": "credentials.patterns.badge = 'BADGE-[0-9]{4}'\n", name: "{"})
+    store.commit({NOTE: f"{UPLOADS}- Ask for BADGE-2291.\n"})
+    assert f"{NOTE}:7: credential" in push(store).err
 
 
 def test_a_broken_config_of_the_servers_refuses(store, server):

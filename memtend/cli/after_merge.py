@@ -44,6 +44,7 @@ def _warn_of_credentials(workspace: Workspace, today: date) -> int:
     """Git runs no commit hook for a conflict that is resolved during a rebase."""
     repo = workspace.git("a hook")
     onto, head = operation.rebased_onto(repo) or operation.starting_point(repo), repo.resolve("HEAD")
-    if onto and head and (found := credentials_beyond(workspace, head, [onto], today)):
+    findings = credentials_beyond(workspace, head, [onto], today)[0] if onto and head else ()
+    if found := [finding for finding in findings if finding.rule.check == "credentials"]:
         show([paint("memtend: the rebased commits hold a credential. Do not push them.", "red"), *grouped(found, None)])
     return 0

@@ -1,14 +1,16 @@
-"""Git's pre-push hook: stop a push whose new commits put a credential into memory."""
+"""Git's pre-push hook: stop a push whose new commits put a credential into memory, or cannot be screened."""
 
 from __future__ import annotations
 
 import argparse
 import os
 import sys
+from collections.abc import Sequence
+from datetime import date
 
 from memtend.checks.rule import Finding
 from memtend.cli import options
-from memtend.errors import MemtendError
+from memtend.cli.guard import guarded
 from memtend.gate.unchecked import credentials_beyond
 from memtend.gate.workspace import workspace_of
 from memtend.git import graph
@@ -21,21 +23,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    # Each row is a local ref, its id, a remote ref and its id. A hook that ran before may have read them all.
+    lines = [] if sys.stdin.isatty() else os.fsdecode(sys.stdin.buffer.read()).splitlines()
+    rows = [row for row in map(str.split, lines) if len(row) >= 4]
+    pushed, replaced = [row[-3] for row in rows] or ["HEAD"], [row[-1] for row in rows]
+    return screen_push(pushed, replaced, options.today(args))
+
+
+def screen_push(pushed: Sequence[str], replaced: Sequence[str], today: date) -> int:
+    """An error exits 1 like a finding, since some installed hooks stop the push for no other code."""
+    if code := guarded(lambda: _screen(pushed, replaced, today)):
+        remedy = "Fix the commits" if code == 1 else "It could not be screened for credentials. Fix that"
+        print(f"memtend: the push is stopped. {remedy}, then push again.")
+    return min(code, 1)
+
+
+def _screen(pushed: Sequence[str], replaced: Sequence[str], today: date) -> int:
+    os.environ["GIT_NO_REPLACE_OBJECTS"] = "1"  # Git pushes the real commits, not those of refs/replace/.
     workspace = workspace_of()
     repo = workspace.git("a hook")
-    # Each row is a local ref, its id, a remote ref and its id. A hook that ran before may have read them all.
-    rows = [] if sys.stdin.isatty() else [row.split() for row in os.fsdecode(sys.stdin.buffer.read()).splitlines()]
-    pairs = [(row[-3], row[-1]) for row in rows if len(row) >= 4] or [("HEAD", "")]
-    known = [*graph.remote_tips(repo), *filter(None, (repo.resolve(old) for _, old in pairs if old.strip("0")))]
+    known = [*graph.fetched_tips(repo), *filter(None, (repo.resolve(old) for old in replaced if old.strip("0")))]
     found: list[Finding] = []
-    for commit in filter(None, (repo.resolve(new) for new, _ in pairs if new.strip("0"))):
-        try:
-            found += credentials_beyond(workspace, commit, known, options.today(args))
-        except MemtendError as error:  # Such as a broken config on an old branch, which the push does not make worse.
-            print(f"memtend: the push was not screened for credentials: {plain(str(error))}")
+    for commit in filter(None, (repo.resolve(new) for new in pushed if new.strip("0"))):
+        findings, problem = credentials_beyond(workspace, commit, known, today)
+        if problem:
+            print(f"memtend: the push was screened without a file that could not be read. {plain(problem)}")
+        found += findings
         known.append(commit)
-    if found:
-        show(
-            [*grouped(found, None), "memtend: the push is stopped. Take the value out of its commit, then push again."]
-        )
-    return int(bool(found))
+    show(grouped(found, None))
+    return int(any(finding.blocking for finding in found))

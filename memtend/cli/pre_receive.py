@@ -48,7 +48,7 @@ def _lines(judged: JudgedRef) -> Iterator[str]:
         return
     yield f"memtend: {plain(judged.ref)}"
     if judged.terms.problem:
-        yield f"Judged by the defaults, until this is fixed on the default branch: {plain(judged.terms.problem)}"
+        yield f"Judged without this file, until it is fixed on the default branch: {plain(judged.terms.problem)}"
     yield from grouped(outcome.blocking, None)
     yield from self_approval_lines(outcome)
     if outcome.blocking and any(approval.kind in EDITS_TO_THE_GATE for approval in outcome.self_approvals):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
@@ -37,7 +38,7 @@ class Terms(NamedTuple):
     settings: Settings
     baseline: Sequence[Known]
     problem: str = ""
-    """Why the defaults stand in for those of the branch."""
+    """Why a file of the branch is done without."""
 
 
 class JudgedRef(NamedTuple):
@@ -93,6 +94,7 @@ def _terms(workspace: Workspace, accepted: str | None) -> Terms:
     committed = workspace.commit_tree(accepted)
     try:
         settings = read_settings(pinned, committed)
+        terms = terms._replace(settings=replace(settings, secrets_baseline=terms.settings.secrets_baseline))
         allowlist.read_baseline(settings.secrets_baseline)  # Otherwise its faults would show only while judging.
         return Terms(settings, read_baseline(pinned if BASELINE in pinned.paths else committed))
     except MemtendError as error:  # Refusing would also refuse the push that fixes it.

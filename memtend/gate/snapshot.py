@@ -59,7 +59,7 @@ class Snapshot:
         clues = clues_in(self.tree, lambda path: not settings.exclude.match(path))
         found = [*self.known_sites, *find_sites(self.tree, self.loader, clues), *self._letta(), *settings.stores]
         found = [site for site in found if not site.layout.is_instructions and not site.is_unlisted]
-        sites = list(configured(self.workspace, self.tree, found))
+        sites = list(configured(self.workspace, self.tree, found)) if settings.reads_brigade_config else found
         sites += unlisted_sites(self.tree, self.loader, clues, sites)
         stores = open_stores(self.tree, self.loader, list(map(settings.applied_to, sites)), self._wants)
         return with_instructions(stores, Site("", INSTRUCTIONS), self.tree, self.loader, clues, self._wants)

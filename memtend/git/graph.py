@@ -11,8 +11,17 @@ def tips(repo: Repo) -> list[str]:
     return sorted({*named, *filter(None, [repo.resolve("HEAD")])})
 
 
-def remote_tips(repo: Repo) -> list[str]:
-    return repo.run("rev-parse", "--remotes").decode().split()
+def fetched_tips(repo: Repo) -> list[str]:
+    """Commits that came from a remote: the remote branches, and those at which a shallow clone is cut off."""
+    cut_off = (repo.common_dir / "shallow").read_bytes() if repo.shallow else b""
+    return (repo.run("rev-parse", "--remotes") + cut_off).decode().split()
+
+
+def named_by_push(repo: Repo, arguments: list[str]) -> list[str]:
+    """The local refs that these arguments of `git push` name."""
+    kinds = {"--branches": {"--all", "--branches", "--mirror"}, "--tags": {"--tags", "--mirror"}}
+    listed = repo.run("rev-parse", *(kind for kind, flags in kinds.items() if flags.intersection(arguments)))
+    return [*(word.lstrip("+").partition(":")[0] for word in arguments if word[:1] != "-"), *listed.decode().split()]
 
 
 def builds_on(repo: Repo, commit: str, known: list[str]) -> list[str] | None:

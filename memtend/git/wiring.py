@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memtend.git.repo import Repo
+from memtend.git.runner import split_nul
 
 
 def hooks_folder(repo: Repo) -> Path:
@@ -17,6 +18,13 @@ def hooks_paths(repo: Repo) -> list[str]:
     """Every value of `core.hooksPath`. The last one counts."""
     found: str = repo.gitpython.config("-z", "--path", "--get-all", "core.hooksPath", with_exceptions=False)
     return found.split("\0")[:-1]
+
+
+def configured_hooks(repo: Repo, event: str) -> list[str]:
+    """The commands that git 2.54 and later runs from its config."""
+    names = repo.run("hook", "list", "-z", event, ok=(0, 1, 129))
+    enabled = (name for name in split_nul(names) if "disabled\t" not in name)
+    return [command for name in enabled if (command := repo.config(f"hook.{name}.command"))]
 
 
 def local_keys_set_to(repo: Repo, value: str) -> list[str]:

@@ -111,14 +111,19 @@ def _refresh_hooks(clone: Clone) -> Iterator[Problem]:
 
 def _hook(clone: Clone, name: str, ids: Sequence[str]) -> Iterator[Problem]:
     """`ids` are the hooks of a pre-commit config that would do the same job."""
+    outdated = Problem(f"the {name} hook is outdated, and can let a push through unscreened", _INIT)
     if (manager := manager_of(clone.repo)) and manager.runs(name) and manager.names_memtend(name):
+        if name == native.PUSH and native.is_outdated(manager.file_of(name)):
+            yield outdated
         return
     hook, ours = clone.hooks / name, native.slot(clone.hooks, name)
     lines = marked_lines(ours)
     theirs = relay.users_folder(clone.repo) / name if clone.hooks == relay.folder(clone.repo) else hook
     if lines:
         files = [hook, ours]
-    elif pre_commit.reads_config(theirs) and pre_commit.read_config(clone.repo.root).position_of(*ids) is not None:
+    elif _is_in_git_config(clone, name, ids):
+        return
+    elif pre_commit.reads_config(theirs) and _is_in_pre_commit_config(clone, ids):
         files = [hook]
     else:
         yield Problem(_why_absent(clone, name), _INIT)
@@ -129,6 +134,19 @@ def _hook(clone: Clone, name: str, ids: Sequence[str]) -> Iterator[Problem]:
         yield Problem(f"the {name} hook calls a memtend that is gone", _INIT)
     elif native.is_managed(hook) and not _manager_is_there(hook):
         yield Problem(f"the {name} hook calls a pre-commit that is gone", "Run `pre-commit install`.")
+    elif native.is_outdated(ours):
+        yield outdated
+
+
+def _is_in_pre_commit_config(clone: Clone, ids: Sequence[str]) -> bool:
+    return pre_commit.read_config(clone.repo.root).position_of(*ids) is not None
+
+
+def _is_in_git_config(clone: Clone, name: str, ids: Sequence[str]) -> bool:
+    ours = r"memory-all|memtend\S* check" if name == native.CHECKS else rf"memtend\S* (after-merge )?{name}"
+    if any(re.search(ours, command) for command in wiring.configured_hooks(clone.repo, name)):
+        return True
+    return pre_commit.is_run_from_git_config(clone.repo, name) and _is_in_pre_commit_config(clone, ids)
 
 
 def _why_absent(clone: Clone, name: str) -> str:

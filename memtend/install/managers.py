@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import shutil
 import subprocess
+import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from memtend.care.writer import write_file
 from memtend.errors import MemtendError
@@ -16,28 +22,29 @@ from memtend.install.marked import marked_lines, text_of, with_marked
 
 PATH_KEY = "memtend.path"
 COMMIT_KEY = "memtend.commitRefresh"
-_LEFTHOOK_CONFIGS = tuple(
-    f"{stem}.{suffix}" for stem in ("lefthook", ".lefthook", ".config/lefthook") for suffix in ("yml", "yaml")
-)
+_LEFTHOOK_CONFIGS = [  # In the order in which lefthook looks for them.
+    f"{stem}{local}.{suffix}"
+    for local in ("", "-local")
+    for suffix in ("yml", "yaml", "json", "jsonc", "toml")
+    for stem in ("lefthook", ".lefthook", ".config/lefthook")
+]
 _OUR_JOBS = "lefthook-memtend.yml"
 
 
 def _command(name: str, arguments: str, fix: bool) -> str:
     """Holds nothing of this machine: where memtend is, and whether to commit, are in each clone's git config."""
+    missing = "echo 'memtend is not installed, so {}.' >&2"
     if name == native.CHECKS:
-        program, rest, otherwise = (
-            "memory-all",
-            " --fix" * fix,
-            "echo 'memtend is not installed, so memory was not checked.'",
-        )
+        program, rest, otherwise = "memory-all", " --fix" * fix, missing.format("memory was not checked")
     elif name == native.PUSH:
-        program, rest, otherwise = "memtend", " pre-push || [ $? != 1 ]", "true"
+        program, rest, otherwise = "memtend", " pre-push", missing.format("the push was not screened for credentials")
     else:
         commit = f'$([ "$(git config {COMMIT_KEY})" != true ] || echo --commit)'
         program, rest, otherwise = "memtend", f" after-merge {name} {arguments} {commit}", "true"
     # Through `pwd`, since on Windows the colon of a drive would split PATH.
     path = f'PATH="$PATH:$(cd "$(git config {PATH_KEY} || echo /dev/null)" 2>/dev/null && pwd || echo /dev/null)"'
-    return f"({path}; if command -v {program} >/dev/null; then {program}{rest}; else {otherwise}; fi)"
+    command = f"({path}; if command -v {program} >/dev/null; then {program}{rest}; else {otherwise}; fi)"
+    return f"""refs=$(cat); [ -z "$refs" ] || printf '%s\\n' "$refs" | {command}""" if name == native.PUSH else command
 
 
 @dataclass(frozen=True)
@@ -49,21 +56,29 @@ class Husky:
         path = (relay.users_hooks_path(self.repo) or "").rstrip("/")
         return path in (".husky", ".husky/_") and (self.repo.root / ".husky/_").is_dir()
 
-    def names_memtend(self, hook: str) -> bool:
-        return bool(marked_lines(self.repo.root / ".husky" / hook))
+    def file_of(self, hook: str) -> Path:
+        return self.repo.root / ".husky" / hook
 
-    def install(self, fix: bool) -> list[str]:
-        """Returns the files that it changed. The checks go first, since a script may end in `exec` or `exit`."""
+    def names_memtend(self, hook: str) -> bool:
+        return bool(marked_lines(self.file_of(hook)))
+
+    def install(self, fix: bool | None) -> list[str]:
+        """Returns the files that it changed. The gates go first: a script may end in `exit`, or use up its input."""
+        if fix is None:
+            fix = all("--fix" in line for line in marked_lines(self.file_of(native.CHECKS))[:1])
         changed = []
         for hook in native.ALL:
-            path, line = f".husky/{hook}", _command(hook, '"$@"', fix) + " || exit" * (hook not in native.REFRESH)
-            old = text_of(self.repo.root / path)
-            if self.names_memtend(hook) or hook != native.CHECKS:
-                new = with_marked(old, [line])
+            path, old = f".husky/{hook}", text_of(self.file_of(hook))
+            lines = [_command(hook, '"$@"', fix) + " || exit" * (hook not in native.REFRESH)]
+            if hook == native.PUSH:  # The rest of the script gets the refs too.
+                lines += ['[ -z "$refs" ] || exec <<REFS', "$refs", "REFS"]
+                old = with_marked(old, ())
+            if hook in native.REFRESH or (hook == native.CHECKS and self.names_memtend(hook)):
+                new = with_marked(old, lines)
             else:
                 opening = re.match(r"(?:#!.*\n)?(?:\s*\. .*husky\.sh.*\n)?", old)
                 at = opening.end() if opening else 0
-                new = with_marked(old[:at], [line]) + old[at:]
+                new = with_marked(old[:at], lines) + old[at:]
             if write_file(self.repo.root, path, os.fsencode(new), executable=True):
                 changed.append(path)
         return changed
@@ -78,17 +93,16 @@ class Lefthook:
     def runs(self, hook: str) -> bool:
         return "LEFTHOOK" in text_of(relay.users_folder(self.repo) / hook)
 
-    def names_memtend(self, hook: str) -> bool:
-        return _OUR_JOBS in text_of(self.repo.root / self.config) and (self.repo.root / _OUR_JOBS).exists()
+    def file_of(self, hook: str) -> Path:
+        return self.repo.root / _OUR_JOBS
 
-    def install(self, fix: bool) -> list[str]:
+    def names_memtend(self, hook: str) -> bool:
+        return _OUR_JOBS in text_of(self.repo.root / self.config) and self.file_of(hook).exists()
+
+    def install(self, fix: bool | None) -> list[str]:
         """Never with `--fix`: lefthook hides unstaged edits, and may fail to put them back over a fix."""
         root = self.repo.root
-        jobs = "# Written by `memtend init`.\n" + "".join(
-            f"{hook}:\n  commands:\n    memtend:\n      run: |-\n        {_command(hook, '{0}', False)}\n"
-            + "      use_stdin: true\n" * (hook in ("post-rewrite", native.PUSH))
-            for hook in native.ALL
-        )
+        jobs = "# Written by `memtend init`.\n" + "".join(map(_lefthook_job, native.ALL))
         files = {_OUR_JOBS: jobs, self.config: self._extended(text_of(root / self.config))}
         changed = [path for path, text in files.items() if write_file(root, path, os.fsencode(text))]
         program = shutil.which("lefthook") or shutil.which("lefthook", path=root / "node_modules/.bin")
@@ -99,29 +113,53 @@ class Lefthook:
         return changed
 
     def _extended(self, text: str) -> str:
+        """The first edit that adds our file to `extends` and changes nothing else."""
         import yaml
 
         if _OUR_JOBS in text:
             return text
-        newline = "\r\n" if "\r\n" in text else "\n"
-        try:
-            before = yaml.safe_load(text) or {}
-            if first := re.search(
-                r"(?m)^extends:[ \t]*(?:\[|(?:#.*)?\r?\n(?:[ \t]*(?:#.*)?\r?\n)*?([ \t]*)(?=- ))", text
-            ):
-                item = f"{_OUR_JOBS}, " if first[1] is None else f"- {_OUR_JOBS}{newline}{first[1]}"
-                new = text[: first.end()] + item + text[first.end() :]
-            else:
-                new = text + newline * (text[-1:] not in "\n") + f"extends:{newline}  - {_OUR_JOBS}{newline}"
-            if yaml.safe_load(new) == before | {"extends": [_OUR_JOBS, *(before.get("extends") or ())]}:
-                return new
-        except (yaml.YAMLError, TypeError, AttributeError):
-            pass
+        parsers: dict[str, Callable[[str], Any]] = {".toml": tomllib.loads, ".json": _jsonc, ".jsonc": _jsonc}
+        parse = parsers.get(Path(self.config).suffix, yaml.safe_load)
+        for at, addition in _ways_to_extend(text):
+            new = text[:at] + addition.replace("\n", "\r\n" if "\r\n" in text else "\n") + text[at:]
+            with suppress(yaml.YAMLError, ValueError, TypeError, AttributeError):
+                before = parse(text) or {}
+                if parse(new) == before | {"extends": [_OUR_JOBS, *(before.get("extends") or ())]}:
+                    return new
         raise MemtendError(f"{self.config}: it could not be edited safely; list {_OUR_JOBS} under `extends` by hand")
+
+
+def _lefthook_job(hook: str) -> str:
+    job = f"{hook}:\n  commands:\n    memtend:\n      run: |-\n        {_command(hook, '{0}', False)}"
+    if hook == native.PUSH:  # lefthook skips a job without files of its own when HEAD differs in none from the remote.
+        job += f" && : {{files}}\n      files: echo {_OUR_JOBS}"
+    return job + "\n" + "      use_stdin: true\n" * (hook in ("post-rewrite", native.PUSH))
+
+
+def _ways_to_extend(text: str) -> Iterator[tuple[int, str]]:
+    """Where to insert what, in YAML, JSON or TOML: into a list that is there, or else as a new key."""
+    for found in re.finditer(r"""\bextends["']?\s*[:=]\s*\[(?=(\s*\])?)""", text):
+        for item in (_OUR_JOBS, f'"{_OUR_JOBS}"'):
+            yield found.end(), item + ", " * (not found[1])
+    if found_block := re.search(r"(?m)^extends:[ \t]*(?:#.*)?\r?\n(?:[ \t]*(?:#.*)?\r?\n)*?([ \t]*)(?=- )", text):
+        yield found_block.end(), f"- {_OUR_JOBS}\n{found_block[1]}"
+    yield len(text), "\n" * (text[-1:] not in "\n") + f"extends:\n  - {_OUR_JOBS}\n"
+    yield 0, f'extends = ["{_OUR_JOBS}"]\n'
+    for found in re.finditer(r"\{(?=(\s*)(\})?)", text):
+        yield found.end(), found[1].replace("\r", "") + f'"extends": ["{_OUR_JOBS}"]' + "," * (not found[2])
+
+
+def _jsonc(text: str) -> Any:
+    """JSON that may hold comments and trailing commas."""
+    for extra in (r"//.*|/\*[\s\S]*?\*/", r",(?=\s*[\]}])"):
+        text = re.sub(rf'("(?:\\.|[^"\\])*")|{extra}', r"\1", text)
+    return json.loads(text)
 
 
 def manager_of(repo: Repo) -> Husky | Lefthook | None:
     """Where a repo has the files of both, the one that git runs."""
     found: list[Husky | Lefthook] = [Husky(repo)] if (repo.root / ".husky").is_dir() else []
-    found += [Lefthook(repo, name) for name in _LEFTHOOK_CONFIGS if (repo.root / name).is_file()][:1]
+    files = (repo.root / name for name in (os.environ.get("LEFTHOOK_CONFIG", ""), *_LEFTHOOK_CONFIGS))
+    configs = (file.relative_to(repo.root) for file in files if file.is_relative_to(repo.root) and file.is_file())
+    found += [Lefthook(repo, config.as_posix()) for config in configs][:1]
     return max(found, key=lambda manager: manager.runs(native.CHECKS), default=None)

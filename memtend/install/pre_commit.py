@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -14,6 +15,8 @@ import yaml
 
 from memtend import checks
 from memtend.errors import MemtendError, UnreadableError
+from memtend.git.repo import Repo
+from memtend.git.wiring import configured_hooks
 from memtend.install.marked import text_of
 from memtend.install.native import is_managed
 from memtend.install.origin import Origin
@@ -158,8 +161,16 @@ def _block(entry: dict[str, Any], indent: int, width: int) -> str:
 
 def reads_config(hook: Path) -> bool:
     """Whether this is the script of pre-commit or prek, and was not installed for some other config file."""
-    text = text_of(hook)
-    return is_managed(hook) and ("--config" not in text or CONFIG in text)
+    return is_managed(hook) and _names_no_other_config(text_of(hook))
+
+
+def is_run_from_git_config(repo: Repo, event: str) -> bool:
+    commands = filter(_names_no_other_config, configured_hooks(repo, event))
+    return any(re.search(r"\b(pre[-_]commit|prek)\S* (hook-impl|run)\b", command) for command in commands)
+
+
+def _names_no_other_config(command: str) -> bool:
+    return "--config" not in command or CONFIG in command
 
 
 def install_script(root: Path, config: Config) -> None:

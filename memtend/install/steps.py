@@ -75,9 +75,9 @@ def join_manager(setup: Setup) -> Iterator[str]:
     if setup.commit is None and setup.wants_clean_tree and not repo.config(COMMIT_KEY):
         repo.set_config(COMMIT_KEY, "true")
     # A teammate's `init` must not change what the team chose.
-    if setup.fix is not None or not manager.names_memtend(native.CHECKS):
-        changed = manager.install(setup.fix is not False)
-        setup.written.extend(changed)
+    is_current = manager.names_memtend(native.CHECKS) and not native.is_outdated(manager.file_of(native.PUSH))
+    if setup.fix is not None or not is_current:
+        setup.written.extend(manager.install(setup.fix))
     yield f"{manager.name} runs the checks, for every teammate who has memtend."
 
 
@@ -109,6 +109,9 @@ def install_checks(setup: Setup) -> Iterator[str]:
     if _is_run_by_manager(repo, native.CHECKS):
         return
     config = _readable_config(repo)
+    if config and config.has_checks and pre_commit.is_run_from_git_config(repo, native.CHECKS):
+        yield "Commits are checked through pre-commit, which git's config runs."
+        return
     if config and config.has_checks and _pre_commit_can_run(repo):
         folder = relay.users_folder(repo)
         native.uninstall(folder, native.CHECKS)

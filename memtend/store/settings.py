@@ -53,6 +53,8 @@ class Settings:
     secrets_baseline: bytes = b""
     """The content of detect-secrets' `.secrets.baseline`."""
     open_work_days: int = 30
+    reads_brigade_config: bool = True
+    """Off only for a screen for credentials that has to go on without it."""
 
     def wants(self, path: str) -> bool:
         return not self.exclude.match(path) and (not self.include.lines or self.include.match(path))

@@ -74,3 +74,81 @@ def test_what_lefthook_extends_already_is_kept(store, extends):
         == extends + LEFTHOOK
     )
     assert leak(store).code == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("lefthook.toml", '# Ours.\n[pre-commit.commands.lint]\nrun = "true"\n'),
+        (
+            ".config/lefthook.toml",
+            'extends = [\r\n  "base.yml",\r\n]\r\n[pre-commit.commands.lint]\r\nrun = "true"\r\n',
+        ),
+        (".lefthook.json", '{\n  "pre-commit": {"commands": {"lint": {"run": "true"}}}\n}\n'),
+        ("lefthook.json", '{"extends": [], "pre-commit": {"commands": {"lint": {"run": "true"}}}}'),
+        ("lefthook.jsonc", '// {Ours}\n{"pre-commit": {"commands": {"lint": {"run": "true //"},}}, /* End */}\n'),
+        ("lefthook-local.yml", LEFTHOOK),
+        ("ci/hooks.yml", LEFTHOOK),
+    ],
+)
+def test_every_config_that_lefthook_reads_keeps_the_gate(store, monkeypatch, name, text):
+    if name.startswith("ci/"):
+        monkeypatch.setenv("LEFTHOOK_CONFIG", name)
+    install(store.write({name: text, "base.yml": ""}), "lefthook")
+    assert store.memtend("init").code == 0
+    install(store, "lefthook")
+    edited = iter(store.read(name))
+    assert all(character in edited for character in text), "the edit only inserts"
+    assert "uploads.md:7: credential" in leak(store).output
+
+
+@pytest.mark.parametrize("how", ["from another branch", "removed again"])
+def test_a_push_is_screened_though_head_shows_no_change(store, manager, how):
+    store.with_remote().git("push", "-qu", "origin", "main")
+    if how == "from another branch":
+        store.git("switch", "-qc", "side")
+    store.commit({"memory/uploads.md": UPLOADS + leaky_line()})
+    if how == "from another branch":
+        store.git("switch", "-q", "main")
+    else:
+        store.commit({"memory/uploads.md": UPLOADS})
+    result = store.run("git", "push", "origin", "--all")
+    assert result.code == 1
+    assert "uploads.md:7: credential" in result.output
+
+
+def test_a_push_with_nothing_to_send_passes_whatever_is_checked_out(store, manager):
+    store.with_remote().git("push", "-qu", "origin", "main")
+    store.git("switch", "-qc", "side")
+    store.commit({"memory/uploads.md": UPLOADS + leaky_line()})
+    assert store.run("git", "push", "origin", "main").code == 0
+
+
+def test_a_push_without_memtend_says_so(store, manager):
+    store.with_remote().git("config", "--unset", "memtend.path")
+    folders = [folder for folder in os.get_exec_path() if not shutil.which("memtend", path=folder)]
+    env = {"PATH": os.pathsep.join(folders), "LEFTHOOK_BIN": shutil.which("lefthook") or ""}
+    result = store.run("git", "push", "origin", "main", env=env)
+    assert result.code == 0
+    assert result.output.count("the push was not screened for credentials") == 1
+
+
+def test_a_husky_script_that_reads_the_refs_and_exits_keeps_both_jobs(store):
+    store.commit({".husky/pre-push": "cat > .git/theirs\nexit 0\n"})
+    install(store, "husky")
+    store.with_remote().memtend("init")
+    head = store.commit()
+    store.git("push", "-q", "origin", "main")
+    assert store.read(".git/theirs") == f"refs/heads/main {head} refs/heads/main {'0' * 40}\n"
+    store.commit({"memory/uploads.md": UPLOADS + leaky_line()})
+    assert store.run("git", "push", "origin", "main").code == 1
+
+
+def test_init_renews_the_push_hook_of_an_earlier_release_and_keeps_the_teams_choice(store, manager):
+    store.memtend("init", "--no-fix")
+    store.commit()
+    path = ".husky/pre-push" if manager == "husky" else "lefthook-memtend.yml"
+    store.write({path: store.read(path).replace(" pre-push;", " pre-push || [ $? != 1 ];")})
+    assert "the pre-push hook is outdated" in store.memtend("doctor").out
+    store.memtend("init")
+    assert store.status() == ""

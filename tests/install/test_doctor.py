@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from tests.support import leaky_line
+
 
 def failing(sandbox):
     result = sandbox.memtend("doctor", "--json")
@@ -90,3 +92,22 @@ def test_a_configured_store_that_is_not_there_is_named(store):
     store.memtend("init")
     store.write({".memtend.toml": "[[stores]]\nroot = 'ntoes'\n"})
     assert failing(store)["config"]["message"] == "the config names the store `ntoes`, but there is no such folder"
+
+
+@pytest.mark.parametrize("command", ["memory-all", "pre-commit hook-impl --hook-type pre-commit --"])
+def test_a_hook_in_gits_config_counts_exactly_where_git_runs_it(store, command):
+    """Git before 2.54 runs none."""
+    hook = "{id: memory-all, name: memory, entry: memory-all, language: system}"
+    store.commit({".pre-commit-config.yaml": f"repos: [{{repo: local, hooks: [{hook}]}}]\n"})
+    store.git("config", "hook.memory.event", "pre-commit")
+    store.git("config", "hook.memory.command", command)
+    for enabled in ("true", "false"):
+        store.git("config", "hook.memory.enabled", enabled)
+        store.append("memory/uploads.md", leaky_line()).stage()
+        is_gated = "credential" in store.run("git", "commit", "-m", "Leak").output
+        assert ("commit-hook" not in failing(store)) == is_gated
+    store.git("config", "hook.memory.enabled", "true")
+    if command != "memory-all":
+        store.memtend("init")
+        refused = store.append("memory/uploads.md", "- More.\n").stage().run("git", "commit", "-m", "Leak")
+        assert refused.output.count("uploads.md:7: credential") == 1
