@@ -1,4 +1,4 @@
-# always_run: pre-commit passes no deleted file, and no file at all for a range that undoes itself.
+# always_run: pre-commit passes no deleted or filtered file, and no file at all for a range that undoes itself.
 # verbose: the output of a passing hook is hidden otherwise.
 # language_version: a repo's `default_language_version` is for its own code, and may be too old for memtend.
 
@@ -36,6 +36,7 @@
   stages: [pre-commit]
   types: []
   require_serial: true
+  always_run: true
   minimum_pre_commit_version: 3.2.0
 
 - id: memory-duplicate-topic
@@ -47,6 +48,7 @@
   stages: [pre-commit]
   types: []
   require_serial: true
+  always_run: true
   minimum_pre_commit_version: 3.2.0
 
 - id: memory-weak-description
@@ -58,6 +60,7 @@
   stages: [pre-commit]
   types: []
   require_serial: true
+  always_run: true
   minimum_pre_commit_version: 3.2.0
 
 - id: memory-index-rot
@@ -81,6 +84,7 @@
   stages: [pre-commit]
   types: []
   require_serial: true
+  always_run: true
   verbose: true
   minimum_pre_commit_version: 3.2.0
 
@@ -105,6 +109,7 @@
   stages: [pre-commit]
   types: []
   require_serial: true
+  always_run: true
   verbose: true
   minimum_pre_commit_version: 3.2.0
 

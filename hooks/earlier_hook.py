@@ -14,11 +14,12 @@ _VERSION = 1
 _LIFE_SECONDS = 60
 # What a staged commit is judged by, besides the index, the arguments, the environment, the day and the code.
 _IN_WORK_TREE = (".memtend.toml", ".secrets.baseline", ".brigade/memory-care.toml", ".memfs.config.json")
+_CONFIGS = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml")
 _IN_GIT = ("HEAD", "logs/HEAD", "MERGE_HEAD", "config", "info/attributes", "info/exclude")
 
 
 def key_of(arguments: list[str]) -> str:
-    """Stands for all that decides the result, and for this one run. Empty outside pre-commit."""
+    """Stands for all that decides the result. Empty outside pre-commit."""
     if not os.environ.get("PRE_COMMIT") or os.environ.get("PRE_COMMIT_FROM_REF"):
         return ""
     try:
@@ -30,7 +31,7 @@ def key_of(arguments: list[str]) -> str:
     given = [word for word in arguments if word != "--fix"]  # It changes nothing for a commit that passes.
     files = [*given, *_IN_WORK_TREE, ".gitattributes", __file__, *(f"{git_dir}/{name}" for name in (*_IN_GIT, head))]
     environment = sorted(item for item in os.environ.items() if item[0] != "_")
-    facts = _VERSION, os.getppid(), time.gmtime()[:3], index, head, given, environment, [*map(_state, files)]
+    facts = _VERSION, time.gmtime()[:3], index, head, given, environment, [*map(_state, files)]
     return sha256(ascii(facts).encode()).hexdigest()
 
 
@@ -59,13 +60,14 @@ def record(key: str, reports: dict[str, str]) -> None:
         return
 
 
-def configured(checks: tuple[str, ...]) -> list[str]:
-    """The checks whose hooks the config seems to name. A wrong guess costs only time."""
-    try:
-        config = _read(".pre-commit-config.yaml")
-    except OSError:
-        return []
-    return [check for check in checks if f"memory-{check}".encode() in config]
+def configured(checks: tuple[str, ...], running: str) -> list[str]:
+    """The checks whose hooks the config seems to name. A wrong guess costs only time.
+
+    If the running one is not among them, the config has another name, and may hold them all.
+    """
+    configs = b"".join(_read(name) for name in _CONFIGS if os.access(name, os.R_OK))
+    named = [check for check in checks if f"memory-{check}".encode() in configs]
+    return named if running in named else list(checks)
 
 
 def _git_dir() -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -16,8 +17,9 @@ from memtend.cli.guard import guarded
 from memtend.errors import MemtendError
 from memtend.gate.outcome import Outcome
 from memtend.gate.workspace import Workspace, workspace_of
+from memtend.git.callers import hook_manager, push_arguments
 from memtend.hooks import earlier_hook
-from memtend.report.split_run import was_just_shown
+from memtend.report.split_run import is_later_part
 from memtend.report.terminal import plain, show
 from memtend.report.text import check_lines
 
@@ -41,14 +43,44 @@ def _parsed(parser: argparse.ArgumentParser, words: Sequence[str]) -> argparse.N
 
 
 def _run(names: Sequence[str], args: argparse.Namespace, key: str) -> int:
-    today = options.today(args)
-    outcome = _judge(workspace_of(), names, args, today, key)
+    workspace, today = workspace_of(), options.today(args)
+    since, until = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+    paths = [] if since and until else _files_to_judge(workspace, args.files)
+    if paths in ([], [""]) and is_later_part(workspace, names, args.files):
+        return 0
+    if "credentials" in names and (branch := os.environ.get("PRE_COMMIT_LOCAL_BRANCH")):
+        code = _screen_push(workspace, until or branch, since or "", today)
+        if code or len(names) == 1:
+            return code
+    if since and until:
+        outcome = judge(workspace, (), names, today, since=since, until=until)
+    else:
+        outcome = judge(workspace, paths, names, today) if paths else _judge_commit(workspace, names, args, today, key)
     # A range has a review. Its commits are made, and no edit on disk can change them.
     fixes = args.fix and outcome.blocking and not outcome.review
-    report = _fixed(outcome, today, args.all) if fixes else _report(outcome, args.all)
-    if report and not was_just_shown(outcome.snapshot.workspace, args.files, report):
-        show(report)
+    show(_fixed(outcome, today, args.all) if fixes else _report(outcome, args.all))
     return int(bool(outcome.blocking))
+
+
+def _files_to_judge(workspace: Workspace, files: Sequence[str]) -> list[str]:
+    """Empty for a commit. With `--all-files` it is the root, since a filter in pre-commit's config may hide notes."""
+    if workspace.repo and os.environ.get("GIT_INDEX_FILE"):
+        return []
+    words = manager.words if (manager := hook_manager()) else []
+    if any(re.fullmatch(r"--all(-f.*)?|-v*av*", word) for word in words):
+        return [""]
+    paths = [workspace.relative(file) for file in files]
+    if workspace.repo and not (paths and "--files" in words) and _is_bare_run(workspace, paths):
+        return []
+    return paths or [""]
+
+
+def _screen_push(workspace: Workspace, pushed: str, replaced: str, today: date) -> int:
+    """pre-commit tells of one ref of a push alone, and gives no range for a first push."""
+    from memtend.cli.pre_push import screen_push
+    from memtend.git.graph import named_by_push
+
+    return screen_push([pushed, *named_by_push(workspace.git("a hook"), push_arguments())], [replaced], today)
 
 
 def _report(outcome: Outcome, unfolded: bool) -> list[str]:
@@ -71,25 +103,21 @@ def _fixed(outcome: Outcome, today: date, unfolded: bool) -> list[str]:
     return [*(_report(fix.left, unfolded) if fix.left.blocking else ()), *commit_fix_lines(fix)]
 
 
-def _judge(workspace: Workspace, names: Sequence[str], args: argparse.Namespace, today: date, key: str) -> Outcome:
-    since, until = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
-    if since and until:
-        return judge(workspace, (), names, today, since=since, until=until)
-    paths = [workspace.relative(file) for file in args.files]
-    staged = bool(workspace.repo and (os.environ.get("GIT_INDEX_FILE") or _is_bare_run(workspace, paths)))
-    if key and staged and (others := set(earlier_hook.configured(checks.NAMES)) - set(names)):
+def _judge_commit(
+    workspace: Workspace, names: Sequence[str], args: argparse.Namespace, today: date, key: str
+) -> Outcome:
+    if key and (together := earlier_hook.configured(checks.NAMES, names[0]))[1:]:
         with suppress(MemtendError):  # It may be another hook's to tell.
-            whole = judge(
-                workspace, paths, [name for name in checks.NAMES if name in {*names, *others}], today, staged=True
-            )
-            parts = {name: _part(whole, name) for name in (*names, *others)}
+            whole = judge(workspace, (), together, today, staged=True)
             if not whole.unknown:
-                reports = {name: _report(part, args.all) for name, part in parts.items() if not part.blocking}
+                # This hook is left out of the record, so that the next run of pre-commit starts afresh.
+                others = {name: _part(whole, name) for name in together if name not in names}
+                reports = {name: _report(part, args.all) for name, part in others.items() if not part.blocking}
                 earlier_hook.record(
                     key, {name: "".join(f"{line}\n" for line in lines) for name, lines in reports.items()}
                 )
-                return parts[names[0]]
-    return judge(workspace, paths, names, today, staged=staged)
+                return _part(whole, names[0])
+    return judge(workspace, (), names, today, staged=True)
 
 
 def _part(outcome: Outcome, check: str) -> Outcome:

@@ -7,6 +7,7 @@ on:
     branches: [main]
 
 permissions:
+  actions: read # The upload reads its own workflow run, which in a private repository needs this.
   contents: read
   security-events: write
 

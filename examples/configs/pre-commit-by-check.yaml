@@ -1,4 +1,5 @@
 # One hook for each check: delete those that you do not want. Each is a process, so memory-all is quicker.
+default_install_hook_types: [pre-commit, pre-push, post-merge, post-rewrite]
 repos:
   - repo: MEMTEND_GIT_URL
     rev: MEMTEND_REV
@@ -12,3 +13,4 @@ repos:
       - id: memory-hygiene
       - id: memory-privacy
       - id: memory-code-drift
+      - id: memory-refresh

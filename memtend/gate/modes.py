@@ -28,6 +28,8 @@ _PULL_REQUEST_BASES = (
     "CHANGE_TARGET",
     "BUILDKITE_PULL_REQUEST_BASE_BRANCH",
 )
+# The runner image of pre-commit.ci sets this, and names no base.
+_HOME_AT_PRE_COMMIT_CI = "/pc"
 
 
 def judge_files(
@@ -81,6 +83,7 @@ def _spared_the_calendar(findings: list[Finding], workspace: Workspace, today: d
     """In a pull-request job, a date that has passed blocks only text that the pull request wrote."""
     bases = [base.removeprefix("refs/heads/") for name in _PULL_REQUEST_BASES if (base := os.environ.get(name))]
     in_pull_request = bases or os.environ.get("GITHUB_EVENT_NAME", "").startswith(("pull_request", "merge_group"))
+    in_pull_request = in_pull_request or os.environ.get("PRE_COMMIT_HOME") == _HOME_AT_PRE_COMMIT_CI
     dated = {finding for finding in findings if finding.blocking and finding.by_date}
     if not (repo := workspace.repo) or not in_pull_request or not dated:
         return findings

@@ -8,17 +8,22 @@ import tempfile
 from pathlib import Path
 
 from memtend.git import runner
+from memtend.git.callers import callers
 from memtend.git.repo import Repo
+
+_CLOCK_SLACK_SECONDS = 5
 
 
 def stashed_paths(repo: Repo) -> dict[str, Path]:
-    """Each file with hidden edits, and the patch that holds them. Old patches are never deleted: the newest counts."""
-    if not os.environ.get("PRE_COMMIT"):
-        return {}
+    """Each file with hidden edits, and the patch that holds them. Patches are never deleted, and pids are reused."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    pre_commit = Path(os.environ.get("PRE_COMMIT_HOME") or cache / "pre-commit")
+    prek = Path(os.environ.get("PREK_HOME") or Path(os.environ["LOCALAPPDATA"] if os.name == "nt" else cache, "prek"))
     patches = [
-        *Path(os.environ.get("PRE_COMMIT_HOME") or cache / "pre-commit").glob(f"patch*-{os.getppid()}"),
-        *Path(os.environ.get("PREK_HOME") or cache / "prek").glob(f"patches/*-{os.getppid()}.patch"),
+        patch
+        for caller in callers()
+        for patch in (*pre_commit.glob(f"patch*-{caller.pid}"), *prek.glob(f"patches/*-{caller.pid}.patch"))
+        if patch.stat().st_mtime > caller.started - _CLOCK_SLACK_SECONDS
     ]
     return {
         row.split("\t", 2)[-1]: patch

@@ -220,3 +220,76 @@ def test_a_commit_of_code_alone_is_blocked_by_the_check_that_it_breaks(manager, 
     manager.install(store, hook)
     assert_passed(commit(store.stage({"app.py": "TRIES = 1\nWAIT = 2\n"})))
     assert_refused(commit(store.stage({"app.py": "TRIES = 3\n"})), ("memory/uploads.md", "failed-check"))
+
+
+@pytest.mark.parametrize("hidden", ["files: ^src/", "exclude: ^memory/", "files: ^nothing/"])
+@pytest.mark.parametrize("hook", ["memory-all", "memory-index-rot", "memory-frontmatter"])
+def test_a_filter_in_the_config_hides_no_note_from_all_files(manager, store, hook, hidden):
+    rule, files = FAULTS["memory-credentials" if hook == "memory-all" else hook]
+    store.commit({CONFIG: f"{manager.config(hook)}{hidden}\n", "src/app.py": ""} | files)
+    result = store.run(manager.name, "run", "--all-files")
+    assert result.code == 1
+    assert [found for _, found in reported(result)] == [rule]
+    assert_passed(store.run(manager.name, "run", "--files", "src/app.py"))
+
+
+def test_named_files_are_judged_as_files_though_they_are_staged(manager, store):
+    store.commit(ORPHAN)
+    manager.install(store, "memory-all").append("memory/fonts.md", LASTING).stage()
+    assert_refused(store.run(manager.name, "run", "--files", "memory/fonts.md"), ("memory/fonts.md", "orphan"))
+
+
+@pytest.mark.parametrize("hook", ["memory-credentials", "memory-all"])
+def test_the_first_push_is_screened_in_every_commit(manager, store, hook):
+    store.commit({CONFIG: manager.config(hook, stages=["pre-push"])})
+    assert store.with_remote().run(manager.name, "install", "--hook-type=pre-push").code == 0
+    store.commit({"memory/uploads.md": UPLOADS + leaky_line()})
+    store.commit({"memory/uploads.md": UPLOADS})
+    assert_refused(store.run("git", "push", "origin", "main"), ("memory/uploads.md", "credential"))
+    assert_passed(store.run("git", "push", "origin", "main~2:refs/heads/main"))
+
+
+@pytest.mark.parametrize("refs", [("main", "+side:other"), ("--all",), ("main", "--tags")], ids=" ".join)
+def test_the_refs_that_the_manager_does_not_tell_of_are_screened_too(manager, store, refs):
+    manager.install(store.with_remote(), "memory-credentials", stages=["pre-push"]).git("push", "-q", "origin", "main")
+    store.git("switch", "-qc", "side")
+    store.git("tag", "v1", store.commit({"memory/uploads.md": UPLOADS + leaky_line()}))
+    store.git("switch", "-q", "main")
+    store.commit({"app.py": "", ".memtend.toml": "stale_after_day = 90\n"})
+    assert_refused(store.run("git", "push", "origin", *refs), ("memory/uploads.md", "credential"))
+    assert_passed(store.run("git", "push", "origin", "main"))
+
+
+@pytest.mark.parametrize("name", ["pre-commit.yaml", "pre-commit-by-check.yaml"])
+def test_the_ready_configs_refresh_and_screen_pushes(pre_commit, store, name):
+    text = (PROJECT / "examples/configs" / name).read_text()
+    store.commit({CONFIG: text.replace("MEMTEND_GIT_URL", URL).replace("MEMTEND_REV", f"'{pre_commit.release.rev}'")})
+    store.git("switch", "-qc", "side")
+    store.commit(ORPHAN | {"memory/uploads.md": UPLOADS + leaky_line()})
+    store.git("switch", "-q", "main")
+    assert store.with_remote().run("pre-commit", "install").code == 0
+    store.git("merge", "side")
+    assert "(fonts.md)" in store.read(INDEX_PATH)
+    assert_refused(store.run("git", "push", "origin", "main"), ("memory/uploads.md", "credential"))
+
+
+@pytest.fixture
+def launched(manager, store):
+    """A process stands between the manager and the hook, as on Windows."""
+    store.write({".git/launcher": 'memory-all "$@"\nexit $?\n'})
+    hook = {"id": "memory-all", "name": "memory", "language": "system", "entry": "sh .git/launcher --fix"}
+    store.commit({CONFIG: yaml.safe_dump({"repos": [{"repo": "local", "hooks": [hook | {"require_serial": True}]}]})})
+    assert store.run(manager.name, "install").code == 0
+    return store
+
+
+def test_stashed_edits_are_seen_through_a_launcher(launched):
+    result = commit(launched.stage(ORPHAN).append(INDEX_PATH, "- An unstaged remark.\n"))
+    assert "memory/MEMORY.md: not fixed" in result.output
+    assert "Rolling back" not in result.output
+
+
+def test_a_split_list_is_reported_once_through_a_launcher(launched):
+    launched.stage(LONG_LIST | {"memory/invoices.md": INVOICES + PINNED})
+    for _ in range(2):
+        assert_refused(commit(launched), ("memory/invoices.md", "pinned"))

@@ -12,7 +12,8 @@ NAMES = ("credentials", "frontmatter", "duplicate-topic", "weak-description", "i
 @pytest.fixture
 def hooks(store):
     store.commit({".pre-commit-config.yaml": "".join(f"# memory-{name}\n" for name in NAMES)})
-    return lambda name, env=None: store.run(f"memory-{name}", PATH, env=ENV | (env or {}))
+    # Each has a parent of its own, as behind the launchers of Windows.
+    return lambda name, env=None: store.run("sh", "-c", f"memory-{name} {PATH}; exit $?", env=ENV | (env or {}))
 
 
 @pytest.mark.parametrize("order", [NAMES, NAMES[::-1]])
@@ -26,13 +27,17 @@ def test_each_says_what_it_would_say_alone(store, hooks, order):
     assert [name for name in order if alone[name].code] == ["index-rot"]
 
 
-def test_a_later_hook_that_passes_needs_no_git(store, hooks, tmp_path):
+@pytest.mark.parametrize("config", [".pre-commit-config.yaml", "hooks.yaml"])
+def test_a_later_hook_that_passes_needs_no_git(store, hooks, tmp_path, config):
+    (store.root / ".pre-commit-config.yaml").rename(store.root / config)
     store.stage({PATH: f"{UPLOADS}- Parts are small.\n"})
     trace = tmp_path / "trace"
     hooks("frontmatter", {"GIT_TRACE": str(trace)})
     trace.unlink()
     assert hooks("credentials", {"GIT_TRACE": str(trace)}).code == 0
     assert not trace.exists()
+    hooks("frontmatter", {"GIT_TRACE": str(trace)})
+    assert trace.exists(), "the first hook of the next run judges afresh"
 
 
 @pytest.mark.parametrize("what", ["staged text", "config", "day"])

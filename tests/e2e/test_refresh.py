@@ -102,3 +102,23 @@ def test_the_hook_that_init_installs_commits_before_the_manager_stashes(clone, k
     assert "fonts.md" in clone.git("show", f"HEAD:{INDEX_PATH}")
     assert clone.status() == " M app.py\n"
     assert clone.read("app.py") == DRAFT
+
+
+@pytest.mark.parametrize(("flag", "is_refreshed"), [("--ff-only", True), ("--squash", False)])
+def test_with_the_variables_of_prek_before_0_5_12(store, flag, is_refreshed):
+    script = '#!/bin/sh\n[ "$1" = 0 ] || export PRE_COMMIT_SQUASH_MERGE=1\nPRE_COMMIT=1 memory-refresh\n'
+    (store.write({".git/hooks/post-merge": script}).root / ".git/hooks/post-merge").chmod(0o755)
+    store.git("switch", "-qc", "side")
+    store.commit({"memory/fonts.md": FONTS})
+    store.git("switch", "-q", "main")
+    store.git("merge", flag, "side")
+    assert ("fonts.md" in store.read(INDEX_PATH)) == is_refreshed
+    assert ("orphan" in queued(store)) != is_refreshed
+
+
+def test_a_run_by_hand_writes_only_the_queue(store):
+    store.git("update-ref", "ORIG_HEAD", "HEAD")
+    store.commit({"memory/fonts.md": FONTS})
+    assert store.run("memory-refresh").code == 0
+    assert store.status() == ""
+    assert "orphan" in queued(store)

@@ -132,6 +132,13 @@ def test_all_files_in_a_pull_request_job_is_not_blocked_by_the_calendar(store, m
     assert [path for _, path in store.blocking()] == blocked
 
 
+def test_pre_commit_ci_is_a_pull_request_job(store, monkeypatch):
+    store.append("memory/uploads.md", EXPIRED).commit()
+    assert store.blocking() == [("expired", "memory/uploads.md")]
+    monkeypatch.setenv("PRE_COMMIT_HOME", "/pc")
+    assert store.blocking() == []
+
+
 def test_a_clone_that_lacks_a_removed_file_still_judges_the_commit(store):
     store.commit({"logo.svg": "<svg/>\n"})
     blob = store.git("rev-parse", "HEAD:logo.svg").strip()
