@@ -11,7 +11,7 @@ from memtend.checks.dated_facts.clock import on_the_clock
 from memtend.checks.dated_facts.cue import Cue
 from memtend.checks.dated_facts.expiries import block_expires, heeds_topic_expiry, idle_expiry, topic_expires
 from memtend.checks.dated_facts.judgement import Verdict, judge
-from memtend.checks.dated_facts.passages import Passage, passages_of
+from memtend.checks.dated_facts.passages import Passage, first_unread_line, passages_of
 from memtend.checks.dated_facts.prefilter import worth_reading
 from memtend.checks.dated_facts.tokenizer import sentences
 from memtend.checks.dated_facts.untouched import untouched, wording
@@ -79,6 +79,8 @@ _OUTLAST_A_STATUS = ("running-count", "latest-of-series")
 
 def check(store: Store, context: Context) -> Iterator[Finding]:
     for note in context.judged([*store.indexes, *store.topics]):
+        if line := first_unread_line(note):
+            context.own_code.unknown.add(f"{note.path} is too long to be read for dated facts past line {line:,}.")
         old = cache(partial(_untouched_in, store, note, context))
         for passage in worth_reading(passages_of(store, note)):
             verdicts = judge(_as_said(passage), context.today, topic_expires=_is_watched(store, note, passage, context))

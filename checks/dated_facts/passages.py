@@ -75,6 +75,13 @@ def passages_of(store: Store, note: Document) -> Iterator[Passage]:
             yield Passage(text[:BLOCK_CHARACTERS], block.line, block.end_line, block, above, is_entry)
 
 
+def first_unread_line(note: Document) -> int | None:
+    """Where the limits on what is read first leave something out."""
+    read = _within_limits(note.blocks)
+    cut = (block.line_at(BLOCK_CHARACTERS) for block in read if len(block.text) > BLOCK_CHARACTERS and block.is_prose)
+    return next(cut, None) or next((block.line for block in note.blocks[len(read) :]), None)
+
+
 def _within_limits(blocks: Sequence[Block]) -> Sequence[Block]:
     lengths = [min(len(block.text), BLOCK_CHARACTERS) for block in blocks[:NOTE_BLOCKS]]
     return blocks[: bisect(list(accumulate(lengths)), NOTE_CHARACTERS)]

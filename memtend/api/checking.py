@@ -127,7 +127,7 @@ def screen(
         before = of_work_tree(opened(repo, None)).edited(others)
     else:
         before, names = of_files(others), [name for name in names if name not in ("index-rot", "code-drift")]
-        if not before.edited(note).store_of(path):
+        if not (store := before.edited(note).store_of(path)) or store.site.is_unlisted:
             before = of_files({join(posixpath.dirname(path), "MEMORY.md"): b"", **others})
     outcome = modes.judge_edits(before, note, as_of(today), names)
     if not outcome.touches_store:

@@ -55,7 +55,8 @@ class Outcome:
     def unknown(self) -> list[str]:
         """What could not be known of the code in this kind of clone."""
         masked = self.snapshot.loader.masked_words
-        return sorted({masked(line) for store in self.snapshot.stores for line in self.snapshot.code_of(store).unknown})
+        codes = [self.snapshot.own_code, *map(self.snapshot.code_of, self.snapshot.stores)]
+        return sorted({masked(line) for code in codes for line in code.unknown})
 
     @property
     def blocking(self) -> list[Finding]:

@@ -108,3 +108,10 @@ def test_a_preview_shows_no_card_number(store):
     preview = store.memtend("fix", "remove", "uploads", "The refund").out
     assert "The refund went" in preview
     assert CARD[5:] not in preview
+
+
+def test_what_is_too_long_to_read_for_dated_facts_is_said(store):
+    store.write({"memory/uploads.md": UPLOADS + "".join(f"- Berth {n} is deep.\n" for n in range(10_050))})
+    audit = store.memtend("audit").out
+    assert "memory/uploads.md is too long to be read for dated facts past line 10,006." in audit
+    assert "healthy as far as it could be read" in audit

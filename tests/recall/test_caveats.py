@@ -27,8 +27,8 @@ NOTE = topic("uploads", "Why an upload retries once", FACTS)
 @pytest.fixture
 def drifted(repo):
     notes = {"memory/MEMORY.md": INDEX, PATH: NOTE, "memory/invoices.md": INVOICES}
-    repo.commit({**notes, "upload.py": "BATCH = 500\n\n\ndef send_once():\n    pass\n"}, day="2026-01-05")
-    repo.commit({"upload.py": "BATCH = 200\n\n\ndef send():\n    pass\n"}, day="2026-06-01")
+    repo.commit({**notes, "upload.py": "BATCH = 500\n\n\ndef send_once():\n    post(FILE)\n"}, day="2026-01-05")
+    repo.commit({"upload.py": "BATCH = 200\n\n\ndef send():\n    post(FILE)\n"}, day="2026-06-01")
     return repo
 
 
