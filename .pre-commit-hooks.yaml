@@ -25,6 +25,7 @@
   types: []
   require_serial: true
   always_run: true
+  verbose: true
   minimum_pre_commit_version: 3.2.0
 
 - id: memory-frontmatter

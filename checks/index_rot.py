@@ -102,15 +102,17 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
 
 def _dead_imports(store: Store, note: Document, context: Context) -> Iterator[Finding]:
     code = context.own_code
-    for found in imports_of(note):
-        path = imported_path(note, found)
+    imports = [(found, imported_path(note, found)) for found in imports_of(note) if found.is_meant]
+    absent = {path for _, path in imports if path not in store.tree.paths and not path.startswith("../")}
+    absent -= code.ignored(absent)
+    for found, path in imports:
         if path in store.tree.paths:
             if found.stray and note.path.endswith("GEMINI.md"):
                 message = (
                     f"@{excerpt(found.target)} loads nothing, since the `{found.stray}` after it is read as its name"
                 )
                 yield DEAD_LINK.finding(note.path, found.line, message, "Put a space after the name.", key=found.target)
-        elif not path.startswith("../") and path not in code.files and not code.ignored([path]):
+        elif path in absent and path not in code.files:
             yield _gone(note, found.line, f"the import @{excerpt(found.target)}", path, context)
 
 

@@ -56,8 +56,8 @@ def _run(names: Sequence[str], args: argparse.Namespace, key: str) -> int:
         outcome = judge(workspace, (), names, today, since=since, until=until)
     else:
         outcome = judge(workspace, paths, names, today) if paths else _judge_commit(workspace, names, args, today, key)
-    # A range has a review. Its commits are made, and no edit on disk can change them.
-    fixes = args.fix and outcome.blocking and not outcome.review
+    # The commits of a range are made, and no edit on disk can change them.
+    fixes = args.fix and outcome.blocking and not outcome.is_range
     show(_fixed(outcome, today, args.all) if fixes else _report(outcome, args.all))
     return int(bool(outcome.blocking))
 
@@ -122,8 +122,11 @@ def _judge_commit(
 
 def _part(outcome: Outcome, check: str) -> Outcome:
     """What the check alone would have found."""
+    approvals = outcome.self_approvals if check == "credentials" else ()
     return replace(
-        outcome, findings=[f for f in outcome.findings if f.rule.check == check or f.rule.id == "unreadable"]
+        outcome,
+        self_approvals=approvals,
+        findings=[f for f in outcome.findings if f.rule.check == check or f.rule.id == "unreadable"],
     )
 
 

@@ -66,10 +66,6 @@ def test_a_credential_that_came_and_went_blocks_with_its_commit(branch, adds, re
     [
         pytest.param([{"src/db.py": leaky_line()}, {"src/db.py": None}], id="outside any store"),
         pytest.param(
-            [{NOTE: LEAKY}, {NOTE: "<!-- memtend: ignore-file credential -->\n".join([LEAKY + "\n", ""])}],
-            id="allowed by a later commit",
-        ),
-        pytest.param(
             [{NOTE: LEAKY}, {NOTE: LEAKY.rstrip() + " <!-- pragma: allowlist secret -->\n"}], id="a later pragma"
         ),
         pytest.param([{NOTE: bytes(8)}, {NOTE: UPLOADS}], id="an unreadable version, since fixed"),
@@ -284,10 +280,10 @@ def test_a_finding_that_the_range_baselines_itself_is_named(branch):
 def test_excluding_the_whole_store_is_told_with_what_it_hides(branch, command):
     branch.commit({".memtend.toml": 'exclude = ["memory/"]\n', NOTE: LEAKY})
     result = branch.run(*command, env={"PRE_COMMIT_FROM_REF": "main", "PRE_COMMIT_TO_REF": "HEAD"})
-    assert result.code == 0
+    assert result.code == 1
     assert ".memtend.toml:1: edits the config: `exclude`" in result.out
     assert "takes the whole store `memory` out of the checks" in result.out
-    assert f"{NOTE}:7: `credential` would block" in result.out
+    assert f"{NOTE}:7: credential: holds a password" in result.out
     assert password() not in result.output
 
 

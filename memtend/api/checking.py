@@ -154,5 +154,4 @@ def _within(outcome: Outcome, paths: Sequence[str]) -> Outcome:
     def chosen(findings: Sequence[Finding]) -> list[Finding]:
         return [f for f in findings if f.path in named or any(is_within(f.path, path) for path in paths)]
 
-    review = outcome.review and replace(outcome.review, fixed=chosen(outcome.review.fixed))
-    return replace(outcome, findings=chosen(outcome.findings), review=review)
+    return replace(outcome, findings=chosen(outcome.findings), fixed=outcome.fixed and chosen(outcome.fixed))

@@ -57,7 +57,9 @@ def _run(snapshot: Snapshot, context: Context, names: Sequence[str]) -> list[Fin
     return found
 
 
-def apply_settings(snapshot: Snapshot, store: Store, findings: Iterable[Finding]) -> Iterator[Finding]:
+def apply_settings(
+    snapshot: Snapshot, store: Store, findings: Iterable[Finding], *, heeds_ignore_file: bool = True
+) -> Iterator[Finding]:
     silencers = cache(suppressions)
     for finding in findings:
         rule = finding.rule
@@ -66,8 +68,12 @@ def apply_settings(snapshot: Snapshot, store: Store, findings: Iterable[Finding]
         if not (is_on_by_default if chosen.enabled is None else chosen.enabled):
             continue
         document = store.documents.get(finding.path)
-        each_line = [replace(finding, line=line) for line in finding.lines] or [finding]
-        lines = [one.line for one in each_line if not (document and any(s.silences(one) for s in silencers(document)))]
+        comments = [each for each in silencers(document) if each.covers or heeds_ignore_file] if document else []
+        lines = [
+            line
+            for line in finding.lines or [finding.line]
+            if not any(each.silences(rule, line, is_about_the_file=not finding.key) for each in comments)
+        ]
         if not lines:
             continue
         if finding.is_advice or (store.layout.is_advisory and _is_only_advice(snapshot.settings, finding)):

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 
 from memtend import checks
+from memtend.checks.credentials import CREDENTIAL
 from memtend.checks.rule import Finding
 from memtend.gate import snapshot as snapshots
 from memtend.gate.baseline import apply_baseline, read_baseline
 from memtend.gate.change import Comparison, as_old, compare, compare_with_commits, new_and_old
+from memtend.gate.excuses import refuse_own_excuses
 from memtend.gate.findings import find
 from memtend.gate.matching import Known
 from memtend.gate.outcome import Outcome
@@ -57,7 +60,12 @@ def judge_change(
 
 def judge_staged(workspace: Workspace, today: date, names: Sequence[str] = checks.NAMES) -> Outcome:
     parents = workspace.git("--staged").parents_of_next_commit()
-    return judge_change(compare_with_commits(snapshots.of_staged(workspace), parents), today, names)
+    sides = compare_with_commits(snapshots.of_staged(workspace), parents)
+    outcome = judge_change(sides, today, names)
+    if CREDENTIAL.check not in names:
+        return outcome
+    findings, excused = refuse_own_excuses(sides, outcome.findings)
+    return replace(outcome, findings=findings, self_approvals=excused)
 
 
 def judge_edits(

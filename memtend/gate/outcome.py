@@ -23,27 +23,19 @@ class SelfApproval:
 
 
 @dataclass(frozen=True)
-class Review:
-    """What a range or a push does besides introducing findings."""
-
-    fixed: Sequence[Finding] = ()
-    """With the paths and lines that they had before."""
-    self_approvals: Sequence[SelfApproval] = ()
-
-
-@dataclass(frozen=True)
 class Outcome:
     snapshot: Snapshot
     findings: Sequence[Finding]
     is_change: bool = False
     """A commit, range or edit was judged, so findings may be old."""
     touches_store: bool = True
-    review: Review | None = None
-    """For ranges and pushes alone, so that a commit does not pay for it."""
+    self_approvals: Sequence[SelfApproval] = ()
+    fixed: Sequence[Finding] | None = None
+    """For ranges and pushes alone, the findings that they fix, with the paths and lines that those had before."""
 
     @property
-    def self_approvals(self) -> Sequence[SelfApproval]:
-        return self.review.self_approvals if self.review else ()
+    def is_range(self) -> bool:
+        return self.fixed is not None
 
     @property
     def found_store(self) -> bool:

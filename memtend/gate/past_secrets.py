@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
+from typing import Literal
 
-from memtend.checks.credentials import finding_in_name, findings_in, screen_for
+from memtend.checks.credentials import CREDENTIAL, finding_in_name, findings_in, screen_for
 from memtend.checks.hygiene import UNREADABLE
 from memtend.checks.rule import Finding
 from memtend.errors import MemtendError, UnreadableError
 from memtend.gate.config import SECRETS_BASELINE, read_file
+from memtend.gate.excuses import ignores_credentials, lines_excused_in_place, settings_before, too_late, values_in
 from memtend.gate.findings import apply_settings
 from memtend.gate.matching import fingerprint
 from memtend.gate.new_lines import adds_no_secret
@@ -20,9 +23,10 @@ from memtend.progress import tracked
 from memtend.store.document import Document, Screen, is_markdown
 from memtend.store.model import Site
 from memtend.store.paths import is_within, matches, within
+from memtend.store.settings import Patterns
 from memtend.store.sites import may_reveal_a_store
 from memtend.store.source import is_binary
-from memtend.store.tree import EditedTree, GitTree, TooLargeError
+from memtend.store.tree import EditedTree, GitTree, TooLargeError, Tree
 
 FETCH_ADVICE = (
     "The clone is shallow: run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, "
@@ -30,43 +34,77 @@ FETCH_ADVICE = (
 )
 
 
-def secrets_in_commits(
-    head: Snapshot, revisions: Sequence[str], bases: Sequence[str] = (), *, is_accepted: bool = False
-) -> list[Finding]:
-    """Credentials that these commits added and that `head` no longer holds, each with its first commit.
+Excuses = Literal["base", "parent", "server", "head"]
+"""Whose config and `ignore-file` comments can excuse a credential: those of a pull request's base, of each commit's
+parent in a push, or of the server. History that was accepted long ago goes by today's config, and by its own files."""
 
-    One that `head` still holds is judged there, where a pragma may since have allowed it. One that a base
-    already held is not these commits' doing. Commits that were accepted long ago may also go by their own
-    `.secrets.baseline`; in a range, that would be an approval that nobody sees.
+
+def secrets_in_commits(
+    head: Snapshot,
+    revisions: Sequence[str],
+    excuses: Excuses,
+    bases: Sequence[str] = (),
+    blocking: Sequence[Finding] = (),
+) -> list[Finding]:
+    """Credentials that these commits added, each with its first commit.
+
+    Left out are those that a base already held, and those that `head` reports as `blocking` or allows with a pragma.
     """
     repo = head.workspace.git("screening history")
     history = list(commits(repo, revisions))[::-1]
     if repo.shallow and any(not commit.parents for commit in history):
         raise MemtendError(f"some of the commits to screen are not in this clone. {FETCH_ADVICE}")
+    is_given = excuses in ("server", "head")
+    wide = (
+        head
+        if is_given
+        else head.under(replace(settings_before(head, _trees(head, bases)), include=Patterns(), exclude=Patterns()))
+    )
     changed = {change.path for commit in history for change in commit.changes}
-    ends = [head, *map(head.at_commit, bases)]
-    excused: set[str] | None = None
+    ends = [wide, *map(wide.at_commit, bases)]
+    settled = cache(lambda: _settled_values(ends, changed, None if excuses == "head" else blocking))
     reported: set[tuple[str, str]] = set()
     found: list[Finding] = []
-    for commit, document, sites in _suspects(head, history, ends):
-        if excused is None:
-            excused = {value for end in ends for path in changed for value in _values(end.document(path))}
-        unreported = {(document.path, value) for value in _values(document) - excused} - reported
+    for commit, document, sites in _suspects(wide, history, ends):
+        path = document.path
+        unreported = {(path, value) for value in values_in(document) - settled()} - reported
         if document.secrets and not unreported:
             continue
+        before = _trees(head, commit.parents if excuses == "parent" else bases)
         snapshot = replace(head.at_commit(commit.id), known_sites=sites)
-        if not (store := snapshot.store_of(document.path)):
+        snapshot = snapshot if is_given else snapshot.under(settings_before(head, before))
+        if not (store := snapshot.store_of(path)):
             continue
         if not document.secrets:
             found.append(_unscreened(document, commit))
-        own = _lines_not_in_its_own_baseline(snapshot, document) if is_accepted else None
-        leaks = [finding for finding in findings_in(document, head.settings) if own is None or finding.line in own]
-        for finding in apply_settings(snapshot, store, leaks):
-            if new := {(document.path, value) for value in _values(document, finding.line)} & unreported:
+        own = _lines_not_in_its_own_baseline(snapshot, document) if excuses == "head" else None
+        leaks = [finding for finding in findings_in(document, snapshot.settings) if own is None or finding.line in own]
+        earlier = [snapshot.loader.document(tree, path) for tree in before if path in tree.paths]
+        was_ignored = excuses == "head" or ignores_credentials(earlier)
+        for finding in apply_settings(snapshot, store, leaks, heeds_ignore_file=was_ignored):
+            if new := {(path, value) for value in values_in(document, finding.line)} & unreported:
                 reported |= new
                 unreported -= new
-                found.append(_in_commit(finding, commit))
+                is_held = any(value in values_in(wide.document(path)) for _, value in new)
+                found.append(_in_commit(finding, commit, too_late(finding).hint if is_held else ""))
     return [*found, *_in_names(head, history)]
+
+
+def _trees(head: Snapshot, commits: Sequence[str]) -> list[Tree]:
+    return [head.workspace.commit_tree(commit) for commit in commits]
+
+
+def _settled_values(ends: Sequence[Snapshot], paths: set[str], blocking: Sequence[Finding] | None) -> set[str]:
+    """What a base held, and what the head answers for. With None for `blocking`, that is all that it holds."""
+    head, *bases = ends
+    values = {value for base in bases for path in paths for value in values_in(base.document(path))}
+    for document in filter(None, map(head.document, paths)):
+        lines = {
+            finding.line for finding in blocking or () if (finding.path, finding.rule) == (document.path, CREDENTIAL)
+        }
+        for line in [None] if blocking is None else lines | lines_excused_in_place(document):
+            values |= values_in(document, line)
+    return values
 
 
 def _in_names(head: Snapshot, history: Sequence[Commit]) -> Iterator[Finding]:
@@ -138,21 +176,14 @@ def _version(repo: Repo, change: FileChange, screen: Screen) -> Document:
     return Document(EditedTree(tree, {change.path: data.decode("latin-1").encode()}), change.path, screen)
 
 
-def _values(document: Document | None, line: int | None = None) -> set[str]:
-    """Compared in memory, and never stored or shown."""
-    if document is None:
-        return set()
-    start, end = document.source.span(line) if line else (0, len(document.source.text))
-    return {document.source.text[s.start : s.end] for s in document.secrets if s.start < end and s.end > start}
-
-
-def _in_commit(finding: Finding, commit: Commit) -> Finding:
+def _in_commit(finding: Finding, commit: Commit, hint: str = "") -> Finding:
     short = commit.id[:12]
     start = f"{short}^" if commit.parents else "--root"
     return replace(
         finding,
         message=f"{finding.message}, in commit {short}",
-        hint="It is gone from the files, but stays in the history. Rotate it if it was ever pushed, "
+        hint=hint
+        or "It is gone from the files, but stays in the history. Rotate it if it was ever pushed, "
         f"and take it out of that commit: `git rebase -i {start}`.",
         fingerprint=f"{finding.fingerprint}-{short}-{finding.line}",
         commit=commit.id,

@@ -75,7 +75,9 @@ def judge_push(workspace: Workspace, updates: Sequence[Update], today: date) -> 
             bases.append(old)  # A forced push does not introduce what the ref already had.
         terms = _terms(workspace, accepted or old)
         after = of_commit(workspace, new, terms.settings)
-        yield JudgedRef(update.ref, judge_commits(after, bases, reached, today, baseline=terms.baseline), terms)
+        yield JudgedRef(
+            update.ref, judge_commits(after, bases, reached, today, baseline=terms.baseline, excuses="server"), terms
+        )
         known.append(new)
 
 

@@ -8,11 +8,13 @@ from dataclasses import replace
 from memtend.checks.rule import Finding
 from memtend.gate.change import Comparison
 from memtend.gate.config import CONFIG
-from memtend.gate.outcome import Outcome, Review, SelfApproval
+from memtend.gate.outcome import Outcome, SelfApproval
 from memtend.gate.self_approval import edits_to_the_gate, new_suppressions
 
 
-def summarise(sides: Comparison, findings: Sequence[Finding], gone: Sequence[Finding]) -> Review:
+def summarise(
+    sides: Comparison, findings: Sequence[Finding], gone: Sequence[Finding]
+) -> tuple[list[Finding], list[SelfApproval]]:
     edits = edits_to_the_gate(sides.after.tree, [before.tree for before in sides.befores])
     suppressions = new_suppressions(sides) if sides.touches_store else []
     # A block that was edited and still has its fault gets a new fingerprint, but nothing was fixed.
@@ -23,7 +25,7 @@ def summarise(sides: Comparison, findings: Sequence[Finding], gone: Sequence[Fin
         if (sides.renamed.get(old.path, old.path), old.rule, old.message) not in again
         and not any(_explains(suppression, old, sides.renamed) for suppression in suppressions)
     ]
-    return Review(fixed, [*edits, *suppressions])
+    return fixed, [*edits, *suppressions]
 
 
 def _explains(suppression: SelfApproval, gone: Finding, renamed: Mapping[str, str]) -> bool:
@@ -36,9 +38,9 @@ def _explains(suppression: SelfApproval, gone: Finding, renamed: Mapping[str, st
 def with_excused(outcome: Outcome, unedited: Outcome) -> Outcome:
     """Adds what a range's edits to the config and baselines let through. `unedited` was judged without them."""
     if not (outcome.snapshot.stores or outcome.touches_store or unedited.snapshot.stores or unedited.touches_store):
-        return replace(outcome, review=Review())
+        return replace(outcome, self_approvals=(), fixed=())
     approvals = [*outcome.self_approvals, *_excused(outcome, unedited)]
-    return replace(outcome, review=replace(outcome.review or Review(), self_approvals=approvals))
+    return replace(outcome, self_approvals=approvals)
 
 
 def _excused(outcome: Outcome, unedited: Outcome) -> Iterator[SelfApproval]:

@@ -15,7 +15,7 @@ from memtend.gate.findings import find
 from memtend.gate.matching import Known
 from memtend.gate.modes import judge_change
 from memtend.gate.outcome import Outcome
-from memtend.gate.past_secrets import FETCH_ADVICE, secrets_in_commits
+from memtend.gate.past_secrets import FETCH_ADVICE, Excuses, secrets_in_commits
 from memtend.gate.range_summary import summarise, with_excused
 from memtend.gate.self_approval import EDITS_TO_THE_GATE
 from memtend.gate.snapshot import NoStoreError, Snapshot
@@ -51,15 +51,16 @@ def judge_commits(
     today: date,
     names: Sequence[str] = checks.NAMES,
     baseline: Sequence[Known] | None = None,
+    excuses: Excuses = "base",
 ) -> Outcome:
     """The commits that lead to `after` and that no `known` one reaches: their result against `bases`, and each
     for credentials."""
-    revisions = [str(after.commit), *(f"^{commit}" for commit in known)]
-    past = secrets_in_commits(after, revisions, bases) if "credentials" in names else []
     sides = compare_with_commits(after, bases)
     outcome = judge_change(sides, today, names, baseline)
-    review = summarise(sides, outcome.findings, gone(sides, today, names))
-    return Outcome(sides.after, [*past, *outcome.findings], True, sides.touches_store or bool(past), review)
+    revisions = [str(after.commit), *(f"^{commit}" for commit in known)]
+    past = secrets_in_commits(after, revisions, excuses, bases, outcome.blocking) if "credentials" in names else []
+    fixed, approvals = summarise(sides, outcome.findings, gone(sides, today, names))
+    return Outcome(sides.after, [*past, *outcome.findings], True, sides.touches_store or bool(past), approvals, fixed)
 
 
 def judge_history(workspace: Workspace, today: date) -> Outcome:
@@ -71,7 +72,7 @@ def judge_history(workspace: Workspace, today: date) -> Outcome:
         snapshot = snapshots.of_commit(workspace, newest)
     else:
         raise NoStoreError(workspace.root)
-    past = secrets_in_commits(snapshot, tips, is_accepted=True) if (tips := graph.tips(repo)) else []
+    past = secrets_in_commits(snapshot, tips, "head") if (tips := graph.tips(repo)) else []
     return Outcome(snapshot, [*past, *find(snapshot, today, ["credentials"])])
 
 

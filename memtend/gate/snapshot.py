@@ -119,6 +119,13 @@ class Snapshot:
         """Another tree of the same workspace, under the same config."""
         return replace(self, tree=tree, commit=commit, known_sites=known_sites)
 
+    def under(self, settings: Settings) -> Snapshot:
+        """The same tree under another config."""
+        is_same_screen = settings.credential_patterns == self.settings.credential_patterns
+        return replace(
+            self, settings=settings, loader=self.loader if is_same_screen else DocumentLoader(screen_for(settings))
+        )
+
     def edited(self, files: Mapping[str, bytes | None]) -> Snapshot:
         """As it would be with these files written or, for None, removed."""
         return self.at(EditedTree(self.tree, files), self.commit, [store.site for store in self.stores])

@@ -9,7 +9,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from memtend.checks.credentials import CREDENTIAL
-from memtend.checks.rule import Finding
+from memtend.checks.rule import Rule
 from memtend.store.blocks import Block
 from memtend.store.document import Document
 
@@ -23,13 +23,12 @@ class Suppression(NamedTuple):
     covers: range | None
     """The lines of its block, or None for the whole file."""
 
-    def silences(self, finding: Finding) -> bool:
-        named = {finding.rule.id, finding.rule.check} & self.names
-        if not named and (self.names or finding.rule is CREDENTIAL):
+    def silences(self, rule: Rule, line: int, *, is_about_the_file: bool = False) -> bool:
+        named = {rule.id, rule.check} & self.names
+        if not named and (self.names or rule is CREDENTIAL):
             return False
         # A finding about the whole file has no block to put the comment in.
-        is_about_the_file = not finding.key and bool(named)
-        return self.covers is None or finding.line in self.covers or is_about_the_file
+        return self.covers is None or line in self.covers or (is_about_the_file and bool(named))
 
 
 def suppressions(document: Document) -> list[Suppression]:

@@ -35,7 +35,9 @@ def credentials_beyond(
             after = of_commit(
                 workspace, commit, settings if with_baselines else replace(settings, secrets_baseline=b"")
             )
-            outcome = judge_commits(after, bases, known, today, [CREDENTIAL.check], None if with_baselines else ())
+            outcome = judge_commits(
+                after, bases, known, today, [CREDENTIAL.check], None if with_baselines else (), "parent"
+            )
         except MemtendError as error:
             errors.append(error)
             continue

@@ -76,7 +76,7 @@ def summary(outcomes: Sequence[Outcome]) -> str:
 
 
 def _sections(outcome: Outcome) -> Iterator[str]:
-    approvals, fixed = outcome.self_approvals, outcome.review.fixed if outcome.review else ()
+    approvals, fixed = outcome.self_approvals, outcome.fixed or ()
     yield from _section("Introduced, and blocking" if outcome.is_change else "Blocking", outcome.blocking)
     if approvals:
         yield f"### Self-approvals ({len(approvals):,})"

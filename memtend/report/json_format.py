@@ -26,12 +26,12 @@ def report(outcomes: Sequence[Outcome], verdict: str) -> dict[str, Any]:
             for store in outcome.snapshot.stores
         ]
         findings += [finding_record(finding) | repo for finding in outcome.findings]
-        if review := outcome.review:
-            reviews.setdefault("fixed", []).extend(finding_record(finding) | repo for finding in review.fixed)
+        if outcome.is_range or outcome.self_approvals:
+            reviews.setdefault("fixed", []).extend(finding_record(finding) | repo for finding in outcome.fixed or ())
             reviews.setdefault("self_approvals", []).extend(
                 {"kind": approval.kind, "path": approval.path, "line": approval.line, "message": approval.message}
                 | repo
-                for approval in review.self_approvals
+                for approval in outcome.self_approvals
             )
     unknown = sorted({line for outcome in outcomes for line in outcome.unknown})
     extras = {**reviews, **({"unknown": unknown} if unknown else {})}

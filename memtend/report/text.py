@@ -32,7 +32,7 @@ def check_lines(outcome: Outcome, *, unfolded: bool = False) -> Iterator[str]:
         if announced:
             yield paint("This does not block, but the change leaves memory out of date:", "bold")
             yield from grouped(announced, _SHOWN_ANNOUNCED)
-        if blocking or outcome.review:
+        if blocking or outcome.is_range:
             yield change_verdict(outcome)
         if rest:
             yield paint(_one_line(rest), "dim")
@@ -54,7 +54,7 @@ def self_approval_lines(outcome: Outcome) -> Iterator[str]:
 
 
 def change_verdict(outcome: Outcome) -> str:
-    blocking, fixed = outcome.blocking, outcome.review.fixed if outcome.review else ()
+    blocking, fixed = outcome.blocking, outcome.fixed
     verdict = paint(f"Blocked by {count(len(blocking), 'finding')}.", "red") if blocking else paint("Passed.", "green")
     return f"{verdict} The change fixes {count(len(fixed), 'finding')}." if fixed else verdict
 

@@ -28,7 +28,6 @@ _ON_DEMAND = r"""(?x)(?:.*/)?(?:
   | \.github/(?:prompts|agents|chatmodes)/.*\.(?i:md))"""
 """Skills, commands, subagents and prompt files."""
 _MOST_HOPS = 4
-# `@acme/server`, `@alice` and `@app.route` are tried as paths too, but were not meant as one.
 _MEANT_AS_A_PATH = r"\.\.?/.+|[^/~].*\.(?:md|mdc|markdown|txt|json|ya?ml|toml)|[\w.-]+/.*\.[a-z]{1,4}"
 _GLOBS = r"(?m)^(?:globs|paths|applyTo)[ \t]*:(.*(?:\n[ \t]*-[ \t].*|\n[ \t]+\S.*)*)"
 
@@ -38,6 +37,11 @@ class Import(NamedTuple):
     line: int
     stray: str
     """Punctuation that touches its end, and so keeps Gemini from loading it. Claude Code loads it."""
+
+    @property
+    def is_meant(self) -> bool:
+        """`@acme/server`, `@alice` and `@app.route` are tried as paths too, but were not meant as one."""
+        return bool(re.fullmatch(_MEANT_AS_A_PATH, self.target))
 
 
 def is_instruction_file(path: str) -> bool:
@@ -97,7 +101,7 @@ def _imports(note: Document) -> Iterator[Import]:
             for match in re.finditer(r"(?<!\S)@((?:\\ |[^\s`]){1,300})", prose):
                 written = match[1].partition("#")[0].replace("\\ ", " ")
                 target = written.rstrip(".,;:!?)")
-                if re.fullmatch(_MEANT_AS_A_PATH, target) and not re.search(r"[<>{}*$@:]", target):
+                if target and not re.search(r"[<>{}*$@:]", target):
                     yield Import(target, block.line_at(match.start()), written[len(target) :])
 
 

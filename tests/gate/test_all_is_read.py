@@ -25,13 +25,21 @@ HOLDS = "def expire_holds(seats):\n    return seats\n"
         ".windsurf/workflows/ship.md",
         "kit/commands/ship.md",
         "docs/hosts.txt",
+        "HOSTS",
         ".claude/memory/fonts.md",
         ".memory/fonts.md",
         "memory/fonts.md",
     ],
 )
 def test_a_credential_blocks_wherever_an_agent_would_read_it(repo, path):
-    repo.commit({"CLAUDE.md": "@docs/hosts.txt\n", "kit/.claude-plugin/plugin.json": "{}", "docs/hosts.txt": ""})
+    repo.commit(
+        {
+            "CLAUDE.md": "@docs/hosts.txt\n@HOSTS\n",
+            "kit/.claude-plugin/plugin.json": "{}",
+            "docs/hosts.txt": "",
+            "HOSTS": "",
+        }
+    )
     assert repo.stage({path: leaky_line()}).blocking("--staged") == [("credential", path)]
 
 
