@@ -21,7 +21,7 @@ lint: $(VENV)/installed
 
 docs: $(VENV)/installed
 	$(BIN)/memtend explain --markdown > docs/rules.md
-	cp -R memtend/recall/data/skills plugin
+	cp -R memtend/agents/data/skills plugin
 
 # Clones the public stores, so it needs the network once.
 CLONES ?= build/clones

@@ -22,9 +22,9 @@ from memtend.checks.credentials import screen_for
 from memtend.cli.guard import guarded
 from memtend.gate.findings import find
 from memtend.gate.snapshot import of_commit
-from memtend.gate.workspace import workspace_of
-from memtend.store.document import DocumentLoader
-from memtend.store.paths import is_within
+from memtend.notes.document import DocumentLoader
+from memtend.stores.workspace import workspace_of
+from memtend.text.paths import is_within
 
 _DAY = date(2026, 12, 25)
 

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from speed import run
 
-from memtend.store.limits import FILE_BYTES
+from memtend.limits import FILE_BYTES
 
 SECONDS, MEMORY = 10, 1 << 30
 FULL = FILE_BYTES - 100

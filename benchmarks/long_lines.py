@@ -17,7 +17,7 @@ from pathlib import Path
 from memtend import checks
 from memtend.gate.findings import find
 from memtend.gate.snapshot import of_work_tree
-from memtend.gate.workspace import Workspace
+from memtend.stores.workspace import Workspace
 
 FACTOR = 3
 NOISE = 0.05

@@ -27,12 +27,12 @@ from memtend.errors import MemtendError
 from memtend.gate.change import compare_with_commits
 from memtend.gate.modes import judge_change
 from memtend.gate.snapshot import Snapshot, of_commit
-from memtend.gate.workspace import workspace_of
 from memtend.git.log import Commit, commits
+from memtend.notes.document import DocumentLoader
 from memtend.report.terminal import plain
-from memtend.store.document import DocumentLoader
-from memtend.store.paths import is_within
-from memtend.store.roles import INDEX_NAMES
+from memtend.stores.roles import INDEX_NAMES
+from memtend.stores.workspace import workspace_of
+from memtend.text.paths import is_within
 
 
 class Replayed(NamedTuple):

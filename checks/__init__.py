@@ -8,7 +8,7 @@ from typing import Protocol, cast
 
 from memtend.checks.context import Context
 from memtend.checks.rule import Finding, Rule
-from memtend.store.model import Store
+from memtend.stores.store import Store
 
 NAMES = (
     "credentials",

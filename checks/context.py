@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from memtend.checks.rule import Rule
-from memtend.store.ages import Ages
-from memtend.store.code import Code
-from memtend.store.document import Document
-from memtend.store.model import Store
-from memtend.store.settings import Settings
-from memtend.store.tree import Tree
+from memtend.code.ages import Ages
+from memtend.code.files import Code
+from memtend.git.trees import Tree
+from memtend.notes.document import Document
+from memtend.stores.settings import Settings
+from memtend.stores.store import Store
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,13 @@ from datetime import date
 
 from memtend.checks.context import Context
 from memtend.checks.rule import Finding, Rule, excerpt, fix_command, replace_or_remove
-from memtend.store import fields, provenance
-from memtend.store.blocks import Block
-from memtend.store.document import Document
-from memtend.store.layout import CONFIDENCE_LEVELS
-from memtend.store.model import Store
+from memtend.notes import fields
+from memtend.notes.blocks import Block
+from memtend.notes.document import Document
+from memtend.stores import provenance
+from memtend.stores.layouts import CONFIDENCE_LEVELS
+from memtend.stores.store import Store
+from memtend.text.dates import is_impossible_date, is_misspelt_date, read_date
 
 # "Nearly all" of a folder's other topics: nine in ten, and enough of them to be a custom.
 _CUSTOM_SHARE = 0.9
@@ -167,9 +169,9 @@ def _malformed(note: Document) -> Iterator[Finding]:
     if (name := note.header.get("name")) and not name.value:
         yield INVALID.finding(note.path, name.line, "`name` is blank", "Give the topic a name.", key="name")
     for field in note.header.fields:
-        if field.key in _DATE_KEYS and fields.is_impossible_date(field.value):
+        if field.key in _DATE_KEYS and is_impossible_date(field.value):
             yield _impossible_date(note, field.line, field.key, field.value)
-        elif field.key in fields.EXPIRY and fields.is_misspelt_date(field.value):  # Or it would never expire.
+        elif field.key in fields.EXPIRY and is_misspelt_date(field.value):  # Or it would never expire.
             yield _misspelt_date(note, field.line, field.key, field.value)
 
 
@@ -177,16 +179,16 @@ def _malformed_facts(store: Store, note: Document) -> Iterator[Finding]:
     layout = store.layout
     for block in note.blocks if layout.verified_columns else note.blocks_with_tails:
         for key, value in block.tail if block.is_prose else ():
-            is_unreadable_expiry = key == "until" and value[:1].isdigit() and not fields.read_date(value)
-            if key == "until" and fields.is_misspelt_date(value):
+            is_unreadable_expiry = key == "until" and value[:1].isdigit() and not read_date(value)
+            if key == "until" and is_misspelt_date(value):
                 yield _misspelt_date(note, block.end_line, key, value)
-            elif is_unreadable_expiry or (key == "added" and fields.is_impossible_date(value)):
+            elif is_unreadable_expiry or (key == "added" and is_impossible_date(value)):
                 yield _impossible_date(note, block.end_line, key, value)
             elif key in layout.dated_tails and value != "YYYY-MM-DD" and not provenance.date_in(value[:11]):
                 yield _misspelt_date(note, block.end_line, key, value)
         if block.columns and (found := provenance.cell(block, layout.verified_columns)):
             header, written = found[0], provenance.date_in(found[1])
-            if fields.is_impossible_date(written):
+            if is_impossible_date(written):
                 yield _impossible_date(note, block.line, header, written)
 
 
@@ -292,7 +294,7 @@ def _row_provenance(store: Store, topic: Document, row: Block, today: date) -> I
         hint = f"Fill in “{excerpt(source[0])}” with something that a reader can follow."
         yield UNDERSOURCED.finding(topic.path, row.line, f"“{fact}” names no evidence", hint, key=row.cells[0])
     _, condition = provenance.cell(row, layout.recheck_columns) or ("", "")
-    due = fields.read_date(match[1]) if (match := _DUE.fullmatch(condition)) else None
+    due = read_date(match[1]) if (match := _DUE.fullmatch(condition)) else None
     if due and is_expired(store, due, today):
         hint = "Check whether it still holds. Then move the recheck date on, or rewrite or remove the row."
         yield EXPIRED.finding(topic.path, row.line, f"“{fact}” was due for a recheck on {due}", hint, key=row.text)

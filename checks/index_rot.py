@@ -8,14 +8,13 @@ from functools import cache
 
 from memtend.checks.context import Context
 from memtend.checks.rule import Finding, Rule, excerpt
-from memtend.store.blocks import Block, Link
-from memtend.store.document import Document, is_markdown
-from memtend.store.entries import means_a_note, orphans
-from memtend.store.index_size import first_lost_line
-from memtend.store.instructions import imported_path, imports_of
-from memtend.store.model import Store
-from memtend.store.paths import join
-from memtend.store.resolver import ELSEWHERE, name_key, target_path
+from memtend.notes.blocks import Block, Link
+from memtend.notes.document import Document, is_markdown
+from memtend.stores.entries import first_lost_line, means_a_note, orphans
+from memtend.stores.instructions import imported_path, imports_of
+from memtend.stores.links import ELSEWHERE, name_key, target_path
+from memtend.stores.store import Store
+from memtend.text.paths import join
 
 _LOOKING_BACK = (
     r"(?i)\b(?:(?:\w+ed|split|taken|came)\s+(?:\w+\s+){0,2}(?:from|out of)|formerly|previously|was|replaces|replaced"

@@ -9,7 +9,7 @@ from datetime import date, timedelta
 from typing import Literal
 
 from memtend.checks.personal import without_details
-from memtend.store.settings import Severity
+from memtend.stores.settings import Severity
 
 
 @dataclass(frozen=True, eq=False)

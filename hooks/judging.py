@@ -16,12 +16,12 @@ from memtend.cli import options
 from memtend.cli.guard import guarded
 from memtend.errors import MemtendError
 from memtend.gate.outcome import Outcome
-from memtend.gate.workspace import Workspace, workspace_of
-from memtend.git.callers import hook_manager, push_arguments
+from memtend.git.hook_manager import hook_manager, push_arguments
 from memtend.hooks import earlier_hook
 from memtend.report.split_run import is_later_part
 from memtend.report.terminal import plain, show
 from memtend.report.text import check_lines
+from memtend.stores.workspace import Workspace, workspace_of
 
 
 def run(names: Sequence[str], words: Sequence[str], key: str) -> int:
@@ -91,7 +91,7 @@ def _report(outcome: Outcome, unfolded: bool) -> list[str]:
 
 
 def _fixed(outcome: Outcome, today: date, unfolded: bool) -> list[str]:
-    from memtend.care.commit_fix import fix_blocking
+    from memtend.edit.commit_fix import fix_blocking
     from memtend.report.fix_text import commit_fix_lines
 
     try:

@@ -13,13 +13,13 @@ if TYPE_CHECKING:
     from memtend.api.correcting import archive, describe, merge, remove, replace
     from memtend.api.editing import refresh, write
     from memtend.api.reading import find, queue
-    from memtend.care.queue import Queue
-    from memtend.care.refresh import Refreshed
     from memtend.checks.rule import Finding
+    from memtend.edit.fixes.corrected import Corrected
+    from memtend.edit.write import Written
     from memtend.errors import MemtendError
-    from memtend.recall.correct import Corrected
-    from memtend.recall.ranking_results import Answer
-    from memtend.recall.write import Written
+    from memtend.refresh_queue.refresh import Refreshed
+    from memtend.refresh_queue.tasks import Queue
+    from memtend.search.ranking_results import Answer
 else:
 
     def __getattr__(name: str) -> object:

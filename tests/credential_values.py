@@ -6,7 +6,7 @@ import re
 import string
 
 from memtend.checks.credentials import screen_for
-from memtend.store.settings import Settings
+from memtend.stores.settings import Settings
 
 screen = screen_for(Settings())
 

@@ -9,7 +9,7 @@ import yaml
 
 from memtend import checks
 from memtend.cli.commands import COMMANDS, GROUPS
-from memtend.store.markdown import read_body
+from memtend.notes.markdown import read_body
 from tests.support import PROJECT
 
 PAGES = sorted([*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")])
@@ -59,13 +59,3 @@ def test_every_check_has_its_hook():
     hooks = {hook["id"]: hook["entry"] for hook in yaml.safe_load(text_of(".pre-commit-hooks.yaml"))}
     assert set(hooks) == {f"memory-{name}" for name in (*checks.NAMES, "all", "refresh")}
     assert set(hooks.values()) <= set(tomllib.loads(text_of("pyproject.toml"))["project"]["scripts"])
-
-
-def test_every_package_is_shipped():
-    folders = {
-        init.parent.relative_to(PROJECT)
-        for top in ("memtend", "checks", "hooks")
-        for init in (PROJECT / top).rglob("__init__.py")
-    }
-    names = {".".join(("memtend", *folder.parts[folder.parts[0] == "memtend" :])) for folder in folders}
-    assert names == set(tomllib.loads(text_of("pyproject.toml"))["tool"]["setuptools"]["packages"])

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from memtend.care.queue import read_queue
-from memtend.gate.workspace import workspace_of
+from memtend.refresh_queue.tasks import read_queue
+from memtend.stores.workspace import workspace_of
 from tests.support import PROJECT
 
 NAMES = {"state": ".memtend", "baseline": ".memtend-baseline", "config.toml": ".memtend.toml"}

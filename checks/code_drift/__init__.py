@@ -9,7 +9,7 @@ from memtend.checks.code_drift.drift import Drift
 from memtend.checks.code_drift.own_checks import FAILED_CHECK, failed_checks
 from memtend.checks.context import Context
 from memtend.checks.rule import Finding, Proof, Rule, excerpt, replace_or_remove
-from memtend.store.model import Store
+from memtend.stores.store import Store
 
 _CODE = "RETRIES = 1\n"
 _FOLLOW = (

@@ -11,9 +11,9 @@ from fnmatch import fnmatchcase
 
 from memtend.checks.code_drift.claims import Cited, Claim, Evidence, Snippet, Successor
 from memtend.checks.code_drift.drift import Span
-from memtend.checks.code_drift.manifests import RUNNERS, Offer, offer_of
-from memtend.store.code import Code
-from memtend.store.document import Document
+from memtend.code.files import Code
+from memtend.code.manifests import RUNNERS, Offer, offer_of
+from memtend.notes.document import Document
 
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _OWN_COMMANDS = frozenset(

@@ -10,9 +10,9 @@ from memtend.checks.code_drift.claims import Cited, Claim, Evidence, Snippet, Su
 from memtend.checks.code_drift.declarations import declares, declares_flag
 from memtend.checks.code_drift.drift import Span
 from memtend.checks.code_drift.renames import FileEdit, new_name
-from memtend.store.code import Code, is_code
-from memtend.store.document import Document
-from memtend.store.history import Revision, Step
+from memtend.code.files import Code, is_code
+from memtend.code.history import Revision, Step
+from memtend.notes.document import Document
 
 # Not a part of a path, a file name, an address or a pattern such as `on_*`.
 _WORD = re.compile(

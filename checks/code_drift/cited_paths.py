@@ -11,13 +11,14 @@ from itertools import accumulate
 from memtend.checks.code_drift.drift import Drift, Span
 from memtend.checks.code_drift.renames import FileEdit, is_same_file
 from memtend.checks.code_drift.trees import drawn_paths
-from memtend.store.citations import Citation, PathIndex, citations, readings
-from memtend.store.code import Code, as_text
-from memtend.store.document import MASK, Document, is_markdown
-from memtend.store.history import Fate
-from memtend.store.model import Store
-from memtend.store.paths import is_within, matches, relative, within
-from memtend.store.source import Edit
+from memtend.code.citations import Citation, PathIndex, citations, readings
+from memtend.code.files import Code, as_text
+from memtend.code.history import Fate
+from memtend.notes.document import MASK, Document, is_markdown
+from memtend.notes.source import Edit
+from memtend.stores.store import Store
+from memtend.text.globs import matches
+from memtend.text.paths import is_within, relative, resolved, within
 
 _MOST_NAMESAKES = 3
 """A name that more folders had is a convention, such as `index.ts`, and no one file."""
@@ -66,7 +67,7 @@ class PathMatcher:
         full = citation.drawn_in + citation.target
         below_top = [full.partition("/")[2]] if citation.drawn_in else []
         for target in (full, *below_top):
-            whole = [posixpath.normpath(target)] if self._code.is_apart else list(readings(self._store, note, target))
+            whole = [resolved("", target)] if self._code.is_apart else list(readings(self._store, note, target))
             if any(path in self.present for path in whole):
                 return None
             has_namesake = bool(self.present.ending_in(target))
@@ -164,7 +165,7 @@ def _edit(note: Document, citation: Citation, old: str, new: str) -> Edit | None
 
 def _rewritten(target: str, old: str, new: str, folder: str) -> str:
     slash = "/" if target.endswith("/") else ""
-    if target.startswith("../") or (folder and posixpath.normpath(f"{folder}/{target}") == old):
+    if target.startswith("../") or (folder and resolved(folder, target.lstrip("/")) == old):
         return relative(new, folder) + slash
     lead = next((lead for lead in ("./", "/") if target.startswith(lead)), "")
     left_out = old.removesuffix(target.removeprefix(lead).rstrip("/"))

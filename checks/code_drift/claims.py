@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from memtend.checks.code_drift.drift import Span
-from memtend.store.code import Code
-from memtend.store.document import Document
-from memtend.store.history import Step
+from memtend.code.files import Code
+from memtend.code.history import Step
+from memtend.notes.document import Document
 
 LONGEST_LINE = 500
 """A longer line of code is data, or minified."""

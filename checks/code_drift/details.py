@@ -10,9 +10,9 @@ from functools import lru_cache
 
 from memtend.checks.code_drift.claims import Cited, Claim, Evidence, Snippet, Successor, line_around, offsets_of
 from memtend.checks.code_drift.drift import Span
-from memtend.store.code import Code
-from memtend.store.document import MASK, Document
-from memtend.store.paths import stem_of
+from memtend.code.files import Code
+from memtend.notes.document import MASK, Document
+from memtend.text.paths import stem_of
 
 _LITERAL = r"""-?\d[\d_]*(?:\.\d+)?(?![\w.]*\w)|0x[\da-fA-F]+\b|(?i:true|false)\b|"[^"\n]{1,40}"|'[^'\n]{1,40}'"""
 _VALUE_IN_NOTE = re.compile(

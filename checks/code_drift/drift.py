@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memtend.store.document import Document
-from memtend.store.history import Step
-from memtend.store.source import Edit
+from memtend.code.history import Step
+from memtend.notes.document import Document
+from memtend.notes.source import Edit
 
 
 class Span(NamedTuple):

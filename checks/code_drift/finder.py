@@ -19,13 +19,13 @@ from memtend.checks.code_drift.searched import search_history
 from memtend.checks.code_drift.timing import Timing
 from memtend.checks.code_drift.tracing import index_words, last_evidence, still_named, true_nowhere
 from memtend.checks.context import Context
-from memtend.store.citations import citable_text
-from memtend.store.code import Code, Loss, is_code, words_in
-from memtend.store.document import Document
-from memtend.store.instructions import scope_of
-from memtend.store.model import Store
-from memtend.store.paths import is_within
-from memtend.store.source import Edit
+from memtend.code.citations import citable_text
+from memtend.code.files import Code, Loss, is_code, words_in
+from memtend.notes.document import Document
+from memtend.notes.source import Edit
+from memtend.stores.instructions import scope_of
+from memtend.stores.store import Store
+from memtend.text.paths import is_within
 
 _DATA = re.compile(r"(?a)\w\.(?:csv|tsv|jsonl?|ya?ml|toml|ini|xml|txt|env|db|sqlite3?|xlsx?|parquet|pkl|log|pem|key)$")
 _PLAIN_RUN = (

@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 from memtend.checks.code_drift.drift import Drift, Span
-from memtend.store.code import Code
-from memtend.store.document import Document
-from memtend.store.instructions import globs_of, scope_of
-from memtend.store.paths import is_within, within
-from memtend.store.settings import Patterns
-
-_MOST_EXPANSIONS = 1_000
+from memtend.code.files import Code
+from memtend.notes.document import Document
+from memtend.stores.instructions import globs_of, scope_of
+from memtend.stores.settings import Patterns
+from memtend.text.globs import expand_braces, matches_as_in_gitignore
+from memtend.text.paths import is_within, within
 
 
 def dead_globs(notes: Sequence[Document], code: Code) -> Iterator[Drift]:
     for note in notes if code.history.removals else ():
         scope = scope_of(note.path)
         for glob, at in globs_of(note):
-            patterns = Patterns(tuple(islice(_expanded(glob.removeprefix("./")), _MOST_EXPANSIONS)))
+            patterns = expand_braces(glob.removeprefix("./"))
             gone = [path for path in code.history.removals if _matches(patterns, path, scope)]
             if gone and not any(_matches(patterns, path, scope) for path in code.files):
                 path = min(gone, key=lambda path: code.history.removals[path][0].number)
@@ -32,14 +29,8 @@ def dead_globs(notes: Sequence[Document], code: Code) -> Iterator[Drift]:
 
 def _matches(patterns: Patterns, path: str, scope: str) -> bool:
     try:
-        return patterns.match(path) or (is_within(path, scope) and patterns.match(within(path, scope)))
-    except (ValueError, re.error):  # It is no glob, so it never matched.
+        return any(
+            matches_as_in_gitignore(each, patterns) for each in (path, *[within(path, scope)] * is_within(path, scope))
+        )
+    except ValueError:  # It is no glob, so it never matched.
         return False
-
-
-def _expanded(glob: str) -> Iterator[str]:
-    if not (group := re.search(r"\{([^{}]*)\}", glob)) or len(glob) > 500:
-        yield glob
-        return
-    for choice in group[1].split(","):
-        yield from _expanded(glob[: group.start()] + choice.strip() + glob[group.end() :])

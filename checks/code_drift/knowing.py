@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from memtend.checks.code_drift.drift import Drift, Span
 from memtend.checks.code_drift.timing import Timing
-from memtend.store.document import Document
-from memtend.store.word_lists import FIRST_UNSPACED, read_lists
+from memtend.notes.document import Document
+from memtend.text.word_data import FIRST_UNSPACED, read_lists
 
 _NEAR_WORDS = 5
 _REACH = 400

@@ -10,9 +10,9 @@ from memtend.checks.code_drift.claims import offsets_of, snippets
 from memtend.checks.code_drift.declarations import declares
 from memtend.checks.code_drift.drift import Drift, Span
 from memtend.checks.code_drift.timing import Timing
-from memtend.store.citations import Citation, PathIndex, citations
-from memtend.store.code import Code, is_code
-from memtend.store.document import Document
+from memtend.code.citations import Citation, PathIndex, citations
+from memtend.code.files import Code, is_code
+from memtend.notes.document import Document
 
 _LINES = re.compile(r"(?::|#L|`? \(?(?:lines? ~?|L))(\d{1,6})(?:[-–]L?(\d{1,6}))?(?!\w)")
 _NEAR = 2

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from memtend.checks.context import Context
 from memtend.checks.rule import Finding, Rule, excerpt
-from memtend.store.check_results import Result, covered, result_of
-from memtend.store.check_tails import FORMS, OwnCheck, checks_of
-from memtend.store.code import Code
-from memtend.store.document import Document
-from memtend.store.model import Store
+from memtend.code.check_results import Result, covered, result_of
+from memtend.code.files import Code
+from memtend.notes.document import Document
+from memtend.notes.own_checks import FORMS, OwnCheck, checks_of
+from memtend.stores.store import Store
 
 _FACT = '- A batch holds 500 rows. [check: src/limits.py has "MAX_BATCH = 500"]\n'
 

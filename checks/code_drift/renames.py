@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from memtend.checks.code_drift.claims import LONGEST_LINE, offsets_of
 from memtend.checks.code_drift.declarations import declares, declares_flag
-from memtend.store.comments import without_comments
+from memtend.code.comments import without_comments
 
 _NAME = "\0"
 """Stands for the old name on one side of a comparison, and for the new name on the other."""

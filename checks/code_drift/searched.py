@@ -10,9 +10,9 @@ from memtend.checks.code_drift.claims import Claim, Evidence
 from memtend.checks.code_drift.drift import Span
 from memtend.checks.code_drift.timing import Timing
 from memtend.checks.code_drift.tracing import last_evidence
-from memtend.store.cache import Cache
-from memtend.store.code import Code
-from memtend.store.document import Document
+from memtend.code.files import Code
+from memtend.notes.cache import Cache
+from memtend.notes.document import Document
 
 _MOST_REMEMBERED = 200_000
 

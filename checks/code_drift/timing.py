@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import Literal
 
 from memtend.checks.context import Context
-from memtend.store.code import Code
-from memtend.store.document import Document, is_markdown
-from memtend.store.history import FileChange, Step
-from memtend.store.model import Store
+from memtend.code.files import Code
+from memtend.code.history import FileChange, Step
+from memtend.notes.document import Document, is_markdown
+from memtend.stores.store import Store
 
 Order = Literal["before", "unsure", "after"]
 _COMMITTED_WITHIN = 2 * 24 * 3600

@@ -7,10 +7,10 @@ from itertools import groupby
 
 from memtend.checks.code_drift.cited_names import Name
 from memtend.checks.code_drift.claims import LONGEST_LINE, Claim, Evidence
+from memtend.code.comments import any_in_code
+from memtend.code.files import Code, Loss, as_text, is_code, words_in
+from memtend.code.history import Step
 from memtend.progress import tracked
-from memtend.store.code import Code, Loss, as_text, is_code, words_in
-from memtend.store.comments import any_in_code
-from memtend.store.history import Step
 
 _MOST_LEXED = 8
 """What more files than this mention is hardly left in comments alone."""

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from memtend.store.citations import Citation
-from memtend.store.document import Document
+from memtend.code.citations import Citation
+from memtend.notes.document import Document
 
 _BRANCH = re.compile(r"[├└┣┗+|`\\][─━-]{1,3} ")
 _ENTRY = re.compile(r"(?P<indent>[\s│├└─┃┣┗━|+`\\-]*?)(?P<name>[\w.@\[(][\w./@\[\]()+-]*)(?:\s*$|\s+[^\w\s]|\s{2})")

@@ -10,9 +10,9 @@ from memtend.checks.context import Context
 from memtend.checks.credentials import allowlist
 from memtend.checks.credentials.screen import REPEAT, secrets_in
 from memtend.checks.rule import Finding, Rule
-from memtend.store.document import Document, Screen
-from memtend.store.model import Store
-from memtend.store.settings import Settings
+from memtend.notes.document import Document, Screen
+from memtend.stores.settings import Settings
+from memtend.stores.store import Store
 
 CREDENTIAL = Rule(
     "credential",

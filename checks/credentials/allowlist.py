@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from memtend.checks.credentials.tokens import PRIVATE_KEY
 from memtend.errors import MemtendError
-from memtend.store.document import Document, Secret
+from memtend.notes.document import Document, Secret
 
 _PRAGMA = r"pragma: ?(?:allow|white)list[ -](nextline[ -])?secret"
 _MARGIN = 120

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from memtend.checks.credentials.keywords import SIGNAL
 from memtend.checks.credentials.labels import KEY, PASSWORD, TOKEN, Tie
 from memtend.checks.credentials.page import Page
-from memtend.store.document import Secret
-from memtend.store.word_lists import read_sections
+from memtend.notes.document import Secret
+from memtend.text.word_data import read_sections
 
 _REACH = 600
 _SPACE = r"(?: |(?<=\\)\n){1,40}+"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from memtend.store.word_lists import read_sections
+from memtend.text.word_data import read_sections
 
 SIGNAL = ("why", "catches", "passes")
 """What each entry of this check's data must give."""

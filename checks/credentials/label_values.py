@@ -13,7 +13,7 @@ from memtend.checks.credentials.labels import Label, Tie
 from memtend.checks.credentials.lexer import Term, generated_at, terms_in, whole
 from memtend.checks.credentials.page import Page
 from memtend.checks.credentials.values import Shape, is_one_word, is_surely_typed, is_telling_word, shape_of
-from memtend.store.document import Secret
+from memtend.notes.document import Secret
 
 REACH = 300
 _MOST_TERMS = 20

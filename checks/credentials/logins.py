@@ -12,7 +12,7 @@ from memtend.checks.credentials.labels import LOGIN, MAYBE_PASSWORD, PASSWORD, L
 from memtend.checks.credentials.lexer import terms_in
 from memtend.checks.credentials.page import Page
 from memtend.checks.credentials.values import Shape, is_one_word, is_surely_typed, shape_of
-from memtend.store.document import Secret
+from memtend.notes.document import Secret
 
 _REACH = 140
 _USER = r"(?<![\w.@+/:\\-])(?P<user>[A-Za-z][\w.@+\\-]{1,63}+)"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from memtend.checks.letters import LETTERS
 from memtend.errors import UnreadableError
-from memtend.store.limits import CREDENTIAL_CANDIDATES
+from memtend.limits import CREDENTIAL_CANDIDATES
 
 _ASCII = bytes(range(128))
 _RUNS = bytes(120 if bytes([byte]).isalnum() or byte in b"_-." else 32 for byte in range(256))

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from memtend.checks.credentials import forms, labels, tokens
 from memtend.checks.credentials.page import Page
 from memtend.checks.credentials.rendering import as_rendered
-from memtend.store.document import Secret
+from memtend.notes.document import Secret
 
 REPEAT = "copy of a credential found elsewhere in this file"
 _HEAD = 4

@@ -11,7 +11,7 @@ from memtend.checks.credentials.labels import Label, Tie
 from memtend.checks.credentials.lexer import generated_at, terms_in
 from memtend.checks.credentials.page import Page
 from memtend.checks.credentials.values import is_surely_typed
-from memtend.store.document import Secret
+from memtend.notes.document import Secret
 
 _WIDEST_HEADER = 600
 _TALLEST_TABLE = 4000

@@ -11,8 +11,8 @@ from memtend.checks.credentials.keywords import COMMON, SIGNAL
 from memtend.checks.credentials.page import Page
 from memtend.checks.credentials.values import Shape, is_placeholder, is_random, pieces_of, shape_of
 from memtend.checks.credentials.vendors import PREFIXED
-from memtend.store.document import Secret
-from memtend.store.word_lists import read_sections
+from memtend.notes.document import Secret
+from memtend.text.word_data import read_sections
 
 PRIVATE_KEY = "private key"
 MARKED = read_sections("memtend.checks.credentials", "data/tokens.txt", (*SIGNAL, "pattern"))

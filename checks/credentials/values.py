@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from memtend.checks.credentials import keywords
 from memtend.checks.credentials.keywords import every
-from memtend.store.word_lists import read_sections
+from memtend.text.word_data import read_sections
 
 
 class Shape(Enum):

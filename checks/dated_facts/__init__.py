@@ -17,10 +17,10 @@ from memtend.checks.dated_facts.tokenizer import sentences
 from memtend.checks.dated_facts.untouched import untouched, wording
 from memtend.checks.personal import without_details
 from memtend.checks.rule import Finding, Rule, excerpt, replace_or_remove
-from memtend.store.check_results import vouches_for
-from memtend.store.check_tails import checks_in, without_checks
-from memtend.store.document import Document
-from memtend.store.model import Store
+from memtend.code.check_results import vouches_for
+from memtend.notes.document import Document
+from memtend.notes.own_checks import checks_in, without_checks
+from memtend.stores.store import Store
 
 PINNED = Rule(
     "pinned",

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from memtend import limits
 from memtend.checks.context import Context
 from memtend.checks.dated_facts.passages import Passage
 from memtend.checks.dated_facts.tokenizer import Sentence
 from memtend.checks.rule import Clock, Finding
-from memtend.store import limits
-from memtend.store.document import Document
+from memtend.notes.document import Document
 
 
 def on_the_clock(finding: Finding, note: Document, passage: Passage, sentence: Sentence, context: Context) -> Finding:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from datetime import date
 
 from memtend.checks.dated_facts.passages import Passage
-from memtend.store.document import Document
-from memtend.store.model import Store
+from memtend.notes.document import Document
+from memtend.stores.store import Store
 
 _YEAR = 366
 

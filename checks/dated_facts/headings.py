@@ -9,7 +9,7 @@ from memtend.checks.dated_facts.dates import dates_in
 from memtend.checks.dated_facts.lexicon import WORDS, signals
 from memtend.checks.dated_facts.phrases import phrases_in
 from memtend.checks.dated_facts.tokenizer import plain_words, sentences
-from memtend.store.blocks import Block
+from memtend.notes.blocks import Block
 
 OPEN_ENDED = ("open work", "gaps", "backlog", "open points", "status", "findings")
 _LONGEST_HEADING = 200

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from memtend.checks.dated_facts.headings import OPEN_ENDED, Above, above_of, is_log_heading, names
 from memtend.checks.dated_facts.lexicon import WORDS
-from memtend.store import fields
-from memtend.store.blocks import Block
-from memtend.store.document import Document
-from memtend.store.model import Store
+from memtend.notes import fields
+from memtend.notes.blocks import Block
+from memtend.notes.document import Document
+from memtend.stores.store import Store
 
 BLOCK_CHARACTERS, NOTE_CHARACTERS, NOTE_BLOCKS = 20_000, 250_000, 10_000
 """How much is read. A generated file must not stall a commit."""

@@ -12,7 +12,7 @@ from memtend.checks.dated_facts.lexicon import WORDS
 from memtend.checks.dated_facts.passages import Passage
 from memtend.checks.dated_facts.tokenizer import Sentence, plain_words
 from memtend.checks.rule import excerpt
-from memtend.store.blocks import Block
+from memtend.notes.blocks import Block
 
 
 def from_position(passage: Passage, opening: Sentence, *, names_a_lack: bool) -> Iterator[Cue]:

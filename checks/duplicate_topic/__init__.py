@@ -17,9 +17,9 @@ from memtend.checks.duplicate_topic.overlap import Corpus, Overlap
 from memtend.checks.duplicate_topic.profile import corpus_of, label_terms, terms_of
 from memtend.checks.duplicate_topic.rules import CONFLICTING_FACTS, CONTRADICTORY, DUPLICATE_TOPIC
 from memtend.checks.rule import Finding, fix_command
-from memtend.store.document import Document
-from memtend.store.model import Store
-from memtend.store.paths import within
+from memtend.notes.document import Document
+from memtend.stores.store import Store
+from memtend.text.paths import within
 
 RULES = (DUPLICATE_TOPIC, CONTRADICTORY, CONFLICTING_FACTS)
 

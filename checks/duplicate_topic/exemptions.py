@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable
 
 from memtend.checks.duplicate_topic.rules import DUPLICATE_TOPIC
-from memtend.store.document import Document
-from memtend.store.model import Store
-from memtend.store.paths import within
-from memtend.store.resolver import name_key
-from memtend.store.terms import words
+from memtend.notes.document import Document
+from memtend.stores.links import name_key
+from memtend.stores.store import Store
+from memtend.text.paths import within
+from memtend.text.words import words
 
 _SUBJECT_MENTIONS = 3
 """A word of a file name is the topic's subject if its name, description and body use it this often."""

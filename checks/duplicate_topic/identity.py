@@ -8,12 +8,12 @@ from functools import cache
 from typing import NamedTuple
 
 from memtend.checks.duplicate_topic.exemptions import declared_separate, is_named
+from memtend.checks.duplicate_topic.postings import Postings
 from memtend.checks.duplicate_topic.rules import CONTRADICTORY
 from memtend.checks.rule import Finding, excerpt, fix_command
-from memtend.store.document import Document
-from memtend.store.model import Store
-from memtend.store.postings import Postings
-from memtend.store.resolver import name_key
+from memtend.notes.document import Document
+from memtend.stores.links import name_key
+from memtend.stores.store import Store
 
 _ANYWHERE = ("id", "card_id", "topic", "aliases")
 _IN_A_FOLDER = ("id", "card_id", "name", "aliases")

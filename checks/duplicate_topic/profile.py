@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 
 from memtend.checks.duplicate_topic.overlap import Corpus
-from memtend.store.document import Document
-from memtend.store.layouts import Layout
-from memtend.store.model import Store
-from memtend.store.postings import Postings
-from memtend.store.prose import body_text
-from memtend.store.terms import distinct_terms
+from memtend.checks.duplicate_topic.postings import Postings
+from memtend.notes.document import Document
+from memtend.stores.layouts import Layout
+from memtend.stores.prose import body_text
+from memtend.stores.store import Store
+from memtend.text.words import distinct_terms
 
 _WIKILINK = r"\[\[[^\s\[\]][^\[\]\n]{0,200}\]\]"
 _TAIL = r"(?<!\[)\[[a-z][a-z_-]{1,30}: [^\[\]]{1,2000}\](?!\()"

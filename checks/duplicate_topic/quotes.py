@@ -8,10 +8,10 @@ from memtend.checks.duplicate_topic.overlap import Corpus, Overlap
 from memtend.checks.duplicate_topic.profile import statements
 from memtend.checks.personal import without_details
 from memtend.checks.rule import excerpt
-from memtend.store import fields
-from memtend.store.document import Document
-from memtend.store.layouts import Layout
-from memtend.store.terms import spellings, terms
+from memtend.notes import fields
+from memtend.notes.document import Document
+from memtend.stores.layouts import Layout
+from memtend.text.words import spellings, terms
 
 _TERMS = 5
 _TERM_WIDTH = 40

@@ -14,11 +14,12 @@ from memtend.checks.hygiene.lost_text import LOST_TEXT
 from memtend.checks.hygiene.repeated_rules import repeated_rules
 from memtend.checks.hygiene.session_files import INVALID_SNAPSHOT
 from memtend.checks.rule import Finding, Rule, excerpt
-from memtend.store.blocks import Block
-from memtend.store.document import Document, is_markdown
-from memtend.store.layout import FileLimit
-from memtend.store.model import Store
-from memtend.store.paths import join, matches, within
+from memtend.notes.blocks import Block
+from memtend.notes.document import Document, is_markdown
+from memtend.stores.layouts import FileLimit
+from memtend.stores.store import Store
+from memtend.text.globs import matches
+from memtend.text.paths import join, within
 
 _FACT = "- The CDN rejects one request right after each deploy.\n"
 _SHORTEST_FACT = 25

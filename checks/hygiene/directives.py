@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from memtend.checks.letters import LETTERS
 from memtend.checks.rule import Finding, Rule, excerpt
-from memtend.store.document import Document
+from memtend.notes.document import Document
 
 PLANTED_DIRECTIVE = Rule(
     "planted-directive",

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from memtend.checks.rule import Finding, Rule
-from memtend.store.document import Document
+from memtend.notes.document import Document
 
 HIDDEN_TEXT = Rule(
     "hidden-text",

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from memtend.checks.context import Context
 from memtend.checks.rule import Finding, Rule
-from memtend.store.document import Document, is_markdown
-from memtend.store.model import Store
-from memtend.store.paths import join
+from memtend.notes.document import Document, is_markdown
+from memtend.stores.store import Store
+from memtend.text.paths import join
 
 _TASKS = {".SYSTEMX/WORK/TASKS.json": '{"tasks": [{"id": "TASK-001", "title": "Retry uploads"}]}\n'}
 

@@ -10,8 +10,8 @@ from dataclasses import replace
 from memtend.checks.context import Change, Context
 from memtend.checks.hygiene.prose import prose_lines
 from memtend.checks.rule import Finding, Rule, excerpt
-from memtend.store.document import Document, is_markdown
-from memtend.store.model import Store
+from memtend.notes.document import Document, is_markdown
+from memtend.stores.store import Store
 
 _FACTS = "- Retry once.\n- Wait a second first.\n- Use a fresh token.\n"
 LOST_TEXT = Rule(

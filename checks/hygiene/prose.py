@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from memtend.store.document import Document
+from memtend.notes.document import Document
 
 
 def prose_lines(note: Document, longest: int | None = None) -> Iterator[tuple[int, str]]:

@@ -9,10 +9,10 @@ from dataclasses import replace
 
 from memtend.checks.context import Context
 from memtend.checks.rule import Finding, Rule
-from memtend.store.document import Document
-from memtend.store.instructions import globs_of, scope_of
-from memtend.store.model import Store
-from memtend.store.paths import is_within
+from memtend.notes.document import Document
+from memtend.stores.instructions import globs_of, scope_of
+from memtend.stores.store import Store
+from memtend.text.paths import is_within
 
 _FEWEST_WORDS = 5
 _HINT = "Keep them in one file. To serve two tools, make one a symlink to the other, or import it with `@FILE`."

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
-import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
+
+from memtend.text.paths import resolved
 
 UNKNOWN_FIELD = "is no field of this version"
 
@@ -115,9 +116,9 @@ def _systemx_focus(snapshot: Snapshot) -> Iterator[Breach]:
         yield Breach("", "it must be a JSON object")
     elif not isinstance(checkpoint := snapshot.data.get("checkpoint", ""), str):
         yield Breach("checkpoint", "must be a string")
-    elif checkpoint and not posixpath.normpath(checkpoint).startswith("MEMORY/sessions/"):
+    elif checkpoint and not resolved("", checkpoint).startswith("MEMORY/sessions/"):
         yield Breach("checkpoint", "must be empty, or name a file in MEMORY/sessions/")
-    elif checkpoint and not snapshot.exists(posixpath.normpath(checkpoint)):
+    elif checkpoint and not snapshot.exists(resolved("", checkpoint)):
         yield Breach("checkpoint", "names a session file that does not exist, or that git does not have")
 
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from memtend.checks.hygiene.session_file_formats import FORMATS, UNKNOWN_FIELD, Breach, Snapshot
 from memtend.checks.rule import Finding, Rule, excerpt
-from memtend.store.document import Document
-from memtend.store.model import Store
-from memtend.store.paths import join
+from memtend.notes.document import Document
+from memtend.stores.store import Store
+from memtend.text.paths import join
 
 _SESSION = (
     '{"v":1,"sys":{"ph":"PHASE","c":"9f2c41d","s":"uploads"},"ops":{"n":["Retry once"],"f":[]},"mem":{"d":[],"x":[]}}\n'

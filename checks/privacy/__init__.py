@@ -8,8 +8,8 @@ from memtend.checks.context import Context
 from memtend.checks.personal import may_be_personal
 from memtend.checks.privacy.transcripts import conversation_in
 from memtend.checks.rule import Finding, Rule
-from memtend.store.document import Document
-from memtend.store.model import Store
+from memtend.notes.document import Document
+from memtend.stores.store import Store
 
 PERSONAL_DATA = Rule(
     "personal-data",

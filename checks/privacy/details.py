@@ -8,7 +8,7 @@ from importlib import import_module
 from itertools import chain, islice
 from typing import NamedTuple
 
-from memtend.store.word_lists import read_lists
+from memtend.text.word_data import read_lists
 
 _LISTS = {name: frozenset(text.split()) for name, text in read_lists(__package__, "data/words.txt").items()}
 _EMAIL = r"(?<![\w.+%/:@-])([\w+%-][\w.+%-]{0,63})@((?:[A-Za-z0-9-]{1,63}\.){1,5}[A-Za-z]{2,12})(?![\w@-]|[:/]\S|\.\w)"

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from memtend.checks.context import Context
 from memtend.checks.rule import Finding, Rule, excerpt, fix_command
 from memtend.checks.weak_description.weakness import Weakness, weakness
-from memtend.store import fields
-from memtend.store.document import Document
-from memtend.store.entries import Entry, entries
-from memtend.store.header import Field
-from memtend.store.model import Store
-from memtend.store.terms import words
+from memtend.notes import fields
+from memtend.notes.document import Document
+from memtend.notes.header import Field
+from memtend.stores.entries import Entry, entries
+from memtend.stores.store import Store
+from memtend.text.words import words
 
 _TELLING_NAME = 4
 """A name of more words is a description in itself, so saying it back is reported but does not block."""

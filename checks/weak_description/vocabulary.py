@@ -5,8 +5,8 @@ from __future__ import annotations
 import unicodedata
 from functools import cache, lru_cache
 
-from memtend.store.terms import opening, words
-from memtend.store.word_lists import FIRST_UNSPACED, read_lists
+from memtend.text.word_data import FIRST_UNSPACED, read_lists
+from memtend.text.words import opening, words
 
 _BY_STEM = ("filler", "padding", "everyday", "recorded", "authors", "agents", "months", "calendar", "synonyms")
 _OPENING = 4

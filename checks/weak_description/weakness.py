@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Literal
 
 from memtend.checks.weak_description.vocabulary import lists_with, phrases, spelled, synonyms, unspaced
-from memtend.store.terms import is_unspaced, words
+from memtend.text.words import is_unspaced, words
 
 Weakness = Literal["placeholder", "filler", "provenance", "name", "vague"]
 

@@ -10,7 +10,7 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 
 from memtend.errors import MemtendError
-from memtend.gate.workspace import Workspace, workspace_of
+from memtend.stores.workspace import Workspace, workspace_of
 
 StrPath = str | os.PathLike[str]
 _ONE_AT_A_TIME = threading.RLock()

@@ -18,11 +18,11 @@ from memtend.gate import modes
 from memtend.gate.config import suggestion
 from memtend.gate.outcome import Outcome
 from memtend.gate.snapshot import NoStoreError, of_files, of_work_tree
-from memtend.gate.workspace import Workspace, workspaces_of
-from memtend.store.paths import is_within, join
+from memtend.stores.workspace import Workspace, workspaces_of
+from memtend.text.paths import is_within, join
 
 if TYPE_CHECKING:
-    from memtend.care.health import Health
+    from memtend.refresh_queue.health import Health
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def judge(
 @public()
 def audit(*paths: StrPath, today: date | None = None, code: StrPath | None = None) -> AuditResult:
     """Every finding, and each store in figures. Errors and warnings fail it, whatever the baseline holds."""
-    from memtend.care.health import health_of
+    from memtend.refresh_queue.health import health_of
 
     workspaces, now = _workspaces(paths, code), as_of(today)
     judged = (judge(workspace, inside, NAMES, now) for workspace, inside in workspaces.items())

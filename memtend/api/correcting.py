@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from datetime import date
 
 from memtend.api import StrPath, as_of, opened, public
-from memtend.care.edits.plan import Plan
+from memtend.edit.fixes.archive import plan_archive
+from memtend.edit.fixes.corrected import Corrected, Correction, correct
+from memtend.edit.fixes.describe import plan_describe
+from memtend.edit.fixes.merge_topics import plan_merge
+from memtend.edit.fixes.remove import plan_remove
+from memtend.edit.fixes.replace import plan_replace
+from memtend.edit.plan import Plan
+from memtend.edit.refusals import Refusal, provenance_of
 from memtend.gate.snapshot import Snapshot
-from memtend.recall.correct import Corrected, Correction, correct
-from memtend.recall.correct.archive import plan_archive
-from memtend.recall.correct.describe import plan_describe
-from memtend.recall.correct.merge_topics import plan_merge
-from memtend.recall.correct.remove import plan_remove
-from memtend.recall.correct.replace import plan_replace
-from memtend.recall.refusals import Refusal, provenance_of
-from memtend.recall.scopes import ScopeName, known_scope
+from memtend.search.scopes import ScopeName, known_scope
 
 
 @public()

@@ -7,11 +7,11 @@ from datetime import date
 from typing import get_args
 
 from memtend.api import StrPath, as_of, opened, public
-from memtend.care.refresh import Refreshed, refresh_all
+from memtend.edit.drafting import IfRestated
+from memtend.edit.write import Request, Written, write_topic
 from memtend.errors import MemtendError
-from memtend.recall.drafting import IfRestated
-from memtend.recall.scopes import ScopeName, known_scope
-from memtend.recall.write import Request, Written, write_topic
+from memtend.refresh_queue.refresh import Refreshed, refresh_all
+from memtend.search.scopes import ScopeName, known_scope
 
 
 @public()

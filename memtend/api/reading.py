@@ -8,14 +8,14 @@ from datetime import date
 from pathlib import Path
 
 from memtend.api import StrPath, as_of, opened, public
-from memtend.care.queue import Queue, build_queue
 from memtend.errors import MemtendError
 from memtend.gate import findings
 from memtend.gate.snapshot import NoStoreError, of_work_tree
-from memtend.gate.workspace import workspaces_of
-from memtend.recall.ranking import Scope
-from memtend.recall.ranking_results import Answer, answer
-from memtend.recall.scopes import ScopeName, known_scope, own_scopes, personal_scopes
+from memtend.refresh_queue.tasks import Queue, build_queue
+from memtend.search.ranking import Scope
+from memtend.search.ranking_results import Answer, answer
+from memtend.search.scopes import ScopeName, known_scope, own_scopes, personal_scopes
+from memtend.stores.workspace import workspaces_of
 
 
 @public()

@@ -10,10 +10,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from memtend.agents.after_edit import introduced_by
 from memtend.cli import options
 from memtend.cli.host_event import parsed
 from memtend.errors import MemtendError
-from memtend.recall.after_edit import introduced_by
 from memtend.report.terminal import plain
 from memtend.report.text import grouped
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 import argparse
 from datetime import date
 
-from memtend.care.refresh import refresh_after_merge
 from memtend.cli import options
 from memtend.cli.guard import guarded
 from memtend.gate.unchecked import credentials_beyond
-from memtend.gate.workspace import Workspace, workspace_of
 from memtend.git import operation
+from memtend.refresh_queue.refresh import refresh_after_merge
 from memtend.report.refresh_text import after_merge_lines
 from memtend.report.terminal import paint, show
 from memtend.report.text import grouped
+from memtend.stores.workspace import Workspace, workspace_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,14 +7,14 @@ from __future__ import annotations
 
 import argparse
 
-from memtend.care.writer import locked, write_file
 from memtend.cli import options
+from memtend.edit.writer import locked, write_file
 from memtend.gate.baseline import BASELINE, baseline_text, can_be_baselined
 from memtend.gate.findings import find
 from memtend.gate.snapshot import of_work_tree
-from memtend.gate.workspace import workspace_of
 from memtend.report.terminal import count, show
 from memtend.report.text import grouped
+from memtend.stores.workspace import workspace_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -13,11 +13,11 @@ from memtend.api.checking import check
 from memtend.cli import options
 from memtend.errors import MemtendError
 from memtend.gate.outcome import Outcome
-from memtend.gate.workspace import Workspace, workspaces_of
 from memtend.report import json_format
 from memtend.report.progress_bar import progress_shown
 from memtend.report.terminal import paint, plain, show
 from memtend.report.text import check_lines
+from memtend.stores.workspace import Workspace, workspaces_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -75,7 +75,7 @@ def run(args: argparse.Namespace) -> int:
 def _fix(
     workspace: Workspace, today: date, names: Sequence[str], paths: Sequence[str], args: argparse.Namespace
 ) -> None:
-    from memtend.care.autofix import autofix
+    from memtend.edit.autofix import autofix
     from memtend.report.fix_text import edit_lines
 
     edited = autofix(workspace, today, names, paths, follow_renames=args.follow_renames, dry_run=args.dry_run)

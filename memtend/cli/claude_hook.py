@@ -12,17 +12,17 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from memtend.agents.after_edit import introduced_by, leaked_by, snapshot_around
+from memtend.agents.session_start import first_notice_of_no_hooks, opened, start_text
 from memtend.cli import options
 from memtend.cli.host_event import parsed
 from memtend.errors import MemtendError
-from memtend.gate.workspace import workspace_of
-from memtend.recall.after_edit import introduced_by, leaked_by, snapshot_around
-from memtend.recall.caveats import caveats_of
-from memtend.recall.session_start import first_notice_of_no_hooks, opened, start_text
+from memtend.notes.document import is_markdown
 from memtend.report.command import runnable
 from memtend.report.terminal import plain
 from memtend.report.text import grouped
-from memtend.store.document import is_markdown
+from memtend.search.caveats import caveats_of
+from memtend.stores.workspace import workspace_of
 
 _SHOWN = 10
 _LONGEST = 4_900

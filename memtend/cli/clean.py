@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import argparse
 
-from memtend.care.fixes.clean import plan_clean
 from memtend.cli.fixing import add_fix_options, add_paths, one_workspace, run_fix
+from memtend.edit.fixes.clean import plan_clean
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

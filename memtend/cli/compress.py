@@ -8,7 +8,7 @@ from __future__ import annotations
 import argparse
 
 from memtend.cli.fixing import add_fix_options, run_fix
-from memtend.recall.compress import plan_compress
+from memtend.edit.fixes.compress import plan_compress
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,11 +7,11 @@ from typing import Any
 
 from memtend.cli import options
 from memtend.cli.fixing import add_fix_options
-from memtend.recall.correct import Corrected
-from memtend.recall.scopes import SCOPES
+from memtend.edit.fixes.corrected import Corrected
 from memtend.report import json_format
 from memtend.report.correction_text import corrected_lines, corrected_record
 from memtend.report.terminal import show
+from memtend.search.scopes import SCOPES
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

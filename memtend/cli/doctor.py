@@ -8,12 +8,12 @@ from __future__ import annotations
 import argparse
 from collections.abc import Iterator, Sequence
 
-from memtend.gate.workspace import workspace_of
 from memtend.install.doctor import Probe, Problem, examine
-from memtend.recall.survey import WAITING_MEMORY
+from memtend.install.survey import WAITING_MEMORY
 from memtend.report import json_format
 from memtend.report.command import runnable
 from memtend.report.terminal import count, paint, plain, show
+from memtend.stores.workspace import workspace_of
 
 VERSION = 1
 

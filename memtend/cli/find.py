@@ -10,10 +10,10 @@ import argparse
 
 from memtend.api.reading import find
 from memtend.cli import options
-from memtend.recall.scopes import SCOPES
 from memtend.report import json_format
 from memtend.report.find_results import answer_lines, answer_record
 from memtend.report.terminal import show
+from memtend.search.scopes import SCOPES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

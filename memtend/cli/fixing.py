@@ -6,17 +6,17 @@ import argparse
 from collections.abc import Callable, Sequence
 from datetime import date
 
-from memtend.care.edits.editor import editing
-from memtend.care.edits.plan import Plan, blockers
 from memtend.cli import options
+from memtend.edit.plan import Plan, blockers
+from memtend.edit.runner import editing
 from memtend.errors import MemtendError
 from memtend.gate.modes import selected
 from memtend.gate.snapshot import Snapshot
-from memtend.gate.workspace import Workspace, workspace_of, workspaces_of
+from memtend.git.trees import is_absent
 from memtend.report import json_format
 from memtend.report.fix_text import diff_lines, plan_lines, plan_record
 from memtend.report.terminal import show
-from memtend.store.tree import is_absent
+from memtend.stores.workspace import Workspace, workspace_of, workspaces_of
 
 
 def add_fix_options(parser: argparse.ArgumentParser) -> None:

@@ -10,16 +10,16 @@ import argparse
 from pathlib import Path
 
 from memtend.cli import options
+from memtend.edit.importing import import_folder
 from memtend.errors import MemtendError
-from memtend.gate import claude_memory
 from memtend.gate.snapshot import of_work_tree
-from memtend.gate.workspace import Workspace, workspace_of
-from memtend.recall.importing import import_folder
-from memtend.recall.scopes import project_target
 from memtend.report import json_format
 from memtend.report.fix_text import diff_lines
 from memtend.report.import_text import import_lines, import_record
 from memtend.report.terminal import show
+from memtend.search.scopes import project_target
+from memtend.stores import auto_memory as claude_memory
+from memtend.stores.workspace import Workspace, workspace_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -14,22 +14,22 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date
 
-from memtend.care.writer import locked
+from memtend.agents import skills
 from memtend.cli import options
+from memtend.edit.writer import locked
 from memtend.errors import MemtendError
 from memtend.gate.baseline import can_be_baselined
 from memtend.gate.modes import judge_files
 from memtend.gate.snapshot import Snapshot, of_work_tree
-from memtend.gate.workspace import Workspace, workspace_of
 from memtend.git.repo import Repo
 from memtend.install import ignores, pre_commit, steps
 from memtend.install.marked import text_of
 from memtend.install.origin import Origin, choose_origin, why_unshareable
-from memtend.recall import skills
-from memtend.recall.scopes import start_machine_store
 from memtend.report.command import runnable
 from memtend.report.terminal import count, paint, plain
-from memtend.store.layouts import CODEX
+from memtend.search.scopes import start_machine_store
+from memtend.stores.layouts import CODEX
+from memtend.stores.workspace import Workspace, workspace_of
 
 _FOLDER = "memory"
 _TRACKED = (pre_commit.CONFIG, ignores.SHARED)

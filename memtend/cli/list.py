@@ -6,12 +6,12 @@ import argparse
 
 from memtend.checks.rule import excerpt
 from memtend.gate.snapshot import of_work_tree
-from memtend.gate.workspace import workspace_of
-from memtend.recall.listing import described_topics
-from memtend.recall.scopes import SCOPES, open_scopes
+from memtend.index.listing import described_topics
 from memtend.report import json_format
 from memtend.report.terminal import count, paint, plain, show
-from memtend.store.paths import within
+from memtend.search.scopes import SCOPES, open_scopes
+from memtend.stores.workspace import workspace_of
+from memtend.text.paths import within
 
 _DESCRIPTION_WIDTH = 120
 _WIDEST_NAME = 32

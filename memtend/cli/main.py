@@ -20,7 +20,7 @@ To set up once: `memtend completion SHELL` for your shell, `memtend pre-receive`
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         """The message quotes the arguments that were not understood, and a fact among them may hold a credential."""
-        from memtend.recall.screening import masked
+        from memtend.edit.screening import masked
         from memtend.report.terminal import plain
 
         super().error(plain(masked(message)))

@@ -20,7 +20,7 @@ def run(args: argparse.Namespace) -> int:
     if find_spec("mcp") is None:
         raise MemtendError("this needs the MCP SDK, which is an extra: in a checkout, run `pip install '.[mcp]'`")
     try:
-        from memtend.cli.mcp_server import server
+        from memtend.agents.mcp_server import server
     except ImportError as error:
         raise MemtendError(f"the installed MCP SDK does not fit ({error}); run `pip install 'mcp>=2.4,<3'`") from None
     options.today(args)

@@ -8,8 +8,8 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from memtend.care.merge import merge_index
-from memtend.care.writer import write_file
+from memtend.edit.writer import write_file
+from memtend.index.merge import merge_index
 
 CONFLICT = 3
 """Not 1, which is also how a broken Python exits."""

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import argparse
 
-from memtend.care.fixes.move import plan_move
 from memtend.cli.fixing import add_fix_options, run_fix
+from memtend.edit.fixes.move import plan_move
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from memtend.api import as_of, day
 from memtend.errors import MemtendError
-from memtend.gate.workspace import workspace_of
 from memtend.report.terminal import plain
+from memtend.stores.workspace import workspace_of
 
 
 def add_today(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +30,7 @@ def follow_auto_memory(args: argparse.Namespace) -> None:
     """Points the command at that folder, with this repo as its code."""
     if not args.auto_memory:
         return
-    from memtend.gate import claude_memory
+    from memtend.stores import auto_memory as claude_memory
 
     if args.paths:
         raise MemtendError("--auto-memory finds its own folder, so it takes no PATH")

@@ -8,9 +8,9 @@ from __future__ import annotations
 import argparse
 from dataclasses import asdict
 
-from memtend.care.fixes.proposals import proposals
 from memtend.cli import options
 from memtend.cli.fixing import add_paths, one_workspace
+from memtend.edit.fixes.proposals import proposals
 from memtend.gate.snapshot import of_work_tree
 from memtend.report import json_format
 from memtend.report.fix_text import proposal_lines

@@ -12,10 +12,10 @@ from memtend.checks.rule import Finding
 from memtend.cli import options
 from memtend.cli.guard import guarded
 from memtend.gate.unchecked import credentials_beyond
-from memtend.gate.workspace import workspace_of
 from memtend.git import graph
 from memtend.report.terminal import plain, show
 from memtend.report.text import grouped
+from memtend.stores.workspace import workspace_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

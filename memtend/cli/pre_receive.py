@@ -17,9 +17,9 @@ from memtend.errors import MemtendError
 from memtend.gate.config import CONFIG
 from memtend.gate.push import JudgedRef, judge_push, read_updates
 from memtend.gate.self_approval import EDITS_TO_THE_GATE
-from memtend.gate.workspace import workspace_of
 from memtend.report.terminal import plain, show
 from memtend.report.text import change_verdict, grouped, self_approval_lines
+from memtend.stores.workspace import workspace_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

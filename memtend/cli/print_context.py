@@ -9,15 +9,15 @@ from __future__ import annotations
 
 import argparse
 
+from memtend.agents.session_start import opened, start_text
 from memtend.cli import options
 from memtend.cli.host_event import is_session_start
 from memtend.gate.snapshot import of_work_tree
-from memtend.gate.workspace import workspace_of
-from memtend.recall.scopes import open_scopes
-from memtend.recall.session_context import context_lines, usual_budget
-from memtend.recall.session_start import opened, start_text
 from memtend.report.command import runnable
 from memtend.report.terminal import plain, show
+from memtend.search.scopes import open_scopes
+from memtend.search.session_context import context_lines, usual_budget
+from memtend.stores.workspace import workspace_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

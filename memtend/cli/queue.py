@@ -6,16 +6,16 @@ import argparse
 from dataclasses import asdict
 
 from memtend.api import reading
-from memtend.care.dismissals import read_dismissals
-from memtend.care.queue import set_aside
 from memtend.checks import all_rules
 from memtend.cli import options
 from memtend.errors import MemtendError
 from memtend.gate.config import suggestion
-from memtend.gate.workspace import workspace_of
+from memtend.refresh_queue.dismissals import read_dismissals
+from memtend.refresh_queue.tasks import set_aside
 from memtend.report import json_format
 from memtend.report.queue_text import SHORT_ID, queue_lines, task_list
 from memtend.report.terminal import plain, show
+from memtend.stores.workspace import workspace_of
 
 _SHORT_VIEW = 10
 

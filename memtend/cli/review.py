@@ -8,8 +8,8 @@ from __future__ import annotations
 import argparse
 
 from memtend.api import day
-from memtend.care.fixes.mark_reviewed import plan_review
 from memtend.cli.fixing import add_fix_options, run_fix
+from memtend.edit.fixes.mark_reviewed import plan_review
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -12,19 +12,19 @@ import io
 import sys
 from collections.abc import Iterator, Sequence
 
-from memtend.care.fixes.selection import path_from_root
 from memtend.cli import options
+from memtend.edit.fixes.selection import path_from_root
+from memtend.edit.screening import masked
+from memtend.edit.topic_names import topics_named
 from memtend.errors import MemtendError
 from memtend.gate.config import suggestion
 from memtend.gate.snapshot import of_work_tree
-from memtend.gate.workspace import workspace_of
-from memtend.recall.caveats import Caveat, by_last_line, caveats_of
-from memtend.recall.scopes import SCOPES, Scoped, ScopeName, open_scopes
-from memtend.recall.screening import masked
-from memtend.recall.topic_names import topics_named
+from memtend.notes.document import Document
+from memtend.notes.source import Edit
 from memtend.report.terminal import paint, plain, show
-from memtend.store.document import Document
-from memtend.store.source import Edit
+from memtend.search.caveats import Caveat, by_last_line, caveats_of
+from memtend.search.scopes import SCOPES, Scoped, ScopeName, open_scopes
+from memtend.stores.workspace import workspace_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import argparse
 
-from memtend.care.health import health_of
 from memtend.cli import options
 from memtend.gate.snapshot import of_work_tree
-from memtend.gate.workspace import workspace_of
+from memtend.refresh_queue.health import health_of
 from memtend.report import json_format
 from memtend.report.health_text import health_lines, health_record
 from memtend.report.terminal import show
+from memtend.stores.workspace import workspace_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

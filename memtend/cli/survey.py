@@ -12,14 +12,14 @@ from datetime import date
 from pathlib import Path
 
 from memtend.cli import options
+from memtend.edit.importing import Imported, import_folder
 from memtend.errors import MemtendError
-from memtend.gate.workspace import workspace_of
-from memtend.recall.importing import Imported, import_folder
-from memtend.recall.survey import survey
+from memtend.install.survey import survey
 from memtend.report import json_format
 from memtend.report.command import runnable
 from memtend.report.import_text import import_lines, piece_lines, piece_record
 from memtend.report.terminal import count, plain, show
+from memtend.stores.workspace import workspace_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

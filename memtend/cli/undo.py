@@ -7,14 +7,14 @@ from __future__ import annotations
 
 import argparse
 
-from memtend.care.edits.receipt import read_receipt, run_numbers
-from memtend.care.edits.undo import undo
+from memtend.edit.receipt import read_receipt, run_numbers
+from memtend.edit.undo import undo
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import of_work_tree
-from memtend.gate.workspace import Workspace, workspace_of
-from memtend.recall.scopes import SCOPES, personal_target
 from memtend.report.fix_text import run_line, undo_lines
 from memtend.report.terminal import plain, show
+from memtend.search.scopes import SCOPES, personal_target
+from memtend.stores.workspace import Workspace, workspace_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -12,12 +12,12 @@ import argparse
 from memtend.api import day
 from memtend.api.editing import write
 from memtend.cli import options
+from memtend.edit.screening import masked
 from memtend.errors import MemtendError
-from memtend.recall.scopes import SCOPES
-from memtend.recall.screening import masked
 from memtend.report import json_format
 from memtend.report.terminal import show
 from memtend.report.write_text import written_lines, written_record
+from memtend.search.scopes import SCOPES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

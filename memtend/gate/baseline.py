@@ -13,7 +13,7 @@ from memtend.checks.rule import Finding
 from memtend.errors import MemtendError
 from memtend.gate.config import read_file
 from memtend.gate.matching import Known, fingerprint_of, recognised, without_ordinal
-from memtend.store.tree import Tree
+from memtend.git.trees import Tree
 
 BASELINE = ".memtend-baseline"
 VERSION = 1

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import glob
-import posixpath
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 from memtend.errors import MemtendError
 from memtend.gate.config import BadValueError, read_file, read_toml, validate
-from memtend.gate.workspace import Workspace, files_on_disk
-from memtend.store.layout import CONFIDENCE_LEVELS
-from memtend.store.layouts import BRIGADE, Layout
-from memtend.store.model import Site
-from memtend.store.paths import join, matching
-from memtend.store.tree import Tree
+from memtend.git.trees import Tree, matching
+from memtend.stores.layouts import BRIGADE, CONFIDENCE_LEVELS, Layout
+from memtend.stores.store import Site
+from memtend.stores.workspace import Workspace, files_on_disk
+from memtend.text.globs import escaped
+from memtend.text.paths import join, resolved
 
 CONFIG = ".brigade/memory-care.toml"
 RULE_BY_ISSUE_TYPE = {
@@ -110,9 +108,9 @@ def _path(written: str, key: str) -> str:
     path = written.strip().replace("\\", "/")
     if not path or path.startswith("/") or path[1:2] == ":" or {"..", ".git"} & set(path.lower().split("/")):
         raise BadValueError(f"`{key}` must be a relative path, without `..` and outside .git")
-    return "" if posixpath.normpath(path) == "." else posixpath.normpath(path)
+    return resolved("", path)
 
 
 def _globs(prefixes: Iterable[str]) -> tuple[str, ...]:
     """Each prefix names a file or a folder."""
-    return tuple(pattern for prefix in map(glob.escape, prefixes) for pattern in (prefix, join(prefix, "*")) if pattern)
+    return tuple(escaped(prefix) or "*" for prefix in prefixes)

@@ -11,13 +11,13 @@ from memtend.checks.context import Change
 from memtend.checks.frontmatter import INVALID
 from memtend.checks.hygiene import lost_text
 from memtend.checks.rule import Finding
+from memtend.code.files import is_code
 from memtend.gate.findings import apply_settings, context_of, find
 from memtend.gate.matching import Known, known_as, recognised
 from memtend.gate.snapshot import Snapshot
-from memtend.store import fields
-from memtend.store.code import is_code
-from memtend.store.document import Document
-from memtend.store.model import Store
+from memtend.notes import fields
+from memtend.notes.document import Document
+from memtend.stores.store import Store
 
 _CHECKS_ON_CODE = ("code-drift",)
 _DATE_KEYS = frozenset({*fields.REVIEWED, *fields.EXPIRY})

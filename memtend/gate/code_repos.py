@@ -10,13 +10,13 @@ import re
 from functools import cached_property
 from pathlib import Path
 
+from memtend.code.files import Code
 from memtend.errors import MemtendError
-from memtend.gate.workspace import Workspace
 from memtend.git.repo import Repo, find_other_repo
-from memtend.store.code import Code
-from memtend.store.model import Store
-from memtend.store.paths import is_within
-from memtend.store.tree import DiskTree
+from memtend.git.trees import DiskTree
+from memtend.stores.store import Store
+from memtend.stores.workspace import Workspace
+from memtend.text.paths import is_within
 
 _KEYS = r"^memtend\.(.+\.)?code$"
 _NAMED_AFTER_A_PATH = re.compile(r"-|[A-Za-z]--")
@@ -80,14 +80,14 @@ class CodeRepos:
         projects = folder.parent.parent
         if (projects.name, folder.name) != ("projects", "memory") or not _NAMED_AFTER_A_PATH.match(folder.parent.name):
             return False
-        from memtend.gate.claude_memory import home
+        from memtend.stores.auto_memory import home
 
         # In any other repo, the name of the folder is tracked.
         return not self._workspace.repo or projects == (home() / "projects").resolve()
 
 
 def _worked_in(memory: Path) -> Repo | None:
-    from memtend.gate.claude_memory import readings, recorded_path
+    from memtend.stores.auto_memory import readings, recorded_path
 
     recorded = recorded_path(memory)
     folders = [recorded] if recorded else [folder for folder, rest in readings(memory.parent.name) if not rest]

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
 
 from memtend import checks
 from memtend.errors import MemtendError, UnreadableError
-from memtend.store import layouts
-from memtend.store.model import Site
-from memtend.store.settings import Patterns, RuleSetting, Settings
-from memtend.store.sites import named_site
-from memtend.store.source import decode
-from memtend.store.tree import Tree, follow
+from memtend.git.trees import Tree, follow
+from memtend.notes.source import decode
+from memtend.stores import layouts
+from memtend.stores.settings import Patterns, RuleSetting, Settings
+from memtend.stores.sites import named_site
+from memtend.stores.store import Site
+from memtend.text.globs import matches_as_in_gitignore
+from memtend.text.paths import leaves_the_repo, resolved
 
 CONFIG = ".memtend.toml"
 SECRETS_BASELINE = ".secrets.baseline"
@@ -151,17 +152,17 @@ def _required(table: Mapping[str, Any], key: str, where: str) -> Any:
 
 
 def _site(table: Mapping[str, Any]) -> Site:
-    root = posixpath.normpath(_required(table, "root", "stores").replace("\\", "/"))
-    if posixpath.isabs(root) or root.split("/")[0] == "..":
+    root = resolved("", _required(table, "root", "stores").replace("\\", "/"))
+    if leaves_the_repo(root):
         raise BadValueError(f"the store `{root}` is outside the repo")
-    return named_site("" if root == "." else root, layouts.BY_NAME[table.get("layout", "generic")])
+    return named_site(root, layouts.BY_NAME[table.get("layout", "generic")])
 
 
 def _patterns(lines: Iterable[str], where: str) -> Patterns:
-    patterns = Patterns(tuple(lines))
+    patterns = tuple(lines)
     try:
-        patterns.match("")
-    except (ValueError, re.error) as error:
+        matches_as_in_gitignore("", patterns)
+    except ValueError as error:
         raise BadValueError(f"`{where}`: {error}") from None
     return patterns
 

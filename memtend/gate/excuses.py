@@ -19,10 +19,10 @@ from memtend.gate.matching import fingerprint
 from memtend.gate.outcome import SelfApproval
 from memtend.gate.snapshot import Snapshot
 from memtend.gate.suppression import suppressions
-from memtend.gate.workspace import files_on_disk
-from memtend.store.document import Document
-from memtend.store.settings import Settings
-from memtend.store.tree import Tree
+from memtend.git.trees import Tree
+from memtend.notes.document import Document
+from memtend.stores.settings import Settings
+from memtend.stores.workspace import files_on_disk
 
 _TOO_LATE = "A setting or an `ignore-file` comment excuses it only if an earlier change made that."
 

@@ -18,11 +18,12 @@ from memtend.gate.matching import fingerprint
 from memtend.gate.second_core import on_two_cores
 from memtend.gate.snapshot import Snapshot
 from memtend.gate.suppression import suppressions
+from memtend.notes.document import DocumentLoader
 from memtend.progress import tracked
-from memtend.store.document import DocumentLoader
-from memtend.store.model import Store
-from memtend.store.paths import matches, within
-from memtend.store.settings import RuleSetting, Settings
+from memtend.stores.settings import RuleSetting, Settings
+from memtend.stores.store import Store
+from memtend.text.globs import matches
+from memtend.text.paths import within
 
 _UNREADABLE = "unreadable"
 """The part of `hygiene` that runs with any check: none may pass a file that it could not read."""

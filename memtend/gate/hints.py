@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from memtend.store.model import Store
+from memtend.stores.store import Store
 
 
 def fitted(hint: str, store: Store, path: str) -> str:

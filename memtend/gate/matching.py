@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from memtend.checks.rule import Finding
-from memtend.store.document import Document
+from memtend.notes.document import Document
 
 
 class Known(NamedTuple):

@@ -18,8 +18,8 @@ from memtend.gate.findings import find
 from memtend.gate.matching import Known
 from memtend.gate.outcome import Outcome
 from memtend.gate.snapshot import Snapshot
-from memtend.gate.workspace import Workspace
-from memtend.store.paths import is_within
+from memtend.stores.workspace import Workspace
+from memtend.text.paths import is_within
 
 # Set by GitHub, GitLab, Bitbucket, Azure, Jenkins and Buildkite in pull-request jobs alone.
 _PULL_REQUEST_BASES = (

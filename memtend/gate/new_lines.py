@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from memtend import limits
 from memtend.errors import UnreadableError
 from memtend.git.log import FileChange
 from memtend.git.repo import Repo
-from memtend.store import limits
-from memtend.store.document import Screen
+from memtend.notes.document import Screen
 
 _LONG = 4_000
 _AROUND = 4

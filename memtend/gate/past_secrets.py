@@ -19,14 +19,14 @@ from memtend.gate.new_lines import adds_no_secret
 from memtend.gate.snapshot import Snapshot
 from memtend.git.log import Commit, FileChange, commits
 from memtend.git.repo import SYMLINK, Repo
+from memtend.git.trees import EditedTree, GitTree, TooLargeError, Tree
+from memtend.notes.document import Document, Screen, is_markdown
+from memtend.notes.source import is_binary
 from memtend.progress import tracked
-from memtend.store.document import Document, Screen, is_markdown
-from memtend.store.model import Site
-from memtend.store.paths import is_within, matches, within
-from memtend.store.settings import Patterns
-from memtend.store.sites import may_reveal_a_store
-from memtend.store.source import is_binary
-from memtend.store.tree import EditedTree, GitTree, TooLargeError, Tree
+from memtend.stores.sites import may_reveal_a_store
+from memtend.stores.store import Site
+from memtend.text.globs import matches
+from memtend.text.paths import is_within, within
 
 FETCH_ADVICE = (
     "The clone is shallow: run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, "
@@ -55,11 +55,7 @@ def secrets_in_commits(
     if repo.shallow and any(not commit.parents for commit in history):
         raise MemtendError(f"some of the commits to screen are not in this clone. {FETCH_ADVICE}")
     is_given = excuses in ("server", "head")
-    wide = (
-        head
-        if is_given
-        else head.under(replace(settings_before(head, _trees(head, bases)), include=Patterns(), exclude=Patterns()))
-    )
+    wide = head if is_given else head.under(replace(settings_before(head, _trees(head, bases)), include=(), exclude=()))
     changed = {change.path for commit in history for change in commit.changes}
     ends = [wide, *map(wide.at_commit, bases)]
     settled = cache(lambda: _settled_values(ends, changed, None if excuses == "head" else blocking))

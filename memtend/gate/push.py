@@ -16,10 +16,10 @@ from memtend.gate.matching import Known
 from memtend.gate.outcome import Outcome
 from memtend.gate.ranges import judge_commits
 from memtend.gate.snapshot import of_commit
-from memtend.gate.workspace import Workspace, files_on_disk
 from memtend.git import graph
 from memtend.git.repo import Repo
-from memtend.store.settings import Settings
+from memtend.stores.settings import Settings
+from memtend.stores.workspace import Workspace, files_on_disk
 
 _UPDATE = re.compile(r"([0-9a-f]{40,64}) ([0-9a-f]{40,64}) ([^ ]+)")
 

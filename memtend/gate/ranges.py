@@ -19,9 +19,9 @@ from memtend.gate.past_secrets import FETCH_ADVICE, Excuses, secrets_in_commits
 from memtend.gate.range_summary import summarise, with_excused
 from memtend.gate.self_approval import EDITS_TO_THE_GATE
 from memtend.gate.snapshot import NoStoreError, Snapshot
-from memtend.gate.workspace import Workspace
 from memtend.git import graph
 from memtend.git.repo import Repo
+from memtend.stores.workspace import Workspace
 
 
 def judge_range(

@@ -15,10 +15,10 @@ from memtend import checks
 from memtend.checks.context import Context
 from memtend.checks.rule import Finding
 from memtend.gate.snapshot import Snapshot
+from memtend.git.trees import DiskTree
+from memtend.notes.document import Document
 from memtend.progress import WATCHER, tracked
-from memtend.store.document import Document
-from memtend.store.model import Store
-from memtend.store.tree import DiskTree
+from memtend.stores.store import Store
 
 LARGE = 300
 """With this many notes, a second process earns what it costs to start."""

@@ -13,9 +13,9 @@ from memtend.gate.change import Comparison
 from memtend.gate.config import CONFIG, SECRETS_BASELINE, config_in, read_file
 from memtend.gate.outcome import SelfApproval
 from memtend.gate.suppression import suppressions
-from memtend.store import fields
-from memtend.store.document import Document
-from memtend.store.tree import Tree
+from memtend.git.trees import Tree
+from memtend.notes import fields
+from memtend.notes.document import Document
 
 EDITS_TO_THE_GATE = ("config", "baseline", "secrets-baseline")
 T = TypeVar("T")

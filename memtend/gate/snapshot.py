@@ -13,23 +13,23 @@ import memtend
 from memtend import checks
 from memtend.checks.credentials import screen_for
 from memtend.checks.personal import holds_a_private_number
+from memtend.code.ages import Ages
+from memtend.code.files import Code
+from memtend.code.history import History
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE
 from memtend.gate.brigade_config import configured
 from memtend.gate.code_repos import CodeRepos
 from memtend.gate.config import CONFIG, SECRETS_BASELINE, read_settings
-from memtend.gate.workspace import Workspace, files_on_disk
-from memtend.store.ages import Ages
-from memtend.store.cache import Cache
-from memtend.store.code import Code
-from memtend.store.discovery import open_stores, with_instructions
-from memtend.store.document import Document, DocumentLoader
-from memtend.store.history import History
-from memtend.store.layouts import INSTRUCTIONS, LETTA
-from memtend.store.model import Site, Store
-from memtend.store.settings import Settings
-from memtend.store.sites import clues_in, find_sites, unlisted_sites
-from memtend.store.tree import EditedTree, GitTree, Tree
+from memtend.git.trees import EditedTree, GitTree, Tree
+from memtend.notes.cache import Cache
+from memtend.notes.document import Document, DocumentLoader
+from memtend.stores.discovery import open_stores, with_instructions
+from memtend.stores.layouts import INSTRUCTIONS, LETTA
+from memtend.stores.settings import Settings
+from memtend.stores.sites import clues_in, find_sites, unlisted_sites
+from memtend.stores.store import Site, Store
+from memtend.stores.workspace import Workspace, files_on_disk
 
 _OWN_FILES = frozenset({CONFIG, BASELINE, SECRETS_BASELINE})
 
@@ -56,7 +56,7 @@ class Snapshot:
     @cached_property
     def stores(self) -> list[Store]:
         settings = self.settings
-        clues = clues_in(self.tree, lambda path: not settings.exclude.match(path))
+        clues = clues_in(self.tree, lambda path: not settings.excludes(path))
         found = [*self.known_sites, *find_sites(self.tree, self.loader, clues), *self._letta(), *settings.stores]
         found = [site for site in found if not site.layout.is_instructions and not site.is_unlisted]
         sites = list(configured(self.workspace, self.tree, found)) if settings.reads_brigade_config else found
@@ -167,7 +167,10 @@ def _cache(workspace: Workspace, settings: Settings) -> Cache | None:
 
 def _stamp(settings: Settings) -> str:
     """Stands for the installed code, which a git URL can change without a new version number."""
-    folders = Path(memtend.__file__).parent / "store", Path(checks.__file__).parent
+    folders = (
+        *(Path(memtend.__file__).with_name(room) for room in ("text", "notes", "stores", "code")),
+        Path(checks.__file__).parent,
+    )
     walks = (step for folder in folders for step in os.walk(folder) if "__pycache__" not in step[0])
     times = sorted(os.stat(f"{folder}/{name}").st_mtime_ns for folder, _, names in walks for name in names)
     facts = memtend.__version__, settings.credential_patterns, times

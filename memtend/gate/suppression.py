@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from memtend.checks.credentials import CREDENTIAL
 from memtend.checks.rule import Rule
-from memtend.store.blocks import Block
-from memtend.store.document import Document
+from memtend.notes.blocks import Block
+from memtend.notes.document import Document
 
 _DIRECTIVE = re.compile(r"memtend:\s*ignore(-file)?(?![\w-])((?:[\s,]+[a-z][a-z-]*)*)")
 

@@ -13,9 +13,9 @@ from memtend.checks.rule import Finding
 from memtend.errors import MemtendError
 from memtend.gate.ranges import judge_commits
 from memtend.gate.snapshot import of_commit
-from memtend.gate.workspace import Workspace
 from memtend.git import graph
-from memtend.store.settings import Settings
+from memtend.stores.settings import Settings
+from memtend.stores.workspace import Workspace
 
 
 def credentials_beyond(

@@ -12,12 +12,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from memtend.care.queue import read_queue
 from memtend.checks.credentials import allowlist
 from memtend.errors import MemtendError
 from memtend.gate.baseline import read_baseline
 from memtend.gate.snapshot import Snapshot, of_work_tree
-from memtend.gate.workspace import Workspace
 from memtend.git import wiring
 from memtend.git.repo import Repo
 from memtend.install import driver, ignores, native, pre_commit, relay
@@ -25,7 +23,9 @@ from memtend.install.managers import manager_of
 from memtend.install.marked import marked_lines, text_of
 from memtend.install.origin import why_unshareable
 from memtend.install.program import finds_a_program
-from memtend.store.model import Store
+from memtend.refresh_queue.tasks import read_queue
+from memtend.stores.store import Store
+from memtend.stores.workspace import Workspace
 
 _INIT = "Run `memtend init`."
 

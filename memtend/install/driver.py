@@ -13,8 +13,8 @@ from memtend.git import wiring
 from memtend.git.repo import Repo
 from memtend.install.marked import literal, write_marked
 from memtend.install.program import finder
-from memtend.store.model import Store
-from memtend.store.roles import INDEX_NAMES
+from memtend.stores.roles import INDEX_NAMES
+from memtend.stores.store import Store
 
 NAME = "memtend"
 COMMAND_KEY = f"merge.{NAME}.driver"

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from memtend.git.repo import Repo
 from memtend.install.marked import literal, marked_lines, write_marked
-from memtend.store.model import Store
-from memtend.store.paths import join
+from memtend.stores.store import Store
+from memtend.text.paths import join
 
 SHARED = ".gitignore"
 LOCAL = "info/exclude"

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from memtend.care.writer import write_file
+from memtend.edit.writer import write_file
 from memtend.errors import MemtendError
 from memtend.git.repo import Repo
 from memtend.install import native, relay

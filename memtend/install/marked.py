@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from memtend.care.writer import write_file
+from memtend.edit.writer import write_file
 
 _START = "# >>> memtend, version 1: `memtend init` rewrites these lines"
 _END = "# <<< memtend"

@@ -8,7 +8,7 @@ import os
 import shlex
 from pathlib import Path
 
-from memtend.care.writer import write_file
+from memtend.edit.writer import write_file
 from memtend.install.marked import marked_lines, text_of, with_marked
 from memtend.install.program import finder
 

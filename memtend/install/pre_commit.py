@@ -20,7 +20,7 @@ from memtend.git.wiring import configured_hooks
 from memtend.install.marked import text_of
 from memtend.install.native import is_managed
 from memtend.install.origin import Origin
-from memtend.store.source import Edit, Source, decode
+from memtend.notes.source import Edit, Source, decode
 
 CONFIG = ".pre-commit-config.yaml"
 REFRESH_HOOK = "memory-refresh"

@@ -10,7 +10,7 @@ import os
 import shlex
 from pathlib import Path
 
-from memtend.care.writer import write_file
+from memtend.edit.writer import write_file
 from memtend.git import wiring
 from memtend.git.repo import Repo
 from memtend.install import native

@@ -7,13 +7,13 @@ import shlex
 from pathlib import Path
 from typing import NamedTuple
 
-from memtend.care.writer import locked, write_file
+from memtend.edit.writer import locked, write_file
 from memtend.errors import MemtendError
-from memtend.gate.workspace import Workspace
 from memtend.git.wiring import hooks_paths
 from memtend.install.marked import text_of
 from memtend.install.native import kept_folder, set_aside
 from memtend.install.program import installed
+from memtend.stores.workspace import Workspace
 
 _NAME = "pre-receive"
 _MARK = "# Written by `memtend pre-receive --install`, which rewrites it."

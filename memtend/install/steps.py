@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from memtend.care.writer import write_file
+from memtend.edit.writer import write_file
 from memtend.errors import MemtendError
-from memtend.gate.workspace import Workspace
 from memtend.git import wiring
 from memtend.git.repo import Repo
 from memtend.install import driver, ignores, native, pre_commit, relay
@@ -17,9 +16,10 @@ from memtend.install.managers import COMMIT_KEY, PATH_KEY, manager_of
 from memtend.install.marked import write_marked
 from memtend.install.origin import Origin
 from memtend.install.program import installed
-from memtend.store.layouts import GENERIC
-from memtend.store.model import Store
-from memtend.store.paths import join
+from memtend.stores.layouts import GENERIC
+from memtend.stores.store import Store
+from memtend.stores.workspace import Workspace
+from memtend.text.paths import join
 
 FIX_KEY = "memtend.fix"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from memtend.recall.correct import Corrected
+from memtend.edit.fixes.corrected import Corrected
 from memtend.report.fix_text import diff_lines, plan_lines, plan_record
 from memtend.report.write_text import refusal_lines
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from memtend.checks.rule import excerpt
-from memtend.recall.caveats import Caveat
-from memtend.recall.ranking_results import Answer, Result
+from memtend.notes.fields import DESCRIPTION
 from memtend.report.command import runnable
 from memtend.report.json_format import VERSION
 from memtend.report.terminal import count, paint, plain
-from memtend.store.fields import DESCRIPTION
+from memtend.search.caveats import Caveat
+from memtend.search.ranking_results import Answer, Result
 
 _SHOWN_WORDS = 6
 _DESCRIPTION_WIDTH = 160

@@ -7,17 +7,17 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from memtend.care.edits.plan import Edited, Note, Plan
-from memtend.care.edits.receipt import FileRecord, Receipt
 from memtend.checks.rule import Finding
+from memtend.edit.plan import Edited, Note, Plan
+from memtend.edit.receipt import FileRecord, Receipt
 from memtend.report import json_format
 from memtend.report.command import runnable
 from memtend.report.terminal import Style, count, paint, plain
 from memtend.report.text import finding_line
 
 if TYPE_CHECKING:
-    from memtend.care.commit_fix import CommitFix
-    from memtend.care.fixes.proposals import Proposal
+    from memtend.edit.commit_fix import CommitFix
+    from memtend.edit.fixes.proposals import Proposal
 
 _SHOWN = 20
 _SHORTEST_RUN = 2

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from memtend.care.health import Budget, Dates, Health
 from memtend.gate.outcome import Outcome
+from memtend.refresh_queue.health import Budget, Dates, Health
 from memtend.report.command import runnable
 from memtend.report.terminal import count, paint, plain
 from memtend.report.text import grouped
-from memtend.store.layouts import BY_NAME
+from memtend.stores.layouts import BY_NAME
 
 _SHOWN = 3
 

@@ -18,10 +18,10 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from memtend import __version__
-from memtend.care.health import Health
-from memtend.care.queue import PRIORITIES, Queue, build_queue
 from memtend.checks.rule import Finding, Rule
 from memtend.gate.outcome import Outcome
+from memtend.refresh_queue.health import Health
+from memtend.refresh_queue.tasks import PRIORITIES, Queue, build_queue
 from memtend.report.terminal import count, plain
 
 _SEVERITIES = ("error", "warning", "info")

@@ -7,15 +7,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from memtend.edit.importing import STATUSES, Imported
 from memtend.gate.baseline import BASELINE
-from memtend.gate.claude_memory import PROJECT_MARK
-from memtend.recall.importing import STATUSES, Imported
-from memtend.recall.scopes import shown_path
-from memtend.recall.survey import Piece
+from memtend.install.survey import Piece
 from memtend.report.command import runnable
 from memtend.report.fix_text import ending_lines
 from memtend.report.json_format import finding_record
 from memtend.report.terminal import count, plain
+from memtend.search.scopes import shown_path
+from memtend.stores.auto_memory import PROJECT_MARK
 
 _EVIDENCE = {"path": "its recorded path", "mark": f"the clone's {PROJECT_MARK}", "remote": "the name of the remote"}
 

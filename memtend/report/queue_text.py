@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from memtend.care.queue import PRIORITIES, QueueEntry
+from memtend.refresh_queue.tasks import PRIORITIES, QueueEntry
 from memtend.report.code_span import code
 from memtend.report.command import runnable
 from memtend.report.terminal import Style, count, paint, plain

@@ -6,9 +6,9 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator
 
-from memtend.care.queue import QUEUE, Queue
-from memtend.care.refresh import COMMIT_MESSAGE, Refreshed
-from memtend.care.writer import STATE
+from memtend.edit.writer import STATE
+from memtend.refresh_queue.refresh import COMMIT_MESSAGE, Refreshed
+from memtend.refresh_queue.tasks import QUEUE, Queue
 from memtend.report.command import runnable
 from memtend.report.fix_text import edit_lines
 from memtend.report.terminal import count, plain

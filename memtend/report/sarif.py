@@ -9,8 +9,8 @@ from urllib.parse import quote
 from memtend import __version__, checks
 from memtend.checks.rule import Finding, Rule
 from memtend.gate.outcome import Outcome
+from memtend.git.trees import Tree, file_behind
 from memtend.report.terminal import plain
-from memtend.store.tree import Tree, file_behind
 
 _MOST_RESULTS = 25_000
 """GitHub rejects a run with more."""

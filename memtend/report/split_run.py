@@ -7,10 +7,10 @@ import time
 import zlib
 from collections.abc import Sequence
 
-from memtend.care.writer import locked, write_file
+from memtend.edit.writer import locked, write_file
 from memtend.errors import MemtendError
-from memtend.gate.workspace import Workspace
-from memtend.git.callers import hook_manager
+from memtend.git.hook_manager import hook_manager
+from memtend.stores.workspace import Workspace
 
 _MARK = "memtend/first-part"
 _VERSION = 1

@@ -8,15 +8,15 @@ from dataclasses import replace
 from typing import Any
 
 from memtend.checks.rule import Finding
-from memtend.recall.drafting import Draft
-from memtend.recall.refusals import Refusal
-from memtend.recall.scopes import Target, shown_path
-from memtend.recall.write import Written
+from memtend.edit.drafting import Draft
+from memtend.edit.refusals import Refusal
+from memtend.edit.write import Written
 from memtend.report import json_format
 from memtend.report.command import runnable
 from memtend.report.fix_text import ending_lines
 from memtend.report.terminal import count, paint, plain
 from memtend.report.text import finding_line
+from memtend.search.scopes import Target, shown_path
 
 _PINNED = (
     "Write it again with `--until YYYY-MM-DD`, a day within a year, which dates the fact in place, "

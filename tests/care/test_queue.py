@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from memtend.care.queue import read_queue
-from memtend.gate.workspace import workspace_of
+from memtend.refresh_queue.tasks import read_queue
+from memtend.stores.workspace import workspace_of
 from tests.support import FONTS, leaky_line, topic
 
 QUEUE = ".memtend/refresh-queue.json"

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from memtend.care.edits import editor
-from memtend.care.edits.plan import Plan
-from memtend.gate.workspace import workspace_of
+from memtend.edit import runner as editor
+from memtend.edit.plan import Plan
+from memtend.stores.workspace import workspace_of
 from tests.support import FONTS, INDEX, UPLOADS, leaky_line, password
 
 RECEIPT = ".memtend/runs/1/receipt.json"

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memtend.gate.modes import judge_staged
-from memtend.gate.workspace import workspace_of
-from memtend.store.check_tails import parse, without_checks
+from memtend.notes.own_checks import parse, without_checks
+from memtend.stores.workspace import workspace_of
 from tests.support import TODAY, UPLOADS, password
 
 NOTE, LIMITS = "memory/uploads.md", "src/limits.py"

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import pytest
 
-from memtend.care.writer import locked, write_file
+from memtend.edit.writer import locked, write_file
 from memtend.errors import MemtendError
-from memtend.gate.workspace import workspace_of
+from memtend.stores.workspace import workspace_of
 from tests.support import FONTS, INDEX
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits and signals")

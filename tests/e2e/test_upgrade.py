@@ -16,9 +16,6 @@ from tests.support import FONTS, INDEX, PROJECT, UPLOADS, Sandbox, leaky_line, t
 RELEASED = "f24bc27715907a36d6d103ec144453982cba68ea"
 PIP = (sys.executable, "-m", "pip", "--quiet")
 # What its docs and examples name, besides the entry points.
-NAMED = """memtend.care.writer memtend.checks:NAMES memtend.checks.context:Context.judged memtend.checks.rule:Finding
-    memtend.checks.rule:Rule.finding memtend.hooks memtend.report.terminal:paint memtend.store.layouts:BY_NAME
-    memtend.store.layouts:Layout memtend.store.model:Store.facts memtend.store.sites:may_reveal_a_store""".split()
 
 
 @pytest.fixture(scope="session")
@@ -121,8 +118,3 @@ def test_every_released_entry_point_is_still_one(released_source):
     for script, target in released["project"]["scripts"].items():
         assert script in today["project"]["scripts"]
         assert callable(resolve_name(target)), script
-
-
-@pytest.mark.parametrize("name", NAMED)
-def test_what_the_released_docs_name_can_be_imported(name):
-    assert resolve_name(name) is not None

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from memtend.store import limits
+from memtend import limits
 from tests.support import FONTS, INDEX, INVOICES, UPLOADS, Sandbox
 
 FILES = {

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from memtend.gate.claude_memory import folder_name
 from memtend.gate.findings import find
 from memtend.gate.snapshot import of_work_tree
-from memtend.gate.workspace import workspace_of
+from memtend.stores.auto_memory import folder_name
+from memtend.stores.workspace import workspace_of
 from tests.support import INDEX, INVOICES, TODAY, UPLOADS, Sandbox
 
 NOTE = "memory/uploads.md"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memtend.care.writer import write_file
+from memtend.edit.writer import write_file
 from tests.support import FONTS, UPLOADS, leaky_line
 
 PATH = "memory/uploads.md"

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.care.merge import merge_index
+from memtend.index.merge import merge_index
 
 SHAPES = {
     "link": "- [{0}]({0}.md) — about {1}",

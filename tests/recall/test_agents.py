@@ -10,8 +10,8 @@ import pytest
 import yaml
 from mcp import Client, StdioServerParameters
 
+from memtend.agents.skills import shipped
 from memtend.cli.commands import GROUPS
-from memtend.recall.skills import shipped
 from tests.support import FONTS, PROJECT, UPLOADS, Sandbox, leaky_line, password
 
 PINNED = "- The highest migration is 0087.\n"

@@ -8,8 +8,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from memtend.gate.snapshot import of_work_tree
-from memtend.gate.workspace import workspace_of
-from memtend.recall.caveats import caveats_of
+from memtend.search.caveats import caveats_of
+from memtend.stores.workspace import workspace_of
 from tests.support import INDEX, INVOICES, leaky_line, password, topic
 
 PATH = "memory/uploads.md"

@@ -1,8 +1,8 @@
 import pytest
 
 from memtend.gate.snapshot import of_work_tree
-from memtend.gate.workspace import workspace_of
-from memtend.recall.ranking import rank
+from memtend.search.ranking import rank
+from memtend.stores.workspace import workspace_of
 from tests.support import INDEX, Sandbox, leaky_line, password, topic
 
 BAKERY = {

@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from memtend.gate import claude_memory
-from memtend.gate.workspace import workspace_of
-from memtend.recall.skills import shipped
+from memtend.agents.skills import shipped
+from memtend.stores import auto_memory as claude_memory
+from memtend.stores.workspace import workspace_of
 from tests.support import FONTS, INDEX, PROJECT, UPLOADS, Sandbox, leaky_line, password, topic
 
 PLUGIN, PATH = PROJECT / "plugin", "memory/uploads.md"

@@ -7,9 +7,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memtend.edit.topic_names import slug
 from memtend.errors import MemtendError
-from memtend.recall import scopes
-from memtend.recall.topic_names import slug
+from memtend.search import scopes
 from tests.support import INDEX, UPLOADS, leaky_line, password, topic
 
 ABOUT = "Which typefaces may be embedded in a PDF"

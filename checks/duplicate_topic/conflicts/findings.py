@@ -11,7 +11,7 @@ from memtend.checks.duplicate_topic.conflicts.topic_states import listed_states,
 from memtend.checks.duplicate_topic.overlap import Corpus
 from memtend.checks.duplicate_topic.rules import CONFLICTING_FACTS
 from memtend.checks.rule import Finding
-from memtend.store.model import Store
+from memtend.stores.store import Store
 
 _HINT = (
     "Find out which is true. `memtend fix replace PATH:LINE OLD NEW --apply` corrects the other, and "

@@ -15,11 +15,11 @@ from memtend.checks.duplicate_topic.conflicts.statements import Statement, state
 from memtend.checks.duplicate_topic.conflicts.topic_states import listed_states, own_state
 from memtend.checks.duplicate_topic.conflicts.words import listed, words_of
 from memtend.checks.duplicate_topic.overlap import Corpus
-from memtend.store.document import Document
-from memtend.store.instructions import globs_of, scope_of
-from memtend.store.model import Store
-from memtend.store.paths import within
-from memtend.store.terms import distinct_terms
+from memtend.notes.document import Document
+from memtend.stores.instructions import globs_of, scope_of
+from memtend.stores.store import Store
+from memtend.text.paths import within
+from memtend.text.words import distinct_terms
 
 _MOST_VALUES = 3
 _MOST_STATEMENTS = 30

@@ -12,8 +12,8 @@ from memtend.checks.duplicate_topic.conflicts.statement_forms import Kind, Said,
 from memtend.checks.duplicate_topic.conflicts.words import listed, words_of
 from memtend.checks.duplicate_topic.rules import CONFLICTING_FACTS
 from memtend.checks.rule import excerpt
-from memtend.store.blocks import Block, Comment
-from memtend.store.document import Document
+from memtend.notes.blocks import Block, Comment
+from memtend.notes.document import Document
 
 _VALUE_COLUMNS = ("value", "version", "status", "state")
 _ABOUT_TESTS = frozenset({"test", "tests", "testing"})

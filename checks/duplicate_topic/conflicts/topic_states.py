@@ -10,9 +10,9 @@ from memtend.checks.duplicate_topic.conflicts.statement_forms import compiled, s
 from memtend.checks.duplicate_topic.conflicts.statements import Statement, is_silenced
 from memtend.checks.duplicate_topic.conflicts.words import listed, words_of
 from memtend.checks.rule import excerpt
-from memtend.store import fields
-from memtend.store.blocks import Block
-from memtend.store.document import Document
+from memtend.notes import fields
+from memtend.notes.blocks import Block
+from memtend.notes.document import Document
 
 _LABEL = r"\W{0,4}(?i:(?:current |overall )?status): "
 _CLAUSE = rf"(?:{_LABEL})?\W{{0,4}}(?P<subject>(?:[\w-]{{1,40}} ){{0,5}}?)(?P<state><state>)<when>(?:$|[:,] )"

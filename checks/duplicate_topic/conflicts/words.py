@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from memtend.store.word_lists import read_lists
+from memtend.text.word_data import read_lists
 
 
 @cache

@@ -1,0 +1,146 @@
+"""The tools behind `memtend mcp`. Each call reads the stores afresh, and answers as the command line would."""
+
+# No `from __future__ import annotations`: the SDK builds each tool's schema from its annotations.
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field, ValidationError
+
+import memtend
+from memtend.edit.drafting import IfRestated
+from memtend.edit.screening import masked
+from memtend.errors import MemtendError
+from memtend.gate.snapshot import NoStoreError
+from memtend.report.correction_text import corrected_lines
+from memtend.report.find_results import answer_lines
+from memtend.report.queue_text import task_list
+from memtend.report.write_text import written_lines
+from memtend.search.scopes import ScopeName
+
+_RECALL = (
+    "Call this before diagnosing a failure, before build, test or release work, and before recording a fact. "
+    "It searches the project's, the user's and this machine's memory. It matches words, not meanings, so use the "
+    "names, commands and error text that a note would hold. Open a result's file to read all of it. "
+    "A fact marked ⚠ may be false: check it against the code before you rely on it."
+)
+_REMEMBER = (
+    "Call this when you have learned something that a later session would otherwise have to work out again, and "
+    "that will still be true next month. Call `recall` first, and extend a topic that covers the subject. "
+    "A credential, a weak description and a second topic on the same ground are refused."
+)
+_CHECK = (
+    'What in the code bears the facts out: `PATH has "TEXT"`, `PATH lacks "TEXT"`, `PATH exists` or `PATH is absent`. '
+    "PATH starts at the repo root and may be a glob. It must hold now, and a change that breaks it is blocked"
+)
+_QUEUE = (
+    "Call this when asked to clean up or review memory. It lists what is drifted, expired, duplicated or broken, "
+    "most urgent first, each with what to do. It changes nothing."
+)
+_CORRECT = (
+    "Call this when a note is wrong, out of date or said twice. Never append the opposite beneath it. It replaces "
+    "words, removes a fact, merges one topic into another, archives a topic or gives it a new description. "
+    "Links and the index follow, and `memtend undo` takes it back."
+)
+_CHANGES = ToolAnnotations(destructive_hint=True, open_world_hint=False)
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_ADDS = ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False)
+
+
+class _Server(MCPServer[Any]):
+    async def call_tool(self, *args: Any, **kwargs: Any) -> Any:
+        """The SDK quotes the arguments that fail its schema, and a fact among them may hold a credential."""
+        try:
+            return await super().call_tool(*args, **kwargs)
+        except ToolError as error:
+            if not isinstance(error.__cause__, ValidationError):
+                raise
+            faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.__cause__.errors())
+            raise ToolError("; ".join(faults)) from None
+
+
+@contextmanager
+def _serving() -> Iterator[None]:
+    try:
+        yield
+    except MemtendError as error:
+        raise ToolError(masked(str(error))) from None
+
+
+def _text(lines: Iterable[str]) -> str:
+    return "\n".join(lines)
+
+
+def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any]:
+    served = _Server("memtend", version=memtend.__version__, log_level="WARNING")
+
+    @served.tool(description=_RECALL, annotations=_READS, structured_output=False)
+    def recall(
+        question: Annotated[str, Field(description="A question, an error message or a few words")],
+        limit: Annotated[int, Field(ge=1, le=50)] = 5,
+    ) -> str:
+        with _serving(), suppress(NoStoreError):
+            return _text(answer_lines(memtend.find(question, limit=limit, today=today(), code=code)))
+        return "Nothing matches, since there is no memory yet. `remember` starts it."
+
+    @served.tool(description=_REMEMBER, annotations=_ADDS, structured_output=False)
+    def remember(
+        name: Annotated[str, Field(description="The topic to extend, or a few words to name a new one")],
+        facts: Annotated[list[str], Field(min_length=1, description="One self-contained statement each")],
+        description: Annotated[
+            str, Field(description="Required for a new topic: one line on what it tells, or when to open it")
+        ] = "",
+        scope: Annotated[
+            ScopeName, Field(description="user: true in all of this person's projects. machine: of this computer only")
+        ] = "project",
+        source: Annotated[str, Field(description="A path, URL or command that shows it")] = "",
+        until: Annotated[date | None, Field(description="The last day on which the facts can be trusted")] = None,
+        separate: Annotated[bool, Field(description="The topic named in a refusal is on another subject")] = False,
+        store: Annotated[str, Field(description="Which store's folder, where the project has several")] = "",
+        check: Annotated[str, Field(description=_CHECK)] = "",
+        if_restated: Annotated[
+            IfRestated, Field(description="Where a refusal showed an old fact with another value: what to do with it")
+        ] = "ask",
+    ) -> str:
+        with _serving():
+            given: dict[str, Any] = {"scope": scope, "store": store or None, "separate": separate, "until": until}
+            given |= {"description": description, "source": source, "checks": check or (), "if_restated": if_restated}
+            written = memtend.write(name, facts, today=today(), code=code, **given)
+            text = _text(written_lines(written))
+        if written.outcome == "refused":
+            raise ToolError(text)
+        return text
+
+    @served.tool(description=_CORRECT, annotations=_CHANGES, structured_output=False)
+    def correct(
+        action: Literal["replace", "remove", "merge", "archive", "describe"],
+        topic: Annotated[str, Field(description="A name or path. For replace and remove, `:LINE` may follow")],
+        old: Annotated[str, Field(description="replace: the words to change. remove: words of the fact")] = "",
+        new: Annotated[
+            str, Field(description="replace: the new words. merge: the topic that stays. describe: the description")
+        ] = "",
+        scope: ScopeName = "project",
+        preview: Annotated[bool, Field(description="Show the edit and write nothing")] = False,
+    ) -> str:
+        words: dict[str, tuple[Any, ...]] = {"replace": (old, new), "remove": (old or (),), "archive": ()}
+        with _serving():
+            given: dict[str, Any] = {"scope": scope, "dry_run": preview, "today": today(), "code": code}
+            corrected = getattr(memtend, action)(topic, *words.get(action, (new,)), **given)
+            text = _text(corrected_lines(corrected, diff=preview))
+        if corrected.outcome == "refused":
+            raise ToolError(text)
+        return text
+
+    @served.tool(description=_QUEUE, annotations=_READS, structured_output=False)
+    def queue(limit: Annotated[int, Field(ge=1)] = 10) -> str:
+        with _serving():
+            entries = memtend.queue(today=today(), code=code).entries
+            rest = [f"\n{len(entries) - limit:,} more; raise `limit` to see them."] if entries[limit:] else []
+            return _text([*task_list(entries[:limit]), *rest])
+
+    return served

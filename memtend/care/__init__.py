@@ -1,1 +1,0 @@
-"""Upkeep of a store: index regeneration, merging, the queue, fixes and backups."""

@@ -1,0 +1,1 @@
+"""One function for each fix. Each returns a plan and writes nothing."""

@@ -1,0 +1,207 @@
+"""Moves standing facts out of an instruction file that is always loaded, into topics named after their headings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from itertools import takewhile
+
+from memtend.checks.rule import excerpt
+from memtend.edit import topic_names
+from memtend.edit.drafting import new_topic_files
+from memtend.edit.facts import Provenance
+from memtend.edit.fixes.date_fields import expiry_follows_review
+from memtend.edit.fixes.standing_facts import Item, items_of
+from memtend.edit.meaning import without_lines
+from memtend.edit.plan import Note, Plan
+from memtend.edit.shape import NewTopic
+from memtend.errors import MemtendError
+from memtend.gate.modes import judge_edits
+from memtend.gate.snapshot import Snapshot
+from memtend.git.trees import follow
+from memtend.index.listing import store_at
+from memtend.notes.document import Document, is_markdown
+from memtend.notes.source import Edit, decode
+from memtend.search import scopes
+from memtend.stores.instructions import scope_of
+from memtend.stores.store import Store
+from memtend.text.paths import join, stem_of
+
+_DESCRIPTION_LENGTH = 110
+_OPENING_WORDS = 6
+_NAME_WORDS = 8
+_WORD = re.compile(r"[^\W_]+")
+
+
+@dataclass
+class _Placing:
+    """Where the items would go."""
+
+    files: dict[str, bytes] = field(default_factory=dict)
+    homes: dict[Item, tuple[str, int]] = field(default_factory=dict)
+    """Each item's topic, and its first line there."""
+    refused: dict[Item, str] = field(default_factory=dict)
+
+
+def plan_compress(snapshot: Snapshot, today: date, path: str, store: str | None = None) -> Plan:
+    source = _instruction_file(snapshot, path)
+    before, home, started = scopes.opened(scopes.project_target(snapshot, store))
+    items = list(items_of(source))
+    staying = {item: item.why_it_stays for item in items if item.why_it_stays}
+    while True:  # Each round leaves at least one more item where it is.
+        placing = _laid_out(before, home.root, source, [item for item in items if item not in staying], today)
+        if not (refused := placing.refused or _blocked(before, placing, today)):
+            break
+        staying |= refused
+    left = [Note(source.path, item.first, staying[item]) for item in items if item in staying]
+    left[:0] = _other_secrets(source, items)
+    left.sort(key=lambda note: "credential" not in note.text)  # A folded list must still show these.
+    if not placing.homes:
+        return Plan(left=left)
+    rest = without_lines(source, [(item.first, item.last) for item in placing.homes])
+    steps = [
+        Note(source.path, item.first, f"move “{excerpt(item.words, 50)}” to {topic}")
+        for item, (topic, _) in placing.homes.items()
+    ]
+    files = {**started, **placing.files, source.path: rest}
+    summary = _accounting(source, rest, list(placing.homes), list(staying))
+    if index := home.index_path:
+        growth = len(files.get(index, b"")) - len(home.index.source.edited(()) if home.index else b"")
+        summary += f" {index} grows by {max(0, growth):,} bytes."
+        summary += " See that your agent loads it: this file does not name it." * (index not in source.text)
+    return Plan(files, steps, left, summary)
+
+
+def _instruction_file(snapshot: Snapshot, path: str) -> Document:
+    if ".local." in path.rpartition("/")[2] or path not in snapshot.tree.paths:
+        raise MemtendError(f"{path}: there is no such file, or it is one that stays out of git and so out of the store")
+    path = follow(snapshot.tree, path) or path  # CLAUDE.md is often a symlink to AGENTS.md.
+    store, document = snapshot.store_of(path), snapshot.loader.document(snapshot.tree, path)
+    if not is_markdown(path) or (store and store.roles[path] != "other" and not store.layout.is_advisory):
+        raise MemtendError(f"{path}: it is not a Markdown instruction file, such as CLAUDE.md or AGENTS.md")
+    if document.error or document.is_in_conflict:
+        raise MemtendError(f"{path}: {document.error or 'it is in the middle of a conflict'}")
+    return document
+
+
+def _laid_out(before: Snapshot, root: str, source: Document, items: Sequence[Item], today: date) -> _Placing:
+    sections: dict[tuple[str, ...], list[Item]] = {}
+    for item in items:
+        sections.setdefault(item.headings, []).append(item)
+    own_title = all(block.headings for block in source.blocks[1:]) and not source.text.lstrip().startswith("##")
+    store, placing = store_at(before, root), _Placing()
+    new: dict[str, NewTopic] = {}
+    additions: dict[str, str] = {}
+    paths: dict[tuple[str, ...], str] = {}
+    for headings, section in sections.items():
+        # "Database" under "Staging", or in the file of one folder, is a subject of its own.
+        subject = [scope_of(source.path), *(headings[own_title:] or headings)]
+        title, body = " ".join(" ".join(subject).split()), "".join(_texts(source, section))
+        try:
+            path = paths[headings] = _home(before, store, title)
+        except MemtendError as error:
+            placing.refused |= dict.fromkeys(section, str(error))
+            continue
+        if path in new:
+            new[path] = replace(new[path], body=f"{new[path].body}\n## {title}\n\n{body}")
+        elif path in store.documents:
+            additions[path] = f"{additions.get(path, '')}\n## {title}\n\n{body}"
+        else:
+            description = _description(section) if store.layout.described else ""
+            body = f"## {title}\n\n" * (len(_WORD.findall(title)) > _NAME_WORDS) + body
+            new[path] = NewTopic(stem_of(path), title, description, body, Provenance(today, "", None))
+    for path, text in additions.items():
+        topic = store.documents[path]
+        end = len(topic.text)
+        placing.files[path] = topic.source.edited([Edit(end, end, "\n" * (not topic.text.endswith("\n")) + text)])
+    try:
+        placing.files |= new_topic_files(before, store, new) if new else {}
+    except MemtendError as error:
+        placing.refused |= {item: str(error) for key, path in paths.items() if path in new for item in sections[key]}
+    after = before.edited(placing.files)
+    for headings, path in paths.items() if not placing.refused else ():
+        if lines := _read_back(after, path, _texts(source, sections[headings])):
+            placing.homes |= {item: (path, line) for item, line in zip(sections[headings], lines, strict=True)}
+        else:
+            placing.refused |= dict.fromkeys(sections[headings], f"it would not read back from {path}")
+    return placing
+
+
+def _texts(source: Document, items: Sequence[Item]) -> list[str]:
+    return [source.source.lines(item.first, item.last).removesuffix("\n") + "\n" for item in items]
+
+
+def _home(before: Snapshot, store: Store, title: str) -> str:
+    name, only_file = "-".join(_WORD.findall(title.lower())[:_NAME_WORDS]), store.layout.shape.section_of
+    if (
+        topic := store.documents.get(join(store.root, only_file))
+        if only_file
+        else topic_names.existing_topic(store, name or "-")
+    ):
+        if topic.error or (topic.expiry and not expiry_follows_review(store, topic)):
+            raise MemtendError(f"{topic.path}: {topic.error or f'it holds only until {topic.expiry}'}")
+        return topic.path
+    path = topic_names.new_topic_path(store, name)
+    scopes.refuse_unseen(before, path)
+    return path
+
+
+def _description(items: Sequence[Item]) -> str:
+    """How each item opens. No word is made up."""
+    openings = (re.split(r"[:.] |\s[—–-]\s| \(", item.words)[0].replace("`", "").split() for item in items)
+    # Cut off from its sentence, a date or a count would read as a claim of its own.
+    openings = (list(takewhile(lambda word: not word[0].isdigit(), words)) for words in openings)
+    listed = "; ".join(" ".join(words[:_OPENING_WORDS]).rstrip(".:,") for words in openings if words)
+    return excerpt(listed or items[0].words, _DESCRIPTION_LENGTH)
+
+
+def _read_back(after: Snapshot, path: str, texts: Sequence[str]) -> list[int]:
+    """The line at which the store has each item, verbatim and as a list item."""
+    topic = after.document(path)
+    start = topic.source.text.rfind("".join(texts)) if topic else -1
+    if topic and start >= 0:
+        lines = [topic.source.line_at(start)]
+        for text in texts[:-1]:
+            lines.append(lines[-1] + text.count("\n"))
+        if set(lines) <= {block.line for block in topic.blocks if block.kind == "item"}:
+            return lines
+    return []
+
+
+def _blocked(before: Snapshot, placing: _Placing, today: date) -> Mapping[Item, str]:
+    """The items that the gate would block. A full index costs as many of the last topics as it has lines too many."""
+    by_topic: dict[str, list[Item]] = {}
+    for item, (path, _) in placing.homes.items():
+        by_topic.setdefault(path, []).append(item)
+    precise: dict[Item, str] = {}
+    broad: dict[Item, str] = {}
+    for finding in judge_edits(before, placing.files, today).blocking if placing.files else ():
+        reason = f"the gate would block it as {finding.rule.id}: {finding.message}"
+        near = by_topic.get(finding.path, [])
+        hit = [item for item in near if 0 <= finding.line - placing.homes[item][1] <= item.last - item.first]
+        too_many = max(1, placing.files.get(finding.path, b"").count(b"\n") + 1 - finding.line)
+        last = list(by_topic.values())[-too_many if finding.rule.id == "index-over-budget" else -1 :]
+        precise |= dict.fromkeys(hit, reason)
+        broad |= dict.fromkeys(near or [item for items in last for item in items], reason)
+    return precise or broad
+
+
+def _other_secrets(source: Document, items: Sequence[Item]) -> list[Note]:
+    lines = {source.source.line_at(secret.start): secret.pattern for secret in source.secrets}
+    return [
+        Note(source.path, line, f"it holds a credential ({pattern})")
+        for line, pattern in lines.items()
+        if not any(item.first <= line <= item.last for item in items)
+    ]
+
+
+def _accounting(source: Document, rest: bytes, moved: Sequence[Item], staying: Sequence[Item]) -> str:
+    total, kept = (len(text.removesuffix("\n").split("\n")) for text in (source.text, decode(rest).text))
+    gone, stay = (sum(item.last - item.first + 1 for item in items) for items in (moved, staying))
+    size = len(source.source.edited(()))
+    return (
+        f"Lines of {source.path}: {total:,} = {gone:,} moved + {stay:,} in items that stay + {kept - stay:,} in no "
+        f"list + {total - kept - gone:,} blank and dropped. Saves {size - len(rest):,} of {size:,} bytes."
+    )

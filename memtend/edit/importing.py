@@ -1,0 +1,248 @@
+"""Copies an agent's machine-local memory into a store: verbatim, and never over anything."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from memtend.checks.credentials import findings_in, screen_for
+from memtend.checks.hygiene import directives, hidden_text
+from memtend.checks.privacy.details import details_in
+from memtend.checks.rule import Finding, excerpt
+from memtend.checks.weak_description.weakness import weakness
+from memtend.edit.facts import Provenance, fact_key
+from memtend.edit.plan import Edited, Plan
+from memtend.edit.runner import editing
+from memtend.edit.screening import credentials_in, draft, masked, without_excuses
+from memtend.edit.shape import NewTopic, topic_text
+from memtend.edit.topic_names import topics_named
+from memtend.errors import MemtendError
+from memtend.gate.baseline import BASELINE, can_be_baselined, with_findings
+from memtend.gate.config import read_file
+from memtend.gate.modes import judge_edits, judge_files
+from memtend.gate.snapshot import Snapshot
+from memtend.git.trees import folder_tree, follow
+from memtend.index.listing import entries_by_topic, index_edits, store_at
+from memtend.notes.document import MASK, Document, DocumentLoader, is_markdown
+from memtend.notes.header import quoted
+from memtend.search import scopes
+from memtend.search.scopes import Target
+from memtend.stores.discovery import open_stores
+from memtend.stores.entries import Entry, entries, orphans
+from memtend.stores.layouts import CLAUDE_CODE
+from memtend.stores.roles import is_never_memory
+from memtend.stores.store import Site, Store
+from memtend.text.paths import join
+
+Status = Literal["copied", "same", "drifted", "refused", "left"]
+STATUSES: tuple[Status, ...] = ("copied", "same", "drifted", "refused", "left")
+INDEX_FACTS = "imported-index-facts"
+
+
+class Item(NamedTuple):
+    """What becomes of one file."""
+
+    name: str
+    status: Status
+    path: str = ""
+    """Its copy or its namesake in the store."""
+    reason: str = ""
+
+
+@dataclass
+class Imported:
+    folder: Path
+    target: Target
+    items: list[Item] = field(default_factory=list)
+    files: dict[str, bytes] = field(default_factory=dict)
+    entries: int = 0
+    """The lines of the source's index that only point to a file. The store's index gets its own."""
+    findings: Sequence[Finding] = ()
+    """What would have blocked the commit of the copies, and goes into the baseline."""
+    edited: Edited | None = None
+
+    def having(self, *statuses: Status) -> list[Item]:
+        return [item for item in self.items if item.status in statuses]
+
+
+def import_folder(folder: Path, target: Target, today: date, *, apply: bool) -> Imported:
+    planned = plan_import(folder, target, today)  # Taking the lock makes a file, and a refusal must leave none.
+    if planned.files or (apply and planned.having("same")):  # The same may be half of an import that was killed.
+        with editing(target.workspace, "import", dry_run=not apply) as editor:
+            planned = plan_import(folder, target, today, editor.snapshot)
+            if planned.files:
+                _accept_old_debt(planned, editor.snapshot, today)
+            planned.edited = editor.apply(Plan(planned.files))
+    return planned
+
+
+def _accept_old_debt(planned: Imported, snapshot: Snapshot, today: date) -> None:
+    """The copies are verbatim, so the baseline takes what would block their commit, or a check of all files."""
+    before = scopes.opened(planned.target, snapshot)[0]
+    found = judge_edits(before, planned.files, today).blocking
+    copied = [item.path for item in planned.having("copied")]
+    found += judge_files(before.edited(planned.files), today, paths=copied).blocking if copied else []
+    planned.findings = [*{finding.fingerprint + finding.path: finding for finding in found}.values()]
+    if snapshot.workspace.repo and (debt := list(filter(can_be_baselined, planned.findings))):
+        planned.files[BASELINE] = with_findings(read_file(snapshot.tree, BASELINE), debt)
+
+
+def plan_import(folder: Path, target: Target, today: date, snapshot: Snapshot | None = None) -> Imported:
+    before, store, started = scopes.opened(target, snapshot)
+    if store.layout.shape.section_of:
+        raise MemtendError(f"{store.root}: this layout has no topic files to copy into; add facts with `memtend write`")
+    source, result = _open(folder, before), Imported(folder, target)
+    copies: dict[str, Document] = {}
+    for document in source.documents.values():
+        if document is not source.index:
+            result.items.append(item := _item(document, before, store))
+            if item.status == "copied":
+                copies[item.path] = document
+                result.files[item.path] = source.tree.read(follow(source.tree, document.path) or "")
+    takes_index = bool(started) and source.index and not result.having("refused") and not _refusal(source.index, before)
+    if source.index and takes_index and store.index_path:  # A new store has no index to keep, so it gets this one.
+        result.items.append(Item(source.index.path, "copied", store.index_path))
+        result.files[store.index_path] = source.index.source.edited([])
+    listed = entries_by_topic(source)
+    drafts = [_for_the_index(path, note, listed.get(note.path), before) for path, note in copies.items()]
+    # A topic that a copied sub-index lists needs no second line, and a log that had none gets none.
+    lost = {note.path for note in orphans(store_at(before.edited(result.files), store.root))}
+    in_index = {entry.path for entry in entries(source, source.index)} if source.index else set()
+    drafts = [one for one in drafts if one.path in lost or copies[one.path].path in in_index]
+    drafts = [one for one in drafts if _needs_a_line(source, listed.get(copies[one.path].path), result)]
+    if source.index and not takes_index:
+        drafts += _index_facts(source, source.index, before, store, result, today)
+    if result.files:
+        result.files = started | result.files | index_edits(before.edited(result.files), store.root, drafts)
+    return result
+
+
+def _needs_a_line(source: Store, entry: Entry | None, result: Imported) -> bool:
+    return not entry or entry.index is source.index or entry.index.path not in {i.name for i in result.having("copied")}
+
+
+def _open(folder: Path, snapshot: Snapshot) -> Store:
+    """Screened by the patterns of the repo that it is headed for."""
+    if not folder.is_dir():
+        raise MemtendError(f"{folder}: no such folder")
+    loader, site = DocumentLoader(screen_for(snapshot.settings)), Site("", CLAUDE_CODE)
+    stores = open_stores(folder_tree(folder), loader, [site], lambda path: not path.startswith(".memtend/"))
+    if not stores or not stores[0].notes:
+        raise MemtendError(f"{folder}: it holds no Markdown notes")
+    return stores[0]
+
+
+def _item(document: Document, before: Snapshot, store: Store) -> Item:
+    name, path = document.path, join(store.topic_folder, document.path)
+    if refusal := _refusal(document, before):
+        return refusal
+    if is_never_memory(name.rpartition("/")[2]) or "/." in f"/{name}":
+        return Item(name, "left", reason="it is no note")
+    if not is_markdown(name) and not document.source.text:
+        return Item(name, "left", reason="it is not text, so it cannot be screened")
+    if other := store.documents.get(path) or _namesake(document, store):
+        differences = _differences(document, other)
+        return Item(name, "drifted" if differences else "same", other.path, differences)
+    repo = before.workspace.repo
+    if (
+        os.path.lexists(before.workspace.root / path)
+        or (repo and repo.ignores(path))
+        or not before.settings.wants(path)
+    ):
+        return Item(name, "refused", reason=f"{path} is taken, or is left out by git or the config")
+    return Item(name, "copied", path)
+
+
+def _refusal(document: Document, before: Snapshot) -> Item | None:
+    settings = before.settings
+    if found := credentials_in({"its name": document.path}, settings):
+        return Item(masked(document.path, settings), "refused", reason=f"its name {found[0][1].message}")
+    if document.error:
+        return Item(document.path, "refused", reason=document.error)
+    bare = draft(without_excuses(document.source.text), settings, document.path)
+    faults = [*findings_in(bare, settings), *directives.findings_in(bare), *hidden_text.findings_in(bare)]
+    held = [(fault.line, fault.message) for fault in faults if fault.blocking]
+    held += ((bare.source.line_at(d.start), f"holds {d.kind}") for d in details_in(bare.text) if d.is_checked)
+    leaks = "; ".join(f"line {line} {message}" for line, message in held)
+    return Item(document.path, "refused", reason=leaks) if leaks else None
+
+
+def _namesake(document: Document, store: Store) -> Document | None:
+    """The same name in another spelling: `api_notes.md` and `API-notes.md`, or one `name:` in two files."""
+    if not is_markdown(document.path):
+        return None
+    folder = join(store.topic_folder, document.folder)
+    names = filter(None, (document.stem, document.outline.name))
+    return next((other for name in names for other in topics_named(store, name) if other.folder == folder), None)
+
+
+def _facts(document: Document) -> set[tuple[str, ...]]:
+    if not is_markdown(document.path):
+        return {(line,) for line in document.text.split("\n") if line.strip()}
+    return {fact_key(block) for block in document.blocks if block.kind != "heading"}
+
+
+def _differences(theirs: Document, ours: Document) -> str:
+    """By description and facts. Stamps, wrapping, order and line ends are no difference."""
+    descriptions = {" ".join(document.outline.description.split()) for document in (theirs, ours)} - {""}
+    there, here = _facts(theirs), _facts(ours)
+    parts = ["the descriptions differ"] * (len(descriptions) > 1)
+    for number, where in ((len(there - here), "source"), (len(here - there), "store")):
+        parts += [f"{number} {'fact is' if number == 1 else 'facts are'} only in the {where}"] * bool(number)
+    return ", ".join(parts)
+
+
+def _for_the_index(path: str, note: Document, entry: Entry | None, before: Snapshot) -> Document:
+    """A stand-in with the title and the hook that the source's index gave the note."""
+    written = entry.index.text[entry.link.start : entry.link.end] if entry and entry.link.kind == "markdown" else ""
+    values = {
+        "name": "" if written else note.outline.name,
+        "title": written[1:].rpartition("](")[0] or note.title,
+        "description": (entry.hook if entry and entry.stands_alone else "") or note.outline.description,
+        "type": note.outline.type,
+    }
+    header = "".join(f"{key}: {quoted(value)}\n" for key, value in values.items() if value and MASK not in value)
+    return draft(f"---\n{header}---\n{note.text[note.header.body_start :]}", before.settings, path)
+
+
+def _index_facts(
+    source: Store, index: Document, before: Snapshot, store: Store, result: Imported, today: date
+) -> list[Document]:
+    """An index often holds facts of its own. They become a topic, since the store's index is not to be replaced."""
+    pointers = [entry for entry in entries(source, index) if entry.stands_alone and entry.block.kind != "row"]
+    skipped = {line for entry in pointers for line in range(entry.line, entry.end_line + 1)}
+    result.entries = len(pointers)
+    if refusal := _refusal(index, before):
+        result.items.append(refusal)
+        return []
+    first = index.text.count("\n", 0, index.header.body_start)
+    lines = enumerate(index.source.text.split("\n")[first:], first + 1)
+    own = draft("\n".join(line for number, line in lines if number not in skipped), before.settings)
+    facts, path = _facts(own), join(store.topic_folder, f"{INDEX_FACTS}.md")
+    if not facts:
+        result.items.append(Item(index.path, "left", reason="it holds only entries, and a copied topic takes its own"))
+    elif not (missing := facts.difference(*map(_facts, store.notes))):
+        result.items.append(Item(index.path, "same", path if path in store.documents else store.index_path or ""))
+    elif path in store.documents or path in result.files:
+        result.items.append(Item(index.path, "drifted", path, f"{len(missing)} of its facts are only in the source"))
+    else:
+        scopes.refuse_unseen(before, path)
+        topic = NewTopic(INDEX_FACTS, "Imported index facts", _description(own), own.source.text, Provenance(today))
+        text = topic_text(store, topic)
+        result.files[path] = text.encode()
+        result.items.append(Item(index.path, "copied", path, "the lines that are no entries"))
+        return [draft(text, before.settings, path)]
+    return []
+
+
+def _description(own: Document) -> str:
+    """By its headings or, where those tell nothing, as "Notes" does, by its first fact."""
+    lead = "What the agent kept at hand in its own index:"
+    subjects = [block.text for block in own.blocks if block.kind == "heading" and block.headings][:6]
+    description = f"{lead} {', '.join(subjects) or own.title}"
+    first = next((block.text for block in own.blocks if block.is_prose), "")
+    return f"{lead} {excerpt(first)}" if weakness(description, INDEX_FACTS) else description

@@ -1,0 +1,91 @@
+"""The processes above a hook that pre-commit or prek runs. They know what the hook is not told.
+
+The hook's parent need not be pre-commit: on Windows, launchers stand between them.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from memtend.git import runner
+from memtend.git.repo import Repo
+
+
+class Caller(NamedTuple):
+    pid: int
+    started: float
+    words: list[str]
+
+
+def callers() -> list[Caller]:
+    """The nearest first. Empty outside pre-commit and prek."""
+    if not os.environ.get("PRE_COMMIT"):
+        return []
+    import psutil
+
+    found = []
+    with suppress(psutil.Error):  # Those further up may belong to another user.
+        for process in psutil.Process().parents():
+            found.append(Caller(process.pid, process.create_time(), process.cmdline()))
+    return found
+
+
+def hook_manager() -> Caller | None:
+    """The process of pre-commit or prek itself."""
+    return _nearest(r"(-m|\.)?(pre[-_]commit|prek)\b.*")
+
+
+def push_arguments() -> list[str]:
+    """What follows `git push` in the command that started the hook."""
+    git = _nearest(r"git(\.exe)?")
+    return git.words[git.words.index("push") + 1 :] if git and "push" in git.words else []
+
+
+def _nearest(program: str) -> Caller | None:
+    """A program's name may follow that of its interpreter. The hook's own arguments are files, and name none."""
+    for caller in callers():
+        if any(re.fullmatch(program, os.path.basename(word)) for word in caller.words[:4] if word not in sys.argv):
+            return caller
+    return None
+
+
+_CLOCK_SLACK_SECONDS = 5
+
+
+def stashed_paths(repo: Repo) -> dict[str, Path]:
+    """Each file with hidden edits, and the patch that holds them. Patches are never deleted, and pids are reused."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    pre_commit = Path(os.environ.get("PRE_COMMIT_HOME") or cache / "pre-commit")
+    prek = Path(os.environ.get("PREK_HOME") or Path(os.environ["LOCALAPPDATA"] if os.name == "nt" else cache, "prek"))
+    patches = [
+        patch
+        for caller in callers()
+        for patch in (*pre_commit.glob(f"patch*-{caller.pid}"), *prek.glob(f"patches/*-{caller.pid}.patch"))
+        if patch.stat().st_mtime > caller.started - _CLOCK_SLACK_SECONDS
+    ]
+    return {
+        row.split("\t", 2)[-1]: patch
+        for patch in sorted(patches, key=os.path.getmtime)
+        for row in runner.split_nul(repo.run("apply", "--numstat", "-z", "--", str(patch), ok=(0, 1, 128)))
+    }
+
+
+def restored(repo: Repo, patch: Path, path: str, data: bytes) -> bytes | None:
+    """What a file that holds `data` would be once the patch is applied. None if it would conflict, or be removed."""
+    only = "--include=" + re.sub(r"[\[\]*?\\]", r"\\\g<0>", path)
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, path)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(data)
+        env = {"GIT_DIR": str(repo.git_dir), "GIT_WORK_TREE": folder}
+        try:
+            runner.run(Path(folder), "apply", "--whitespace=nowarn", only, "--", str(patch.absolute()), env=env)
+            return copy.read_bytes()
+        except (runner.GitError, FileNotFoundError):
+            return None

@@ -1,0 +1,277 @@
+"""The files of a repo at one moment: on disk, staged, in a commit, or as an edit would leave them."""
+
+from __future__ import annotations
+
+import os
+import re
+import stat
+from bisect import bisect_left
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Protocol
+from weakref import WeakKeyDictionary
+
+from memtend import limits
+from memtend.errors import UnavailableError, UnreadableError
+from memtend.git.repo import SUBMODULE, SYMLINK, Listing, Repo
+from memtend.git.runner import GitError, split_nul
+from memtend.text.globs import matches, plain_start
+from memtend.text.paths import folder_of, leaves_the_repo, resolved, within
+
+LFS_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:.*\n)*?oid sha256:([0-9a-f]{64})\s")
+ENCRYPTED = b"\0GITCRYPT\0"
+
+
+class Filters:
+    def __init__(self, repo: Repo, paths: Collection[str]) -> None:
+        self._repo, self._paths = repo, paths
+        self._by_folder: dict[str, set[str]] = {}
+
+    def as_checked_out(self, path: str, blob: str, data: bytes, limit: int) -> bytes:
+        """As it is, where this clone cannot turn it back. Nothing is fetched."""
+        if pointer := LFS_POINTER.match(data[:1024]):
+            oid = pointer[1].decode()
+            with (
+                suppress(OSError),
+                (self._repo.common_dir / "lfs/objects" / oid[:2] / oid[2:4] / oid).open("rb") as file,
+            ):
+                return file.read(limit + 1)
+        if path in self._filtered(folder_of(path)):
+            with suppress(GitError):
+                return self._repo.run("cat-file", "--filters", f"--path={path}", blob, GIT_LFS_SKIP_SMUDGE="1")
+        return data
+
+    def _filtered(self, folder: str) -> set[str]:
+        """Few repos have a filter, and the others are spared a call of git."""
+        if folder not in self._by_folder:
+            files = [self._repo.root / above / ".gitattributes" for above in Path(folder, "any").parents]
+            self._by_folder[folder] = set()
+            if any(map(_names_a_filter, [*files, self._repo.common_dir / "info/attributes"])):
+                names = "".join(f"{path}\0" for path in self._paths if folder_of(path) == folder)
+                rows = split_nul(self._repo.run("check-attr", "-z", "--stdin", "filter", stdin=os.fsencode(names)))
+                pairs = zip(rows[::3], rows[2::3], strict=True)
+                self._by_folder[folder] = {path for path, name in pairs if name not in ("unspecified", "unset")}
+        return self._by_folder[folder]
+
+
+def _names_a_filter(attributes: Path) -> bool:
+    return attributes.is_file() and b"filter=" in attributes.read_bytes()
+
+
+NEVER_SEARCHED = frozenset({".git", ".memtend", ".venv", "__pycache__", "node_modules", "site-packages"})
+_MAX_SYMLINK_HOPS = 16
+
+
+class TooLargeError(UnreadableError):
+    def __init__(self) -> None:
+        super().__init__(f"it is larger than the limit of {limits.FILE_BYTES >> 20} MiB")
+
+
+class Tree(Protocol):
+    """Paths are relative to the repo root, with forward slashes."""
+
+    @property
+    def paths(self) -> Collection[str]: ...
+
+    def is_tracked(self, path: str) -> bool: ...
+
+    def blob(self, path: str) -> str | None:
+        """Git's id for the content of a regular file, where that is known without reading it."""
+
+    def symlink(self, path: str) -> str | None:
+        """Where the path points, if it is a symlink."""
+
+    def read(self, path: str) -> bytes:
+        """The bytes of a file that is no symlink. Raises `UnreadableError`."""
+
+
+class DiskTree:
+    def __init__(self, root: Path, files: Mapping[str, bool], absent: GitTree | None = None) -> None:
+        """`files` tells for each path whether git tracks it. `absent` has those that a sparse checkout leaves out."""
+        self.paths = files
+        self._from_git = absent
+        self.absent: Collection[str] = absent.paths if absent else ()
+        self._root = os.path.realpath(root)
+        self._safe_folders = {""}
+
+    def is_tracked(self, path: str) -> bool:
+        return self.paths.get(path, False)
+
+    def blob(self, path: str) -> str | None:
+        return None
+
+    def symlink(self, path: str) -> str | None:
+        if self._from_git and path in self.absent:
+            return self._from_git.symlink(path)
+        try:
+            target = os.readlink(f"{self._root}/{path}")
+        except OSError:
+            return None
+        if os.path.isabs(target) and Path(target).is_relative_to(self._root):
+            target = os.path.relpath(target, Path(self._root, path).parent)
+        return target.replace(os.sep, "/")
+
+    def read(self, path: str) -> bytes:
+        if self._from_git and path in self.absent:
+            if not self._from_git.has_content(path):
+                raise UnavailableError("it is outside the sparse checkout, and this clone lacks its content")
+            return self._from_git.read(path)
+        self._refuse_escape(folder_of(path))
+        location = f"{self._root}/{path}"
+        try:
+            facts = os.stat(location)
+            if stat.S_ISDIR(facts.st_mode):
+                return b""  # A submodule.
+            if not stat.S_ISREG(facts.st_mode):
+                raise UnreadableError("it is not a regular file")
+            if facts.st_size > limits.FILE_BYTES:
+                raise TooLargeError
+            with open(location, "rb", buffering=0) as file:
+                return file.read()
+        except OSError as error:
+            raise UnreadableError((error.strerror or str(error)).lower()) from error
+
+    def modified(self, path: str) -> float:
+        return 0 if path in self.absent else os.lstat(f"{self._root}/{path}").st_mtime
+
+    def _refuse_escape(self, folder: str) -> None:
+        """Git goes on listing a tracked file after its folder was replaced by a symlink."""
+        if folder not in self._safe_folders:
+            if not Path(os.path.realpath(f"{self._root}/{folder}")).is_relative_to(self._root):
+                raise UnreadableError("its folder is a symlink that leads out of the repo")
+            self._safe_folders.add(folder)
+
+
+class GitTree:
+    def __init__(self, repo: Repo, listing: Listing) -> None:
+        self.paths = listing
+        self._repo, self._filters = repo, Filters(repo, listing)
+
+    def has_content(self, path: str) -> bool:
+        return self._repo.blobs.has(self.paths[path][1])
+
+    def is_tracked(self, path: str) -> bool:
+        return path in self.paths
+
+    def blob(self, path: str) -> str | None:
+        mode, blob = self.paths[path]
+        return None if mode == SYMLINK else blob
+
+    def symlink(self, path: str) -> str | None:
+        return os.fsdecode(self.read(path)) if self.paths[path][0] == SYMLINK else None
+
+    def read(self, path: str) -> bytes:
+        mode, blob = self.paths[path]
+        data = b"" if mode == SUBMODULE else self._repo.blobs.read(blob, limits.FILE_BYTES)
+        if data and mode != SYMLINK:
+            data = self._filters.as_checked_out(path, blob, data, limits.FILE_BYTES)
+        if data is None or len(data) > limits.FILE_BYTES:
+            raise TooLargeError
+        return data
+
+
+class EditedTree:
+    """Another tree with some files written or (as None) removed, in memory alone."""
+
+    def __init__(self, base: Tree, edits: Mapping[str, bytes | None]) -> None:
+        self.paths = dict.fromkeys(path for path in (*base.paths, *edits) if edits.get(path, b"") is not None)
+        self.base = base
+        self.edits = edits
+
+    def is_tracked(self, path: str) -> bool:
+        return path in self.paths and self.base.is_tracked(path)
+
+    def blob(self, path: str) -> str | None:
+        return None if path in self.edits else self.base.blob(path)
+
+    def symlink(self, path: str) -> str | None:
+        return None if path in self.edits else self.base.symlink(path)
+
+    def read(self, path: str) -> bytes:
+        data = self.edits.get(path)
+        if data is None:
+            return self.base.read(path)
+        if len(data) > limits.FILE_BYTES:
+            raise TooLargeError
+        return data
+
+
+def holder(tree: Tree, path: str) -> Tree:
+    """The tree that a file really comes from, below any edits to other files."""
+    while isinstance(tree, EditedTree) and path not in tree.edits:
+        tree = tree.base
+    return tree
+
+
+def is_absent(tree: Tree, path: str) -> bool:
+    """A sparse checkout leaves it off the disk, so it can be read but not edited."""
+    return isinstance(source := holder(tree, path), DiskTree) and path in source.absent
+
+
+def why_unavailable(data: bytes) -> str:
+    """Where the bytes only stand in for a file."""
+    if data.startswith(ENCRYPTED):
+        return "it is encrypted, and this clone is not unlocked"
+    return "it is in LFS, and this clone has not fetched it" if LFS_POINTER.match(data[:1024]) else ""
+
+
+def folder_tree(root: Path) -> DiskTree:
+    """A folder outside git. Symlinks to folders are listed, not entered."""
+    files: dict[str, bool] = {}
+    for folder, folders, names in os.walk(root):
+        prefix = "" if folder == str(root) else Path(folder).relative_to(root).as_posix() + "/"
+        links = [name for name in folders if os.path.islink(os.path.join(folder, name))]
+        files.update({prefix + name: False for name in names + links})
+        folders[:] = [name for name in folders if name not in NEVER_SEARCHED]
+    return DiskTree(root, files)
+
+
+def follow(tree: Tree, path: str) -> str | None:
+    """The file at the end of any symlinks, or None for a folder. Never leaves the tree."""
+    for _ in range(_MAX_SYMLINK_HOPS):
+        target = tree.symlink(path)
+        if target is None:
+            return path
+        link, path = path, resolved(folder_of(path), target)
+        if leaves_the_repo(path) or target[1:2] == ":":
+            raise UnreadableError("it is a symlink that leads out of the repo")
+        if not path or link.startswith(f"{path}/"):
+            break
+        if path not in tree.paths:
+            if any(other.startswith(f"{path}/") for other in tree.paths):
+                return None
+            raise UnreadableError("it is a symlink to nothing")
+    raise UnreadableError("it is a symlink loop")
+
+
+def file_behind(tree: Tree, path: str) -> str | None:
+    """As `follow`, but also None for a symlink that cannot be followed."""
+    try:
+        return follow(tree, path)
+    except UnreadableError:
+        return None
+
+
+_SORTED: WeakKeyDictionary[Tree, list[str]] = WeakKeyDictionary()
+
+
+def starting_with(tree: Tree, prefix: str) -> list[str]:
+    """The paths with this prefix, in order. It does not look at the others, of which there may be 100,000."""
+    if tree not in _SORTED:
+        _SORTED[tree] = sorted(tree.paths)
+    paths = _SORTED[tree]
+    return paths[bisect_left(paths, prefix) : bisect_left(paths, prefix + "\U0010ffff")]
+
+
+def below(tree: Tree, folder: str) -> list[str]:
+    return starting_with(tree, f"{folder}/" if folder else "")
+
+
+def matching(tree: Tree, folder: str, globs: tuple[str, ...]) -> list[str]:
+    """The paths that match any of the globs, which start at `folder`."""
+    if globs == ("*",):
+        return below(tree, folder)
+    prefixes = {(f"{folder}/" if folder else "") + plain_start(glob) for glob in globs}
+    near = {path for prefix in prefixes for path in starting_with(tree, prefix)}
+    return sorted(path for path in near if matches(within(path, folder), globs))

@@ -1,0 +1,245 @@
+"""Fixes the lines of an index that the index-rot check finds fault with, and no others."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+from memtend.checks import index_rot
+from memtend.checks.rule import Finding, Rule, excerpt
+from memtend.edit.plan import Note, Plan
+from memtend.gate.findings import find
+from memtend.gate.matching import Known, recognised
+from memtend.gate.snapshot import Snapshot
+from memtend.git.trees import is_absent
+from memtend.index.entry_position import insertions
+from memtend.index.entry_shape import hook_text
+from memtend.index.past import Past
+from memtend.index.relink import retargeted
+from memtend.notes.document import MASK, Document
+from memtend.notes.source import Edit
+from memtend.stores.entries import Entry, entries, orphans
+from memtend.stores.links import target_path
+from memtend.stores.store import Store
+from memtend.text.paths import join
+
+IndexFixKind = Literal["renamed", "described", "added", "dropped", "repeated"]
+_ROUNDS = 4
+_PHRASES = {
+    "added": "added a line for {}",
+    "renamed": "followed the rename {}",
+    "described": "updated the description of {}",
+    "dropped": "dropped the line for {}, which is gone",
+    "repeated": "removed a repeated line for {}",
+}
+
+
+@dataclass(frozen=True)
+class IndexFix:
+    kind: IndexFixKind
+    index: str
+    subject: str
+
+
+@dataclass(frozen=True)
+class Scope:
+    """How far a regeneration may go."""
+
+    old_debt: Sequence[Known] = ()
+    """Findings to leave for the queue."""
+    kinds: frozenset[IndexFixKind] = frozenset({"renamed", "described", "added", "dropped", "repeated"})
+    covers: Callable[[str], bool] = lambda path: True
+    """Whether an index, or the topic that a line is for, is to be fixed."""
+    is_wanted: Callable[[Finding], bool] = lambda finding: True
+
+
+@dataclass
+class Regenerated:
+    snapshot: Snapshot
+    """As it will be once `files` are written."""
+    files: dict[str, bytes] = field(default_factory=dict)
+    fixes: list[IndexFix] = field(default_factory=list)
+    left: list[Finding] = field(default_factory=list)
+    """Faults of the index, within the scope, that need someone's judgement."""
+
+    @property
+    def plan(self) -> Plan:
+        return Plan(self.files, [Note(fix.index, 0, _PHRASES[fix.kind].format(fix.subject)) for fix in self.fixes])
+
+
+@dataclass(frozen=True)
+class _Step:
+    index: Document
+    fix: IndexFix
+    edits: Sequence[Edit]
+
+
+def regenerate(snapshot: Snapshot, today: date, scope: Scope | None = None, past: Past | None = None) -> Regenerated:
+    """Nothing is written. Each pass reads what the one before it left, so the result is a fixed point."""
+    scope, past = scope or Scope(), past or Past(snapshot)
+    result = Regenerated(snapshot)
+    faults = _faults(snapshot, today, scope)
+    if "added" in scope.kinds and (missing := _missing_indexes(snapshot, faults)):
+        result.files |= missing
+        result.snapshot = snapshot.edited(missing)
+    for _ in range(_ROUNDS):
+        before = len(result.fixes)
+        # Lines are added before any is dropped, because a dead entry still shows the index's shape.
+        for plan in (_follow_renames, _update_hooks, _add_orphans, _drop_dead, _drop_repeats):
+            steps = [
+                step
+                for store in result.snapshot.stores
+                for step in plan(store, _Faults(faults, past, scope, result.snapshot))
+                if step.fix.kind in scope.kinds and step.edits and _may_be_edited(result.snapshot, step.index)
+            ]
+            if steps and _apply(result, steps):
+                faults = _faults(result.snapshot, today, scope)
+        if len(result.fixes) == before:
+            break
+    result.left = [fault for fault in faults if fault.rule is not index_rot.DEAD_LINK]
+    return result
+
+
+def _faults(snapshot: Snapshot, today: date, scope: Scope) -> list[Finding]:
+    """Through the gate, so that a rule which is switched off or silenced is not fixed either."""
+    indexes = frozenset(index.path for store in snapshot.stores for index in store.indexes)
+    found = find(snapshot, today, ["index-rot"], indexes)
+    old = recognised(found, scope.old_debt)
+    return [
+        finding
+        for position, finding in enumerate(found)
+        if position not in old and scope.is_wanted(finding) and any(map(scope.covers, (finding.path, *finding.related)))
+    ]
+
+
+class _Faults:
+    def __init__(self, findings: Sequence[Finding], past: Past, scope: Scope, snapshot: Snapshot) -> None:
+        self.past, self.scope, self.snapshot = past, scope, snapshot
+        self._places = {(finding.rule, finding.path, finding.line) for finding in findings}
+        self._files = {(finding.rule, finding.path) for finding in findings}
+
+    def has(self, rule: Rule, path: str, line: int | None = None) -> bool:
+        return (rule, path) in self._files if line is None else (rule, path, line) in self._places
+
+
+def _missing_indexes(snapshot: Snapshot, faults: Sequence[Finding]) -> dict[str, bytes]:
+    wanted = {fault.related[0] for fault in faults if fault.rule is index_rot.ORPHAN}
+    openings = {store.index_path: store.layout.new_index.encode() for store in snapshot.stores}
+    return {path: openings[path] for path in wanted if not os.path.lexists(snapshot.workspace.root / path)}
+
+
+def _may_be_edited(snapshot: Snapshot, index: Document) -> bool:
+    """In the middle of a conflict, both sides are still someone's to choose from."""
+    return not index.error and not index.is_in_conflict and not is_absent(snapshot.tree, index.path)
+
+
+def _apply(result: Regenerated, steps: Sequence[_Step]) -> bool:
+    by_index: dict[Document, dict[Edit, None]] = {}
+    for step in steps:
+        by_index.setdefault(step.index, {}).update(dict.fromkeys(step.edits))
+    files = {index.path: index.source.edited(edits) for index, edits in by_index.items()}
+    after = result.snapshot.edited(files)
+    # A line can land where it is no entry, as in a code block that is never closed, or fail to spell an odd name.
+    added = {step.fix.subject for step in steps if step.fix.kind == "added"}
+    if in_vain := added.intersection(topic.path for store in after.stores if added for topic in orphans(store)):
+        kept = [step for step in steps if step.fix.subject not in in_vain]
+        return bool(kept) and _apply(result, kept)
+    result.snapshot = after
+    result.files |= files
+    result.fixes += [step.fix for step in steps]
+    return True
+
+
+def _follow_renames(store: Store, faults: _Faults) -> Iterator[_Step]:
+    for index in store.indexes:
+        rules = (index_rot.DEAD_INDEX_LINK, index_rot.DEAD_LINK)
+        dead = [link for link in index.links if any(faults.has(rule, index.path, link.line) for rule in rules)]
+        listed = {store.resolve(index, link) for link in index.links if link.leads} if dead else set()
+        for link in dead:
+            moved = None if store.resolve(index, link) else faults.past.renamed(store, index, link)
+            # Where the new name has a line of its own already, the old line is simply dead.
+            if moved and not (link.leads and moved[1] in listed):
+                fix = IndexFix("renamed", index.path, " → ".join(moved))
+                yield _Step(index, fix, retargeted(index, link, *moved, store.root))
+
+
+def _update_hooks(store: Store, faults: _Faults) -> Iterator[_Step]:
+    for index in store.indexes if "described" in faults.scope.kinds else ():
+        for entry in entries(store, index):
+            if not entry.path or not entry.hook or not any(map(faults.scope.covers, (index.path, entry.path))):
+                continue
+            description = store.documents[entry.path].outline.description
+            if not description or MASK in description or _quotes(entry, description):
+                continue
+            start, end = index.source.span(entry.line, entry.end_line)
+            found = index.text.rfind(entry.hook, start, end)
+            if found >= 0 and any(_quotes(entry, old) for old in faults.past.descriptions(entry.path)):
+                edit = Edit(found, found + len(entry.hook), _as_hook(entry, description))
+                yield _Step(index, IndexFix("described", index.path, entry.path), [edit])
+
+
+def _as_hook(entry: Entry, description: str) -> str:
+    return hook_text(description).replace("|", "\\|") if entry.block.kind == "row" else hook_text(description)
+
+
+def _quotes(entry: Entry, description: str) -> bool:
+    return entry.hook in (" ".join(description.split()), _as_hook(entry, description))
+
+
+def _add_orphans(store: Store, faults: _Faults) -> Iterator[_Step]:
+    lost = [note for note in store.notes if faults.has(index_rot.ORPHAN, note.path)]
+    lost = [note for note in lost if not note.error and note.path.isprintable()]
+    if not lost or not store.index:
+        return
+    unreached = set(orphans(store))
+    reachable = [index for index in store.indexes if index not in unreached]
+    # A lost sub-index comes first: the topics that it lists are found again with it.
+    topics = [note for note in lost if store.roles[note.path] == "index"] or lost
+    for index, topic, edit in insertions(store, reachable, topics):
+        yield _Step(index, IndexFix("added", index.path, topic.path), [edit])
+
+
+def _drop_dead(store: Store, faults: _Faults) -> Iterator[_Step]:
+    snapshot = faults.snapshot
+    for index in store.indexes:
+        for entry in entries(store, index) if faults.has(index_rot.DEAD_INDEX_LINK, index.path) else ():
+            if (
+                entry.path
+                or not entry.stands_alone
+                or not faults.has(index_rot.DEAD_INDEX_LINK, index.path, entry.link.line)
+            ):
+                continue
+            # A file that git ignores, or that is not committed yet, is not gone.
+            target = snapshot.workspace.root / join(index.folder, target_path(entry.link))
+            if not os.path.lexists(target) and not os.path.lexists(f"{target}.md"):
+                yield _Step(index, IndexFix("dropped", index.path, excerpt(entry.link.target)), [_removal(entry)])
+
+
+def _drop_repeats(store: Store, faults: _Faults) -> Iterator[_Step]:
+    """Only a line that says nothing beyond the one that stays. Two different hooks are the author's to merge."""
+    for index in store.indexes:
+        kept: dict[tuple[str | None, str], list[Entry]] = {}
+        for entry in entries(store, index) if faults.has(index_rot.DUPLICATE_INDEX_ENTRY, index.path) else ():
+            earlier = kept.setdefault((entry.path, entry.link.target.partition("#")[2]), [])
+            spare = None
+            if entry.path and faults.has(index_rot.DUPLICATE_INDEX_ENTRY, index.path, entry.link.line):
+                pairs = [*((entry, other) for other in earlier), *((other, entry) for other in earlier)]
+                spare = next((one for one, other in pairs if _adds_nothing(store, one, other)), None)
+            earlier[:] = [other for other in (*earlier, entry) if other is not spare]
+            if spare:
+                yield _Step(index, IndexFix("repeated", index.path, entry.path or ""), [_removal(spare)])
+
+
+def _adds_nothing(store: Store, entry: Entry, other: Entry) -> bool:
+    said = [other.hook]
+    if other.hook and other.line < entry.line:  # A later line that only quotes the topic loses nothing.
+        said.append(store.documents[entry.path or ""].outline.description)
+    words = [cell for cell in entry.block.cells[1:] if cell not in other.block.cells] or [entry.hook]
+    return entry.stands_alone and all(any(word.casefold() in text.casefold() for text in said) for word in words)
+
+
+def _removal(entry: Entry) -> Edit:
+    return Edit(*entry.index.source.span(entry.line, entry.end_line), "")

@@ -1,0 +1,138 @@
+"""Finds agent memory on this machine that no repo accounts for, and the repo that each piece seems to belong to."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from memtend.edit.importing import Imported, plan_import
+from memtend.errors import MemtendError
+from memtend.gate.snapshot import of_work_tree
+from memtend.install.doctor import Clone, Probe, Problem
+from memtend.search.scopes import Target, project_stores, project_target
+from memtend.stores import auto_memory as claude_memory
+from memtend.stores.auto_memory import PROJECT_MARK, folder_name
+from memtend.stores.workspace import Workspace, workspace_of
+
+
+@dataclass(frozen=True)
+class Piece:
+    folder: Path
+    notes: int
+    owner: Workspace | None = None
+    evidence: str = ""
+    """`path`, `mark` or `remote`: what ties it to its owner, or to its candidates."""
+    candidates: Sequence[Path] = ()
+    plan: Imported | None = None
+    """For a plain case, what adopting it would do."""
+    obstacle: str = ""
+    stores: Sequence[str] = ()
+    """The owner's stores, if the import must be told which."""
+
+
+def survey(near: Sequence[Path], today: date) -> list[Piece]:
+    """Clones are looked for in and below `near`, and where the memory's own paths lead."""
+    folders = claude_memory.memory_folders()
+    origins = {folder: _origins(folder) for folder in folders}
+    around = [*near, *(parent for found in origins.values() for parent, _ in found)]
+    roots = sorted({root for folder in around for root in (folder, *_repos_in(folder)) if _is_repo(root)})
+    clones = [workspace for workspace in map(_repo_at, roots) if workspace]
+    pieces = (_planned(_attributed(folder, origins[folder], clones), today) for folder in folders)
+    return [piece for piece in pieces if not piece.plan or piece.plan.having("copied", "refused")]
+
+
+def _origins(memory: Path) -> list[tuple[Path, str]]:
+    """Where the agent worked: a folder, or for one that is gone, a folder above it and the rest of its name."""
+    if path := claude_memory.recorded_path(memory):
+        return [(path, "")] if path.is_dir() else [(path.parent, folder_name(path.name))]
+    found = list(claude_memory.readings(memory.parent.name))
+    return [reading for reading in found if not reading[1]] or found
+
+
+def _repos_in(folder: Path) -> list[Path]:
+    try:
+        return sorted(child.resolve() for child in folder.iterdir() if _is_repo(child))
+    except OSError:
+        return []
+
+
+def _is_repo(folder: Path) -> bool:
+    try:
+        return (folder / ".git").exists()
+    except OSError:
+        return False
+
+
+def _repo_at(folder: Path) -> Workspace | None:
+    try:
+        workspace = workspace_of(folder)
+    except MemtendError:  # Such as a clone that belongs to another user.
+        return None
+    return workspace if workspace.repo else None
+
+
+def _attributed(memory: Path, origins: Sequence[tuple[Path, str]], clones: Sequence[Workspace]) -> Piece:
+    notes = sum(1 for _ in memory.rglob("*.md"))
+    existing = [folder for folder, rest in origins if not rest]
+    inner = [root for folder in existing if not _is_repo(folder) for root in _repos_in(folder)]
+    if inner:  # The agent worked across them, so a note may be about any.
+        return Piece(memory, notes, evidence="path", candidates=inner, obstacle="it was written in a folder of repos")
+    names = {memory.parent.name, *(rest or folder_name(folder.name) for folder, rest in origins)}
+    clues = {
+        "path": list({workspace.root: workspace for folder in existing if (workspace := _repo_at(folder))}.values()),
+        "mark": [clone for clone in clones if folder_name(_config(clone, PROJECT_MARK)) in names - {""}],
+        "remote": [clone for clone in clones if not existing and _remote_name(clone) in names - {""}],
+    }
+    for evidence, owners in clues.items():
+        if len(owners) == 1:
+            return Piece(memory, notes, owners[0], evidence)
+        if owners:
+            return Piece(memory, notes, None, evidence, [owner.root for owner in owners], None, "several clones fit")
+    return Piece(memory, notes, obstacle="its folder is in no repo" if existing else "its folder is gone")
+
+
+def _config(clone: Workspace, key: str) -> str:
+    return clone.git("a survey").config(key) or ""
+
+
+def _remote_name(clone: Workspace) -> str:
+    """Only the last part, since a URL may hold a token."""
+    return folder_name(re.split(r"[/:\\]", _config(clone, "remote.origin.url").rstrip("/"))[-1].removesuffix(".git"))
+
+
+def _planned(piece: Piece, today: date) -> Piece:
+    if piece.owner is None:
+        return piece
+    try:
+        snapshot = of_work_tree(piece.owner)
+        if len(roots := [store.root or "." for store in project_stores(snapshot)]) > 1:
+            return replace(piece, obstacle=f"the repo has {len(roots)} stores: {', '.join(roots)}", stores=roots)
+        plan = plan_import(piece.folder, project_target(snapshot, None), today)
+    except MemtendError as error:
+        return replace(piece, obstacle=str(error))
+    return replace(piece, plan=plan)
+
+
+def _waiting(clone: Clone) -> Iterator[Problem]:
+    if claude_memory.named_by_the_repo(clone.workspace):
+        return  # An import from there is the user's to decide, and not to be advised.
+    for folder in claude_memory.folders_for(clone.workspace):
+        roots = [
+            store.root for store in clone.stores if not (store.layout.shape.section_of or store.layout.is_advisory)
+        ]
+        if any(store.layout.shape.section_of for store in clone.stores) and not roots:
+            return
+        targets = [Target("project", clone.workspace, root) for root in roots or ["memory"]]
+        try:
+            waiting = min(len(plan_import(folder, target, date.min).having("copied", "refused")) for target in targets)
+        except MemtendError:
+            continue  # `memtend topics import` says why, and nothing in this clone is broken by it.
+        if waiting:
+            message = f"{folder} holds {waiting} {'note' if waiting == 1 else 'notes'} that this repo lacks"
+            yield Problem(message, "Run `memtend topics import`.", is_advice=True)
+
+
+WAITING_MEMORY = Probe("waiting-memory", "Agent memory on this machine", _waiting)

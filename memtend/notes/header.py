@@ -1,0 +1,140 @@
+"""Splits frontmatter from a note, be it YAML, TOML or JSON. Every value stays text and keeps its line."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from memtend import limits
+from memtend.notes.fields import DESCRIPTION, EXPIRY, REVIEWED
+
+Syntax = Literal["YAML", "TOML", "JSON"]
+_SYNTAXES: dict[str, Syntax] = {"---": "YAML", "+++": "TOML", "{": "JSON"}
+_FIRST_KEY = re.compile(r"""(?:[ \t]*(?:#.*)?\n)*+[ \t]*(?:\{|['"]?[\w.$-]+(?: [\w-]+)?['"]? ?:)""")
+_KEY_LINES = r"""(?:(?:[\w-]+(?::| =)|[ \t]+\S).*\n?)*+"""
+_TOPIC_KEYS = frozenset({*DESCRIPTION, *REVIEWED, *EXPIRY})
+_MANIFEST_KEYS = frozenset({"$schema", "dependencies", "devdependencies", "properties", "scripts"})
+
+
+class Field(NamedTuple):
+    key: str
+    """Lower case, with `_` for `-`."""
+    value: str
+    """A list's items are joined by commas."""
+    items: tuple[str, ...]
+    line: int
+    end_line: int
+    parent: str = ""
+    """The key that this one is nested under."""
+
+
+class Problem(NamedTuple):
+    kind: Literal["invalid", "fragile"]
+    line: int
+    reason: str
+    key: str = ""
+    span: tuple[int, int] = (0, 0)
+    """For a fragile value, the text that quoting fixes."""
+
+
+Contents = tuple[tuple[Field, ...], tuple[Problem, ...]]
+
+
+@dataclass(frozen=True)
+class Header:
+    present: bool = False
+    fields: tuple[Field, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    end: int = 0
+    """The offset of the closing line."""
+    body_start: int = 0
+    syntax: Syntax = "YAML"
+
+    def get(self, *keys: str) -> Field | None:
+        """The first of these keys that is filled, at the top level or under `metadata`; else a blank one."""
+        found = [field for field in self.fields if field.key in keys and field.parent in ("", "metadata")]
+        if len(found) > 1:
+            found.sort(key=lambda field: (not field.value, keys.index(field.key), field.parent))
+        return found[0] if found else None
+
+    def value(self, *keys: str) -> str:
+        field = self.get(*keys)
+        return field.value if field else ""
+
+    def spelled(self, key: str, value: str) -> str:
+        """A field in this header's syntax. TOML and JSON need `value` as a literal, with its quotes."""
+        return {"YAML": f"{key}: {value}", "TOML": f"{key} = {value}", "JSON": f'"{key}": {value},'}[self.syntax]
+
+    def spelled_date(self, key: str, day: object) -> str:
+        return self.spelled(key, f'"{day}"' if self.syntax == "JSON" else str(day))
+
+
+def quoted(value: str) -> str:
+    """`value` as a one-line YAML string that every parser reads back the same."""
+    text = json.dumps(unwrapped(value), ensure_ascii=False)
+    return re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def unwrapped(value: str) -> str:
+    return " ".join(line.strip() for line in value.split("\n")).strip()
+
+
+def normal_key(key: str) -> str:
+    return key.lower().replace("-", "_")
+
+
+def read_header(text: str) -> Header:
+    if not (syntax := _SYNTAXES.get(text[:3]) or _SYNTAXES.get(text[:1])) or not (bounds := _split(text, syntax)):
+        return Header()
+    start, end, body_start = bounds
+    is_closed = end < body_start
+    if syntax == "YAML" and not _FIRST_KEY.match(text, start) and (not is_closed or text[start:end].strip()):
+        return Header()  # A horizontal rule with prose below it.
+    written, fault = text[start:end], None
+    if not is_closed:
+        fault = f"it is never closed with a `{'}' if syntax == 'JSON' else text[:3]}` line"
+    elif len(written.encode()) > limits.FRONTMATTER_BYTES:
+        fault = f"it is larger than the limit of {limits.FRONTMATTER_BYTES >> 10} KiB"
+        written = written[: limits.FRONTMATTER_BYTES // 4]
+    if syntax == "YAML":
+        from memtend.notes.header_yaml import read_yaml, recover
+
+        fields, problems = (recover(written), ()) if fault else read_yaml(written, start)
+    else:
+        from memtend.notes.header_toml_json import read_toml_or_json
+
+        fields, problems = read_toml_or_json(written, syntax)
+    header = Header(True, fields, (Problem("invalid", 1, fault),) if fault else problems, end, body_start, syntax)
+    return header if syntax == "YAML" or _is_meant(header) else Header()
+
+
+def _split(text: str, syntax: Syntax) -> tuple[int, int, int] | None:
+    """Where the fields start and end, and the body starts. With no closing line, both end where the keys do."""
+    from frontmatter.default_handlers import BaseHandler, JSONHandler, YAMLHandler
+
+    # The library's own TOML handler exists only beside the `toml` package, which tomllib has replaced.
+    toml = BaseHandler(re.compile(r"^\+{3,}\s*$", re.MULTILINE))
+    json_ = JSONHandler(re.compile(r"(?:\A\{|^\})[ \t]*$", re.MULTILINE))  # Its own allows no trailing space.
+    handler = {"YAML": YAMLHandler(), "TOML": toml, "JSON": json_}[syntax]
+    start = text.find("\n") + 1 or len(text)
+    if not handler.detect(text[:start]):
+        return None
+    try:
+        _, body = handler.split(text)
+    except ValueError:
+        keys = re.compile(_KEY_LINES).match(text, start, start + limits.FRONTMATTER_BYTES)
+        end = keys.end() if keys else start
+        return start, end, end
+    end = text[: len(text) - len(body)].rstrip().rfind("\n") + 1
+    return start, end, text.find("\n", end) + 1 or len(text)
+
+
+def _is_meant(header: Header) -> bool:
+    """A note may also open with a row of plus signs, or with a sample of JSON. The keys tell which it is."""
+    keys = {field.key for field in header.fields}
+    if header.syntax == "TOML":
+        return not header.problems or not keys.isdisjoint({*_TOPIC_KEYS, "name", "title"})
+    is_named = not header.problems and bool(header.value("name", "title"))
+    return (is_named or not keys.isdisjoint(_TOPIC_KEYS)) and keys.isdisjoint(_MANIFEST_KEYS)

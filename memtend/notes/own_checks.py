@@ -1,0 +1,169 @@
+"""Reads the tests that facts carry, such as `[check: src/limits.py has "MAX_BATCH = 500"]`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from memtend.notes.blocks import Block
+    from memtend.notes.document import Document
+
+FORMS = '`PATH has "TEXT"`, `PATH lacks "TEXT"`, `PATH exists` or `PATH is absent`'
+_LONGEST = 2_000
+_GAP = r"[\s>]{0,200}+"  # A wrapped line of a quotation starts with `>`.
+_MENTION = r"(?i)check\s{0,20}:"
+_OPENING = r"""(?sx)
+    (?<!\[) \\?\[ (?=\ ?[A-Za-z][\w\ -]{0,30}:) (?P<tail>)
+  | \\.  |  (?P<ticks>`++) (?:.{1,2000}?(?<!`)(?P=ticks)(?!`))?  |  <!--.{0,2000}?-->  |  ~~[^~]{1,2000}~~
+"""
+_KEY = rf"{_GAP}(?P<key>[A-Za-z][\w -]{{0,30}}):{_GAP}"
+_VALUE = r"(?:`[^`\n]*`|\[(?![\w -]+:)[^\[\]]*\]|[^\[\];])+"  # A source may be a link, or code.
+_END = rf"(?={_GAP}(?:;?{_GAP}\\?\]|;{_GAP}[A-Za-z][\w -]{{0,30}}:))"
+_PATH = r"""`[^`]{1,500}`|["“][^"”]{1,500}["”]|(?:[^\s;\[\]]|\[[^\s;\]]{0,100}\]\]?){1,500}"""
+_HEAD = rf"(?i)(?P<path>{_PATH})\s{_GAP}(?:(?P<search>has|lacks)\s{_GAP}|(?P<verb>exists|is\s{_GAP}absent)\.?{_END})"
+_CLOSING = {'"': '"”', "“": '”"', "”": '”"', "„": '“”"', "'": "'’", "‘": "’'", "`": "`"}
+_ATTEMPT = r"""(?ix)
+    (?!\w+://|e\.g\.|i\.e\.|n/a\b) [`"“]? (?: [^\s/]*/\S | [^\s.]*\.[a-z]\w | [^\s*]*\*\. )   # it starts with a path
+  | (?:\S+\s+)? (?:has|lacks|contains) \s+ ["“'‘`]
+"""
+_ESCAPE = r"\\([!-/:-@\[-`{-~])"
+_STRAIGHT = str.maketrans("“”‘’", "\"\"''")
+
+
+class OwnCheck(NamedTuple):
+    written: str
+    """What follows `check:`, on one line."""
+    path: str = ""
+    verb: str = ""
+    """`has`, `lacks`, `exists` or `is absent`. Empty if the check is malformed."""
+    text: str = ""
+    """As it stands between the quotes."""
+    line: int = 1
+
+    @property
+    def spellings(self) -> set[str]:
+        """Editors curl quotes, and formatters put a backslash before `_`, `*` and `|`. Code has both of its own."""
+        return {self.text, self.text.replace('\\"', '"'), re.sub(_ESCAPE, r"\1", self.text).translate(_STRAIGHT)}
+
+
+class _Found(NamedTuple):
+    check: OwnCheck
+    key: int
+    start: int
+    end: int
+    """Where the word `check` starts, and where its value starts and ends."""
+
+
+def checks_of(note: Document) -> list[OwnCheck]:
+    """Those of all its blocks, without parsing a note that was seen before or has none."""
+    return [OwnCheck(*check) for check in note.remember("own checks", _checks_of)]
+
+
+def _checks_of(note: Document) -> list[OwnCheck]:
+    blocks = note.blocks if _may_hold_one(note.text) else ()
+    # Where a row's text or a nested item shares a line with another block, that line is read twice.
+    return list(dict.fromkeys(check for block in blocks for check in checks_in(note, block)))
+
+
+def checks_in(note: Document, block: Block) -> list[OwnCheck]:
+    """Read from the lines as written, since Markdown would take the `*` of a glob for emphasis."""
+    if block.kind in ("code", "html") or not _may_hold_one(block.text):
+        return []
+    start, end = note.source.span(block.line, block.end_line)
+    found = _scan(note.text[start:end])
+    return [each.check._replace(line=note.source.line_at(start + each.key)) for each in found]
+
+
+def parse(statement: str) -> OwnCheck:
+    """One check on its own, with or without the tail around it."""
+    tail = statement if re.match(rf"(?i)\[{_KEY}", statement) else f"[check: {statement}]"
+    found = list(_scan(tail))
+    return found[0].check if len(found) == 1 and tail[found[0].end :].strip() == "]" else OwnCheck(statement)
+
+
+def without_checks(text: str, *, keep_keys: bool = False) -> str:
+    """With blanks in their place, offset for offset: a check quotes code, and says nothing of its own."""
+    if not _may_hold_one(text):
+        return text
+    pieces, done = [], 0
+    for found in _scan(text):
+        start = found.start if keep_keys else found.key
+        pieces += [text[done:start], re.sub(r"[^\n]", " ", text[start : found.end])]
+        done = found.end
+    return "".join([*pieces, text[done:]])
+
+
+def _may_hold_one(text: str) -> bool:
+    return "[" in text and ("heck" in text or "HECK" in text) and bool(re.search(_MENTION, text))
+
+
+def _scan(text: str) -> Iterator[_Found]:
+    """Code spans, comments and struck text only show a check."""
+    opening, at = re.compile(_OPENING), 0
+    while match := opening.search(text, at):
+        at = match.end()
+        if match["tail"] is not None:
+            found, at = _tail(text, at)
+            if not text.startswith("](", at):  # The label of a link.
+                yield from found
+
+
+def _tail(text: str, at: int) -> tuple[list[_Found], int]:
+    """The checks among the `key: value` pairs that start here, and where the pairs end."""
+    found = []
+    while pair := re.compile(_KEY).match(text, at):
+        start, is_check = pair.end(), pair["key"].strip().lower() == "check"
+        rest = text[start : start + _LONGEST]
+        read = _well_formed(rest) if is_check else None
+        value = plain[0] if (plain := re.match(_VALUE, rest)) else ""
+        if is_check and not read and re.match(_ATTEMPT, value):
+            read = OwnCheck(_one_line(value)), len(value)
+        at = start + (read[1] if read else len(value))
+        if read and read[0].written.partition(" ")[0] != "PATH":  # The form itself, as a note may teach it.
+            found.append(_Found(read[0], pair.start("key"), start, at))
+        if not (separator := re.compile(f"{_GAP};").match(text, at)):
+            break
+        at = separator.end()
+    return found, at
+
+
+def _well_formed(rest: str) -> tuple[OwnCheck, int] | None:
+    """The check that the text starts with, and its length."""
+    if not (head := re.match(_HEAD, rest)):
+        return None
+    end, text = head.end(), ""
+    if head["search"]:
+        if not (closing := _closing_quote(rest, end)) or not (text := _unwrapped(rest[end + 1 : closing])).strip():
+            return None
+        end = closing + 1
+    path = re.sub(r"\\([_*\[\]|])", r"\1", _unwrapped(head["path"]).strip('`"“”')).replace("\\", "/")
+    verb = _one_line(head["search"] or head["verb"]).lower()
+    return OwnCheck(_unwrapped(rest[:end]), path, verb, text), end
+
+
+def _closing_quote(rest: str, opening: int) -> int | None:
+    """The first that ends the pair with no quote left open, so that `"row["id"]"` needs no escapes."""
+    if not (marks := _CLOSING.get(rest[opening : opening + 1])):
+        return None
+    ends: list[int] = []
+    is_open = False
+    for match in re.compile(rf"\\.|(?P<next>[\[;]\s*check:)|[{marks}{rest[opening]}]").finditer(rest, opening + 1):
+        if match["next"]:
+            break
+        if len(match[0]) == 1:
+            if re.compile(_END).match(rest, match.end()):
+                if not is_open:
+                    return match.start()
+                ends.append(match.start())
+            is_open = not is_open
+    return ends[0] if ends else None
+
+
+def _unwrapped(text: str) -> str:
+    return re.sub(r"\n[ \t>]*", " ", text)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(_unwrapped(text).split())

@@ -1,1 +1,0 @@
-"""Writes to a store and recalls from it, through the same gate."""

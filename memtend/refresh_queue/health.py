@@ -1,0 +1,99 @@
+"""The state of a store in figures: the index against its budget, and what is known of each topic's age."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from memtend.checks.frontmatter import is_expired
+from memtend.gate.snapshot import Snapshot
+from memtend.notes import fields
+from memtend.notes.document import Document
+from memtend.stores.entries import size_of
+from memtend.stores.layouts import CONFIDENCE_LEVELS
+from memtend.stores.provenance import has_evidence, reviewed_on
+from memtend.stores.store import Store
+
+
+@dataclass(frozen=True)
+class Budget:
+    lines: int
+    bytes: int
+    max_lines: int | None
+    max_bytes: int | None
+    unit: str = "bytes"
+    """What `bytes` counts, as the loader does."""
+
+
+@dataclass(frozen=True)
+class Dates:
+    present: int
+    missing: int
+    past: int
+    """Of those present: older than the stale window, or expired."""
+
+
+@dataclass(frozen=True)
+class Health:
+    root: str
+    layout: str
+    topics: int
+    records: int
+    index: Budget | None
+    stale_after_days: int
+    reviewed: Dates
+    expiry: Dates
+    confidence: Mapping[str, int]
+    with_evidence: int
+    ages: Sequence[int]
+    """Days since each topic's review, or else its last commit, in order. Topics of unknown age are left out."""
+
+    @property
+    def median_age(self) -> int | None:
+        return self.ages[len(self.ages) // 2] if self.ages else None
+
+    @property
+    def stale_by_age(self) -> int:
+        return sum(age > self.stale_after_days for age in self.ages)
+
+    @property
+    def of_unknown_age(self) -> int:
+        return self.topics - len(self.ages)
+
+
+def health_of(snapshot: Snapshot, store: Store, today: date) -> Health:
+    topics, layout = store.topics, store.layout
+    reviews = {topic.path: reviewed_on(topic, layout) for topic in topics}
+    reviewed = [day for day in reviews.values() if day]
+    expiries = [topic.expiry for topic in topics if topic.expiry]
+    days = (day or snapshot.ages.last_changed(path) for path, day in reviews.items())
+    stale = sum((today - day).days > layout.stale_after_days for day in reviewed)
+    return Health(
+        root=store.root or ".",
+        layout=layout.name,
+        topics=len(topics),
+        records=len(store.records),
+        index=_budget(store),
+        stale_after_days=layout.stale_after_days,
+        reviewed=Dates(len(reviewed), len(topics) - len(reviewed), stale),
+        expiry=Dates(
+            len(expiries), len(topics) - len(expiries), sum(is_expired(store, day, today) for day in expiries)
+        ),
+        confidence=dict.fromkeys(reversed(CONFIDENCE_LEVELS), 0) | Counter(map(_confidence, topics)),
+        with_evidence=sum(has_evidence(topic, layout) for topic in topics),
+        ages=sorted(max(0, (today - day).days) for day in days if day),
+    )
+
+
+def _budget(store: Store) -> Budget | None:
+    if not store.index:
+        return None
+    layout, (lines, size) = store.layout, size_of(store, store.index.source.as_counted)
+    return Budget(lines, size, layout.index_lines, store.index_bytes, layout.index_unit)
+
+
+def _confidence(topic: Document) -> str:
+    stated = topic.header.value(*fields.CONFIDENCE).lower()
+    return stated if stated in CONFIDENCE_LEVELS else "unknown"

@@ -1,0 +1,134 @@
+"""The refresh: regenerates the index and rewrites the queue, by hand or after a merge."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import date
+
+from memtend.checks.rule import Finding
+from memtend.edit.plan import Edited
+from memtend.edit.runner import Editor, editing
+from memtend.gate.findings import find
+from memtend.gate.matching import Known, without_ordinal
+from memtend.gate.snapshot import Snapshot, of_commit, of_work_tree
+from memtend.git import operation
+from memtend.git.commit import commit_alone
+from memtend.git.hook_manager import stashed_paths
+from memtend.git.repo import Repo
+from memtend.index.past import Past
+from memtend.index.regenerate import IndexFix, Regenerated, Scope, regenerate
+from memtend.refresh_queue.tasks import Queue, build_queue, write_queue
+from memtend.stores.workspace import Workspace
+
+COMMIT_MESSAGE = "Refresh the memory index"
+
+
+@dataclass(frozen=True)
+class Refreshed:
+    queue: Queue
+    edited: Edited | None = None
+    fixes: Collection[IndexFix] = ()
+    left: Collection[Finding] = ()
+    written: Collection[str] = ()
+    skipped: Collection[str] = ()
+    """Indexes that need fixing, but have uncommitted edits."""
+    in_conflict: Collection[str] = ()
+    commit: str | None = None
+    why_uncommitted: str = ""
+    """Set where a commit was asked for and would not have been safe."""
+
+
+def refresh_all(workspace: Workspace, today: date, *, commit: bool = False, dry_run: bool = False) -> Refreshed:
+    """Fix everything. To commit, work from the committed tree, so that the commit is right on its own."""
+    of_work_tree(workspace).require_stores()
+    with editing(workspace, "refresh", dry_run=dry_run) as editor:
+        reason = ""
+        if commit:
+            repo = workspace.git("--commit")
+            reason = _why_not_commit(repo, by_hand=True)
+            if not reason and (head := repo.resolve("HEAD")):
+                done = _fix_commit(editor, of_commit(workspace, head), None, today, commit=True)
+                if not done.skipped:
+                    return done
+                reason = "the index has uncommitted edits"
+        result = regenerate(editor.snapshot, today)
+        return replace(_write(editor, result, today), why_uncommitted=reason if result.files else "")
+
+
+def refresh_after_merge(workspace: Workspace, today: date, *, queue_only: bool, commit: bool) -> Refreshed | None:
+    """Fix only what the merge or rebase brought in. None if the repo has no store."""
+    repo = workspace.git("a hook")
+    if not of_work_tree(workspace).stores:
+        return None
+    with editing(workspace, "refresh", unasked=True) as editor:
+        head, start = repo.resolve("HEAD"), operation.starting_point(repo)
+        if queue_only or operation.has_autostash(repo) or not head or not start or head == start:
+            return Refreshed(write_queue(of_work_tree(workspace), today))
+        reason = _why_not_commit(repo, by_hand=False) if commit else ""
+        done = _fix_commit(editor, of_commit(workspace, head), start, today, commit=commit and not reason)
+        return replace(done, why_uncommitted=reason if done.written else "")
+
+
+def _why_not_commit(repo: Repo, *, by_hand: bool) -> str:
+    if os.environ.get("PRE_COMMIT"):
+        return "a commit under pre-commit would destroy the unstaged edits that it has stashed"
+    if by_hand and (operation.is_merging(repo) or operation.is_rebasing(repo)):
+        return "a merge or rebase is under way"
+    return "" if repo.resolve("HEAD") else "there is no commit yet"
+
+
+def _fix_commit(editor: Editor, now: Snapshot, start: str | None, today: date, *, commit: bool) -> Refreshed:
+    workspace, repo, head = now.workspace, now.workspace.git("a refresh"), now.commit or "HEAD"
+    before = replace(now.at_commit(start), known_sites=[store.site for store in now.stores]) if start else None
+    indexes = {index.path for store in now.stores for index in store.indexes}
+    edited = repo.changed_paths(head) | repo.changed_paths(head, staged=True) | set(stashed_paths(repo))
+    edited |= repo.hidden_edits(indexes)
+    # A checkout may have other line ends than the commit, and must keep them.
+    checked_out = {
+        path: (workspace.root / path).read_bytes() for path in indexes - edited if _is_plain_file(workspace, path)
+    }
+    scope = Scope(old_debt=_debt(before, now, today) if before else ())
+    result = regenerate(now.edited(checked_out), today, scope, Past(now, before))
+    skipped = [
+        path for path in result.files if path in indexes - set(checked_out) and not _holds(workspace, path, result)
+    ]
+    for path in skipped:
+        del result.files[path]
+    result.fixes = [fix for fix in result.fixes if fix.index not in skipped]
+    if skipped and not before:
+        result.files.clear()
+    done = replace(_write(editor, result, today), skipped=skipped)
+    if commit and result.files and not editor.dry_run:
+        return replace(done, commit=commit_alone(repo, head, sorted(result.files), COMMIT_MESSAGE))
+    return done
+
+
+def _is_plain_file(workspace: Workspace, path: str) -> bool:
+    return (workspace.root / path).is_file() and not (workspace.root / path).is_symlink()
+
+
+def _holds(workspace: Workspace, path: str, result: Regenerated) -> bool:
+    """The uncommitted edit is this very fix, left by an earlier run."""
+    if not _is_plain_file(workspace, path):
+        return False
+    return (workspace.root / path).read_bytes().replace(b"\r\n", b"\n") == result.files[path].replace(b"\r\n", b"\n")
+
+
+def _debt(before: Snapshot, now: Snapshot, today: date) -> list[Known]:
+    renamed = now.workspace.git("a hook").renames(before.commit or "HEAD", now.commit)
+    indexes = frozenset(index.path for store in before.stores for index in store.indexes)
+    return [
+        Known(renamed.get(old.path, old.path), old.rule.id, without_ordinal(old.fingerprint), may_have_moved=False)
+        for old in find(before, today, ["index-rot"], indexes)
+    ]
+
+
+def _write(editor: Editor, result: Regenerated, today: date) -> Refreshed:
+    edited = editor.apply(result.plan)
+    now = editor.snapshot.edited(result.files) if editor.dry_run else of_work_tree(editor.workspace)
+    queue = build_queue(now, find(now, today)) if editor.dry_run else write_queue(now, today)
+    in_conflict = [index.path for store in now.stores for index in store.indexes if index.is_in_conflict]
+    left = [finding for finding in result.left if {finding.path, *finding.related}.isdisjoint(in_conflict)]
+    return Refreshed(queue, edited, result.fixes, left, sorted(result.files), in_conflict=in_conflict)

@@ -1,0 +1,1 @@
+"""What an agent reads: search results, caveats, scopes and the context of a session."""

@@ -1,0 +1,113 @@
+"""What a reader of a note should distrust in it: facts that are drifted, failing, expired, lapsed or pinned."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from memtend.checks.rule import Finding, excerpt
+from memtend.edit.screening import masked
+from memtend.errors import MemtendError
+from memtend.gate.findings import find
+from memtend.gate.snapshot import Snapshot
+from memtend.notes.document import Document
+
+_CHECKS = ("frontmatter", "dated-facts", "code-drift")
+_LABELS = {
+    "missing-path": "drifted",
+    "missing-name": "drifted",
+    "missing-command": "drifted",
+    "maybe-drifted": "may have drifted",
+    "failed-check": "failing",
+    "expired": "expired",
+    "lapsed": "lapsed",
+    "pinned": "snapshot",
+}
+_LONGEST = 240
+
+
+class Caveat(NamedTuple):
+    line: int
+    end_line: int
+    """With `line`, the fact that it is about. In code and in frontmatter, that is one line."""
+    rule: str
+    text: str
+    is_about_topic: bool = False
+
+    def __str__(self) -> str:
+        return f"[⚠ {self.text}]"
+
+
+@dataclass(frozen=True)
+class Caveats:
+    by_path: Mapping[str, Sequence[Caveat]]
+    """For each file that was asked about, in the order of its lines."""
+    stale: frozenset[str]
+    unknown: Sequence[str]
+    """What could not be found out, each as a sentence for the reader."""
+
+
+def caveats_of(snapshot: Snapshot, paths: Iterable[str], today: date) -> Caveats:
+    """Judges these files alone, through the gate. A baseline hides nothing: accepted debt still misleads a reader.
+
+    It never raises, since a note without its caveats is worth more than no note.
+    """
+    found: dict[str, set[Caveat]] = {path: set() for path in paths}
+    stale: set[str] = set()
+    unknown: set[str] = set()
+    for name in _CHECKS if found else ():
+        try:
+            for finding in find(snapshot, today, [name], frozenset(found)):
+                if finding.rule.id == "stale":
+                    stale.add(finding.path)
+                elif finding.rule.id in _LABELS and finding.path in found:
+                    found[finding.path].update(_caveats(snapshot, finding, today))
+            for store in filter(None, map(snapshot.store_of, found)):
+                unknown |= snapshot.code_of(store).unknown
+        except Exception as error:
+            cause = str(error) if isinstance(error, MemtendError | OSError) else f"{name} raised {type(error).__name__}"
+            unknown.add(f"Caveats may be missing: {masked(cause, snapshot.settings)}")
+    return Caveats({path: sorted(own) for path, own in found.items()}, frozenset(stale), sorted(unknown))
+
+
+def by_last_line(caveats: Iterable[Caveat]) -> dict[int, list[Caveat]]:
+    """A caveat stands at the end of its fact."""
+    grouped: dict[int, list[Caveat]] = {}
+    for caveat in caveats:
+        grouped.setdefault(caveat.end_line, []).append(caveat)
+    return grouped
+
+
+def _caveats(snapshot: Snapshot, finding: Finding, today: date) -> Iterator[Caveat]:
+    rule, note = finding.rule.id, snapshot.document(finding.path)
+    assert note
+    for line in finding.lines or [finding.line]:
+        first, last = _fact_at(note, line)
+        label = _LABELS[rule]
+        if rule == "pinned":
+            sentence = finding.key if finding.key in finding.block_keys else ""
+            detail = _age(snapshot.ages.written(note, first, last, sentence), today)
+            if clock := finding.clock:
+                label = "open work, overdue" if clock.is_overdue(today) else "open work"
+        elif rule == "lapsed":
+            detail = "the date of this plan has passed"
+        else:
+            # The message on an expired fact ends by quoting it, and here the fact is in view.
+            detail = finding.message.partition(": “")[0] if rule == "expired" else finding.message
+        yield Caveat(first, last, rule, f"{label}: {excerpt(detail, _LONGEST)}", not finding.key)
+
+
+def _fact_at(note: Document, line: int) -> tuple[int, int]:
+    at = bisect_left(note.blocks, line, key=lambda block: block.end_line)
+    facts = (block for block in note.blocks[at : at + 1] if block.is_prose and block.line <= line)
+    return next(((block.line, block.end_line) for block in facts), (line, line))
+
+
+def _age(written: date | None, today: date) -> str:
+    if written is None:
+        return "true when it was written; git does not tell when"
+    days = (today - written).days
+    return f"written on {written}" + (f", {days:,} day{'s' * (days > 1)} ago" if days > 0 else "")

@@ -1,1 +1,0 @@
-"""The store model: discovery, layouts, documents, links and blocks, from disk or from git."""

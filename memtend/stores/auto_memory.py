@@ -1,0 +1,150 @@
+"""Where Claude Code keeps its auto memory on this machine."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import string
+import sys
+import unicodedata
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from memtend.stores.workspace import Workspace, workspace_of
+
+PROJECT_MARK = "memtend.project"
+_LOCAL = ".claude/settings.local.json"
+_LONGEST_NAME = 200
+_NATIVE_UTF16 = f"utf-16-{sys.byteorder[0]}e"
+_MANAGED = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Program Files/ClaudeCode"}
+_LINES_READ = 50
+_LINE_BYTES = 1 << 20
+
+
+def home() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").expanduser()
+
+
+def folder_name(path: str | Path) -> str:
+    """How a project's path is spelt below `projects/`. It cannot be read back without a look at the disk."""
+    units = memoryview(unicodedata.normalize("NFC", str(path)).encode(_NATIVE_UTF16, "surrogatepass")).cast("H")
+    name = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    if len(name) <= _LONGEST_NAME:
+        return name
+    number, digits = 0, ""
+    for unit in units:  # Java's hash of a string, in signed 32 bits.
+        number = (31 * number + unit + 2**31) % 2**32 - 2**31
+    number = abs(number)
+    while number or not digits:
+        number, digit = divmod(number, 36)
+        digits = (string.digits + string.ascii_lowercase)[digit] + digits
+    return f"{name[:_LONGEST_NAME]}-{digits}"
+
+
+def project_root(workspace: Workspace) -> Path:
+    """Worktrees share their main checkout or, where that is bare, the repository's own folder."""
+    if not (repo := workspace.repo) or repo.git_dir.resolve() == repo.common_dir:
+        return workspace.root
+    return repo.common_dir.parent if repo.common_dir.name == ".git" else repo.common_dir
+
+
+def named_by_the_repo(workspace: Workspace) -> Path | None:
+    """The folder that a setting of the repo sends Claude Code to. A clone can name any, so it is only to be read."""
+    folder, is_the_users = next(_settings(workspace), (None, True))
+    return None if is_the_users else folder
+
+
+def _settings(workspace: Workspace) -> Iterator[tuple[Path, bool]]:
+    """Each folder that is set, in Claude Code's order, and whether the user chose it: it did not come with a clone."""
+    managed = Path(_MANAGED.get(sys.platform, "/etc/claude-code"), "managed-settings.json")
+    local = [folder / _LOCAL for folder in (workspace.root, project_root(workspace))]
+    shared, user = workspace.root / ".claude/settings.json", home() / "settings.json"
+    for file in (managed, *local, shared, user):
+        if folder := _configured(file):
+            came_with_clone = file == shared != user or (file in local and _is_tracked(file))
+            yield folder, not came_with_clone
+
+
+def _is_tracked(local: Path) -> bool:
+    """A link counts too, since it may lead to a tracked file of any name."""
+    repo = workspace_of(local.parent.parent).repo
+    return local.resolve() != local or bool(repo and _LOCAL in map(str.lower, repo.staged_files()))
+
+
+def folder_for(workspace: Workspace) -> Path:
+    """Where Claude Code would keep this project's memory, the repo's own settings aside."""
+    if configured := next((folder for folder, is_the_users in _settings(workspace) if is_the_users), None):
+        return configured
+    named = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "") if os.environ.get("CLAUDE_CONFIG_DIR") else ""
+    is_valid = re.fullmatch(r"(?!(?i:con|prn|aux|nul|com\d|lpt\d)$)[A-Za-z0-9_-]{1,64}", named)
+    return home() / "projects" / (named if is_valid else folder_name(project_root(workspace))) / "memory"
+
+
+def holds_notes(folder: Path) -> bool:
+    return folder.is_dir() and any(folder.rglob("*.md"))
+
+
+def memory_folders() -> list[Path]:
+    return sorted(filter(holds_notes, home().glob("projects/*/memory")))
+
+
+def folders_for(workspace: Workspace) -> list[Path]:
+    """Those that hold notes: its own or, failing that, any from before a setting or a move."""
+    folders = [folder_for(workspace)]
+    if not holds_notes(folders[0]):
+        marked = workspace.repo.config(PROJECT_MARK) if workspace.repo else None
+        paths: list[str | Path] = [project_root(workspace), workspace.root, *filter(None, [marked])]
+        folders = [home() / "projects" / folder_name(path) / "memory" for path in paths]
+    # One that is inside the repo is the store itself.
+    outside = (f for f in folders if f.is_relative_to(home()) or not f.resolve().is_relative_to(workspace.root))
+    return list(filter(holds_notes, dict.fromkeys(outside)))
+
+
+def _configured(settings: Path) -> Path | None:
+    try:
+        given = json.loads(settings.read_bytes())["autoMemoryDirectory"]
+        folder = Path(given).expanduser() if given[:2] in ("~/", "~\\") else Path(given)
+    except (OSError, ValueError, KeyError, TypeError, RuntimeError):
+        return None  # Claude Code's file, and its to complain about.
+    return folder if folder.is_absolute() else None
+
+
+def recorded_path(memory: Path) -> Path | None:
+    """The working folder that a transcript beside the memory names. Nothing else of a transcript is used."""
+    for transcript in sorted(memory.parent.glob("*.jsonl")):
+        for folder in _working_folders(transcript):
+            for path in (folder, *folder.parents):
+                if folder_name(path) == memory.parent.name:
+                    return path
+    return None
+
+
+def _working_folders(transcript: Path) -> Iterator[Path]:
+    try:
+        with transcript.open("rb") as file:
+            lines = list(islice(iter(lambda: file.readline(_LINE_BYTES), b""), _LINES_READ))
+    except OSError:
+        return
+    for line in lines:
+        try:
+            yield Path(json.loads(line)["cwd"])
+        except (ValueError, KeyError, TypeError, RecursionError):
+            continue
+
+
+def readings(name: str) -> Iterator[tuple[Path, str]]:
+    """Each folder on disk that a name starts with, and the rest of the name. An empty rest is a whole match."""
+    drive = re.match(r"([A-Za-z])--", name)
+    waiting = [(Path(f"{drive[1]}:/"), name[3:]) if drive else (Path("/"), name[1:])]
+    while waiting:
+        folder, rest = waiting.pop()
+        yield folder, rest
+        try:
+            children = sorted(os.listdir(folder)) if rest else []
+        except OSError:
+            continue
+        for child in children:
+            if f"{rest}-".startswith(f"{folder_name(child)}-") and os.path.isdir(folder / child):
+                waiting.append((folder / child, rest[len(child) + 1 :]))

@@ -1,0 +1,200 @@
+"""Gathers the files of each site into a store."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from memtend import limits
+from memtend.errors import MemtendError, UnreadableError
+from memtend.git.trees import Tree, below, file_behind, follow, matching, starting_with
+from memtend.notes.document import Document, DocumentLoader, is_markdown
+from memtend.stores.instructions import files_loaded_on_demand, instruction_files, is_instruction_file
+from memtend.stores.links import Resolver, target_path
+from memtend.stores.roles import Role, is_never_memory, role_of
+from memtend.stores.sites import MEMORY_FOLDERS, holds_code, index_at
+from memtend.stores.store import Site, Store
+from memtend.text.globs import matches
+from memtend.text.paths import folder_of, folders_above, is_within, join, resolved, within
+
+
+def open_stores(
+    tree: Tree, loader: DocumentLoader, sites: Sequence[Site], wanted: Callable[[str], bool]
+) -> list[Store]:
+    """The sites that hold anything in this tree. `wanted` is the config's include and exclude."""
+    sites = _without_sub_indexes(tree, loader, sorted(sites, key=lambda site: site.root))
+    taken: set[str] = set()
+    stores = []
+    for site in reversed(sites):  # Inner stores take their files first.
+        members = [path for path in _members(tree, loader, site, wanted) if path not in taken]
+        if len(members) > limits.STORE_FILES:
+            raise MemtendError(
+                f"{site.root or '.'}: {len(members):,} files are more than the limit of {limits.STORE_FILES:,} "
+                "for one store; narrow it with `exclude` in .memtend.toml"
+            )
+        taken.update(members)
+        if members:
+            stores.append(_store(tree, loader, site, members))
+    return [_with_neighbours(store, stores) for store in reversed(stores)]
+
+
+def with_instructions(
+    stores: Sequence[Store],
+    site: Site,
+    tree: Tree,
+    loader: DocumentLoader,
+    clues: Sequence[str],
+    wanted: Callable[[str], bool],
+) -> list[Store]:
+    """The instruction files are a store of their own, which comes last. A note that they import stays where it is."""
+    named = [path for path in clues if is_instruction_file(path)]
+    files = instruction_files(tree, loader, named, wanted) if named else []
+    on_demand = instruction_files(tree, loader, sorted(files_loaded_on_demand(tree, clues)), wanted, hops=0)
+    on_demand = [path for path in set(on_demand) - set(files) if all(path not in store.documents for store in stores)]
+    files = [path for path in files if all(store.roles.get(path, "other") == "other" for store in stores)]
+    if not files and not on_demand:
+        return list(stores)
+    taken = {*files, *filter(tree.symlink, named)}
+    kept = [store if taken.isdisjoint(store.documents) else _without(store, taken) for store in stores]
+    others = [note for store in kept for note in store.notes]  # A rule may name a topic in a wikilink.
+    store = _store(tree, loader, site, sorted([*files, *on_demand]))
+    roles = {path: role if path in taken else "other" for path, role in store.roles.items()}
+    return [*kept, replace(store, roles=roles, neighbours=others)]
+
+
+def _without(store: Store, paths: set[str]) -> Store:
+    kept = [path for path in store.documents if path not in paths or store.roles[path] != "other"]
+    documents, roles = {path: store.documents[path] for path in kept}, {path: store.roles[path] for path in kept}
+    return replace(store, documents=documents, roles=roles)
+
+
+def _without_sub_indexes(tree: Tree, loader: DocumentLoader, sites: Sequence[Site]) -> list[Site]:
+    """A nested index that an index above it links to belongs to that one's store."""
+    kept: dict[str, Site] = {}
+    listed: set[str | None] = set()
+    holding_others = {folder for site in sites for folder in folders_above(site.root)}
+    for site in sites:
+        index = _index_of(tree, site)
+        outer = next((kept[folder] for folder in folders_above(site.root) if folder in kept), None)
+        is_listed = (index and index in listed) or site.root in listed
+        if not outer or not (is_listed or not outer.layout.allows_extra_keys) or _stands_alone(site, outer):
+            kept[site.root] = site
+        elif outer.shared_folder:
+            kept[outer.root] = replace(outer, adopted=(*outer.adopted, site.root))
+        if index and site.root in holding_others:
+            listed |= {path for path in _listed_by(tree, loader, index) if path and is_within(path, site.root)}
+    return list(kept.values())
+
+
+def _stands_alone(site: Site, outer: Site) -> bool:
+    """Some stores would lose their layout, or their topics, as a part of another."""
+    layout, inside = site.layout, within(join(site.root, "MEMORY.md"), outer.root)
+    if outer.layout.is_advisory:
+        return site.is_named or not matches(inside, outer.layout.records)
+    if site.is_named or layout.owns_project or layout.shared_scope or not layout.has_index:
+        return True
+    is_out_of_reach = role_of(inside, outer.layout) == "other"
+    return outer.layout.allows_extra_keys and (site.shared_folder or is_out_of_reach)
+
+
+def _index_of(tree: Tree, site: Site) -> str | None:
+    named = (join(site.root, name) for name in site.layout.indexes)
+    return next((path for path in named if path in tree.paths), None) or index_at(tree, site.root)
+
+
+def _listed_by(tree: Tree, loader: DocumentLoader, index: str) -> set[str | None]:
+    """What an index links to, also through the sub-indexes beside it."""
+    document = loader.document(tree, index)
+    resolver = Resolver(tree, document.folder, ())
+    listed = {resolver.resolve(document.folder, link) for link in document.links}
+    for path in [path for path in listed if path and path.startswith(join(document.folder, "MEMORY-"))]:
+        if path in tree.paths:
+            listed |= {resolver.resolve(document.folder, link) for link in loader.document(tree, path).links}
+    return listed
+
+
+def _members(tree: Tree, loader: DocumentLoader, site: Site, wanted: Callable[[str], bool]) -> list[str]:
+    if not site.shared_folder:
+        return list(filter(wanted, matching(tree, site.root, site.layout.members)))
+    own = [index] if (index := index_at(tree, site.root)) else []
+    own += filter(is_markdown, starting_with(tree, join(site.root, "MEMORY-")))
+    for folder in (*(join(site.root, name) for name in MEMORY_FOLDERS), *site.adopted):
+        files = below(tree, folder)
+        notes = [path for path in files if is_markdown(path)]
+        is_package = 2 * len(notes) < len(files) or holds_code([within(path, folder) for path in files])
+        own += notes if is_package else files
+    own = list(filter(wanted, own))
+    return sorted({*own, *filter(wanted, _linked_notes(tree, loader, site, own))})
+
+
+def _linked_notes(tree: Tree, loader: DocumentLoader, site: Site, own: Sequence[str]) -> set[str]:
+    others = {path for path in below(tree, site.root) if is_markdown(path)}.difference(own)
+    others = {path for path in others if not is_never_memory(path.rpartition("/")[2])}
+    names = set(map(_name, others))
+    documents = (loader.document(tree, path) for path in own if names and is_markdown(path))
+    resolver = Resolver(tree, site.root, ())
+    return others.intersection(
+        resolver.resolve(document.folder, link)
+        for document in documents
+        # Nearly every topic links only to other topics, and the names alone show that.
+        if not names.isdisjoint(document.remember("linked-names", _linked_names).split("/"))
+        for link in document.links
+        if link.is_explicit or (link.leads and is_markdown(link.target) and document.folder == site.root)
+    )
+
+
+def _linked_names(document: Document) -> str:
+    return "/".join(sorted({_name(target_path(link)) for link in document.links}))
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2].removesuffix(".md")
+
+
+def _store(tree: Tree, loader: DocumentLoader, site: Site, members: Sequence[str]) -> Store:
+    links = {path: target for path in members if (target := tree.symlink(path))}
+    names = ((path, loader.masked(path), links.get(path, "")) for path in members)
+    leaky = {path: masked for path, masked, target in names if masked != path or loader.masked(target) != target}
+    members = [path for path in members if path not in leaky]
+    known = set(members)
+    roles: dict[str, Role] = {
+        path: "other"
+        if path in links and _is_alias(tree, path, known)
+        else role_of(within(path, site.root), site.layout)
+        for path in members
+    }
+    behind = {file for path in links if path in known for file in _behind(tree, path)} - known
+    expected = join(site.root, next(iter(site.layout.indexes), "MEMORY.md"))
+    index = (_index_of(tree, site) or expected) if site.layout.has_index else None
+    documents = {path: loader.document(tree, path) for path in members}
+    shown = [loader.document(tree, path) for path in sorted(behind)]
+    return Store(site, tree, documents, roles, index, leaky_names=leaky, behind_links=shown)
+
+
+def _behind(tree: Tree, link: str) -> list[str]:
+    try:
+        file = follow(tree, link)
+    except UnreadableError:
+        return []
+    folder = resolved(folder_of(link), tree.symlink(link) or "")
+    return [file] if file else [path for path in below(tree, folder) if is_markdown(path)]
+
+
+def _is_alias(tree: Tree, path: str, members: set[str]) -> bool:
+    """A symlink to another file of the store is that file again, not a second topic."""
+    target = file_behind(tree, path)
+    return target != path and target in members
+
+
+def _with_neighbours(store: Store, stores: Sequence[Store]) -> Store:
+    """A project's scope is loaded with the shared scope, and never with another project's."""
+    if not store.layout.shared_scope:
+        return store
+    shared = join(store.site.project, store.layout.shared_scope)
+    scopes = (peer for peer in stores if peer.layout.shared_scope and peer.site.project == store.site.project)
+    peers = [peer for peer in scopes if (peer.root == shared) != (store.root == shared)]
+    return replace(
+        store,
+        neighbours=[document for peer in peers for document in peer.documents.values()],
+        loaded_with=next((peer.index for peer in peers if peer.root == shared), None),
+    )

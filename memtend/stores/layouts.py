@@ -1,0 +1,417 @@
+"""What each memory system expects of its files. No check branches on a layout's name.
+
+Files are named by globs, which start at the store's root unless a field says otherwise.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+CONFIDENCE_LEVELS = ("unknown", "low", "medium", "high")
+
+
+class Ledger(NamedTuple):
+    """The file that declares the ids with one prefix."""
+
+    prefix: str
+    path: str
+
+
+class Shape(NamedTuple):
+    """How a new topic is written."""
+
+    keys: tuple[str, ...] = ("name", "description")
+    """Its frontmatter, in order."""
+    titled: bool = False
+    """It opens with a heading even where it has frontmatter."""
+    folder: str = ""
+    """Where it goes, from the store's root, if not in the topic folder."""
+    new_folders: bool = True
+    """Whether the system would read it in a folder that does not exist yet."""
+    section_of: str = ""
+    """Where topics have no files of their own, the file that they are sections of."""
+    columns: tuple[str, ...] = ()
+    """Where facts are rows, the headers of a new table."""
+    archive: str = "archive"
+    """The folder that it is retired to, from the store's root. Empty where the system would still load it there."""
+
+
+class Mark(NamedTuple):
+    """A path that gives a store away."""
+
+    sign: str
+    """Some letters that every such path has. They are looked for first, which is far quicker."""
+    pattern: str
+    """A regular expression for the path. Its group `root` is the store's, and `project` that of its project."""
+    beside: tuple[str, ...] = ()
+    """One of these must be there too, from the root."""
+
+
+class FileLimit(NamedTuple):
+    """How much of one kind of file the loader takes."""
+
+    files: tuple[str, ...]
+    size: int
+    unit: Literal["bytes", "characters"]
+    effect: str
+    """What happens past it."""
+    is_chained: bool = False
+    """The files of its name in the folders above count too."""
+
+
+_USUAL_SHAPE = Shape()
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    marks: tuple[Mark, ...] = ()
+    """How its stores are found. Without any, `sites.py` has to look into files."""
+    is_advisory: bool = False
+    """Only errors, failed checks and what a change breaks can block. Where a repo also has another store,
+    `write`, `find` and `context` take that one."""
+    is_instructions: bool = False
+    """Its files lie all over the repo, and each is loaded for the folder that it is in."""
+    edits_refused: str = ""
+    """Why memtend must write nothing there."""
+    has_fixed_files: bool = False
+    """Its system goes by file names, so no file is renamed, merged away or archived."""
+    has_index: bool = True
+    loaded: tuple[str, ...] = ()
+    """With no index, the topics that an agent reads at the start."""
+    indexes: tuple[str, ...] = ()
+    """The indexes that are loaded, from the store's root, where that is not MEMORY.md alone."""
+    entry: str = "- [{title}]({link}) — {description}"
+    """The shape of an index line, where there is no neighbour to copy."""
+    new_index: str = "# Memory\n"
+    """What an index opens with."""
+    sorted_index: bool = False
+    index_lines: int | None = 200
+    index_bytes: int | None = 25_000
+    index_unit: Literal["bytes", "characters"] = "bytes"
+    """Of `index_bytes`. Claude Code counts UTF-16 units, once frontmatter and comments are dropped."""
+    file_limits: tuple[FileLimit, ...] = ()
+    topic_bytes: int | None = None
+    topic_characters: int | None = None
+    frontmatter: Literal["required", "optional", "none"] = "optional"
+    described: bool = True
+    """Whether readers choose a topic by a description."""
+    unique_names: bool = False
+    """A topic is looked up by its stem, `topic` or alias from anywhere in the store, so no two may share one."""
+    allows_extra_keys: bool = True
+    stale_after_days: int = 180
+    stale_by_review_only: bool = False
+    """A topic with no review date is not aged by git: that it has none is the finding."""
+    minimum_confidence: str = "medium"
+    requires_evidence: bool = True
+    expiry_warning_days: int = -1
+    """A topic is expired once no more than this many days are left; -1 keeps it fresh on the day itself."""
+    extra_rules: frozenset[str] = frozenset()
+    """Rules that are off elsewhere."""
+    exempt: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """Rules, each with the files where it is off, from the store's root."""
+    topic_folder: str = ""
+    """Where topics go, from the store's root."""
+    topics: tuple[str, ...] = ("*",)
+    """Which Markdown files are topics, from the store's root. The rest are only screened."""
+    not_topics: tuple[str, ...] = ()
+    """Exceptions to `topics`."""
+    records: tuple[str, ...] = ()
+    """Logs and archives beyond those known by their names, from the store's root."""
+    status_pages: tuple[str, ...] = ()
+    """Topics that are there to say how work stands. Of their dated facts, only counts and versions are reported."""
+    link_prefix: str = ""
+    """What makes a name a link to another topic, also in backticks."""
+    members: tuple[str, ...] = ("*",)
+    """Which files belong to the store at all, from its root."""
+    local_only: tuple[str, ...] = (".claude/agent-memory-local/**",)
+    """What must not be tracked, from the folder of the project that owns the store."""
+    shareable: tuple[str, ...] = ()
+    """Exceptions to `local_only`."""
+    local_title: str = "What is true of this machine"
+    """The heading of an index whose whole store must not be tracked. Loadout's, but wrong to share anywhere."""
+    owns_project: bool = False
+    """The store's root is also the folder of its project."""
+    lives_apart: bool = False
+    """Its stores are kept in a repo of their own, and are about the code of another."""
+    boilerplate: tuple[str, ...] = ()
+    """Openings of fixed notices, which are no facts."""
+    shared_scope: str = ""
+    """The store, from the project's folder, that is loaded with each of the others: links and budget span both."""
+    dated_tails: tuple[str, ...] = ()
+    """The keys of a `[key: value]` tail whose value must be YYYY-MM-DD."""
+    source_columns: tuple[str, ...] = ()
+    verified_columns: tuple[str, ...] = ()
+    recheck_columns: tuple[str, ...] = ()
+    """With the two before it, how the headers start of the columns that give a table row's provenance."""
+    ledgers: tuple[Ledger, ...] = ()
+    snapshots: tuple[tuple[str, str], ...] = ()
+    """JSON files that a session resumes from: each a path from the store's root, and the name of its format."""
+    queue_folder: str | None = None
+    """Where the system's own tools look for a scan and a queue, from the store's root."""
+    commits_refresh: bool = False
+    """Its agents will not write in a dirty tree."""
+    shape: Shape = _USUAL_SHAPE
+
+    @property
+    def takes_dates(self) -> bool:
+        """Whether review and expiry dates may be written into a topic's frontmatter."""
+        return self.allows_extra_keys and self.frontmatter != "none"
+
+
+_CLAUDE_LOCAL = (".claude/agent-memory-local/**", "CLAUDE.local.md", ".claude/settings.local.json")
+
+GENERIC = Layout("generic", index_unit="characters")
+CLAUDE_CODE = Layout(
+    "claude-code",
+    index_unit="characters",
+    shape=Shape(("name", "description", "metadata.type")),
+    local_only=_CLAUDE_LOCAL,
+)
+AGENT_MEMORY_REPO = Layout(
+    "agent-memory-repo",
+    lives_apart=True,
+    entry="- [[{wiki}]]",
+    new_index="# Memory\n\n## Index\n",
+    index_lines=None,
+    index_bytes=None,
+    frontmatter="none",
+    described=False,
+    owns_project=True,
+    dated_tails=("added",),
+    commits_refresh=True,
+    shape=Shape(keys=()),
+)
+BRIGADE = Layout(
+    "brigade",
+    entry="- [{stem}]({link}) - {description}",
+    index_lines=180,
+    index_bytes=7_000,
+    topic_bytes=12_000,
+    frontmatter="required",
+    unique_names=True,
+    stale_after_days=90,
+    stale_by_review_only=True,
+    expiry_warning_days=0,
+    extra_rules=frozenset({"missing-reviewed", "missing-freshness", "undersourced"}),
+    shape=Shape(
+        ("id", "topic", "description", "confidence", "evidence", "last_reviewed", "fresh_until"),
+        titled=True,
+        archive="memory/archive",
+    ),
+    topic_folder="memory/cards",
+    topics=("memory/cards/**",),
+    not_topics=("memory/cards/decay/**",),
+    # `brigade init` ships these two without a line, for its agents to find by search.
+    exempt=(("orphan", ("memory/cards/backup-restic.md", "memory/cards/obsidian-notes.md")),),
+    members=("MEMORY.md", "MEMORY-*.md", "memory/**"),
+    owns_project=True,
+    queue_folder=".brigade/memory-care/decay",
+    local_only=(
+        ".brigade/**",
+        "memory/handoff-inbox/**",
+        "memory/[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9].md",
+    ),
+    shareable=(".brigade/mcp.json", ".brigade/memory-care.toml", "**/.gitkeep"),
+)
+LOADOUT = Layout(
+    "loadout",
+    lives_apart=True,
+    entry="- [{stem}]({link}) - {description}",
+    new_index="# Project memory index\n\nDurable facts about this project. Each line links to one topic.\n",
+    sorted_index=True,
+    index_lines=None,
+    index_bytes=24 * 1024,
+    topic_bytes=16_384,
+    frontmatter="required",
+    local_only=tuple(
+        f"{prefix}{name}"
+        for prefix in ("", "projects/*/")
+        for name in ("sessions/**", "history/**", "logs/**", "settings.local.json")
+    ),
+    boilerplate=("The repository is authoritative.",),
+    shared_scope="memory",
+    shape=Shape(("name", "description", "metadata.type"), new_folders=False),
+)
+LOADOUT_USER = replace(
+    LOADOUT, new_index="# What is true of this person's work\n\nDurable facts that hold whatever the project.\n"
+)
+CODE_CONDUCTOR = Layout(
+    "code-conductor",
+    has_index=False,
+    frontmatter="none",
+    described=False,
+    topics=("project.md",),
+    shape=Shape(keys=(), section_of="project.md"),
+    snapshots=(("session-snapshot.json", "conductor-session"),),
+    local_only=(
+        ".conductor/**",
+        ".claude/memory/personal.md",
+        ".claude/memory/turn-count.txt",
+        ".claude/memory/band-envelope.json",
+        ".claude/memory/orchestrator-run.json",
+    ),
+)
+# An agent's working notes are loaded like any topic, but are there to say how things stand now.
+_SYSTEMX_WORKING_NOTES = ("AGENTS/*/MEMORY.md", "AUTOBOT/Memory.MD")
+_SYSTEMX_TOPICS = ("MEMORY/PROJECT.md", "GLOBAL/CONTEXT.md", "PLAN/MASTER-PLAN.md", *_SYSTEMX_WORKING_NOTES)
+_SYSTEMX_RECORDS = ("AUTOBOT/Archive.MD", "MEMORY/sessions/**")
+DOTSYSTEMX = Layout(
+    "dotsystemx",
+    has_index=False,
+    topic_characters=6_000,
+    frontmatter="none",
+    described=False,
+    extra_rules=frozenset({"undersourced"}),
+    exempt=tuple(
+        (rule, _SYSTEMX_WORKING_NOTES)
+        for rule in ("pinned", "maybe-pinned", "lapsed", "change-account", "duplicate-topic")
+    ),
+    requires_evidence=False,
+    owns_project=True,
+    source_columns=("source", "evidence"),
+    verified_columns=("verified", "last reviewed"),
+    recheck_columns=("recheck",),
+    ledgers=(Ledger("TASK-", "WORK/TASKS.json"), Ledger("M-", "PLAN/MASTER-PLAN.md")),
+    snapshots=(("WORK/FOCUS.json", "systemx-focus"), ("WORK/TASKS.json", "systemx-tasks")),
+    shape=Shape(keys=(), section_of="MEMORY/PROJECT.md", columns=("Fact", "Source", "Verified at", "Recheck")),
+    topics=_SYSTEMX_TOPICS,
+    records=_SYSTEMX_RECORDS,
+    members=(*_SYSTEMX_TOPICS, *_SYSTEMX_RECORDS, "CURRENT.md", "WORK/**", "AGENTS/REGISTRY.json"),
+    local_only=(
+        "local/**",
+        "logs/**",
+        "state/**",
+        "DATA/**",
+        "**/.env*",
+        "**/*.pem",
+        "**/*.key",
+        "**/*.secrets.*",
+    ),
+    shareable=("**/*.env.example", "**/README.md", "**/.gitkeep", "**/.gitignore"),
+)
+# Letta's stores are reported as generic ones.
+LETTA = Layout(
+    "generic",
+    index_lines=None,
+    index_bytes=None,
+    topic_characters=20_000,
+    frontmatter="required",
+    allows_extra_keys=False,
+    shape=Shape(new_folders=False, archive=""),
+)
+LETTA_LEGACY = replace(
+    LETTA, has_index=False, topic_characters=None, shape=Shape(("description",), folder="reference", archive="")
+)
+
+
+def _off(*rules: str, files: tuple[str, ...] = ("*",)) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    return tuple((rule, files) for rule in rules)
+
+
+# Frontmatter in these systems decides when a file is loaded, or is not read at all, so it is never judged or edited.
+_UNINDEXED = Layout(
+    "",
+    is_advisory=True,
+    has_fixed_files=True,
+    has_index=False,
+    index_lines=None,
+    index_bytes=None,
+    frontmatter="none",
+    described=False,
+    allows_extra_keys=False,
+    local_only=(),
+    exempt=_off("invalid-frontmatter", "fragile-frontmatter", "contradictory"),
+    shape=Shape(keys=(), titled=True),
+)
+# A memory folder that has no index. It is reported as a generic store, which it becomes once it has one.
+UNLISTED = replace(_UNINDEXED, name="generic", has_fixed_files=False, shape=Shape())
+
+INSTRUCTIONS = replace(
+    _UNINDEXED,
+    name="instructions",
+    is_instructions=True,
+    exempt=(*_UNINDEXED.exempt, *_off("duplicate-topic", "stale", "change-account")),
+    local_only=("**/CLAUDE.local.md",),
+    file_limits=(
+        FileLimit(("**/AGENTS*.md",), 32_768, "bytes", "Codex cuts off the rest", is_chained=True),
+        FileLimit(
+            ("**/CLAUDE.md", "**/.claude/rules/**"), 40_000, "characters", "Claude Code warns that it slows each turn"
+        ),
+        FileLimit(("**/.windsurf/rules/**", "**/.windsurfrules"), 12_000, "characters", "Windsurf cuts off the rest"),
+    ),
+)
+_STATUS = ("active[cC]ontext.md", "active[-_]context.md", "context.md", "progress.md", "tasks.md")
+MEMORY_BANK = replace(
+    _UNINDEXED,
+    name="memory-bank",
+    marks=(
+        Mark(
+            "ank/",
+            r"(?P<root>(?:.*/)?\.?(?i:memory[-_]bank))/"
+            r"(?i:active[-_]?context|product[-_]?context|project[-_]?brief|system[-_]?patterns|progress|context)\.md",
+        ),
+    ),
+    status_pages=_STATUS,
+    records=("decision[lL]og.md",),
+    exempt=(*_UNINDEXED.exempt, *_off("duplicate-topic", files=_STATUS)),
+)
+SERENA = replace(
+    _UNINDEXED,
+    name="serena",
+    marks=(Mark(".serena/", r"(?P<root>(?:(?P<project>.*)/)?\.serena/memories)/.*\.md"),),
+    link_prefix="mem:",
+    not_topics=("memory_maintenance.md",),  # Serena copies it in, with links that are only examples.
+    local_only=(".serena/cache/**", ".serena/logs/**"),
+)
+_OPENCLAW_FILES = ("MEMORY.md", "AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "TOOLS.md", "HEARTBEAT.md")
+OPENCLAW = replace(
+    _UNINDEXED,
+    name="openclaw",
+    marks=tuple(Mark(name, rf"(?:(?P<root>.*)/)?{name}", ("AGENTS.md",)) for name in ("SOUL.md", "IDENTITY.md")),
+    owns_project=True,
+    loaded=("MEMORY.md",),
+    members=(*_OPENCLAW_FILES, "DREAMS.md", "memory/**"),
+    topics=(*_OPENCLAW_FILES, "memory/**"),
+    records=("DREAMS.md", "memory/dreaming/**", "memory/imports/**"),
+    status_pages=("HEARTBEAT.md",),
+    local_only=("openclaw.json", "credentials/**", "sessions/**/*.json*", "**/*.sqlite", ".env"),
+    file_limits=(
+        FileLimit(("USER.md",), 4_000, "characters", "OpenClaw cuts off the rest"),
+        FileLimit(_OPENCLAW_FILES, 20_000, "characters", "OpenClaw cuts off the rest"),
+    ),
+    shape=Shape(keys=(), section_of="MEMORY.md"),
+)
+CODEX = replace(
+    _UNINDEXED,
+    name="codex",
+    marks=(
+        Mark("memory_summary", r"(?:(?P<root>.*)/)?memory_summary\.md", ("rollout_summaries/**", "raw_memories.md")),
+    ),
+    edits_refused="Codex owns this folder and its git history, and takes any edit for the user's own word",
+    lives_apart=True,
+    loaded=("memory_summary.md",),
+    topics=("MEMORY.md", "memory_summary.md"),
+    records=("raw_memories.md", "rollout_summaries/**", "phase2_workspace_diff.md"),
+    exempt=(*_UNINDEXED.exempt, *_off("duplicate-topic", "repeated-fact", "change-account")),
+    file_limits=(FileLimit(("memory_summary.md",), 10_000, "bytes", "Codex cuts off the rest"),),
+)
+HERMES = replace(
+    _UNINDEXED,
+    name="hermes",
+    edits_refused="Hermes writes these files under a lock of its own, and refuses text that it did not shape",
+    owns_project=True,
+    loaded=("MEMORY.md", "USER.md"),
+    members=("MEMORY.md*", "USER.md*"),
+    topics=("MEMORY.md", "USER.md"),
+    local_only=("MEMORY.md.lock", "USER.md.lock", "*.md.bak.*"),
+    file_limits=(
+        FileLimit(("MEMORY.md",), 2_200, "characters", "Hermes refuses to add to it"),
+        FileLimit(("USER.md",), 1_375, "characters", "Hermes refuses to add to it"),
+    ),
+)
+
+# The first to be declared here keeps a name that two have.
+_DECLARED = [value for value in globals().values() if isinstance(value, Layout) and value.name]
+BY_NAME = dict(sorted({layout.name: layout for layout in reversed(_DECLARED)}.items())) | {"letta": LETTA}

@@ -1,0 +1,154 @@
+"""Finds the file that a link means."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from urllib.parse import unquote
+
+from memtend.git.trees import Tree
+from memtend.notes.blocks import Link
+from memtend.notes.document import MASK, Document, is_markdown
+from memtend.text.paths import folders_of, is_within, join, leaves_the_repo, resolved, within
+
+ELSEWHERE = "\0elsewhere"
+"""Stands for a web address, a place on the same page, or a path outside the repo. None of them is followed."""
+
+_NOT_A_PATH = re.compile(rf"[A-Za-z][\w+.-]*:(?!\d+$)|//|~|www\.|.*[<>{{}}$*{MASK}]")
+_LINE_SUFFIX = re.compile(r"(?::\d+(?:[-,:]\d+)*|::[\w:]+)$")
+_SEPARATORS = str.maketrans("_ ", "--")
+
+
+def name_key(name: str) -> str:
+    """Names match whatever their case, accent encoding and word separators."""
+    return unicodedata.normalize("NFC", name).casefold().translate(_SEPARATORS).removesuffix(".md")
+
+
+def target_path(link: Link) -> str:
+    """The link's target without anchor, query, line number or escapes."""
+    target = link.target.partition("#")[0].strip()
+    if link.kind == "markdown":
+        target = unquote(target.partition("?")[0])
+    elif link.kind != "wiki":
+        target = target.removeprefix("@")
+    return without_line_suffix(target).replace("\\", "/")
+
+
+def without_line_suffix(target: str) -> str:
+    return _LINE_SUFFIX.sub("", target) if ":" in target else target
+
+
+class Resolver:
+    def __init__(self, tree: Tree, root: str, documents: Sequence[Document]) -> None:
+        """`documents` are those that a wikilink may name, nearest first."""
+        self._tree, self._root, self._documents = tree, root, documents
+
+    def resolve(self, folder: str, link: Link) -> str | None:
+        """The file or folder that a link in `folder` leads to, `ELSEWHERE`, or None if there is none."""
+        if (plain := join(folder, link.target)) in self._tree.paths:
+            return plain
+        target = target_path(link)
+        if (plain := join(folder, target)) in self._tree.paths:  # An odd name, which is no address after all.
+            return plain
+        if link.kind == "wiki":
+            return self._by_path((self._root, folder), target) or self.by_name(target) if target else ELSEWHERE
+        if not target or _NOT_A_PATH.match(target):
+            return ELSEWHERE
+        if found := self._by_path((folder, self._root, ""), target.lstrip("/")):
+            return found
+        if link.kind != "markdown" or target.startswith("/"):
+            return self._by_mention(target)
+        return ELSEWHERE if leaves_the_repo(resolved(folder, target)) else None
+
+    def by_name(self, name: str) -> str | None:
+        """The document with this stem, end of path, or frontmatter name."""
+        key = name_key(name.lstrip("/"))
+        return self._stems.get(key) or self._names.get(key)
+
+    def by_short_name(self, name: str) -> Document | None:
+        """The one document whose stem is this name after a first word, as `retries` for `feedback_retries.md`."""
+        found = self._short_stems.get(name_key(name), ())
+        return found[0] if len(found) == 1 else None
+
+    def exists_anywhere(self, name: str) -> bool:
+        return name.casefold() in self._file_names
+
+    def _by_path(self, folders: Iterable[str], target: str) -> str | None:
+        candidates = [resolved(folder, target.lstrip("/")) or "." for folder in dict.fromkeys(folders)]
+        for path in candidates:
+            for variant in (path, f"{path}.md"):
+                if variant in self._tree.paths:
+                    return variant
+        for path in candidates:
+            # What opens on macOS and Windows is not called dead.
+            if found := self._spellings.get(_spelling(path)) or self._spellings.get(_spelling(f"{path}.md")):
+                return found
+        if folder := next((path for path in candidates if path in self._folders), None):
+            return folder
+        # What lies in a submodule, or behind a symlink to a folder, is not listed.
+        above = (path[:end] for path in candidates for end in range(len(path)) if path[end] == "/")
+        return ELSEWHERE if any(path in self._tree.paths for path in above) else None
+
+    def _by_mention(self, target: str) -> str | None:
+        """Authors name the store's folder as they know it: `memory/x.md` for `.claude/memory/x.md`."""
+        parts = target.split("/")
+        for count in range(len(parts) - 1, 0, -1):
+            if "memor" in parts[count - 1].lower() and parts[-1]:
+                return self._by_path((self._root,), "/".join(parts[count:])) or (
+                    ELSEWHERE if target.startswith("/") else None
+                )
+        if target.startswith(("/", "../")):
+            return ELSEWHERE
+        return self._stems.get(name_key(target)) if is_markdown(target) or _is_slug(target) else None
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {_spelling(document.path): document.path for document in self._documents}
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return {".", *folders_of(self._tree.paths)}
+
+    @cached_property
+    def _file_names(self) -> set[str]:
+        return {path.rpartition("/")[2].casefold() for path in self._tree.paths}
+
+    @cached_property
+    def _stems(self) -> dict[str, str]:
+        return dict(reversed(list(self._path_endings())))
+
+    @cached_property
+    def _short_stems(self) -> dict[str, list[Document]]:
+        found: dict[str, list[Document]] = {}
+        for document in self._documents:
+            if is_markdown(document.path) and (rest := name_key(document.stem).partition("-")[2]):
+                found.setdefault(rest, []).append(document)
+        return found
+
+    def _path_endings(self) -> Iterator[tuple[str, str]]:
+        for document in self._documents:
+            path = document.path
+            key = name_key(within(path, self._root) if is_within(path, self._root) else path)
+            while key:
+                yield key, path
+                key = key.partition("/")[2]
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return {
+            name_key(name): document.path
+            for document in reversed(self._documents)
+            if is_markdown(document.path)
+            for name in (*document.outline.aliases, document.outline.identity, document.outline.name)
+            if name
+        }
+
+
+def _spelling(path: str) -> str:
+    return unicodedata.normalize("NFC", path).casefold()
+
+
+def _is_slug(name: str) -> bool:
+    return "-" in name or "_" in name

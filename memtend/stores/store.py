@@ -1,0 +1,143 @@
+"""A store: an index and its topics, in one tree."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from memtend.git.trees import Tree, matching
+from memtend.notes.blocks import Block, Link
+from memtend.notes.document import Document
+from memtend.stores.layouts import Layout
+from memtend.stores.links import Resolver
+from memtend.stores.roles import Role
+from memtend.text.globs import matches
+from memtend.text.paths import join, within
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where a store is, whichever tree it is read from."""
+
+    root: str
+    layout: Layout
+    project: str = ""
+    """The folder of the project that owns the store."""
+    shared_folder: bool = False
+    """The root also holds code or docs, so the store is the index, its memory folder and what they link to."""
+    adopted: tuple[str, ...] = ()
+    """In a shared folder, the further folders that belong to the store, because its index links to theirs."""
+    is_named: bool = False
+    """The config names it."""
+
+    is_unlisted: bool = False
+    """Only the name of its folder tells that it is memory."""
+
+    @property
+    def key(self) -> tuple[str, bool]:
+        """The instruction files may share their root with another store."""
+        return self.root, self.layout.is_instructions
+
+
+def opening_heading(index: Document) -> str:
+    """Its title without parsing it, which discovery cannot afford on every commit."""
+    return index.remember("heading", lambda index: index.text.lstrip().partition("\n")[0][:200].strip("# "))
+
+
+@dataclass(frozen=True, eq=False)
+class Store:
+    site: Site
+    tree: Tree
+    documents: Mapping[str, Document]
+    """Every file of the store by its path from the repo root, in path order."""
+    roles: Mapping[str, Role]
+    index_path: str | None
+    """Where the index is or should be. None if the layout has none."""
+    neighbours: Sequence[Document] = ()
+    """Documents of other stores that this one's wikilinks may name."""
+    loaded_with: Document | None = None
+    """The index of another store that shares this one's budget."""
+    leaky_names: Mapping[str, str] = field(default_factory=dict)
+    """Files with a credential in their name or their symlink, each with its masked path. They are no documents, so
+    that nothing else can print them."""
+    behind_links: Sequence[Document] = ()
+    """Files elsewhere in the repo that a symlink shows as part of the store."""
+
+    @property
+    def root(self) -> str:
+        return self.site.root
+
+    @property
+    def layout(self) -> Layout:
+        return self.site.layout
+
+    @property
+    def index(self) -> Document | None:
+        return self.documents.get(self.index_path or "")
+
+    @cached_property
+    def indexes(self) -> list[Document]:
+        """The index, then its sub-indexes."""
+        return sorted(self._with_role("index"), key=lambda document: document is not self.index)
+
+    @cached_property
+    def topics(self) -> list[Document]:
+        return self._with_role("topic")
+
+    @cached_property
+    def records(self) -> list[Document]:
+        """Logs, archives and checkpoints, which are true of their moment."""
+        return self._with_role("record")
+
+    @cached_property
+    def notes(self) -> list[Document]:
+        """Indexes, topics and records: all that is read as memory."""
+        return [*self.indexes, *self.topics, *self.records]
+
+    @cached_property
+    def local_only(self) -> list[str]:
+        """Tracked files that the layout keeps to one person or machine. They may lie outside the root."""
+        project, layout = self.site.project, self.layout
+        named = matching(self.tree, project, layout.local_only)
+        paths = {path for path in named if not matches(within(path, project), layout.shareable)}
+        if self.index and opening_heading(self.index) == layout.local_title:
+            paths.update(self.documents)
+        return sorted(filter(self.tree.is_tracked, paths))
+
+    @cached_property
+    def loaded_indexes(self) -> list[Document]:
+        """The notes that an agent reads without following a link."""
+        named = (*self.layout.indexes, *self.layout.loaded)
+        paths = dict.fromkeys([self.index_path or "", *(join(self.root, name) for name in named)])
+        return [self.documents[path] for path in paths if path in self.documents]
+
+    @cached_property
+    def index_bytes(self) -> int | None:
+        """What the layout's limit leaves for the index, once the shared scope's index is loaded."""
+        limit = self.layout.index_bytes
+        return max(1, limit - len(self.loaded_with.source.text.encode())) if limit and self.loaded_with else limit
+
+    @property
+    def topic_folder(self) -> str:
+        return join(self.root, self.layout.topic_folder)
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        return Resolver(self.tree, self.root, [*self.documents.values(), *self.neighbours])
+
+    def resolve(self, document: Document, link: Link) -> str | None:
+        return self.resolver.resolve(document.folder, link)
+
+    def is_status_page(self, note: Document) -> bool:
+        return matches(within(note.path, self.root), self.layout.status_pages)
+
+    def facts(self, document: Document) -> list[Block]:
+        """The list items, paragraphs and table rows, without the layout's fixed notices."""
+        return list(filter(self.is_fact, document.blocks))
+
+    def is_fact(self, block: Block) -> bool:
+        return block.is_prose and not block.text.startswith(self.layout.boilerplate)
+
+    def _with_role(self, role: Role) -> list[Document]:
+        return [document for path, document in self.documents.items() if self.roles[path] == role]

@@ -1,0 +1,70 @@
+"""Globs, which all have the meaning that they have in `.gitignore`.
+
+`*` and `?` stay within a folder, `**` crosses folders, and a glob that matches a folder matches all that is in it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+_WILDCARDS = re.compile(r"\*+/?|\?|\[.*\]|\\.?")
+_MOST_EXPANSIONS = 1_000
+
+
+def matches(path: str, globs: tuple[str, ...]) -> bool:
+    """Whether any of the globs matches. Each starts at the root, even if it has no slash."""
+    if globs == ("*",):
+        return True
+    # Most paths lack the plain text of every glob, and a commit is then spared the import of pathspec.
+    near = tuple(f"/{glob}" for glob in globs if all(piece in path for piece in _plain_pieces(glob)))
+    return bool(near) and (f"/{path}" in near or _compiled(near).match_file(path))
+
+
+def matches_as_in_gitignore(path: str, lines: tuple[str, ...]) -> bool:
+    """Here a line without a slash matches in any folder, and `!` makes an exception. A bad line raises `ValueError`."""
+    try:
+        return bool(lines) and _compiled(lines).match_file(path)
+    except re.error as error:
+        raise ValueError(error.msg) from None
+
+
+def plain_start(glob: str) -> str:
+    """The text before its first wildcard, with which every match starts."""
+    return _plain_pieces(glob)[0]
+
+
+def escaped(path: str, special: str = "*?[]!#\\") -> str:
+    """The path as a glob in which these characters stand for themselves."""
+    return "".join(f"\\{character}" if character in special else character for character in path)
+
+
+def expand_braces(glob: str) -> tuple[str, ...]:
+    """`*.{js,ts}` gives `*.js` and `*.ts`. Agents' hosts read braces so, though git does not."""
+    return tuple(islice(_expansions(glob), _MOST_EXPANSIONS))
+
+
+def _expansions(glob: str) -> Iterator[str]:
+    if len(glob) > 500 or not (group := re.search(r"\{([^{}]*)\}", glob)):
+        yield glob
+        return
+    for choice in group[1].split(","):
+        yield from _expansions(glob[: group.start()] + choice.strip() + glob[group.end() :])
+
+
+@lru_cache(maxsize=1024)
+def _plain_pieces(glob: str) -> list[str]:
+    return _WILDCARDS.split(glob)
+
+
+@lru_cache(maxsize=1024)
+def _compiled(lines: tuple[str, ...]) -> GitIgnoreSpec:
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(lines)

@@ -1,0 +1,208 @@
+"""Cuts text in any script into terms: the words that can be counted, weighed and compared."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache
+from itertools import chain, groupby
+
+from memtend.text.word_data import read_lists
+
+_LONGEST_WORD = 80
+"""Anything longer is a hash or encoded data."""
+_CACHED_CHUNKS = 1 << 17
+_STEM_ENDING = 2
+"""At most so many letters of a stem are not in its word: "dying" gives "die"."""
+_PUNCTUATION = '.,;:!?()[]`*"'
+_COMPOUND = re.compile(r"\w+(?:[./'-]\w+)*")
+# Few texts need these, so they are compiled on first use.
+_VERSION = r"v?(\d+(?:\.\d+)+)"
+_IDENTIFIER_PART = r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+|\d+"
+_INNER_CAPITAL = r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}"
+_EXTENSIONS = frozenset(
+    """bat c cc cfg cjs conf cpp cs csproj css csv dart env ex exs go gradle h hpp html ini java js json jsonl jsx kt
+    kts lock lua md mjs php proto ps1 py razor rb rs scala scss sh sql svelte swift tf toml ts tsv tsx txt vue xml yaml
+    yml zig""".split()
+)
+# Scripts by the first word of their characters' Unicode names.
+_IN_PAIRS = frozenset({"CJK", "HANGUL", "THAI", "LAO", "KHMER", "MYANMAR"})
+"""No space sets a word apart from its neighbour or its ending, so each pair of characters stands for one."""
+_STEMMERS = {"LATIN": "english", "CYRILLIC": "russian", "GREEK": "greek", "ARABIC": "arabic", "DEVANAGARI": "hindi"}
+
+
+class _Memo(dict[str, tuple[str, ...]]):
+    """The terms of each run of text between spaces. Every word of a store passes here, and `lru_cache` is slower."""
+
+    def __init__(self, compute: Callable[[str], tuple[str, ...]]) -> None:
+        self._compute = compute
+
+    def __missing__(self, chunk: str) -> tuple[str, ...]:
+        if len(self) >= _CACHED_CHUNKS:
+            self.clear()
+        bare = chunk.strip(_PUNCTUATION) if chunk.isascii() else chunk
+        found = self[chunk] = self._compute(chunk) if bare == chunk else self[bare]
+        return found
+
+    def of(self, text: str) -> Iterator[str]:
+        return chain.from_iterable(filter(None, map(self.__getitem__, text.split())))
+
+
+def terms(text: str) -> list[str]:
+    """In order, stemmed, in lower case and without stop words.
+
+    An identifier is one term (`resetKeyCache` and `reset_key_cache` are the same), and so is a file, whatever its
+    folder: otherwise two notes that cite one path would seem to share five words.
+    """
+    return list(_WHOLE.of(text))
+
+
+def distinct_terms(text: str) -> list[str]:
+    """Each once, in the order in which they first come."""
+    return list(dict.fromkeys(_WHOLE.of(text)))
+
+
+def words(text: str) -> list[str]:
+    """Like `terms`, with identifiers and paths taken apart: `keyCache.ts` gives "key", "cach" and "ts"."""
+    return list(_APART.of(text))
+
+
+def search_terms(text: str) -> list[str]:
+    """The `terms` and the `words`, so that an identifier is found whole or by a part."""
+    return list(_BOTH.of(text))
+
+
+def term_counter(wanted: Iterable[str]) -> Callable[[Iterable[str]], Counter[str]]:
+    """Counts these search terms in text that is split at spaces, without stemming what cannot be one of them."""
+    wanted = frozenset(wanted)
+    openings = {opening(term) for term in wanted}
+
+    def wanted_in(chunk: str) -> tuple[str, ...]:
+        letters = chunk.lower().replace("_", "")
+        is_possible = not chunk.isascii() or any(map(letters.__contains__, openings))
+        return tuple(filter(wanted.__contains__, _BOTH[chunk])) if is_possible else ()
+
+    memo = _Memo(wanted_in)
+    return lambda chunks: Counter(chain.from_iterable(filter(None, map(memo.__getitem__, chunks))))
+
+
+def opening(term: str) -> str:
+    """The letters with which every spelling of the term begins, case and accents aside."""
+    return term[: max(len(term) - _STEM_ENDING, 1)]
+
+
+def spellings(text: str) -> dict[str, str]:
+    """How each of the search terms is first written in the text, to show to a reader in place of a stem."""
+    found: dict[str, str] = {}
+    for chunk in dict.fromkeys(text.split()):
+        for word in chain(_cut(chunk, whole=True), _cut(chunk, whole=False)):
+            found.setdefault(_term(word), word)
+    return found
+
+
+def is_unspaced(character: str) -> bool:
+    """Whether it is of a script in which words run together."""
+    return _script(character) in _IN_PAIRS or _script(character) in ("HIRAGANA", "KATAKANA")
+
+
+def _whole(chunk: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(_term, _cut(chunk, whole=True))))
+
+
+def _apart(chunk: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(_term, _cut(chunk, whole=False))))
+
+
+def _both(chunk: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys((*_WHOLE[chunk], *_APART[chunk])))
+
+
+_WHOLE, _APART, _BOTH = _Memo(_whole), _Memo(_apart), _Memo(_both)
+
+
+def _cut(chunk: str, *, whole: bool) -> Iterator[str]:
+    """The words of a run of text that has no spaces, as written."""
+    if chunk.isascii():
+        yield from _cut_spaced(chunk, whole)
+        return
+    chunk = unicodedata.normalize("NFKC", chunk).replace("’", "'")
+    for script, characters in groupby(chunk, _script):
+        run = "".join(characters)
+        if script == "LATIN":
+            yield from _cut_spaced(run, whole)
+        elif script in _IN_PAIRS:
+            yield from (run[start : start + 2] for start in range(max(len(run) - 1, 1)))
+        elif script and (script != "HIRAGANA" or len(run) == len(chunk)):  # Amid other kinds, hiragana is grammar.
+            yield run
+
+
+def _cut_spaced(text: str, whole: bool) -> Iterator[str]:
+    if text.isalpha() and (whole or text.islower()):  # Most words, and this is quicker to learn.
+        yield text
+        return
+    for compound in _COMPOUND.findall(text):
+        folders, _, name = compound.rpartition("/")
+        if whole and "." in name and name.rpartition(".")[2] in _EXTENSIONS:
+            yield name
+            continue
+        for piece in f"{folders}/{name}".replace("-", "/").split("/"):
+            if "." in piece and piece[-1].isdigit() and (version := re.fullmatch(_VERSION, piece)):
+                yield version[1]
+            elif whole or piece.lower() in _stop_words():
+                yield from [piece] if piece.lower() in _stop_words() else piece.split(".")
+            else:
+                yield from chain.from_iterable(map(_parts, piece.replace("_", ".").split(".")))
+
+
+def _parts(word: str) -> list[str]:
+    is_mixed = word.isascii() and not word[1:].islower() and re.search(_INNER_CAPITAL, word)
+    return re.findall(_IDENTIFIER_PART, word) if is_mixed else [word]
+
+
+@lru_cache(_CACHED_CHUNKS)
+def _term(word: str) -> str:
+    """Empty for a word that tells nothing."""
+    word = word.casefold().strip("_").removesuffix("'s")
+    if len(word) > _LONGEST_WORD or not word or word in _stop_words():
+        return ""
+    script = _script(word[0])
+    if script == "LATIN":
+        word = word.rpartition("'")[2] if word.find("'") == 1 else word  # French "l'index".
+        word = _without_accents(word).replace("_", "")
+        if len(word) < 2 and not word.isdigit():
+            return ""
+    return _stemmer(_STEMMERS[script])(word) if script in _STEMMERS and "." not in word else word
+
+
+def _without_accents(word: str) -> str:
+    if word.isascii():
+        return word
+    return "".join(letter for letter in unicodedata.normalize("NFD", word) if not unicodedata.combining(letter))
+
+
+@cache
+def _script(character: str) -> str:
+    """Empty for what parts words. All of ASCII counts as Latin, so that paths and identifiers stay in one run."""
+    if character.isascii():
+        return "LATIN"
+    if unicodedata.category(character)[0] not in "LMN":
+        return ""
+    script = unicodedata.name(character, "").replace("-", " ").partition(" ")[0]
+    if script in ("COMBINING", "VARIATION") or (script == "CJK" and character in _stop_words()):
+        return ""
+    return "CJK" if script == "IDEOGRAPHIC" else script
+
+
+@cache
+def _stop_words() -> frozenset[str]:
+    return frozenset(read_lists("memtend.text", "data/stop_words.txt")["stop"].split())
+
+
+@cache
+def _stemmer(language: str) -> Callable[[str], str]:
+    import snowballstemmer  # type: ignore[import-untyped]
+
+    stem: Callable[[str], str] = snowballstemmer.stemmer(language).stemWord
+    return stem
