@@ -20,7 +20,7 @@ from typing import NamedTuple
 from benchmarks.replay import replay
 from memtend.checks.credentials import screen_for
 from memtend.cli.guard import guarded
-from memtend.gate.findings import find
+from memtend.gate.run import run_checks
 from memtend.gate.snapshot import of_commit
 from memtend.notes.document import DocumentLoader
 from memtend.stores.workspace import workspace_of
@@ -46,7 +46,7 @@ def counts_of(store: PublicStore, clone: Path) -> Counter[str]:
     snapshot = of_commit(workspace_of(clone), store.commit)
     snapshot = replace(snapshot, loader=DocumentLoader(screen_for(snapshot.settings)))
     paths = frozenset(path for each in snapshot.stores for path in each.documents if is_within(path, store.folder))
-    flagged = {(f.rule.id, f.path) for f in find(snapshot, _DAY, ["credentials", "duplicate-topic"], paths)}
+    flagged = {(f.rule.id, f.path) for f in run_checks(snapshot, _DAY, ["credentials", "duplicate-topic"], paths)}
     counts = Counter(f"files with `{rule}`" for rule, path in flagged if path in paths)
     counts["files"] = len(paths)
     for commit in replay(clone, start=store.commit):

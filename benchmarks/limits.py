@@ -73,7 +73,7 @@ FILES: dict[str, Callable[[], str]] = {
 }
 
 
-def commit_with_history(root: Path) -> None:
+def commit_finish(root: Path) -> None:
     """Ages and drift have work only where notes are committed, and code was removed."""
     run(root, ["git", "init", "-q"])
     for code in ("def drain_queue_1(): pass\n", "RATE = 1\n"):
@@ -111,7 +111,7 @@ def main() -> int:
                 Path(scratch, "MEMORY.md").write_text("- [Topic](topic.md) - why workers drain their queues\n")
                 Path(scratch, "topic.md").write_text("A restart loses no job.\n")
                 Path(scratch, target).write_text(content(), encoding="utf-8")
-                commit_with_history(Path(scratch))
+                commit_finish(Path(scratch))
                 started = time.perf_counter()
                 passed, result = attempt(Path(scratch))
             failures += not passed

@@ -15,7 +15,7 @@ from datetime import date
 from pathlib import Path
 
 from memtend import checks
-from memtend.gate.findings import find
+from memtend.gate.run import run_checks
 from memtend.gate.snapshot import of_work_tree
 from memtend.stores.workspace import Workspace
 
@@ -64,7 +64,7 @@ def timings(text: str, names: list[str]) -> dict[str, float]:
         snapshot = of_work_tree(Workspace(Path(folder), None))
         note = snapshot.loader.document(snapshot.tree, "memory/note.md")
         masking, parsing = seconds(lambda: note.text), seconds(lambda: note.blocks)
-        times = {name: seconds(find, snapshot, date(2026, 1, 1), [name]) for name in names}
+        times = {name: seconds(run_checks, snapshot, date(2026, 1, 1), [name]) for name in names}
         return {**times, "credentials": masking + times.get("credentials", 0), "parsing": parsing}
 
 

@@ -24,8 +24,8 @@ from memtend import checks
 from memtend.checks.credentials import screen_for
 from memtend.checks.rule import Finding
 from memtend.errors import MemtendError
-from memtend.gate.change import compare_with_commits
-from memtend.gate.modes import judge_change
+from memtend.gate.comparison import compare_with_commits
+from memtend.gate.modes import check_change
 from memtend.gate.snapshot import Snapshot, of_commit
 from memtend.git.log import Commit, commits
 from memtend.notes.document import DocumentLoader
@@ -58,7 +58,7 @@ def replay(
         history = [commit for commit in history if commit.parents]
     for commit in tqdm(_near_a_store(newest, history)[:last][::-1], desc=folder.name, leave=False, disable=None):
         try:
-            outcome = judge_change(compare_with_commits(newest.at_commit(commit.id), commit.parents), commit.day, names)
+            outcome = check_change(compare_with_commits(newest.at_commit(commit.id), commit.parents), commit.day, names)
         except MemtendError as error:
             yield Replayed(commit, [], str(error))
             continue

@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 import shlex
 from collections import Counter
-from collections.abc import Iterator
-from datetime import date
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
 
-from memtend.checks.context import Context
+from memtend.checks.context import Context, NoteContext
 from memtend.checks.rule import Finding, Rule, excerpt, fix_command, replace_or_remove
 from memtend.notes import fields
 from memtend.notes.blocks import Block
-from memtend.notes.document import Document
+from memtend.notes.document import Document, per_note
 from memtend.stores import provenance
-from memtend.stores.layouts import CONFIDENCE_LEVELS
+from memtend.stores.layouts import CONFIDENCE_LEVELS, Layout
 from memtend.stores.store import Store
 from memtend.text.dates import is_impossible_date, is_misspelt_date, read_date
 
@@ -135,22 +135,50 @@ _SECOND_HEADER = (
 )
 
 
-def check(store: Store, context: Context) -> Iterator[Finding]:
-    for note in context.judged(store.notes):
+def check_note(note: Document, context: NoteContext) -> Iterator[Finding]:
+    if context.role != "other":
         yield from _malformed(note)
-        yield from _malformed_facts(store, note)
-    for note in context.judged([*store.indexes, *store.topics]):
-        yield from _expired(store, note, context.today)
-    topics = [topic for topic in context.judged(store.topics) if not topic.error]
-    yield from _missing(store, [topic for topic in topics if not topic.header.present])
-    asks_for_more = any(context.may_report(rule, store) for rule in RULES if rule.optional)
-    for topic in topics:
-        yield from _stale(store, topic, context)
-        if asks_for_more:
-            yield from _undated(topic)
-            yield from _undersourced(store, topic)
-        for row in topic.blocks if store.layout.verified_columns else ():
-            yield from _row_provenance(store, topic, row, context.today)
+        yield from _malformed_facts(context.layout, note)
+    if context.is_present_truth:
+        yield from _expired(note, context)
+    if context.role != "topic" or note.error:
+        return
+    if note.reviewed and (field := note.header.get(*fields.REVIEWED)):
+        yield from _stale(
+            note, field.line, f"last reviewed on {note.reviewed}", context.today - note.reviewed, context.layout
+        )
+    if any(context.may_report(rule) for rule in RULES if rule.optional):
+        yield from _undated(note)
+        yield from _undersourced(context.layout, note)
+    for row in note.blocks if context.layout.verified_columns else ():
+        yield from _row_provenance(context.layout, note, row, context.today)
+
+
+def check_store(store: Store, context: Context) -> Iterator[Finding]:
+    headless = (topic for topic in context.in_focus(store.topics) if not topic.outline.has_header)
+    yield from _missing(store, [topic for topic in headless if _is_readable(topic)])
+
+
+def finish(findings: Sequence[Finding], store: Store, context: Context) -> Iterator[Finding]:
+    """A topic with no review date is as old as its last change. One that a change touches has just changed."""
+    yield from findings
+    layout = store.layout
+    for topic in () if context.change or layout.stale_by_review_only else context.in_focus(store.topics):
+        if (
+            _is_readable(topic)
+            and not provenance.reviewed_on(topic, layout.verified_columns)
+            and (day := context.ages.last_changed(topic.path))
+        ):
+            yield from _stale(topic, 1, f"last changed on {day}", context.today - day, layout)
+
+
+def summarise(note: Document, context: NoteContext) -> None:
+    _ = note.outline, _is_readable(note), provenance.reviewed_on(note, context.layout.verified_columns)
+
+
+@per_note
+def _is_readable(topic: Document) -> bool:
+    return not topic.error
 
 
 def _malformed(note: Document) -> Iterator[Finding]:
@@ -175,8 +203,7 @@ def _malformed(note: Document) -> Iterator[Finding]:
             yield _misspelt_date(note, field.line, field.key, field.value)
 
 
-def _malformed_facts(store: Store, note: Document) -> Iterator[Finding]:
-    layout = store.layout
+def _malformed_facts(layout: Layout, note: Document) -> Iterator[Finding]:
     for block in note.blocks if layout.verified_columns else note.blocks_with_tails:
         for key, value in block.tail if block.is_prose else ():
             is_unreadable_expiry = key == "until" and value[:1].isdigit() and not read_date(value)
@@ -202,19 +229,19 @@ def _misspelt_date(note: Document, line: int, key: str, value: str) -> Finding:
     return INVALID.finding(note.path, line, message, _DATE_HINT, key=f"{key} {value}")
 
 
-def is_expired(store: Store, expiry: date | None, today: date) -> bool:
-    return expiry is not None and (expiry - today).days <= store.layout.expiry_warning_days
+def is_expired(layout: Layout, expiry: date | None, today: date) -> bool:
+    return expiry is not None and (expiry - today).days <= layout.expiry_warning_days
 
 
-def _expired(store: Store, note: Document, today: date) -> Iterator[Finding]:
-    if (field := note.header.get(*fields.EXPIRY)) and is_expired(store, note.expiry, today):
+def _expired(note: Document, context: NoteContext) -> Iterator[Finding]:
+    if (field := note.header.get(*fields.EXPIRY)) and is_expired(context.layout, note.expiry, context.today):
         step = f"move `{field.key}` on"
-        if store.layout.takes_dates and store.roles[note.path] == "topic":
+        if context.layout.takes_dates and context.role == "topic":
             step = f"run `memtend fix review {shlex.quote(note.path)} --until YYYY-MM-DD --apply`"
         hint = f"Check whether it still holds. Then {step}, or retire it with {fix_command('archive', note.path)}."
         yield EXPIRED.finding(note.path, field.line, f"the topic was declared fresh only until {note.expiry}", hint)
     for block in note.blocks_with_tails:
-        if (until := block.until) and until < today:
+        if (until := block.until) and until < context.today:
             message = f"this was declared true only until {until}: “{excerpt(block.text.partition('[until')[0])}”"
             hint = f"If it still holds, move the `[until: …]` date on. {replace_or_remove(note.path, block.line)}"
             yield EXPIRED.finding(note.path, block.line, message, hint, key=block.text)
@@ -244,19 +271,10 @@ def _is_labelled(topic: Document) -> bool:
     return bool(outline.identity or outline.description or outline.type)
 
 
-def _stale(store: Store, topic: Document, context: Context) -> Iterator[Finding]:
-    if field := topic.header.get(*fields.REVIEWED) if topic.reviewed else None:
-        day, line, what = topic.reviewed, field.line, "last reviewed"
-    elif context.change or store.layout.stale_by_review_only:
-        return  # A topic that a change touches has just changed.
-    elif provenance.reviewed_on(topic, store.layout):
-        return  # Its rows are aged one by one.
-    else:
-        day, line, what = context.ages.last_changed(topic.path), 1, "last changed"
-    window = store.layout.stale_after_days
-    if day and (context.today - day).days > window:
-        hint = _for(topic, STALE) if store.layout.takes_dates else "Check the topic against the code, and correct it."
-        yield STALE.finding(topic.path, line, f"{what} on {day}, more than {window} days ago", hint)
+def _stale(topic: Document, line: int, when: str, age: timedelta, layout: Layout) -> Iterator[Finding]:
+    if age.days > layout.stale_after_days:
+        hint = _for(topic, STALE) if layout.takes_dates else "Check the topic against the code, and correct it."
+        yield STALE.finding(topic.path, line, f"{when}, more than {layout.stale_after_days} days ago", hint)
 
 
 def _for(topic: Document, rule: Rule) -> str:
@@ -272,8 +290,8 @@ def _undated(topic: Document) -> Iterator[Finding]:
         yield MISSING_FRESHNESS.finding(topic.path, 1, "has no expiry date", hint)
 
 
-def _undersourced(store: Store, topic: Document) -> Iterator[Finding]:
-    layout, lacks = store.layout, []
+def _undersourced(layout: Layout, topic: Document) -> Iterator[Finding]:
+    lacks = []
     confidence = topic.header.value(*fields.CONFIDENCE).lower()
     level = CONFIDENCE_LEVELS.index(confidence) if confidence in CONFIDENCE_LEVELS else 0
     if layout.frontmatter != "none" and level < CONFIDENCE_LEVELS.index(layout.minimum_confidence):
@@ -285,20 +303,20 @@ def _undersourced(store: Store, topic: Document) -> Iterator[Finding]:
         yield UNDERSOURCED.finding(topic.path, 1, ", and ".join(lacks), hint)
 
 
-def _row_provenance(store: Store, topic: Document, row: Block, today: date) -> Iterator[Finding]:
+def _row_provenance(layout: Layout, topic: Document, row: Block, today: date) -> Iterator[Finding]:
     """Where facts are table rows, each has its own source, review date and reason to be checked again."""
     if not row.cells or not row.cells[0].strip(" -–—"):
         return
-    layout, fact = store.layout, excerpt(row.cells[0], 60)
+    fact = excerpt(row.cells[0], 60)
     if (source := provenance.cell(row, layout.source_columns)) and not provenance.source_of(row, layout):
         hint = f"Fill in “{excerpt(source[0])}” with something that a reader can follow."
         yield UNDERSOURCED.finding(topic.path, row.line, f"“{fact}” names no evidence", hint, key=row.cells[0])
     _, condition = provenance.cell(row, layout.recheck_columns) or ("", "")
     due = read_date(match[1]) if (match := _DUE.fullmatch(condition)) else None
-    if due and is_expired(store, due, today):
+    if due and is_expired(layout, due, today):
         hint = "Check whether it still holds. Then move the recheck date on, or rewrite or remove the row."
         yield EXPIRED.finding(topic.path, row.line, f"“{fact}” was due for a recheck on {due}", hint, key=row.text)
-    day = provenance.verified_on(row, layout)
+    day = provenance.verified_on(row, layout.verified_columns)
     if day and (today - day).days > layout.stale_after_days:
         message = f"“{fact}” was last verified on {day}, more than {layout.stale_after_days} days ago"
         message += f" (to recheck when: {excerpt(condition, 60)})" if condition and not due else ""

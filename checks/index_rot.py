@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
-from memtend.checks.context import Context
+from memtend.checks.context import Context, NoteContext
 from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.notes.blocks import Block, Link
 from memtend.notes.document import Document, is_markdown
@@ -27,7 +27,7 @@ DEAD_INDEX_LINK = Rule(
     "dead-index-link",
     "index-rot",
     summary="An index entry whose file does not exist",
-    why="An agent that follows the entry finds nothing, and may act on the one-line hook alone.",
+    why="An agent that follows the entry finds nothing, and may act on its one-line description alone.",
     action="Point the entry at the right file, or remove it. `memtend refresh` follows renames and drops dead entries.",
     acceptance="Every entry of the index leads to a file.",
     bad={"MEMORY.md": _ENTRY},
@@ -49,7 +49,7 @@ DUPLICATE_INDEX_ENTRY = Rule(
     "duplicate-index-entry",
     "index-rot",
     summary="A second entry for one file in one index",
-    why="It spends the loader's budget twice, and the two hooks drift apart.",
+    why="It spends the loader's budget twice, and the two descriptions drift apart.",
     action="Keep one entry. `memtend refresh` removes a repeat that adds no words of its own.",
     acceptance="The index has one entry for the file.",
     bad={"MEMORY.md": _ENTRY * 2, "retries.md": _RETRIES},
@@ -61,7 +61,7 @@ INDEX_OVER_BUDGET = Rule(
     "index-rot",
     summary="An index that runs past what its loader reads",
     why="The loader cuts the index off without a word, so the lines past the limit are never seen.",
-    action="Move facts into topics and shorten hooks, or run `memtend fix index --split --apply` to move whole "
+    action="Move facts into topics and shorten descriptions, or run `memtend fix index --split --apply` to move whole "
     "sections into sub-indexes.",
     acceptance="The whole index is within the loader's limit.",
     bad={"MEMORY.md": "- One\n- Two\n- Three\n" * 3, ".memtend.toml": "[limits]\nindex_lines = 8\n"},
@@ -81,15 +81,15 @@ DEAD_LINK = Rule(
 RULES = (DEAD_INDEX_LINK, ORPHAN, DUPLICATE_INDEX_ENTRY, INDEX_OVER_BUDGET, DEAD_LINK)
 
 
-def check(store: Store, context: Context) -> Iterator[Finding]:
+def check_store(store: Store, context: Context) -> Iterator[Finding]:
     for index in store.indexes:
         yield from _index_links(store, index, context)
     yield from _orphans(store, context)
-    if store.index and context.judged(filter(None, (store.index, store.loaded_with))):
+    if store.index and context.in_focus(filter(None, (store.index, store.loaded_with))):
         yield from _budget(store, store.index)
     # A link in a note that the change left alone can die only if another file went or changed its name.
     notes = [*store.topics, *store.records]
-    for note in notes if _may_break_links(store, context) else context.judged(notes):
+    for note in notes if _may_break_links(store, context) else context.in_focus(notes):
         for link in note.links:
             if link.is_explicit and store.resolve(note, link) is None:
                 yield _dead_link(store, note, link, context)
@@ -99,19 +99,27 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
             yield from _dead_names(store, note, context)
 
 
+def finish(findings: Sequence[Finding], store: Store, context: Context) -> Iterator[Finding]:
+    """An import of a file that git ignores is not dead: each user keeps their own."""
+    imports = {finding.key for finding in findings if finding.message.startswith("the import @")}
+    ignored = context.own_code.ignored(imports)
+    return (finding for finding in findings if finding.key not in ignored)
+
+
+def summarise(note: Document, context: NoteContext) -> None:
+    _ = note.links
+
+
 def _dead_imports(store: Store, note: Document, context: Context) -> Iterator[Finding]:
-    code = context.own_code
-    imports = [(found, imported_path(note, found)) for found in imports_of(note) if found.is_meant]
-    absent = {path for _, path in imports if path not in store.tree.paths and not path.startswith("../")}
-    absent -= code.ignored(absent)
-    for found, path in imports:
+    for found in filter(lambda found: found.is_meant, imports_of(note)):
+        path = imported_path(note, found)
         if path in store.tree.paths:
             if found.stray and note.path.endswith("GEMINI.md"):
                 message = (
                     f"@{excerpt(found.target)} loads nothing, since the `{found.stray}` after it is read as its name"
                 )
                 yield DEAD_LINK.finding(note.path, found.line, message, "Put a space after the name.", key=found.target)
-        elif path in absent and path not in code.files:
+        elif not path.startswith("../"):
             yield _gone(note, found.line, f"the import @{excerpt(found.target)}", path, context)
 
 
@@ -138,7 +146,7 @@ def _may_break_links(store: Store, context: Context) -> bool:
         return False
     if change.removed:
         return True
-    edited = ((change.earlier(note), note) for note in context.judged(store.topics))
+    edited = ((change.earlier(note), note) for note in context.in_focus(store.topics))
     return any(old and old.outline.name != note.outline.name for old, note in edited)
 
 

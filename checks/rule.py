@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Literal
 
+from memtend.checks import rule_of
 from memtend.checks.personal import without_details
 from memtend.stores.settings import Severity
 
@@ -41,8 +42,17 @@ class Rule:
     announced: bool = False
     """A change that introduces it is told so in full, though it does not block."""
 
+    counts_in_any_layout: bool = False
+    """An advisory layout does not turn it into advice. That holds for every error too."""
+    is_guarded: bool = False
+    """No baseline accepts it, and an ignore comment silences it only by its name."""
+
     def __repr__(self) -> str:
         return f"Rule({self.id!r})"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Rules are compared by identity, so one that comes from the cache or another process must be the same."""
+        return rule_of, (self.check, self.id)
 
     def finding(
         self,
@@ -108,6 +118,8 @@ class Finding:
     clock: Clock | None = None
     block_keys: tuple[str, ...] = ()
     """Where its block has several sentences, the key of each. A baseline that lists one accepts the block."""
+    block_lines: tuple[int, int] | None = None
+    """The first and last line of its block, where `finish` needs them."""
     is_advice: bool = False
     """No config makes it block, or hold the audit's verdict."""
     # Set by the gate:
@@ -125,6 +137,22 @@ class Finding:
     def by_date(self) -> bool:
         """It can come to block with no edit at all, as days pass."""
         return self.rule.by_date or self.clock is not None
+
+
+UNREADABLE = Rule(
+    "unreadable",
+    "hygiene",
+    summary="A file that is binary, undecodable or past a limit, or a symlink that loops or leaves the repo",
+    why="What could not be read was not checked, so every hook reports it, whatever its check.",
+    action="Save it as UTF-8 text within the limits, remove it, or list it under `exclude` in .memtend.toml.",
+    acceptance="The file can be read, or is no longer part of the store.",
+    bad={"retries.md": "Retry\0once.\n"},
+    good={"retries.md": "Retry once.\n"},
+    blocks=True,
+    severity="error",
+    even_when_old=True,
+)
+"""The gate reports this rule of `hygiene` itself, whichever checks it runs."""
 
 
 def excerpt(text: str, limit: int = 80) -> str:

@@ -17,6 +17,7 @@ def run_hook(names: Sequence[str], argv: Sequence[str] | None) -> int:
     if key and (report := earlier_hook.passed(key, names[0])) is not None:
         sys.stdout.buffer.write(report)
         return 0
-    from memtend.hooks.judging import run
+    from memtend.cli.guard import guarded
+    from memtend.hooks.checking import run
 
-    return run(names, words, key)
+    return guarded(lambda: run(names, words, key))

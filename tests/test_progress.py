@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from memtend.gate.second_core import LARGE
+LARGE = 300
 
 pty = pytest.importorskip("pty", reason="this system has no pseudo-terminals")
 termios = pytest.importorskip("termios")

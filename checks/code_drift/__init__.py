@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from memtend.checks.code_drift.drift import Drift
 from memtend.checks.code_drift.own_checks import FAILED_CHECK, failed_checks
-from memtend.checks.context import Context
+from memtend.checks.context import Context, NoteContext
 from memtend.checks.rule import Finding, Proof, Rule, excerpt, replace_or_remove
+from memtend.notes.document import Document
 from memtend.stores.store import Store
 
 _CODE = "RETRIES = 1\n"
@@ -30,6 +31,7 @@ MISSING_PATH = Rule(
     good={"retries.md": "- Retries are set in `src/transfer.py`.\n", "src/transfer.py": _CODE},
     severity="warning",
     announced=True,
+    counts_in_any_layout=True,
 )
 MISSING_NAME = Rule(
     "missing-name",
@@ -44,6 +46,7 @@ MISSING_NAME = Rule(
     good={"retries.md": "- Uploads go through `send()`.\n", "upload.py": "def send():\n    pass\n"},
     severity="warning",
     announced=True,
+    counts_in_any_layout=True,
 )
 MISSING_COMMAND = Rule(
     "missing-command",
@@ -57,6 +60,7 @@ MISSING_COMMAND = Rule(
     good={"pushing.md": "- Run `make test` before a push.\n", "Makefile": "test:\n\tpytest\n"},
     severity="warning",
     announced=True,
+    counts_in_any_layout=True,
 )
 MAYBE_DRIFTED = Rule(
     "maybe-drifted",
@@ -69,12 +73,13 @@ MAYBE_DRIFTED = Rule(
     bad={"retries.md": "- `MAX_RETRIES` is 1.\n", "upload.py": "MAX_RETRIES = 3\n"},
     good={"retries.md": "- `MAX_RETRIES` is 3.\n", "upload.py": "MAX_RETRIES = 3\n"},
     announced=True,
+    counts_in_any_layout=True,
 )
 RULES = (MISSING_PATH, MISSING_NAME, MISSING_COMMAND, MAYBE_DRIFTED, FAILED_CHECK)
 _BY_ID = {rule.id: rule for rule in RULES}
 
 
-def check(store: Store, context: Context) -> Iterator[Finding]:
+def check_code(store: Store, context: Context) -> Iterator[Finding]:
     yield from failed_checks(store, context)
     if context.change and not context.change.alters_code:
         return
@@ -98,6 +103,13 @@ def check(store: Store, context: Context) -> Iterator[Finding]:
             cause=drift.cause if context.change else None,
             proof=Proof(drift.cited, drift.path, drift.step.commit, drift.now),
         )
+
+
+def summarise(note: Document, context: NoteContext) -> None:
+    if context.is_present_truth:
+        from memtend.checks.code_drift.finder import summarise
+
+        summarise(note)
 
 
 def _what_happened(drift: Drift, context: Context) -> str:

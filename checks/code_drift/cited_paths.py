@@ -55,7 +55,7 @@ class PathMatcher:
 
     def _citations(self, note: Document) -> list[Citation]:
         written = {citation.start: citation for citation in citations(note)}
-        drawn = (Citation(*found) for found in note.remember("drawn-paths", lambda note: list(drawn_paths(note))))
+        drawn = drawn_paths(note)
         written |= {citation.start: citation for citation in drawn}
         return [written[start] for start in sorted(written) if written[start].name in self.gone.by_name]
 

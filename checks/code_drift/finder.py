@@ -18,10 +18,12 @@ from memtend.checks.code_drift.line_numbers import moved_lines
 from memtend.checks.code_drift.searched import search_history
 from memtend.checks.code_drift.timing import Timing
 from memtend.checks.code_drift.tracing import index_words, last_evidence, still_named, true_nowhere
+from memtend.checks.code_drift.trees import drawn_paths
 from memtend.checks.context import Context
-from memtend.code.citations import citable_text
+from memtend.code.check_results import checks_of_note
+from memtend.code.citations import citable_text, citations
 from memtend.code.files import Code, Loss, is_code, words_in
-from memtend.notes.document import Document
+from memtend.notes.document import Document, per_note
 from memtend.notes.source import Edit
 from memtend.stores.instructions import scope_of
 from memtend.stores.store import Store
@@ -39,7 +41,7 @@ def drifts(store: Store, context: Context) -> list[Drift]:
     if change:
         code = code.since(change.parents, change.renamed)
     else:
-        notes = context.judged(notes)
+        notes = context.in_focus(notes)
     if not code.repo or not notes:
         return []
     timing, paths = Timing(store, context, code), PathMatcher(store, code, context.masked)
@@ -63,6 +65,7 @@ def _without_run_time_files(found: Sequence[Drift], code: Code) -> list[Drift]:
     return [drift for drift in found if names.get(drift.path) not in in_use]
 
 
+@per_note
 def _claims(note: Document) -> dict[Claim, list[Span]]:
     code, said = snippets(note), citable_text(note)
     found: dict[Claim, list[Span]] = {}
@@ -73,13 +76,14 @@ def _claims(note: Document) -> dict[Claim, list[Span]]:
     return found
 
 
+@per_note
 def _cited_words(note: Document) -> str:
     return b" ".join(sorted({word for claim in _claims(note) for word in index_words(claim)})).decode()
 
 
 def _sharing_a_word(notes: Sequence[Document], losses: Sequence[Loss]) -> list[Document]:
     """The other notes need not be parsed."""
-    cited = {note: set(note.remember("cited-words", _cited_words).encode().split()) for note in notes if losses}
+    cited = {note: set(_cited_words(note).encode().split()) for note in notes if losses}
     wanted = set().union(*cited.values())
     lost = {word for loss in losses for word in words_in(loss.lines, wanted)}
     return [note for note, words in cited.items() if not words.isdisjoint(lost)]
@@ -159,3 +163,7 @@ def _drift(note: Document, claim: Claim, places: Sequence[Span], evidence: Evide
         remark=successor.remark,
         edits=[Edit(*place, name) for place, name in names if name],
     )
+
+
+def summarise(note: Document) -> None:
+    _ = _claims(note), _cited_words(note), citations(note), drawn_paths(note), checks_of_note(note)

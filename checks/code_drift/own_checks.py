@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from memtend.checks.context import Context
 from memtend.checks.rule import Finding, Rule, excerpt
-from memtend.code.check_results import Result, covered, result_of
+from memtend.code.check_results import Result, checks_of_note, covered, result_of
 from memtend.code.files import Code
 from memtend.notes.document import Document
-from memtend.notes.own_checks import FORMS, OwnCheck, checks_of
+from memtend.notes.own_checks import FORMS, OwnCheck
 from memtend.stores.store import Store
 
 _FACT = '- A batch holds 500 rows. [check: src/limits.py has "MAX_BATCH = 500"]\n'
@@ -27,6 +27,7 @@ FAILED_CHECK = Rule(
     good={"batches.md": _FACT, "src/limits.py": "MAX_BATCH = 500\n"},
     blocks=True,
     severity="warning",
+    counts_in_any_layout=True,
 )
 _RIGHT_FORM = f"Write `[check: …]` with {FORMS}. PATH starts at the root of the repo, and may be a glob."
 
@@ -34,10 +35,10 @@ _RIGHT_FORM = f"Write `[check: …]` with {FORMS}. PATH starts at the root of th
 def failed_checks(store: Store, context: Context) -> Iterator[Finding]:
     """A record is true of its moment, so its checks are not tested."""
     notes = [*store.indexes, *store.topics]
-    for note in notes if context.change else context.judged(notes):
-        for check in checks_of(note):
+    for note in notes if context.change else context.in_focus(notes):
+        for check in checks_of_note(note):
             code = context.code_of(store)
-            if context.judged([note]) or _may_be_affected(check, code, context):
+            if context.in_focus([note]) or _may_be_affected(check, code, context):
                 result = result_of(check, note.path, store, code)
                 if result.state == "unknown":
                     code.unknown.add(f"A `[check: …]` was not tested: {result.reason}.")

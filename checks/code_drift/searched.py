@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import hashlib
-import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from memtend.checks.code_drift.claims import Claim, Evidence
 from memtend.checks.code_drift.drift import Span
@@ -23,7 +23,9 @@ def search_history(
     """What `last_evidence` finds in all that the code has lost since the notes were written."""
     name, tip = "searched", code.history.tip or ""
     # For a claim of a note: the commit up to which was searched, then any commit and file that lost it.
-    searched: dict[str, list[str]] = json.loads((cache and cache.whole(name)) or "{}")
+    searched: dict[str, list[str]] = {}
+    with suppress(KeyError):
+        searched = cache.get(name, "") if cache else {}
     keys = {_key(note, claim): (note, claim) for note, found in claims.items() for claim in found}
     since = {commit: code.history.after(commit) for commit in {searched[key][0] for key in keys if key in searched}}
     new = [pair for key, pair in keys.items() if key not in searched or since[searched[key][0]] is None]
@@ -37,7 +39,7 @@ def search_history(
     where = {claim: [evidence.step.commit, evidence.path] for claim, evidence in found.items()}
     now = {key: [tip, *where.get(claim, ())] for key, (_, claim) in keys.items()}
     if cache and code.is_whole and any(searched.get(key) != value for key, value in now.items()):
-        cache.replace(name, json.dumps((searched if len(searched) < _MOST_REMEMBERED else {}) | now).encode())
+        cache.put(name, "", (searched if len(searched) < _MOST_REMEMBERED else {}) | now, alone=True)
     return found
 
 

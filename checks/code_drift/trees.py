@@ -6,13 +6,18 @@ import re
 from collections.abc import Iterator
 
 from memtend.code.citations import Citation
-from memtend.notes.document import Document
+from memtend.notes.document import Document, per_note
 
 _BRANCH = re.compile(r"[├└┣┗+|`\\][─━-]{1,3} ")
 _ENTRY = re.compile(r"(?P<indent>[\s│├└─┃┣┗━|+`\\-]*?)(?P<name>[\w.@\[(][\w./@\[\]()+-]*)(?:\s*$|\s+[^\w\s]|\s{2})")
 
 
-def drawn_paths(note: Document) -> Iterator[Citation]:
+@per_note
+def drawn_paths(note: Document) -> list[Citation]:
+    return list(_drawn_paths(note))
+
+
+def _drawn_paths(note: Document) -> Iterator[Citation]:
     """Each with the folders that it is drawn in. The folder at the top may be the repo's own name, and is left out."""
     if "/\n" not in note.text and "/ " not in note.text and not _BRANCH.search(note.text):
         return

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
-from memtend.checks.context import Context
+from memtend.checks.context import Context, NoteContext
 from memtend.checks.credentials import allowlist
 from memtend.checks.credentials.screen import REPEAT, secrets_in
 from memtend.checks.rule import Finding, Rule
@@ -26,6 +26,7 @@ CREDENTIAL = Rule(
     blocks=True,
     severity="error",
     even_when_old=True,
+    is_guarded=True,
 )
 RULES = (CREDENTIAL,)
 _RENAME = "Give it a name without the value. Rotate that if it was ever pushed."
@@ -42,17 +43,26 @@ def finding_in_name(path: str, masked: str) -> Finding:
     return CREDENTIAL.finding(masked, 1, f"holds a credential in {where}", _RENAME, key=where)
 
 
-def check(store: Store, context: Context) -> Iterator[Finding]:
+def check_note(note: Document, context: NoteContext) -> Iterator[Finding]:
+    yield from findings_in(note, context.settings, context.earlier if note.secrets else None)
+
+
+def check_store(store: Store, context: Context) -> Iterator[Finding]:
+    """Looks at the files' names, and at the files outside the store that its symlinks show."""
     for path, masked in store.leaky_names.items():
         if context.focus is None or path in context.focus:
             yield finding_in_name(path, masked)
-    behind = context.judged(store.behind_links)
-    shown = {document.source.text for document in behind}
-    for document in (*context.judged(store.documents.values()), *behind):
-        if shown and store.tree.symlink(document.path) and document.source.text in shown:
-            continue  # Its target is reported.
-        earlier = context.change.earlier(document) if context.change and document.secrets else None
-        yield from findings_in(document, context.settings, earlier)
+    for document in context.in_focus(store.behind_links):
+        yield from findings_in(document, context.settings, context.change and context.change.earlier(document))
+
+
+def finish(findings: Sequence[Finding], store: Store, context: Context) -> Iterator[Finding]:
+    """A credential that a symlink shows is reported once, in the file that holds it."""
+    shown = {document.source.text for document in context.in_focus(store.behind_links)}
+    for finding in findings:
+        link = store.documents.get(finding.path) if shown and finding.path in store.tree.paths else None
+        if not (link and store.tree.symlink(link.path) and link.source.text in shown):
+            yield finding
 
 
 def findings_in(document: Document, settings: Settings, earlier: Document | None = None) -> Iterator[Finding]:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
-from memtend.checks.context import Context
+from memtend.checks.context import Context, NoteContext
 from memtend.checks.dated_facts.clock import on_the_clock
 from memtend.checks.dated_facts.cue import Cue
 from memtend.checks.dated_facts.expiries import block_expires, heeds_topic_expiry, idle_expiry, topic_expires
@@ -16,11 +16,13 @@ from memtend.checks.dated_facts.prefilter import worth_reading
 from memtend.checks.dated_facts.tokenizer import sentences
 from memtend.checks.dated_facts.untouched import untouched, wording
 from memtend.checks.personal import without_details
-from memtend.checks.rule import Finding, Rule, excerpt, replace_or_remove
-from memtend.code.check_results import vouches_for
+from memtend.checks.rule import Clock, Finding, Rule, excerpt, replace_or_remove
+from memtend.code.check_results import checks_of_note, vouch
 from memtend.notes.document import Document
 from memtend.notes.own_checks import checks_in, without_checks
+from memtend.stores.layouts import Layout
 from memtend.stores.store import Store
+from memtend.text.globs import matches
 
 PINNED = Rule(
     "pinned",
@@ -77,42 +79,48 @@ _OUTLAST_A_STATUS = ("running-count", "latest-of-series")
 """A status page is rewritten as work goes on, but its figures are forgotten."""
 
 
-def check(store: Store, context: Context) -> Iterator[Finding]:
-    for note in context.judged([*store.indexes, *store.topics]):
-        if line := first_unread_line(note):
-            context.own_code.unknown.add(f"{note.path} is too long to be read for dated facts past line {line:,}.")
-        old = cache(partial(_untouched_in, store, note, context))
-        for passage in worth_reading(passages_of(store, note)):
-            verdicts = judge(_as_said(passage), context.today, topic_expires=_is_watched(store, note, passage, context))
-            if verdicts and store.is_status_page(note):
-                verdicts = [verdict for verdict in verdicts if verdict.cue.signal in _OUTLAST_A_STATUS]
-            keys = _keys_of(passage) if verdicts else ()
-            for verdict in verdicts:
-                finding = replace(_finding(store, note, passage, verdict, context), block_keys=keys)
-                is_old = context.change and wording(verdict.cue.sentence) in old()
-                yield replace(finding, status="old", is_advice=True) if is_old else finding
+def check_note(note: Document, context: NoteContext) -> Iterator[Finding]:
+    if not context.is_present_truth:
+        return
+    if line := first_unread_line(note):
+        context.unknown.append(f"{note.path} is too long to be read for dated facts past line {line:,}.")
+    old = cache(partial(_untouched_in, note, context))
+    is_status_page = matches(context.path_in_store, context.layout.status_pages)
+    for passage in worth_reading(passages_of(note, context)):
+        verdicts = judge(_as_said(passage), context, topic_expires=topic_expires(note, context))
+        if is_status_page:
+            verdicts = [verdict for verdict in verdicts if verdict.cue.signal in _OUTLAST_A_STATUS]
+        keys = _keys_of(passage) if verdicts else ()
+        for verdict in verdicts:
+            finding = _finding(note, passage, verdict, context)
+            finding = replace(finding, block_keys=keys, block_lines=(passage.line, passage.end_line))
+            is_old = context.is_change and wording(verdict.cue.sentence) in old()
+            yield replace(finding, status="old", is_advice=True) if is_old else finding
+
+
+def finish(findings: Sequence[Finding], store: Store, context: Context) -> Iterator[Finding]:
+    """A fact whose own check holds is not pinned, and open work is as old as git says."""
+    for finding in findings:
+        note, (first, last) = store.documents[finding.path], finding.block_lines or (0, 0)
+        checks = [check for check in checks_of_note(note) if first <= check.line <= last]
+        if finding.rule not in (PINNED, MAYBE_PINNED) or not vouch(checks, note, store, context.code_of(store)):
+            yield on_the_clock(finding, note, context) if finding.clock else finding
 
 
 def _as_said(passage: Passage) -> Passage:
     return passage._replace(text=without_checks(passage.text, keep_keys=True))
 
 
-def _is_watched(store: Store, note: Document, passage: Passage, context: Context) -> bool:
-    """Its topic's expiry, or a check of its own, will catch it."""
-    expires = topic_expires(store, note, context.today)
-    return expires or vouches_for(passage.block, note, store, context.code_of(store))
-
-
-def _untouched_in(store: Store, note: Document, context: Context) -> set[str]:
+def _untouched_in(note: Document, context: NoteContext) -> set[str]:
     """To take an expiry or a check off a fact is to write it anew."""
-    if not context.change or not (earlier := context.change.earlier(note)):
+    if not (earlier := context.earlier):
         return set()
     before = [
         _as_said(passage)
-        for passage in passages_of(store, earlier)
-        if not block_expires(passage, context.today) and not (passage.block and checks_in(earlier, passage.block))
+        for passage in passages_of(earlier, context)
+        if not block_expires(passage, context) and not (passage.block and checks_in(earlier, passage.block))
     ]
-    return untouched(before, [*map(_as_said, passages_of(store, note))])
+    return untouched(before, [*map(_as_said, passages_of(note, context))])
 
 
 def _keys_of(passage: Passage) -> tuple[str, ...]:
@@ -120,20 +128,20 @@ def _keys_of(passage: Passage) -> tuple[str, ...]:
     return keys if len(keys) > 1 else ()
 
 
-def _finding(store: Store, note: Document, passage: Passage, verdict: Verdict, context: Context) -> Finding:
+def _finding(note: Document, passage: Passage, verdict: Verdict, context: NoteContext) -> Finding:
     rule, cue = _BY_ID[verdict.rule], verdict.cue
     line = passage.line_at(cue.sentence.start + cue.span[0])
     # With `blocks = true`, open work is held to the same as a snapshot.
     has_clock = rule is PINNED and cue.is_open_work and not context.settings.for_rule(rule.id, note.path).blocks
-    hint = _hint(store, passage, is_open_work=has_clock) if rule is PINNED else rule.action
+    hint = _hint(context.layout, passage, is_open_work=has_clock) if rule is PINNED else rule.action
     hint += f" {replace_or_remove(note.path, line)}"
     finding = rule.finding(note.path, line, _message(cue), hint, key=cue.key, blocking=rule.blocks and cue.is_sure)
     if has_clock:
-        finding = on_the_clock(finding, note, passage, cue.sentence, context)
-    if rule in (PINNED, MAYBE_PINNED) and (idle := idle_expiry(store, note, passage)):
+        finding = replace(finding, clock=Clock(context.settings.open_work_days))
+    if rule in (PINNED, MAYBE_PINNED) and (idle := idle_expiry(context.layout, note, passage)):
         # Such an expiry once excused it, so it blocks only the change that writes it.
         hint = f"Only an expiry that was chosen for it, and is within a year, excuses it. {hint}"
-        return replace(finding, message=f"{finding.message}; {idle}", hint=hint, is_advice=not context.change)
+        return replace(finding, message=f"{finding.message}; {idle}", hint=hint, is_advice=not context.is_change)
     return finding
 
 
@@ -147,11 +155,11 @@ def _message(cue: Cue) -> str:
     return f"{message}: “{'…' if lead else ''}{excerpt(text[lead:], 100)}”"
 
 
-def _hint(store: Store, passage: Passage, *, is_open_work: bool) -> str:
+def _hint(layout: Layout, passage: Passage, *, is_open_work: bool) -> str:
     lasting = "Write what stays true, or how to look the answer up."
     if is_open_work:
         lasting = "Once the work is done or dropped, say what came of it, or remove this."
-    takes_expiry = store.layout.takes_dates and heeds_topic_expiry(store)
+    takes_expiry = layout.takes_dates and heeds_topic_expiry(layout)
     if not passage.block:
         expiry = " To keep it, add `fresh_until: YYYY-MM-DD` to the frontmatter." if takes_expiry else ""
         return lasting + expiry

@@ -6,17 +6,15 @@ from dataclasses import replace
 
 from memtend import limits
 from memtend.checks.context import Context
-from memtend.checks.dated_facts.passages import Passage
-from memtend.checks.dated_facts.tokenizer import Sentence
 from memtend.checks.rule import Clock, Finding
 from memtend.notes.document import Document
 
 
-def on_the_clock(finding: Finding, note: Document, passage: Passage, sentence: Sentence, context: Context) -> Finding:
+def on_the_clock(finding: Finding, note: Document, context: Context) -> Finding:
     """It is `info` until it is overdue. A change is never blocked for it, and so does not ask git."""
     clock = Clock(context.settings.open_work_days)
-    if not context.change:
-        clock = replace(clock, written=context.ages.written(note, passage.line, passage.end_line, sentence.text))
+    if not context.change and finding.block_lines:
+        clock = replace(clock, written=context.ages.written(note, *finding.block_lines, finding.key))
         if len(note.text) > limits.DATED_CHARACTERS:
             context.own_code.unknown.add(f"{note.path} is too long to tell whether its open work is overdue.")
     finding = replace(finding, message=f"{finding.message} (open work {_state(clock, note, context)})", clock=clock)

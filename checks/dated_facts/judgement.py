@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from datetime import date
 from typing import Literal, NamedTuple
 
+from memtend.checks.context import NoteContext
 from memtend.checks.dated_facts.accounts import account_in
 from memtend.checks.dated_facts.cue import Cue
 from memtend.checks.dated_facts.deadlines import plans_in
@@ -19,18 +19,18 @@ class Verdict(NamedTuple):
     cue: Cue
 
 
-def judge(passage: Passage, today: date, *, topic_expires: bool) -> list[Verdict]:
+def judge(passage: Passage, context: NoteContext, *, topic_expires: bool) -> list[Verdict]:
     """One verdict, or one for each pinned sentence."""
     said = list(sentences(passage.text))
     if passage.checked is not True:
         plans = [plan for sentence in said for plan in plans_in(sentence)]
-        if plan := next((plan for plan in plans if plan.last_day < today), None):
+        if plan := next((plan for plan in plans if plan.last_day < context.today), None):
             reason = "has passed, but is written of as still to come"
             return [Verdict("lapsed", Cue("lapsed-plan", reason, plan.sentence, plan.span, plan.is_sure))]
         if plans:  # It needs no other expiry: it will be found when it lapses.
             return []
     pinned = [] if topic_expires else pinned_in(passage, said)
-    if pinned and block_expires(passage, today):
+    if pinned and block_expires(passage, context):
         return []
     if pinned and pinned[0].is_sure:
         return [Verdict("pinned", cue) for cue in pinned]

@@ -8,12 +8,12 @@ from datetime import date
 from itertools import accumulate
 from typing import NamedTuple
 
+from memtend.checks.context import NoteContext
 from memtend.checks.dated_facts.headings import OPEN_ENDED, Above, above_of, is_log_heading, names
 from memtend.checks.dated_facts.lexicon import WORDS
 from memtend.notes import fields
 from memtend.notes.blocks import Block
 from memtend.notes.document import Document
-from memtend.stores.store import Store
 
 BLOCK_CHARACTERS, NOTE_CHARACTERS, NOTE_BLOCKS = 20_000, 250_000, 10_000
 """How much is read. A generated file must not stall a commit."""
@@ -61,11 +61,11 @@ class Passage(NamedTuple):
         return any(_is_expiry(column) and cell.lower() not in _EMPTY_CELLS for column, cell in cells)
 
 
-def passages_of(store: Store, note: Document) -> Iterator[Passage]:
+def passages_of(note: Document, context: NoteContext) -> Iterator[Passage]:
     if description := note.header.get(*fields.DESCRIPTION):
         yield Passage(description.value[:BLOCK_CHARACTERS], description.line, description.line)
-    is_index = store.roles[note.path] == "index"
-    for block in filter(store.is_fact, _within_limits(note.blocks)):
+    is_index = context.role == "index"
+    for block in filter(context.layout.is_fact, _within_limits(note.blocks)):
         if block.quoted or any(map(is_log_heading, block.headings)):
             continue
         is_entry = is_index and any(link.leads and link.target.endswith(".md") for link in block.links[:1])

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from memtend.checks.context import Context
+from memtend.checks.context import Context, NoteContext
 from memtend.checks.duplicate_topic import exemptions
 from memtend.checks.duplicate_topic.conflicts.findings import conflicts
 from memtend.checks.duplicate_topic.conflicts.statements import statements_of
@@ -62,28 +62,33 @@ class Match(NamedTuple):
     blocks: bool
 
 
-def check(store: Store, context: Context) -> Iterator[Finding]:
-    load_corpus = cache(lambda: corpus_of(store))
-    yield from conflicts(store, context, load_corpus)
+def check_store(store: Store, context: Context) -> Iterator[Finding]:
     added = context.change.added if context.change else frozenset()
-    subjects = [topic for topic in context.judged(store.topics) if not context.change or topic.path in added]
+    subjects = [topic for topic in context.in_focus(store.topics) if not context.change or topic.path in added]
     if not subjects or len(store.topics) < 2 or store.layout.is_instructions:
         return
     yield from contradictions(store, subjects, added)
-    corpus, judged = load_corpus(), set(subjects)
+    corpus, judged = corpus_of(store), set(subjects)
     for position, topic in enumerate(store.topics):
         if topic in judged and (matches := list(_matches(store, context, corpus, position))):
             yield _finding(store, corpus, topic, max(matches, key=lambda match: (match.blocks, match.alike.likeness)))
 
 
-def summarise(store: Store, topic: Document) -> None:
-    """Have a topic remember all that it is compared by, so that `check` need not read it."""
-    _ = (
-        terms_of(topic, store.layout),
-        names_of(topic, store.layout.unique_names),
-        statements_of(topic),
-        own_state(topic),
-    )
+def finish(findings: Sequence[Finding], store: Store, context: Context) -> Iterator[Finding]:
+    """A conflict is reported with which of its lines is the newer."""
+    yield from findings
+    yield from conflicts(store, context, cache(lambda: corpus_of(store)))
+
+
+def summarise(note: Document, context: NoteContext) -> None:
+    if context.role == "topic":
+        layout = context.layout
+        _ = (
+            terms_of(note, layout.boilerplate),
+            names_of(note, layout.unique_names),
+            statements_of(note),
+            own_state(note),
+        )
 
 
 def _matches(store: Store, context: Context, corpus: Corpus, position: int) -> Iterator[Match]:
@@ -152,8 +157,9 @@ def _finding(store: Store, corpus: Corpus, topic: Document, match: Match) -> Fin
     from memtend.checks.duplicate_topic.quotes import evidence
 
     original = match.original
+    shared = evidence(corpus, store.layout.boilerplate, topic, original, match.alike.overlap)
     verdict = "already covers" if match.blocks else "may already cover"
-    message = f"{original.path} {verdict} this: {evidence(corpus, store.layout, topic, original, match.alike.overlap)}"
+    message = f"{original.path} {verdict} this: {shared}"
     hint = f"Move it into that topic with {fix_command('merge', topic.path, original.path)}. "
     hint += "If it is another subject, add "
     if topic.header.present and store.layout.allows_extra_keys:

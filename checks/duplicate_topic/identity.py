@@ -11,7 +11,7 @@ from memtend.checks.duplicate_topic.exemptions import declared_separate, is_name
 from memtend.checks.duplicate_topic.postings import Postings
 from memtend.checks.duplicate_topic.rules import CONTRADICTORY
 from memtend.checks.rule import Finding, excerpt, fix_command
-from memtend.notes.document import Document
+from memtend.notes.document import Document, per_note
 from memtend.stores.links import name_key
 from memtend.stores.store import Store
 
@@ -55,9 +55,9 @@ def contradictions(store: Store, subjects: Sequence[Document], added: frozenset[
                 break
 
 
+@per_note
 def names_of(topic: Document, is_global: bool) -> list[str]:
-    kind = "global-names" if is_global else "names"
-    declared = topic.remember(kind, lambda _: [name_key(claim.value) for claim in _claims(topic, is_global)])
+    declared = [name_key(claim.value) for claim in _claims(topic, is_global)]
     return list(dict.fromkeys([*declared, name_key(topic.stem)] if is_global else declared))
 
 

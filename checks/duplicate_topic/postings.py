@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from itertools import accumulate
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import accumulate, chain
 from typing import Final, NamedTuple
 
 from memtend.notes.document import Document
@@ -40,10 +40,11 @@ class Postings(dict[str, list[int]]):
     """For any key, the positions of the documents that hold it, in order. It is the same with or without a cache."""
 
     def __init__(self, documents: Sequence[Document], kind: str, keys: Callable[[Document], Sequence[str]]) -> None:
-        """`keys` are distinct, and follow from a document's path and from what it `remember`s."""
+        """`keys` are distinct, and follow from a document's path and content."""
         cache = next((each.cache for each in documents if each.cache), None) if len(documents) >= _LARGE else None
-        kept = cache.whole(kind) if cache else None
-        self._table = _unpacked(kept) if kept else _Table()
+        self._table = _Table()
+        with suppress(KeyError):
+            self._table = cache.get(kind, "") if cache else self._table
         numbers = {identity: number for number, identity in enumerate(self._table.identities) if identity}
         found = [numbers.get(document.identity) for document in documents] if numbers else []
         if not found or found.count(None) > _MAX_DRIFT * len(documents) + self._table.identities.count(""):
@@ -62,7 +63,8 @@ class Postings(dict[str, list[int]]):
                 self.sizes.append(self._table.sizes[number])
                 self._positions[number] = position
         if cache and not self._table.identities:
-            cache.replace(kind, _packed([document.identity for document in documents], self.sizes, self._fresh))
+            identities = [document.identity if document.may_be_cached else "" for document in documents]
+            cache.put(kind, "", _packed(identities, self.sizes, self._fresh), alone=True)
 
     def __missing__(self, key: str) -> list[int]:
         holders = self._fresh.get(key, [])
@@ -73,19 +75,11 @@ class Postings(dict[str, list[int]]):
         return holders
 
 
-def _packed(identities: list[str], sizes: list[int], holders: dict[str, list[int]]) -> bytes:
+def _packed(identities: list[str], sizes: list[int], holders: dict[str, list[int]]) -> _Table:
     """Nothing is kept of a document without an identity: it may hold a credential."""
     if left_out := {position for position, identity in enumerate(identities) if not identity}:
         holders = {key: kept for key, all_ in holders.items() if (kept := [n for n in all_ if n not in left_out])}
     keys = sorted(holders)
     bounds = accumulate((len(holders[key]) for key in keys), initial=0)
-    numbers: Iterable[Iterable[int]] = (sizes, bounds, *map(holders.__getitem__, keys))
-    return json.dumps([identities, keys]).encode() + b"\n" + b"".join(array(_NUMBER, part) for part in numbers)
-
-
-def _unpacked(data: bytes) -> _Table:
-    end = data.index(b"\n")
-    identities, keys = json.loads(data[:end])
-    numbers = memoryview(data)[end + 1 :].cast(_NUMBER)
-    first, second = len(identities), len(identities) + len(keys) + 1
-    return _Table(identities, numbers[:first], keys, numbers[first:second], numbers[second:])
+    numbers = chain.from_iterable(map(holders.__getitem__, keys))
+    return _Table(identities, sizes, keys, array(_NUMBER, bounds), array(_NUMBER, numbers))

@@ -6,8 +6,7 @@ import re
 
 from memtend.checks.duplicate_topic.overlap import Corpus
 from memtend.checks.duplicate_topic.postings import Postings
-from memtend.notes.document import Document
-from memtend.stores.layouts import Layout
+from memtend.notes.document import Document, per_note
 from memtend.stores.prose import body_text
 from memtend.stores.store import Store
 from memtend.text.words import distinct_terms
@@ -18,22 +17,19 @@ _LINK_TO_A_NOTE = r"\[[^\[\]\n]{0,200}\]\([^()\s]{1,200}\.md(?:#[^()\s]{0,100})?
 
 
 def corpus_of(store: Store) -> Corpus:
-    layout, topics = store.layout, store.topics
-    holders = Postings(topics, f"{_kind(layout)} of {store.root}", lambda topic: terms_of(topic, layout))
-    return Corpus(lambda position: terms_of(topics[position], layout), holders, holders.sizes)
+    notices, topics = store.layout.boilerplate, store.topics
+    holders = Postings(topics, f"terms of {store.root} {notices}", lambda topic: terms_of(topic, notices))
+    return Corpus(lambda position: terms_of(topics[position], notices), holders, holders.sizes)
 
 
-def terms_of(topic: Document, layout: Layout) -> list[str]:
-    return topic.remember(_kind(layout), lambda _: distinct_terms(f"{_label(topic)}\n{statements(topic, layout)}"))
+@per_note
+def terms_of(topic: Document, notices: tuple[str, ...]) -> list[str]:
+    return distinct_terms(f"{_label(topic)}\n{statements(topic, notices)}")
 
 
-def _kind(layout: Layout) -> str:
-    return f"terms-{layout.name}" if layout.boilerplate else "terms"
-
-
-def statements(topic: Document, layout: Layout) -> str:
+def statements(topic: Document, notices: tuple[str, ...]) -> str:
     """Its body without `[source: …]` tails and links to notes: neighbours share those, whatever each one says."""
-    body = body_text(topic, layout)
+    body = body_text(topic, notices)
     if "]" in body:
         body = re.sub(_TAIL, " ", body)
     if "[[" in body:

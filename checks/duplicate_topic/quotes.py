@@ -10,7 +10,6 @@ from memtend.checks.personal import without_details
 from memtend.checks.rule import excerpt
 from memtend.notes import fields
 from memtend.notes.document import Document
-from memtend.stores.layouts import Layout
 from memtend.text.words import spellings, terms
 
 _TERMS = 5
@@ -22,9 +21,9 @@ _SENTENCES = 200
 _SENTENCE_BREAK = r"(?<=[.!?])\s|(?<=[。！？])|\n(?=[ \t]{0,16}(?:[\n#|]|[-*+] |\d{1,3}\. ))"
 
 
-def evidence(corpus: Corpus, layout: Layout, topic: Document, original: Document, overlap: Overlap) -> str:
+def evidence(corpus: Corpus, notices: tuple[str, ...], topic: Document, original: Document, overlap: Overlap) -> str:
     """The original's sentence that is closest to one of the topic's, and the rarest words that the two share."""
-    own, theirs = (_said(each, layout) for each in (topic, original))
+    own, theirs = (_said(each, notices) for each in (topic, original))
     written = spellings(without_details(own))
     shown = sorted(
         overlap.shared & written.keys(), key=lambda t: (len(t) <= _SHORT_TERM, -corpus.rarity(t), -len(t), t)
@@ -39,8 +38,8 @@ def evidence(corpus: Corpus, layout: Layout, topic: Document, original: Document
     return f"it says “{excerpt(quote, _QUOTE_WIDTH)}”, and both speak of {listed}"
 
 
-def _said(topic: Document, layout: Layout) -> str:
-    return f"{statements(topic, layout)}\n\n{topic.header.value(*fields.DESCRIPTION)}"
+def _said(topic: Document, notices: tuple[str, ...]) -> str:
+    return f"{statements(topic, notices)}\n\n{topic.header.value(*fields.DESCRIPTION)}"
 
 
 def _sentences(text: str, overlap: Overlap) -> dict[str, frozenset[str]]:

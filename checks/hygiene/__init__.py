@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from memtend.checks.context import Context
+from memtend.checks.context import Context, NoteContext
 from memtend.checks.hygiene import directives, hidden_text, ids, lost_text, session_files
 from memtend.checks.hygiene.directives import PLANTED_DIRECTIVE
 from memtend.checks.hygiene.hidden_text import HIDDEN_TEXT
@@ -13,10 +13,10 @@ from memtend.checks.hygiene.ids import UNKNOWN_ID
 from memtend.checks.hygiene.lost_text import LOST_TEXT
 from memtend.checks.hygiene.repeated_rules import repeated_rules
 from memtend.checks.hygiene.session_files import INVALID_SNAPSHOT
-from memtend.checks.rule import Finding, Rule, excerpt
+from memtend.checks.rule import UNREADABLE, Finding, Rule, excerpt
 from memtend.notes.blocks import Block
 from memtend.notes.document import Document, is_markdown
-from memtend.stores.layouts import FileLimit
+from memtend.stores.layouts import FileLimit, Layout
 from memtend.stores.store import Store
 from memtend.text.globs import matches
 from memtend.text.paths import join, within
@@ -36,19 +36,6 @@ CONFLICT_MARKER = Rule(
     good={"retries.md": "Retry twice.\n"},
     blocks=True,
     severity="error",
-)
-UNREADABLE = Rule(
-    "unreadable",
-    "hygiene",
-    summary="A file that is binary, undecodable or past a limit, or a symlink that loops or leaves the repo",
-    why="What could not be read was not checked, so every hook reports it, whatever its check.",
-    action="Save it as UTF-8 text within the limits, remove it, or list it under `exclude` in .memtend.toml.",
-    acceptance="The file can be read, or is no longer part of the store.",
-    bad={"retries.md": "Retry\0once.\n"},
-    good={"retries.md": "Retry once.\n"},
-    blocks=True,
-    severity="error",
-    even_when_old=True,
 )
 LOCAL_ONLY_FILE = Rule(
     "local-only-file",
@@ -107,40 +94,31 @@ RULES = (
 )
 
 
-def check(store: Store, context: Context) -> Iterator[Finding]:
-    yield from unreadable(store, context)
+def check_note(note: Document, context: NoteContext) -> Iterator[Finding]:
+    yield from _conflict_markers(note)
+    yield from hidden_text.findings_in(note)
+    if context.role != "other" or (context.layout.is_instructions and is_markdown(note.path)):
+        yield from directives.findings_in(note)
+    if context.role != "other":
+        yield from lost_text.findings_in(note, context)
+    if context.role == "topic" and not note.error:
+        yield from _size(note, context.layout)
+    if context.is_present_truth:
+        yield from _repeated_facts(note, context)
+
+
+def check_store(store: Store, context: Context) -> Iterator[Finding]:
     yield from _local_only(store, context)
     yield from session_files.findings_in(store)
     yield from ids.findings_in(store, context)
-    for document in context.judged(store.documents.values()):
-        yield from _conflict_markers(document)
-        yield from hidden_text.findings_in(document)
-    loaded = filter(_is_markdown, store.documents.values()) if store.layout.is_instructions else store.notes
-    for note in context.judged(loaded):
-        yield from directives.findings_in(note)
-    yield from lost_text.findings_in(store, context)
-    for topic in context.judged(store.topics):
-        yield from _size(store, topic)
-    for note in context.judged([*store.indexes, *store.topics]):
-        yield from _repeated_facts(store, note)
+    if context.change and len(context.change.parents) == 1:
+        yield from lost_text.wiped(store, context, context.change)
+    for topic in context.in_focus(store.topics) if store.layout.file_limits else ():
+        limits = (each for each in store.layout.file_limits if matches(within(topic.path, store.root), each.files))
+        if (limit := next(limits, None)) and not topic.error:
+            yield from _past_limit(store, topic, limit)
     if store.layout.is_instructions:
         yield from repeated_rules(store, context, REPEATED_FACT)
-
-
-def _is_markdown(document: Document) -> bool:
-    return is_markdown(document.path)
-
-
-def unreadable(store: Store, context: Context) -> Iterator[Finding]:
-    unavailable: dict[str, list[str]] = {}
-    for document in context.judged(store.documents.values()):
-        if document.error and document.is_unavailable:
-            unavailable.setdefault(document.error, []).append(document.path)
-        elif document.error:
-            yield UNREADABLE.finding(document.path, 1, f"was not checked: {document.error}", UNREADABLE.action)
-    for cause, (first, *more) in unavailable.items():
-        others = f" The same goes for {len(more):,} more." if more else ""
-        context.code_of(store).unknown.add(f"{first} was not checked: {cause}.{others}")
 
 
 def _local_only(store: Store, context: Context) -> Iterator[Finding]:
@@ -168,18 +146,11 @@ def _conflict_markers(document: Document) -> Iterator[Finding]:
         is_open = marker[0][0] == "<"
 
 
-def _size(store: Store, topic: Document) -> Iterator[Finding]:
-    if topic.error:
-        return
-    notices = store.layout.boilerplate
-    is_empty = all(block.kind == "heading" or block.text.startswith(notices) for block in topic.blocks)
-    if is_empty and not topic.header.problems and store.layout.has_index:
+def _size(topic: Document, layout: Layout) -> Iterator[Finding]:
+    is_empty = all(block.kind == "heading" or block.text.startswith(layout.boilerplate) for block in topic.blocks)
+    if is_empty and not topic.header.problems and layout.has_index:
         yield EMPTY_TOPIC.finding(topic.path, 1, "holds no facts", EMPTY_TOPIC.action)
-    text, layout = topic.source.text, store.layout
-    if limit := next(
-        (each for each in layout.file_limits if matches(within(topic.path, store.root), each.files)), None
-    ):
-        yield from _past_limit(store, topic, limit)
+    text = topic.source.text
     if layout.topic_characters and len(text) > layout.topic_characters:
         message = (
             f"has {len(text):,} characters, and only {layout.topic_characters:,} are loaded: the cut falls in this line"
@@ -216,11 +187,11 @@ def _is_a_label(note: Document, block: Block) -> bool:
     return not block.text.endswith(tuple(".!?。")) or note.source.lines(block.line, block.line).startswith("**")
 
 
-def _repeated_facts(store: Store, note: Document) -> Iterator[Finding]:
+def _repeated_facts(note: Document, context: NoteContext) -> Iterator[Finding]:
     """Under another heading, label or parent item the same words are about another thing."""
     seen: dict[tuple[object, ...], int] = {}
-    is_index = store.roles[note.path] == "index"
-    facts = store.facts(note)
+    is_index = context.role == "index"
+    facts = context.layout.facts(note)
     if len({block.text.replace("\n", "").replace(" ", "") for block in facts}) == len(facts):
         return
     label = 0

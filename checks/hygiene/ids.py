@@ -33,7 +33,7 @@ def findings_in(store: Store, context: Context) -> Iterator[Finding]:
         pattern = rf"(?<![A-Za-z0-9-]){re.escape(prefix)}\d{{3,9}}(?![A-Za-z0-9])"
         declared = _declared(store.documents[path], pattern) if path in store.documents else set()
         # Editing a ledger can undeclare what any file cites.
-        for document in citing if context.focus is None or path in context.focus else context.judged(citing):
+        for document in citing if context.focus is None or path in context.focus else context.in_focus(citing):
             for cited, line in _cited(document, pattern).items():
                 if cited not in declared:
                     message = f"{cited} is not declared in {path}"

@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from memtend.checks.context import Change, Context
+from memtend.checks.context import Change, Context, NoteContext
 from memtend.checks.hygiene.prose import prose_lines
 from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.notes.document import Document, is_markdown
@@ -51,13 +51,9 @@ _SIGNS = ("unchanged", "same", "omitted", "elided", "truncated", "existing", "re
 _TOOL_TAG = r"</(?:antml:)?(content|parameter|invoke|function_calls|new_string|file_text|tool_call|write_to_file)>"
 
 
-def findings_in(store: Store, context: Context) -> Iterator[Finding]:
-    change = context.change
-    for note in context.judged(store.notes):
-        yield from _tool_markup(note)
-        yield from _placeholders(note, change)
-    if change and len(change.parents) == 1:
-        yield from _wiped(store, context, change)
+def findings_in(note: Document, context: NoteContext) -> Iterator[Finding]:
+    yield from _tool_markup(note)
+    yield from _placeholders(note, context)
 
 
 def _tool_markup(note: Document) -> Iterator[Finding]:
@@ -73,13 +69,13 @@ def _tool_markup(note: Document) -> Iterator[Finding]:
         opened += line
 
 
-def _placeholders(note: Document, change: Change | None) -> Iterator[Finding]:
+def _placeholders(note: Document, context: NoteContext) -> Iterator[Finding]:
     lowered = note.text.lower()
     if not any(sign in lowered for sign in _SIGNS):
         return
     for number, line in prose_lines(note, longest=120):
         if _is_placeholder(line):
-            earlier = change.earlier(note) if change else None
+            earlier = context.earlier
             lost = _lost(_words(earlier), _runs([note])) if earlier else 0
             message = f"“{excerpt(line)}” stands in place of text" + f", and {lost:,} words are gone" * bool(lost)
             found = LOST_TEXT.finding(note.path, number, message, _hint([note.path], note.path), key=line.strip())
@@ -95,8 +91,8 @@ def _is_placeholder(line: str) -> bool:
     return is_marked and bool(re.fullmatch(_MARKED_PLACEHOLDER, words))
 
 
-def _wiped(store: Store, context: Context, change: Change) -> Iterator[Finding]:
-    edited = ((change.earlier(note), note) for note in context.judged([*store.indexes, *store.topics]))
+def wiped(store: Store, context: Context, change: Change) -> Iterator[Finding]:
+    edited = ((change.earlier(note), note) for note in context.in_focus([*store.indexes, *store.topics]))
     shrunk = [(old, new) for old, new in edited if old and not new.error and 2 * len(new.text) < len(old.text)]
     if not shrunk and not any(map(is_markdown, change.removed)):
         return

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from memtend.checks.context import Context
 from memtend.checks.rule import Finding, Rule
-from memtend.notes.document import Document
+from memtend.notes.document import Document, per_note
 from memtend.stores.instructions import globs_of, scope_of
 from memtend.stores.store import Store
 from memtend.text.paths import is_within
@@ -24,7 +24,7 @@ def repeated_rules(store: Store, context: Context, rule: Rule) -> Iterator[Findi
     for note in sorted(store.topics, key=lambda note: (len(scope_of(note.path)), note.path.count("/"), note.path)):
         shared: dict[Document, list[tuple[int, int]]] = defaultdict(list)
         scope = scope_of(note.path)
-        for words, line in note.remember("rules", _rules):
+        for words, line in _rules(note):
             earlier = (
                 each for each in holders[words] if each[0] is not note and is_within(scope, scope_of(each[0].path))
             )
@@ -32,12 +32,13 @@ def repeated_rules(store: Store, context: Context, rule: Rule) -> Iterator[Findi
                 shared[first[0]].append((line, first[1]))
             elif not globs_of(note):  # Rules for two kinds of file are not loaded together.
                 holders[words].append((note, line))
-        for other, lines in shared.items() if context.judged([note]) else ():
+        for other, lines in shared.items() if context.in_focus([note]) else ():
             what = f"{len(lines):,} rules of {other.path}" if lines[1:] else f"{other.path}:{lines[0][1]}"
             found = rule.finding(note.path, lines[0][0], f"repeats {what} word for word", _HINT, key=other.path)
             yield replace(found, related=(other.path,), lines=tuple(line for line, _ in lines))
 
 
+@per_note
 def _rules(note: Document) -> list[tuple[int, int]]:
     """A checksum of the words of each, and its line."""
     texts = ((block.text.lower().rstrip(". ").split(), block) for block in note.blocks if block.is_prose)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from memtend.checks.context import Context
+from memtend.checks.context import Context, NoteContext
 from memtend.checks.rule import Finding, Rule, excerpt, fix_command
 from memtend.checks.weak_description.weakness import Weakness, weakness
 from memtend.notes import fields
-from memtend.notes.document import Document
+from memtend.notes.document import Document, per_note
 from memtend.notes.header import Field
 from memtend.stores.entries import Entry, entries
 from memtend.stores.store import Store
@@ -49,20 +49,27 @@ WEAK_DESCRIPTION = Rule(
 RULES = (WEAK_DESCRIPTION,)
 
 
-def check(store: Store, context: Context) -> Iterator[Finding]:
+def check_note(note: Document, context: NoteContext) -> Iterator[Finding]:
+    field = note.header.get(*fields.DESCRIPTION) if context.layout.described and context.role == "topic" else None
+    if field and field.value:
+        yield from _in_frontmatter(note, field)
+
+
+def check_store(store: Store, context: Context) -> Iterator[Finding]:
     if not store.layout.described:
         return
-    undescribed = []
-    for topic in context.judged(store.topics):
-        if (field := topic.header.get(*fields.DESCRIPTION)) and field.value:
-            yield from _in_frontmatter(topic, field)
-        elif not topic.error and not any(problem.kind == "invalid" for problem in topic.header.problems):
-            undescribed.append(topic)
+    undescribed = [topic for topic in context.in_focus(store.topics) if not topic.outline.description]
+    undescribed = list(filter(_has_a_sound_header, undescribed))
     if store.index_path:
         yield from _in_index(store, context, undescribed)
     else:
         hint = f"Add a `description:` to the frontmatter that says {_ADVICE}."
         yield from (WEAK_DESCRIPTION.finding(topic.path, 1, "has no description", hint) for topic in undescribed)
+
+
+@per_note
+def _has_a_sound_header(topic: Document) -> bool:
+    return not topic.error and not any(problem.kind == "invalid" for problem in topic.header.problems)
 
 
 def _in_frontmatter(topic: Document, field: Field) -> Iterator[Finding]:
@@ -82,20 +89,24 @@ def _in_index(store: Store, context: Context, undescribed: Sequence[Document]) -
     """A topic with no entry is left to the orphan rule."""
     paths = {topic.path for topic in undescribed}
     if context.focus is not None:
-        listed = (store.resolve(index, link) for index in context.judged(store.indexes) for link in index.links)
+        listed = (store.resolve(index, link) for index in context.in_focus(store.indexes) for link in index.links)
         untouched = {path for path in listed if path and store.roles.get(path) == "topic"} - context.focus
         paths |= {path for path in untouched if not store.documents[path].outline.description}
     listings = [entries(store, index) for index in store.indexes if paths and _lists_any(store, index, paths)]
     judged: dict[str, list[Finding | None]] = defaultdict(list)
     for listing in listings:
-        is_bare = len(listing) >= _CUSTOM_ENTRIES and sum(not e.hook for e in listing) >= _CUSTOM_SHARE * len(listing)
+        is_bare = len(listing) >= _CUSTOM_ENTRIES and sum(not e.description for e in listing) >= _CUSTOM_SHARE * len(
+            listing
+        )
         for entry in listing:
             if entry.path and entry.path in paths:
                 topic = store.documents[entry.path]
                 name = f"{topic.stem} {entry.link.target}"
                 fault = weakness(_wording(entry), name)
                 if fault and weakness(_surroundings(entry, listing), name):
-                    judged[topic.path].append(_weak_entry(topic, entry, fault, is_custom=is_bare and not entry.hook))
+                    judged[topic.path].append(
+                        _weak_entry(topic, entry, fault, is_custom=is_bare and not entry.description)
+                    )
                 else:
                     judged[topic.path].append(None)
     # One good entry, in any index, is enough.
@@ -123,8 +134,8 @@ def _surroundings(entry: Entry, listing: Sequence[Entry]) -> str:
 
 def _weak_entry(topic: Document, entry: Entry, fault: Weakness, *, is_custom: bool) -> Finding:
     where = f"{entry.index.path}:{entry.line}"
-    if entry.hook:
-        message = f"its only description is “{excerpt(entry.hook)}” at {where}, which {_FAULTS[fault]}"
+    if entry.description:
+        message = f"its only description is “{excerpt(entry.description)}” at {where}, which {_FAULTS[fault]}"
     else:
         message = f"has no description, and its entry at {where} only names it"
     hint = f"After the link at {where}, say {_ADVICE}: {fix_command('describe', topic.path, 'TEXT')}."

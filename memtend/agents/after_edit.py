@@ -9,9 +9,9 @@ from typing import Any
 
 from memtend.checks.index_rot import ORPHAN
 from memtend.checks.rule import Finding
-from memtend.gate.change import compare
-from memtend.gate.findings import find
-from memtend.gate.modes import judge_change
+from memtend.gate.comparison import compare
+from memtend.gate.modes import check_change
+from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.git.trees import EditedTree, GitTree
 from memtend.stores.roles import INDEX_NAMES
@@ -27,7 +27,7 @@ def introduced_by(file: Path, given: Mapping[str, Any], response: Mapping[str, A
         return []
     old = _before(after, path, document.source.text, given, response)
     before = after.at(EditedTree(after.tree, {path: old}))
-    blocking = judge_change(compare(after, [before], frozenset([path])), today).blocking
+    blocking = check_change(compare(after, [before], frozenset([path])), today).blocking
     # An agent writes a topic and then its index line, so between the two it is an orphan by necessity.
     return [finding for finding in blocking if not (finding.rule is ORPHAN and finding.path == path)]
 
@@ -50,7 +50,7 @@ def leaked_by(file: Path, given: Mapping[str, Any], today: date) -> list[Finding
         return []
     known = {old.source.text[start:end] for start, end, _ in old.secrets} if old else set()
     lines = {new.source.line_at(start) for start, end, _ in new.secrets if new.source.text[start:end] not in known}
-    found = find(after, today, ["credentials"], frozenset([path]))
+    found = run_checks(after, today, ["credentials"], frozenset([path]))
     return [finding for finding in found if finding.blocking and finding.path == path and finding.line in lines]
 
 

@@ -15,6 +15,7 @@ from memtend.checks import NAMES
 from memtend.checks.rule import Finding
 from memtend.errors import MemtendError
 from memtend.gate import modes
+from memtend.gate.comparison import staged_change
 from memtend.gate.config import suggestion
 from memtend.gate.outcome import Outcome
 from memtend.gate.snapshot import NoStoreError, of_files, of_work_tree
@@ -85,12 +86,12 @@ def judge(
 ) -> Outcome:
     """`check` for one repo, which need not have a store, as the hooks want it. A change is judged whole."""
     if staged:
-        return modes.judge_staged(workspace, today, names)
+        return modes.check_change(staged_change(workspace), today, names)
     if since is not None or history:
-        from memtend.gate.ranges import judge_history, judge_range
+        from memtend.gate.ranges import check_history, check_range
 
-        return judge_history(workspace, today) if since is None else judge_range(workspace, since, until, today, names)
-    return modes.judge_files(of_work_tree(workspace), today, names, paths or [""])
+        return check_history(workspace, today) if since is None else check_range(workspace, since, until, today, names)
+    return modes.check_files(of_work_tree(workspace), today, names, paths or [""])
 
 
 @public()
@@ -129,7 +130,7 @@ def screen(
         before, names = of_files(others), [name for name in names if name not in ("index-rot", "code-drift")]
         if not (store := before.edited(note).store_of(path)) or store.site.is_unlisted:
             before = of_files({join(posixpath.dirname(path), "MEMORY.md"): b"", **others})
-    outcome = modes.judge_edits(before, note, as_of(today), names)
+    outcome = modes.check_edits(before, note, as_of(today), names)
     if not outcome.touches_store:
         raise MemtendError(f"{path}: a file there would be in no memory store, so it was not screened")
     # Its index line can only follow it, so it is an orphan by necessity.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from memtend.api import StrPath, as_of, opened, public
 from memtend.errors import MemtendError
-from memtend.gate import findings
+from memtend.gate.run import run_checks
 from memtend.gate.snapshot import NoStoreError, of_work_tree
 from memtend.refresh_queue.tasks import Queue, build_queue
 from memtend.search.ranking import Scope
@@ -41,7 +41,7 @@ def queue(repo: StrPath = ".", *, today: date | None = None, code: StrPath | Non
     """What needs doing now, the most urgent first."""
     snapshot = of_work_tree(opened(repo, code))
     snapshot.require_stores()
-    return build_queue(snapshot, findings.find(snapshot, as_of(today)))
+    return build_queue(snapshot, run_checks(snapshot, as_of(today)))
 
 
 def _scopes(repos: Sequence[str], only: str | None, code: Path | None) -> list[Scope]:

@@ -7,7 +7,7 @@ from datetime import date
 
 from memtend.cli import options
 from memtend.cli.guard import guarded
-from memtend.gate.unchecked import credentials_beyond
+from memtend.gate.pushes import credentials_beyond
 from memtend.git import operation
 from memtend.refresh_queue.refresh import refresh_after_merge
 from memtend.report.refresh_text import after_merge_lines

@@ -10,7 +10,7 @@ import argparse
 from memtend.cli import options
 from memtend.edit.writer import locked, write_file
 from memtend.gate.baseline import BASELINE, baseline_text, can_be_baselined
-from memtend.gate.findings import find
+from memtend.gate.run import run_checks
 from memtend.gate.snapshot import of_work_tree
 from memtend.report.terminal import count, show
 from memtend.report.text import grouped
@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
     workspace = workspace_of(code=args.code)
     snapshot = of_work_tree(workspace)
     snapshot.require_stores()
-    blocking = [finding for finding in find(snapshot, options.today(args)) if finding.blocking]
+    blocking = [finding for finding in run_checks(snapshot, options.today(args)) if finding.blocking]
     accepted = [finding for finding in blocking if can_be_baselined(finding)]
     refused = [finding for finding in blocking if not can_be_baselined(finding)]
     if accepted or BASELINE in snapshot.tree.paths:

@@ -19,7 +19,7 @@ from memtend.cli import options
 from memtend.edit.writer import locked
 from memtend.errors import MemtendError
 from memtend.gate.baseline import can_be_baselined
-from memtend.gate.modes import judge_files
+from memtend.gate.modes import check_files
 from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.git.repo import Repo
 from memtend.install import ignores, pre_commit, steps
@@ -150,7 +150,7 @@ def _next(snapshot: Snapshot, today: date, written: list[str]) -> Iterator[str]:
 
 
 def _old_findings(snapshot: Snapshot, today: date) -> Iterator[str]:
-    findings = [finding for finding in judge_files(snapshot, today).findings if finding.status != "baselined"]
+    findings = [finding for finding in check_files(snapshot, today).findings if finding.status != "baselined"]
     if not findings:
         yield "No findings."
         return

@@ -11,7 +11,7 @@ from datetime import date
 from memtend.checks.rule import Finding
 from memtend.cli import options
 from memtend.cli.guard import guarded
-from memtend.gate.unchecked import credentials_beyond
+from memtend.gate.pushes import credentials_beyond
 from memtend.git import graph
 from memtend.report.terminal import plain, show
 from memtend.report.text import grouped

@@ -15,7 +15,7 @@ from pathlib import Path
 from memtend.cli import options
 from memtend.errors import MemtendError
 from memtend.gate.config import CONFIG
-from memtend.gate.push import JudgedRef, judge_push, read_updates
+from memtend.gate.pushes import CheckedRef, check_push, read_updates
 from memtend.gate.self_approval import EDITS_TO_THE_GATE
 from memtend.report.terminal import plain, show
 from memtend.report.text import change_verdict, grouped, self_approval_lines
@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
         raise MemtendError("git runs this on a push. To set that up: `memtend pre-receive --install REPO.git`")
     os.environ["GIT_NO_REPLACE_OBJECTS"] = "1"  # A pushed refs/replace/ would show the gate other commits.
     updates = read_updates(os.fsdecode(sys.stdin.buffer.read()))
-    judged = list(judge_push(workspace_of(), updates, options.today(args)))
+    judged = list(check_push(workspace_of(), updates, options.today(args)))
     for one in judged:
         show(_lines(one))
     if refused := any(one.outcome.blocking for one in judged):
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     return int(refused)
 
 
-def _lines(judged: JudgedRef) -> Iterator[str]:
+def _lines(judged: CheckedRef) -> Iterator[str]:
     outcome = judged.outcome
     if not (outcome.blocking or outcome.self_approvals or judged.terms.problem):
         return

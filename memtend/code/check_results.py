@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from memtend.code.files import Code
 from memtend.errors import UnavailableError, UnreadableError
 from memtend.git.trees import TooLargeError, Tree, follow, starting_with
-from memtend.notes.blocks import Block
-from memtend.notes.document import MASK, Document, is_markdown
-from memtend.notes.own_checks import OwnCheck, checks_in, without_checks
+from memtend.notes.document import MASK, Document, is_markdown, per_note
+from memtend.notes.own_checks import OwnCheck, checks_of, without_checks
 from memtend.notes.source import Source, decode
 from memtend.stores.store import Store
 from memtend.text.globs import escaped, matches
@@ -56,9 +55,11 @@ def result_of(check: OwnCheck, note_path: str, store: Store, code: Code) -> Resu
     return Result("holds", place=(files[0], 1)) if check.verb == "exists" else _searched(check, files, code)
 
 
-def vouches_for(block: Block | None, note: Document, store: Store, code: Code) -> bool:
-    """The block has checks, and none is seen to fail: so the store will notice when it turns false."""
-    checks = checks_in(note, block) if block else []
+checks_of_note = per_note(checks_of)
+
+
+def vouch(checks: Sequence[OwnCheck], note: Document, store: Store, code: Code) -> bool:
+    """There are checks, and none is seen to fail: so the store will notice when their fact turns false."""
     return bool(checks) and all(result_of(c, note.path, store, code).state in ("holds", "unknown") for c in checks)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from memtend.git.trees import Tree
-from memtend.notes.document import Document
+from memtend.notes.document import Document, per_note
 from memtend.notes.own_checks import without_checks
 from memtend.stores.store import Store
 from memtend.text.paths import folders_of, resolved
@@ -46,12 +46,9 @@ def citable_text(note: Document) -> str:
     return _ADDRESS.sub(lambda address: " " * len(address[0]), without_checks(note.text))
 
 
+@per_note
 def citations(note: Document) -> list[Citation]:
     """Every word that is shaped like a path. Only the repo can tell which of them are one."""
-    return [Citation(*found) for found in note.remember("citations", _citations)]
-
-
-def _citations(note: Document) -> list[Citation]:
     text = citable_text(note)
     words = (Citation(match[0].rstrip(".\\").replace("\\", "/"), match.start()) for match in _paths(text))
     return [word for word in words if len(word.target) < 300 and ("/" in word.target or _FILE_NAME.search(word.target))]

@@ -14,8 +14,8 @@ from memtend.checks.rule import Finding
 from memtend.edit.fixes.follow_renames import plan_renames
 from memtend.edit.plan import Edited, Note, Plan
 from memtend.edit.runner import editing
-from memtend.gate.findings import find
 from memtend.gate.modes import selected
+from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.git.trees import is_absent
 from memtend.index.regenerate import Scope, regenerate
@@ -41,7 +41,7 @@ def autofix(
 
 def _plan(snapshot: Snapshot, today: date, names: Sequence[str], paths: Sequence[str], follow_renames: bool) -> Plan:
     focus = selected(snapshot, paths)
-    plan = _quotes(snapshot, find(snapshot, today, ["frontmatter"], focus) if "frontmatter" in names else [])
+    plan = _quotes(snapshot, run_checks(snapshot, today, ["frontmatter"], focus) if "frontmatter" in names else [])
     if follow_renames and MISSING_PATH.check in names:
         renames = plan_renames(snapshot.edited(plan.files), today, focus)
         plan = _then(plan, Plan(renames.files, [step._replace(line=0) for step in renames.steps]))
@@ -58,7 +58,9 @@ def plan_for(snapshot: Snapshot, today: date, findings: Sequence[Finding]) -> Pl
         return (finding.rule, finding.path, finding.key) in places
 
     fragile = frozenset(finding.path for finding in findings if finding.rule is FRAGILE)
-    plan = _quotes(snapshot, filter(is_wanted, find(snapshot, today, ["frontmatter"], fragile) if fragile else []))
+    plan = _quotes(
+        snapshot, filter(is_wanted, run_checks(snapshot, today, ["frontmatter"], fragile) if fragile else [])
+    )
     scope = Scope(kinds=Scope.kinds - {"described"}, is_wanted=is_wanted)
     return _then(plan, regenerate(snapshot.edited(plan.files), today, scope).plan)
 

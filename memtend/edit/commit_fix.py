@@ -12,8 +12,8 @@ from memtend.checks.rule import Finding
 from memtend.edit.autofix import plan_for
 from memtend.edit.plan import Edited, Plan
 from memtend.edit.runner import editing
-from memtend.gate.findings import find
 from memtend.gate.outcome import Outcome
+from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot
 from memtend.git.hook_manager import restored, stashed_paths
 
@@ -83,6 +83,6 @@ def _without_fixed(
     outcome: Outcome, files: Mapping[str, bytes | None], today: date, wanted: Sequence[Finding]
 ) -> Outcome:
     checks, paths = sorted({f.rule.check for f in wanted}), frozenset(f.path for f in wanted)
-    still = {(f.rule, f.path, f.key) for f in find(outcome.snapshot.edited(files), today, checks, paths)}
+    still = {(f.rule, f.path, f.key) for f in run_checks(outcome.snapshot.edited(files), today, checks, paths)}
     fixed = {finding for finding in wanted if (finding.rule, finding.path, finding.key) not in still}
     return replace(outcome, findings=[finding for finding in outcome.findings if finding not in fixed])

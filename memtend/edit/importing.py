@@ -23,7 +23,7 @@ from memtend.edit.topic_names import topics_named
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE, can_be_baselined, with_findings
 from memtend.gate.config import read_file
-from memtend.gate.modes import judge_edits, judge_files
+from memtend.gate.modes import check_edits, check_files
 from memtend.gate.snapshot import Snapshot
 from memtend.git.trees import folder_tree, follow
 from memtend.index.listing import entries_by_topic, index_edits, store_at
@@ -83,9 +83,9 @@ def import_folder(folder: Path, target: Target, today: date, *, apply: bool) -> 
 def _accept_old_debt(planned: Imported, snapshot: Snapshot, today: date) -> None:
     """The copies are verbatim, so the baseline takes what would block their commit, or a check of all files."""
     before = scopes.opened(planned.target, snapshot)[0]
-    found = judge_edits(before, planned.files, today).blocking
+    found = check_edits(before, planned.files, today).blocking
     copied = [item.path for item in planned.having("copied")]
-    found += judge_files(before.edited(planned.files), today, paths=copied).blocking if copied else []
+    found += check_files(before.edited(planned.files), today, paths=copied).blocking if copied else []
     planned.findings = [*{finding.fingerprint + finding.path: finding for finding in found}.values()]
     if snapshot.workspace.repo and (debt := list(filter(can_be_baselined, planned.findings))):
         planned.files[BASELINE] = with_findings(read_file(snapshot.tree, BASELINE), debt)
@@ -202,7 +202,7 @@ def _for_the_index(path: str, note: Document, entry: Entry | None, before: Snaps
     values = {
         "name": "" if written else note.outline.name,
         "title": written[1:].rpartition("](")[0] or note.title,
-        "description": (entry.hook if entry and entry.stands_alone else "") or note.outline.description,
+        "description": (entry.description if entry and entry.stands_alone else "") or note.outline.description,
         "type": note.outline.type,
     }
     header = "".join(f"{key}: {quoted(value)}\n" for key, value in values.items() if value and MASK not in value)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from memtend.checks.personal import without_details
 from memtend.checks.rule import Finding
-from memtend.gate.modes import judge_edits
+from memtend.gate.modes import check_edits
 from memtend.gate.snapshot import Snapshot
 from memtend.notes.document import Document
 
@@ -63,7 +63,7 @@ class PlanInSteps:
 
 def blockers(snapshot: Snapshot, plan: Plan, today: date) -> list[Finding]:
     """What the gate would block if the plan were committed."""
-    return list(judge_edits(snapshot, plan.files, today, renames=plan.renames).blocking) if plan.files else []
+    return list(check_edits(snapshot, plan.files, today, renames=plan.renames).blocking) if plan.files else []
 
 
 @dataclass(frozen=True, repr=False)

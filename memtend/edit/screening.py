@@ -9,7 +9,7 @@ from pathlib import Path
 
 from memtend.checks.credentials import findings_in, screen_for
 from memtend.checks.rule import Finding
-from memtend.gate.modes import judge_edits
+from memtend.gate.modes import check_edits
 from memtend.gate.snapshot import Snapshot
 from memtend.git.trees import DiskTree, EditedTree
 from memtend.notes.document import Document
@@ -51,4 +51,4 @@ def unexcused(before: Snapshot, files: Mapping[str, bytes | None], today: date) 
         return {note.path: without_excuses(note.source.text).encode() for note in notes if _EXCUSE.search(note.text)}
 
     old, new = inert(before), inert(before.edited(files))
-    return judge_edits(before.edited(old), {**files, **new}, today).blocking if new else []
+    return check_edits(before.edited(old), {**files, **new}, today).blocking if new else []

@@ -22,7 +22,7 @@ from memtend.edit.refusals import Refusal, added_secret, leaks, provenance_of, r
 from memtend.edit.runner import editing
 from memtend.edit.screening import masked, unexcused
 from memtend.errors import MemtendError
-from memtend.gate.modes import judge_edits
+from memtend.gate.modes import check_edits
 from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.index.regenerate import Scope, regenerate
 from memtend.notes.blocks import Block
@@ -157,7 +157,7 @@ def _plan(target: Target, wording: Wording, separate: bool, snapshot: Snapshot |
         wording = replace(wording, separate_from=[*dict.fromkeys([*wording.separate_from, *look_alikes])])
         draft = drafting.draft_of(before, store, wording)
         look_alikes = _look_alikes(before, store, draft, today)
-    outcome = judge_edits(before, draft.files, today)
+    outcome = check_edits(before, draft.files, today)
     found = [f for f in outcome.findings if f.status == "new" or f.rule is INDEX_OVER_BUDGET]
     found = [f for f in found if f.path in draft.files and not (f.rule is DUPLICATE_TOPIC and f.blocking)]
     refusals = [_duplicate(other, finding) for other, finding in look_alikes.items() if finding.blocking]
@@ -183,10 +183,10 @@ def _look_alikes(before: Snapshot, store: Store, draft: Draft, today: date) -> d
     """
     if not draft.is_new:
         return {}
-    findings = list(judge_edits(before, draft.files, today, [DUPLICATE_TOPIC.check]).findings)
+    findings = list(check_edits(before, draft.files, today, [DUPLICATE_TOPIC.check]).findings)
     if fresh := {topic.path: topic.source.edited([]) for topic in drafting.uncommitted(before, store)}:
         earlier = before.edited(dict.fromkeys(fresh))
-        findings += judge_edits(earlier, fresh | draft.files, today, [DUPLICATE_TOPIC.check]).blocking
+        findings += check_edits(earlier, fresh | draft.files, today, [DUPLICATE_TOPIC.check]).blocking
     pairs = ((f, {f.path, *f.related}) for f in findings if f.rule is DUPLICATE_TOPIC)
     return {min(pair - {draft.path}): finding for finding, pair in pairs if draft.path in pair}
 

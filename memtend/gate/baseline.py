@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import cache
 from urllib.parse import quote, unquote
 
-from memtend.checks.credentials import CREDENTIAL
 from memtend.checks.rule import Finding
 from memtend.errors import MemtendError
 from memtend.gate.config import read_file
@@ -73,16 +72,16 @@ def _escaped(path: str) -> str:
 
 
 def can_be_baselined(finding: Finding) -> bool:
-    return finding.blocking and finding.rule is not CREDENTIAL
+    return finding.blocking and not finding.rule.is_guarded
 
 
 def apply_baseline(findings: Sequence[Finding], known: Iterable[Known]) -> list[Finding]:
-    entries = [entry for entry in known if entry.rule != CREDENTIAL.id]
+    entries = list(known)
     accepted = recognised(findings, entries)
     accepted |= _in_accepted_blocks(findings, entries) if entries else set()
     return [
         replace(finding, blocking=False, status="baselined")
-        if position in accepted and finding.rule is not CREDENTIAL
+        if position in accepted and not finding.rule.is_guarded
         else finding
         for position, finding in enumerate(findings)
     ]

@@ -12,7 +12,7 @@ from dataclasses import replace
 from memtend.checks.credentials import CREDENTIAL, allowlist, finding_in_name, findings_in
 from memtend.checks.rule import Finding
 from memtend.errors import MemtendError
-from memtend.gate.change import Comparison
+from memtend.gate.comparison import Comparison
 from memtend.gate.config import CONFIG, read_settings
 from memtend.gate.findings import apply_settings
 from memtend.gate.matching import fingerprint
@@ -74,15 +74,21 @@ def lines_excused_in_place(document: Document) -> set[int]:
     return commented | (lines & allowlist.lines_with_a_pragma(document.source.text))
 
 
-def refuse_own_excuses(sides: Comparison, findings: Sequence[Finding]) -> tuple[list[Finding], list[SelfApproval]]:
+def refuse_own_excuses(
+    sides: Comparison, findings: list[Finding], names: Sequence[str]
+) -> tuple[list[Finding], list[SelfApproval]]:
     """A commit's findings with the credentials that only its own excuses hid, and those that it may excuse."""
+    if CREDENTIAL.check not in names:
+        return findings, []
     settings = settings_before(sides.after, [before.tree for before in sides.befores])
     strict = sides.after if settings == sides.after.settings else sides.after.under(settings)
     added: list[Finding] = []
     excused: list[SelfApproval] = []
     for store in strict.stores:
-        names = (finding_in_name(path, masked) for path, masked in store.leaky_names.items() if path in sides.touched)
-        added += [replace(finding, fingerprint=fingerprint(finding, None)) for finding in names]
+        in_names = (
+            finding_in_name(path, masked) for path, masked in store.leaky_names.items() if path in sides.touched
+        )
+        added += [replace(finding, fingerprint=fingerprint(finding, None)) for finding in in_names]
         for path in sorted(
             path for path in sides.touched.intersection(store.documents) if store.documents[path].secrets
         ):

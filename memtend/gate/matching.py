@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from memtend.checks.rule import Finding
-from memtend.notes.document import Document
+from memtend.notes.document import Document, per_note
 
 
 class Known(NamedTuple):
@@ -34,6 +34,7 @@ def fingerprint_of(rule: str, words: str) -> str:
     return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]
 
 
+@per_note
 def _subject(document: Document) -> str:
     return document.outline.identity or " ".join(block.text for block in document.blocks[:2])[:400]
 

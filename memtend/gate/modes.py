@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import date
 
 from memtend import checks
-from memtend.checks.credentials import CREDENTIAL
 from memtend.checks.rule import Finding
 from memtend.gate import snapshot as snapshots
 from memtend.gate.baseline import apply_baseline, read_baseline
-from memtend.gate.change import Comparison, as_old, compare, compare_with_commits, new_and_old
+from memtend.gate.comparison import Comparison, as_old, compare, compare_with_commits, mark_old
 from memtend.gate.excuses import refuse_own_excuses
-from memtend.gate.findings import find
 from memtend.gate.matching import Known
-from memtend.gate.outcome import Outcome
+from memtend.gate.outcome import Outcome, SelfApproval
+from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot
 from memtend.stores.workspace import Workspace
 from memtend.text.paths import is_within
@@ -35,7 +33,7 @@ _PULL_REQUEST_BASES = (
 _HOME_AT_PRE_COMMIT_CI = "/pc"
 
 
-def judge_files(
+def check_files(
     snapshot: Snapshot, today: date, names: Sequence[str] = checks.NAMES, paths: Sequence[str] = ("",)
 ) -> Outcome:
     """Every blocking finding in these files and folders that is not in the baseline."""
@@ -43,32 +41,33 @@ def judge_files(
     if focus is not None and not snapshot.holds_any(focus):
         return Outcome(snapshot, [], touches_store=False)
     shown = focus and focus | set(map(snapshot.loader.masked, focus))
-    findings = [finding for finding in find(snapshot, today, names, focus) if shown is None or finding.path in shown]
+    findings = [
+        finding for finding in run_checks(snapshot, today, names, focus) if shown is None or finding.path in shown
+    ]
     findings = apply_baseline(findings, read_baseline(snapshot.tree))
-    return Outcome(snapshot, _spared_the_calendar(findings, snapshot.workspace, today))
+    return Outcome(snapshot, _unblock_dates_that_a_pull_request_did_not_write(findings, snapshot.workspace, today))
 
 
-def judge_change(
+def check_change(
     sides: Comparison, today: date, names: Sequence[str] = checks.NAMES, baseline: Sequence[Known] | None = None
 ) -> Outcome:
     """Every blocking finding that is neither old nor in the baseline, by default that of the changed tree."""
-    findings = new_and_old(sides, today, names)
+    findings: list[Finding] = []
+    excused: list[SelfApproval] = []
+    is_empty = not (sides.touched or sides.removed or sides.is_merge)
+    affected = [name for name in names if sides.touches_store or ("code" in checks.READS[name] and not is_empty)]
+    if affected and (stores := [*sides.after.stores, *sides.emptied()]):
+        findings = run_checks(sides.after, today, affected, sides.touched, sides.change, stores)
+        findings = mark_old(findings, sides, today)
     if baseline is None:
         baseline = read_baseline(sides.after.tree) if findings or (sides.touches_store and sides.after.stores) else ()
-    return Outcome(sides.after, apply_baseline(findings, baseline), is_change=True, touches_store=sides.touches_store)
+    findings = apply_baseline(findings, baseline)
+    if sides.is_staged:
+        findings, excused = refuse_own_excuses(sides, findings, names)
+    return Outcome(sides.after, findings, True, sides.touches_store, excused)
 
 
-def judge_staged(workspace: Workspace, today: date, names: Sequence[str] = checks.NAMES) -> Outcome:
-    parents = workspace.git("--staged").parents_of_next_commit()
-    sides = compare_with_commits(snapshots.of_staged(workspace), parents)
-    outcome = judge_change(sides, today, names)
-    if CREDENTIAL.check not in names:
-        return outcome
-    findings, excused = refuse_own_excuses(sides, outcome.findings)
-    return replace(outcome, findings=findings, self_approvals=excused)
-
-
-def judge_edits(
+def check_edits(
     before: Snapshot,
     edits: Mapping[str, bytes | None],
     today: date,
@@ -78,7 +77,7 @@ def judge_edits(
     """What writing (or, for None, removing) these files would introduce. Nothing touches the disk."""
     touched = frozenset(path for path, data in edits.items() if data is not None)
     sides = compare(before.edited(edits), [before.at(before.tree)], touched, lambda: renames or {})
-    return judge_change(sides, today, names)
+    return check_change(sides, today, names)
 
 
 def selected(snapshot: Snapshot, paths: Sequence[str]) -> frozenset[str]:
@@ -87,7 +86,9 @@ def selected(snapshot: Snapshot, paths: Sequence[str]) -> frozenset[str]:
     return frozenset(files | {path for folder in folders for path in snapshot.tree.paths if is_within(path, folder)})
 
 
-def _spared_the_calendar(findings: list[Finding], workspace: Workspace, today: date) -> list[Finding]:
+def _unblock_dates_that_a_pull_request_did_not_write(
+    findings: list[Finding], workspace: Workspace, today: date
+) -> list[Finding]:
     """In a pull-request job, a date that has passed blocks only text that the pull request wrote."""
     bases = [base.removeprefix("refs/heads/") for name in _PULL_REQUEST_BASES if (base := os.environ.get(name))]
     in_pull_request = bases or os.environ.get("GITHUB_EVENT_NAME", "").startswith(("pull_request", "merge_group"))
@@ -98,7 +99,7 @@ def _spared_the_calendar(findings: list[Finding], workspace: Workspace, today: d
     commits = (repo.resolve(ref) for base in bases for ref in (f"origin/{base}", base))
     if (target := next(filter(None, commits), None)) and (base := repo.merge_base(target, "HEAD")):
         sides = compare_with_commits(snapshots.of_commit(workspace, repo.resolve("HEAD") or base), [base])
-        blocking = judge_change(sides, today, sorted({f.rule.check for f in dated})).blocking
+        blocking = check_change(sides, today, sorted({f.rule.check for f in dated})).blocking
         written = {(f.path, f.rule, f.key) for f in blocking}
         dated = {f for f in dated if (f.path, f.rule, f.key) not in written}
     return [as_old(finding) if finding in dated else finding for finding in findings]

@@ -7,15 +7,14 @@ from dataclasses import replace
 from functools import cache
 from typing import Literal
 
+from memtend import limits
 from memtend.checks.credentials import CREDENTIAL, finding_in_name, findings_in, screen_for
-from memtend.checks.hygiene import UNREADABLE
-from memtend.checks.rule import Finding
+from memtend.checks.rule import UNREADABLE, Finding
 from memtend.errors import MemtendError, UnreadableError
 from memtend.gate.config import SECRETS_BASELINE, read_file
 from memtend.gate.excuses import ignores_credentials, lines_excused_in_place, settings_before, too_late, values_in
 from memtend.gate.findings import apply_settings
 from memtend.gate.matching import fingerprint
-from memtend.gate.new_lines import adds_no_secret
 from memtend.gate.snapshot import Snapshot
 from memtend.git.log import Commit, FileChange, commits
 from memtend.git.repo import SYMLINK, Repo
@@ -192,3 +191,32 @@ def _unscreened(document: Document, commit: Commit) -> Finding:
     message = f"in commit {short} it could not be screened for credentials: {document.error}"
     finding = UNREADABLE.finding(document.path, 1, message, f"Look at it by hand: `git show {short}`.", blocking=False)
     return replace(finding, fingerprint=f"{fingerprint(finding, None)}-{short}", commit=commit.id)
+
+
+_LONG = 4_000
+_AROUND = 4
+_LISTED = (b"-", b"*", b"|", b" ", b"\t")
+
+
+def adds_no_secret(repo: Repo, change: FileChange, screen: Screen) -> bool:
+    """True only if its new lines hold none, with their neighbours and with whatever heads their list or table."""
+    try:
+        new = repo.blobs.read(change.blob, limits.FILE_BYTES) if change.old_blob else None
+        if (
+            not new
+            or len(new) < _LONG
+            or b"\0" in new
+            or not (old := repo.blobs.read(change.old_blob, limits.FILE_BYTES))
+        ):
+            return False
+        lines, known = new.split(b"\n"), set(old.split(b"\n"))
+        kept: set[int] = set()
+        for number in [number for number, line in enumerate(lines) if line not in known]:
+            head = number
+            while head and head not in kept and lines[head].startswith(_LISTED):
+                head -= 1
+            for at in (head, number):
+                kept.update(range(max(0, at - _AROUND), min(len(lines), at + _AROUND + 1)))
+        return not screen(b"\n".join(lines[number] for number in sorted(kept)).decode())
+    except (UnreadableError, UnicodeDecodeError):
+        return False

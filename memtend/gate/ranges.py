@@ -9,22 +9,21 @@ from memtend import checks
 from memtend.errors import MemtendError
 from memtend.gate import snapshot as snapshots
 from memtend.gate.baseline import read_baseline
-from memtend.gate.change import compare_with_commits, gone
+from memtend.gate.comparison import compare_with_commits, findings_fixed
 from memtend.gate.config import read_settings
-from memtend.gate.findings import find
 from memtend.gate.matching import Known
-from memtend.gate.modes import judge_change
+from memtend.gate.modes import check_change
 from memtend.gate.outcome import Outcome
 from memtend.gate.past_secrets import FETCH_ADVICE, Excuses, secrets_in_commits
-from memtend.gate.range_summary import summarise, with_excused
-from memtend.gate.self_approval import EDITS_TO_THE_GATE
+from memtend.gate.run import run_checks
+from memtend.gate.self_approval import EDITS_TO_THE_GATE, summarise, with_excused
 from memtend.gate.snapshot import NoStoreError, Snapshot
 from memtend.git import graph
 from memtend.git.repo import Repo
 from memtend.stores.workspace import Workspace
 
 
-def judge_range(
+def check_range(
     workspace: Workspace, since: str, until: str, today: date, names: Sequence[str] = checks.NAMES
 ) -> Outcome:
     """The head of the range against the merge base, and every commit between them for credentials."""
@@ -33,18 +32,18 @@ def judge_range(
     if not (base := repo.merge_base(start, head)):
         raise MemtendError(f"{since} and {until} have no commit in common{_fetch_advice(repo)}")
     after = snapshots.of_commit(workspace, head)
-    outcome = judge_commits(after, [base], [start], today, names)
+    outcome = check_commits(after, [base], [start], today, names)
     if not any(approval.kind in EDITS_TO_THE_GATE for approval in outcome.self_approvals):
         return outcome
     try:
         tree = workspace.commit_tree(base)
         unedited = snapshots.of_commit(workspace, head, read_settings(tree))
-        return with_excused(outcome, judge_commits(unedited, [base], [start], today, names, read_baseline(tree)))
+        return with_excused(outcome, check_commits(unedited, [base], [start], today, names, read_baseline(tree)))
     except MemtendError:  # The range fixes a config or baseline that could not be read.
         return outcome
 
 
-def judge_commits(
+def check_commits(
     after: Snapshot,
     bases: Sequence[str],
     known: Sequence[str],
@@ -56,14 +55,14 @@ def judge_commits(
     """The commits that lead to `after` and that no `known` one reaches: their result against `bases`, and each
     for credentials."""
     sides = compare_with_commits(after, bases)
-    outcome = judge_change(sides, today, names, baseline)
+    outcome = check_change(sides, today, names, baseline)
     revisions = [str(after.commit), *(f"^{commit}" for commit in known)]
     past = secrets_in_commits(after, revisions, excuses, bases, outcome.blocking) if "credentials" in names else []
-    fixed, approvals = summarise(sides, outcome.findings, gone(sides, today, names))
+    fixed, approvals = summarise(sides, outcome.findings, findings_fixed(sides, today, names))
     return Outcome(sides.after, [*past, *outcome.findings], True, sides.touches_store or bool(past), approvals, fixed)
 
 
-def judge_history(workspace: Workspace, today: date) -> Outcome:
+def check_history(workspace: Workspace, today: date) -> Outcome:
     """Credentials in the files as they are, and in every commit of every branch and tag."""
     repo = workspace.git("--history")
     if not repo.bare:
@@ -73,7 +72,7 @@ def judge_history(workspace: Workspace, today: date) -> Outcome:
     else:
         raise NoStoreError(workspace.root)
     past = secrets_in_commits(snapshot, tips, "head") if (tips := graph.tips(repo)) else []
-    return Outcome(snapshot, [*past, *find(snapshot, today, ["credentials"])])
+    return Outcome(snapshot, [*past, *run_checks(snapshot, today, ["credentials"])])
 
 
 def _commit(repo: Repo, ref: str) -> str:

@@ -22,7 +22,7 @@ from memtend.gate.brigade_config import configured
 from memtend.gate.code_repos import CodeRepos
 from memtend.gate.config import CONFIG, SECRETS_BASELINE, read_settings
 from memtend.git.trees import EditedTree, GitTree, Tree
-from memtend.notes.cache import Cache
+from memtend.notes.cache import Cache, digest
 from memtend.notes.document import Document, DocumentLoader
 from memtend.stores.discovery import open_stores, with_instructions
 from memtend.stores.layouts import INSTRUCTIONS, LETTA
@@ -92,7 +92,12 @@ class Snapshot:
 
     @cached_property
     def own_code(self) -> Code:
-        return Code(self.workspace.repo, self.tree, self.commit, cache=_cache(self.workspace, self.settings))
+        return Code(self.workspace.repo, self.tree, self.commit, cache=self.loader.cache)
+
+    @cached_property
+    def listing_digest(self) -> str:
+        """Stands for which paths the tree has. Line ends may differ between the disk and git, so its kind counts."""
+        return digest(type(self.tree).__name__, "\0".join(self.tree.paths))
 
     def require_stores(self) -> list[Store]:
         if not self.stores:
@@ -156,7 +161,7 @@ def of_commit(workspace: Workspace, commit: str, settings: Settings | None = Non
 def _open(workspace: Workspace, tree: Tree, commit: str | None = None, settings: Settings | None = None) -> Snapshot:
     # A config that is kept out of git still counts, where the judged tree has none.
     settings = settings or read_settings(tree, files_on_disk(workspace.root, CONFIG))
-    loader = DocumentLoader(screen_for(settings), _cache(workspace, settings) if isinstance(tree, GitTree) else None)
+    loader = DocumentLoader(screen_for(settings), _cache(workspace, settings))
     return Snapshot(workspace, tree, settings, loader, CodeRepos(workspace), commit)
 
 
@@ -168,7 +173,7 @@ def _cache(workspace: Workspace, settings: Settings) -> Cache | None:
 def _stamp(settings: Settings) -> str:
     """Stands for the installed code, which a git URL can change without a new version number."""
     folders = (
-        *(Path(memtend.__file__).with_name(room) for room in ("text", "notes", "stores", "code")),
+        *(Path(memtend.__file__).with_name(room) for room in ("text", "notes", "stores", "code", "gate")),
         Path(checks.__file__).parent,
     )
     walks = (step for folder in folders for step in os.walk(folder) if "__pycache__" not in step[0])

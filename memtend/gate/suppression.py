@@ -8,10 +8,9 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from memtend.checks.credentials import CREDENTIAL
 from memtend.checks.rule import Rule
 from memtend.notes.blocks import Block
-from memtend.notes.document import Document
+from memtend.notes.document import Document, per_note
 
 _DIRECTIVE = re.compile(r"memtend:\s*ignore(-file)?(?![\w-])((?:[\s,]+[a-z][a-z-]*)*)")
 
@@ -25,12 +24,13 @@ class Suppression(NamedTuple):
 
     def silences(self, rule: Rule, line: int, *, is_about_the_file: bool = False) -> bool:
         named = {rule.id, rule.check} & self.names
-        if not named and (self.names or rule is CREDENTIAL):
+        if not named and (self.names or rule.is_guarded):
             return False
         # A finding about the whole file has no block to put the comment in.
         return self.covers is None or line in self.covers or (is_about_the_file and bool(named))
 
 
+@per_note
 def suppressions(document: Document) -> list[Suppression]:
     if "memtend:" not in document.text:
         return []

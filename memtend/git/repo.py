@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.git import runner
 from memtend.git.blobs import BlobReader
@@ -20,6 +20,15 @@ SYMLINK = "120000"
 SUBMODULE = "160000"
 Listing = dict[str, tuple[str, str]]
 """Path -> (mode, blob id)."""
+
+
+class WorkFiles(NamedTuple):
+    tracked: dict[str, bool]
+    """Each file that git does not ignore, and whether it is tracked."""
+    unchanged: Listing
+    """Those that are on disk as git has staged them."""
+    absent: Listing
+    """Those that a sparse checkout leaves off the disk, which are not deleted."""
 
 
 @dataclass(frozen=True)
@@ -80,13 +89,22 @@ class Repo:
     def committed_files(self, commit: str) -> Listing:
         return _listing(self.run("ls-tree", "-r", "--full-tree", "-z", commit), blob_column=2)
 
-    def work_files(self) -> tuple[dict[str, bool], set[str]]:
-        """Path -> whether it is tracked, for the files that git does not ignore. And those of them that a sparse
-        checkout leaves off the disk, which are not deleted."""
-        rows = split_nul(self.run("ls-files", "-z", "-t", "--cached", "--others", "--deleted", "--exclude-standard"))
-        absent = {row[2:] for row in rows if row[0] == "S" and not os.path.lexists(f"{self.root}/{row[2:]}")}
-        gone = {row[2:] for row in rows if row[0] == "R"} - absent
-        return {row[2:]: row[0] != "?" for row in rows if row[2:] not in gone and not row.endswith("/")}, absent
+    def work_files(self) -> WorkFiles:
+        kinds = "--cached", "--others", "--deleted", "--modified"
+        files = WorkFiles({}, {}, {})
+        for row in split_nul(self.run("ls-files", "-z", "-v", "--stage", *kinds, "--exclude-standard")):
+            tag, (facts, _, path) = row[0], ("", "", row[2:]) if row[0] == "?" else row.partition("\t")
+            if tag == "H":
+                files.tracked[path], files.unchanged[path] = True, (facts[2:8], facts[9:-2])
+            elif tag in "Ss" and not os.path.lexists(f"{self.root}/{path}"):
+                files.tracked[path], files.absent[path] = True, (facts[2:8], facts[9:-2])
+            elif tag in "Rr" and path not in files.absent:
+                files.tracked.pop(path, None)
+            elif tag in "Cc":
+                files.unchanged.pop(path, None)
+            elif not path.endswith("/"):
+                files.tracked[path] = tag != "?"
+        return files
 
     def hidden_edits(self, paths: Collection[str]) -> set[str]:
         """Those with edits that skip-worktree or assume-unchanged keep out of every diff."""

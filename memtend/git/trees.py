@@ -79,6 +79,9 @@ class Tree(Protocol):
     def blob(self, path: str) -> str | None:
         """Git's id for the content of a regular file, where that is known without reading it."""
 
+    def content_id(self, path: str) -> str | None:
+        """Like `blob`, but line ends may differ between two files of one id, and a file may be read to find it."""
+
     def symlink(self, path: str) -> str | None:
         """Where the path points, if it is a symlink."""
 
@@ -87,9 +90,12 @@ class Tree(Protocol):
 
 
 class DiskTree:
-    def __init__(self, root: Path, files: Mapping[str, bool], absent: GitTree | None = None) -> None:
-        """`files` tells for each path whether git tracks it. `absent` has those that a sparse checkout leaves out."""
-        self.paths = files
+    def __init__(
+        self, root: Path, files: Mapping[str, bool], absent: GitTree | None = None, unchanged: Listing | None = None
+    ) -> None:
+        """`files` tells for each path whether git tracks it. `absent` has those that a sparse checkout leaves out, and
+        `unchanged` those that are as git has staged them."""
+        self.paths, self.unchanged = files, unchanged or {}
         self._from_git = absent
         self.absent: Collection[str] = absent.paths if absent else ()
         self._root = os.path.realpath(root)
@@ -101,9 +107,21 @@ class DiskTree:
     def blob(self, path: str) -> str | None:
         return None
 
+    def content_id(self, path: str) -> str | None:
+        if path in self.unchanged:
+            mode, blob = self.unchanged[path]
+            return None if mode == SYMLINK else blob
+        import hashlib
+
+        with suppress(UnreadableError):
+            return None if self.symlink(path) else hashlib.sha256(self.read(path)).hexdigest()
+        return None
+
     def symlink(self, path: str) -> str | None:
         if self._from_git and path in self.absent:
             return self._from_git.symlink(path)
+        if path in self.unchanged and self.unchanged[path][0] != SYMLINK:
+            return None
         try:
             target = os.readlink(f"{self._root}/{path}")
         except OSError:
@@ -158,6 +176,8 @@ class GitTree:
         mode, blob = self.paths[path]
         return None if mode == SYMLINK else blob
 
+    content_id = blob
+
     def symlink(self, path: str) -> str | None:
         return os.fsdecode(self.read(path)) if self.paths[path][0] == SYMLINK else None
 
@@ -184,6 +204,9 @@ class EditedTree:
 
     def blob(self, path: str) -> str | None:
         return None if path in self.edits else self.base.blob(path)
+
+    def content_id(self, path: str) -> str | None:
+        return None if path in self.edits else self.base.content_id(path)
 
     def symlink(self, path: str) -> str | None:
         return None if path in self.edits else self.base.symlink(path)

@@ -42,7 +42,7 @@ def entry_line(store: Store, index_folder: str, topic: Document, model: Entry | 
     if opening["number"]:
         marker = marker.replace(opening["number"], str(int(opening["number"]) + 1))
     line = f"{marker}{emphasis}{link}{emphasis}"
-    if not hook or f"[{hook}]" in link or (not model.hook and model.link.leads):
+    if not hook or f"[{hook}]" in link or (not model.description and model.link.leads):
         return line
     separator = _SEPARATOR.match(model.index.text, model.link.end, end)
     between = separator[1].replace("\n", " ") if separator else " — "

@@ -55,5 +55,5 @@ def index_edits(after: Snapshot, root: str, topics: Sequence[Document]) -> dict[
 
 def described_topics(store: Store) -> list[tuple[Document, str]]:
     """Each topic with its description: its own, else its index line's, else its title."""
-    hooks = {path: entry.hook for path, entry in entries_by_topic(store).items()}
+    hooks = {path: entry.description for path, entry in entries_by_topic(store).items()}
     return [(topic, topic.outline.description or hooks.get(topic.path) or topic.title) for topic in store.topics]

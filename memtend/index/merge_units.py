@@ -66,7 +66,9 @@ def read_version(path: str, data: bytes) -> Version:
                 last += 1
             span = slice(line - 1, last)
             rank = TOP_LEVEL if kind == "continuation" else rank
-            units.append(Unit("".join(texts[span]), "".join(raws[span]), "item", rank, _target(entry), entry.hook))
+            units.append(
+                Unit("".join(texts[span]), "".join(raws[span]), "item", rank, _target(entry), entry.description)
+            )
         else:
             units.append(Unit(texts[line - 1], raws[line - 1], kind, rank))
         line = last + 1

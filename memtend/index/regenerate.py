@@ -11,8 +11,8 @@ from typing import Literal
 from memtend.checks import index_rot
 from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.edit.plan import Note, Plan
-from memtend.gate.findings import find
 from memtend.gate.matching import Known, recognised
+from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot
 from memtend.git.trees import is_absent
 from memtend.index.entry_position import insertions
@@ -106,7 +106,7 @@ def regenerate(snapshot: Snapshot, today: date, scope: Scope | None = None, past
 def _faults(snapshot: Snapshot, today: date, scope: Scope) -> list[Finding]:
     """Through the gate, so that a rule which is switched off or silenced is not fixed either."""
     indexes = frozenset(index.path for store in snapshot.stores for index in store.indexes)
-    found = find(snapshot, today, ["index-rot"], indexes)
+    found = run_checks(snapshot, today, ["index-rot"], indexes)
     old = recognised(found, scope.old_debt)
     return [
         finding
@@ -169,15 +169,15 @@ def _follow_renames(store: Store, faults: _Faults) -> Iterator[_Step]:
 def _update_hooks(store: Store, faults: _Faults) -> Iterator[_Step]:
     for index in store.indexes if "described" in faults.scope.kinds else ():
         for entry in entries(store, index):
-            if not entry.path or not entry.hook or not any(map(faults.scope.covers, (index.path, entry.path))):
+            if not entry.path or not entry.description or not any(map(faults.scope.covers, (index.path, entry.path))):
                 continue
             description = store.documents[entry.path].outline.description
             if not description or MASK in description or _quotes(entry, description):
                 continue
             start, end = index.source.span(entry.line, entry.end_line)
-            found = index.text.rfind(entry.hook, start, end)
+            found = index.text.rfind(entry.description, start, end)
             if found >= 0 and any(_quotes(entry, old) for old in faults.past.descriptions(entry.path)):
-                edit = Edit(found, found + len(entry.hook), _as_hook(entry, description))
+                edit = Edit(found, found + len(entry.description), _as_hook(entry, description))
                 yield _Step(index, IndexFix("described", index.path, entry.path), [edit])
 
 
@@ -186,7 +186,7 @@ def _as_hook(entry: Entry, description: str) -> str:
 
 
 def _quotes(entry: Entry, description: str) -> bool:
-    return entry.hook in (" ".join(description.split()), _as_hook(entry, description))
+    return entry.description in (" ".join(description.split()), _as_hook(entry, description))
 
 
 def _add_orphans(store: Store, faults: _Faults) -> Iterator[_Step]:
@@ -234,10 +234,10 @@ def _drop_repeats(store: Store, faults: _Faults) -> Iterator[_Step]:
 
 
 def _adds_nothing(store: Store, entry: Entry, other: Entry) -> bool:
-    said = [other.hook]
-    if other.hook and other.line < entry.line:  # A later line that only quotes the topic loses nothing.
+    said = [other.description]
+    if other.description and other.line < entry.line:  # A later line that only quotes the topic loses nothing.
         said.append(store.documents[entry.path or ""].outline.description)
-    words = [cell for cell in entry.block.cells[1:] if cell not in other.block.cells] or [entry.hook]
+    words = [cell for cell in entry.block.cells[1:] if cell not in other.block.cells] or [entry.description]
     return entry.stands_alone and all(any(word.casefold() in text.casefold() for text in said) for word in words)
 
 

@@ -18,7 +18,7 @@ def title_of(entry: Entry) -> str:
     title = re.sub(r"[-_]+", " ", stem_of(label[1] if label and label[1].endswith(".md") else entry.path or ""))
     title = label[1] if label and not label[1].endswith(".md") else title
     is_an_id = re.search(r"\d", title) and len(re.findall(r"[^\W\d]{3,}", title)) < 2
-    return entry.hook if is_an_id and entry.hook else title
+    return entry.description if is_an_id and entry.description else title
 
 
 def subjects(titles: Sequence[str], length: int) -> str:

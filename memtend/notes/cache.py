@@ -1,83 +1,90 @@
-"""A disposable cache of what follows from a file's content, keyed by git's blob id.
+"""A disposable cache on disk. A damaged part is a miss, and a cache that cannot be written is no error.
 
-One append-only file per kind of value holds `blob checksum json` lines. A damaged line is a miss, and a
-cache that cannot be written is no error.
+Each kind of value has a file of its own, so a run loads only the kinds that it asks for. A run appends one chunk to
+the file: a checksum, a length, and the values that it added.
 """
 
 from __future__ import annotations
 
-import contextlib
-import json
 import os
+import pickle
+import struct
 import time
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-_RESET_BYTES = 64 * 1024 * 1024
+_CHUNK_HEADER = struct.Struct("<II")
+_MOST_CHUNKS = 50
+_MOST_BYTES = 64 * 1024 * 1024
 _UNUSED_SECONDS = 14 * 24 * 3600
 
 
 class Cache:
     def __init__(self, folder: Path, stamp: str, is_private: Callable[[str], bool]) -> None:
-        """`stamp` stands for the code and the settings that the values depend on. Nothing is to be kept of a text
-        that `is_private`."""
-        self.is_private = is_private
-        self._folder, self._stamp = folder, stamp
-        self._stored: dict[str, dict[bytes, bytes]] = {}
-        self._added: dict[str, list[bytes]] = {}
+        """`stamp` stands for the code that the values depend on. Nothing is kept of a text that `is_private`."""
+        self._folder, self._stamp, self.is_private = folder, stamp, is_private
+        self._stored: dict[str, dict[str, bytes]] = {}
+        self._added: dict[str, dict[str, bytes]] = {}
+        self._to_rewrite: set[str] = set()
 
-    def get(self, kind: str, blob: str) -> Any:
+    def get(self, kind: str, key: str) -> Any:
+        """Raises `KeyError` if there is no such value."""
         if kind not in self._stored:
             self._stored[kind] = self._load(kind)
-        record = self._stored[kind].get(blob.encode())
-        if record is None or record[:8] != b"%08x" % zlib.crc32(record[9:]):
-            return None
-        return json.loads(record[9:].decode())
+        return pickle.loads(self._stored[kind][key])
 
-    def put(self, kind: str, blob: str, value: object) -> None:
-        data = json.dumps(value, separators=(",", ":")).encode()
-        self._added.setdefault(kind, []).append(b"\n%b %08x %b" % (blob.encode(), zlib.crc32(data), data))
-
-    def whole(self, name: str) -> bytes | None:
-        """A value about many files, of which only the last is kept."""
-        try:
-            data = self._whole_file(name).read_bytes()
-        except OSError:
-            return None
-        value = data[8:]
-        return value if data[:8] == b"%08x" % zlib.crc32(value, zlib.crc32(os.fsencode(name))) else None
-
-    def replace(self, name: str, value: bytes) -> None:
-        """Two writers at once may leave a mixture, which fails the checksum and is a miss."""
-        with contextlib.suppress(OSError):
-            self._folder.mkdir(parents=True, exist_ok=True)
-            self._whole_file(name).write_bytes(b"%08x" % zlib.crc32(value, zlib.crc32(os.fsencode(name))) + value)
-
-    def _whole_file(self, name: str) -> Path:
-        return self._file(f"whole-{zlib.crc32(os.fsencode(name)):08x}")
+    def put(self, kind: str, key: str, value: object, *, alone: bool = False) -> None:
+        """With `alone`, the other values of that kind are dropped. That is for a value about a whole store."""
+        if alone:
+            self._stored[kind], self._added[kind] = {}, {}
+            self._to_rewrite.add(kind)
+        self._added.setdefault(kind, {})[key] = pickle.dumps(value)
 
     def save(self) -> None:
         if not self._added:
             return
-        with contextlib.suppress(OSError):
+        with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
             for file in self._folder.iterdir():
                 facts = file.stat()
-                if facts.st_size > _RESET_BYTES or facts.st_mtime < time.time() - _UNUSED_SECONDS:
+                if facts.st_size > _MOST_BYTES or facts.st_mtime < time.time() - _UNUSED_SECONDS:
                     file.unlink()
-            for kind, lines in self._added.items():
-                with self._file(kind).open("ab") as output:
-                    output.write(b"".join(lines))
-        self._added.clear()
+            for kind, added in self._added.items():
+                self._stored.get(kind, {}).update(added)
+                is_whole = kind in self._to_rewrite
+                data = pickle.dumps(self._stored[kind] if is_whole else added)
+                with self._file(kind).open("wb" if is_whole else "ab") as output:
+                    output.write(_CHUNK_HEADER.pack(_checksum(kind, data), len(data)) + data)
+        self._added, self._to_rewrite = {}, set()
 
     def _file(self, kind: str) -> Path:
-        return self._folder / f"{kind}-{self._stamp}"
+        return self._folder / f"{self._stamp}-{zlib.crc32(os.fsencode(kind)):08x}"
 
-    def _load(self, kind: str) -> dict[bytes, bytes]:
-        try:
-            lines = self._file(kind).read_bytes().split(b"\n")
-        except OSError:
-            return {}
-        return {blob: record for blob, _, record in (line.partition(b" ") for line in lines)}
+    def _load(self, kind: str) -> dict[str, bytes]:
+        values: dict[str, bytes] = {}
+        with suppress(OSError):
+            rest, chunks = memoryview(self._file(kind).read_bytes()), 0
+            while len(rest) >= _CHUNK_HEADER.size:
+                checksum, length = _CHUNK_HEADER.unpack_from(rest)
+                data = rest[_CHUNK_HEADER.size :][:length]
+                if not length or _checksum(kind, data) != checksum:
+                    break
+                values |= pickle.loads(data)
+                rest, chunks = rest[_CHUNK_HEADER.size + length :], chunks + 1
+            if rest or chunks > _MOST_CHUNKS:
+                self._to_rewrite.add(kind)
+        return values
+
+
+def _checksum(kind: str, data: bytes | memoryview) -> int:
+    return zlib.crc32(data, zlib.adler32(os.fsencode(kind)))
+
+
+def digest(*parts: object) -> str:
+    """A short key that stands for these values."""
+    import hashlib
+
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]

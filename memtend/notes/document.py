@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
 
 from memtend.errors import UnavailableError, UnreadableError
 from memtend.git.trees import TooLargeError, Tree, follow, holder, why_unavailable
@@ -24,6 +24,7 @@ _MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".mp3", ".mp4", ".mo
 _LONG_RUN = re.compile("[A-Za-z0-9]{16}")
 _TEXT_BYTES = b"\t\n\r\x1b" + bytes(range(32, 256))
 T = TypeVar("T")
+P = ParamSpec("P")
 
 
 class Secret(NamedTuple):
@@ -42,7 +43,7 @@ _Loaded = tuple[Source, str | None, Sequence[Secret]]
 
 
 class Outline(NamedTuple):
-    """What the checks need to know about a document that a change did not touch."""
+    """What other notes' checks need to know about a note."""
 
     has_header: bool
     name: str
@@ -66,9 +67,10 @@ class Document:
 
     def __init__(self, tree: Tree, path: str, screen: Screen, cache: Cache | None = None) -> None:
         self.path = path
-        self._tree, self._screen, self._cache = tree, screen, cache
-        self.remembered: dict[str, Any] = {}
-        self._may_be_kept = True
+        self._tree, self._screen, self.cache = tree, screen, cache
+        self.derived: dict[str, Any] = {}
+        self.may_be_cached = True
+        """False once something was derived from it that no cache may hold."""
         self.is_unavailable = False
         """Once it is read: its `error` is due to the kind of clone, and no fault of the file."""
 
@@ -181,48 +183,63 @@ class Document:
     def is_in_conflict(self) -> bool:
         return self.text.startswith("<<<<<<<") or "\n<<<<<<<" in self.text
 
-    @cached_property
+    @property
     def outline(self) -> Outline:
-        return Outline(*self.remember("outline", _outline))
+        return _outline(self)
+
+    @property
+    def links(self) -> Sequence[Link]:
+        return _links(self)
 
     @cached_property
-    def links(self) -> Sequence[Link]:
-        return [Link(*link) for link in self.remember("links", _links)]
+    def identity(self) -> str:
+        """Stands for its path and content in the cache. Empty where the tree cannot tell its content by an id."""
+        content = self.cache and self._tree.content_id(self.path)
+        return f"{content} {self.path}" if content else ""
+
+    def recall(self, kind: str) -> Any:
+        """What `keep` was given for this content, in this run or an earlier one. Raises `KeyError`."""
+        if kind not in self.derived and self.cache and self.identity:
+            self.derived[kind] = self.cache.get(kind, self.identity)
+        return self.derived[kind]
+
+    def keep(self, kind: str, value: object) -> None:
+        self.derived[kind] = value
+        if self.cache and self.identity and self._holds_nothing_private and not self._is_known_unreadable():
+            self.cache.put(kind, self.identity, value)
+        else:
+            self.may_be_cached = False
+
+    def adopt(self, derived: Mapping[str, object], may_be_cached: bool) -> None:
+        """Keeps what another process derived from this note."""
+        self.derived, self.may_be_cached = {**self.derived, **derived}, may_be_cached
+        if self.cache and may_be_cached:
+            for kind, value in derived.items():
+                self.cache.put(kind, self.identity, value)
+
+    @cached_property
+    def _holds_nothing_private(self) -> bool:
+        return not self.secrets and not (self.cache and self.cache.is_private(self.text))
 
     def _is_known_unreadable(self) -> bool:
         """Like `error`, without parsing a document only to find out."""
         return bool(self._loaded[1] or ("_parsed" in vars(self) and self.error))
 
-    @cached_property
-    def _is_private(self) -> bool:
-        return bool(self.secrets or (self._cache and self._cache.is_private(self.text)))
 
-    @property
-    def cache(self) -> Cache | None:
-        return self._cache
+def per_note(derive: Callable[Concatenate[Document, P], T]) -> Callable[Concatenate[Document, P], T]:
+    """Declares that a function's result follows from the note and its other arguments alone, so it may be cached."""
+    name = f"{derive.__module__}.{derive.__name__}"
 
-    @property
-    def identity(self) -> str:
-        """Stands for its path and content in the cache. Empty once `remember` has found that it must not be kept."""
-        blob = self._tree.blob(self.path)
-        return blob + self.path if blob and self._may_be_kept else ""
+    def cached(note: Document, /, *args: P.args, **options: P.kwargs) -> T:
+        kind = f"{name} {args} {options}" if args or options else name
+        try:
+            return cast(T, note.recall(kind))
+        except KeyError:
+            pass
+        note.keep(kind, value := derive(note, *args, **options))
+        return value
 
-    def remember(self, kind: str, compute: Callable[[Document], T]) -> T:
-        """A value that follows from the content alone (not the path), kept between runs.
-
-        It comes back through JSON, so a tuple may return as a list.
-        """
-        if kind not in self.remembered:
-            blob = self._tree.blob(self.path) if self._cache else None
-            value = self._cache.get(kind, blob) if self._cache and blob else None
-            if value is None:
-                value = compute(self)
-                if self._cache and blob and not self._is_private and not self._is_known_unreadable():
-                    self._cache.put(kind, blob, value)
-                else:
-                    self._may_be_kept = False
-            self.remembered[kind] = value
-        return cast(T, self.remembered[kind])
+    return cached
 
 
 def _strings(data: bytes) -> str:
@@ -235,6 +252,7 @@ def _masked(line: str) -> str:
     return line[:kept] + MASK * (len(line) - kept)
 
 
+@per_note
 def _outline(document: Document) -> Outline:
     header = document.header
     aliases, separate = header.get("aliases"), header.get(*fields.SEPARATE_FROM)
@@ -249,6 +267,7 @@ def _outline(document: Document) -> Outline:
     )
 
 
+@per_note
 def _links(document: Document) -> list[Link]:
     return [link for block in document.blocks for link in block.links]
 
@@ -257,13 +276,13 @@ class DocumentLoader:
     """Hands out documents. Two trees that hold the same file share one, so it is parsed once."""
 
     def __init__(self, screen: Screen, cache: Cache | None = None) -> None:
-        self._screen, self._cache = screen, cache
+        self._screen, self.cache = screen, cache
         self._documents: dict[tuple[str, object], Document] = {}
 
     def document(self, tree: Tree, path: str) -> Document:
         key = (path, tree.blob(path) or holder(tree, path))
         if key not in self._documents:
-            self._documents[key] = Document(tree, path, self._screen, self._cache)
+            self._documents[key] = Document(tree, path, self._screen, self.cache)
         return self._documents[key]
 
     def masked(self, name: str) -> str:
@@ -280,5 +299,5 @@ class DocumentLoader:
         return " ".join(map(self.masked, text.split(" "))) if _LONG_RUN.search(text) else text
 
     def save_cache(self) -> None:
-        if self._cache:
-            self._cache.save()
+        if self.cache:
+            self.cache.save()

@@ -57,11 +57,7 @@ class _Found(NamedTuple):
 
 
 def checks_of(note: Document) -> list[OwnCheck]:
-    """Those of all its blocks, without parsing a note that was seen before or has none."""
-    return [OwnCheck(*check) for check in note.remember("own checks", _checks_of)]
-
-
-def _checks_of(note: Document) -> list[OwnCheck]:
+    """Those of all its blocks. A note that has none is not parsed."""
     blocks = note.blocks if _may_hold_one(note.text) else ()
     # Where a row's text or a nested item shares a line with another block, that line is read twice.
     return list(dict.fromkeys(check for block in blocks for check in checks_in(note, block)))

@@ -65,7 +65,7 @@ class Health:
 
 def health_of(snapshot: Snapshot, store: Store, today: date) -> Health:
     topics, layout = store.topics, store.layout
-    reviews = {topic.path: reviewed_on(topic, layout) for topic in topics}
+    reviews = {topic.path: reviewed_on(topic, layout.verified_columns) for topic in topics}
     reviewed = [day for day in reviews.values() if day]
     expiries = [topic.expiry for topic in topics if topic.expiry]
     days = (day or snapshot.ages.last_changed(path) for path, day in reviews.items())
@@ -79,7 +79,7 @@ def health_of(snapshot: Snapshot, store: Store, today: date) -> Health:
         stale_after_days=layout.stale_after_days,
         reviewed=Dates(len(reviewed), len(topics) - len(reviewed), stale),
         expiry=Dates(
-            len(expiries), len(topics) - len(expiries), sum(is_expired(store, day, today) for day in expiries)
+            len(expiries), len(topics) - len(expiries), sum(is_expired(store.layout, day, today) for day in expiries)
         ),
         confidence=dict.fromkeys(reversed(CONFIDENCE_LEVELS), 0) | Counter(map(_confidence, topics)),
         with_evidence=sum(has_evidence(topic, layout) for topic in topics),

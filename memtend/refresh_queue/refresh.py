@@ -10,8 +10,8 @@ from datetime import date
 from memtend.checks.rule import Finding
 from memtend.edit.plan import Edited
 from memtend.edit.runner import Editor, editing
-from memtend.gate.findings import find
 from memtend.gate.matching import Known, without_ordinal
+from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot, of_commit, of_work_tree
 from memtend.git import operation
 from memtend.git.commit import commit_alone
@@ -121,14 +121,14 @@ def _debt(before: Snapshot, now: Snapshot, today: date) -> list[Known]:
     indexes = frozenset(index.path for store in before.stores for index in store.indexes)
     return [
         Known(renamed.get(old.path, old.path), old.rule.id, without_ordinal(old.fingerprint), may_have_moved=False)
-        for old in find(before, today, ["index-rot"], indexes)
+        for old in run_checks(before, today, ["index-rot"], indexes)
     ]
 
 
 def _write(editor: Editor, result: Regenerated, today: date) -> Refreshed:
     edited = editor.apply(result.plan)
     now = editor.snapshot.edited(result.files) if editor.dry_run else of_work_tree(editor.workspace)
-    queue = build_queue(now, find(now, today)) if editor.dry_run else write_queue(now, today)
+    queue = build_queue(now, run_checks(now, today)) if editor.dry_run else write_queue(now, today)
     in_conflict = [index.path for store in now.stores for index in store.indexes if index.is_in_conflict]
     left = [finding for finding in result.left if {finding.path, *finding.related}.isdisjoint(in_conflict)]
     return Refreshed(queue, edited, result.fixes, left, sorted(result.files), in_conflict=in_conflict)

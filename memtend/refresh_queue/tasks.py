@@ -18,9 +18,9 @@ from memtend.code.citations import cited_files
 from memtend.edit.state import read_state
 from memtend.edit.writer import STATE, locked, write_state
 from memtend.errors import MemtendError
-from memtend.gate.findings import find
-from memtend.gate.hints import fitted
+from memtend.gate.findings import without_refused_commands
 from memtend.gate.matching import without_ordinal
+from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.refresh_queue.dismissals import Dismissal, content_digest, is_dismissed, read_dismissals, write_dismissals
 from memtend.stores.provenance import reviewed_on
@@ -95,7 +95,7 @@ def _code_commits(snapshot: Snapshot, path: str) -> int:
     if not (store := snapshot.store_of(path)):
         return 0
     topic, history = store.documents[path], snapshot.history
-    day = reviewed_on(topic, store.layout) or snapshot.ages.last_changed(path)
+    day = reviewed_on(topic, store.layout.verified_columns) or snapshot.ages.last_changed(path)
     return history.commits_since(day, cited_files(store, topic)) if day else 0
 
 
@@ -116,7 +116,7 @@ def _urgency(entry: QueueEntry) -> tuple[object, ...]:
 def _entry(findings: Sequence[Finding], store: Store | None, code_commits: int) -> QueueEntry:
     first, rule = findings[0], findings[0].rule
     document = store.documents[first.path] if store else None
-    general = fitted(rule.action, store, first.path) if store else rule.action
+    general = without_refused_commands(rule.action, store, first.path) if store else rule.action
     more = f" (and {len(findings) - 1} more)" if len(findings) > 1 else ""
     if code_commits:
         more += f"; the code that it cites has changed in {code_commits:,} commit{'s' * (code_commits > 1)} since"
@@ -151,7 +151,7 @@ def _priority(findings: Sequence[Finding]) -> Priority:
 
 def write_queue(snapshot: Snapshot, today: date) -> Queue:
     """Run every check and store the result. The caller holds the lock."""
-    findings = find(snapshot, today)
+    findings = run_checks(snapshot, today)
     queue = build_queue(snapshot, findings)
     record = {
         "version": VERSION,

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from memtend.checks.rule import Finding, excerpt
 from memtend.edit.screening import masked
 from memtend.errors import MemtendError
-from memtend.gate.findings import find
+from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot
 from memtend.notes.document import Document
 
@@ -60,7 +60,7 @@ def caveats_of(snapshot: Snapshot, paths: Iterable[str], today: date) -> Caveats
     unknown: set[str] = set()
     for name in _CHECKS if found else ():
         try:
-            for finding in find(snapshot, today, [name], frozenset(found)):
+            for finding in run_checks(snapshot, today, [name], frozenset(found)):
                 if finding.rule.id == "stale":
                     stale.add(finding.path)
                 elif finding.rule.id in _LABELS and finding.path in found:

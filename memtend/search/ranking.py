@@ -89,7 +89,7 @@ class _Listing:
         for index in store.indexes:
             for entry in entries(store, index):
                 if entry.stands_alone:
-                    hooks[entry.path].append(entry.hook)
+                    hooks[entry.path].append(entry.description)
                     pointers[index.path].update(range(entry.line, entry.end_line + 1))
         return cls(scope, store, hooks, pointers)
 
@@ -122,7 +122,7 @@ def rank(question: str, scopes: Sequence[Scope]) -> Ranking:
 
 def _note(listing: _Listing, document: Document, asked: frozenset[str]) -> Note:
     store, hooks = listing.store, listing.hooks.get(document.path, [])
-    body, outline = body_text(document, store.layout), document.outline
+    body, outline = body_text(document, store.layout.boilerplate), document.outline
     if pointers := listing.pointers.get(document.path):
         body = "\n".join("" if number in pointers else line for number, line in enumerate(body.split("\n"), 1))
     label = [outline.name, outline.description, *outline.aliases, _title(body), listing.label(document)]

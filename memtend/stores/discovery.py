@@ -8,7 +8,7 @@ from dataclasses import replace
 from memtend import limits
 from memtend.errors import MemtendError, UnreadableError
 from memtend.git.trees import Tree, below, file_behind, follow, matching, starting_with
-from memtend.notes.document import Document, DocumentLoader, is_markdown
+from memtend.notes.document import Document, DocumentLoader, is_markdown, per_note
 from memtend.stores.instructions import files_loaded_on_demand, instruction_files, is_instruction_file
 from memtend.stores.links import Resolver, target_path
 from memtend.stores.roles import Role, is_never_memory, role_of
@@ -137,14 +137,15 @@ def _linked_notes(tree: Tree, loader: DocumentLoader, site: Site, own: Sequence[
         resolver.resolve(document.folder, link)
         for document in documents
         # Nearly every topic links only to other topics, and the names alone show that.
-        if not names.isdisjoint(document.remember("linked-names", _linked_names).split("/"))
+        if not names.isdisjoint(_linked_names(document))
         for link in document.links
         if link.is_explicit or (link.leads and is_markdown(link.target) and document.folder == site.root)
     )
 
 
-def _linked_names(document: Document) -> str:
-    return "/".join(sorted({_name(target_path(link)) for link in document.links}))
+@per_note
+def _linked_names(document: Document) -> set[str]:
+    return {_name(target_path(link)) for link in document.links}
 
 
 def _name(path: str) -> str:

@@ -18,7 +18,7 @@ from memtend.text.paths import is_within, join, leaves_the_repo, resolved, withi
 
 # What may stand before the link of a mere pointer: decoration, "See", or a label in bold.
 _POINTER = re.compile(r"(?:\*\*[^*]{1,80}\*\*)?[\W_]*(?:see[\W_]+)?", re.IGNORECASE)
-_HOOK_START = re.compile(r"[*_`]*\s*(?:[—–:：→-]+\s*)?")
+_DESCRIPTION_START = re.compile(r"[*_`]*\s*(?:[—–:：→-]+\s*)?")
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Entry:
     """None if the link is dead."""
     line: int
     end_line: int
-    hook: str
+    description: str
     """What it says about the file, as written but on one line."""
     stands_alone: bool
     """It holds no other link, no words before the link and no nested lines, so it can go with its file."""
@@ -57,11 +57,11 @@ def entries(store: Store, index: Document) -> list[Entry]:
             others = [other for other in links if other is not link and other.is_explicit]
             alone = not others and not has_children and all(other == path for _, other in pointers)
             if block.kind == "row":
-                hook = _longest_other_cell(index.text[start:end], link.start - start)
+                description = _longest_other_cell(index.text[start:end], link.start - start)
             else:
-                hook = " ".join(_HOOK_START.sub("", after, count=1).split())
+                description = " ".join(_DESCRIPTION_START.sub("", after, count=1).split())
                 alone = alone and _is_pointer(without_opening(before), after)
-            found.append(Entry(index, block, link, path, first, last, hook, alone))
+            found.append(Entry(index, block, link, path, first, last, description, alone))
     return found
 
 
@@ -78,7 +78,7 @@ def _units(block: Block) -> Iterator[tuple[Sequence[Link], int, int]]:
 
 
 def _is_pointer(before: str, after: str) -> bool:
-    """`[x](x.md) — hook` only points. In `[x](x.md) must be run first` the link is part of a fact."""
+    """`[x](x.md) — description` only points. In `[x](x.md) must be run first` the link is part of a fact."""
     rest = after.strip().lstrip("*_` ")
     return (
         bool(_POINTER.fullmatch(before))

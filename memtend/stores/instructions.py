@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from memtend.git.trees import NEVER_SEARCHED, Tree, below, file_behind
-from memtend.notes.document import Document, DocumentLoader, is_markdown
+from memtend.notes.document import Document, DocumentLoader, is_markdown, per_note
 from memtend.text.paths import folder_of, resolved
 
 SIGNS = tuple(
@@ -78,11 +78,12 @@ def scope_of(path: str) -> str:
     return re.split(r"(?:^|/)\.[^/]+/", path, maxsplit=1)[0] if "/." in f"/{folder_of(path)}" else folder_of(path)
 
 
+@per_note
 def imports_of(note: Document) -> list[Import]:
     """Only Claude Code and Gemini follow them. In other tools' rules, `@name` has no fixed base."""
     if re.search(r"\.(?:cursor|github|windsurf|devin|cline|roo|kilocode)", note.path):
         return []
-    return [Import(*each) for each in note.remember("imports", lambda note: list(_imports(note)))]
+    return list(_imports(note))
 
 
 def imported_path(note: Document, found: Import) -> str:
@@ -100,9 +101,10 @@ def _imports(note: Document) -> Iterator[Import]:
                     yield Import(target, block.line_at(match.start()), written[len(target) :])
 
 
+@per_note
 def globs_of(note: Document) -> list[tuple[str, int]]:
     """Those that make a rule load, each with its offset. They are read by line, since Cursor's are no YAML."""
-    return [(glob, at) for glob, at in note.remember("globs", lambda note: list(_globs(note)))]
+    return list(_globs(note))
 
 
 def _globs(note: Document) -> Iterator[tuple[str, int]]:

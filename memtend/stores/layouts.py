@@ -8,6 +8,9 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
+from memtend.notes.blocks import Block
+from memtend.notes.document import Document
+
 CONFIDENCE_LEVELS = ("unknown", "low", "medium", "high")
 
 
@@ -107,7 +110,7 @@ class Layout:
     requires_evidence: bool = True
     expiry_warning_days: int = -1
     """A topic is expired once no more than this many days are left; -1 keeps it fresh on the day itself."""
-    extra_rules: frozenset[str] = frozenset()
+    extra_rules: tuple[str, ...] = ()
     """Rules that are off elsewhere."""
     exempt: tuple[tuple[str, tuple[str, ...]], ...] = ()
     """Rules, each with the files where it is off, from the store's root."""
@@ -154,6 +157,13 @@ class Layout:
     """Its agents will not write in a dirty tree."""
     shape: Shape = _USUAL_SHAPE
 
+    def is_fact(self, block: Block) -> bool:
+        """A list item, paragraph or table row is one, unless it is one of the layout's fixed notices."""
+        return block.is_prose and not block.text.startswith(self.boilerplate)
+
+    def facts(self, note: Document) -> list[Block]:
+        return list(filter(self.is_fact, note.blocks))
+
     @property
     def takes_dates(self) -> bool:
         """Whether review and expiry dates may be written into a topic's frontmatter."""
@@ -194,7 +204,11 @@ BRIGADE = Layout(
     stale_after_days=90,
     stale_by_review_only=True,
     expiry_warning_days=0,
-    extra_rules=frozenset({"missing-reviewed", "missing-freshness", "undersourced"}),
+    extra_rules=(
+        "missing-reviewed",
+        "missing-freshness",
+        "undersourced",
+    ),
     shape=Shape(
         ("id", "topic", "description", "confidence", "evidence", "last_reviewed", "fresh_until"),
         titled=True,
@@ -263,7 +277,7 @@ DOTSYSTEMX = Layout(
     topic_characters=6_000,
     frontmatter="none",
     described=False,
-    extra_rules=frozenset({"undersourced"}),
+    extra_rules=("undersourced",),
     exempt=tuple(
         (rule, _SYSTEMX_WORKING_NOTES)
         for rule in ("pinned", "maybe-pinned", "lapsed", "change-account", "duplicate-topic")

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from memtend.notes.document import Document
 from memtend.notes.own_checks import without_checks
-from memtend.stores.layouts import Layout
 
 
-def body_text(note: Document, layout: Layout) -> str:
+def body_text(note: Document, notices: tuple[str, ...]) -> str:
     """The masked text with frontmatter, comments, checks and the layout's notices blanked. Lines keep their numbers."""
     start = note.header.body_start
     body = without_checks(note.text[start:])
@@ -15,9 +14,9 @@ def body_text(note: Document, layout: Layout) -> str:
         first, *rest = body.split("<!--")
         pieces = (piece.partition("-->") for piece in rest)
         body = " ".join([first, *(_blank(inside) + after if closed else inside for inside, closed, after in pieces)])
-    if layout.boilerplate:
+    if notices:
         body = "\n\n".join(
-            _blank(paragraph) if paragraph.lstrip("\n>*_ ").startswith(layout.boilerplate) else paragraph
+            _blank(paragraph) if paragraph.lstrip("\n>*_ ").startswith(notices) else paragraph
             for paragraph in body.split("\n\n")
         )
     return _blank(note.text[:start]) + body

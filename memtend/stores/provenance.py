@@ -7,7 +7,7 @@ from datetime import date
 
 from memtend.notes import fields
 from memtend.notes.blocks import Block
-from memtend.notes.document import Document
+from memtend.notes.document import Document, per_note
 from memtend.stores.layouts import Layout
 from memtend.text.dates import read_date
 
@@ -31,8 +31,8 @@ def source_of(block: Block, layout: Layout) -> str:
     return next((value for key, value in block.tail if key == "source" and value), "") if block.is_prose else ""
 
 
-def verified_on(block: Block, layout: Layout) -> date | None:
-    found = cell(block, layout.verified_columns)
+def verified_on(block: Block, verified_columns: tuple[str, ...]) -> date | None:
+    found = cell(block, verified_columns)
     return read_date(date_in(found[1])) if found else None
 
 
@@ -40,7 +40,8 @@ def has_evidence(topic: Document, layout: Layout) -> bool:
     return bool(topic.header.value(*fields.EVIDENCE)) or any(source_of(block, layout) for block in topic.blocks)
 
 
-def reviewed_on(topic: Document, layout: Layout) -> date | None:
+@per_note
+def reviewed_on(topic: Document, verified_columns: tuple[str, ...]) -> date | None:
     """The topic's review date, or else that of its least recently verified row."""
-    rows = (verified_on(block, layout) for block in topic.blocks) if layout.verified_columns else ()
+    rows = (verified_on(block, verified_columns) for block in topic.blocks) if verified_columns else ()
     return topic.reviewed or min(filter(None, rows), default=None)

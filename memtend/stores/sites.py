@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from memtend.git.trees import NEVER_SEARCHED, Tree, below, matching, starting_with
-from memtend.notes.document import Document, DocumentLoader, is_markdown
+from memtend.notes.document import Document, DocumentLoader, is_markdown, per_note
 from memtend.stores import instructions, layouts
 from memtend.stores.roles import INDEX_NAMES, is_never_memory, role_of
 from memtend.stores.store import Site, opening_heading
@@ -134,13 +134,14 @@ def _by_mark(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterat
             index = index_at(tree, root)
             # A MEMORY.md that lists topics is an index, whatever lies beside it.
             if (not mark.beside or matching(tree, root, mark.beside)) and not (
-                index and (not layout.loaded or loader.document(tree, index).remember("listing", _is_a_listing))
+                index and (not layout.loaded or _is_a_listing(loader.document(tree, index)))
             ):
                 is_retired = role_of(f"{root}/any.md", layouts.GENERIC) == "record"
                 layout_here = replace(layout, records=("*",)) if is_retired else layout
                 yield Site(root, layout_here, root if layout.owns_project else project or "")
 
 
+@per_note
 def _is_a_listing(index: Document) -> bool:
     items = [block for block in index.blocks if block.kind in ("item", "row")]
     entries = sum(any(link.leads and link.is_explicit and ":" not in link.target for link in b.links) for b in items)
@@ -175,7 +176,7 @@ def _is_named_for_memory(root: str) -> bool:
 def _site_by_content(tree: Tree, loader: DocumentLoader, root: str, index_path: str) -> Site:
     index = loader.document(tree, index_path)
     names = [within(path, root) for path in below(tree, root)] if root else below(tree, "")
-    style = index.remember("style", _style)
+    style = _style(index)
     if _is_hermes(tree, root, style):
         return Site(root, layouts.HERMES, root)
     style = layouts.GENERIC.name if style == "plain" else style
@@ -191,6 +192,7 @@ def _site_by_content(tree: Tree, loader: DocumentLoader, root: str, index_path: 
     return replace(site, shared_folder=True, layout=replace(site.layout, topic_folder=folder))
 
 
+@per_note
 def _style(index: Document) -> str:
     """The name of the layout whose indexes are written like this one, or "plain" for mere sentences."""
     if re.search(r"\n§ *\n", index.text):

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from memtend.git.trees import Tree, matching
 from memtend.notes.blocks import Block, Link
-from memtend.notes.document import Document
+from memtend.notes.document import Document, per_note
 from memtend.stores.layouts import Layout
 from memtend.stores.links import Resolver
 from memtend.stores.roles import Role
@@ -40,9 +40,10 @@ class Site:
         return self.root, self.layout.is_instructions
 
 
+@per_note
 def opening_heading(index: Document) -> str:
     """Its title without parsing it, which discovery cannot afford on every commit."""
-    return index.remember("heading", lambda index: index.text.lstrip().partition("\n")[0][:200].strip("# "))
+    return index.text.lstrip().partition("\n")[0][:200].strip("# ")
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,11 +134,7 @@ class Store:
         return matches(within(note.path, self.root), self.layout.status_pages)
 
     def facts(self, document: Document) -> list[Block]:
-        """The list items, paragraphs and table rows, without the layout's fixed notices."""
-        return list(filter(self.is_fact, document.blocks))
-
-    def is_fact(self, block: Block) -> bool:
-        return block.is_prose and not block.text.startswith(self.layout.boilerplate)
+        return self.layout.facts(document)
 
     def _with_role(self, role: Role) -> list[Document]:
         return [document for path, document in self.documents.items() if self.roles[path] == role]

@@ -27,9 +27,8 @@ class Workspace:
             raise MemtendError(f"{self.root}: a bare repository has no work tree; run this in a clone")
         if not (repo := self.repo):
             return folder_tree(self.root)
-        files, absent = repo.work_files()
-        staged = repo.staged_files() if absent else {}
-        return DiskTree(self.root, files, GitTree(repo, {path: staged[path] for path in absent if path in staged}))
+        files = repo.work_files()
+        return DiskTree(self.root, files.tracked, GitTree(repo, files.absent), files.unchanged)
 
     def commit_tree(self, commit: str) -> GitTree:
         repo = self.git("reading a commit")

@@ -1,6 +1,7 @@
 """Where the dated-facts check looks, what it says, and the ways out."""
 
 from datetime import date
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -226,5 +227,5 @@ PIECES = (
 def test_any_text_is_read_whole_and_quoted_from_itself(pieces, separator):
     text = separator.join(pieces)
     assert "".join(sentence.text for sentence in sentences(text)) == text
-    for verdict in judge(Passage(text, 1, 1), date(2026, 12, 25), topic_expires=False):
+    for verdict in judge(Passage(text, 1, 1), SimpleNamespace(today=date(2026, 12, 25)), topic_expires=False):
         assert verdict.cue.words in text

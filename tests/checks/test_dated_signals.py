@@ -1,6 +1,7 @@
 """Runs the examples in checks/dated_facts/data, so that each phrase there is proven."""
 
 from datetime import date
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -30,7 +31,14 @@ def examples(file):
 
 def judged(text, section=None):
     passages = worth_reading([Passage(text, 1, 1, above=Above(section))])
-    return next((verdict for passage in passages for verdict in judge(passage, TODAY, topic_expires=False)), None)
+    return next(
+        (
+            verdict
+            for passage in passages
+            for verdict in judge(passage, SimpleNamespace(today=TODAY), topic_expires=False)
+        ),
+        None,
+    )
 
 
 def matches(phrase, example):
@@ -106,7 +114,7 @@ OTHERS = [
 @given(st.lists(st.sampled_from(EXAMPLES) | st.sampled_from(OTHERS), max_size=8))
 def test_the_prefilter_loses_no_finding(texts):
     passages = [Passage(text, 1, 1) for text in texts]
-    found = [passage for passage in passages if judge(passage, TODAY, topic_expires=False)]
+    found = [passage for passage in passages if judge(passage, SimpleNamespace(today=TODAY), topic_expires=False)]
     assert [passage for passage in worth_reading(passages) if passage in found] == found
 
 

@@ -1,6 +1,7 @@
 """Which wordings are pinned, lapsed or only an account, and which last."""
 
 from datetime import date
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,7 +13,7 @@ TODAY = date(2026, 12, 25)
 
 
 def judged(text):
-    return next(iter(judge(Passage(text, 1, 1), TODAY, topic_expires=False)), None)
+    return next(iter(judge(Passage(text, 1, 1), SimpleNamespace(today=TODAY), topic_expires=False)), None)
 
 
 def rule_of(text):

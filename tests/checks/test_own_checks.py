@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.gate.modes import judge_staged
+from memtend.gate.comparison import staged_change
+from memtend.gate.modes import check_change
 from memtend.notes.own_checks import parse, without_checks
 from memtend.stores.workspace import workspace_of
 from tests.support import TODAY, UPLOADS, password
@@ -184,7 +185,7 @@ def test_a_record_is_not_tested(coded):
 def test_only_the_change_that_breaks_it_is_blocked(coded, check, change, cause):
     base = coded.commit({NOTE: f"{UPLOADS}- A fact. {check}\n"})
     coded.stage(change)
-    (finding,) = judge_staged(workspace_of(coded.root), date.fromisoformat(TODAY)).findings
+    (finding,) = check_change(staged_change(workspace_of(coded.root)), date.fromisoformat(TODAY)).findings
     assert finding.rule.id == "failed-check"
     assert finding.blocking is True
     assert finding.cause == cause

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from memtend.gate.findings import find
+from memtend.gate.run import run_checks
 from memtend.gate.snapshot import of_work_tree
 from memtend.stores.auto_memory import folder_name
 from memtend.stores.workspace import workspace_of
@@ -70,7 +70,7 @@ def test_each_store_of_a_workspace_has_its_own_code(repo, code, tmp_path):
     repo.git("config", "memtend.projects/b/memory.code", str(code.root))
     repo.git("config", "memtend.projects/c.code", str(clone_of_code(tmp_path / "other", 200).root))
     snapshot = of_work_tree(workspace_of(repo.root))
-    found = find(snapshot, date.fromisoformat(TODAY), ["code-drift"])
+    found = run_checks(snapshot, date.fromisoformat(TODAY), ["code-drift"])
     assert [finding.path for finding in found] == ["projects/c/memory/uploads.md"]
     first, second, _, unnamed = map(snapshot.code_of, snapshot.stores)
     assert first is second

@@ -24,7 +24,7 @@ def conflicts(store: Store, context: Context, corpus: Callable[[], Corpus]) -> I
     for pair in conflicting_pairs(store, context, corpus):
         newer, when = _newer_in_change(pair, context.change) if context.change else _newer_in_git(pair, context)
         here, there = pair[::-1] if (newer is pair[1]) == bool(context.change) and newer else pair
-        if context.change and not context.judged([here.note]):
+        if context.change and not context.in_focus([here.note]):
             here, there = there, here
         place = f"{'line ' if there.note is here.note else f'{there.note.path}:'}{there.statement.line}"
         age = f"{'this' if newer is here else 'that'} line is newer{when}" if newer else when

@@ -38,7 +38,7 @@ Pair = tuple[Line, Line]
 
 def conflicting_pairs(store: Store, context: Context, corpus: Callable[[], Corpus]) -> Iterator[Pair]:
     """Each has a line in a judged file. Two values of one name make one pair, however often each is given."""
-    judged = set(context.judged([*store.indexes, *store.topics]))
+    judged = set(context.in_focus([*store.indexes, *store.topics]))
     yield from _index_against_topics(store, judged)
     groups: dict[tuple[str, ...], list[Line]] = defaultdict(list)
     for note in _worth_reading(store, judged, corpus) if context.change else (*store.indexes, *store.topics):

@@ -13,7 +13,7 @@ from memtend.checks.duplicate_topic.conflicts.words import listed, words_of
 from memtend.checks.duplicate_topic.rules import CONFLICTING_FACTS
 from memtend.checks.rule import excerpt
 from memtend.notes.blocks import Block, Comment
-from memtend.notes.document import Document
+from memtend.notes.document import Document, per_note
 
 _VALUE_COLUMNS = ("value", "version", "status", "state")
 _ABOUT_TESTS = frozenset({"test", "tests", "testing"})
@@ -36,8 +36,9 @@ class Statement(NamedTuple):
     quote: str
 
 
+@per_note
 def statements_of(note: Document) -> list[Statement]:
-    return [Statement(*each) for each in note.remember("statements", lambda note: list(_read(note)))]
+    return list(_read(note))
 
 
 def is_silenced(note: Document, first: int, last: int) -> bool:

@@ -12,21 +12,22 @@ from memtend.checks.duplicate_topic.conflicts.words import listed, words_of
 from memtend.checks.rule import excerpt
 from memtend.notes import fields
 from memtend.notes.blocks import Block
-from memtend.notes.document import Document
+from memtend.notes.document import Document, per_note
 
 _LABEL = r"\W{0,4}(?i:(?:current |overall )?status): "
 _CLAUSE = rf"(?:{_LABEL})?\W{{0,4}}(?P<subject>(?:[\w-]{{1,40}} ){{0,5}}?)(?P<state><state>)<when>(?:$|[:,] )"
 _FILLER = frozenset({"the", "is", "now", "still", "work", "all", "fully"})
 
 
+@per_note
 def own_state(topic: Document) -> Statement | None:
-    found = topic.remember("own-state", lambda topic: [*_own_states(topic)][:1])
-    return Statement(*found[0]) if found else None
+    return next(_own_states(topic), None)
 
 
+@per_note
 def listed_states(index: Document) -> list[Statement]:
     """One for each line that links to a note and gives a state."""
-    return [Statement(*each) for each in index.remember("listed-states", lambda index: [*_listed_states(index)])]
+    return list(_listed_states(index))
 
 
 def _own_states(topic: Document) -> Iterator[Statement]:

@@ -64,7 +64,7 @@ def plan_backfill(snapshot: Snapshot, today: date, focus: frozenset[str]) -> Pla
             files[topic.path] = data
             values = ", ".join(f"{keys[0]}: {day}" for keys, day in dates.items())
             steps.append(Note(topic.path, 1, f"add {values} (from {age.origin})"))
-            expired += is_expired(store, dates.get(fields.EXPIRY), today)
+            expired += is_expired(store.layout, dates.get(fields.EXPIRY), today)
         else:
             left.append(Note(topic.path, 1, UNEDITABLE))
     summary = (

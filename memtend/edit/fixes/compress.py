@@ -18,7 +18,7 @@ from memtend.edit.meaning import without_lines
 from memtend.edit.plan import Note, Plan
 from memtend.edit.shape import NewTopic
 from memtend.errors import MemtendError
-from memtend.gate.modes import judge_edits
+from memtend.gate.modes import check_edits
 from memtend.gate.snapshot import Snapshot
 from memtend.git.trees import follow
 from memtend.index.listing import store_at
@@ -177,7 +177,7 @@ def _blocked(before: Snapshot, placing: _Placing, today: date) -> Mapping[Item, 
         by_topic.setdefault(path, []).append(item)
     precise: dict[Item, str] = {}
     broad: dict[Item, str] = {}
-    for finding in judge_edits(before, placing.files, today).blocking if placing.files else ():
+    for finding in check_edits(before, placing.files, today).blocking if placing.files else ():
         reason = f"the gate would block it as {finding.rule.id}: {finding.message}"
         near = by_topic.get(finding.path, [])
         hit = [item for item in near if 0 <= finding.line - placing.homes[item][1] <= item.last - item.first]

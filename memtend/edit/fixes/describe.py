@@ -70,8 +70,8 @@ def _with_hook(entry: Entry, text: str) -> bytes:
     require_no_conflict(entry.index)
     start, end = source.span(entry.line, entry.end_line)
     lines, hook = entry.index.text[start:end].rstrip(), hook_text(text).replace("|", "\\|" if is_row else "|")
-    found = spans_in(lines, entry.hook) if entry.hook else []
-    if not entry.stands_alone or (not found and (entry.hook or is_row)):
+    found = spans_in(lines, entry.description) if entry.description else []
+    if not entry.stands_alone or (not found and (entry.description or is_row)):
         raise MemtendError(f"{entry.index.path}:{entry.line}: it is no plain entry; `memtend fix replace` rewords it")
     first, last = found[-1] if found else (len(lines), len(lines))
     return safely_edited(entry.index, [Edit(start + first, start + last, hook if found else f" — {hook}")])

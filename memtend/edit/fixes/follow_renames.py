@@ -9,7 +9,7 @@ from memtend.checks.code_drift.finder import drifts
 from memtend.checks.rule import excerpt
 from memtend.edit.fixes.selection import faults, hands_off
 from memtend.edit.plan import Note, Plan
-from memtend.gate.findings import context_of
+from memtend.gate.run import context_of
 from memtend.gate.snapshot import Snapshot
 from memtend.notes.document import Document
 from memtend.notes.source import Edit

@@ -31,7 +31,7 @@ def plan_review(snapshot: Snapshot, today: date, names: Sequence[str], until: da
         lacks_expiry = (MISSING_FRESHNESS, topic.path) in found
         if until or lacks_expiry or expiry_follows_review(store, topic):
             dates[fields.EXPIRY] = until or window_end(store, today)
-        elif is_expired(store, topic.expiry, today):
+        elif is_expired(store.layout, topic.expiry, today):
             left.append(Note(topic.path, 1, f"its author's expiry, {topic.expiry}, has passed; --until DATE moves it"))
         if not (data := with_dates(topic, dates)):
             raise MemtendError(f"{topic.path}: {UNEDITABLE}")

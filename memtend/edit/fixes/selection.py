@@ -9,11 +9,11 @@ from datetime import date
 from difflib import get_close_matches
 
 from memtend.checks.credentials import CREDENTIAL
-from memtend.checks.hygiene import CONFLICT_MARKER, UNREADABLE
-from memtend.checks.rule import Finding
+from memtend.checks.hygiene import CONFLICT_MARKER
+from memtend.checks.rule import UNREADABLE, Finding
 from memtend.edit.plan import Note
 from memtend.errors import MemtendError
-from memtend.gate.findings import find
+from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot
 from memtend.git.trees import file_behind
 from memtend.notes.document import Document
@@ -34,7 +34,7 @@ def hands_off(findings: Sequence[Finding]) -> dict[str, Note]:
 
 def faults(snapshot: Snapshot, today: date, focus: frozenset[str], *checks: str) -> list[Finding]:
     """Enough for `hands_off`, and the findings of any further checks."""
-    return find(snapshot, today, ["credentials", "hygiene", *checks], focus)
+    return run_checks(snapshot, today, ["credentials", "hygiene", *checks], focus)
 
 
 def path_from_root(snapshot: Snapshot, name: str) -> str:

@@ -11,11 +11,12 @@ from dataclasses import replace
 from datetime import date
 
 from memtend import checks
-from memtend.api.checking import judge
 from memtend.cli import options
-from memtend.cli.guard import guarded
 from memtend.errors import MemtendError
+from memtend.gate.comparison import Comparison, staged_change
+from memtend.gate.modes import check_change, check_files
 from memtend.gate.outcome import Outcome
+from memtend.gate.snapshot import of_work_tree
 from memtend.git.hook_manager import hook_manager, push_arguments
 from memtend.hooks import earlier_hook
 from memtend.report.split_run import is_later_part
@@ -25,27 +26,11 @@ from memtend.stores.workspace import Workspace, workspace_of
 
 
 def run(names: Sequence[str], words: Sequence[str], key: str) -> int:
-    """With a `key`, a commit is judged for the hooks that follow as well."""
-    parser = argparse.ArgumentParser(description=f"A pre-commit hook that checks: {', '.join(names)}.")
-    parser.add_argument("files", nargs="*", help="what pre-commit passes")
-    parser.add_argument("--all", action="store_true", help="list every finding, without folding")
-    parser.add_argument("--fix", action="store_true", help="fix on disk what blocks and needs no author, then fail")
-    options.add_today(parser)
-    return guarded(lambda: _run(names, _parsed(parser, words), key))
-
-
-def _parsed(parser: argparse.ArgumentParser, words: Sequence[str]) -> argparse.Namespace:
-    """pre-commit passes file names with no `--` before them, and a name may start with a dash."""
-    files = [word for word in words if os.path.lexists(word)]
-    args = parser.parse_args([word for word in words if not os.path.lexists(word)])
-    args.files += files
-    return args
-
-
-def _run(names: Sequence[str], args: argparse.Namespace, key: str) -> int:
+    """With a `key`, a commit is also checked for the hooks that follow in this run of pre-commit."""
+    args = _parse(names, words)
     workspace, today = workspace_of(), options.today(args)
     since, until = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
-    paths = [] if since and until else _files_to_judge(workspace, args.files)
+    paths = [] if since and until else _files_to_check(workspace, args.files)
     if paths in ([], [""]) and is_later_part(workspace, names, args.files):
         return 0
     if "credentials" in names and (branch := os.environ.get("PRE_COMMIT_LOCAL_BRANCH")):
@@ -53,16 +38,33 @@ def _run(names: Sequence[str], args: argparse.Namespace, key: str) -> int:
         if code or len(names) == 1:
             return code
     if since and until:
-        outcome = judge(workspace, (), names, today, since=since, until=until)
+        from memtend.gate.ranges import check_range
+
+        outcome = check_range(workspace, since, until, today, names)
+    elif paths:
+        outcome = check_files(of_work_tree(workspace), today, names, paths)
     else:
-        outcome = judge(workspace, paths, names, today) if paths else _judge_commit(workspace, names, args, today, key)
+        change = staged_change(workspace)
+        outcome = _check_for_later_hooks(change, names[0], args.all, today, key) or check_change(change, today, names)
     # The commits of a range are made, and no edit on disk can change them.
     fixes = args.fix and outcome.blocking and not outcome.is_range
     show(_fixed(outcome, today, args.all) if fixes else _report(outcome, args.all))
     return int(bool(outcome.blocking))
 
 
-def _files_to_judge(workspace: Workspace, files: Sequence[str]) -> list[str]:
+def _parse(names: Sequence[str], words: Sequence[str]) -> argparse.Namespace:
+    """pre-commit passes file names with no `--` before them, and a name may start with a dash."""
+    parser = argparse.ArgumentParser(description=f"A pre-commit hook that checks: {', '.join(names)}.")
+    parser.add_argument("files", nargs="*", help="what pre-commit passes")
+    parser.add_argument("--all", action="store_true", help="list every finding, without folding")
+    parser.add_argument("--fix", action="store_true", help="fix on disk what blocks and needs no author, then fail")
+    options.add_today(parser)
+    args = parser.parse_args([word for word in words if not os.path.lexists(word)])
+    args.files += filter(os.path.lexists, words)
+    return args
+
+
+def _files_to_check(workspace: Workspace, files: Sequence[str]) -> list[str]:
     """Empty for a commit. With `--all-files` it is the root, since a filter in pre-commit's config may hide notes."""
     if workspace.repo and os.environ.get("GIT_INDEX_FILE"):
         return []
@@ -103,21 +105,18 @@ def _fixed(outcome: Outcome, today: date, unfolded: bool) -> list[str]:
     return [*(_report(fix.left, unfolded) if fix.left.blocking else ()), *commit_fix_lines(fix)]
 
 
-def _judge_commit(
-    workspace: Workspace, names: Sequence[str], args: argparse.Namespace, today: date, key: str
-) -> Outcome:
-    if key and (together := earlier_hook.configured(checks.NAMES, names[0]))[1:]:
-        with suppress(MemtendError):  # It may be another hook's to tell.
-            whole = judge(workspace, (), together, today, staged=True)
-            if not whole.unknown:
-                # This hook is left out of the record, so that the next run of pre-commit starts afresh.
-                others = {name: _part(whole, name) for name in together if name not in names}
-                reports = {name: _report(part, args.all) for name, part in others.items() if not part.blocking}
-                earlier_hook.record(
-                    key, {name: "".join(f"{line}\n" for line in lines) for name, lines in reports.items()}
-                )
-                return _part(whole, names[0])
-    return judge(workspace, (), names, today, staged=True)
+def _check_for_later_hooks(change: Comparison, own: str, unfolded: bool, today: date, key: str) -> Outcome | None:
+    """Runs the checks of all configured hooks at once, and records those that pass. None if this hook is on its own."""
+    if not key or len(together := earlier_hook.configured(checks.NAMES, own)) < 2:
+        return None
+    with suppress(MemtendError):  # It may be another hook's to tell.
+        if not (whole := check_change(change, today, together)).unknown:
+            # This hook is left out of the record, so that the next run of pre-commit starts afresh.
+            others = {name: _part(whole, name) for name in together if name != own}
+            reports = {name: _report(part, unfolded) for name, part in others.items() if not part.blocking}
+            earlier_hook.record(key, {name: "".join(f"{line}\n" for line in lines) for name, lines in reports.items()})
+            return _part(whole, own)
+    return None
 
 
 def _part(outcome: Outcome, check: str) -> Outcome:

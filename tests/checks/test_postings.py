@@ -2,6 +2,7 @@ import pytest
 
 from memtend.checks.duplicate_topic.postings import Postings
 from memtend.gate.snapshot import of_staged
+from memtend.notes.document import per_note
 from memtend.stores.workspace import workspace_of
 from tests.support import leaky_line
 
@@ -19,7 +20,7 @@ def looked_up(sandbox):
 
     def keys(topic):
         read.append(topic.path)
-        return topic.remember("words", lambda topic: sorted(set(topic.text.split())))
+        return per_note(lambda topic: sorted(set(topic.text.split())))(topic)
 
     postings = Postings(topics, "words", keys)
     contents = [set(topic.text.split()) for topic in topics]

@@ -6,15 +6,17 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import product
 from typing import NamedTuple
 
-from memtend.checks.credentials import allowlist
+from memtend.checks.credentials import CREDENTIAL, allowlist
+from memtend.checks.rule import UNREADABLE, Finding
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE, read_baseline
 from memtend.gate.config import CONFIG, SECRETS_BASELINE, read_settings
 from memtend.gate.matching import Known
 from memtend.gate.outcome import Outcome
-from memtend.gate.ranges import judge_commits
+from memtend.gate.ranges import check_commits
 from memtend.gate.snapshot import of_commit
 from memtend.git import graph
 from memtend.git.repo import Repo
@@ -41,7 +43,7 @@ class Terms(NamedTuple):
     """Why a file of the branch is done without."""
 
 
-class JudgedRef(NamedTuple):
+class CheckedRef(NamedTuple):
     ref: str
     outcome: Outcome
     terms: Terms
@@ -58,7 +60,7 @@ def read_updates(text: str) -> list[Update]:
     return updates
 
 
-def judge_push(workspace: Workspace, updates: Sequence[Update], today: date) -> Iterator[JudgedRef]:
+def check_push(workspace: Workspace, updates: Sequence[Update], today: date) -> Iterator[CheckedRef]:
     """Each ref that brings commits which the server does not have, against the ones that they build on."""
     repo = workspace.git("pre-receive")
     known = graph.tips(repo)
@@ -75,8 +77,8 @@ def judge_push(workspace: Workspace, updates: Sequence[Update], today: date) -> 
             bases.append(old)  # A forced push does not introduce what the ref already had.
         terms = _terms(workspace, accepted or old)
         after = of_commit(workspace, new, terms.settings)
-        yield JudgedRef(
-            update.ref, judge_commits(after, bases, reached, today, baseline=terms.baseline, excuses="server"), terms
+        yield CheckedRef(
+            update.ref, check_commits(after, bases, reached, today, baseline=terms.baseline, excuses="server"), terms
         )
         known.append(new)
 
@@ -101,3 +103,31 @@ def _terms(workspace: Workspace, accepted: str | None) -> Terms:
         return Terms(settings, read_baseline(pinned if BASELINE in pinned.paths else committed))
     except MemtendError as error:  # Refusing would also refuse the push that fixes it.
         return terms._replace(problem=str(error))
+
+
+def credentials_beyond(
+    workspace: Workspace, commit: str, known: list[str], today: date
+) -> tuple[Sequence[Finding], str]:
+    """Credentials, and files that could not be screened, in the commits up to `commit` that no `known` one reaches.
+
+    A config or baseline that cannot be read is done without: the config that the commits build on stands in, or else
+    the defaults. The second value then says what was wrong.
+    """
+    if (bases := graph.builds_on(workspace.git("a hook"), commit, known)) is None:
+        return [], ""
+    errors: list[MemtendError] = []
+    for source, with_baselines in product((commit, *bases[:1], None), (True, False)):
+        try:
+            settings = of_commit(workspace, source).settings if source else Settings(reads_brigade_config=False)
+            after = of_commit(
+                workspace, commit, settings if with_baselines else replace(settings, secrets_baseline=b"")
+            )
+            outcome = check_commits(
+                after, bases, known, today, [CREDENTIAL.check], None if with_baselines else (), "parent"
+            )
+        except MemtendError as error:
+            errors.append(error)
+            continue
+        found = [each for each in outcome.findings if each.blocking or (each.commit and each.rule is UNREADABLE)]
+        return found, str(errors[0]) if errors else ""
+    raise errors[-1]

@@ -8,18 +8,16 @@ from datetime import date
 from functools import cached_property
 
 from memtend.checks.context import Change
-from memtend.checks.frontmatter import INVALID
-from memtend.checks.hygiene import lost_text
 from memtend.checks.rule import Finding
 from memtend.code.files import is_code
-from memtend.gate.findings import apply_settings, context_of, find
 from memtend.gate.matching import Known, known_as, recognised
-from memtend.gate.snapshot import Snapshot
+from memtend.gate.run import run_checks
+from memtend.gate.snapshot import Snapshot, of_staged
 from memtend.notes import fields
 from memtend.notes.document import Document
 from memtend.stores.store import Store
+from memtend.stores.workspace import Workspace
 
-_CHECKS_ON_CODE = ("code-drift",)
 _DATE_KEYS = frozenset({*fields.REVIEWED, *fields.EXPIRY})
 
 
@@ -34,6 +32,7 @@ class Comparison:
     """The paths that are new, or differ from every parent."""
     removed: frozenset[str]
     find_renames: Callable[[], Mapping[str, str]]
+    is_staged: bool = False
 
     @cached_property
     def renamed(self) -> Mapping[str, str]:
@@ -43,6 +42,19 @@ class Comparison:
     def touches_store(self) -> bool:
         sides = [(self.after, self.touched), *((before, self.removed) for before in self.befores if self.removed)]
         return any(side.holds_any(paths) for side, paths in sides)
+
+    @property
+    def is_merge(self) -> bool:
+        return len(self.befores) > 1
+
+    @cached_property
+    def change(self) -> Change:
+        """What the checks are told of it."""
+        trees = [before.tree for before in self.befores]
+        added = frozenset(path for path in self.touched if not any(path in tree.paths for tree in trees))
+        alters_code = self.is_merge or bool(self.removed) or any(map(is_code, self.touched))
+        files = self.store_before, self.file_before, trees, self.after.file
+        return Change(added - set(self.renamed.values()), self.removed, self.renamed, *files, alters_code)
 
     def store_before(self, store: Store) -> Store | None:
         return next(
@@ -85,45 +97,27 @@ def compare_with_commits(after: Snapshot, commits: Sequence[str]) -> Comparison:
     return compare(after, befores, touched, lambda: {old: new for found in renames for old, new in found.items()})
 
 
-def new_and_old(sides: Comparison, today: date, names: Sequence[str]) -> list[Finding]:
-    """The findings of the changed tree. Those that a parent already had are old, and do not block."""
-    is_merge = len(sides.befores) > 1
-    if not sides.touches_store:
-        names = [name for name in names if name in _CHECKS_ON_CODE and (sides.touched or sides.removed or is_merge)]
-    emptied = sides.emptied() if "hygiene" in names else []
-    if not names or not (sides.after.stores or emptied):
-        return []
-    trees = [before.tree for before in sides.befores]
-    added = frozenset(path for path in sides.touched if not any(path in tree.paths for tree in trees))
-    added -= set(sides.renamed.values())
-    alters_code = is_merge or bool(sides.removed) or any(map(is_code, sides.touched))
-    change = Change(
-        added, sides.removed, sides.renamed, sides.store_before, sides.file_before, trees, sides.after.file, alters_code
-    )
-    findings = find(sides.after, today, names, sides.touched, change)
+def mark_old(findings: list[Finding], sides: Comparison, today: date) -> list[Finding]:
+    """The findings that a parent already had are old, and do not block."""
     for before in sides.befores:
         pending = [finding for finding in findings if finding.status == "new" and not finding.rule.even_when_old]
         had = recognised(pending, _known_in(before, sides, pending, today)) if pending else ()
         old = {id(finding) for n, finding in enumerate(pending) if n in had or _is_revealed(finding, before, sides)}
         findings = [as_old(finding) if id(finding) in old else finding for finding in findings]
-    for store in emptied:
-        findings += apply_settings(
-            sides.after, store, lost_text.findings_in(store, context_of(sides.after, today, sides.touched, change))
-        )
-    if is_merge and not sides.touches_store:  # Each side has heard of its own.
+    if sides.is_merge and not sides.touches_store:  # Each parent already reported its own drift.
         return [finding for finding in findings if finding.status != "old"]
     return findings
 
 
-def gone(sides: Comparison, today: date, names: Sequence[str]) -> list[Finding]:
+def findings_fixed(sides: Comparison, today: date, names: Sequence[str]) -> list[Finding]:
     """The findings of the parent that the changed tree no longer has."""
     # Against one side of a merge, all that the other side had fixed would count as well.
     if len(sides.befores) != 1 or not sides.touches_store:
         return []
     focus = sides.touched | sides.removed
-    if not (old := find(sides.befores[0], today, names, focus)):
+    if not (old := run_checks(sides.befores[0], today, names, focus)):
         return []
-    left = find(sides.after, today, sorted({f.rule.check for f in old}), focus | {f.path for f in old})
+    left = run_checks(sides.after, today, sorted({f.rule.check for f in old}), focus | {f.path for f in old})
     moved = [replace(finding, path=sides.renamed.get(finding.path, finding.path)) for finding in old]
     stayed = recognised(moved, [known_as(finding.path, finding) for finding in left])
     return [as_old(finding) for n, finding in enumerate(old) if n not in stayed]
@@ -138,12 +132,14 @@ def _known_in(before: Snapshot, sides: Comparison, pending: Sequence[Finding], t
     focus = sides.touched | sides.removed | {finding.path for finding in pending}
     # What one side of a merge has removed from the code of the other is that side's doing.
     change = Change(parents=[other.tree for other in sides.befores if other is not before])
-    return [known_as(sides.renamed.get(old.path, old.path), old) for old in find(before, today, names, focus, change)]
+    return [
+        known_as(sides.renamed.get(old.path, old.path), old) for old in run_checks(before, today, names, focus, change)
+    ]
 
 
 def _is_revealed(finding: Finding, before: Snapshot, sides: Comparison) -> bool:
     """Adding review dates to old topics shows how stale they are; it does not make them so."""
-    if finding.rule is INVALID or finding.path not in sides.touched or finding.cause:
+    if finding.rule.severity == "error" or finding.path not in sides.touched or finding.cause:
         return False
     old, new = before.document(finding.path), sides.after.document(finding.path)
     return old is not None and new is not None and _without_dates(old) == _without_dates(new)
@@ -153,3 +149,8 @@ def _without_dates(document: Document) -> tuple[str, list[tuple[str, str]], int]
     header = document.header
     values = [(field.key, field.value) for field in header.fields if field.key not in {*_DATE_KEYS, "metadata"}]
     return document.text[header.body_start :].strip(), values, len(header.problems)
+
+
+def staged_change(workspace: Workspace) -> Comparison:
+    parents = workspace.git("--staged").parents_of_next_commit()
+    return replace(compare_with_commits(of_staged(workspace), parents), is_staged=True)
