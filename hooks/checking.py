@@ -80,7 +80,7 @@ def _files_to_check(workspace: Workspace, files: Sequence[str]) -> list[str]:
 def _screen_push(workspace: Workspace, pushed: str, replaced: str, today: date) -> int:
     """pre-commit tells of one ref of a push alone, and gives no range for a first push."""
     from memtend.cli.pre_push import screen_push
-    from memtend.git.graph import named_by_push
+    from memtend.git.log import named_by_push
 
     return screen_push([pushed, *named_by_push(workspace.git("a hook"), push_arguments())], [replaced], today)
 

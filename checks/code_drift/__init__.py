@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memtend.checks.code_drift.drift import Drift
+from memtend.checks.code_drift.claims import Drift
 from memtend.checks.code_drift.own_checks import FAILED_CHECK, failed_checks
 from memtend.checks.context import Context, NoteContext
 from memtend.checks.rule import Finding, Proof, Rule, excerpt, replace_or_remove

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
-from memtend.checks.code_drift.claims import Cited, Claim, Evidence, Snippet, Successor
-from memtend.checks.code_drift.drift import Span
+from memtend.checks.code_drift.claims import Cited, Claim, Evidence, Snippet, Span, Successor
 from memtend.code.files import Code
 from memtend.code.manifests import RUNNERS, Offer, offer_of
 from memtend.notes.document import Document

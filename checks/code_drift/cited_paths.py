@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 
-from memtend.checks.code_drift.drift import Drift, Span
+from memtend.checks.code_drift.claims import Drift, Span
 from memtend.checks.code_drift.renames import FileEdit, is_same_file
-from memtend.checks.code_drift.trees import drawn_paths
 from memtend.code.citations import Citation, PathIndex, citations, readings
 from memtend.code.files import Code, as_text
 from memtend.code.history import Fate
-from memtend.notes.document import MASK, Document, is_markdown
+from memtend.notes.document import MASK, Document, is_markdown, per_note
 from memtend.notes.source import Edit
+from memtend.stores.instructions import globs_of, scope_of
+from memtend.stores.settings import Patterns
 from memtend.stores.store import Store
-from memtend.text.globs import matches
+from memtend.text.globs import expand_braces, matches, matches_as_in_gitignore
 from memtend.text.paths import is_within, relative, resolved, within
 
 _MOST_NAMESAKES = 3
@@ -172,3 +174,56 @@ def _rewritten(target: str, old: str, new: str, folder: str) -> str:
     if "/" not in target and left_out:
         return posixpath.basename(new)
     return lead + new.removeprefix(left_out) + slash
+
+
+_BRANCH = re.compile(r"[├└┣┗+|`\\][─━-]{1,3} ")
+_ENTRY = re.compile(r"(?P<indent>[\s│├└─┃┣┗━|+`\\-]*?)(?P<name>[\w.@\[(][\w./@\[\]()+-]*)(?:\s*$|\s+[^\w\s]|\s{2})")
+
+
+@per_note
+def drawn_paths(note: Document) -> list[Citation]:
+    return list(_drawn_paths(note))
+
+
+def _drawn_paths(note: Document) -> Iterator[Citation]:
+    """Each with the folders that it is drawn in. The folder at the top may be the repo's own name, and is left out."""
+    if "/\n" not in note.text and "/ " not in note.text and not _BRANCH.search(note.text):
+        return
+    for block in note.blocks:
+        if block.kind != "code" and not _BRANCH.search(block.text):
+            continue
+        above: list[tuple[int, str]] = []
+        for number in range(block.line, block.end_line + 1):
+            start, end = note.source.span(number)
+            if not (entry := _ENTRY.match(note.text[start : min(end, start + 300)])):
+                continue
+            depth, name = len(entry["indent"]), entry["name"]
+            above = [folder for folder in above if folder[0] < depth]
+            is_drawn = _BRANCH.search(entry["indent"]) or (above and above[-1][1].endswith("/"))
+            if is_drawn:
+                folders = "".join(folder.rstrip("/") + "/" for _, folder in above if folder.strip("./"))
+                yield Citation(name, start + depth, folders)
+            above.append((depth, name))
+
+
+def dead_globs(notes: Sequence[Document], code: Code) -> Iterator[Drift]:
+    for note in notes if code.history.removals else ():
+        scope = scope_of(note.path)
+        for glob, at in globs_of(note):
+            patterns = expand_braces(glob.removeprefix("./"))
+            gone = [path for path in code.history.removals if _matches(patterns, path, scope)]
+            if gone and not any(_matches(patterns, path, scope) for path in code.files):
+                path = min(gone, key=lambda path: code.history.removals[path][0].number)
+                step, remark = code.history.removals[path][0], "no file matches this glob any more"
+                yield Drift(
+                    "missing-path", note, glob, [Span(at, at + len(glob))], step, path, (path, 1), remark=remark
+                )
+
+
+def _matches(patterns: Patterns, path: str, scope: str) -> bool:
+    try:
+        return any(
+            matches_as_in_gitignore(each, patterns) for each in (path, *[within(path, scope)] * is_within(path, scope))
+        )
+    except ValueError:  # It is no glob, so it never matched.
+        return False

@@ -8,8 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from memtend.checks.code_drift.claims import Cited, Claim, Evidence, Snippet, Successor, line_around, offsets_of
-from memtend.checks.code_drift.drift import Span
+from memtend.checks.code_drift.claims import Cited, Claim, Evidence, Snippet, Span, Successor, line_around, offsets_of
 from memtend.code.files import Code
 from memtend.notes.document import MASK, Document
 from memtend.text.paths import stem_of

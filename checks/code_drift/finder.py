@@ -7,22 +7,17 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from memtend.checks.code_drift.cited_commands import cited_commands
-from memtend.checks.code_drift.cited_names import Name, cited_names
-from memtend.checks.code_drift.cited_paths import PathMatcher
-from memtend.checks.code_drift.claims import Claim, Evidence, Successor, line_around, snippets
+from memtend.checks.code_drift.cited_names import Name, cited_names, moved_lines
+from memtend.checks.code_drift.cited_paths import PathMatcher, dead_globs, drawn_paths
+from memtend.checks.code_drift.claims import Claim, Drift, Evidence, Span, Successor, line_around, snippets
 from memtend.checks.code_drift.details import cited_details
-from memtend.checks.code_drift.drift import Drift, Span
-from memtend.checks.code_drift.globs import dead_globs
-from memtend.checks.code_drift.knowing import believed
-from memtend.checks.code_drift.line_numbers import moved_lines
-from memtend.checks.code_drift.searched import search_history
+from memtend.checks.code_drift.historical_mentions import drop_historical_mentions
 from memtend.checks.code_drift.timing import Timing
-from memtend.checks.code_drift.tracing import index_words, last_evidence, still_named, true_nowhere
-from memtend.checks.code_drift.trees import drawn_paths
+from memtend.checks.code_drift.tracing import index_words, last_evidence, search_history, still_named, true_nowhere
 from memtend.checks.context import Context
-from memtend.code.check_results import checks_of_note
 from memtend.code.citations import citable_text, citations
 from memtend.code.files import Code, Loss, is_code, words_in
+from memtend.code.own_checks import checks_of
 from memtend.notes.document import Document, per_note
 from memtend.notes.source import Edit
 from memtend.stores.instructions import scope_of
@@ -53,9 +48,9 @@ def drifts(store: Store, context: Context) -> list[Drift]:
     if not change:
         code.note_limits()
     if not store.layout.is_instructions:
-        return [drift for candidate in found if (drift := believed(candidate, timing))]
+        return [drift for candidate in found if (drift := drop_historical_mentions(candidate, timing))]
     in_text = (drift for drift in found if drift.places[-1].start >= drift.note.header.body_start)
-    return [*filter(None, (believed(drift, timing) for drift in in_text)), *dead_globs(notes, code)]
+    return [*filter(None, (drop_historical_mentions(drift, timing) for drift in in_text)), *dead_globs(notes, code)]
 
 
 def _without_run_time_files(found: Sequence[Drift], code: Code) -> list[Drift]:
@@ -166,4 +161,4 @@ def _drift(note: Document, claim: Claim, places: Sequence[Span], evidence: Evide
 
 
 def summarise(note: Document) -> None:
-    _ = _claims(note), _cited_words(note), citations(note), drawn_paths(note), checks_of_note(note)
+    _ = _claims(note), _cited_words(note), citations(note), drawn_paths(note), checks_of(note)

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from memtend.checks.context import Context
 from memtend.checks.rule import Finding, Rule, excerpt
-from memtend.code.check_results import Result, checks_of_note, covered, result_of
 from memtend.code.files import Code
+from memtend.code.own_checks import Result, checks_of, covered, result_of
+from memtend.notes.check_tails import FORMS, OwnCheck
 from memtend.notes.document import Document
-from memtend.notes.own_checks import FORMS, OwnCheck
 from memtend.stores.store import Store
 
 _FACT = '- A batch holds 500 rows. [check: src/limits.py has "MAX_BATCH = 500"]\n'
@@ -36,7 +36,7 @@ def failed_checks(store: Store, context: Context) -> Iterator[Finding]:
     """A record is true of its moment, so its checks are not tested."""
     notes = [*store.indexes, *store.topics]
     for note in notes if context.change else context.in_focus(notes):
-        for check in checks_of_note(note):
+        for check in checks_of(note):
             code = context.code_of(store)
             if context.in_focus([note]) or _may_be_affected(check, code, context):
                 result = result_of(check, note.path, store, code)

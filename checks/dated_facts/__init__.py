@@ -17,9 +17,9 @@ from memtend.checks.dated_facts.tokenizer import sentences
 from memtend.checks.dated_facts.untouched import untouched, wording
 from memtend.checks.personal import without_details
 from memtend.checks.rule import Clock, Finding, Rule, excerpt, replace_or_remove
-from memtend.code.check_results import checks_of_note, vouch
+from memtend.code.own_checks import checks_in, checks_of, vouch
+from memtend.notes.check_tails import without_checks
 from memtend.notes.document import Document
-from memtend.notes.own_checks import checks_in, without_checks
 from memtend.stores.layouts import Layout
 from memtend.stores.store import Store
 from memtend.text.globs import matches
@@ -102,7 +102,7 @@ def finish(findings: Sequence[Finding], store: Store, context: Context) -> Itera
     """A fact whose own check holds is not pinned, and open work is as old as git says."""
     for finding in findings:
         note, (first, last) = store.documents[finding.path], finding.block_lines or (0, 0)
-        checks = [check for check in checks_of_note(note) if first <= check.line <= last]
+        checks = [check for check in checks_of(note) if first <= check.line <= last]
         if finding.rule not in (PINNED, MAYBE_PINNED) or not vouch(checks, note, store, context.code_of(store)):
             yield on_the_clock(finding, note, context) if finding.clock else finding
 

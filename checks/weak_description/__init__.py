@@ -10,7 +10,7 @@ from memtend.checks.rule import Finding, Rule, excerpt, fix_command
 from memtend.checks.weak_description.weakness import Weakness, weakness
 from memtend.notes import fields
 from memtend.notes.document import Document, per_note
-from memtend.notes.header import Field
+from memtend.notes.fields import Field
 from memtend.stores.entries import Entry, entries
 from memtend.stores.store import Store
 from memtend.text.words import words

@@ -12,7 +12,7 @@ from memtend.checks.rule import Finding
 from memtend.cli import options
 from memtend.cli.guard import guarded
 from memtend.gate.pushes import credentials_beyond
-from memtend.git import graph
+from memtend.git import log
 from memtend.report.terminal import plain, show
 from memtend.report.text import grouped
 from memtend.stores.workspace import workspace_of
@@ -42,7 +42,7 @@ def _screen(pushed: Sequence[str], replaced: Sequence[str], today: date) -> int:
     os.environ["GIT_NO_REPLACE_OBJECTS"] = "1"  # Git pushes the real commits, not those of refs/replace/.
     workspace = workspace_of()
     repo = workspace.git("a hook")
-    known = [*graph.fetched_tips(repo), *filter(None, (repo.resolve(old) for old in replaced if old.strip("0")))]
+    known = [*log.fetched_tips(repo), *filter(None, (repo.resolve(old) for old in replaced if old.strip("0")))]
     found: list[Finding] = []
     for commit in filter(None, (repo.resolve(new) for new in pushed if new.strip("0"))):
         findings, problem = credentials_beyond(workspace, commit, known, today)

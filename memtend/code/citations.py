@@ -9,8 +9,8 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from memtend.git.trees import Tree
+from memtend.notes.check_tails import without_checks
 from memtend.notes.document import Document, per_note
-from memtend.notes.own_checks import without_checks
 from memtend.stores.store import Store
 from memtend.text.paths import folders_of, resolved
 

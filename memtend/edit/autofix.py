@@ -19,7 +19,7 @@ from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.git.trees import is_absent
 from memtend.index.regenerate import Scope, regenerate
-from memtend.notes.header import quoted
+from memtend.notes.fields import quoted
 from memtend.notes.source import Edit
 from memtend.stores.workspace import Workspace
 

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
+from memtend.code.own_checks import checks_in
 from memtend.edit.facts import Provenance, check_tails, row, tail
 from memtend.edit.meaning import is_lead_in, positions
 from memtend.errors import MemtendError
 from memtend.notes.blocks import Block
+from memtend.notes.check_tails import without_checks
 from memtend.notes.document import Document
 from memtend.notes.markdown import read_elements
-from memtend.notes.own_checks import checks_in, without_checks
 from memtend.notes.source import Edit
 from memtend.stores.layouts import Layout
 from memtend.stores.links import name_key

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from memtend.errors import MemtendError
 from memtend.notes.blocks import Block
-from memtend.notes.own_checks import without_checks
+from memtend.notes.check_tails import without_checks
 from memtend.stores.layouts import Layout
 
 _BULLET = re.compile(r"[-*+][ \t\xa0]+")

@@ -28,7 +28,7 @@ from memtend.gate.snapshot import Snapshot
 from memtend.git.trees import folder_tree, follow
 from memtend.index.listing import entries_by_topic, index_edits, store_at
 from memtend.notes.document import MASK, Document, DocumentLoader, is_markdown
-from memtend.notes.header import quoted
+from memtend.notes.fields import quoted
 from memtend.search import scopes
 from memtend.search.scopes import Target
 from memtend.stores.discovery import open_stores

@@ -10,12 +10,12 @@ from typing import NamedTuple
 from memtend.checks.code_drift.own_checks import FAILED_CHECK
 from memtend.checks.credentials import CREDENTIAL
 from memtend.checks.rule import Finding
-from memtend.code.check_results import result_of
+from memtend.code.own_checks import result_of
 from memtend.edit.facts import Provenance, one_line
 from memtend.edit.screening import credentials_in
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
-from memtend.notes.own_checks import FORMS, parse
+from memtend.notes.check_tails import FORMS, parse
 from memtend.search.scopes import ScopeName
 from memtend.stores.settings import Settings
 from memtend.stores.store import Store

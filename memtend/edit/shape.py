@@ -12,7 +12,7 @@ from datetime import timedelta
 
 from memtend.edit.facts import Provenance
 from memtend.notes import fields
-from memtend.notes.header import quoted
+from memtend.notes.fields import quoted
 from memtend.stores.store import Store
 
 IGNORE_DUPLICATE = "<!-- memtend: ignore duplicate-topic -->"

@@ -18,7 +18,7 @@ from memtend.gate.matching import Known
 from memtend.gate.outcome import Outcome
 from memtend.gate.ranges import check_commits
 from memtend.gate.snapshot import of_commit
-from memtend.git import graph
+from memtend.git import log
 from memtend.git.repo import Repo
 from memtend.stores.settings import Settings
 from memtend.stores.workspace import Workspace, files_on_disk
@@ -63,7 +63,7 @@ def read_updates(text: str) -> list[Update]:
 def check_push(workspace: Workspace, updates: Sequence[Update], today: date) -> Iterator[CheckedRef]:
     """Each ref that brings commits which the server does not have, against the ones that they build on."""
     repo = workspace.git("pre-receive")
-    known = graph.tips(repo)
+    known = log.tips(repo)
     accepted = repo.resolve("HEAD")
     # Branches come first, so that a tag on one of their commits is not judged again as a state of its own.
     for update in sorted(updates, key=lambda update: not update.ref.startswith("refs/heads/")):
@@ -71,7 +71,7 @@ def check_push(workspace: Workspace, updates: Sequence[Update], today: date) -> 
             continue  # A deletion, or a tag on something other than a commit.
         old = _commit(repo, update.old) if update.old.strip("0") else None
         reached = [*known, *filter(None, [old])]
-        if (bases := graph.builds_on(repo, new, reached)) is None:
+        if (bases := log.builds_on(repo, new, reached)) is None:
             continue
         if old and repo.merge_base(old, new) != old:
             bases.append(old)  # A forced push does not introduce what the ref already had.
@@ -84,7 +84,7 @@ def check_push(workspace: Workspace, updates: Sequence[Update], today: date) -> 
 
 
 def _commit(repo: Repo, name: str) -> str | None:
-    if not graph.has_object(repo, name):
+    if not log.has_object(repo, name):
         raise MemtendError(f"{name}: this repository has no such object, so the push cannot be judged")
     return repo.resolve(name)
 
@@ -113,7 +113,7 @@ def credentials_beyond(
     A config or baseline that cannot be read is done without: the config that the commits build on stands in, or else
     the defaults. The second value then says what was wrong.
     """
-    if (bases := graph.builds_on(workspace.git("a hook"), commit, known)) is None:
+    if (bases := log.builds_on(workspace.git("a hook"), commit, known)) is None:
         return [], ""
     errors: list[MemtendError] = []
     for source, with_baselines in product((commit, *bases[:1], None), (True, False)):

@@ -18,7 +18,7 @@ from memtend.gate.past_secrets import FETCH_ADVICE, Excuses, secrets_in_commits
 from memtend.gate.run import run_checks
 from memtend.gate.self_approval import EDITS_TO_THE_GATE, summarise, with_excused
 from memtend.gate.snapshot import NoStoreError, Snapshot
-from memtend.git import graph
+from memtend.git import log
 from memtend.git.repo import Repo
 from memtend.stores.workspace import Workspace
 
@@ -67,11 +67,11 @@ def check_history(workspace: Workspace, today: date) -> Outcome:
     repo = workspace.git("--history")
     if not repo.bare:
         snapshot = snapshots.of_work_tree(workspace)
-    elif newest := repo.resolve("HEAD") or next(filter(None, map(repo.resolve, graph.tips(repo))), None):
+    elif newest := repo.resolve("HEAD") or next(filter(None, map(repo.resolve, log.tips(repo))), None):
         snapshot = snapshots.of_commit(workspace, newest)
     else:
         raise NoStoreError(workspace.root)
-    past = secrets_in_commits(snapshot, tips, "head") if (tips := graph.tips(repo)) else []
+    past = secrets_in_commits(snapshot, tips, "head") if (tips := log.tips(repo)) else []
     return Outcome(snapshot, [*past, *run_checks(snapshot, today, ["credentials"])])
 
 

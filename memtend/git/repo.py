@@ -14,7 +14,7 @@ from memtend.git.blobs import BlobReader
 from memtend.git.runner import GitError, GitMissingError, split_nul
 
 if TYPE_CHECKING:
-    from memtend.git.library import Git
+    from memtend.git.gitpython import Git
 
 SYMLINK = "120000"
 SUBMODULE = "160000"
@@ -47,7 +47,7 @@ class Repo:
     @cached_property
     def gitpython(self) -> Git:
         """Like `run`, through GitPython. Nothing that judges a commit may use it."""
-        from memtend.git.library import Git
+        from memtend.git.gitpython import Git
 
         commands = Git(self.root)
         commands.update_environment(**runner.ENVIRONMENT)

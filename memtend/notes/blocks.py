@@ -6,7 +6,7 @@ import re
 from datetime import date
 from typing import Literal, NamedTuple
 
-from memtend.notes.own_checks import without_checks
+from memtend.notes.check_tails import without_checks
 from memtend.text.dates import read_date
 
 BlockKind = Literal["paragraph", "item", "row", "heading", "code", "html"]

@@ -13,7 +13,8 @@ from memtend.git.trees import TooLargeError, Tree, follow, holder, why_unavailab
 from memtend.notes import fields
 from memtend.notes.blocks import Block, Body, Link
 from memtend.notes.cache import Cache
-from memtend.notes.header import Header, read_header
+from memtend.notes.fields import Header
+from memtend.notes.header import read_header
 from memtend.notes.source import Source, decode
 from memtend.text.dates import read_date
 from memtend.text.paths import stem_of

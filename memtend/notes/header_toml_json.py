@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from memtend import limits
-from memtend.notes.header import Contents, Field, Problem, Syntax, normal_key, unwrapped
+from memtend.notes.fields import Contents, Field, Problem, Syntax, normal_key, unwrapped
 
 _STRING = r""" "{3}(?s:\\.|.)*?(?:"{3}|\Z) | '{3}(?s:.)*?(?:'{3}|\Z) | "(?:\\.|[^"\\\n])*+"? | '[^'\n]*+'? """
 # A comment, a table's title, a key or a piece of a value.

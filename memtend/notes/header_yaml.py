@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from memtend import limits
-from memtend.notes.header import Contents, Field, Problem, normal_key, quoted, unwrapped
+from memtend.notes.fields import Contents, Field, Problem, normal_key, quoted, unwrapped
 
 # In these a " #" is far more often a ticket number than a comment.
 _PROSE_KEYS = frozenset({"name", "title", "description", "summary"})

@@ -14,8 +14,8 @@ from memtend.gate.matching import Known, without_ordinal
 from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot, of_commit, of_work_tree
 from memtend.git import operation
-from memtend.git.commit import commit_alone
 from memtend.git.hook_manager import stashed_paths
+from memtend.git.operation import commit_alone
 from memtend.git.repo import Repo
 from memtend.index.past import Past
 from memtend.index.regenerate import IndexFix, Regenerated, Scope, regenerate

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from memtend.notes.check_tails import without_checks
 from memtend.notes.document import Document
-from memtend.notes.own_checks import without_checks
 
 
 def body_text(note: Document, notices: tuple[str, ...]) -> str:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from memtend.gate.comparison import staged_change
 from memtend.gate.modes import check_change
-from memtend.notes.own_checks import parse, without_checks
+from memtend.notes.check_tails import parse, without_checks
 from memtend.stores.workspace import workspace_of
 from tests.support import TODAY, UPLOADS, password
 

@@ -31,7 +31,8 @@ def looked_up(sandbox):
 
 
 def kept_file(sandbox):
-    [file] = (sandbox.root / ".git/memtend/cache").glob("whole-*")
+    files = (sandbox.root / ".git/memtend/cache").iterdir()
+    [file] = (file for file in files if b"_Table" in file.read_bytes())
     return file
 
 

@@ -3,7 +3,8 @@ import yaml
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from memtend.notes.header import quoted, read_header
+from memtend.notes.fields import quoted
+from memtend.notes.header import read_header
 
 
 def header(text):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from memtend.notes.own_checks import without_checks
+from memtend.notes.check_tails import without_checks
 
 _LONGEST = 400
 """A longer sentence argues or narrates."""

@@ -18,7 +18,8 @@ from memtend.index import index_lines
 from memtend.index.entry_shape import hook_text
 from memtend.notes import fields
 from memtend.notes.document import Document
-from memtend.notes.header import quoted, read_header
+from memtend.notes.fields import quoted
+from memtend.notes.header import read_header
 from memtend.notes.source import Edit, decode
 from memtend.stores.entries import Entry
 

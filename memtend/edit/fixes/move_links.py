@@ -12,7 +12,7 @@ from memtend.index.relink import respelled, retargeted, rewritten
 from memtend.notes import fields
 from memtend.notes.blocks import Link
 from memtend.notes.document import Document, is_markdown
-from memtend.notes.header import quoted
+from memtend.notes.fields import quoted
 from memtend.notes.source import Edit
 from memtend.stores.links import ELSEWHERE, name_key, target_path
 from memtend.stores.store import Store

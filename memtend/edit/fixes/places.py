@@ -16,8 +16,8 @@ from memtend.edit.meaning import positions
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
 from memtend.notes.blocks import Block
+from memtend.notes.check_tails import without_checks
 from memtend.notes.document import Document
-from memtend.notes.own_checks import without_checks
 from memtend.stores.store import Store
 
 Span = tuple[int, int]

@@ -4,11 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
-
-if TYPE_CHECKING:
-    from memtend.notes.blocks import Block
-    from memtend.notes.document import Document
+from typing import NamedTuple
 
 FORMS = '`PATH has "TEXT"`, `PATH lacks "TEXT"`, `PATH exists` or `PATH is absent`'
 _LONGEST = 2_000
@@ -56,20 +52,9 @@ class _Found(NamedTuple):
     """Where the word `check` starts, and where its value starts and ends."""
 
 
-def checks_of(note: Document) -> list[OwnCheck]:
-    """Those of all its blocks. A note that has none is not parsed."""
-    blocks = note.blocks if _may_hold_one(note.text) else ()
-    # Where a row's text or a nested item shares a line with another block, that line is read twice.
-    return list(dict.fromkeys(check for block in blocks for check in checks_in(note, block)))
-
-
-def checks_in(note: Document, block: Block) -> list[OwnCheck]:
-    """Read from the lines as written, since Markdown would take the `*` of a glob for emphasis."""
-    if block.kind in ("code", "html") or not _may_hold_one(block.text):
-        return []
-    start, end = note.source.span(block.line, block.end_line)
-    found = _scan(note.text[start:end])
-    return [each.check._replace(line=note.source.line_at(start + each.key)) for each in found]
+def checks_at(text: str) -> list[tuple[int, OwnCheck]]:
+    """Each check of a text, with its offset."""
+    return [(found.key, found.check) for found in _scan(text)] if may_hold_a_check(text) else []
 
 
 def parse(statement: str) -> OwnCheck:
@@ -81,7 +66,7 @@ def parse(statement: str) -> OwnCheck:
 
 def without_checks(text: str, *, keep_keys: bool = False) -> str:
     """With blanks in their place, offset for offset: a check quotes code, and says nothing of its own."""
-    if not _may_hold_one(text):
+    if not may_hold_a_check(text):
         return text
     pieces, done = [], 0
     for found in _scan(text):
@@ -91,7 +76,7 @@ def without_checks(text: str, *, keep_keys: bool = False) -> str:
     return "".join([*pieces, text[done:]])
 
 
-def _may_hold_one(text: str) -> bool:
+def may_hold_a_check(text: str) -> bool:
     return "[" in text and ("heck" in text or "HECK" in text) and bool(re.search(_MENTION, text))
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from memtend.checks.code_drift.drift import Drift, Span
+from memtend.checks.code_drift.claims import Drift, Span
 from memtend.checks.code_drift.timing import Timing
 from memtend.notes.document import Document
 from memtend.text.word_data import FIRST_UNSPACED, read_lists
@@ -119,7 +119,7 @@ def may_look_back(mention: Mention) -> bool:
     return is_dated or any(_has(kind, sentence) for kind in ("gone", "former", "past", "done", "contrast"))
 
 
-def believed(drift: Drift, timing: Timing) -> Drift | None:
+def drop_historical_mentions(drift: Drift, timing: Timing) -> Drift | None:
     """With only the places that a reader would take for true. Saying once that it is gone covers the whole note."""
     note = drift.note
     parts = drift.now.split("/") if drift.now and drift.rule != "maybe-drifted" else []

@@ -10,8 +10,9 @@ from typing import Literal, NamedTuple
 from memtend.code.files import Code
 from memtend.errors import UnavailableError, UnreadableError
 from memtend.git.trees import TooLargeError, Tree, follow, starting_with
+from memtend.notes.blocks import Block
+from memtend.notes.check_tails import OwnCheck, checks_at, may_hold_a_check, without_checks
 from memtend.notes.document import MASK, Document, is_markdown, per_note
-from memtend.notes.own_checks import OwnCheck, checks_of, without_checks
 from memtend.notes.source import Source, decode
 from memtend.stores.store import Store
 from memtend.text.globs import escaped, matches
@@ -55,7 +56,20 @@ def result_of(check: OwnCheck, note_path: str, store: Store, code: Code) -> Resu
     return Result("holds", place=(files[0], 1)) if check.verb == "exists" else _searched(check, files, code)
 
 
-checks_of_note = per_note(checks_of)
+@per_note
+def checks_of(note: Document) -> list[OwnCheck]:
+    """Those of all its blocks. A note that has none is not parsed."""
+    blocks = note.blocks if may_hold_a_check(note.text) else ()
+    # Where a row's text or a nested item shares a line with another block, that line is read twice.
+    return list(dict.fromkeys(check for block in blocks for check in checks_in(note, block)))
+
+
+def checks_in(note: Document, block: Block) -> list[OwnCheck]:
+    """They are read from the lines as written, since Markdown would take the `*` of a glob for emphasis."""
+    if block.kind in ("code", "html") or not may_hold_a_check(block.text):
+        return []
+    start, end = note.source.span(block.line, block.end_line)
+    return [check._replace(line=note.source.line_at(start + at)) for at, check in checks_at(note.text[start:end])]
 
 
 def vouch(checks: Sequence[OwnCheck], note: Document, store: Store, code: Code) -> bool:
