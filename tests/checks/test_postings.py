@@ -23,6 +23,7 @@ def looked_up(sandbox):
         return per_note(lambda topic: sorted(set(topic.text.split())))(topic)
 
     postings = Postings(topics, "words", keys)
+    topics[0].cache.save()
     contents = [set(topic.text.split()) for topic in topics]
     assert postings.sizes == [len(words) for words in contents]
     for key in KEYS:
