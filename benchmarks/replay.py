@@ -29,7 +29,7 @@ from memtend.gate.modes import check_change
 from memtend.gate.snapshot import Snapshot, of_commit
 from memtend.git.log import Commit, commits
 from memtend.notes.document import DocumentLoader
-from memtend.report.terminal import plain
+from memtend.report.terminal import escape_unprintable
 from memtend.stores.roles import INDEX_NAMES
 from memtend.stores.workspace import workspace_of
 from memtend.text.paths import is_within
@@ -130,9 +130,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         try:
             replayed = list(replay(folder, args.check or checks.NAMES, args.last))
         except MemtendError as error:
-            print(plain(str(error)), file=sys.stderr)
+            print(escape_unprintable(str(error)), file=sys.stderr)
             return 2
-        print(json_line(folder, replayed) if args.json else "\n".join(map(plain, text_lines(folder, replayed))))
+        print(
+            json_line(folder, replayed)
+            if args.json
+            else "\n".join(map(escape_unprintable, text_lines(folder, replayed)))
+        )
     return 0
 
 

@@ -19,8 +19,8 @@ from memtend.gate.outcome import Outcome
 from memtend.gate.snapshot import of_work_tree
 from memtend.git.hook_manager import hook_manager, push_arguments
 from memtend.hooks import earlier_hook
-from memtend.report.split_run import is_later_part
-from memtend.report.terminal import plain, show
+from memtend.hooks.split_run import is_later_part
+from memtend.report.terminal import escape_unprintable, show
 from memtend.report.text import check_lines
 from memtend.stores.workspace import Workspace, workspace_of
 
@@ -99,7 +99,7 @@ def _fixed(outcome: Outcome, today: date, unfolded: bool) -> list[str]:
     try:
         fix = fix_blocking(outcome, today)
     except MemtendError as error:  # The findings still have to be told.
-        return [*_report(outcome, unfolded), plain(f"--fix changed nothing: {error}")]
+        return [*_report(outcome, unfolded), escape_unprintable(f"--fix changed nothing: {error}")]
     if fix is None:
         return _report(outcome, unfolded)
     return [*(_report(fix.left, unfolded) if fix.left.blocking else ()), *commit_fix_lines(fix)]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from memtend.errors import MemtendError
     from memtend.refresh_queue.refresh import Refreshed
     from memtend.refresh_queue.tasks import Queue
-    from memtend.search.ranking_results import Answer
+    from memtend.search.ranking import Answer
 else:
 
     def __getattr__(name: str) -> object:

@@ -15,8 +15,8 @@ termios = pytest.importorskip("termios")
 PROGRAM = """
 import sys
 from memtend.cli.main import main
-from memtend.report import progress_bar
-progress_bar.PATIENCE_SECONDS = float(sys.argv[1])
+from memtend import progress
+progress.PATIENCE_SECONDS = float(sys.argv[1])
 main(sys.argv[2:])
 print("tqdm" in sys.modules)
 """

@@ -17,10 +17,9 @@ from memtend.edit.drafting import IfRestated
 from memtend.edit.screening import masked
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import NoStoreError
-from memtend.report.correction_text import corrected_lines
 from memtend.report.find_results import answer_lines
 from memtend.report.queue_text import task_list
-from memtend.report.write_text import written_lines
+from memtend.report.write_text import corrected_lines, written_lines
 from memtend.search.scopes import ScopeName
 
 _RECALL = (

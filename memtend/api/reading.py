@@ -12,8 +12,7 @@ from memtend.errors import MemtendError
 from memtend.gate.run import run_checks
 from memtend.gate.snapshot import NoStoreError, of_work_tree
 from memtend.refresh_queue.tasks import Queue, build_queue
-from memtend.search.ranking import Scope
-from memtend.search.ranking_results import Answer, answer
+from memtend.search.ranking import Answer, Scope, answer
 from memtend.search.scopes import ScopeName, known_scope, own_scopes, personal_scopes
 from memtend.stores.workspace import workspaces_of
 

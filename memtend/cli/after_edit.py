@@ -14,7 +14,7 @@ from memtend.agents.after_edit import introduced_by
 from memtend.cli import options
 from memtend.cli.host_event import parsed
 from memtend.errors import MemtendError
-from memtend.report.terminal import plain
+from memtend.report.terminal import escape_unprintable
 from memtend.report.text import grouped
 
 _SHOWN = 10
@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
         file = Path(str(event.get("cwd") or "."), name)
         findings = introduced_by(file, given, response if isinstance(response, dict) else {}, options.today(args))
     except (MemtendError, OSError) as error:
-        print(f"memtend: {plain(str(error))}", file=sys.stderr)
+        print(f"memtend: {escape_unprintable(str(error))}", file=sys.stderr)
         return 1
     if findings:
         print("memtend: the edit is saved, but fix this now.", *grouped(findings, _SHOWN), sep="\n", file=sys.stderr)

@@ -10,7 +10,7 @@ from memtend.cli.guard import guarded
 from memtend.gate.pushes import credentials_beyond
 from memtend.git import operation
 from memtend.refresh_queue.refresh import refresh_after_merge
-from memtend.report.refresh_text import after_merge_lines
+from memtend.report.queue_text import after_merge_lines
 from memtend.report.terminal import paint, show
 from memtend.report.text import grouped
 from memtend.stores.workspace import Workspace, workspace_of

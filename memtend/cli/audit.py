@@ -10,10 +10,10 @@ from collections import Counter
 
 from memtend.api.checking import audit
 from memtend.cli import options
+from memtend.progress import progress_shown
 from memtend.report import json_format
-from memtend.report.health_text import audit_lines, health_record
-from memtend.report.progress_bar import progress_shown
-from memtend.report.terminal import paint, plain, show
+from memtend.report.audit import audit_lines, health_record, html_page
+from memtend.report.terminal import escape_unprintable, paint, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,9 +33,7 @@ def run(args: argparse.Namespace) -> int:
     outcomes, needs_attention, remaining = result.outcomes, not result.passed, iter(result.stores)
     healths = [[next(remaining) for _ in outcome.snapshot.stores] for outcome in outcomes]
     if args.format == "html":
-        from memtend.report.html import page
-
-        print(page(outcomes, healths, today))
+        print(html_page(outcomes, healths, today))
         return int(needs_attention)
     if args.format == "json":
         report = json_format.report(outcomes, "held" if needs_attention else "healthy")
@@ -48,6 +46,6 @@ def run(args: argparse.Namespace) -> int:
         return int(needs_attention)
     for outcome, stores in zip(outcomes, healths, strict=True):
         if len(outcomes) > 1:
-            print(paint(f"== {plain(str(outcome.snapshot.workspace.root))}", "bold"))
+            print(paint(f"== {escape_unprintable(str(outcome.snapshot.workspace.root))}", "bold"))
         show(audit_lines(outcome, stores, unfolded=args.all))
     return int(needs_attention)

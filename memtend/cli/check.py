@@ -13,9 +13,9 @@ from memtend.api.checking import check
 from memtend.cli import options
 from memtend.errors import MemtendError
 from memtend.gate.outcome import Outcome
+from memtend.progress import progress_shown
 from memtend.report import json_format
-from memtend.report.progress_bar import progress_shown
-from memtend.report.terminal import paint, plain, show
+from memtend.report.terminal import escape_unprintable, paint, show
 from memtend.report.text import check_lines
 from memtend.stores.workspace import Workspace, workspaces_of
 
@@ -62,9 +62,9 @@ def run(args: argparse.Namespace) -> int:
     if args.format == "json":
         print(json_format.dumps(json_format.report(outcomes, "blocked" if blocked else "passed")))
     elif args.format == "sarif":
-        from memtend.report import sarif
+        from memtend.report.ci_formats import sarif_report
 
-        print(json_format.dumps(sarif.report(outcomes)))
+        print(json_format.dumps(sarif_report(outcomes)))
     elif args.format == "github":
         _print_for_github(outcomes)
     else:
@@ -87,18 +87,18 @@ def _fix(
 
 
 def _print_for_github(outcomes: Sequence[Outcome]) -> None:
-    from memtend.report import github
+    from memtend.report import ci_formats
 
-    show(github.annotation_lines(outcomes))
+    show(ci_formats.annotation_lines(outcomes))
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         with open(path, "a", encoding="utf-8") as stream:
-            stream.write(github.summary(outcomes))
+            stream.write(ci_formats.job_summary(outcomes))
 
 
 def _print_text(outcomes: Sequence[Outcome], args: argparse.Namespace) -> None:
     for outcome in outcomes:
         if len(outcomes) > 1:
-            print(paint(f"== {plain(str(outcome.snapshot.workspace.root))}", "bold"))
+            print(paint(f"== {escape_unprintable(str(outcome.snapshot.workspace.root))}", "bold"))
         if args.history:
             print("Screened for credentials: the files, and every commit of every branch and tag.")
         if outcome.touches_store or outcome.is_change:

@@ -18,8 +18,7 @@ from memtend.cli import options
 from memtend.cli.host_event import parsed
 from memtend.errors import MemtendError
 from memtend.notes.document import is_markdown
-from memtend.report.command import runnable
-from memtend.report.terminal import plain
+from memtend.report.terminal import escape_unprintable, runnable
 from memtend.report.text import grouped
 from memtend.search.caveats import caveats_of
 from memtend.stores.workspace import workspace_of
@@ -39,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
             raise MemtendError("stdin is not the JSON of a hook event")
         answer = _answer(event, options.today(args))
     except (MemtendError, OSError) as error:
-        print(f"memtend: {plain(str(error))}", file=sys.stderr)
+        print(f"memtend: {escape_unprintable(str(error))}", file=sys.stderr)
         return 1
     if answer:
         print(json.dumps(answer))
@@ -55,7 +54,7 @@ def _answer(event: dict[str, Any], today: date) -> dict[str, Any]:
     if name == "SessionStart":
         snapshot = opened(workspace_of(folder))
         notice = runnable(first_notice_of_no_hooks(snapshot))
-        text = start_text(snapshot, today, lambda line: plain(runnable(line)))
+        text = start_text(snapshot, today, lambda line: escape_unprintable(runnable(line)))
         return specific(additionalContext=text) | ({"systemMessage": notice} if notice else {})
     if not isinstance(given, dict) or not isinstance(given.get("file_path"), str):
         return {}
@@ -77,7 +76,7 @@ def _caveats(file: Path, today: date) -> list[str]:
         return []
     path = snapshot.workspace.relative(file)
     caveats = caveats_of(snapshot, [path], today).by_path[path] if snapshot.document(path) else ()
-    return [plain(f"{path}:{caveat.line}: {caveat.text}") for caveat in caveats]
+    return [escape_unprintable(f"{path}:{caveat.line}: {caveat.text}") for caveat in caveats]
 
 
 def _text(opening: str, lines: list[str]) -> str:

@@ -9,8 +9,8 @@ from memtend.cli import options
 from memtend.cli.fixing import add_fix_options
 from memtend.edit.fixes.corrected import Corrected
 from memtend.report import json_format
-from memtend.report.correction_text import corrected_lines, corrected_record
 from memtend.report.terminal import show
+from memtend.report.write_text import corrected_lines, corrected_record
 from memtend.search.scopes import SCOPES
 
 

@@ -11,8 +11,7 @@ from collections.abc import Iterator, Sequence
 from memtend.install.doctor import Probe, Problem, examine
 from memtend.install.survey import WAITING_MEMORY
 from memtend.report import json_format
-from memtend.report.command import runnable
-from memtend.report.terminal import count, paint, plain, show
+from memtend.report.terminal import count, escape_unprintable, paint, runnable, show
 from memtend.stores.workspace import workspace_of
 
 VERSION = 1
@@ -54,5 +53,5 @@ def _lines(probe: Probe, problems: Sequence[Problem]) -> Iterator[str]:
         yield f"{paint('✓', 'green')} {probe.title}"
     for problem in problems:
         mark = paint("!", "yellow") if problem.is_advice else paint("✗", "red")
-        yield f"{mark} {probe.title}: {plain(runnable(problem.message))}"
-        yield f"  {paint('→', 'green')} {plain(runnable(problem.remedy))}"
+        yield f"{mark} {probe.title}: {escape_unprintable(runnable(problem.message))}"
+        yield f"  {paint('→', 'green')} {escape_unprintable(runnable(problem.remedy))}"

@@ -11,8 +11,7 @@ import sys
 from collections.abc import Callable
 
 from memtend.errors import MemtendError
-from memtend.report.command import runnable
-from memtend.report.terminal import plain
+from memtend.report.terminal import escape_unprintable, runnable
 
 COULD_NOT_RUN = 2
 INTERRUPTED = 130
@@ -46,7 +45,7 @@ def guarded(command: Callable[[], int]) -> int:
 
 def _fail(message: str) -> int:
     with contextlib.suppress(OSError):
-        print(f"memtend: {plain(message)}", file=sys.stderr)
+        print(f"memtend: {escape_unprintable(message)}", file=sys.stderr)
     return COULD_NOT_RUN
 
 

@@ -22,17 +22,16 @@ from memtend.gate.baseline import can_be_baselined
 from memtend.gate.modes import check_files
 from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.git.repo import Repo
-from memtend.install import ignores, pre_commit, steps
-from memtend.install.marked import text_of
-from memtend.install.origin import Origin, choose_origin, why_unshareable
-from memtend.report.command import runnable
-from memtend.report.terminal import count, paint, plain
+from memtend.install import pre_commit, steps
+from memtend.install.git_hooks import text_of
+from memtend.install.pre_commit import Origin, choose_origin, why_unshareable
+from memtend.report.terminal import count, escape_unprintable, paint, runnable
 from memtend.search.scopes import start_machine_store
 from memtend.stores.layouts import CODEX
 from memtend.stores.workspace import Workspace, workspace_of
 
 _FOLDER = "memory"
-_TRACKED = (pre_commit.CONFIG, ignores.SHARED)
+_TRACKED = (pre_commit.CONFIG, steps.GITIGNORE)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -169,4 +168,4 @@ def _old_findings(snapshot: Snapshot, today: date) -> Iterator[str]:
 
 def _say(lines: Iterable[str], mark: str = "") -> None:
     for line in lines:
-        print(mark + plain(runnable(line)))
+        print(mark + escape_unprintable(runnable(line)))

@@ -8,7 +8,7 @@ from memtend.checks.rule import excerpt
 from memtend.gate.snapshot import of_work_tree
 from memtend.index.listing import described_topics
 from memtend.report import json_format
-from memtend.report.terminal import count, paint, plain, show
+from memtend.report.terminal import count, escape_unprintable, paint, show
 from memtend.search.scopes import SCOPES, open_scopes
 from memtend.stores.workspace import workspace_of
 from memtend.text.paths import within
@@ -43,8 +43,11 @@ def run(args: argparse.Namespace) -> int:
         heading = f"{one.scope}: {one.shown(store.topic_folder)} ({count(len(store.topics), 'topic')})"
         rows = {within(t.path, store.topic_folder).rpartition(".")[0]: about for t, about in described_topics(store)}
         width = min(max(map(len, rows), default=0), _WIDEST_NAME)
-        show([*[""] * bool(position), paint(plain(heading), "bold")])
-        show(plain(f"  {name:<{width}}  {excerpt(about, _DESCRIPTION_WIDTH)}").rstrip() for name, about in rows.items())
+        show([*[""] * bool(position), paint(escape_unprintable(heading), "bold")])
+        show(
+            escape_unprintable(f"  {name:<{width}}  {excerpt(about, _DESCRIPTION_WIDTH)}").rstrip()
+            for name, about in rows.items()
+        )
     if not stores:
         print(f"There is no {args.scope} store.")
     return 0

@@ -21,9 +21,9 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         """The message quotes the arguments that were not understood, and a fact among them may hold a credential."""
         from memtend.edit.screening import masked
-        from memtend.report.terminal import plain
+        from memtend.report.terminal import escape_unprintable
 
-        super().error(plain(masked(message)))
+        super().error(escape_unprintable(masked(message)))
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from memtend.api import as_of, day
 from memtend.errors import MemtendError
-from memtend.report.terminal import plain
+from memtend.report.terminal import escape_unprintable
 from memtend.stores.workspace import workspace_of
 
 
@@ -43,7 +43,7 @@ def follow_auto_memory(args: argparse.Namespace) -> None:
     if named in folders and getattr(args, "fix", False):
         raise MemtendError(f"{named}: the repo's settings name this folder, so --auto-memory only reads it")
     args.paths, args.code = list(map(str, folders)), args.code or (workspace.root if workspace.repo else None)
-    print(plain(f"Reading {', '.join(args.paths)}"), file=sys.stderr)
+    print(escape_unprintable(f"Reading {', '.join(args.paths)}"), file=sys.stderr)
 
 
 def add_dry_run(parser: argparse.ArgumentParser, lead: str = "show") -> None:

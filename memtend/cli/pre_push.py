@@ -13,7 +13,7 @@ from memtend.cli import options
 from memtend.cli.guard import guarded
 from memtend.gate.pushes import credentials_beyond
 from memtend.git import log
-from memtend.report.terminal import plain, show
+from memtend.report.terminal import escape_unprintable, show
 from memtend.report.text import grouped
 from memtend.stores.workspace import workspace_of
 
@@ -47,7 +47,9 @@ def _screen(pushed: Sequence[str], replaced: Sequence[str], today: date) -> int:
     for commit in filter(None, (repo.resolve(new) for new in pushed if new.strip("0"))):
         findings, problem = credentials_beyond(workspace, commit, known, today)
         if problem:
-            print(f"memtend: the push was screened without a file that could not be read. {plain(problem)}")
+            print(
+                f"memtend: the push was screened without a file that could not be read. {escape_unprintable(problem)}"
+            )
         found += findings
         known.append(commit)
     show(grouped(found, None))

@@ -17,7 +17,7 @@ from memtend.errors import MemtendError
 from memtend.gate.config import CONFIG
 from memtend.gate.pushes import CheckedRef, check_push, read_updates
 from memtend.gate.self_approval import EDITS_TO_THE_GATE
-from memtend.report.terminal import plain, show
+from memtend.report.terminal import escape_unprintable, show
 from memtend.report.text import change_verdict, grouped, self_approval_lines
 from memtend.stores.workspace import workspace_of
 
@@ -46,9 +46,10 @@ def _lines(judged: CheckedRef) -> Iterator[str]:
     outcome = judged.outcome
     if not (outcome.blocking or outcome.self_approvals or judged.terms.problem):
         return
-    yield f"memtend: {plain(judged.ref)}"
+    yield f"memtend: {escape_unprintable(judged.ref)}"
     if judged.terms.problem:
-        yield f"Judged without this file, until it is fixed on the default branch: {plain(judged.terms.problem)}"
+        problem = escape_unprintable(judged.terms.problem)
+        yield f"Judged without this file, until it is fixed on the default branch: {problem}"
     yield from grouped(outcome.blocking, None)
     yield from self_approval_lines(outcome)
     if outcome.blocking and any(approval.kind in EDITS_TO_THE_GATE for approval in outcome.self_approvals):
@@ -57,19 +58,19 @@ def _lines(judged: CheckedRef) -> Iterator[str]:
 
 
 def _install(folder: Path) -> int:
-    from memtend.install.server import install_pre_receive
+    from memtend.install.git_hooks import install_pre_receive
 
     if not folder.is_dir():
         raise MemtendError(f"{folder}: no such folder")
     workspace = workspace_of(folder)
-    hook = install_pre_receive(workspace)
+    hook, changed, moved = install_pre_receive(workspace)
     pinned = workspace.git("pre-receive").common_dir / CONFIG
-    print(f"{'Installed' if hook.changed else 'Already installed:'} {plain(str(hook.path))}")
-    if hook.moved:
-        print(f"The hook that was there is now {plain(str(hook.moved))}, and runs once memtend has passed a push.")
+    print(f"{'Installed' if changed else 'Already installed:'} {escape_unprintable(str(hook))}")
+    if moved:
+        print(escape_unprintable(f"The hook that was there is now {moved}, and runs once memtend has passed a push."))
     if pinned.is_file():
-        print(f"Pushes are judged by {plain(str(pinned))}.")
+        print(f"Pushes are judged by {escape_unprintable(str(pinned))}.")
     else:
         print("Pushes are judged by the config and baselines of the default branch, as it stands before each push.")
-        print(f"To put them beyond the reach of any push, create {plain(str(pinned))} (it may be empty).")
+        print(f"To put them beyond the reach of any push, create {escape_unprintable(str(pinned))} (it may be empty).")
     return 0

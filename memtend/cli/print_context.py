@@ -13,8 +13,7 @@ from memtend.agents.session_start import opened, start_text
 from memtend.cli import options
 from memtend.cli.host_event import is_session_start
 from memtend.gate.snapshot import of_work_tree
-from memtend.report.command import runnable
-from memtend.report.terminal import plain, show
+from memtend.report.terminal import escape_unprintable, runnable, show
 from memtend.search.scopes import open_scopes
 from memtend.search.session_context import context_lines, usual_budget
 from memtend.stores.workspace import workspace_of
@@ -30,10 +29,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.budget is None and is_session_start():
         snapshot = opened(workspace_of(code=args.code))
-        if text := start_text(snapshot, options.today(args), lambda line: plain(runnable(line)), args.store):
+        if text := start_text(
+            snapshot, options.today(args), lambda line: escape_unprintable(runnable(line)), args.store
+        ):
             print(text)
         return 0
     stores = open_scopes(of_work_tree(workspace_of(code=args.code)), store=args.store)
     budget = usual_budget(stores) if args.budget is None else args.budget
-    show(context_lines(stores, budget, options.today(args), lambda line: plain(runnable(line))))
+    show(context_lines(stores, budget, options.today(args), lambda line: escape_unprintable(runnable(line))))
     return 0

@@ -10,11 +10,10 @@ from memtend.checks import all_rules
 from memtend.cli import options
 from memtend.errors import MemtendError
 from memtend.gate.config import suggestion
-from memtend.refresh_queue.dismissals import read_dismissals
-from memtend.refresh_queue.tasks import set_aside
+from memtend.refresh_queue.tasks import read_dismissals, set_aside
 from memtend.report import json_format
 from memtend.report.queue_text import SHORT_ID, queue_lines, task_list
-from memtend.report.terminal import plain, show
+from memtend.report.terminal import escape_unprintable, show
 from memtend.stores.workspace import workspace_of
 
 _SHORT_VIEW = 10
@@ -45,7 +44,11 @@ def run(args: argparse.Namespace) -> int:
         set_aside(
             workspace_of(code=args.code), entry, (args.reason or "") if args.dismiss else None, options.today(args)
         )
-        print(plain(f"Dismissed {entry.key} until the file changes." if args.dismiss else f"Restored {entry.key}."))
+        print(
+            escape_unprintable(
+                f"Dismissed {entry.key} until the file changes." if args.dismiss else f"Restored {entry.key}."
+            )
+        )
         return 0
     listed = queue.dismissed if args.dismissed else queue.entries
     entries = [entry for entry in listed if entry.rule in (args.rule or [entry.rule])]
@@ -56,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
     elif args.dismissed:
         reasons = read_dismissals(workspace_of())
         lines = (f"{e.fingerprint[:SHORT_ID]} {e.key}: {reasons[e.key].reason} ({reasons[e.key].day})" for e in entries)
-        show(map(plain, lines) if entries else ["No entry is dismissed."])
+        show(map(escape_unprintable, lines) if entries else ["No entry is dismissed."])
     else:
         show(queue_lines(entries if args.all else entries[:_SHORT_VIEW], entries, len(queue.dismissed)))
     return 0

@@ -10,7 +10,7 @@ import argparse
 
 from memtend.api.editing import refresh
 from memtend.cli import options
-from memtend.report.refresh_text import refresh_lines
+from memtend.report.queue_text import refresh_lines
 from memtend.report.terminal import show
 
 

@@ -21,7 +21,7 @@ from memtend.gate.config import suggestion
 from memtend.gate.snapshot import of_work_tree
 from memtend.notes.document import Document
 from memtend.notes.source import Edit
-from memtend.report.terminal import paint, plain, show
+from memtend.report.terminal import escape_unprintable, paint, show
 from memtend.search.caveats import Caveat, by_last_line, caveats_of
 from memtend.search.scopes import SCOPES, Scoped, ScopeName, open_scopes
 from memtend.stores.workspace import workspace_of
@@ -63,15 +63,15 @@ def run(args: argparse.Namespace) -> int:
         also = ", ".join(f"{other.shown(note.path)} ({other.scope})" for other, note in others)
         remarks.append(f"That was {one.shown(topic.path)}. The name also fits {also}.")
     sys.stdout.flush()  # Where both streams go to one place, the text comes first.
-    sys.stderr.writelines(f"{plain(remark)}\n" for remark in remarks)
+    sys.stderr.writelines(f"{escape_unprintable(remark)}\n" for remark in remarks)
     return 0
 
 
 def _with_caveats(topic: Document, caveats: Sequence[Caveat]) -> Iterator[str]:
     ending_on = by_last_line(caveats)
     for number, line in enumerate(topic.text.removesuffix("\n").split("\n"), 1):
-        marks = (paint(plain(str(caveat)), "yellow") for caveat in ending_on.get(number, ()))
-        yield " ".join(["\t".join(map(plain, line.split("\t"))), *marks])
+        marks = (paint(escape_unprintable(str(caveat)), "yellow") for caveat in ending_on.get(number, ()))
+        yield " ".join(["\t".join(map(escape_unprintable, line.split("\t"))), *marks])
 
 
 def _write_exactly(topic: Document) -> None:

@@ -8,7 +8,7 @@ from memtend.cli import options
 from memtend.gate.snapshot import of_work_tree
 from memtend.refresh_queue.health import health_of
 from memtend.report import json_format
-from memtend.report.health_text import health_lines, health_record
+from memtend.report.audit import health_lines, health_record
 from memtend.report.terminal import show
 from memtend.stores.workspace import workspace_of
 

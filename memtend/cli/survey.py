@@ -16,9 +16,8 @@ from memtend.edit.importing import Imported, import_folder
 from memtend.errors import MemtendError
 from memtend.install.survey import survey
 from memtend.report import json_format
-from memtend.report.command import runnable
-from memtend.report.import_text import import_lines, piece_lines, piece_record
-from memtend.report.terminal import count, plain, show
+from memtend.report.terminal import count, escape_unprintable, runnable, show
+from memtend.report.write_text import import_lines, piece_lines, piece_record
 from memtend.stores.workspace import workspace_of
 
 
@@ -71,6 +70,6 @@ def _agrees(root: Path) -> bool:
         print("There is no terminal to ask on, so nothing was copied. Add --yes to adopt it.")
         return False
     try:
-        return input(plain(f"Copy these into {root}? [y/N] ")).strip().lower() in ("y", "yes")
+        return input(escape_unprintable(f"Copy these into {root}? [y/N] ")).strip().lower() in ("y", "yes")
     except EOFError:
         return False

@@ -12,7 +12,7 @@ from memtend.edit.undo import undo
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import of_work_tree
 from memtend.report.fix_text import run_line, undo_lines
-from memtend.report.terminal import plain, show
+from memtend.report.terminal import escape_unprintable, show
 from memtend.search.scopes import SCOPES, personal_target
 from memtend.stores.workspace import Workspace, workspace_of
 
@@ -39,5 +39,5 @@ def _listed(workspace: Workspace, number: int) -> str | None:
     try:
         receipt = read_receipt(workspace, number)
     except MemtendError as error:
-        return plain(f"{number:>3}  {error}")
+        return escape_unprintable(f"{number:>3}  {error}")
     return run_line(receipt) if receipt else None

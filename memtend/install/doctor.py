@@ -7,7 +7,6 @@ import re
 import shlex
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -18,11 +17,9 @@ from memtend.gate.baseline import read_baseline
 from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.git import wiring
 from memtend.git.repo import Repo
-from memtend.install import driver, ignores, native, pre_commit, relay
+from memtend.install import git_hooks, pre_commit, steps
+from memtend.install.git_hooks import COMMIT_HOOK, PUSH_HOOK, REFRESH_HOOKS, marked_lines, text_of
 from memtend.install.managers import manager_of
-from memtend.install.marked import marked_lines, text_of
-from memtend.install.origin import why_unshareable
-from memtend.install.program import finds_a_program
 from memtend.refresh_queue.tasks import read_queue
 from memtend.stores.store import Store
 from memtend.stores.workspace import Workspace
@@ -37,17 +34,12 @@ class Problem(NamedTuple):
     """Worth knowing, though nothing is broken."""
 
 
-@dataclass(frozen=True)
 class Clone:
-    workspace: Workspace
+    """What the probes look at."""
 
-    @property
-    def repo(self) -> Repo:
-        return self.workspace.git("`memtend doctor`")
-
-    @cached_property
-    def hooks(self) -> Path:
-        return wiring.hooks_folder(self.repo)
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.repo = workspace, workspace.git("`memtend doctor`")
+        self.hooks = wiring.hooks_folder(self.repo)
 
     @cached_property
     def snapshot(self) -> Snapshot:
@@ -55,7 +47,7 @@ class Clone:
 
     @cached_property
     def stores(self) -> Sequence[Store]:
-        """None while the config is broken, which its own probe reports."""
+        """Empty while the config is broken, which its own probe reports."""
         try:
             return self.snapshot.stores
         except MemtendError:
@@ -70,17 +62,16 @@ class Probe(NamedTuple):
 
 def examine(workspace: Workspace, more: Sequence[Probe] = ()) -> list[tuple[Probe, list[Problem]]]:
     clone = Clone(workspace)
-    workspace.git("`memtend doctor`")
-    return [(probe, _problems(probe, clone)) for probe in (*PROBES, *more)]
+    return [(probe, _problems(probe.run, clone)) for probe in (*PROBES, *more)]
 
 
 def checks_commits(workspace: Workspace) -> bool:
-    return all(problem.is_advice for problem in _problems(PROBES[1], Clone(workspace)))
+    return all(problem.is_advice for problem in _problems(_commit_hook, Clone(workspace)))
 
 
-def _problems(probe: Probe, clone: Clone) -> list[Problem]:
+def _problems(run: Callable[[Clone], Iterator[Problem]], clone: Clone) -> list[Problem]:
     try:
-        return list(probe.run(clone))
+        return list(run(clone))
     except MemtendError as error:
         return [Problem(str(error), "Fix that, then run `memtend doctor` again.")]
 
@@ -98,71 +89,62 @@ def _config(clone: Clone) -> Iterator[Problem]:
 
 
 def _commit_hook(clone: Clone) -> Iterator[Problem]:
-    problems = list(_hook(clone, native.CHECKS, ()))
-    yield from problems or (
-        each._replace(is_advice=True) for each in _hook(clone, native.PUSH, ("memory-credentials",))
-    )
+    if problem := _hook_problem(clone, COMMIT_HOOK):
+        yield problem
+    elif problem := _hook_problem(clone, PUSH_HOOK, "memory-credentials"):
+        yield problem._replace(is_advice=True)
 
 
 def _refresh_hooks(clone: Clone) -> Iterator[Problem]:
-    for name in native.REFRESH:
-        yield from _hook(clone, name, (pre_commit.REFRESH_HOOK,))
+    return filter(None, (_hook_problem(clone, name, "memory-refresh") for name in REFRESH_HOOKS))
 
 
-def _hook(clone: Clone, name: str, ids: Sequence[str]) -> Iterator[Problem]:
-    """`ids` are the hooks of a pre-commit config that would do the same job."""
+def _hook_problem(clone: Clone, name: str, *ids: str) -> Problem | None:
+    """What keeps this git hook from running memtend. `ids` would do the same job in a pre-commit config."""
+    repo, hook, ours = clone.repo, clone.hooks / name, git_hooks.our_hook_file(clone.hooks, name)
     outdated = Problem(f"the {name} hook is outdated, and can let a push through unscreened", _INIT)
-    if (manager := manager_of(clone.repo)) and manager.runs(name) and manager.names_memtend(name):
-        if name == native.PUSH and native.is_outdated(manager.file_of(name)):
-            yield outdated
-        return
-    hook, ours = clone.hooks / name, native.slot(clone.hooks, name)
-    lines = marked_lines(ours)
-    theirs = relay.users_folder(clone.repo) / name if clone.hooks == relay.folder(clone.repo) else hook
-    if lines:
-        files = [hook, ours]
-    elif _is_in_git_config(clone, name, ids):
-        return
-    elif pre_commit.reads_config(theirs) and _is_in_pre_commit_config(clone, ids):
-        files = [hook]
-    else:
-        yield Problem(_why_absent(clone, name), _INIT)
-        return
-    if stuck := next((file for file in files if not os.access(file, os.X_OK)), None):
-        yield Problem(f"git skips {stuck.name}, which is not executable", f"Run `chmod +x {shlex.quote(str(stuck))}`.")
-    elif lines and not finds_a_program(lines):
-        yield Problem(f"the {name} hook calls a memtend that is gone", _INIT)
-    elif native.is_managed(hook) and not _manager_is_there(hook):
-        yield Problem(f"the {name} hook calls a pre-commit that is gone", "Run `pre-commit install`.")
-    elif native.is_outdated(ours):
-        yield outdated
+    if (manager := manager_of(repo)) and manager.runs(name) and manager.names_memtend(name):
+        return outdated if name == PUSH_HOOK and git_hooks.has_outdated_push_hook(manager.file_of(name)) else None
+    if not (lines := marked_lines(ours)):
+        if _is_in_git_config(repo, name, ids):
+            return None
+        theirs = git_hooks.users_hooks_folder(repo) / name if clone.hooks == git_hooks.relay_folder(repo) else hook
+        if not pre_commit.reads_config(theirs) or pre_commit.read_config(repo.root).position_of(*ids) is None:
+            return Problem(_why_absent(clone, name), _INIT)
+    for file in [hook, ours] if lines else [hook]:
+        if not os.access(file, os.X_OK):
+            remedy = f"Run `chmod +x {shlex.quote(str(file))}`."
+            return Problem(f"git skips {file.name}, which is not executable", remedy)
+    if lines and not git_hooks.would_locate_memtend(lines):
+        return Problem(f"the {name} hook calls a memtend that is gone", _INIT)
+    if git_hooks.is_pre_commit_script(hook) and not _finds_pre_commit(hook):
+        return Problem(f"the {name} hook calls a pre-commit that is gone", "Run `pre-commit install`.")
+    return outdated if git_hooks.has_outdated_push_hook(ours) else None
 
 
-def _is_in_pre_commit_config(clone: Clone, ids: Sequence[str]) -> bool:
-    return pre_commit.read_config(clone.repo.root).position_of(*ids) is not None
-
-
-def _is_in_git_config(clone: Clone, name: str, ids: Sequence[str]) -> bool:
-    ours = r"memory-all|memtend\S* check" if name == native.CHECKS else rf"memtend\S* (after-merge )?{name}"
-    if any(re.search(ours, command) for command in wiring.configured_hooks(clone.repo, name)):
+def _is_in_git_config(repo: Repo, name: str, ids: Sequence[str]) -> bool:
+    """Whether git's config, and no script, runs memtend for this hook: directly, or through pre-commit."""
+    ours = r"memory-all|memtend\S* check" if name == COMMIT_HOOK else rf"memtend\S* (after-merge )?{name}"
+    if any(re.search(ours, command) for command in wiring.configured_hooks(repo, name)):
         return True
-    return pre_commit.is_run_from_git_config(clone.repo, name) and _is_in_pre_commit_config(clone, ids)
+    is_run = pre_commit.is_run_from_git_config(repo, name)
+    return is_run and pre_commit.read_config(repo.root).position_of(*ids) is not None
 
 
 def _why_absent(clone: Clone, name: str) -> str:
     hook, default = clone.hooks / name, clone.repo.common_dir / "hooks"
-    installed = [native.slot(folder, name) for folder in (default, relay.folder(clone.repo))]
-    if clone.hooks != default and (any(map(marked_lines, installed)) or native.is_managed(default / name)):
+    installed = [git_hooks.our_hook_file(folder, name) for folder in (default, git_hooks.relay_folder(clone.repo))]
+    if clone.hooks != default and (any(map(marked_lines, installed)) or git_hooks.is_pre_commit_script(default / name)):
         return f"core.hooksPath sends git to {clone.hooks}, where no {name} hook runs memtend"
-    if native.is_managed(hook):
+    if git_hooks.is_pre_commit_script(hook):
         return f"pre-commit runs at {name}, but its config has no memtend hook for that"
     if hook.exists():
         return f"the {name} hook does not run memtend; another tool may have overwritten it"
     return f"there is no {name} hook"
 
 
-def _manager_is_there(hook: Path) -> bool:
-    """The script names the program that installed it, and falls back to one on PATH."""
+def _finds_pre_commit(hook: Path) -> bool:
+    """pre-commit's script names the program that installed it, and falls back to one on PATH."""
     named = re.search(r"(?m)^(INSTALL_PYTHON|PREK)=(.+)$", text_of(hook))
     return not named or any(map(shutil.which, (named[2].strip("'\""), "prek" if named[1] == "PREK" else "pre-commit")))
 
@@ -171,19 +153,19 @@ def _shared_config(clone: Clone) -> Iterator[Problem]:
     config = pre_commit.read_config(clone.repo.root)
     if (position := config.position_of()) is None:
         return
-    if reason := why_unshareable(str(config.repos[position].get("repo"))):
+    if reason := pre_commit.why_unshareable(str(config.repos[position].get("repo"))):
         message = f"memtend's repo in {pre_commit.CONFIG} cannot be shared: {reason}"
         yield Problem(message, "Run `memtend init --repo-url URL`.", is_advice=True)
 
 
 def _merge_driver(clone: Clone) -> Iterator[Problem]:
-    command = clone.repo.config(driver.COMMAND_KEY)
+    command = clone.repo.config(steps.DRIVER_KEY)
     if not command:
         yield Problem("it is not installed, so entries added side by side conflict", _INIT)
-    elif command.startswith("memtend=") and not finds_a_program([command.replace("%%", "%")]):
+    elif command.startswith("memtend=") and not git_hooks.would_locate_memtend([command.replace("%%", "%")]):
         yield Problem("it calls a memtend that is gone, so git merges the index line by line", _INIT)
     else:
-        for path, value in driver.merged_otherwise(clone.repo, clone.stores).items():
+        for path, value in steps.indexes_without_driver(clone.repo, clone.stores).items():
             yield Problem(f"git does not hand it {path}, whose merge attribute is {value}", _INIT)
 
 
@@ -197,7 +179,8 @@ def _queue(clone: Clone) -> Iterator[Problem]:
 def _local_files(clone: Clone) -> Iterator[Problem]:
     for path in sorted({path for store in clone.stores for path in store.local_only}):
         yield Problem(f"{path} is local, but git tracks it", f"Run `git rm --cached -- {shlex.quote(path)}`.")
-    if missing := ignores.not_ignored(clone.repo, [store for store in clone.stores if not store.layout.is_advisory]):
+    stores = [store for store in clone.stores if not store.layout.is_advisory]
+    if missing := steps.missing_ignore_rules(clone.repo, stores):
         yield Problem(f"git does not ignore {', '.join(rule.lstrip('/') for rule in missing)}", _INIT)
 
 

@@ -1,4 +1,4 @@
-"""husky and lefthook. Each rewrites its hooks when it is installed again, so ours go into its tracked config."""
+"""Adds memtend to husky and lefthook. Each rewrites its git hooks often, so ours go into its tracked config."""
 
 from __future__ import annotations
 
@@ -8,17 +8,19 @@ import re
 import shutil
 import subprocess
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from memtend.edit.writer import write_file
 from memtend.errors import MemtendError
 from memtend.git.repo import Repo
-from memtend.install import native, relay
-from memtend.install.marked import marked_lines, text_of, with_marked
+from memtend.install import git_hooks
+from memtend.install.git_hooks import COMMIT_HOOK, HOOKS, PUSH_HOOK, REFRESH_HOOKS, marked_lines, text_of, with_marked
 
 PATH_KEY = "memtend.path"
 COMMIT_KEY = "memtend.commitRefresh"
@@ -31,20 +33,13 @@ _LEFTHOOK_CONFIGS = [  # In the order in which lefthook looks for them.
 _OUR_JOBS = "lefthook-memtend.yml"
 
 
-def _command(name: str, arguments: str, fix: bool) -> str:
-    """Holds nothing of this machine: where memtend is, and whether to commit, are in each clone's git config."""
-    missing = "echo 'memtend is not installed, so {}.' >&2"
-    if name == native.CHECKS:
-        program, rest, otherwise = "memory-all", " --fix" * fix, missing.format("memory was not checked")
-    elif name == native.PUSH:
-        program, rest, otherwise = "memtend", " pre-push", missing.format("the push was not screened for credentials")
-    else:
-        commit = f'$([ "$(git config {COMMIT_KEY})" != true ] || echo --commit)'
-        program, rest, otherwise = "memtend", f" after-merge {name} {arguments} {commit}", "true"
-    # Through `pwd`, since on Windows the colon of a drive would split PATH.
-    path = f'PATH="$PATH:$(cd "$(git config {PATH_KEY} || echo /dev/null)" 2>/dev/null && pwd || echo /dev/null)"'
-    command = f"({path}; if command -v {program} >/dev/null; then {program}{rest}; else {otherwise}; fi)"
-    return f"""refs=$(cat); [ -z "$refs" ] || printf '%s\\n' "$refs" | {command}""" if name == native.PUSH else command
+def manager_of(repo: Repo) -> Husky | Lefthook | None:
+    """The repo's hook manager. Where it has the files of both, this is the one that git runs."""
+    found: list[Husky | Lefthook] = [Husky(repo)] if (repo.root / ".husky").is_dir() else []
+    files = (repo.root / name for name in (os.environ.get("LEFTHOOK_CONFIG", ""), *_LEFTHOOK_CONFIGS))
+    configs = (file.relative_to(repo.root) for file in files if file.is_relative_to(repo.root) and file.is_file())
+    found += [Lefthook(repo, config.as_posix()) for config in configs][:1]
+    return max(found, key=lambda manager: manager.runs(COMMIT_HOOK), default=None)
 
 
 @dataclass(frozen=True)
@@ -53,7 +48,7 @@ class Husky:
     name = "husky"
 
     def runs(self, hook: str) -> bool:
-        path = (relay.users_hooks_path(self.repo) or "").rstrip("/")
+        path = (git_hooks.users_hooks_path(self.repo) or "").rstrip("/")
         return path in (".husky", ".husky/_") and (self.repo.root / ".husky/_").is_dir()
 
     def file_of(self, hook: str) -> Path:
@@ -63,17 +58,17 @@ class Husky:
         return bool(marked_lines(self.file_of(hook)))
 
     def install(self, fix: bool | None) -> list[str]:
-        """Returns the files that it changed. The gates go first: a script may end in `exit`, or use up its input."""
+        """Returns the files that it changed. Hooks that can refuse go first: a script may exit, or use up its input."""
         if fix is None:
-            fix = all("--fix" in line for line in marked_lines(self.file_of(native.CHECKS))[:1])
+            fix = all("--fix" in line for line in marked_lines(self.file_of(COMMIT_HOOK))[:1])
         changed = []
-        for hook in native.ALL:
+        for hook in HOOKS:
             path, old = f".husky/{hook}", text_of(self.file_of(hook))
-            lines = [_command(hook, '"$@"', fix) + " || exit" * (hook not in native.REFRESH)]
-            if hook == native.PUSH:  # The rest of the script gets the refs too.
+            lines = [_shell_command(hook, '"$@"', fix) + " || exit" * (hook not in REFRESH_HOOKS)]
+            if hook == PUSH_HOOK:  # The rest of the script gets the refs too.
                 lines += ['[ -z "$refs" ] || exec <<REFS', "$refs", "REFS"]
                 old = with_marked(old, ())
-            if hook in native.REFRESH or (hook == native.CHECKS and self.names_memtend(hook)):
+            if hook in REFRESH_HOOKS or (hook == COMMIT_HOOK and self.names_memtend(hook)):
                 new = with_marked(old, lines)
             else:
                 opening = re.match(r"(?:#!.*\n)?(?:\s*\. .*husky\.sh.*\n)?", old)
@@ -91,7 +86,7 @@ class Lefthook:
     name = "lefthook"
 
     def runs(self, hook: str) -> bool:
-        return "LEFTHOOK" in text_of(relay.users_folder(self.repo) / hook)
+        return "LEFTHOOK" in text_of(git_hooks.users_hooks_folder(self.repo) / hook)
 
     def file_of(self, hook: str) -> Path:
         return self.repo.root / _OUR_JOBS
@@ -100,44 +95,56 @@ class Lefthook:
         return _OUR_JOBS in text_of(self.repo.root / self.config) and self.file_of(hook).exists()
 
     def install(self, fix: bool | None) -> list[str]:
-        """Never with `--fix`: lefthook hides unstaged edits, and may fail to put them back over a fix."""
+        """This ignores `fix`: lefthook hides unstaged edits, and may fail to put them back over a fix."""
         root = self.repo.root
-        jobs = "# Written by `memtend init`.\n" + "".join(map(_lefthook_job, native.ALL))
-        files = {_OUR_JOBS: jobs, self.config: self._extended(text_of(root / self.config))}
+        jobs = "# Written by `memtend init`.\n" + "".join(map(_lefthook_job, HOOKS))
+        files = {_OUR_JOBS: jobs, self.config: self._with_our_jobs(text_of(root / self.config))}
         changed = [path for path, text in files.items() if write_file(root, path, os.fsencode(text))]
         program = shutil.which("lefthook") or shutil.which("lefthook", path=root / "node_modules/.bin")
-        if program and not relay.is_needed(self.repo):
-            for hook in native.ALL:
-                native.uninstall(relay.users_folder(self.repo), hook)
+        if program and not git_hooks.needs_relay(self.repo):
+            for hook in HOOKS:
+                git_hooks.uninstall_hook(git_hooks.users_hooks_folder(self.repo), hook)
             subprocess.run([program, "install"], cwd=root, stdin=subprocess.DEVNULL, capture_output=True)
         return changed
 
-    def _extended(self, text: str) -> str:
-        """The first edit that adds our file to `extends` and changes nothing else."""
-        import yaml
-
+    def _with_our_jobs(self, text: str) -> str:
+        """The config with our file added to `extends`, by the first way that parses and changes nothing else."""
         if _OUR_JOBS in text:
             return text
-        parsers: dict[str, Callable[[str], Any]] = {".toml": tomllib.loads, ".json": _jsonc, ".jsonc": _jsonc}
-        parse = parsers.get(Path(self.config).suffix, yaml.safe_load)
         for at, addition in _ways_to_extend(text):
             new = text[:at] + addition.replace("\n", "\r\n" if "\r\n" in text else "\n") + text[at:]
             with suppress(yaml.YAMLError, ValueError, TypeError, AttributeError):
-                before = parse(text) or {}
-                if parse(new) == before | {"extends": [_OUR_JOBS, *(before.get("extends") or ())]}:
+                before = _parse_config(self.config, text) or {}
+                if _parse_config(self.config, new) == before | {"extends": [_OUR_JOBS, *(before.get("extends") or ())]}:
                     return new
         raise MemtendError(f"{self.config}: it could not be edited safely; list {_OUR_JOBS} under `extends` by hand")
 
 
+def _shell_command(name: str, arguments: str, fix: bool) -> str:
+    """The shell for one hook. It is tracked, so it reads memtend's folder and `--commit` from each clone's config."""
+    missing = "echo 'memtend is not installed, so {}.' >&2"
+    if name == COMMIT_HOOK:
+        program, rest, otherwise = "memory-all", " --fix" * fix, missing.format("memory was not checked")
+    elif name == PUSH_HOOK:
+        program, rest, otherwise = "memtend", " pre-push", missing.format("the push was not screened for credentials")
+    else:
+        commit = f'$([ "$(git config {COMMIT_KEY})" != true ] || echo --commit)'
+        program, rest, otherwise = "memtend", f" after-merge {name} {arguments} {commit}", "true"
+    # The folder goes through `pwd`, since on Windows the colon of a drive would split PATH.
+    path = f'PATH="$PATH:$(cd "$(git config {PATH_KEY} || echo /dev/null)" 2>/dev/null && pwd || echo /dev/null)"'
+    command = f"({path}; if command -v {program} >/dev/null; then {program}{rest}; else {otherwise}; fi)"
+    return f"""refs=$(cat); [ -z "$refs" ] || printf '%s\\n' "$refs" | {command}""" if name == PUSH_HOOK else command
+
+
 def _lefthook_job(hook: str) -> str:
-    job = f"{hook}:\n  commands:\n    memtend:\n      run: |-\n        {_command(hook, '{0}', False)}"
-    if hook == native.PUSH:  # lefthook skips a job without files of its own when HEAD differs in none from the remote.
+    job = f"{hook}:\n  commands:\n    memtend:\n      run: |-\n        {_shell_command(hook, '{0}', False)}"
+    if hook == PUSH_HOOK:  # lefthook skips a job without files of its own when HEAD differs in none from the remote.
         job += f" && : {{files}}\n      files: echo {_OUR_JOBS}"
-    return job + "\n" + "      use_stdin: true\n" * (hook in ("post-rewrite", native.PUSH))
+    return job + "\n" + "      use_stdin: true\n" * (hook in ("post-rewrite", PUSH_HOOK))
 
 
 def _ways_to_extend(text: str) -> Iterator[tuple[int, str]]:
-    """Where to insert what, in YAML, JSON or TOML: into a list that is there, or else as a new key."""
+    """Offsets and the text to insert there, for YAML, JSON or TOML: into a list that is there, or else as a new key."""
     for found in re.finditer(r"""\bextends["']?\s*[:=]\s*\[(?=(\s*\])?)""", text):
         for item in (_OUR_JOBS, f'"{_OUR_JOBS}"'):
             yield found.end(), item + ", " * (not found[1])
@@ -149,17 +156,10 @@ def _ways_to_extend(text: str) -> Iterator[tuple[int, str]]:
         yield found.end(), found[1].replace("\r", "") + f'"extends": ["{_OUR_JOBS}"]' + "," * (not found[2])
 
 
-def _jsonc(text: str) -> Any:
-    """JSON that may hold comments and trailing commas."""
+def _parse_config(name: str, text: str) -> Any:
+    """Parse a lefthook config by the suffix of its name. Its JSON may hold comments and trailing commas."""
+    if not name.endswith((".json", ".jsonc")):
+        return tomllib.loads(text) if name.endswith(".toml") else yaml.safe_load(text)
     for extra in (r"//.*|/\*[\s\S]*?\*/", r",(?=\s*[\]}])"):
         text = re.sub(rf'("(?:\\.|[^"\\])*")|{extra}', r"\1", text)
     return json.loads(text)
-
-
-def manager_of(repo: Repo) -> Husky | Lefthook | None:
-    """Where a repo has the files of both, the one that git runs."""
-    found: list[Husky | Lefthook] = [Husky(repo)] if (repo.root / ".husky").is_dir() else []
-    files = (repo.root / name for name in (os.environ.get("LEFTHOOK_CONFIG", ""), *_LEFTHOOK_CONFIGS))
-    configs = (file.relative_to(repo.root) for file in files if file.is_relative_to(repo.root) and file.is_file())
-    found += [Lefthook(repo, config.as_posix()) for config in configs][:1]
-    return max(found, key=lambda manager: manager.runs(native.CHECKS), default=None)

@@ -1,4 +1,4 @@
-"""Reads and edits `.pre-commit-config.yaml`, and has pre-commit install its script."""
+"""Adds memtend to `.pre-commit-config.yaml`, with a URL that teammates can reach, and has pre-commit install itself."""
 
 from __future__ import annotations
 
@@ -6,26 +6,34 @@ import json
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 import yaml
 
 from memtend import checks
 from memtend.errors import MemtendError, UnreadableError
+from memtend.git import wiring
 from memtend.git.repo import Repo
-from memtend.git.wiring import configured_hooks
-from memtend.install.marked import text_of
-from memtend.install.native import is_managed
-from memtend.install.origin import Origin
+from memtend.install.git_hooks import is_pre_commit_script, text_of
 from memtend.notes.source import Edit, Source, decode
 
 CONFIG = ".pre-commit-config.yaml"
-REFRESH_HOOK = "memory-refresh"
 _ALL = "memory-all"
 _CHECKING_HOOKS = (_ALL, *(f"memory-{name}" for name in checks.NAMES))
+_SCP_STYLE = re.compile(r"(?:[\w.-]+@)?(\w[\w.-]+):(?!//|:)[^\s@]+")
+_RELEASE_TAG = re.compile(r"v?\d+(?:\.\d+)+")
+_IS_LOCAL = "it names a place on this machine, which would block every commit of a teammate who lacks it"
+
+
+class Origin(NamedTuple):
+    """Where a teammate's pre-commit can fetch memtend."""
+
+    url: str
+    rev: str
 
 
 @dataclass(frozen=True)
@@ -66,9 +74,8 @@ def read_config(root: Path) -> Config:
         raise MemtendError(f"{where}: it is not valid YAML; `pre-commit validate-config` has the cause") from None
     repos = (values.get("repos") or []) if isinstance(values, dict) else None
     if not _are_mappings(repos) or not all(_are_mappings(repo.get("hooks") or []) for repo in repos or ()):
-        raise MemtendError(
-            f"{CONFIG}: `repos` is not a list of repos with hooks; `pre-commit validate-config` has more"
-        )
+        cause = "`repos` is not a list of repos with hooks"
+        raise MemtendError(f"{CONFIG}: {cause}; `pre-commit validate-config` has more")
     return Config(source, values)
 
 
@@ -79,18 +86,19 @@ def _are_mappings(value: object) -> bool:
 def with_memtend(config: Config, origin: Origin, *, fix: bool = True) -> bytes:
     """The file with memtend's hook added, or its entry pointed at `origin`. Every other byte stays."""
     text, position = config.source.text, config.position_of()
-    root = yaml.compose(text)
-    repos = _value(root, "repos")
+    repos = _child_node(yaml.compose(text), "repos")
     wanted = {"repo": origin.url, "rev": origin.rev}
     expected = list(config.repos)
     if position is None:
         expected.append(wanted | {"hooks": [{"id": _ALL} | ({"args": ["--fix"]} if fix else {})]})
-        edits = [_addition(text, repos, expected[-1])]
+        edits = [_append_to_repos(text, repos, expected[-1])]
     else:
-        edits = list(_replacements(repos.value[position], wanted))
+        nodes = ((_child_node(repos.value[position], key), value) for key, value in wanted.items())
+        changed = ((node, value) for node, value in nodes if node and node.value != value)
+        edits = [Edit(node.start_mark.index, node.end_mark.index, _yaml_scalar(value)) for node, value in changed]
         expected[position] = expected[position] | wanted
     data = config.source.edited(edits)
-    if _loaded(data) != config.values | {"repos": expected}:
+    if _parse_or_none(data) != config.values | {"repos": expected}:
         raise MemtendError(
             f"{CONFIG}: it is written in a way that cannot be edited safely, and is as it was. Add "
             f"{json.dumps(expected[-1 if position is None else position])} to `repos`, then run `memtend init`"
@@ -98,30 +106,25 @@ def with_memtend(config: Config, origin: Origin, *, fix: bool = True) -> bytes:
     return data
 
 
-def _loaded(data: bytes) -> object:
+def _parse_or_none(data: bytes) -> object:
     try:
         return yaml.safe_load(decode(data).text)
     except yaml.YAMLError:
         return None
 
 
-def _value(mapping: Any, key: str) -> Any:
+def _child_node(mapping: Any, key: str) -> Any:
     pairs = mapping.value if isinstance(mapping, yaml.MappingNode) else ()
     return next((value for name, value in pairs if name.value == key), None)
 
 
-def _scalar(value: str) -> str:
-    """Quoted only where YAML would read something else, as it does a commit id of digits alone."""
-    return value if _loaded(value.encode()) == value else json.dumps(value)
+def _yaml_scalar(value: str) -> str:
+    """The value is quoted only where YAML would read something else, as it does a commit id of digits alone."""
+    return value if _parse_or_none(value.encode()) == value else json.dumps(value)
 
 
-def _replacements(entry: Any, wanted: dict[str, str]) -> Iterator[Edit]:
-    for key, value in wanted.items():
-        if (node := _value(entry, key)) and node.value != value:
-            yield Edit(node.start_mark.index, node.end_mark.index, _scalar(value))
-
-
-def _addition(text: str, repos: Any, entry: dict[str, Any]) -> Edit:
+def _append_to_repos(text: str, repos: Any, entry: dict[str, Any]) -> Edit:
+    """The edit that adds an entry to the YAML node `repos`, in the style of the first entry there."""
     if isinstance(repos, yaml.SequenceNode) and repos.value:
         if repos.flow_style:
             end = repos.value[-1].end_mark.index
@@ -130,12 +133,12 @@ def _addition(text: str, repos: Any, entry: dict[str, Any]) -> Edit:
         dash = text.rfind("-", 0, first.index)
         indent = dash - text.rfind("\n", 0, dash) - 1
         end = _before_comments(text, repos.end_mark.index)
-        return _on_a_new_line(text, end, _block(entry, indent, max(first.column - indent, 2)))
+        return _on_a_new_line(text, end, _entry_as_yaml(entry, indent, max(first.column - indent, 2)))
     if repos is None:
-        return _on_a_new_line(text, len(text), "repos:\n" + _block(entry, 2, 2))
+        return _on_a_new_line(text, len(text), "repos:\n" + _entry_as_yaml(entry, 2, 2))
     start, end = len(text[: repos.start_mark.index].rstrip(" ")), repos.end_mark.index  # `repos:` or `repos: []`
     comment = text[end:].partition("\n")[0]
-    return Edit(start, min(end + len(comment) + 1, len(text)), f"{comment}\n{_block(entry, 2, 2)}")
+    return Edit(start, min(end + len(comment) + 1, len(text)), f"{comment}\n{_entry_as_yaml(entry, 2, 2)}")
 
 
 def _before_comments(text: str, end: int) -> int:
@@ -150,22 +153,22 @@ def _on_a_new_line(text: str, offset: int, lines: str) -> Edit:
     return Edit(offset, offset, lines if not offset or text[offset - 1] == "\n" else f"\n{lines}")
 
 
-def _block(entry: dict[str, Any], indent: int, width: int) -> str:
+def _entry_as_yaml(entry: dict[str, Any], indent: int, width: int) -> str:
     dash, inner = "-".ljust(width), " " * (indent + width)
     args = f"{inner}{inner}args: [--fix]\n" if "args" in entry["hooks"][0] else ""
     return (
-        f"{' ' * indent}{dash}repo: {_scalar(entry['repo'])}\n{inner}rev: {_scalar(entry['rev'])}\n"
+        f"{' ' * indent}{dash}repo: {_yaml_scalar(entry['repo'])}\n{inner}rev: {_yaml_scalar(entry['rev'])}\n"
         f"{inner}hooks:\n{inner}{' ' * indent}{dash}id: {_ALL}\n{args}"
     )
 
 
 def reads_config(hook: Path) -> bool:
     """Whether this is the script of pre-commit or prek, and was not installed for some other config file."""
-    return is_managed(hook) and _names_no_other_config(text_of(hook))
+    return is_pre_commit_script(hook) and _names_no_other_config(text_of(hook))
 
 
 def is_run_from_git_config(repo: Repo, event: str) -> bool:
-    commands = filter(_names_no_other_config, configured_hooks(repo, event))
+    commands = filter(_names_no_other_config, wiring.configured_hooks(repo, event))
     return any(re.search(r"\b(pre[-_]commit|prek)\S* (hook-impl|run)\b", command) for command in commands)
 
 
@@ -174,7 +177,7 @@ def _names_no_other_config(command: str) -> bool:
 
 
 def install_script(root: Path, config: Config) -> None:
-    """Other branches and worktrees share the script, and may have no config yet."""
+    """Run `pre-commit install`. Other branches and worktrees share its script, and may have no config yet."""
     stages = dict.fromkeys(["pre-commit", *(config.values.get("default_install_hook_types") or ())])
     options = ["--allow-missing-config", *(f"--hook-type={stage}" for stage in stages)]
     command = [sys.executable, "-P", "-m", "pre_commit", "install", *options]
@@ -182,3 +185,51 @@ def install_script(root: Path, config: Config) -> None:
     if done.returncode:
         cause = next(iter((done.stdout + done.stderr).strip().splitlines()), "no message")
         raise MemtendError(f"`pre-commit install` failed: {cause}")
+
+
+def choose_origin(repo: Repo, url: str | None, rev: str | None) -> Origin | None:
+    """What the command line names, completed from how this memtend was installed. None if nothing can be shared."""
+    installed = _installed_from()
+    if url is None:
+        if installed and not why_unshareable(installed.url):
+            return Origin(installed.url, rev or installed.rev)
+        if rev:
+            raise MemtendError("--rev needs --repo-url, since this memtend was not installed from a shareable git URL")
+        return None
+    url = url.removeprefix("git+")
+    if (reason := why_unshareable(url)) == _IS_LOCAL:
+        return None
+    if reason:
+        raise MemtendError(f"--repo-url: {reason}. Leave the option out to install for this clone alone")
+    rev = rev or (installed.rev if installed and installed.url == url else wiring.remote_head(repo, url))
+    if not rev:
+        raise MemtendError("--repo-url: git could not read the newest commit there; check the URL, or give --rev")
+    return Origin(url, rev)
+
+
+def why_unshareable(url: str) -> str | None:
+    """Why the URL must not go into a tracked file, or None. The reason never quotes it, as it may hold a token."""
+    scp_style = None if url.startswith("file:") else _SCP_STYLE.fullmatch(url)
+    try:
+        parts = urlsplit(f"ssh://{scp_style[1]}" if scp_style else url)
+    except ValueError:
+        return "it is no URL"
+    has_password = parts.password or re.match(r"[\w.-]+:[^/@]+@", url)
+    if has_password or parts.query or (parts.username and parts.scheme != "ssh"):
+        return "it holds a credential, which must not go into a tracked file"
+    if parts.scheme not in ("https", "http", "ssh", "git") or parts.hostname in (None, "localhost", "127.0.0.1", "::1"):
+        return _IS_LOCAL
+    return None
+
+
+def _installed_from() -> Origin | None:
+    """Installers record a git URL in `direct_url.json` (PEP 610)."""
+    try:
+        record = json.loads(metadata.distribution("memtend").read_text("direct_url.json") or "{}")
+    except (metadata.PackageNotFoundError, ValueError):
+        return None
+    vcs = record.get("vcs_info", {})
+    if vcs.get("vcs") != "git" or record.get("subdirectory"):
+        return None
+    asked = vcs.get("requested_revision", "")
+    return Origin(record["url"], asked if _RELEASE_TAG.fullmatch(asked) else vcs["commit_id"])

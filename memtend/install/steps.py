@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,17 +12,31 @@ from memtend.edit.writer import write_file
 from memtend.errors import MemtendError
 from memtend.git import wiring
 from memtend.git.repo import Repo
-from memtend.install import driver, ignores, native, pre_commit, relay
+from memtend.install import git_hooks, pre_commit
+from memtend.install.git_hooks import COMMIT_HOOK, HOOKS, PUSH_HOOK, REFRESH_HOOKS, marked_lines
 from memtend.install.managers import COMMIT_KEY, PATH_KEY, manager_of
-from memtend.install.marked import write_marked
-from memtend.install.origin import Origin
-from memtend.install.program import installed
+from memtend.install.pre_commit import Origin
 from memtend.stores.layouts import GENERIC
+from memtend.stores.roles import INDEX_NAMES
 from memtend.stores.store import Store
 from memtend.stores.workspace import Workspace
-from memtend.text.paths import join
+from memtend.text.globs import escaped, example_of
+from memtend.text.paths import folders_above, join, name_of
 
-FIX_KEY = "memtend.fix"
+GITIGNORE = ".gitignore"
+DRIVER_KEY = "merge.memtend.driver"
+_DRIVER_NAME_KEY = "merge.memtend.name"
+_FIX_KEY = "memtend.fix"
+_EXCLUDE = "info/exclude"
+_ATTRIBUTES = "info/attributes"
+# Indexes are matched by name and in any folder, so that a store made later is covered.
+_INDEX_PATTERNS = (*INDEX_NAMES, "MEMORY[-_.]*.md")
+# A driver that cannot start would leave "ours" with no markers, so git's own merge steps in.
+_DRIVER_COMMAND = (
+    '[ -z "$memtend" ] || { "$memtend" merge-driver --marker-size=%L --path=%P %O %A %B; '
+    "case $? in 0) exit 0;; 3) exit 1;; esac; }; "
+    "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B || exit 1"
+)
 
 
 @dataclass(frozen=True)
@@ -56,27 +71,24 @@ def start_store(workspace: Workspace, folder: str) -> str:
     return path
 
 
-def share_config(setup: Setup) -> Iterator[str]:
-    if setup.origin and not manager_of(setup.repo):
-        root = setup.workspace.root
-        if write_file(
-            root,
-            pre_commit.CONFIG,
-            pre_commit.with_memtend(pre_commit.read_config(root), setup.origin, fix=setup.fix is not False),
-        ):
-            yield f"{pre_commit.CONFIG} now names {setup.origin.url} at {setup.origin.rev}."
+def add_to_pre_commit_config(setup: Setup) -> Iterator[str]:
+    root, origin = setup.workspace.root, setup.origin
+    if origin and not manager_of(setup.repo):
+        config = pre_commit.with_memtend(pre_commit.read_config(root), origin, fix=setup.fix is not False)
+        if write_file(root, pre_commit.CONFIG, config):
+            yield f"{pre_commit.CONFIG} now names {origin.url} at {origin.rev}."
 
 
-def join_manager(setup: Setup) -> Iterator[str]:
+def add_to_hook_manager(setup: Setup) -> Iterator[str]:
     repo = setup.repo
     if not (manager := manager_of(repo)):
         return
-    repo.set_config(PATH_KEY, os.path.dirname(installed("memtend")))
+    repo.set_config(PATH_KEY, os.path.dirname(git_hooks.installed_script("memtend")))
     if setup.commit is None and setup.wants_clean_tree and not repo.config(COMMIT_KEY):
         repo.set_config(COMMIT_KEY, "true")
     # A teammate's `init` must not change what the team chose.
-    is_current = manager.names_memtend(native.CHECKS) and not native.is_outdated(manager.file_of(native.PUSH))
-    if setup.fix is not None or not is_current:
+    is_outdated = git_hooks.has_outdated_push_hook(manager.file_of(PUSH_HOOK))
+    if setup.fix is not None or is_outdated or not manager.names_memtend(COMMIT_HOOK):
         setup.written.extend(manager.install(setup.fix))
     yield f"{manager.name} runs the checks, for every teammate who has memtend."
 
@@ -86,44 +98,41 @@ def _is_run_by_manager(repo: Repo, name: str) -> bool:
     return bool((manager := manager_of(repo)) and manager.runs(name))
 
 
-def relay_hooks(setup: Setup) -> Iterator[str]:
-    repo = setup.repo
-    if not relay.is_needed(repo) or _is_run_by_manager(repo, native.CHECKS):
-        relay.switch_off(repo)
+def set_up_relay(setup: Setup) -> Iterator[str]:
+    repo, relay = setup.repo, git_hooks.relay_folder(setup.repo)
+    if not git_hooks.needs_relay(repo) or _is_run_by_manager(repo, COMMIT_HOOK):
+        git_hooks.switch_relay_off(repo)
         return
-    relay.switch_on(repo)
-    if wiring.hooks_folder(repo) != relay.folder(repo):
-        relay.switch_off(repo)
+    git_hooks.switch_relay_on(repo)
+    if wiring.hooks_folder(repo) != relay:
+        git_hooks.switch_relay_off(repo)
         raise MemtendError(
             "core.hooksPath is set where this clone's config cannot override it, so no hook was installed; "
             "`git config --show-origin core.hooksPath` says where"
         )
-    yield (
-        f"The hooks in {_shown(repo, relay.users_folder(repo).resolve())} are not this clone's alone, so they are "
-        f"untouched. Git now runs them through {_shown(repo, relay.folder(repo))}."
-    )
+    theirs, ours = _shown(repo, git_hooks.users_hooks_folder(repo).resolve()), _shown(repo, relay)
+    yield f"The hooks in {theirs} are not this clone's alone, so they are untouched. Git now runs them through {ours}."
 
 
 def install_checks(setup: Setup) -> Iterator[str]:
     repo = setup.repo
-    if _is_run_by_manager(repo, native.CHECKS):
+    if _is_run_by_manager(repo, COMMIT_HOOK):
         return
-    config = _readable_config(repo)
-    if config and config.has_checks and pre_commit.is_run_from_git_config(repo, native.CHECKS):
+    config, hook = _config_with_checks(repo), git_hooks.users_hooks_folder(repo) / COMMIT_HOOK
+    if config and pre_commit.is_run_from_git_config(repo, COMMIT_HOOK):
         yield "Commits are checked through pre-commit, which git's config runs."
         return
-    if config and config.has_checks and _pre_commit_can_run(repo):
-        folder = relay.users_folder(repo)
-        native.uninstall(folder, native.CHECKS)
-        if not native.is_managed(folder / native.CHECKS) or not os.access(folder / native.CHECKS, os.X_OK):
+    if config and not git_hooks.needs_relay(repo) and _pre_commit_can_run(repo, hook):
+        git_hooks.uninstall_hook(hook.parent, COMMIT_HOOK)
+        if not git_hooks.is_pre_commit_script(hook) or not os.access(hook, os.X_OK):
             pre_commit.install_script(repo.root, config)
         yield "Commits are checked through pre-commit. Each teammate runs `memtend init` once."
         if setup.fix not in (None, config.fixes):
             edit = "add `args: [--fix]` to" if setup.fix else "take `--fix` out of the `args` of"
             yield f"{pre_commit.CONFIG} decides whether the hook fixes: {edit} its entry there."
         return
-    yield from _install_hook(repo, native.CHECKS, "--fix" if _chosen_to_fix(setup, config) else "")
-    if config and config.has_checks:
+    yield from _install_hook(repo, COMMIT_HOOK, "--fix" if _decide_on_fix(setup, config) else "")
+    if config:
         yield f"Commits are checked by a git hook, since pre-commit cannot install itself for {pre_commit.CONFIG} here."
     elif not manager_of(repo):
         yield (
@@ -132,80 +141,119 @@ def install_checks(setup: Setup) -> Iterator[str]:
         )
 
 
-def _chosen_to_fix(setup: Setup, config: pre_commit.Config | None) -> bool:
+def _decide_on_fix(setup: Setup, config: pre_commit.Config | None) -> bool:
+    """Whether the commit hook gets `--fix`. A new choice is stored in the clone's config."""
     repo, fix = setup.repo, setup.fix
     if fix is None:
-        if choice := repo.config(FIX_KEY):
+        if choice := repo.config(_FIX_KEY):
             return choice == "true"
-        if config and config.has_checks:
+        if config:
             return config.fixes
-        fix = not repo.config(driver.COMMAND_KEY)  # A clone that was set up without it goes on as it was.
-    repo.set_config(FIX_KEY, str(fix).lower())
+        fix = not repo.config(DRIVER_KEY)  # A clone that was set up without it goes on as it was.
+    repo.set_config(_FIX_KEY, str(fix).lower())
     return fix
 
 
-def _readable_config(repo: Repo) -> pre_commit.Config | None:
-    """A broken config that is not going to be edited is no reason to leave the clone without hooks."""
+def _config_with_checks(repo: Repo) -> pre_commit.Config | None:
+    """pre-commit's config, if it names memtend. A broken one is no reason to leave the clone without hooks."""
     try:
-        return pre_commit.read_config(repo.root)
+        config = pre_commit.read_config(repo.root)
     except MemtendError:
         return None
+    return config if config.has_checks else None
 
 
-def _pre_commit_can_run(repo: Repo) -> bool:
-    if relay.is_needed(repo):
-        return False
-    hook = relay.users_folder(repo) / native.CHECKS
-    return pre_commit.reads_config(hook) if native.is_managed(hook) else relay.users_hooks_path(repo) is None
+def _pre_commit_can_run(repo: Repo, hook: Path) -> bool:
+    """Its script is there already, or it can install one, which it refuses to do under `core.hooksPath`."""
+    if git_hooks.is_pre_commit_script(hook):
+        return pre_commit.reads_config(hook)
+    return git_hooks.users_hooks_path(repo) is None
 
 
 def install_refresh(setup: Setup) -> Iterator[str]:
-    """Native hooks, never pre-commit's: it stashes unstaged edits, and a commit made meanwhile would lose them."""
+    """These never run under pre-commit: it stashes unstaged edits, and a commit made meanwhile would lose them."""
     repo = setup.repo
     if setup.commit is not None:
         repo.set_config(COMMIT_KEY, str(setup.commit).lower())
     choice = repo.config(COMMIT_KEY)
     commit = choice == "true" if choice else setup.wants_clean_tree
-    for name in native.REFRESH:
+    for name in REFRESH_HOOKS:
         yield from _install_hook(repo, name, "--commit" if commit else "")
     yield f"Merges and rebases refresh the index and the queue{', and commit the index' if commit else ''}."
 
 
 def install_push_screen(setup: Setup) -> Iterator[str]:
-    yield from _install_hook(setup.repo, native.PUSH, "")
+    yield from _install_hook(setup.repo, PUSH_HOOK, "")
     yield "Pushes are screened for credentials."
 
 
 def _install_hook(repo: Repo, name: str, flag: str) -> Iterator[str]:
-    if _is_run_by_manager(repo, name):
-        return
-    if relay.is_needed(repo):
-        relay.install(repo, name, flag)
-    elif moved := native.install(relay.users_folder(repo), name, flag):
+    if not _is_run_by_manager(repo, name) and (moved := git_hooks.install_hook(repo, name, flag)):
         yield f"Your {name} hook is now {_shown(repo, moved)}, and runs before memtend's."
 
 
 def install_driver(setup: Setup) -> Iterator[str]:
-    before = set(driver.merged_otherwise(setup.repo, setup.stores).values()) - {"unspecified", "set"}
-    driver.install(setup.repo, setup.stores)
-    replaced = f", in place of merge={min(before)}" if before else ""
-    if not setup.stores or any(store.layout.has_index for store in setup.stores):
-        yield f"The index merges entry by entry{replaced}."
+    """Git never clones a merge driver, so the attributes that name it stay in `.git` too, and hold on every branch."""
+    repo, stores = setup.repo, setup.stores
+    others = set(indexes_without_driver(repo, stores).values()) - {"unspecified", "set"}
+    repo.set_config(_DRIVER_NAME_KEY, "memory index, merged entry by entry")
+    repo.set_config(DRIVER_KEY, f"{git_hooks.locate_in_shell('memtend').replace('%', '%%')}; {_DRIVER_COMMAND}")
+    oddly_named = [path for path in _index_paths(stores) if not name_of(path).startswith("MEMORY")]
+    not_indexes = [note.path for store in stores if store.layout.loaded for note in store.loaded_indexes]
+    lines = [f"{pattern} merge=memtend" for pattern in (*_INDEX_PATTERNS, *map(_attribute_pattern, oddly_named))]
+    lines += [f"{_attribute_pattern(path)} !merge" for path in not_indexes]
+    git_hooks.write_marked(repo.common_dir, _ATTRIBUTES, lines)
+    if not stores or any(store.layout.has_index for store in stores):
+        yield f"The index merges entry by entry{f', in place of merge={min(others)}' if others else ''}."
+
+
+def indexes_without_driver(repo: Repo, stores: Sequence[Store]) -> dict[str, str]:
+    """Each index that git would not hand to memtend's merge driver, with its `merge` attribute."""
+    attributes = wiring.merge_attributes(repo, _index_paths(stores))
+    return {path: value for path, value in attributes.items() if value != "memtend"}
+
+
+def _index_paths(stores: Sequence[Store]) -> list[str]:
+    return [index.path for store in stores for index in store.indexes]
+
+
+def _attribute_pattern(path: str) -> str:
+    return json.dumps(f"/{escaped(path)}", ensure_ascii=False)
 
 
 def ignore_local_files(setup: Setup) -> Iterator[str]:
     repo = setup.repo
-    is_shared = setup.origin and not setup.wants_clean_tree
-    root, file = (repo.root, ignores.SHARED) if is_shared else (repo.common_dir, ignores.LOCAL)
-    if added := ignores.ignore(repo, setup.stores, root, file):
-        rules = ", ".join(rule.lstrip("/") for rule in added[:3]) + (" and more" if added[3:] else "")
-        yield f"{_shown(repo, root / file)} now keeps local files out of git: {rules}."
+    root, file = (repo.root, GITIGNORE) if setup.origin and not setup.wants_clean_tree else (repo.common_dir, _EXCLUDE)
+    if not (missing := missing_ignore_rules(repo, setup.stores)):
+        return
+    # An exception is made only for what the user does not ignore already.
+    exceptions = _not_ignored(repo, [(s.site.project, glob) for s in setup.stores for glob in s.layout.shareable])
+    lines = dict.fromkeys([*marked_lines(root / file), *missing, *(f"!{rule}" for rule in exceptions)])
+    git_hooks.write_marked(root, file, sorted(lines, key=lambda line: line.startswith("!")))
+    rules = ", ".join(rule.lstrip("/") for rule in missing[:3]) + (" and more" if missing[3:] else "")
+    yield f"{_shown(repo, root / file)} now keeps local files out of git: {rules}."
+
+
+def missing_ignore_rules(repo: Repo, stores: Sequence[Store]) -> list[str]:
+    return _not_ignored(repo, [(store.site.project, glob) for store in stores for glob in store.layout.local_only])
+
+
+def _not_ignored(repo: Repo, globs: Iterable[tuple[str, str]]) -> list[str]:
+    """An ignore rule for each pair of folder and glob that git does not ignore. Git is asked about a made-up match."""
+    examples = {}
+    for folder, glob in globs:
+        path = join(folder, example_of(glob))
+        # Git refuses to answer for a path behind a symlink, and tracks nothing there either.
+        if not any((repo.root / above).is_symlink() for above in folders_above(path)):
+            examples[f"/{join(escaped(folder), glob)}"] = path
+    ignored = repo.ignored(examples.values(), even_if_tracked=True)
+    return [rule for rule, path in examples.items() if path not in ignored]
 
 
 STEPS: list[Callable[[Setup], Iterator[str]]] = [
-    share_config,
-    join_manager,
-    relay_hooks,
+    add_to_pre_commit_config,
+    add_to_hook_manager,
+    set_up_relay,
     install_checks,
     install_refresh,
     install_push_screen,
@@ -216,15 +264,18 @@ STEPS: list[Callable[[Setup], Iterator[str]]] = [
 
 def remove(repo: Repo) -> Iterator[str]:
     """Undo all that `init` did inside `.git`. Tracked files are the team's, and stay."""
-    folders = {repo.common_dir / "hooks", *([] if relay.is_needed(repo) else [relay.users_folder(repo)])}
-    removed = [native.uninstall(folder, name) for folder in folders for name in native.ALL]
-    removed += [relay.switch_off(repo), driver.uninstall(repo), write_marked(repo.common_dir, ignores.LOCAL, ())]
-    for key in (COMMIT_KEY, FIX_KEY, PATH_KEY):
+    folders = {repo.common_dir / "hooks"}
+    if not git_hooks.needs_relay(repo):
+        folders.add(git_hooks.users_hooks_folder(repo))
+    removed = [git_hooks.uninstall_hook(folder, name) for folder in folders for name in HOOKS]
+    removed += [git_hooks.write_marked(repo.common_dir, file, ()) for file in (_ATTRIBUTES, _EXCLUDE)]
+    removed.append(git_hooks.switch_relay_off(repo))
+    for key in (DRIVER_KEY, _DRIVER_NAME_KEY, COMMIT_KEY, _FIX_KEY, PATH_KEY):
         wiring.unset_config(repo, key)
     yield "memtend's git hooks and merge driver are removed." if any(removed) else "There was nothing to remove."
-    if (manager := manager_of(repo)) and manager.names_memtend(native.CHECKS):
+    if (manager := manager_of(repo)) and manager.names_memtend(COMMIT_HOOK):
         yield f"The config of {manager.name} still names memtend; delete those lines to stop the checks for everyone."
-    if (config := _readable_config(repo)) and config.has_checks:
+    if _config_with_checks(repo):
         yield f"{pre_commit.CONFIG} still names memtend; delete that entry to stop the checks for everyone."
 
 

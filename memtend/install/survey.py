@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,13 +14,15 @@ from memtend.errors import MemtendError
 from memtend.gate.snapshot import of_work_tree
 from memtend.install.doctor import Clone, Probe, Problem
 from memtend.search.scopes import Target, project_stores, project_target
-from memtend.stores import auto_memory as claude_memory
+from memtend.stores import auto_memory
 from memtend.stores.auto_memory import PROJECT_MARK, folder_name
 from memtend.stores.workspace import Workspace, workspace_of
 
 
 @dataclass(frozen=True)
 class Piece:
+    """One folder of auto memory."""
+
     folder: Path
     notes: int
     owner: Workspace | None = None
@@ -27,7 +30,7 @@ class Piece:
     """`path`, `mark` or `remote`: what ties it to its owner, or to its candidates."""
     candidates: Sequence[Path] = ()
     plan: Imported | None = None
-    """For a plain case, what adopting it would do."""
+    """What importing it would do, if it has one owner and one store to go to."""
     obstacle: str = ""
     stores: Sequence[str] = ()
     """The owner's stores, if the import must be told which."""
@@ -35,20 +38,20 @@ class Piece:
 
 def survey(near: Sequence[Path], today: date) -> list[Piece]:
     """Clones are looked for in and below `near`, and where the memory's own paths lead."""
-    folders = claude_memory.memory_folders()
-    origins = {folder: _origins(folder) for folder in folders}
+    folders = auto_memory.memory_folders()
+    origins = {folder: _working_folders(folder) for folder in folders}
     around = [*near, *(parent for found in origins.values() for parent, _ in found)]
     roots = sorted({root for folder in around for root in (folder, *_repos_in(folder)) if _is_repo(root)})
     clones = [workspace for workspace in map(_repo_at, roots) if workspace]
-    pieces = (_planned(_attributed(folder, origins[folder], clones), today) for folder in folders)
+    pieces = (_with_import_plan(_find_owner(folder, origins[folder], clones), today) for folder in folders)
     return [piece for piece in pieces if not piece.plan or piece.plan.having("copied", "refused")]
 
 
-def _origins(memory: Path) -> list[tuple[Path, str]]:
-    """Where the agent worked: a folder, or for one that is gone, a folder above it and the rest of its name."""
-    if path := claude_memory.recorded_path(memory):
+def _working_folders(memory: Path) -> list[tuple[Path, str]]:
+    """Where the agent may have worked, as pairs: a folder that exists, and the part of the path that is gone."""
+    if path := auto_memory.recorded_path(memory):
         return [(path, "")] if path.is_dir() else [(path.parent, folder_name(path.name))]
-    found = list(claude_memory.readings(memory.parent.name))
+    found = list(auto_memory.readings(memory.parent.name))
     return [reading for reading in found if not reading[1]] or found
 
 
@@ -60,10 +63,7 @@ def _repos_in(folder: Path) -> list[Path]:
 
 
 def _is_repo(folder: Path) -> bool:
-    try:
-        return (folder / ".git").exists()
-    except OSError:
-        return False
+    return os.path.exists(folder / ".git")  # Unlike `Path.exists`, this is false for a folder that we may not read.
 
 
 def _repo_at(folder: Path) -> Workspace | None:
@@ -74,7 +74,7 @@ def _repo_at(folder: Path) -> Workspace | None:
     return workspace if workspace.repo else None
 
 
-def _attributed(memory: Path, origins: Sequence[tuple[Path, str]], clones: Sequence[Workspace]) -> Piece:
+def _find_owner(memory: Path, origins: Sequence[tuple[Path, str]], clones: Sequence[Workspace]) -> Piece:
     notes = sum(1 for _ in memory.rglob("*.md"))
     existing = [folder for folder, rest in origins if not rest]
     inner = [root for folder in existing if not _is_repo(folder) for root in _repos_in(folder)]
@@ -83,7 +83,7 @@ def _attributed(memory: Path, origins: Sequence[tuple[Path, str]], clones: Seque
     names = {memory.parent.name, *(rest or folder_name(folder.name) for folder, rest in origins)}
     clues = {
         "path": list({workspace.root: workspace for folder in existing if (workspace := _repo_at(folder))}.values()),
-        "mark": [clone for clone in clones if folder_name(_config(clone, PROJECT_MARK)) in names - {""}],
+        "mark": [clone for clone in clones if folder_name(_git_config(clone, PROJECT_MARK)) in names - {""}],
         "remote": [clone for clone in clones if not existing and _remote_name(clone) in names - {""}],
     }
     for evidence, owners in clues.items():
@@ -94,16 +94,17 @@ def _attributed(memory: Path, origins: Sequence[tuple[Path, str]], clones: Seque
     return Piece(memory, notes, obstacle="its folder is in no repo" if existing else "its folder is gone")
 
 
-def _config(clone: Workspace, key: str) -> str:
+def _git_config(clone: Workspace, key: str) -> str:
     return clone.git("a survey").config(key) or ""
 
 
 def _remote_name(clone: Workspace) -> str:
-    """Only the last part, since a URL may hold a token."""
-    return folder_name(re.split(r"[/:\\]", _config(clone, "remote.origin.url").rstrip("/"))[-1].removesuffix(".git"))
+    """Only the last part of the URL, since the rest may hold a token."""
+    url = _git_config(clone, "remote.origin.url").rstrip("/")
+    return folder_name(re.split(r"[/:\\]", url)[-1].removesuffix(".git"))
 
 
-def _planned(piece: Piece, today: date) -> Piece:
+def _with_import_plan(piece: Piece, today: date) -> Piece:
     if piece.owner is None:
         return piece
     try:
@@ -116,16 +117,14 @@ def _planned(piece: Piece, today: date) -> Piece:
     return replace(piece, plan=plan)
 
 
-def _waiting(clone: Clone) -> Iterator[Problem]:
-    if claude_memory.named_by_the_repo(clone.workspace):
+def _notes_to_import(clone: Clone) -> Iterator[Problem]:
+    if auto_memory.named_by_the_repo(clone.workspace):
         return  # An import from there is the user's to decide, and not to be advised.
-    for folder in claude_memory.folders_for(clone.workspace):
-        roots = [
-            store.root for store in clone.stores if not (store.layout.shape.section_of or store.layout.is_advisory)
-        ]
-        if any(store.layout.shape.section_of for store in clone.stores) and not roots:
-            return
-        targets = [Target("project", clone.workspace, root) for root in roots or ["memory"]]
+    roots = [store.root for store in clone.stores if not (store.layout.shape.section_of or store.layout.is_advisory)]
+    if any(store.layout.shape.section_of for store in clone.stores) and not roots:
+        return
+    targets = [Target("project", clone.workspace, root) for root in roots or ["memory"]]
+    for folder in auto_memory.folders_for(clone.workspace):
         try:
             waiting = min(len(plan_import(folder, target, date.min).having("copied", "refused")) for target in targets)
         except MemtendError:
@@ -135,4 +134,4 @@ def _waiting(clone: Clone) -> Iterator[Problem]:
             yield Problem(message, "Run `memtend topics import`.", is_advice=True)
 
 
-WAITING_MEMORY = Probe("waiting-memory", "Agent memory on this machine", _waiting)
+WAITING_MEMORY = Probe("waiting-memory", "Agent memory on this machine", _notes_to_import)

@@ -10,7 +10,6 @@ from datetime import date
 from memtend.checks.frontmatter import is_expired
 from memtend.gate.snapshot import Snapshot
 from memtend.notes import fields
-from memtend.notes.document import Document
 from memtend.stores.entries import size_of
 from memtend.stores.layouts import CONFIDENCE_LEVELS
 from memtend.stores.provenance import has_evidence, reviewed_on
@@ -24,7 +23,13 @@ class Budget:
     max_lines: int | None
     max_bytes: int | None
     unit: str = "bytes"
-    """What `bytes` counts, as the loader does."""
+    """What `bytes` really counts, since some hosts limit an index in characters."""
+
+    @property
+    def share(self) -> float | None:
+        """How full the index is, by the nearer of its limits."""
+        pairs = (self.lines, self.max_lines), (self.bytes, self.max_bytes)
+        return max((used / limit for used, limit in pairs if limit), default=None)
 
 
 @dataclass(frozen=True)
@@ -32,7 +37,7 @@ class Dates:
     present: int
     missing: int
     past: int
-    """Of those present: older than the stale window, or expired."""
+    """How many of those present are stale (for review dates) or expired (for expiry dates)."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,9 @@ def health_of(snapshot: Snapshot, store: Store, today: date) -> Health:
     reviewed = [day for day in reviews.values() if day]
     expiries = [topic.expiry for topic in topics if topic.expiry]
     days = (day or snapshot.ages.last_changed(path) for path, day in reviews.items())
+    stated = (topic.header.value(*fields.CONFIDENCE).lower() for topic in topics)
+    levels = Counter(level if level in CONFIDENCE_LEVELS else "unknown" for level in stated)
+    expired = sum(is_expired(layout, day, today) for day in expiries)
     stale = sum((today - day).days > layout.stale_after_days for day in reviewed)
     return Health(
         root=store.root or ".",
@@ -78,10 +86,8 @@ def health_of(snapshot: Snapshot, store: Store, today: date) -> Health:
         index=_budget(store),
         stale_after_days=layout.stale_after_days,
         reviewed=Dates(len(reviewed), len(topics) - len(reviewed), stale),
-        expiry=Dates(
-            len(expiries), len(topics) - len(expiries), sum(is_expired(store.layout, day, today) for day in expiries)
-        ),
-        confidence=dict.fromkeys(reversed(CONFIDENCE_LEVELS), 0) | Counter(map(_confidence, topics)),
+        expiry=Dates(len(expiries), len(topics) - len(expiries), expired),
+        confidence=dict.fromkeys(reversed(CONFIDENCE_LEVELS), 0) | levels,
         with_evidence=sum(has_evidence(topic, layout) for topic in topics),
         ages=sorted(max(0, (today - day).days) for day in days if day),
     )
@@ -92,8 +98,3 @@ def _budget(store: Store) -> Budget | None:
         return None
     layout, (lines, size) = store.layout, size_of(store, store.index.source.as_counted)
     return Budget(lines, size, layout.index_lines, store.index_bytes, layout.index_unit)
-
-
-def _confidence(topic: Document) -> str:
-    stated = topic.header.value(*fields.CONFIDENCE).lower()
-    return stated if stated in CONFIDENCE_LEVELS else "unknown"

@@ -49,12 +49,12 @@ def refresh_all(workspace: Workspace, today: date, *, commit: bool = False, dry_
             repo = workspace.git("--commit")
             reason = _why_not_commit(repo, by_hand=True)
             if not reason and (head := repo.resolve("HEAD")):
-                done = _fix_commit(editor, of_commit(workspace, head), None, today, commit=True)
+                done = _fix_from_commit(editor, of_commit(workspace, head), None, today, commit=True)
                 if not done.skipped:
                     return done
                 reason = "the index has uncommitted edits"
         result = regenerate(editor.snapshot, today)
-        return replace(_write(editor, result, today), why_uncommitted=reason if result.files else "")
+        return replace(_apply_and_write_queue(editor, result, today), why_uncommitted=reason if result.files else "")
 
 
 def refresh_after_merge(workspace: Workspace, today: date, *, queue_only: bool, commit: bool) -> Refreshed | None:
@@ -67,7 +67,7 @@ def refresh_after_merge(workspace: Workspace, today: date, *, queue_only: bool, 
         if queue_only or operation.has_autostash(repo) or not head or not start or head == start:
             return Refreshed(write_queue(of_work_tree(workspace), today))
         reason = _why_not_commit(repo, by_hand=False) if commit else ""
-        done = _fix_commit(editor, of_commit(workspace, head), start, today, commit=commit and not reason)
+        done = _fix_from_commit(editor, of_commit(workspace, head), start, today, commit=commit and not reason)
         return replace(done, why_uncommitted=reason if done.written else "")
 
 
@@ -79,44 +79,42 @@ def _why_not_commit(repo: Repo, *, by_hand: bool) -> str:
     return "" if repo.resolve("HEAD") else "there is no commit yet"
 
 
-def _fix_commit(editor: Editor, now: Snapshot, start: str | None, today: date, *, commit: bool) -> Refreshed:
+def _fix_from_commit(editor: Editor, now: Snapshot, start: str | None, today: date, *, commit: bool) -> Refreshed:
+    """Regenerate the indexes of the committed tree `now`. What was wrong at the commit `start` is left as it is."""
     workspace, repo, head = now.workspace, now.workspace.git("a refresh"), now.commit or "HEAD"
     before = replace(now.at_commit(start), known_sites=[store.site for store in now.stores]) if start else None
     indexes = {index.path for store in now.stores for index in store.indexes}
     edited = repo.changed_paths(head) | repo.changed_paths(head, staged=True) | set(stashed_paths(repo))
     edited |= repo.hidden_edits(indexes)
     # A checkout may have other line ends than the commit, and must keep them.
-    checked_out = {
-        path: (workspace.root / path).read_bytes() for path in indexes - edited if _is_plain_file(workspace, path)
-    }
-    scope = Scope(old_debt=_debt(before, now, today) if before else ())
+    checked_out = {path: data for path in indexes - edited if (data := _read_regular_file(workspace, path)) is not None}
+    scope = Scope(old_debt=_known_index_findings(before, now, today) if before else ())
     result = regenerate(now.edited(checked_out), today, scope, Past(now, before))
-    skipped = [
-        path for path in result.files if path in indexes - set(checked_out) and not _holds(workspace, path, result)
-    ]
+    in_use = indexes - set(checked_out)
+    skipped = [path for path, data in result.files.items() if path in in_use and not _is_on_disk(workspace, path, data)]
     for path in skipped:
         del result.files[path]
     result.fixes = [fix for fix in result.fixes if fix.index not in skipped]
     if skipped and not before:
         result.files.clear()
-    done = replace(_write(editor, result, today), skipped=skipped)
+    done = replace(_apply_and_write_queue(editor, result, today), skipped=skipped)
     if commit and result.files and not editor.dry_run:
         return replace(done, commit=commit_alone(repo, head, sorted(result.files), COMMIT_MESSAGE))
     return done
 
 
-def _is_plain_file(workspace: Workspace, path: str) -> bool:
-    return (workspace.root / path).is_file() and not (workspace.root / path).is_symlink()
+def _read_regular_file(workspace: Workspace, path: str) -> bytes | None:
+    file = workspace.root / path
+    return file.read_bytes() if file.is_file() and not file.is_symlink() else None
 
 
-def _holds(workspace: Workspace, path: str, result: Regenerated) -> bool:
-    """The uncommitted edit is this very fix, left by an earlier run."""
-    if not _is_plain_file(workspace, path):
-        return False
-    return (workspace.root / path).read_bytes().replace(b"\r\n", b"\n") == result.files[path].replace(b"\r\n", b"\n")
+def _is_on_disk(workspace: Workspace, path: str, fixed: bytes) -> bool:
+    """Whether the file's uncommitted edit is this very fix, left by an earlier run."""
+    data = _read_regular_file(workspace, path)
+    return data is not None and data.replace(b"\r\n", b"\n") == fixed.replace(b"\r\n", b"\n")
 
 
-def _debt(before: Snapshot, now: Snapshot, today: date) -> list[Known]:
+def _known_index_findings(before: Snapshot, now: Snapshot, today: date) -> list[Known]:
     renamed = now.workspace.git("a hook").renames(before.commit or "HEAD", now.commit)
     indexes = frozenset(index.path for store in before.stores for index in store.indexes)
     return [
@@ -125,7 +123,7 @@ def _debt(before: Snapshot, now: Snapshot, today: date) -> list[Known]:
     ]
 
 
-def _write(editor: Editor, result: Regenerated, today: date) -> Refreshed:
+def _apply_and_write_queue(editor: Editor, result: Regenerated, today: date) -> Refreshed:
     edited = editor.apply(result.plan)
     now = editor.snapshot.edited(result.files) if editor.dry_run else of_work_tree(editor.workspace)
     queue = build_queue(now, run_checks(now, today)) if editor.dry_run else write_queue(now, today)

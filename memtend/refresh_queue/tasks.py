@@ -1,13 +1,13 @@
-"""The refresh queue: a store's debt as tasks, one for each topic and rule."""
+"""The refresh queue: one task for each topic and rule that has findings, and the tasks that someone has dismissed."""
 
 from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from datetime import date
-from typing import Literal
+from typing import Any, Literal
 
 from memtend.checks.code_drift import MAYBE_DRIFTED
 from memtend.checks.code_drift.own_checks import FAILED_CHECK
@@ -22,13 +22,14 @@ from memtend.gate.findings import without_refused_commands
 from memtend.gate.matching import without_ordinal
 from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot, of_work_tree
-from memtend.refresh_queue.dismissals import Dismissal, content_digest, is_dismissed, read_dismissals, write_dismissals
 from memtend.stores.provenance import reviewed_on
 from memtend.stores.store import Store
 from memtend.stores.workspace import Workspace
 
 QUEUE = "refresh-queue.json"
-VERSION = 1
+_QUEUE_VERSION = 1
+_DISMISSALS = "dismissals.json"
+_DISMISSALS_VERSION = 1
 Priority = Literal["high", "normal", "low"]
 PRIORITIES: tuple[Priority, ...] = ("high", "normal", "low")
 _SUMMARY_LENGTH = 180
@@ -67,7 +68,7 @@ class Queue:
     dismissed: Sequence[QueueEntry] = ()
 
     def named(self, name: str, *, dismissed: bool = False) -> QueueEntry:
-        """By its key, or by the start of its fingerprint."""
+        """The entry that has this key, or whose fingerprint starts so."""
         entries = self.dismissed if dismissed else self.entries
         found = [e for e in entries if e.key == name or (len(name) >= _SHORTEST_ID and e.fingerprint.startswith(name))]
         if len(found) != 1:
@@ -76,45 +77,41 @@ class Queue:
         return found[0]
 
 
+@dataclass(frozen=True)
+class Dismissal:
+    reason: str
+    day: str
+    content: str
+    """A digest of the topic as it was. The dismissal lasts until that changes."""
+
+
 def build_queue(snapshot: Snapshot, findings: Sequence[Finding]) -> Queue:
     groups: dict[tuple[str, str], list[Finding]] = {}
     for finding in findings:
         groups.setdefault((finding.path, finding.rule.id), []).append(finding)
-    everything = [
-        _entry(group, snapshot.store_of(path), _code_commits(snapshot, path) if rule == STALE.id else 0)
-        for (path, rule), group in groups.items()
-    ]
-    everything.sort(key=_urgency)
+    everything = sorted((_entry(snapshot, group) for group in groups.values()), key=_urgency)
     dismissals = read_dismissals(snapshot.workspace)
-    gone = {entry.key for entry in everything if is_dismissed(dismissals, entry.key, snapshot.document(entry.path))}
+    gone = {e.key for e in everything if e.key in dismissals and dismissals[e.key].content == _digest(snapshot, e.path)}
     return Queue([entry for entry in everything if entry.key not in gone], [e for e in everything if e.key in gone])
 
 
-def _code_commits(snapshot: Snapshot, path: str) -> int:
-    """Age alone proves little. A topic whose code has moved on since is the likelier to be wrong."""
-    if not (store := snapshot.store_of(path)):
-        return 0
+def _code_commits(snapshot: Snapshot, store: Store, path: str) -> int:
+    """How many commits changed the code that a topic cites since its review. That says more than its age does."""
     topic, history = store.documents[path], snapshot.history
     day = reviewed_on(topic, store.layout.verified_columns) or snapshot.ages.last_changed(path)
     return history.commits_since(day, cited_files(store, topic)) if day else 0
 
 
 def _urgency(entry: QueueEntry) -> tuple[object, ...]:
-    kind = PRIORITIES.index(entry.priority), entry.rule != CREDENTIAL.id, entry.severity != "error"
-    # What the code refutes comes before what only its wording makes doubtful.
-    return (
-        *kind,
-        entry.rule != FAILED_CHECK.id,
-        not entry.proofs,
-        -entry.code_commits,
-        -entry.count,
-        entry.path,
-        entry.rule,
-    )
+    """The sort key. What the code refutes comes before what only its wording makes doubtful."""
+    gravity = PRIORITIES.index(entry.priority), entry.rule != CREDENTIAL.id, entry.severity != "error"
+    certainty = entry.rule != FAILED_CHECK.id, not entry.proofs
+    return *gravity, *certainty, -entry.code_commits, -entry.count, entry.path, entry.rule
 
 
-def _entry(findings: Sequence[Finding], store: Store | None, code_commits: int) -> QueueEntry:
-    first, rule = findings[0], findings[0].rule
+def _entry(snapshot: Snapshot, findings: Sequence[Finding]) -> QueueEntry:
+    first, rule, store = findings[0], findings[0].rule, snapshot.store_of(findings[0].path)
+    code_commits = _code_commits(snapshot, store, first.path) if store and rule.id == STALE.id else 0
     document = store.documents[first.path] if store else None
     general = without_refused_commands(rule.action, store, first.path) if store else rule.action
     more = f" (and {len(findings) - 1} more)" if len(findings) > 1 else ""
@@ -153,14 +150,8 @@ def write_queue(snapshot: Snapshot, today: date) -> Queue:
     """Run every check and store the result. The caller holds the lock."""
     findings = run_checks(snapshot, today)
     queue = build_queue(snapshot, findings)
-    record = {
-        "version": VERSION,
-        "as_of": today.isoformat(),
-        "dismissed": len(queue.dismissed),
-        "entries": [asdict(entry) for entry in queue.entries],
-    }
-    write_state(snapshot.workspace, QUEUE, (json.dumps(record, indent=2) + "\n").encode())
-    dismissed = {(entry.path, entry.rule) for entry in queue.dismissed}
+    entries, dismissed = list(map(asdict, queue.entries)), {(entry.path, entry.rule) for entry in queue.dismissed}
+    _write_json(snapshot.workspace, QUEUE, _QUEUE_VERSION, as_of=str(today), dismissed=len(dismissed), entries=entries)
     for store in snapshot.stores:
         if store.layout.queue_folder is not None:
             from memtend.refresh_queue.brigade import write_scan
@@ -183,25 +174,43 @@ def set_aside(workspace: Workspace, entry: QueueEntry, reason: str | None, today
         dismissals = read_dismissals(workspace)
         dismissals.pop(entry.key, None)
         if reason is not None:
-            dismissals[entry.key] = Dismissal(reason, today.isoformat(), content_digest(snapshot.document(entry.path)))
-        write_dismissals(workspace, dismissals)
+            dismissals[entry.key] = Dismissal(reason, today.isoformat(), _digest(snapshot, entry.path))
+        stored = {key: asdict(dismissals[key]) for key in sorted(dismissals)}
+        _write_json(workspace, _DISMISSALS, _DISMISSALS_VERSION, dismissals=stored)
         write_queue(snapshot, today)
 
 
 def read_queue(workspace: Workspace) -> Queue | None:
     """The queue as last written, or None if it never was."""
     remedy = "`memtend refresh` writes it again"
-    if (record := read_state(workspace, QUEUE, VERSION, remedy)) is None:
+    if (record := read_state(workspace, QUEUE, _QUEUE_VERSION, remedy)) is None:
         return None
-    names = [field.name for field in fields(QueueEntry) if field.name != "proofs"]
     try:
-        return Queue(
-            [
-                QueueEntry(
-                    **{name: entry[name] for name in names}, proofs=[Proof(**p) for p in entry.get("proofs", ())]
-                )
-                for entry in record["entries"]
-            ]
-        )
+        return Queue(list(map(_stored_entry, record["entries"])))
     except (KeyError, TypeError):
         raise MemtendError(f"{STATE}/{QUEUE}: an entry is damaged; {remedy}") from None
+
+
+def _digest(snapshot: Snapshot, path: str) -> str:
+    """Hash the masked text with LF line ends, which tells nothing of a secret and survives a new checkout."""
+    document = snapshot.document(path)
+    return hashlib.sha256((document.text if document else "").encode()).hexdigest()[:16]
+
+
+def _write_json(workspace: Workspace, name: str, version: int, **record: object) -> None:
+    write_state(workspace, name, (json.dumps({"version": version, **record}, indent=2) + "\n").encode())
+
+
+def _stored_entry(record: Mapping[str, Any]) -> QueueEntry:
+    values = {field.name: record[field.name] for field in fields(QueueEntry) if field.name != "proofs"}
+    return QueueEntry(**values, proofs=[Proof(**proof) for proof in record.get("proofs", ())])
+
+
+def read_dismissals(workspace: Workspace) -> dict[str, Dismissal]:
+    remedy = "fix it, or remove it to bring every dismissed entry back"
+    record = read_state(workspace, _DISMISSALS, _DISMISSALS_VERSION, remedy) or {"dismissals": {}}
+    try:
+        stored = record["dismissals"].items()
+        return {key: Dismissal(str(entry["reason"]), entry["day"], entry["content"]) for key, entry in stored}
+    except (AttributeError, KeyError, TypeError):
+        raise MemtendError(f"{STATE}/{_DISMISSALS}: an entry is damaged; {remedy}") from None

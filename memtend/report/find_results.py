@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from memtend.checks.rule import excerpt
 from memtend.notes.fields import DESCRIPTION
-from memtend.report.command import runnable
-from memtend.report.json_format import VERSION
-from memtend.report.terminal import count, paint, plain
+from memtend.report.json_format import VERSION, fields_of
+from memtend.report.terminal import count, escape_unprintable, paint, printable
 from memtend.search.caveats import Caveat
-from memtend.search.ranking_results import Answer, Result
+from memtend.search.ranking import Answer, Result
 
 _SHOWN_WORDS = 6
 _DESCRIPTION_WIDTH = 160
-_WORDS_ONLY = "This search matches words, not meanings, so try other words before concluding that nothing is recorded."
+_ADVICE = "This search matches words, not meanings, so try other words before concluding that nothing is recorded."
 
 
 def answer_record(answer: Answer) -> dict[str, Any]:
@@ -45,17 +44,14 @@ def _result_record(result: Result) -> dict[str, Any]:
         "stale": result.stale,
         "record": result.is_record,
         "lines": [{"line": line.number, "text": line.text, "expired": line.expired} for line in result.lines],
-        "caveats": [
-            {"rule": caveat.rule, "line": caveat.line, "end_line": caveat.end_line, "text": caveat.text}
-            for caveat in result.caveats
-        ],
+        "caveats": [fields_of(caveat, "rule", "line", "end_line", "text") for caveat in result.caveats],
     }
 
 
 def answer_lines(answer: Answer) -> Iterator[str]:
     """Doubts come first: a reader who stops at the first result must have seen them."""
     doubts = [*_doubts(answer), *answer.unknown]
-    yield from (paint(plain(doubt), "yellow") for doubt in doubts)
+    yield from (paint(doubt, "yellow") for doubt in doubts)
     for position, result in enumerate(answer.results):
         if position or doubts:
             yield ""
@@ -67,11 +63,11 @@ def _doubts(answer: Answer) -> Iterator[str]:
         yield "The question has no word to search by. Name the tool, file or error that it is about."
     elif not answer.results:
         yield f"Nothing matches in {count(answer.searched, 'note')}."
-        yield _WORDS_ONLY
+        yield _ADVICE
     elif not answer.confident:
         lacking = ", ".join(answer.missing[:_SHOWN_WORDS]) + (", …" if answer.missing[_SHOWN_WORDS:] else "")
         yield f"The best match is thin, and may not answer the question. It lacks: {lacking}"
-        yield _WORDS_ONLY
+        yield _ADVICE
     if answer.unreadable:
         files = count(len(answer.unreadable), "file")
         yield f"{files} could not be read and searched, such as {answer.unreadable[0]}."
@@ -86,33 +82,30 @@ def _result_lines(result: Result) -> Iterator[str]:
         "record of its moment": result.is_record,
     }
     labels = "".join(f" [{mark}]" for mark, applies in marks.items() if applies)
-    yield paint(plain(_openable(result)), "bold") + (paint(labels, "yellow") if labels else "")
-    # An expiry has its label already.
+    yield paint(_path_from_here(result), "bold") + (paint(labels, "yellow") if labels else "")
+    # An expired fact has a label already, so it needs no caveat.
     caveats = [caveat for caveat in result.caveats if caveat.rule != "expired"]
     shown = {line.number for line in result.lines}
     if note.description:
         field = note.document.header.get(*DESCRIPTION)
         about = range(field.line, field.end_line + 1) if field else range(0)
         shown.update(about)
-        yield f"  {plain(excerpt(note.description, _DESCRIPTION_WIDTH))}{_beside(caveats, about)}"
+        yield f"  {escape_unprintable(excerpt(note.description, _DESCRIPTION_WIDTH))}{_caveats_on(caveats, about)}"
     for line in result.lines:
         mark = paint("[expired] ", "yellow") if line.expired else ""
-        yield f"  {paint(f'{line.number:>3}:', 'dim')} {mark}{plain(line.text)}{_beside(caveats, [line.number])}"
-    elsewhere = {c.line for c in result.caveats if not c.is_about_topic and not _is_about(c, shown)}
+        text = escape_unprintable(line.text) + _caveats_on(caveats, [line.number])
+        yield f"  {paint(f'{line.number:>3}:', 'dim')} {mark}{text}"
+    elsewhere = {c.line for c in result.caveats if not c.is_about_topic and not c.covers(*shown)}
     if elsewhere:
         command = f"`memtend topics show {shlex.quote(note.document.path)}`"
-        yield paint(plain(runnable(f"  Caveats on {count(len(elsewhere), 'other fact')}: {command}")), "yellow")
+        yield paint(printable(f"  Caveats on {count(len(elsewhere), 'other fact')}: {command}"), "yellow")
 
 
-def _is_about(caveat: Caveat, lines: Iterable[int]) -> bool:
-    return any(caveat.line <= line <= caveat.end_line for line in lines)
+def _caveats_on(caveats: Sequence[Caveat], lines: Sequence[int]) -> str:
+    return "".join(f" {paint(str(caveat), 'yellow')}" for caveat in caveats if caveat.covers(*lines))
 
 
-def _beside(caveats: Sequence[Caveat], lines: Sequence[int]) -> str:
-    return "".join(f" {paint(plain(str(caveat)), 'yellow')}" for caveat in caveats if _is_about(caveat, lines))
-
-
-def _openable(result: Result) -> str:
+def _path_from_here(result: Result) -> str:
     """A path that opens from where the reader is: relative inside the current repo or below here, else absolute."""
     root, here = result.note.snapshot.workspace.root, Path.cwd().resolve()
     file = root / result.note.document.path

@@ -1,4 +1,4 @@
-"""The JSON contract. Keys may be added; none is renamed or removed."""
+"""Findings as JSON. Scripts depend on it, so keys may be added, and none is renamed or removed."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any
 
 from memtend.checks.rule import Finding
 from memtend.gate.outcome import Outcome
-from memtend.report.command import runnable
+from memtend.report.terminal import runnable
 
 VERSION = 1
 
@@ -18,7 +18,7 @@ def report(outcomes: Sequence[Outcome], verdict: str) -> dict[str, Any]:
     """With several repos, each store and finding also names the `repo` that its path is relative to."""
     stores: list[dict[str, Any]] = []
     findings: list[dict[str, Any]] = []
-    reviews: dict[str, list[dict[str, Any]]] = {}
+    extras: dict[str, list[Any]] = {}
     for outcome in outcomes:
         repo = {"repo": outcome.snapshot.workspace.root.as_posix()} if len(outcomes) > 1 else {}
         stores += [
@@ -27,14 +27,11 @@ def report(outcomes: Sequence[Outcome], verdict: str) -> dict[str, Any]:
         ]
         findings += [finding_record(finding) | repo for finding in outcome.findings]
         if outcome.is_range or outcome.self_approvals:
-            reviews.setdefault("fixed", []).extend(finding_record(finding) | repo for finding in outcome.fixed or ())
-            reviews.setdefault("self_approvals", []).extend(
-                {"kind": approval.kind, "path": approval.path, "line": approval.line, "message": approval.message}
-                | repo
-                for approval in outcome.self_approvals
-            )
-    unknown = sorted({line for outcome in outcomes for line in outcome.unknown})
-    extras = {**reviews, **({"unknown": unknown} if unknown else {})}
+            extras.setdefault("fixed", []).extend(finding_record(finding) | repo for finding in outcome.fixed or ())
+            approvals = (fields_of(each, "kind", "path", "line", "message") for each in outcome.self_approvals)
+            extras.setdefault("self_approvals", []).extend(approval | repo for approval in approvals)
+    if unknown := sorted({line for outcome in outcomes for line in outcome.unknown}):
+        extras["unknown"] = unknown
     return {"version": VERSION, "verdict": verdict, "stores": stores, "findings": findings, **extras}
 
 
@@ -42,11 +39,7 @@ def finding_record(finding: Finding) -> dict[str, Any]:
     return {
         "check": finding.rule.check,
         "rule": finding.rule.id,
-        "severity": finding.severity,
-        "blocking": finding.blocking,
-        "status": finding.status,
-        "path": finding.path,
-        "line": finding.line,
+        **fields_of(finding, "severity", "blocking", "status", "path", "line"),
         "lines": list(finding.lines or [finding.line]),
         "message": finding.message,
         "hint": runnable(finding.hint),
@@ -58,6 +51,10 @@ def finding_record(finding: Finding) -> dict[str, Any]:
     }
 
 
+def fields_of(value: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(value, name) for name in names}
+
+
 def dumps(value: object) -> str:
-    """ASCII, so that it is the same bytes on every console and no character can act on a terminal."""
+    """The JSON is ASCII, so that it is the same bytes on every console and no character can act on a terminal."""
     return json.dumps(value, indent=2)

@@ -1,11 +1,16 @@
-"""Puts text on a terminal, or in a pipe, without letting a note's bytes act there."""
+"""Makes text fit to print: nothing in a note can act on the terminal, and the commands in hints run as printed."""
 
 from __future__ import annotations
 
 import os
 import re
+import shlex
+import shutil
 import sys
+import sysconfig
+from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from typing import Literal
 
 Style = Literal["bold", "dim", "red", "yellow", "green", "cyan"]
@@ -15,13 +20,49 @@ _UNPRINTABLE = re.compile(
 )
 
 
-def plain(text: str) -> str:
-    """Control, bidi and hidden characters as visible escapes. Pass every path and excerpt through this."""
+def show(lines: Iterable[str]) -> None:
+    sys.stdout.write("".join(f"{line}\n" for line in lines))
+
+
+def escape_unprintable(text: str) -> str:
+    """Write control, bidi and hidden characters as visible escapes. Every path and excerpt must pass through this."""
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+def runnable(text: str) -> str:
+    """Give each `memtend` command in the text the program's full path, if the reader's shell would not find it."""
+    return text.replace("`memtend ", f"`{_program()} ") if "`memtend " in text else text
+
+
+def printable(message: str) -> str:
+    """A message of memtend's own, which may both quote the user's text and name a command."""
+    return escape_unprintable(runnable(message))
+
+
 def paint(text: str, style: Style) -> str:
+    """The text, escaped, and styled if the output takes colour."""
+    text = escape_unprintable(text)
     return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if _wants_colour() else text
+
+
+def hint_line(hint: str) -> str:
+    return f"  {paint('→', 'green')} {printable(hint)}"
+
+
+def code_span(text: str) -> str:
+    """The text as Markdown code, in which a note's words can be no link, image, mention or HTML."""
+    text = escape_unprintable(text)
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def tally(names: Iterable[str]) -> str:
+    """How often each name comes, the most frequent first: "3 orphan, 1 stale"."""
+    return ", ".join(f"{number:,} {name}" for name, number in Counter(names).most_common())
 
 
 def _wants_colour() -> bool:
@@ -32,9 +73,13 @@ def _wants_colour() -> bool:
     return bool(os.environ.get("FORCE_COLOR")) or (sys.stdout.isatty() and is_able and os.environ.get("TERM") != "dumb")
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def show(lines: Iterable[str]) -> None:
-    sys.stdout.write("".join(f"{line}\n" for line in lines))
+@cache
+def _program() -> str:
+    scripts = sysconfig.get_path("scripts")
+    folders = os.environ.get("PATH", "").split(os.pathsep)
+    if os.environ.get("PRE_COMMIT") and folders[:1] == [scripts]:
+        del folders[0]  # pre-commit put the hook's own environment there.
+    if shutil.which("memtend", path=os.pathsep.join(folders)):
+        return "memtend"
+    program = shutil.which("memtend", path=scripts) or os.path.abspath(sys.argv[0])
+    return shlex.quote(program.replace(os.sep, "/"))

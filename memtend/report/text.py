@@ -8,24 +8,23 @@ from itertools import groupby
 
 from memtend.checks.rule import Finding
 from memtend.gate.outcome import Outcome
-from memtend.report.command import runnable
-from memtend.report.terminal import Style, count, paint, plain
+from memtend.report.terminal import Style, count, escape_unprintable, hint_line, paint, runnable
 
 _SHOWN_BLOCKING = 10
 _SHOWN_ANNOUNCED = 5
-_SHOWN_OTHER = 3
+_SHOWN_NOT_BLOCKING = 3
 _SHOWN_LINES = 5
-_SEVERITIES = ("error", "warning", "info")
+SEVERITIES = ("error", "warning", "info")
 _COLOURS: dict[str, Style] = {"error": "red", "warning": "yellow", "info": "cyan"}
 
 
 def check_lines(outcome: Outcome, *, unfolded: bool = False) -> Iterator[str]:
-    """The whole report. For a commit or range: what blocks, what is announced, and one line for the rest."""
+    """The whole report. A commit or range gets what blocks, the notes that it made false, and one line for the rest."""
     blocking = outcome.blocking
     rest = [finding for finding in outcome.findings if not finding.blocking]
     yield from grouped(blocking, None if unfolded else _SHOWN_BLOCKING)
     yield from self_approval_lines(outcome)
-    yield from (paint(plain(line), "yellow") for line in outcome.unknown)
+    yield from (paint(line, "yellow") for line in outcome.unknown)
     if outcome.is_change and not unfolded:
         announced = [finding for finding in rest if finding.rule.announced and finding.status == "new"]
         rest = [finding for finding in rest if not finding.rule.announced or finding.status != "new"]
@@ -35,13 +34,13 @@ def check_lines(outcome: Outcome, *, unfolded: bool = False) -> Iterator[str]:
         if blocking or outcome.is_range:
             yield change_verdict(outcome)
         if rest:
-            yield paint(_one_line(rest), "dim")
+            yield paint(_not_blocking_line(rest), "dim")
         return
     listed = [finding for finding in rest if unfolded or finding.status != "baselined"]
     if listed:
         yield paint("These do not block:", "bold")
         yield ""
-        yield from grouped(listed, None if unfolded else _SHOWN_OTHER)
+        yield from grouped(listed, None if unfolded else _SHOWN_NOT_BLOCKING)
     yield _summary(outcome, len(blocking), rest)
 
 
@@ -49,7 +48,7 @@ def self_approval_lines(outcome: Outcome) -> Iterator[str]:
     if outcome.self_approvals:
         yield paint("This change loosens its own checks. A reviewer should look at:", "yellow")
         for approval in outcome.self_approvals:
-            yield f"{paint(f'{plain(approval.path)}:{approval.line}:', 'bold')} {plain(approval.message)}"
+            yield f"{paint(f'{approval.path}:{approval.line}:', 'bold')} {escape_unprintable(approval.message)}"
         yield ""
 
 
@@ -62,13 +61,13 @@ def change_verdict(outcome: Outcome) -> str:
 def grouped(findings: Sequence[Finding], most: int | None) -> Iterator[str]:
     """At most `most` findings of each rule. A hint that several in a row share is printed once, below them."""
     by_rule: dict[str, list[Finding]] = {}
-    for finding in sorted(findings, key=lambda finding: (_SEVERITIES.index(finding.severity), finding.rule.check)):
+    for finding in sorted(findings, key=lambda finding: (SEVERITIES.index(finding.severity), finding.rule.check)):
         by_rule.setdefault(finding.rule.id, []).append(finding)
     for rule, group in by_rule.items():
         shown = group if most is None or len(group) <= most + 1 else group[:most]
         for hint, run in groupby(shown, key=lambda finding: finding.hint):
             yield from map(finding_line, run)
-            yield f"  {paint('→', 'green')} {plain(runnable(hint))}"
+            yield hint_line(hint)
         if len(shown) < len(group):
             yield paint(f"  … and {len(group) - len(shown):,} more {rule}; add --all to list them", "dim")
         yield ""
@@ -76,18 +75,18 @@ def grouped(findings: Sequence[Finding], most: int | None) -> Iterator[str]:
 
 def finding_line(finding: Finding) -> str:
     colour: Style = "red" if finding.blocking else _COLOURS[finding.severity]
-    where = paint(f"{plain(finding.path)}:{finding.line}:", "bold")
+    where = paint(f"{finding.path}:{finding.line}:", "bold")
     others = [*map(str, finding.lines[1 : _SHOWN_LINES + 1]), *["…"] * (len(finding.lines) > _SHOWN_LINES + 1)]
     also = f" (also on line{'s' * (len(others) > 1)} {', '.join(others)})" if others else ""
-    return f"{where} {paint(finding.rule.id, colour)}: {plain(finding.message)}{also}"
+    return f"{where} {paint(finding.rule.id, colour)}: {escape_unprintable(finding.message)}{also}"
 
 
-def _one_line(rest: Sequence[Finding]) -> str:
+def _not_blocking_line(rest: Sequence[Finding]) -> str:
     new = Counter(finding.rule.id for finding in rest if finding.status == "new")
     baselined = sum(finding.status == "baselined" for finding in rest)
     old = len(rest) - new.total() - baselined
     files = {finding.path for finding in rest if finding.status == "new"}
-    where = f" in {plain(min(files))}" if len(files) == 1 else ""
+    where = f" in {min(files)}" if len(files) == 1 else ""
     clocks = [finding.clock for finding in rest if finding.clock and finding.status == "new"]
     due = f"; open work falls due {count(clocks[0].days, 'day')} after its commit" if clocks else ""
     parts = [f"{new.total():,} new{where} ({', '.join(sorted(new))}{due})"] if new else []

@@ -26,16 +26,19 @@ _LABELS = {
     "lapsed": "lapsed",
     "pinned": "snapshot",
 }
-_LONGEST = 240
+_DETAIL_LENGTH = 240
 
 
 class Caveat(NamedTuple):
     line: int
     end_line: int
-    """With `line`, the fact that it is about. In code and in frontmatter, that is one line."""
+    """The first and last line of the fact that it is about. In code and in frontmatter, they are the same."""
     rule: str
     text: str
     is_about_topic: bool = False
+
+    def covers(self, *lines: int) -> bool:
+        return any(self.line <= line <= self.end_line for line in lines)
 
     def __str__(self) -> str:
         return f"[⚠ {self.text}]"
@@ -51,7 +54,7 @@ class Caveats:
 
 
 def caveats_of(snapshot: Snapshot, paths: Iterable[str], today: date) -> Caveats:
-    """Judges these files alone, through the gate. A baseline hides nothing: accepted debt still misleads a reader.
+    """Check these files alone. The baseline is not applied, since a finding that was accepted still misleads.
 
     It never raises, since a note without its caveats is worth more than no note.
     """
@@ -73,8 +76,15 @@ def caveats_of(snapshot: Snapshot, paths: Iterable[str], today: date) -> Caveats
     return Caveats({path: sorted(own) for path, own in found.items()}, frozenset(stale), sorted(unknown))
 
 
+def caveats_by_snapshot(files: Sequence[tuple[Snapshot, str]], today: date) -> dict[Snapshot, Caveats]:
+    return {
+        snapshot: caveats_of(snapshot, [path for owner, path in files if owner is snapshot], today)
+        for snapshot in dict(files)
+    }
+
+
 def by_last_line(caveats: Iterable[Caveat]) -> dict[int, list[Caveat]]:
-    """A caveat stands at the end of its fact."""
+    """Group caveats by the line after which they are printed, which is the last of their fact."""
     grouped: dict[int, list[Caveat]] = {}
     for caveat in caveats:
         grouped.setdefault(caveat.end_line, []).append(caveat)
@@ -85,7 +95,7 @@ def _caveats(snapshot: Snapshot, finding: Finding, today: date) -> Iterator[Cave
     rule, note = finding.rule.id, snapshot.document(finding.path)
     assert note
     for line in finding.lines or [finding.line]:
-        first, last = _fact_at(note, line)
+        first, last = _lines_of_fact(note, line)
         label = _LABELS[rule]
         if rule == "pinned":
             sentence = finding.key if finding.key in finding.block_keys else ""
@@ -97,10 +107,10 @@ def _caveats(snapshot: Snapshot, finding: Finding, today: date) -> Iterator[Cave
         else:
             # The message on an expired fact ends by quoting it, and here the fact is in view.
             detail = finding.message.partition(": “")[0] if rule == "expired" else finding.message
-        yield Caveat(first, last, rule, f"{label}: {excerpt(detail, _LONGEST)}", not finding.key)
+        yield Caveat(first, last, rule, f"{label}: {excerpt(detail, _DETAIL_LENGTH)}", not finding.key)
 
 
-def _fact_at(note: Document, line: int) -> tuple[int, int]:
+def _lines_of_fact(note: Document, line: int) -> tuple[int, int]:
     at = bisect_left(note.blocks, line, key=lambda block: block.end_line)
     facts = (block for block in note.blocks[at : at + 1] if block.is_prose and block.line <= line)
     return next(((block.line, block.end_line) for block in facts), (line, line))

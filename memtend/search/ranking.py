@@ -1,20 +1,26 @@
-"""Ranks the notes of any number of stores against a question, by BM25F."""
+"""Answers a question: ranks the notes of any number of stores by BM25F, and picks the lines that match."""
 
 from __future__ import annotations
 
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
 
+from memtend.checks.credentials import screen_for
+from memtend.checks.rule import excerpt
 from memtend.gate.snapshot import Snapshot
 from memtend.notes.document import Document
+from memtend.search.caveats import Caveat, Caveats, caveats_by_snapshot
 from memtend.stores.entries import entries
 from memtend.stores.prose import body_text
 from memtend.stores.store import Store
 from memtend.text.paths import within
-from memtend.text.words import search_terms, term_counter, terms
+from memtend.text.words import search_terms, spellings, term_counter, terms
 
 Scope = tuple[str, Snapshot]
 """A label to show, such as "project", and the stores behind it."""
@@ -37,138 +43,173 @@ _READ_IN_FULL = 300
 """Of more notes than this, only those that a rough count ranks highest are parsed and scored."""
 _LENGTH_SAMPLE = 100
 _NAME = re.compile(r"(?<=[^.?!:] )[a-z]*[A-Z][A-Za-z]+")
-"""A capital that no sentence start explains."""
+"""A word with a capital that does not start a sentence."""
+_SHOWN_LINES = 3
+_LINE_WIDTH = 160
+_WIDTH_BEFORE_MATCH = 40
+_WORTH_SHOWING = 0.33
+"""A note or line that scores less than this share of the best shares only a stray word with the question."""
 
 
 @dataclass(frozen=True)
 class Note:
-    """A topic, record or index, reduced to what the question asks about."""
+    """A topic, record or index, and what it has of the terms that were asked for. Its text is read on first use."""
 
     scope: str
     snapshot: Snapshot
     store: Store
     document: Document
-    description: str
-    body: str
-    """Without an index's entries, which speak for their topics."""
-    in_label: frozenset[str]
-    in_body: Mapping[str, int]
-    length: int
+    asked: frozenset[str]
+    index_descriptions: Sequence[str]
+    """What the store's indexes say about it."""
+    entry_lines: Collection[int]
+    """In an index, the lines that only point to a topic. They count for that topic, and not for the index."""
+
+    @property
+    def role(self) -> str:
+        return self.store.roles[self.document.path]
+
+    @property
+    def description(self) -> str:
+        return self.document.outline.description or next(iter(self.index_descriptions), "")
+
+    @property
+    def label(self) -> str:
+        """What is known of the note without opening it."""
+        name = "" if self.role == "index" else within(self.document.path, self.store.topic_folder).rpartition(".")[0]
+        return " ".join([*self.index_descriptions, name])
+
+    @cached_property
+    def body(self) -> str:
+        lines = body_text(self.document, self.store.layout.boilerplate).split("\n")
+        return "\n".join("" if number in self.entry_lines else line for number, line in enumerate(lines, 1))
+
+    @cached_property
+    def body_terms(self) -> Counter[str]:
+        return Counter(search_terms(self.body))
+
+    @cached_property
+    def in_label(self) -> frozenset[str]:
+        outline, first_line = self.document.outline, self.body.lstrip().partition("\n")[0]
+        title = first_line if first_line.startswith("#") else ""
+        text = " ".join([outline.name, outline.description, *outline.aliases, title, self.label])
+        return self.asked.intersection(search_terms(text))
 
     @property
     def matched(self) -> frozenset[str]:
-        return self.in_label.union(self.in_body)
+        return self.in_label | (self.body_terms.keys() & self.asked)
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+    expired: bool
+    """It is in a fact that is past its own `[until: DATE]`."""
 
 
 @dataclass(frozen=True)
-class Ranking:
-    scored: Sequence[tuple[Note, float]]
-    """The notes that match at all, best first."""
-    weights: Mapping[str, float]
-    """Of each term of the question, in its order."""
+class Result:
+    note: Note
+    score: float
+    lines: Sequence[Line]
+    expired: bool
+    stale: bool
+    caveats: Sequence[Caveat]
+    """Of the whole note, not only of `lines`."""
+
+    @property
+    def path(self) -> str:
+        return self.note.document.path
+
+    @property
+    def is_record(self) -> bool:
+        return self.note.role == "record"
+
+
+@dataclass(frozen=True)
+class Answer:
+    results: Sequence[Result]
     confident: bool
+    missing: Sequence[str]
+    """The words of the question that the best result lacks, rarest first."""
     searched: int
-    unreadable: Sequence[Document]
+    unreadable: Sequence[str]
+    has_terms: bool
+    """False for a question of nothing but words such as "how" and "the"."""
+    unknown: Sequence[str]
+    """What could not be found out about the results."""
 
 
-@dataclass(frozen=True)
-class _Listing:
-    """A store, and what its indexes say."""
-
-    scope: Scope
-    store: Store
-    hooks: Mapping[str | None, list[str]]
-    """By the path of the note that they describe."""
-    pointers: Mapping[str, set[int]]
-    """The lines of each index that only point to a note."""
-
-    @classmethod
-    def of(cls, scope: Scope, store: Store) -> _Listing:
-        hooks: dict[str | None, list[str]] = defaultdict(list)
-        pointers: dict[str, set[int]] = defaultdict(set)
-        for index in store.indexes:
-            for entry in entries(store, index):
-                if entry.stands_alone:
-                    hooks[entry.path].append(entry.description)
-                    pointers[index.path].update(range(entry.line, entry.end_line + 1))
-        return cls(scope, store, hooks, pointers)
-
-    def label(self, note: Document) -> str:
-        """What is known of a note without opening it."""
-        is_index = self.store.roles[note.path] == "index"
-        name = "" if is_index else within(note.path, self.store.topic_folder).rpartition(".")[0]
-        return " ".join([*self.hooks.get(note.path, ()), name])
-
-
-def rank(question: str, scopes: Sequence[Scope]) -> Ranking:
+def answer(question: str, scopes: Sequence[Scope], today: date, limit: int) -> Answer:
+    for _, snapshot in scopes:  # A pasted error may hold a credential, and the answer repeats words of the question.
+        for start, end, _ in screen_for(snapshot.settings)(question):
+            question = question[:start] + " " * (end - start) + question[end:]
     asked = list(dict.fromkeys(search_terms(question)))
-    listings = [_Listing.of(scope, store) for scope in scopes for store in scope[1].chosen_stores or scope[1].stores]
-    searched = sum(len(listing.store.notes) for listing in listings)
-    if searched > _READ_IN_FULL:
-        chosen, holders, usual_length = _shortlist(listings, asked)
-        notes = [_note(listing, document, frozenset(asked)) for listing, document in chosen]
+    everything = [note for scope in scopes for note in _notes(scope, frozenset(asked))]
+    if len(everything) > _READ_IN_FULL:
+        notes, weights = _shortlist(everything, asked)
+        sample = everything[:: len(everything) // _LENGTH_SAMPLE]
     else:
-        notes = [_note(each, document, frozenset(asked)) for each in listings for document in each.store.notes]
-        holders = Counter(term for note in notes for term in note.matched)
-        usual_length = max(sum(note.length for note in notes) / max(searched, 1), 1)
-    weights = {term: _rarity(holders[term], searched) for term in asked}
+        notes = sample = everything
+        weights = _weights(asked, [note.matched for note in notes])
+    usual_length = _usual_length([note.body_terms.total() for note in sample])
     scored = [(note, _score(note, weights, usual_length)) for note in notes if note.matched]
-    scored.sort(key=lambda pair: -pair[1])  # Stable: of equals, the earlier scope and path comes first.
-    confident = bool(scored) and _is_confident(question, *scored[0], weights, searched)
-    # Asking for the error parses the Markdown, and a note that has text was searched whether it parses or not.
-    unreadable = [note.document for note in notes if not note.document.text and note.document.error]
-    return Ranking(scored, weights, confident, searched, unreadable)
-
-
-def _note(listing: _Listing, document: Document, asked: frozenset[str]) -> Note:
-    store, hooks = listing.store, listing.hooks.get(document.path, [])
-    body, outline = body_text(document, store.layout.boilerplate), document.outline
-    if pointers := listing.pointers.get(document.path):
-        body = "\n".join("" if number in pointers else line for number, line in enumerate(body.split("\n"), 1))
-    label = [outline.name, outline.description, *outline.aliases, _title(body), listing.label(document)]
-    body_terms = search_terms(body)
-    return Note(
-        *listing.scope,
-        store,
-        document,
-        description=outline.description or next(iter(hooks), ""),
-        body=body,
-        in_label=asked.intersection(search_terms(" ".join(label))),
-        in_body=Counter(filter(asked.__contains__, body_terms)),
-        length=len(body_terms),
+    scored.sort(key=lambda pair: -pair[1])  # The sort is stable, so of equals the earlier scope and path comes first.
+    best = [(note, score) for note, score in scored[:limit] if score >= _WORTH_SHOWING * scored[0][1]]
+    caveats = caveats_by_snapshot([(note.snapshot, note.document.path) for note, _ in best], today)
+    written, found = spellings(question), best[0][0].matched if best else frozenset()
+    return Answer(
+        results=[_result(note, score, weights, caveats[note.snapshot]) for note, score in best],
+        confident=bool(scored) and _is_confident(question, *scored[0], weights, len(everything)),
+        missing=[written[term] for term in sorted(asked, key=lambda term: -weights[term]) if term not in found],
+        searched=len(everything),
+        # Asking for the error parses the Markdown, and a note that has text was searched whether it parses or not.
+        unreadable=[note.document.path for note in notes if not note.document.text and note.document.error],
+        has_terms=bool(asked),
+        unknown=sorted({line for of_one in caveats.values() for line in of_one.unknown}),
     )
 
 
-def _shortlist(
-    listings: Sequence[_Listing], asked: Sequence[str]
-) -> tuple[list[tuple[_Listing, Document]], Counter[str], float]:
-    """The notes worth reading in full, how many notes hold each term, and the usual length of a note.
+def _notes(scope: Scope, asked: frozenset[str]) -> Iterator[Note]:
+    for store in scope[1].chosen_stores or scope[1].stores:
+        descriptions: dict[str | None, list[str]] = defaultdict(list)
+        entry_lines: dict[str, set[int]] = defaultdict(set)
+        for index in store.indexes:
+            for entry in entries(store, index):
+                if entry.stands_alone:
+                    descriptions[entry.path].append(entry.description)
+                    entry_lines[index.path].update(range(entry.line, entry.end_line + 1))
+        yield from (Note(*scope, store, n, asked, descriptions[n.path], entry_lines[n.path]) for n in store.notes)
+
+
+def _shortlist(notes: Sequence[Note], asked: Sequence[str]) -> tuple[list[Note], dict[str, float]]:
+    """The notes worth reading in full, and the weight of each term.
 
     Most of a note's cost is its frontmatter and the masking of credentials. This needs neither: it only counts.
     """
     count = term_counter(asked)
-    notes = [(listing, document) for listing in listings for document in listing.store.notes]
-    in_label = [count(listing.label(document).split()) for listing, document in notes]
+    in_label = [count(note.label.split()) for note in notes]
     in_text, lengths = [], []
-    for _, document in notes:
-        chunks = document.unscreened().split()
+    for note in notes:
+        chunks = note.document.unscreened().split()
         in_text.append(count(chunks))
         lengths.append(len(chunks))
-    holders = Counter(term for label, text in zip(in_label, in_text, strict=True) for term in {*label, *text})
-    weights = {term: _rarity(holders[term], len(notes)) for term in asked}
-    usual = max(sum(lengths) / len(notes), 1)
-    scores = [_bm25(*note, weights, usual) for note in zip(in_label, in_text, lengths, strict=True)]
+    weights = _weights(asked, [{*label, *text} for label, text in zip(in_label, in_text, strict=True)])
+    usual_length = _usual_length(lengths)
+    scores = [_bm25(*note, weights, usual_length) for note in zip(in_label, in_text, lengths, strict=True)]
     best = sorted(range(len(notes)), key=scores.__getitem__, reverse=True)[:_READ_IN_FULL]
-    sample = notes[:: len(notes) // _LENGTH_SAMPLE]
-    usual_length = sum(_note(*note, frozenset()).length for note in sample) / len(sample)
     # A note without text may be unreadable, which the answer must say.
     chosen = {*filter(scores.__getitem__, best), *(at for at, length in enumerate(lengths) if not length)}
-    return [notes[at] for at in sorted(chosen)], holders, max(usual_length, 1)
+    return [notes[at] for at in sorted(chosen)], weights
 
 
-def _title(body: str) -> str:
-    first = body.lstrip().partition("\n")[0]
-    return first if first.startswith("#") else ""
+def _usual_length(lengths: Sequence[int]) -> float:
+    return max(sum(lengths) / max(len(lengths), 1), 1)
+
+
+def _weights(asked: Sequence[str], terms_of_each_note: Sequence[Collection[str]]) -> dict[str, float]:
+    holders = Counter(term for found in terms_of_each_note for term in found)
+    return {term: _rarity(holders[term], len(terms_of_each_note)) for term in asked}
 
 
 def _rarity(holders: int, notes: int) -> float:
@@ -176,8 +217,8 @@ def _rarity(holders: int, notes: int) -> float:
 
 
 def _score(note: Note, weights: Mapping[str, float], usual_length: float) -> float:
-    score = _bm25(note.in_label, note.in_body, note.length, weights, usual_length)
-    return score * (_INDEX_FACTOR if note.store.roles[note.document.path] == "index" else 1)
+    score = _bm25(note.in_label, note.body_terms, note.body_terms.total(), weights, usual_length)
+    return score * (_INDEX_FACTOR if note.role == "index" else 1)
 
 
 def _bm25(
@@ -200,3 +241,36 @@ def _is_confident(question: str, best: Note, score: float, weights: Mapping[str,
     lacks_a_name = not best.matched.issuperset(weights.keys() & terms(" ".join(_NAME.findall(question))))
     needed = (_CONFIDENT_WORDS + _LACKS_A_NAME * lacks_a_name) * _rarity(1, notes)
     return strength >= needed or worth(best.matched) >= _CONFIDENT_SHARE * worth(weights)
+
+
+def _result(note: Note, score: float, weights: Mapping[str, float], caveats: Caveats) -> Result:
+    path = note.document.path
+    expiries = [caveat for caveat in caveats.by_path[path] if caveat.rule == "expired"]
+    lines = [
+        Line(number, text, any(caveat.covers(number) for caveat in expiries))
+        for number, text in _matching_lines(note, weights)
+    ]
+    is_expired = any(caveat.is_about_topic for caveat in expiries)
+    return Result(note, score, lines, is_expired, path in caveats.stale, caveats.by_path[path])
+
+
+def _matching_lines(note: Note, weights: Mapping[str, float]) -> list[tuple[int, str]]:
+    lines = note.body.split("\n")
+    found = [weights.keys() & search_terms(line) for line in lines]
+    worth = {at: sum(weights[term] for term in sorted(terms)) for at, terms in enumerate(found) if terms}
+    best = sorted(worth, key=lambda at: -worth[at])[:_SHOWN_LINES]
+    return [
+        (at + 1, _excerpt_around(lines[at], max(sorted(found[at]), key=weights.__getitem__)))
+        for at in sorted(best)
+        if worth[at] >= _WORTH_SHOWING * worth[best[0]]
+    ]
+
+
+def _excerpt_around(line: str, term: str) -> str:
+    """A long line is shown from shortly before the term, so that the cut does not hide the match."""
+    at = line.find(spellings(line).get(term, ""))
+    if at < _LINE_WIDTH - _WIDTH_BEFORE_MATCH or len(line) <= _LINE_WIDTH:
+        return excerpt(line, _LINE_WIDTH)
+    start = min(at - _WIDTH_BEFORE_MATCH, len(line) - _LINE_WIDTH + 1)
+    start = max(line.find(" ", start, start + _WIDTH_BEFORE_MATCH), start)
+    return "…" + excerpt(line[start:], _LINE_WIDTH - 1)

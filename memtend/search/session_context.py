@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
 from memtend.errors import MemtendError
+from memtend.gate.snapshot import Snapshot
 from memtend.notes.document import Document
-from memtend.search.caveats import Caveat, Caveats, by_last_line, caveats_of
+from memtend.search.caveats import Caveat, Caveats, by_last_line, caveats_by_snapshot
 from memtend.search.scopes import Scoped
 from memtend.stores.layouts import GENERIC
+from memtend.text.markers import BULLET, GAP, MARKER
 from memtend.text.paths import within
 
-PREAMBLE = """\
+_PREAMBLE = """\
 # Memory
 
 Each entry below points to a topic file. Look in memory, with `memtend find QUESTION` or `memtend topics show NAME`:
@@ -23,16 +25,17 @@ Each entry below points to a topic file. Look in memory, with `memtend find QUES
 - before recording a fact (`memtend write`), so that you extend a topic and do not repeat it.
 
 Where a note and the code disagree, trust the code and correct the note."""
-_HOOK_LENGTHS = (120, 90, 70, 55, 40, 30)
-_MARKER = re.compile(r"[ \t]*(?:(?:[-*+]|\d+[.)]|\|)[ \t\xa0]+)?")
+_DESCRIPTION_LENGTHS = (120, 90, 70, 55, 40, 30)
+_BEFORE_TEXT = re.compile(rf"[ \t]*(?:{MARKER}|\|{GAP}+)?")
+"""The indentation of a line, and its list marker or the first bar of its table row."""
 
 
 class Section(NamedTuple):
     heading: str
     lines: Sequence[str]
-    """A wrapped fact with a caveat is one of these, so that no cut parts the two."""
-    rest: str
-    """Where what was cut can be read."""
+    """A wrapped fact that has a caveat counts as one line, so that no cut separates the two."""
+    source: str
+    """The file or command that has the lines which are left out."""
 
 
 def usual_budget(stores: Sequence[Scoped]) -> int:
@@ -45,90 +48,87 @@ def in_bytes(lines: Sequence[str]) -> int:
 
 
 def in_characters(lines: Sequence[str]) -> int:
-    """As JavaScript counts them."""
+    """The size of the lines in UTF-16 units, which is how Claude Code counts characters."""
     return sum(len(line.encode("utf-16-le")) // 2 + 1 for line in lines)
 
 
 def context_lines(
     stores: Sequence[Scoped], budget: int, today: date, printable: Callable[[str], str], *, for_a_hook: bool = False
 ) -> list[str]:
-    """At most `budget` as printed. A short index is kept whole, and the long ones share the rest equally.
+    """The lines to print, within `budget`. A short index is kept whole, and the long ones share the rest equally.
 
-    A hook's budget is small, and in characters. So there entries are shortened before any is left out.
+    Claude Code's SessionStart hook has a small budget, in characters. For it, descriptions are shortened first.
     """
     size = in_characters if for_a_hook else in_bytes
-    preamble = [printable(line) for line in PREAMBLE.split("\n")]
-    caveats = {
-        snapshot: caveats_of(snapshot, _index_paths([one for one in stores if one.snapshot is snapshot]), today)
-        for snapshot in dict.fromkeys(scoped.snapshot for scoped in stores)
-    }
-    sections = [_section(scoped, caveats[scoped.snapshot], printable) for scoped in stores]
+    preamble = [printable(line) for line in _PREAMBLE.split("\n")]
+    indexes = [(scoped.snapshot, index.path) for scoped in stores for index in scoped.store.loaded_indexes]
+    caveats = caveats_by_snapshot(indexes, today)
+    sections = [_section(scoped, caveats, printable) for scoped in stores]
     if unknown := sorted({printable(line) for found in caveats.values() for line in found.unknown}):
         sections.append(Section("## Not checked", unknown, printable("`memtend check`")))
-    least = [min(size(_cut(section, None)), size(_cut(section, 0))) for section in sections]
+    least = [min(size(_render(section, None)), size(_render(section, 0))) for section in sections]
     spare = budget - size(preamble) - sum(least)
     if spare < 0:
         raise MemtendError(f"{budget:,} bytes cannot even name the stores; give --budget {budget - spare} or --store")
     shown: dict[int, list[str]] = {}
     for at in sorted(range(len(sections)), key=lambda at: size(sections[at].lines)):
         allowed = least[at] + spare // (len(sections) - len(shown))
-        shown[at] = _fitted(_shortened(sections[at], allowed) if for_a_hook else sections[at], allowed, size)
+        section = _shorten_descriptions(sections[at], allowed) if for_a_hook else sections[at]
+        shown[at] = _render_within(section, allowed, size)
         spare -= size(shown[at]) - least[at]
     return [*preamble, *(line for at in sorted(shown) for line in shown[at])]
 
 
-def _index_paths(stores: Sequence[Scoped]) -> list[str]:
-    return [index.path for scoped in stores for index in scoped.store.loaded_indexes]
-
-
-def _cut(section: Section, kept: int | None) -> list[str]:
+def _render(section: Section, kept: int | None) -> list[str]:
+    """The heading, the first `kept` lines (all for None), and how many are left out."""
     left_out = 0 if kept is None else sum(line.count("\n") + 1 for line in section.lines[kept:] if line.strip())
-    label = [f"[truncated to fit the budget: {left_out:,} more lines are in {section.rest}]"] if left_out else []
+    label = [f"[truncated to fit the budget: {left_out:,} more lines are in {section.source}]"] if left_out else []
     return ["", section.heading, "", *section.lines[:kept], *label]
 
 
-def _fitted(section: Section, allowed: int, size: Callable[[Sequence[str]], int]) -> list[str]:
-    if size(whole := _cut(section, None)) <= allowed:
+def _render_within(section: Section, allowed: int, size: Callable[[Sequence[str]], int]) -> list[str]:
+    if size(whole := _render(section, None)) <= allowed:
         return whole
-    room, kept = allowed - size(_cut(section, 0)), 0
+    room, kept = allowed - size(_render(section, 0)), 0
     while (room := room - size(section.lines[kept : kept + 1])) >= 0:
         kept += 1
-    return _cut(section, kept)
+    return _render(section, kept)
 
 
-def _shortened(section: Section, allowed: int) -> Section:
-    """With the words after each link cut as little as will do. A caveat is never cut."""
+def _shorten_descriptions(section: Section, allowed: int) -> Section:
+    """Cut the description of each entry as little as will make the section fit. A caveat is never cut."""
     shorter = section
-    for length in _HOOK_LENGTHS:
-        if in_characters(_cut(shorter, None)) <= allowed:
+    for length in _DESCRIPTION_LENGTHS:
+        if in_characters(_render(shorter, None)) <= allowed:
             break
-        entry = rf"^([-*] [^⚠\n]*?\.md\) [—–-] [^⚠\n]{{,{length}}}) [^⚠\n]{{8,}}$"
+        entry = rf"^({BULLET} [^⚠\n]*?\.md\) [—–-] [^⚠\n]{{,{length}}}) [^⚠\n]{{8,}}$"
         shorter = section._replace(lines=[re.sub(entry, r"\1…", line) for line in section.lines])
     return shorter
 
 
-def _section(scoped: Scoped, caveats: Caveats, printable: Callable[[str], str]) -> Section:
+def _section(scoped: Scoped, caveats: Mapping[Snapshot, Caveats], printable: Callable[[str], str]) -> Section:
     store = scoped.store
     where = scoped.shown(store.index.path if store.index else store.root)
-    lines = ["\n".join(map(printable, line.expandtabs(4).split("\n"))) for line in _lines(scoped, caveats)]
+    lines = ["\n".join(map(printable, line.expandtabs(4).split("\n"))) for line in _store_lines(scoped, caveats)]
     filled = [at for at, line in enumerate(lines) if line]
     heading = f"## {scoped.scope.capitalize()} memory ({where})"
     shown = lines[filled[0] : filled[-1] + 1] if filled else ["No topics yet."]
     return Section(printable(heading), shown, printable(where))
 
 
-def _lines(scoped: Scoped, caveats: Caveats) -> Iterator[str]:
+def _store_lines(scoped: Scoped, caveats: Mapping[Snapshot, Caveats]) -> Iterator[str]:
     store, label = scoped.store, f"[{scoped.scope}] " * (scoped.scope != "project")
     for index in store.loaded_indexes:
         if index.error:
             raise MemtendError(f"{scoped.shown(index.path)}: {index.error}")
-        yield from _index_lines(index, label, caveats.by_path[index.path])
+        yield from _index_lines(index, label, caveats[scoped.snapshot].by_path[index.path])
     for topic in () if store.loaded_indexes else store.topics:
         about = topic.outline.description or topic.title
         yield f"- {label}{within(topic.path, store.root)}{f' — {about}' if about else ''}"
 
 
 def _index_lines(index: Document, label: str, caveats: Sequence[Caveat]) -> list[str]:
+    """The index below its title, with headings one level deeper, `label` before each fact and caveats after it."""
     facts = {block.line for block in index.blocks if block.is_prose and (block.links or block.kind != "paragraph")}
     headings = {block.line for block in index.blocks if block.kind == "heading"}
     first = index.blocks[0].end_line if index.title else index.text.count("\n", 0, index.header.body_start)
@@ -139,7 +139,7 @@ def _index_lines(index: Document, label: str, caveats: Sequence[Caveat]) -> list
         if number in headings and written.startswith("#"):
             line = f"#{written}"
         else:
-            line = _MARKER.sub(rf"\g<0>{label}", written, count=1) if number in facts else written
+            line = _BEFORE_TEXT.sub(rf"\g<0>{label}", written, count=1) if number in facts else written
         line = " ".join([line, *map(str, ending_on.get(number, ()))])
         lines.append(f"{lines.pop()}\n{line}" if number in continued else line)
     return lines

@@ -45,6 +45,11 @@ def escaped(path: str, special: str = "*?[]!#\\") -> str:
     return "".join(f"\\{character}" if character in special else character for character in path)
 
 
+def example_of(glob: str) -> str:
+    """A made-up path that the glob matches, if its only wildcards are `*` and ranges such as `[0-9]`."""
+    return re.sub(r"\*+", "x", re.sub(r"\[(.)[^\]]*\]", r"\1", glob))
+
+
 def expand_braces(glob: str) -> tuple[str, ...]:
     """`*.{js,ts}` gives `*.js` and `*.ts`. Agents' hosts read braces so, though git does not."""
     return tuple(islice(_expansions(glob), _MOST_EXPANSIONS))

@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from memtend.install.origin import why_unshareable
+from memtend.install.pre_commit import why_unshareable
 from tests.support import password
 
 CONFIG = ".pre-commit-config.yaml"

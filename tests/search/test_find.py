@@ -1,7 +1,9 @@
+from datetime import date
+
 import pytest
 
 from memtend.gate.snapshot import of_work_tree
-from memtend.search.ranking import rank
+from memtend.search.ranking import answer
 from memtend.stores.workspace import workspace_of
 from tests.support import INDEX, Sandbox, leaky_line, password, topic
 
@@ -204,7 +206,7 @@ def test_several_repos_are_ranked_together(bakery, tmp_path):
 def test_of_equal_matches_the_earlier_scope_comes_first(store, tmp_path):
     copy = store.clone(tmp_path / "copy")
     scopes = [(label, of_work_tree(workspace_of(box.root))) for label, box in (("project", store), ("user", copy))]
-    assert [note.scope for note, _ in rank("CDN", scopes).scored] == ["project", "user"]
+    assert [result.note.scope for result in answer("CDN", scopes, date(2026, 12, 25), 5).results] == ["project", "user"]
 
 
 def test_paths_open_from_the_current_folder(store):

@@ -1,0 +1,225 @@
+"""The audit, as text and as one self-contained HTML page that names no path of this machine."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, replace
+from datetime import date
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memtend import __version__
+from memtend.checks.rule import Finding, Rule
+from memtend.gate.outcome import Outcome
+from memtend.refresh_queue.health import Dates, Health
+from memtend.refresh_queue.tasks import PRIORITIES, Queue, build_queue
+from memtend.report.terminal import count, escape_unprintable, paint, runnable, tally
+from memtend.report.text import SEVERITIES, grouped
+from memtend.stores.layouts import BY_NAME
+
+_SHOWN_OF_EACH_RULE = 3
+_SHOWN_ON_TOP_OF_PAGE = 6
+_AGE_EDGES = (7, 30, 90, 180, 365)
+
+
+class AuditedRepo(NamedTuple):
+    name: str
+    stores: Sequence[Health]
+    severities: Counter[str]
+    queue: Queue
+    findings: Sequence[Finding]
+
+
+class RuleCount(NamedTuple):
+    rule: Rule
+    severity: str
+    findings: int
+
+
+class AgeBar(NamedTuple):
+    label: str
+    topics: int
+    kind: str
+    """Its CSS class: `fresh`, `stale` or `unknown`."""
+
+
+def audit_lines(outcome: Outcome, stores: Sequence[Health], *, unfolded: bool) -> Iterator[str]:
+    for health in stores:
+        yield from health_lines(health)
+        yield ""
+    false = [finding for finding in outcome.errors_and_warnings if finding.is_false]
+    doubtful = [finding for finding in outcome.findings if finding.is_false and finding.severity == "info"]
+    faults = [finding for finding in outcome.errors_and_warnings if not finding.is_false]
+    for title, findings in (("No longer true:", false), ("May no longer be true:", doubtful), ("To fix:", faults)):
+        if findings:
+            yield paint(title, "bold")
+            yield from grouped(findings, None if unfolded else _SHOWN_OF_EACH_RULE)
+    yield from (paint(line, "yellow") for line in outcome.unknown)
+    for severity in SEVERITIES:
+        if rules := tally(finding.rule.id for finding in outcome.findings if finding.severity == severity):
+            yield f"{severity + ':':<9}{rules}"
+    if outcome.findings:
+        yield runnable("`memtend queue` lists what to do, most urgent first.")
+        yield ""
+    if reasons := _errors_and_warnings(Counter(finding.severity for finding in outcome.findings)):
+        yield f"Verdict: {paint('needs attention', 'red')}, with {reasons}."
+        return
+    verdict = paint("healthy as far as it could be read", "yellow") if outcome.unknown else paint("healthy", "green")
+    but = f", but {count(len(doubtful), 'finding')} above should be looked at" if doubtful else ""
+    yield f"Verdict: {verdict}. No errors and no warnings{but}."
+
+
+def _errors_and_warnings(severities: Counter[str]) -> str:
+    return " and ".join(count(severities[kind], kind) for kind in ("error", "warning") if severities[kind])
+
+
+def health_lines(health: Health, *, with_unused: bool = False) -> Iterator[str]:
+    """The figures of one store. `with_unused` also counts the kinds of metadata that no topic has."""
+    layout = BY_NAME[health.layout]
+    records = f", {count(health.records, 'record')}" if health.records else ""
+    if layout.is_instructions:
+        yield f"{paint('Instruction files', 'bold')}: {health.topics:,}{records}"
+    else:
+        yield f"{paint(health.root, 'bold')} ({health.layout}): {count(health.topics, 'topic')}{records}"
+    rows = {}
+    if index := health.index:
+        lines, size = _budget(index.lines, index.max_lines, "lines"), _budget(index.bytes, index.max_bytes, index.unit)
+        rows["index"] = f"{lines}, {size}"
+    if health.topics:
+        rows["age"] = _ages(health)
+    if health.topics and not layout.is_advisory:  # The files of an advisory layout take no metadata.
+        rows |= {name: text for name, used, text in _metadata(health) if used or with_unused}
+    yield from (f"  {name:<14}{text}" for name, text in rows.items())
+
+
+def _metadata(health: Health) -> Iterator[tuple[str, int, str]]:
+    """For each kind of metadata: its name, how many topics have it, and the text to print."""
+    yield "review dates", health.reviewed.present, _dates(health.reviewed, "stale")
+    yield "expiry dates", health.expiry.present, _dates(health.expiry, "expired")
+    stated = health.topics - health.confidence["unknown"]
+    levels = ", ".join(f"{number} {level}" for level, number in health.confidence.items() if number)
+    yield "confidence", stated, levels if stated else "none stated"
+    sourced = health.with_evidence
+    yield "evidence", sourced, f"{sourced:,} present, {health.topics - sourced:,} missing"
+
+
+def _budget(used: int, limit: int | None, unit: str) -> str:
+    return f"{used:,} of {limit:,} {unit}{' (over)' * (used > limit)}" if limit else f"{used:,} {unit}"
+
+
+def _ages(health: Health) -> str:
+    median, unknown = health.median_age, health.of_unknown_age
+    if median is None:
+        return "unknown (no review dates, and no git history that reaches back)"
+    known = f"median {count(median, 'day')}, {health.stale_by_age:,} older than {health.stale_after_days} days"
+    return f"{known}, {unknown:,} unknown" if unknown else known
+
+
+def _dates(dates: Dates, past: str) -> str:
+    return f"{dates.present:,} present{f' ({dates.past:,} {past})' if dates.present else ''}, {dates.missing:,} missing"
+
+
+def health_record(health: Health) -> dict[str, Any]:
+    record = asdict(health)
+    del record["ages"]
+    age = {"median_days": health.median_age, "stale": health.stale_by_age, "unknown": health.of_unknown_age}
+    return record | {"age": age}
+
+
+def html_page(outcomes: Sequence[Outcome], healths: Sequence[Sequence[Health]], today: date) -> str:
+    from jinja2 import Environment, StrictUndefined
+    from markupsafe import Markup
+
+    roots = [outcome.snapshot.workspace.root for outcome in outcomes]
+    repos = [_audited(outcome, stores, roots) for outcome, stores in zip(outcomes, healths, strict=True)]
+    severities = sum((repo.severities for repo in repos), Counter[str]())
+    by_rule = Counter((finding.rule, finding.severity) for repo in repos for finding in repo.findings)
+    rows = (RuleCount(rule, severity, number) for (rule, severity), number in by_rule.items())
+    entries = [(repo.name, entry) for repo in repos for entry in repo.queue.entries]
+    style, script = _asset("audit.css"), _asset("audit.js")
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, finalize=_escape_value, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters.update(count=count, number="{:,}".format, spans=re.compile(r"`([^`]+)`").split, bars=_age_bars)
+    text = environment.from_string(_asset("audit.html")).render(
+        repos=repos,
+        severities=severities,
+        reasons=_errors_and_warnings(severities),
+        rules=sorted(rows, key=lambda row: (SEVERITIES.index(row.severity), -row.findings, row.rule.id)),
+        entries=sorted(entries, key=lambda pair: (PRIORITIES.index(pair[1].priority), pair[1].severity != "error")),
+        priorities=PRIORITIES,
+        untrue=_surest_first(repos, lambda finding: finding.is_false),
+        unread=[line for outcome in outcomes for line in outcome.unknown],
+        due=_surest_first(repos, _is_due),
+        shown=_SHOWN_ON_TOP_OF_PAGE,
+        today=today.isoformat(),
+        version=__version__,
+        style=Markup(style),
+        script=Markup(script),
+        policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; img-src data:; "
+        "base-uri 'none'; form-action 'none'",
+    )
+    # ASCII survives any shell's redirection.
+    return text.encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _audited(outcome: Outcome, stores: Sequence[Health], roots: Sequence[Path]) -> AuditedRepo:
+    # A baseline excuses a commit. It does not make the task less urgent.
+    findings = [replace(f, blocking=True) if f.status == "baselined" else f for f in outcome.findings]
+    severities = Counter[str](finding.severity for finding in findings)
+    name = _distinct_name(outcome.snapshot.workspace.root, roots)
+    return AuditedRepo(name, stores, severities, build_queue(outcome.snapshot, findings), findings)
+
+
+def _surest_first(repos: Sequence[AuditedRepo], is_wanted: Callable[[Finding], bool]) -> list[tuple[str, Finding]]:
+    """The wanted findings that are not dismissed, with their repo. Each file's first comes before any second."""
+    found, seen = [], Counter[tuple[str, str]]()
+    for repo in repos:
+        dismissed = {(entry.rule, entry.path) for entry in repo.queue.dismissed}
+        for finding in filter(is_wanted, repo.findings):
+            if (finding.rule.id, finding.path) not in dismissed:
+                seen[repo.name, finding.path] += 1
+                rank = finding.rule.id == "maybe-drifted", seen[repo.name, finding.path], finding.severity == "info"
+                found.append((rank, repo.name, finding))
+    return [(name, finding) for _, name, finding in sorted(found, key=lambda each: each[0])]
+
+
+def _is_due(finding: Finding) -> bool:
+    return finding.rule.id in ("expired", "lapsed") or (finding.clock is not None and finding.severity != "info")
+
+
+def _distinct_name(root: Path, roots: Sequence[Path]) -> str:
+    """The folder's name, with as many folders above it as it takes to tell it from the other roots."""
+    tails = (root.parts[-depth:] for depth in range(1, len(root.parts)))
+    unique = (tail for tail in tails if sum(other.parts[-len(tail) :] == tail for other in roots) == 1)
+    return "/".join(next(unique, root.parts))
+
+
+def _age_bars(health: Health) -> list[AgeBar]:
+    """The age at which a topic turns stale is one of the edges, so that no bar is partly stale."""
+    edges = sorted({*_AGE_EDGES, health.stale_after_days})
+    topics = Counter(bisect_left(edges, age) for age in health.ages)
+    bars = []
+    for position, first in enumerate([0, *(edge + 1 for edge in edges)]):
+        label = f"{first}–{edges[position]}" if position < len(edges) else f"{first}+"
+        bars.append(AgeBar(label, topics[position], "stale" if first > health.stale_after_days else "fresh"))
+    return [*bars, AgeBar("unknown", health.of_unknown_age, "unknown")] if health.of_unknown_age else bars
+
+
+def _escape_value(value: object) -> object:
+    """Jinja's own escaping stops markup, but not bidi overrides and hidden characters."""
+    return escape_unprintable(value) if type(value) is str else value
+
+
+def _asset(name: str) -> str:
+    return (files(__package__) / "data" / name).read_text(encoding="utf-8")
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
