@@ -306,6 +306,11 @@ def test_local_files_are_ignored(repo, files, local, shared):
     assert repo.run("git", "check-ignore", local, shared).out == f"{local}\n"
 
 
+def test_an_ignore_rule_is_the_glob_of_the_layout(repo):
+    init(repo.write({"CLAUDE.md": "# Rules\n"}))
+    assert "/**/CLAUDE.local.md" in repo.read(".git/info/exclude").splitlines()
+
+
 @pytest.mark.parametrize(
     ("files", "args", "message"),
     [

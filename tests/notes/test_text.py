@@ -75,6 +75,12 @@ def test_globs(glob, path, expected):
     assert globs.matches(path, (glob,)) == expected
 
 
+@pytest.mark.parametrize("glob", ["a.md", "b/**", "**/.env*", "b/*/c/**/*.json*", "[0-9][0-9]-*.md"])
+def test_a_glob_matches_its_example(glob):
+    assert globs.matches(globs.example_of(glob), (glob,))
+    assert not set("*[") & set(globs.example_of(glob))
+
+
 def test_braces():
     assert globs.expand_braces("{a,b}/*.{js, ts}") == ("a/*.js", "a/*.ts", "b/*.js", "b/*.ts")
 
