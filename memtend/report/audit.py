@@ -10,18 +10,19 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from datetime import date
-from importlib.resources import files
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memtend import __version__
 from memtend.checks.rule import Finding, Rule
 from memtend.gate.outcome import Outcome
 from memtend.refresh_queue.health import Dates, Health
-from memtend.refresh_queue.tasks import PRIORITIES, Queue, build_queue
 from memtend.report.terminal import count, escape_unprintable, paint, runnable, tally
 from memtend.report.text import SEVERITIES, grouped
 from memtend.stores.layouts import BY_NAME
+
+if TYPE_CHECKING:
+    from memtend.refresh_queue.tasks import Queue
 
 _SHOWN_OF_EACH_RULE = 3
 _SHOWN_ON_TOP_OF_PAGE = 6
@@ -136,8 +137,15 @@ def html_page(outcomes: Sequence[Outcome], healths: Sequence[Sequence[Health]], 
     from jinja2 import Environment, StrictUndefined
     from markupsafe import Markup
 
+    from memtend.refresh_queue.tasks import PRIORITIES, build_queue
+
     roots = [outcome.snapshot.workspace.root for outcome in outcomes]
-    repos = [_audited(outcome, stores, roots) for outcome, stores in zip(outcomes, healths, strict=True)]
+    repos = []
+    for outcome, stores, root in zip(outcomes, healths, roots, strict=True):
+        # A baseline excuses a commit. It does not make the task less urgent.
+        findings = [replace(f, blocking=True) if f.status == "baselined" else f for f in outcome.findings]
+        counts, queue = Counter[str](f.severity for f in findings), build_queue(outcome.snapshot, findings)
+        repos.append(AuditedRepo(_distinct_name(root, roots), stores, counts, queue, findings))
     severities = sum((repo.severities for repo in repos), Counter[str]())
     by_rule = Counter((finding.rule, finding.severity) for repo in repos for finding in repo.findings)
     rows = (RuleCount(rule, severity, number) for (rule, severity), number in by_rule.items())
@@ -167,14 +175,6 @@ def html_page(outcomes: Sequence[Outcome], healths: Sequence[Sequence[Health]], 
     )
     # ASCII survives any shell's redirection.
     return text.encode("ascii", "xmlcharrefreplace").decode()
-
-
-def _audited(outcome: Outcome, stores: Sequence[Health], roots: Sequence[Path]) -> AuditedRepo:
-    # A baseline excuses a commit. It does not make the task less urgent.
-    findings = [replace(f, blocking=True) if f.status == "baselined" else f for f in outcome.findings]
-    severities = Counter[str](finding.severity for finding in findings)
-    name = _distinct_name(outcome.snapshot.workspace.root, roots)
-    return AuditedRepo(name, stores, severities, build_queue(outcome.snapshot, findings), findings)
 
 
 def _surest_first(repos: Sequence[AuditedRepo], is_wanted: Callable[[Finding], bool]) -> list[tuple[str, Finding]]:
@@ -218,7 +218,7 @@ def _escape_value(value: object) -> object:
 
 
 def _asset(name: str) -> str:
-    return (files(__package__) / "data" / name).read_text(encoding="utf-8")
+    return (Path(__file__).parent / "data" / name).read_text(encoding="utf-8")
 
 
 def _hash(text: str) -> str:
