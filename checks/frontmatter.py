@@ -18,12 +18,15 @@ from memtend.stores.layouts import CONFIDENCE_LEVELS, Layout
 from memtend.stores.store import Store
 from memtend.text.dates import is_impossible_date, is_misspelt_date, read_date
 
-# "Nearly all" of a folder's other topics: nine in ten, and enough of them to be a custom.
-_CUSTOM_SHARE = 0.9
-_CUSTOM_SIBLINGS = 4
+# Frontmatter is expected of a topic if at least this share, and this number, of the others in its folder have it.
+_LEAST_SHARE = 0.9
+_LEAST_SIBLINGS = 4
 _DATE_KEYS = frozenset({*fields.REVIEWED, *fields.EXPIRY, *fields.STAMPS})
 _DATE_HINT = "Write a day that exists, as YYYY-MM-DD."
-_DUE = re.compile(r"(?:(?:by|on|before|after|until):? )?(\d{4}-\d\d-\d\d)\.?", re.IGNORECASE)
+_RECHECK_DATE = re.compile(r"(?:(?:by|on|before|after|until):? )?(\d{4}-\d\d-\d\d)\.?", re.IGNORECASE)
+_SECOND_HEADER = (
+    r"\s*(---)[ \t]*\n[a-z][\w-]*:(?: .*)?\n(?:(?:[a-z][\w-]*:(?: .*)?|[ \t-] .*|)\n){0,60}?---[ \t]*(?:\n|$)"
+)
 
 
 def _example(header: str, config: str = "") -> dict[str, str]:
@@ -31,7 +34,7 @@ def _example(header: str, config: str = "") -> dict[str, str]:
     return files | ({".memtend.toml": config} if config else {})
 
 
-def _enabled(rule: str) -> str:
+def _config_enabling(rule: str) -> str:
     return f"[rules.{rule}]\nenabled = true\n"
 
 
@@ -102,8 +105,8 @@ MISSING_REVIEWED = Rule(
     action="Check the topic against its sources, then run `memtend fix review TOPIC --apply`. "
     "`memtend fix backfill` derives `last_reviewed` from git instead.",
     acceptance="The frontmatter has a `last_reviewed` date.",
-    bad=_example("name: retries", _enabled("missing-reviewed")),
-    good=_example("last_reviewed: 2026-12-01", _enabled("missing-reviewed")),
+    bad=_example("name: retries", _config_enabling("missing-reviewed")),
+    good=_example("last_reviewed: 2026-12-01", _config_enabling("missing-reviewed")),
     optional=True,
 )
 MISSING_FRESHNESS = Rule(
@@ -114,8 +117,8 @@ MISSING_FRESHNESS = Rule(
     action="Add `fresh_until: YYYY-MM-DD`, the day by which it should be checked again. "
     "`memtend fix backfill` derives one.",
     acceptance="The frontmatter has a `fresh_until` date.",
-    bad=_example("name: retries", _enabled("missing-freshness")),
-    good=_example("fresh_until: 2099-03-01", _enabled("missing-freshness")),
+    bad=_example("name: retries", _config_enabling("missing-freshness")),
+    good=_example("fresh_until: 2099-03-01", _config_enabling("missing-freshness")),
     optional=True,
 )
 UNDERSOURCED = Rule(
@@ -125,54 +128,48 @@ UNDERSOURCED = Rule(
     why="A claim with no source cannot be checked when it is doubted.",
     action="Add `evidence` that a reader can follow, and a `confidence` that it supports.",
     acceptance="The frontmatter names evidence, and its confidence is at least the minimum.",
-    bad=_example("confidence: low", _enabled("undersourced")),
-    good=_example('confidence: high\nevidence: ["docs/cdn.md"]', _enabled("undersourced")),
+    bad=_example("confidence: low", _config_enabling("undersourced")),
+    good=_example('confidence: high\nevidence: ["docs/cdn.md"]', _config_enabling("undersourced")),
     optional=True,
 )
 RULES = (INVALID, FRAGILE, MISSING, EXPIRED, STALE, MISSING_REVIEWED, MISSING_FRESHNESS, UNDERSOURCED)
-_SECOND_HEADER = (
-    r"\s*(---)[ \t]*\n[a-z][\w-]*:(?: .*)?\n(?:(?:[a-z][\w-]*:(?: .*)?|[ \t-] .*|)\n){0,60}?---[ \t]*(?:\n|$)"
-)
 
 
 def check_note(note: Document, context: NoteContext) -> Iterator[Finding]:
     if context.role != "other":
-        yield from _malformed(note)
-        yield from _malformed_facts(context.layout, note)
+        yield from _check_header(note)
+        yield from _check_dates_of_facts(context.layout, note)
     if context.is_present_truth:
-        yield from _expired(note, context)
+        yield from _check_expiry(note, context)
     if context.role != "topic" or note.error:
         return
     if note.reviewed and (field := note.header.get(*fields.REVIEWED)):
-        yield from _stale(
-            note, field.line, f"last reviewed on {note.reviewed}", context.today - note.reviewed, context.layout
-        )
+        age = context.today - note.reviewed
+        yield from _check_age(note, field.line, f"last reviewed on {note.reviewed}", age, context.layout)
     if any(context.may_report(rule) for rule in RULES if rule.optional):
-        yield from _undated(note)
-        yield from _undersourced(context.layout, note)
+        yield from _check_missing_dates(note)
+        yield from _check_evidence(context.layout, note)
     for row in note.blocks if context.layout.verified_columns else ():
-        yield from _row_provenance(context.layout, note, row, context.today)
+        yield from _check_table_row(context.layout, note, row, context.today)
 
 
 def check_store(store: Store, context: Context) -> Iterator[Finding]:
-    headless = (topic for topic in context.in_focus(store.topics) if not topic.outline.has_header)
-    yield from _missing(store, [topic for topic in headless if _is_readable(topic)])
+    headerless = (topic for topic in context.in_focus(store.topics) if not topic.outline.has_header)
+    yield from _check_missing_frontmatter(store, [topic for topic in headerless if _is_readable(topic)])
 
 
 def finish(findings: Sequence[Finding], store: Store, context: Context) -> Iterator[Finding]:
-    """A topic with no review date is as old as its last change. One that a change touches has just changed."""
+    """Adds `stale` findings for topics with no review date, which count as old as their last change in git."""
     yield from findings
     layout = store.layout
     for topic in () if context.change or layout.stale_by_review_only else context.in_focus(store.topics):
-        if (
-            _is_readable(topic)
-            and not provenance.reviewed_on(topic, layout.verified_columns)
-            and (day := context.ages.last_changed(topic.path))
-        ):
-            yield from _stale(topic, 1, f"last changed on {day}", context.today - day, layout)
+        is_unreviewed = _is_readable(topic) and not provenance.reviewed_on(topic, layout.verified_columns)
+        if is_unreviewed and (day := context.ages.last_changed(topic.path)):
+            yield from _check_age(topic, 1, f"last changed on {day}", context.today - day, layout)
 
 
 def summarise(note: Document, context: NoteContext) -> None:
+    """Works out what `check_store` and `finish` need of a note, so that it is cached."""
     _ = note.outline, _is_readable(note), provenance.reviewed_on(note, context.layout.verified_columns)
 
 
@@ -181,7 +178,7 @@ def _is_readable(topic: Document) -> bool:
     return not topic.error
 
 
-def _malformed(note: Document) -> Iterator[Finding]:
+def _check_header(note: Document) -> Iterator[Finding]:
     for problem in note.header.problems:
         if problem.kind == "fragile":
             hint = "Run `memtend check --fix` to put the value in quotes."
@@ -199,11 +196,12 @@ def _malformed(note: Document) -> Iterator[Finding]:
     for field in note.header.fields:
         if field.key in _DATE_KEYS and is_impossible_date(field.value):
             yield _impossible_date(note, field.line, field.key, field.value)
-        elif field.key in fields.EXPIRY and is_misspelt_date(field.value):  # Or it would never expire.
+        elif field.key in fields.EXPIRY and is_misspelt_date(field.value):  # Such a topic would never expire.
             yield _misspelt_date(note, field.line, field.key, field.value)
 
 
-def _malformed_facts(layout: Layout, note: Document) -> Iterator[Finding]:
+def _check_dates_of_facts(layout: Layout, note: Document) -> Iterator[Finding]:
+    """Reports bad dates in `[key: value]` tails and in a table's column of review dates."""
     for block in note.blocks if layout.verified_columns else note.blocks_with_tails:
         for key, value in block.tail if block.is_prose else ():
             is_unreadable_expiry = key == "until" and value[:1].isdigit() and not read_date(value)
@@ -233,7 +231,7 @@ def is_expired(layout: Layout, expiry: date | None, today: date) -> bool:
     return expiry is not None and (expiry - today).days <= layout.expiry_warning_days
 
 
-def _expired(note: Document, context: NoteContext) -> Iterator[Finding]:
+def _check_expiry(note: Document, context: NoteContext) -> Iterator[Finding]:
     if (field := note.header.get(*fields.EXPIRY)) and is_expired(context.layout, note.expiry, context.today):
         step = f"move `{field.key}` on"
         if context.layout.takes_dates and context.role == "topic":
@@ -247,17 +245,18 @@ def _expired(note: Document, context: NoteContext) -> Iterator[Finding]:
             yield EXPIRED.finding(note.path, block.line, message, hint, key=block.text)
 
 
-def _missing(store: Store, headless: list[Document]) -> Iterator[Finding]:
+def _check_missing_frontmatter(store: Store, headerless: list[Document]) -> Iterator[Finding]:
+    """Reports those of the topics without frontmatter whose layout requires it, or whose neighbours have it."""
     if store.layout.frontmatter == "none":
         return
-    folders = {topic.folder for topic in headless}
-    counts = Counter((topic.folder, _is_labelled(topic)) for topic in store.topics if topic.folder in folders)
-    for topic in headless:
+    folders = {topic.folder for topic in headerless}
+    counts = Counter((each.folder, _has_descriptive_header(each)) for each in store.topics if each.folder in folders)
+    for topic in headerless:
         with_header = counts[topic.folder, True]
         others = with_header + counts[topic.folder, False] - 1
         if store.layout.frontmatter == "required":
             message = "has no frontmatter, which this store's layout requires"
-        elif with_header >= max(_CUSTOM_SIBLINGS, _CUSTOM_SHARE * others):
+        elif with_header >= max(_LEAST_SIBLINGS, _LEAST_SHARE * others):
             share = "all" if with_header == others else f"{with_header} of the"
             message = f"has no frontmatter, unlike {share} {others} topics beside it"
         else:
@@ -265,32 +264,32 @@ def _missing(store: Store, headless: list[Document]) -> Iterator[Finding]:
         yield MISSING.finding(topic.path, 1, message, MISSING.action)
 
 
-def _is_labelled(topic: Document) -> bool:
-    """Headers that hold only dates, as a backfill leaves them, set no custom for a new topic to follow."""
+def _has_descriptive_header(topic: Document) -> bool:
+    """A header that holds only dates, as a backfill leaves it, is no reason to expect one of a new topic."""
     outline = topic.outline
     return bool(outline.identity or outline.description or outline.type)
 
 
-def _stale(topic: Document, line: int, when: str, age: timedelta, layout: Layout) -> Iterator[Finding]:
+def _check_age(topic: Document, line: int, when: str, age: timedelta, layout: Layout) -> Iterator[Finding]:
     if age.days > layout.stale_after_days:
-        hint = _for(topic, STALE) if layout.takes_dates else "Check the topic against the code, and correct it."
+        hint = _action_for(topic, STALE) if layout.takes_dates else "Check the topic against the code, and correct it."
         yield STALE.finding(topic.path, line, f"{when}, more than {layout.stale_after_days} days ago", hint)
 
 
-def _for(topic: Document, rule: Rule) -> str:
+def _action_for(topic: Document, rule: Rule) -> str:
     return rule.action.replace("TOPIC", shlex.quote(topic.path))
 
 
-def _undated(topic: Document) -> Iterator[Finding]:
+def _check_missing_dates(topic: Document) -> Iterator[Finding]:
     if topic.header.present and not topic.reviewed:
-        yield MISSING_REVIEWED.finding(topic.path, 1, "has no review date", _for(topic, MISSING_REVIEWED))
+        yield MISSING_REVIEWED.finding(topic.path, 1, "has no review date", _action_for(topic, MISSING_REVIEWED))
     if topic.header.present and not topic.expiry:
         line = topic.header.spelled_date("fresh_until", "YYYY-MM-DD")
         hint = MISSING_FRESHNESS.action.replace("fresh_until: YYYY-MM-DD", line)
         yield MISSING_FRESHNESS.finding(topic.path, 1, "has no expiry date", hint)
 
 
-def _undersourced(layout: Layout, topic: Document) -> Iterator[Finding]:
+def _check_evidence(layout: Layout, topic: Document) -> Iterator[Finding]:
     lacks = []
     confidence = topic.header.value(*fields.CONFIDENCE).lower()
     level = CONFIDENCE_LEVELS.index(confidence) if confidence in CONFIDENCE_LEVELS else 0
@@ -303,8 +302,8 @@ def _undersourced(layout: Layout, topic: Document) -> Iterator[Finding]:
         yield UNDERSOURCED.finding(topic.path, 1, ", and ".join(lacks), hint)
 
 
-def _row_provenance(layout: Layout, topic: Document, row: Block, today: date) -> Iterator[Finding]:
-    """Where facts are table rows, each has its own source, review date and reason to be checked again."""
+def _check_table_row(layout: Layout, topic: Document, row: Block, today: date) -> Iterator[Finding]:
+    """Checks the source, the review date and the recheck date of a fact that is written as a table row."""
     if not row.cells or not row.cells[0].strip(" -–—"):
         return
     fact = excerpt(row.cells[0], 60)
@@ -312,7 +311,7 @@ def _row_provenance(layout: Layout, topic: Document, row: Block, today: date) ->
         hint = f"Fill in “{excerpt(source[0])}” with something that a reader can follow."
         yield UNDERSOURCED.finding(topic.path, row.line, f"“{fact}” names no evidence", hint, key=row.cells[0])
     _, condition = provenance.cell(row, layout.recheck_columns) or ("", "")
-    due = read_date(match[1]) if (match := _DUE.fullmatch(condition)) else None
+    due = read_date(match[1]) if (match := _RECHECK_DATE.fullmatch(condition)) else None
     if due and is_expired(layout, due, today):
         hint = "Check whether it still holds. Then move the recheck date on, or rewrite or remove the row."
         yield EXPIRED.finding(topic.path, row.line, f"“{fact}” was due for a recheck on {due}", hint, key=row.text)

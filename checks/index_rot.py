@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
 
 from memtend.checks.context import Context, NoteContext
 from memtend.checks.rule import Finding, Rule, excerpt
@@ -14,9 +13,9 @@ from memtend.stores.entries import first_lost_line, means_a_note, orphans
 from memtend.stores.instructions import imported_path, imports_of
 from memtend.stores.links import ELSEWHERE, name_key, target_path
 from memtend.stores.store import Store
-from memtend.text.paths import join
+from memtend.text.paths import join, name_of
 
-_LOOKING_BACK = (
+_WORDS_ABOUT_THE_PAST = (
     r"(?i)\b(?:(?:\w+ed|split|taken|came)\s+(?:\w+\s+){0,2}(?:from|out of)|formerly|previously|was|replaces|replaced"
     r"|supersedes|absorbs|absorbed|former|old|deleted|removed)(?:\s+(?:in|the))?[\s:*_(]+$"
 )
@@ -83,10 +82,11 @@ RULES = (DEAD_INDEX_LINK, ORPHAN, DUPLICATE_INDEX_ENTRY, INDEX_OVER_BUDGET, DEAD
 
 def check_store(store: Store, context: Context) -> Iterator[Finding]:
     for index in store.indexes:
-        yield from _index_links(store, index, context)
-    yield from _orphans(store, context)
+        yield from _check_index_links(store, index, context)
+        yield from _check_repeated_entries(store, index, context)
+    yield from _check_orphans(store, context)
     if store.index and context.in_focus(filter(None, (store.index, store.loaded_with))):
-        yield from _budget(store, store.index)
+        yield from _check_index_size(store, store.index)
     # A link in a note that the change left alone can die only if another file went or changed its name.
     notes = [*store.topics, *store.records]
     for note in notes if _may_break_links(store, context) else context.in_focus(notes):
@@ -94,54 +94,55 @@ def check_store(store: Store, context: Context) -> Iterator[Finding]:
             if link.is_explicit and store.resolve(note, link) is None:
                 yield _dead_link(store, note, link, context)
         if store.layout.is_instructions:
-            yield from _dead_imports(store, note, context)
+            yield from _check_imports(store, note, context)
         if store.layout.link_prefix:
-            yield from _dead_names(store, note, context)
+            yield from _check_prefixed_names(store, note, context)
 
 
 def finish(findings: Sequence[Finding], store: Store, context: Context) -> Iterator[Finding]:
-    """An import of a file that git ignores is not dead: each user keeps their own."""
+    """Drops the findings about imports of files that git ignores, since each user keeps their own copy of those."""
     imports = {finding.key for finding in findings if finding.message.startswith("the import @")}
     ignored = context.own_code.ignored(imports)
     return (finding for finding in findings if finding.key not in ignored)
 
 
 def summarise(note: Document, context: NoteContext) -> None:
+    """Works out what `check_store` needs of a note, so that it is cached."""
     _ = note.links
 
 
-def _dead_imports(store: Store, note: Document, context: Context) -> Iterator[Finding]:
-    for found in filter(lambda found: found.is_meant, imports_of(note)):
-        path = imported_path(note, found)
-        if path in store.tree.paths:
-            if found.stray and note.path.endswith("GEMINI.md"):
-                message = (
-                    f"@{excerpt(found.target)} loads nothing, since the `{found.stray}` after it is read as its name"
-                )
-                yield DEAD_LINK.finding(note.path, found.line, message, "Put a space after the name.", key=found.target)
-        elif not path.startswith("../"):
-            yield _gone(note, found.line, f"the import @{excerpt(found.target)}", path, context)
+def _check_imports(store: Store, note: Document, context: Context) -> Iterator[Finding]:
+    for found in filter(lambda found: found.looks_like_a_path, imports_of(note)):
+        path, written = imported_path(note, found), f"@{excerpt(found.target)}"
+        if path not in store.tree.paths:
+            if not path.startswith("../"):
+                yield _dead_path(note, found.line, f"the import {written}", path, context)
+        elif found.trailing_punctuation and note.path.endswith("GEMINI.md"):
+            message = f"{written} loads nothing, since the `{found.stray}` after it is read as its name"
+            yield DEAD_LINK.finding(note.path, found.line, message, "Put a space after the name.", key=found.target)
 
 
-def _dead_names(store: Store, note: Document, context: Context) -> Iterator[Finding]:
+def _check_prefixed_names(store: Store, note: Document, context: Context) -> Iterator[Finding]:
+    """Reports names such as `mem:retries` that lead to no topic, in layouts that link by a prefix."""
     prefix = store.layout.link_prefix
     for match in re.finditer(rf"(?a)(?<![\w/-]){prefix}(?!global/)([\w/-]*\w)", note.text):
         if (path := join(store.root, f"{match[1]}.md")) not in store.tree.paths:
-            yield _gone(note, note.source.line_at(match.start()), excerpt(match[0]), path, context)
+            yield _dead_path(note, note.source.line_at(match.start()), excerpt(match[0]), path, context)
 
 
-def _gone(note: Document, line: int, written: str, path: str, context: Context) -> Finding:
+def _dead_path(note: Document, line: int, written: str, path: str, context: Context) -> Finding:
+    """Makes the finding for an import or a prefixed name, either of which can mean only one path."""
     message, change = f"{written} leads to no file: there is no {path}", context.change
     is_broken = change is not None and path in change.removed
     if change and is_broken:
         what = f"renames {path} to {change.renamed[path]}" if path in change.renamed else f"removes {path}"
         message = f"{written} is dead: this change {what}"
-    return DEAD_LINK.finding(
-        note.path, line, message, "Point it at the right file, or remove it.", key=path, blocking=is_broken
-    )
+    hint = "Point it at the right file, or remove it."
+    return DEAD_LINK.finding(note.path, line, message, hint, key=path, blocking=is_broken)
 
 
 def _may_break_links(store: Store, context: Context) -> bool:
+    """Tells whether the change removes a file, or alters a topic's `name`, to which a wikilink may refer."""
     if not (change := context.change):
         return False
     if change.removed:
@@ -150,59 +151,59 @@ def _may_break_links(store: Store, context: Context) -> bool:
     return any(old and old.outline.name != note.outline.name for old, note in edited)
 
 
-def _index_links(store: Store, index: Document, context: Context) -> Iterator[Finding]:
-    listed: dict[tuple[str, str, str | None], Link] = {}
-    blocks = cache(lambda: {link: block for block in index.blocks for link in block.links})
+def _check_index_links(store: Store, index: Document, context: Context) -> Iterator[Finding]:
     for link in index.links:
-        path = store.resolve(index, link)
-        if path is None:
-            if _looks_back(index, link) and not link.is_explicit:
-                continue
-            if means_a_note(store, index, link):
-                yield _dead_entry(store, index, link, context)
-            elif link.is_explicit or (is_markdown(link.target) and _former_target(store, index, link, context)):
-                yield _dead_link(store, index, link, context)
-        elif link.leads and path in store.documents and (link.is_explicit or is_markdown(link.target)):
-            first = listed.setdefault(key := (path, link.target.partition("#")[2], ""), link)
-            if first is not link:
-                listed.setdefault((*key[:2], _row_subject(blocks()[first])), first)
-                first = listed.setdefault((*key[:2], _row_subject(blocks()[link])), link)
-            if first.line != link.line and _is_listed(index, first) and _is_listed(index, link):
+        if store.resolve(index, link) is not None or (_is_about_the_past(index, link) and not link.is_explicit):
+            continue
+        if means_a_note(store, index, link):
+            yield _dead_entry(store, index, link, context)
+        elif link.is_explicit or (is_markdown(link.target) and _former_target(store, index, link, context)):
+            yield _dead_link(store, index, link, context)
+
+
+def _check_repeated_entries(store: Store, index: Document, context: Context) -> Iterator[Finding]:
+    by_target: dict[tuple[str, str], list[Link]] = {}
+    for link in index.links:
+        is_entry = link.leads and (link.is_explicit or is_markdown(link.target))
+        if is_entry and (path := store.resolve(index, link)) and path in store.documents:
+            by_target.setdefault((path, link.target.partition("#")[2]), []).append(link)
+    repeated = [(path, links) for (path, _), links in by_target.items() if len(links) > 1]
+    blocks = {link: block for block in index.blocks for link in block.links} if repeated else {}
+    for path, links in repeated:
+        by_subject: dict[str | None, Link] = {}
+        for link in links:
+            first = by_subject.setdefault(_row_subject(blocks[link]), link)
+            if first.line != link.line and _is_entry(index, first) and _is_entry(index, link):
+                message = f"{excerpt(link.target)} already has an entry, on line {first.line}"
+                hint = "Keep one of the two lines. `memtend refresh` removes a repeat that adds no words of its own."
+                key, blocking = _name_before_change(path, context), _is_needless_repeat(blocks[first], blocks[link])
                 yield DUPLICATE_INDEX_ENTRY.finding(
-                    index.path,
-                    link.line,
-                    f"{excerpt(link.target)} already has an entry, on line {first.line}",
-                    "Keep one of the two lines. `memtend refresh` removes a repeat that adds no words of its own.",
-                    key=_name_before(path, context),
-                    related=(path,),
-                    blocking=blocks()[first].headings == blocks()[link].headings
-                    or _says_the_same(blocks(), first, link),
+                    index.path, link.line, message, hint, key=key, related=(path,), blocking=blocking
                 )
 
 
 def _row_subject(block: Block) -> str | None:
-    """A row that opens with other words is about those, as in a timetable, and only refers to the topic."""
-    names = {name_key(link.target.rpartition("/")[2].removesuffix(".md")) for link in block.links}
-    opens_with_words = block.cells and not any(
-        block.cells[0].strip("`[]").endswith(link.target) for link in block.links
-    )
-    return block.cells[0] if opens_with_words and name_key(block.cells[0]) not in names else None
+    """Returns the first cell of a table row that is about something else and only refers to a topic, or None."""
+    if not block.cells or any(block.cells[0].strip("`[]").endswith(link.target) for link in block.links):
+        return None
+    names = {name_key(name_of(link.target).removesuffix(".md")) for link in block.links}
+    return None if name_key(block.cells[0]) in names else block.cells[0]
 
 
-def _says_the_same(blocks: Mapping[Link, Block], one: Link, other: Link) -> bool:
-    """Under two headings, and in other words, a topic is listed twice on purpose."""
-    shorter, longer = sorted((blocks[link].text.casefold() for link in (one, other)), key=len)
-    return shorter in longer
+def _is_needless_repeat(one: Block, other: Block) -> bool:
+    """A topic that is listed under two headings, and in different words, is listed twice on purpose."""
+    shorter, longer = sorted((one.text.casefold(), other.text.casefold()), key=len)
+    return one.headings == other.headings or shorter in longer
 
 
-def _name_before(path: str, context: Context) -> str:
-    """Renaming a file, and its entries with it, does not make their repetition new."""
+def _name_before_change(path: str, context: Context) -> str:
+    """Returns the file's name before any rename, so that renaming it does not make an old finding look new."""
     renamed = context.change.renamed if context.change else {}
-    return next((old for old, new in renamed.items() if new == path), path).rpartition("/")[2]
+    return name_of(next((old for old, new in renamed.items() if new == path), path))
 
 
-def _is_listed(index: Document, link: Link) -> bool:
-    """A sentence may open with a link to a listed topic: "[x](x.md) must be read first" is no second entry."""
+def _is_entry(index: Document, link: Link) -> bool:
+    """Tells an entry from a sentence that only opens with a link, such as "[x](x.md) must be read first"."""
     after = index.text[link.end : link.end + 8].lstrip("*_` ")
     return not after[:1].isalnum()
 
@@ -220,6 +221,7 @@ def _dead_entry(store: Store, index: Document, link: Link, context: Context) -> 
 
 
 def _dead_link(store: Store, note: Document, link: Link, context: Context) -> Finding:
+    """Makes the finding for a link that leads nowhere. It blocks if the change being checked broke the link."""
     written = f"[[{excerpt(link.target)}]]" if link.kind == "wiki" else excerpt(link.target)
     former = _former_target(store, note, link, context)
     if not former or not context.change:
@@ -227,32 +229,24 @@ def _dead_link(store: Store, note: Document, link: Link, context: Context) -> Fi
         if link.kind == "wiki" and (meant := store.resolver.by_short_name(target_path(link))) and meant is not note:
             message += f"; did you mean [[{meant.stem}]]?"
     elif new := context.change.renamed.get(former):
-        message, hint = (
-            f"{written} is dead: this change renames its target to {new}",
-            "Point the link at the new name. A rename by `memtend fix mv OLD NEW --apply` updates every link.",
-        )
+        message = f"{written} is dead: this change renames its target to {new}"
+        hint = "Point the link at the new name. A rename by `memtend fix mv OLD NEW --apply` updates every link."
     elif former in context.change.removed:
-        message, hint = (
-            f"{written} is dead: this change removes {former}",
-            "Remove the link, or point it elsewhere.",
-        )
+        message, hint = f"{written} is dead: this change removes {former}", "Remove the link, or point it elsewhere."
     else:
-        message, hint = (
-            f"{written} is dead: {former} no longer has that name",
-            "Point the link at the new name.",
-        )
-    # A log tells what was so at the time, and need not be rewritten.
-    blocks = bool(former) and store.roles[note.path] != "record" and not _looks_back(note, link)
+        message, hint = f"{written} is dead: {former} no longer has that name", "Point the link at the new name."
+    # A log says what was true at the time, and need not be rewritten.
+    blocks = bool(former) and store.roles[note.path] != "record" and not _is_about_the_past(note, link)
     return DEAD_LINK.finding(note.path, link.line, message, hint, key=name_key(target_path(link)), blocking=blocks)
 
 
-def _looks_back(note: Document, link: Link) -> bool:
-    """ "Merged from x.md" says where text came from, and stays true when that file is gone."""
-    return bool(re.search(_LOOKING_BACK, note.text[max(0, link.start - 60) : link.start]))
+def _is_about_the_past(note: Document, link: Link) -> bool:
+    """Tells whether the link follows words such as "merged from", which stay true when its file is gone."""
+    return bool(re.search(_WORDS_ABOUT_THE_PAST, note.text[max(0, link.start - 60) : link.start]))
 
 
 def _former_target(store: Store, note: Document, link: Link, context: Context) -> str | None:
-    """The file of the store that this link led to before the change."""
+    """Returns the file of the store that this link led to before the change, if there was one."""
     before = context.change.before(store) if context.change else None
     path = before.resolve(note, link) if before else None
     if not before or path in (None, ELSEWHERE):
@@ -260,7 +254,7 @@ def _former_target(store: Store, note: Document, link: Link, context: Context) -
     return path if path in before.documents or any(peer.path == path for peer in before.neighbours) else None
 
 
-def _orphans(store: Store, context: Context) -> Iterator[Finding]:
+def _check_orphans(store: Store, context: Context) -> Iterator[Finding]:
     if store.index:
         message = f"no line of {store.index_path} leads here, so no agent will read it"
         hint = "Run `memtend refresh` to add a line to the index, and stage the index."
@@ -268,14 +262,14 @@ def _orphans(store: Store, context: Context) -> Iterator[Finding]:
         message = f"the index {store.index_path} is missing, so no agent will read this topic"
         hint = "Restore the index, or run `memtend refresh` to write a new one."
         if context.change and store.index_path in context.change.removed:
-            # With the file gone, the refresh may no longer know the folder for a store.
+            # With the index gone, the refresh may no longer recognise the folder as a store.
             hint = "Restore the index. To start it afresh, save it empty and run `memtend refresh`."
     for topic in orphans(store):
-        if not topic.error:  # That is `unreadable`, and the refresh can write no line for it.
+        if not topic.error:  # Such a file is reported as `unreadable`, and the refresh cannot list it.
             yield ORPHAN.finding(topic.path, 1, message, hint, related=(store.index_path or "",))
 
 
-def _budget(store: Store, index: Document) -> Iterator[Finding]:
+def _check_index_size(store: Store, index: Document) -> Iterator[Finding]:
     if lost := first_lost_line(store, index.source.as_counted):
         line, limit = lost
         words = excerpt(index.text[slice(*index.source.span(line))], 60)

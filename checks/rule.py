@@ -1,4 +1,4 @@
-"""Rules and their findings."""
+"""Defines rules, their findings, and the helpers that word a finding's message and hint."""
 
 from __future__ import annotations
 
@@ -20,38 +20,37 @@ class Rule:
     id: str
     check: str
     summary: str
-    """One line on what it finds."""
+    """This says in one line what the rule finds."""
     why: str
     action: str
-    """What to do about it, whatever the finding."""
+    """This says what to do about any finding of the rule."""
     acceptance: str
-    """What is true once it is fixed."""
+    """This says what is true once a finding is fixed."""
     bad: Mapping[str, str] = field(default_factory=dict)
     good: Mapping[str, str] = field(default_factory=dict)
-    """With `bad`, files by their path in the repo. The tests run both, adding an index where none is given."""
+    """`bad` and `good` are example files, by path. The tests run both, and add an index where none is given."""
     earlier: Mapping[str, str] = field(default_factory=dict)
-    """Files that an earlier commit held, for examples that need a history."""
+    """An earlier commit holds these files, in examples that need a history."""
     blocks: bool = False
     severity: Severity = "info"
     optional: bool = False
-    """Off unless the layout or the config asks for it."""
+    """The rule is off unless the layout or the config turns it on."""
     by_date: bool = False
-    """It can appear with no edit at all, as days pass."""
+    """A finding can appear with no edit at all, as days pass."""
     even_when_old: bool = False
-    """It blocks any change that touches the file."""
+    """A finding blocks any change that touches its file, even if the change did not introduce it."""
     announced: bool = False
-    """A change that introduces it is told so in full, though it does not block."""
-
+    """A new finding is printed in full at commit time, although it does not block."""
     counts_in_any_layout: bool = False
-    """An advisory layout does not turn it into advice. That holds for every error too."""
+    """An advisory layout does not reduce its findings to advice. The same holds for every error."""
     is_guarded: bool = False
-    """No baseline accepts it, and an ignore comment silences it only by its name."""
+    """No baseline accepts its findings, and an ignore comment silences them only if it names the rule or its check."""
 
     def __repr__(self) -> str:
         return f"Rule({self.id!r})"
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Rules are compared by identity, so one that comes from the cache or another process must be the same."""
+        """Makes unpickling return the existing rule, since rules are compared by identity."""
         return rule_of, (self.check, self.id)
 
     def finding(
@@ -65,31 +64,31 @@ class Rule:
         related: tuple[str, ...] = (),
         blocking: bool | None = None,
     ) -> Finding:
-        """`key` is the text that makes it this finding and no other; leave it out for one about a whole file."""
+        """Makes a finding. `key` is the text that identifies it; leave that out for a finding about a whole file."""
         blocks = self.blocks if blocking is None else blocking
         return Finding(self, path, line, message, hint, key, related, blocks, self.severity)
 
 
 @dataclass(frozen=True)
 class Proof:
-    """Why a note that cites code is held to be false."""
+    """Says why a note that cites code is held to be false."""
 
     cited: str
     path: str
-    """The file or folder of the code that bore it out."""
+    """This file or folder of the code once had what the note cites."""
     commit: str
-    """The commit that took it away. Empty for the change being judged, and for what is not yet committed."""
+    """This commit took it away. It is empty for the change being checked, and for what is not yet committed."""
     now: str
-    """The new name, value, version or line. Empty if nothing has taken its place."""
+    """This is the new name, value, version or line. It is empty if nothing has taken the old one's place."""
 
 
 @dataclass(frozen=True)
 class Clock:
-    """How long open work may stand in a note."""
+    """Says for how many days a sentence about open work may stay in a note, and when it was written."""
 
     days: int
     written: date | None = None
-    """None where git does not tell, and in a change, which never waits to ask."""
+    """It is None if git does not know, and while a change is checked, since asking git would take too long."""
 
     @property
     def due(self) -> date | None:
@@ -111,31 +110,31 @@ class Finding:
     blocking: bool
     severity: Severity
     lines: tuple[int, ...] = ()
-    """Where it stands for several places in its file, all of them."""
+    """If the finding stands for several places in its file, these are all of their lines."""
     cause: tuple[str, int] | None = None
-    """The file and line at which the change being judged made the note false."""
+    """The change being checked made the note false at this file and line."""
     proof: Proof | None = None
     clock: Clock | None = None
     block_keys: tuple[str, ...] = ()
-    """Where its block has several sentences, the key of each. A baseline that lists one accepts the block."""
+    """These are the keys of all sentences in its block. A baseline that lists one of them accepts the block."""
     block_lines: tuple[int, int] | None = None
-    """The first and last line of its block, where `finish` needs them."""
+    """These are the first and last line of its block, if the check's `finish` needs them."""
     is_advice: bool = False
     """No config makes it block, or hold the audit's verdict."""
-    # Set by the gate:
+    # The gate sets the remaining fields.
     fingerprint: str = ""
     status: Literal["new", "old", "baselined"] = "new"
     commit: str = ""
-    """Set where the finding is in an earlier commit, not in the tree that was judged."""
+    """It is set if the finding is in an earlier commit, and not in the tree that was checked."""
 
     @property
     def is_false(self) -> bool:
-        """The code, or another line, refutes the note."""
+        """Tells whether the code, or another line, contradicts the note."""
         return self.rule.check == "code-drift" or self.rule.id == "conflicting-facts"
 
     @property
     def by_date(self) -> bool:
-        """It can come to block with no edit at all, as days pass."""
+        """Tells whether the finding can start to block with no edit at all, as days pass."""
         return self.rule.by_date or self.clock is not None
 
 
@@ -156,21 +155,18 @@ UNREADABLE = Rule(
 
 
 def excerpt(text: str, limit: int = 80) -> str:
-    """A note's words on one line, short enough to quote, and without personal details.
-
-    Pass masked text, never `Document.source`.
-    """
+    """Returns a short, one-line quotation without personal details. Pass masked text, never `Document.source`."""
     words = without_details(" ".join(text[: 4 * limit].split()))
     return words if len(words) <= limit else words[: limit - 1].rstrip() + "…"
 
 
 def fix_command(fix: str, *words: str) -> str:
-    """A correction, as a hint spells it."""
+    """Returns the command line of a fix, in backticks, for use in a hint."""
     return f"`memtend fix {fix} {shlex.join(words)} --apply`"
 
 
 def replace_or_remove(path: str, line: int) -> str:
-    """How to correct one fact, for the end of a hint."""
+    """Returns the sentence of a hint that says how to correct or remove one fact."""
     return (
         f"{fix_command('replace', f'{path}:{line}', 'OLD', 'NEW')} corrects it, and `memtend fix remove` takes it out."
     )

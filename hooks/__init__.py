@@ -1,1 +1,1 @@
-"""One console script per pre-commit hook id: argv in, exit code out."""
+"""Each pre-commit hook id has a console script here, which takes arguments and returns an exit code."""

@@ -1,4 +1,4 @@
-"""The `memory-all` hook: every check in one process."""
+"""The `memory-all` hook runs every check in one process."""
 
 from collections.abc import Sequence
 

@@ -1,16 +1,18 @@
-"""Tells from pre-commit's call which mode is meant, and runs the gate."""
+"""Works out from pre-commit's call whether a commit, a range or files are to be checked, and runs the gate."""
 
 from __future__ import annotations
 
 import argparse
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
+from pathlib import Path
 
 from memtend import checks
+from memtend.checks.rule import UNREADABLE
 from memtend.cli import options
 from memtend.errors import MemtendError
 from memtend.gate.comparison import Comparison, staged_change
@@ -18,16 +20,19 @@ from memtend.gate.modes import check_change, check_files
 from memtend.gate.outcome import Outcome
 from memtend.gate.snapshot import of_work_tree
 from memtend.git.hook_manager import hook_manager, push_arguments
-from memtend.hooks import earlier_hook
 from memtend.hooks.split_run import is_later_part
 from memtend.report.terminal import escape_unprintable, show
 from memtend.report.text import check_lines
 from memtend.stores.workspace import Workspace, workspace_of
 
+_PRE_COMMIT_CONFIGS = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml")
+Recorder = Callable[[dict[str, str]], None]
+"""It saves the report of each check that passed, for the hooks that follow in this run of pre-commit."""
 
-def run(names: Sequence[str], words: Sequence[str], key: str) -> int:
-    """With a `key`, a commit is also checked for the hooks that follow in this run of pre-commit."""
-    args = _parse(names, words)
+
+def run(names: Sequence[str], words: Sequence[str], record: Recorder | None) -> int:
+    """Runs the named checks, prints their report and returns the exit code."""
+    args = _parse_arguments(names, words)
     workspace, today = workspace_of(), options.today(args)
     since, until = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
     paths = [] if since and until else _files_to_check(workspace, args.files)
@@ -45,15 +50,16 @@ def run(names: Sequence[str], words: Sequence[str], key: str) -> int:
         outcome = check_files(of_work_tree(workspace), today, names, paths)
     else:
         change = staged_change(workspace)
-        outcome = _check_for_later_hooks(change, names[0], args.all, today, key) or check_change(change, today, names)
-    # The commits of a range are made, and no edit on disk can change them.
+        shared = _check_for_later_hooks(change, names[0], args.all, today, record) if record else None
+        outcome = shared or check_change(change, today, names)
+    # The commits of a range already exist, so no edit on disk can fix them.
     fixes = args.fix and outcome.blocking and not outcome.is_range
-    show(_fixed(outcome, today, args.all) if fixes else _report(outcome, args.all))
+    show(_fix_and_report(outcome, today, args.all) if fixes else _report(outcome, args.all))
     return int(bool(outcome.blocking))
 
 
-def _parse(names: Sequence[str], words: Sequence[str]) -> argparse.Namespace:
-    """pre-commit passes file names with no `--` before them, and a name may start with a dash."""
+def _parse_arguments(names: Sequence[str], words: Sequence[str]) -> argparse.Namespace:
+    """Takes any word that names a file for one, since pre-commit sends no `--` before names that start with a dash."""
     parser = argparse.ArgumentParser(description=f"A pre-commit hook that checks: {', '.join(names)}.")
     parser.add_argument("files", nargs="*", help="what pre-commit passes")
     parser.add_argument("--all", action="store_true", help="list every finding, without folding")
@@ -65,7 +71,7 @@ def _parse(names: Sequence[str], words: Sequence[str]) -> argparse.Namespace:
 
 
 def _files_to_check(workspace: Workspace, files: Sequence[str]) -> list[str]:
-    """Empty for a commit. With `--all-files` it is the root, since a filter in pre-commit's config may hide notes."""
+    """Returns no paths for a commit, and the root for `--all-files`, since pre-commit's filters may hide notes."""
     if workspace.repo and os.environ.get("GIT_INDEX_FILE"):
         return []
     words = manager.words if (manager := hook_manager()) else []
@@ -78,7 +84,7 @@ def _files_to_check(workspace: Workspace, files: Sequence[str]) -> list[str]:
 
 
 def _screen_push(workspace: Workspace, pushed: str, replaced: str, today: date) -> int:
-    """pre-commit tells of one ref of a push alone, and gives no range for a first push."""
+    """Screens a push for credentials. pre-commit names only one of its refs, so git's arguments supply the rest."""
     from memtend.cli.pre_push import screen_push
     from memtend.git.log import named_by_push
 
@@ -92,51 +98,52 @@ def _report(outcome: Outcome, unfolded: bool) -> list[str]:
     return list(check_lines(outcome, unfolded=unfolded)) if has_news else []
 
 
-def _fixed(outcome: Outcome, today: date, unfolded: bool) -> list[str]:
+def _fix_and_report(outcome: Outcome, today: date, unfolded: bool) -> list[str]:
     from memtend.edit.commit_fix import fix_blocking
     from memtend.report.fix_text import commit_fix_lines
 
     try:
         fix = fix_blocking(outcome, today)
-    except MemtendError as error:  # The findings still have to be told.
+    except MemtendError as error:  # The findings must still be reported.
         return [*_report(outcome, unfolded), escape_unprintable(f"--fix changed nothing: {error}")]
     if fix is None:
         return _report(outcome, unfolded)
     return [*(_report(fix.left, unfolded) if fix.left.blocking else ()), *commit_fix_lines(fix)]
 
 
-def _check_for_later_hooks(change: Comparison, own: str, unfolded: bool, today: date, key: str) -> Outcome | None:
-    """Runs the checks of all configured hooks at once, and records those that pass. None if this hook is on its own."""
-    if not key or len(together := earlier_hook.configured(checks.NAMES, own)) < 2:
+def _check_for_later_hooks(change: Comparison, own: str, show_all: bool, today: date, save: Recorder) -> Outcome | None:
+    """Runs the checks of all configured hooks at once, and returns this hook's outcome, or None if that cannot work."""
+    if len(together := _configured_checks(own)) < 2:
         return None
-    with suppress(MemtendError):  # It may be another hook's to tell.
+    with suppress(MemtendError):  # The error may belong to another hook's check, which then reports it.
         if not (whole := check_change(change, today, together)).unknown:
             # This hook is left out of the record, so that the next run of pre-commit starts afresh.
-            others = {name: _part(whole, name) for name in together if name != own}
-            reports = {name: _report(part, unfolded) for name, part in others.items() if not part.blocking}
-            earlier_hook.record(key, {name: "".join(f"{line}\n" for line in lines) for name, lines in reports.items()})
-            return _part(whole, own)
+            others = {name: _outcome_of_one_check(whole, name) for name in together if name != own}
+            reports = {name: _report(part, show_all) for name, part in others.items() if not part.blocking}
+            save({name: "".join(f"{line}\n" for line in lines) for name, lines in reports.items()})
+            return _outcome_of_one_check(whole, own)
     return None
 
 
-def _part(outcome: Outcome, check: str) -> Outcome:
-    """What the check alone would have found."""
-    approvals = outcome.self_approvals if check == "credentials" else ()
-    return replace(
-        outcome,
-        self_approvals=approvals,
-        findings=[f for f in outcome.findings if f.rule.check == check or f.rule.id == "unreadable"],
-    )
+def _configured_checks(own: str) -> list[str]:
+    """Guesses which checks have a hook in pre-commit's config. A wrong guess costs only time."""
+    configs = b"".join(Path(name).read_bytes() for name in _PRE_COMMIT_CONFIGS if os.access(name, os.R_OK))
+    named = [check for check in checks.NAMES if f"memory-{check}".encode() in configs]
+    # If the running hook is not named, the config has an unusual file name and may hold them all.
+    return named if own in named else list(checks.NAMES)
+
+
+def _outcome_of_one_check(outcome: Outcome, check: str) -> Outcome:
+    findings = [finding for finding in outcome.findings if finding.rule.check == check or finding.rule is UNREADABLE]
+    return replace(outcome, findings=findings, self_approvals=outcome.self_approvals if check == "credentials" else ())
 
 
 def _is_bare_run(workspace: Workspace, paths: Sequence[str]) -> bool:
-    """A bare `pre-commit run` passes staged files alone, and has stashed any edits to them.
-
-    During a merge it passes the files that conflicted, which may now differ from the other parent only.
-    """
+    """Tells whether the paths look like those of a bare `pre-commit run`: staged, and with any edits stashed."""
     repo = workspace.git("a hook")
     if not paths:
         return True
+    # During a merge it passes the files that conflicted, which may now differ from the other parent only.
     others = repo.parents_of_next_commit()[1:]
     staged = {path for parent in (None, *others) for path in repo.changed_paths(parent, staged=True)}
     return staged.issuperset(paths) and repo.changed_paths().isdisjoint(paths)

@@ -1,4 +1,4 @@
-"""The `memory-code-drift` hook: notes that the code has made false."""
+"""The `memory-code-drift` hook finds notes that the code has made false."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The `memory-credentials` hook: secrets."""
+"""The `memory-credentials` hook finds secrets in notes."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The `memory-dated-facts` hook: facts that go false by themselves."""
+"""The `memory-dated-facts` hook finds facts that become false as time passes."""
 
 from collections.abc import Sequence
 

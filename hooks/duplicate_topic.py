@@ -1,4 +1,4 @@
-"""The `memory-duplicate-topic` hook: topics said twice."""
+"""The `memory-duplicate-topic` hook finds topics that repeat or contradict each other."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The `memory-frontmatter` hook: frontmatter and freshness."""
+"""The `memory-frontmatter` hook finds broken frontmatter and topics that are past their dates."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The `memory-hygiene` hook: conflict markers, hidden text and local files."""
+"""The `memory-hygiene` hook finds conflict markers, hidden text and files that must not be tracked."""
 
 from collections.abc import Sequence
 

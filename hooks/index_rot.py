@@ -1,4 +1,4 @@
-"""The `memory-index-rot` hook: the index against its topics."""
+"""The `memory-index-rot` hook finds where an index no longer matches its topics."""
 
 from collections.abc import Sequence
 

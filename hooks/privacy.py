@@ -1,4 +1,4 @@
-"""The `memory-privacy` hook: personal details and pasted conversations."""
+"""The `memory-privacy` hook finds personal details and pasted conversations."""
 
 from collections.abc import Sequence
 

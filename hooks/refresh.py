@@ -1,4 +1,4 @@
-"""The `memory-refresh` hook: the refresh at post-merge and post-rewrite, for those who only paste a config."""
+"""The `memory-refresh` hook runs the refresh after a merge or rebase, in repos that only have a pre-commit config."""
 
 import os
 import sys

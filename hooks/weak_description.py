@@ -1,4 +1,4 @@
-"""The `memory-weak-description` hook: descriptions that tell nothing."""
+"""The `memory-weak-description` hook finds descriptions that tell a reader nothing."""
 
 from collections.abc import Sequence
 

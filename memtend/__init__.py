@@ -1,4 +1,4 @@
-"""Git hooks that keep the Markdown memory of coding agents true. docs/api.md is the manual of these names."""
+"""memtend keeps the Markdown memory of coding agents true. docs/api.md describes the names exported here."""
 
 __version__ = "0.2.0"
 __all__ = [
@@ -29,7 +29,7 @@ else:
         modules = ("errors", "api.checking", "api.reading", "api.editing", "api.correcting")
         for module in modules if name in __all__ else ():
             found = getattr(import_module(f"memtend.{module}"), name, None)
-            if getattr(found, "__module__", "").startswith("memtend"):  # And not `dataclasses.replace`.
+            if getattr(found, "__module__", "").startswith("memtend"):  # This skips `dataclasses.replace`.
                 return found
         raise AttributeError(f"module 'memtend' has no attribute {name!r}")
 

@@ -1,4 +1,4 @@
-"""The errors that reach a user as one line."""
+"""These errors reach a user as one line, without a traceback."""
 
 
 class MemtendError(Exception):
@@ -10,4 +10,4 @@ class UnreadableError(MemtendError):
 
 
 class UnavailableError(UnreadableError):
-    """This kind of clone does not have the file's text. That is said, and blocks nothing."""
+    """This kind of clone does not have the file's text. The user is told so, and nothing is blocked."""

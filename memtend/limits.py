@@ -1,13 +1,13 @@
-"""Sizes past which input is refused instead of read."""
+"""Input that is larger than these limits is refused instead of read."""
 
 FILE_BYTES = 8 * 1024 * 1024
 FRONTMATTER_BYTES = 64 * 1024
 FRONTMATTER_DEPTH = 20
 MARKDOWN_ELEMENTS = 200_000
 CREDENTIAL_CANDIDATES = 30_000
-"""Places in one file that the screen reads closely: a label near something odd, a command, a token's prefix."""
+"""The credential check looks closely at no more than this many places in one file."""
 STORE_FILES = 100_000
 CODE_FILE_BYTES = 32 * 1024 * 1024
 """A larger file is not searched for what notes cite."""
 DATED_CHARACTERS = 500_000
-"""The facts of a longer note have no age: each would be searched for in every version of it."""
+"""The facts of a longer note get no age, since each would be searched for in every version of the note."""

@@ -1,1 +1,1 @@
-"""Runs the checks and decides what blocks: new against old, baseline, suppression, verdict."""
+"""The gate runs the checks and decides what blocks, given the config, the baseline and what was there before."""

@@ -1,4 +1,4 @@
-"""The baseline: findings that a team has accepted for now. Tracked, sorted, one a line, so that it merges."""
+"""Reads and writes the baseline of findings that a team has accepted. It is sorted, one a line, so that it merges."""
 
 from __future__ import annotations
 
@@ -39,32 +39,32 @@ def read_baseline(tree: Tree) -> list[Known]:
 
 
 def baseline_text(findings: Iterable[Finding]) -> str:
-    lines = (
-        f"{_escaped(finding.path)} {finding.rule.id} {without_ordinal(finding.fingerprint)}\n" for finding in findings
-    )
-    return _HEADER + "".join(sorted(lines))
+    return _HEADER + "".join(sorted(map(_line_for, findings)))
 
 
 def with_findings(baseline: bytes | None, findings: Iterable[Finding]) -> bytes:
-    """The baseline with more lines, and still sorted."""
+    """Returns the baseline with lines for these findings added, and still sorted."""
     old = [f"{line}\n".encode() for line in (baseline or _HEADER.encode()).decode().splitlines() if line]
-    return _in_order([*old, *baseline_text(findings).encode().splitlines(keepends=True)[1:]])
+    return _sorted_below_comments([*old, *(_line_for(finding).encode() for finding in findings)])
 
 
 def with_rename(baseline: bytes, old: str, new: str) -> bytes:
-    """The baseline with one file's lines under its new name, and still sorted."""
+    """Returns the baseline with one file's lines under its new name, and still sorted."""
     was, now = (f"{_escaped(path)} ".encode() for path in (old, new))
     lines = baseline.splitlines(keepends=True)
     if not any(line.startswith(was) for line in lines):
         return baseline
     lines = [line if line.endswith(b"\n") else line + b"\n" for line in lines]
-    return _in_order([now + line[len(was) :] if line.startswith(was) else line for line in lines])
+    return _sorted_below_comments([now + line[len(was) :] if line.startswith(was) else line for line in lines])
 
 
-def _in_order(lines: list[bytes]) -> bytes:
-    """The comments as they stand, then the entries sorted."""
+def _sorted_below_comments(lines: list[bytes]) -> bytes:
     entries = (line for line in lines if line[:1] != b"#")
     return b"".join([*(line for line in lines if line[:1] == b"#"), *sorted(entries)])
+
+
+def _line_for(finding: Finding) -> str:
+    return f"{_escaped(finding.path)} {finding.rule.id} {without_ordinal(finding.fingerprint)}\n"
 
 
 def _escaped(path: str) -> str:
@@ -76,6 +76,7 @@ def can_be_baselined(finding: Finding) -> bool:
 
 
 def apply_baseline(findings: Sequence[Finding], known: Iterable[Known]) -> list[Finding]:
+    """Returns the findings, with those that the baseline accepts marked as baselined and no longer blocking."""
     entries = list(known)
     accepted = recognised(findings, entries)
     accepted |= _in_accepted_blocks(findings, entries) if entries else set()
@@ -88,17 +89,20 @@ def apply_baseline(findings: Sequence[Finding], known: Iterable[Known]) -> list[
 
 
 def _in_accepted_blocks(findings: Sequence[Finding], entries: Sequence[Known]) -> set[int]:
-    """A baseline may name one sentence for a whole block, as those of 0.1.0 do. What a change adds to it is new."""
+    """Returns the positions of the findings for which the baseline lists another sentence of the same block.
+
+    The baselines of 0.1.0 name one sentence for a whole block. A sentence that a change adds to the block is still new.
+    """
     listed = {(None if entry.may_have_moved else entry.path, entry.fingerprint) for entry in entries}
     old = {(finding.path, without_ordinal(finding.fingerprint)) for finding in findings if finding.status == "old"}
 
     @cache
-    def listed_of(path: str, rule: str, keys: tuple[str, ...]) -> set[tuple[str, str]]:
+    def listed_sentences(path: str, rule: str, keys: tuple[str, ...]) -> set[tuple[str, str]]:
         marks = (fingerprint_of(rule, key) for key in keys)
         return {(path, mark) for mark in marks if (path, mark) in listed or (None, mark) in listed}
 
     def is_accepted(finding: Finding) -> bool:
-        marks = listed_of(finding.path, finding.rule.id, finding.block_keys)
+        marks = listed_sentences(finding.path, finding.rule.id, finding.block_keys)
         return bool(marks - old if finding.status == "new" else marks)
 
     return {at for at, finding in enumerate(findings) if finding.block_keys and is_accepted(finding)}

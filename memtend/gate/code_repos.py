@@ -1,6 +1,6 @@
-"""Finds the code of notes that are kept apart from it.
+"""Finds the repo that a store is about, where the notes are kept apart from the code.
 
-Only the user can name it. If a tracked file could, a cloned store could ask questions of any repo on the machine.
+Only the user can name that repo. If a tracked file could, a cloned store could query any repo on the machine.
 """
 
 from __future__ import annotations
@@ -18,36 +18,37 @@ from memtend.stores.store import Store
 from memtend.stores.workspace import Workspace
 from memtend.text.paths import is_within
 
-_KEYS = r"^memtend\.(.+\.)?code$"
+_CONFIG_KEYS = r"^memtend\.(.+\.)?code$"
 _NAMED_AFTER_A_PATH = re.compile(r"-|[A-Za-z]--")
 
 
 class CodeRepos:
-    """Stores that are about one repo share its `Code`, and so do both sides of a change."""
+    """Hands out one `Code` for each repo, which its stores and both sides of a change share."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._by_store: dict[str, Code | None] = {}
         self._by_root: dict[Path, Code] = {}
-        self._given = self._named(workspace.code, "--code") if workspace.code else None
+        self._given = self._required_repo(workspace.code, "--code") if workspace.code else None
 
     def of(self, store: Store) -> Code | None:
-        """None if nothing points away from the repo that the store is in."""
+        """Returns the code that a store is about, or None if that is the repo which the store is in."""
         if store.root not in self._by_store:
             self._by_store[store.root] = self._find(store.root)
         return self._by_store[store.root]
 
     def _find(self, root: str) -> Code | None:
         workspace = self._workspace
-        if repo := self._given or self._configured(root):
-            return self._opened(repo)
+        if repo := self._given or self._configured_repo(root):
+            return self._code_in(repo)
         if self._is_auto_memory(workspace.root / root):
-            repo = _worked_in(workspace.root / root)
-            return self._opened(repo) if repo else Code(None, DiskTree(workspace.root, {}), is_apart=True)
-        repo = None if workspace.repo else _ignoring(workspace.root)
-        return self._opened(repo) if repo else None
+            repo = _project_of_auto_memory(workspace.root / root)
+            return self._code_in(repo) if repo else Code(None, DiskTree(workspace.root, {}), is_apart=True)
+        repo = None if workspace.repo else _repo_around(workspace.root)
+        return self._code_in(repo) if repo else None
 
-    def _opened(self, repo: Repo) -> Code | None:
+    def _code_in(self, repo: Repo) -> Code | None:
+        """Returns the repo's `Code`, or None if it is the workspace's own repo."""
         if self._workspace.repo and repo.root == self._workspace.repo.root:
             return None
         if repo.root not in self._by_root:
@@ -55,19 +56,20 @@ class CodeRepos:
         return self._by_root[repo.root]
 
     @cached_property
-    def _settings(self) -> dict[str, str]:
-        return self._workspace.repo.own_config(_KEYS) if self._workspace.repo else {}
+    def _git_config(self) -> dict[str, str]:
+        return self._workspace.repo.own_config(_CONFIG_KEYS) if self._workspace.repo else {}
 
-    def _configured(self, root: str) -> Repo | None:
-        """`memtend.FOLDER.code` for the nearest folder that holds the store, or else `memtend.code`."""
-        keys = {key.removeprefix("memtend.").removesuffix("code")[:-1].strip("/"): key for key in self._settings}
+    def _configured_repo(self, root: str) -> Repo | None:
+        """Reads git's `memtend.FOLDER.code` for the nearest folder that holds the store, or else `memtend.code`."""
+        keys = {key.removeprefix("memtend.").removesuffix("code")[:-1].strip("/"): key for key in self._git_config}
         folder = max((folder for folder in keys if is_within(root, folder)), key=len, default=None)
-        if folder is None or not (value := self._settings[keys[folder]]):
+        if folder is None or not (value := self._git_config[keys[folder]]):
             return None
-        return self._named(self._workspace.root / os.path.expanduser(value), f"git config {keys[folder]}")
+        return self._required_repo(self._workspace.root / os.path.expanduser(value), f"git config {keys[folder]}")
 
     @staticmethod
-    def _named(folder: Path, source: str) -> Repo:
+    def _required_repo(folder: Path, source: str) -> Repo:
+        """Returns the clone at a folder that the user named in `source`, or raises an error that says what is wrong."""
         if not os.path.isdir(folder):
             raise MemtendError(f"{source}: {folder}: no such folder")
         repo = find_other_repo(folder.resolve())
@@ -77,16 +79,18 @@ class CodeRepos:
         return repo
 
     def _is_auto_memory(self, folder: Path) -> bool:
+        """Tells whether the folder is one of Claude Code's own, which are named after their project's path."""
         projects = folder.parent.parent
         if (projects.name, folder.name) != ("projects", "memory") or not _NAMED_AFTER_A_PATH.match(folder.parent.name):
             return False
         from memtend.stores.auto_memory import home
 
-        # In any other repo, the name of the folder is tracked.
+        # In any other repo the folder's name came with the clone, so it must not choose the code.
         return not self._workspace.repo or projects == (home() / "projects").resolve()
 
 
-def _worked_in(memory: Path) -> Repo | None:
+def _project_of_auto_memory(memory: Path) -> Repo | None:
+    """Returns the clone that Claude Code worked in when it wrote this memory, if only one fits."""
     from memtend.stores.auto_memory import readings, recorded_path
 
     recorded = recorded_path(memory)
@@ -94,8 +98,8 @@ def _worked_in(memory: Path) -> Repo | None:
     return _clone_at(folders[0]) if len(folders) == 1 else None
 
 
-def _ignoring(folder: Path) -> Repo | None:
-    """The repo of a store that is kept out of git. A repo of dotfiles in the home folder is nobody's code."""
+def _repo_around(folder: Path) -> Repo | None:
+    """Returns the repo around a store that git ignores. A repo of dotfiles in the home folder does not count."""
     repo = _clone_at(folder)
     return repo if repo and repo.root != Path.home().resolve() else None
 
@@ -103,6 +107,6 @@ def _ignoring(folder: Path) -> Repo | None:
 def _clone_at(folder: Path) -> Repo | None:
     try:
         repo = find_other_repo(folder.resolve()) if os.path.isdir(folder) else None
-    except MemtendError:  # Such as a clone that belongs to another user.
+    except MemtendError:  # For example, git refuses a clone that belongs to another user.
         return None
     return repo if repo and not repo.bare else None

@@ -36,15 +36,15 @@ _SCHEMA = {
     "paths": [{"match": [str], "rules": {"*": _RULE}}],
     "credentials": {"patterns": {"*": str}},
 }
-_KINDS = {int: "a whole number, 0 or more", str: "a string", bool: "true or false"}
+_TYPE_NAMES = {int: "a whole number, 0 or more", str: "a string", bool: "true or false"}
 
 
 class BadValueError(Exception):
-    pass
+    """A value of a config is wrong. The caller adds the file's name to the message."""
 
 
 def read_settings(*trees: Tree) -> Settings:
-    """From the first tree that has a config. Without one, the defaults."""
+    """Returns the settings of the first tree that has a config, or the defaults if none has."""
     name, table = next(filter(None, map(config_in, trees)), (CONFIG, {}))
     secrets_baseline = next(filter(None, (read_file(tree, SECRETS_BASELINE) for tree in trees)), b"")
     try:
@@ -53,13 +53,13 @@ def read_settings(*trees: Tree) -> Settings:
         if name == CONFIG and "tool" in table:
             raise BadValueError("`[tool.memtend]` is for pyproject.toml; here, leave that prefix out")
         validate(table, _SCHEMA, "")
-        return _settings(table, secrets_baseline)
+        return _settings_from(table, secrets_baseline)
     except BadValueError as error:
         raise MemtendError(f"{name}: {error}") from None
 
 
 def read_file(tree: Tree, name: str) -> bytes | None:
-    """One of memtend's own files as UTF-8 with `\\n` line ends, however it was saved."""
+    """Returns one of memtend's own files as UTF-8 with `\\n` line ends, or None if the tree lacks it."""
     if name not in tree.paths:
         return None
     try:
@@ -69,7 +69,7 @@ def read_file(tree: Tree, name: str) -> bytes | None:
 
 
 def config_in(tree: Tree) -> tuple[str, Any] | None:
-    """The name of the tree's config and its table, not yet validated."""
+    """Returns the name of the tree's config and its table, not yet validated, or None if there is no config."""
     if (data := read_file(tree, CONFIG)) is not None:
         return CONFIG, read_toml(CONFIG, data)
     try:
@@ -92,12 +92,13 @@ def read_toml(name: str, data: bytes) -> dict[str, Any]:
 
 
 def validate(value: Any, schema: Any, where: str) -> None:
+    """Raises `BadValueError` unless the value fits the schema. `where` is its dotted key, for the message."""
     if isinstance(schema, dict):
         if not isinstance(value, dict):
             raise BadValueError(f"`{where or 'memtend'}` must be a table")
         for key, inner in value.items():
             if key not in schema and "*" not in schema:
-                _unknown("key", key, schema, where)
+                _raise_unknown("key", key, schema, where)
             validate(inner, schema.get(key, schema.get("*")), f"{where}.{key}".lstrip("."))
     elif isinstance(schema, list):
         if not isinstance(value, list):
@@ -108,14 +109,15 @@ def validate(value: Any, schema: Any, where: str) -> None:
         if value not in schema:
             raise BadValueError(f"`{where}` must be one of: {', '.join(schema)}")
     elif type(value) is not schema or (schema is int and value < 0):
-        raise BadValueError(f"`{where}` must be {_KINDS[schema]}")
+        raise BadValueError(f"`{where}` must be {_TYPE_NAMES[schema]}")
 
 
-def _unknown(what: str, name: str, known: Iterable[str], where: str) -> NoReturn:
+def _raise_unknown(what: str, name: str, known: Iterable[str], where: str) -> NoReturn:
     raise BadValueError(f"unknown {what} `{name}`{f' in `{where}`' if where else ''}; {suggestion(name, known)}")
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
+    """Returns the end of a message about an unknown name: the nearest known one, or else all of them."""
     from difflib import get_close_matches
 
     names = sorted(known)
@@ -123,24 +125,24 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     return f"did you mean `{nearest[0]}`?" if nearest else f"choose from: {', '.join(names)}"
 
 
-def _settings(table: Mapping[str, Any], secrets_baseline: bytes) -> Settings:
+def _settings_from(table: Mapping[str, Any], secrets_baseline: bytes) -> Settings:
     overrides = {key: value or None for key, value in table.get("limits", {}).items()}
     if "index_bytes" in overrides:
         overrides["index_unit"] = "bytes"
     if "stale_after_days" in table:
         overrides["stale_after_days"] = table["stale_after_days"]
     return Settings(
-        stores=tuple(map(_site, table.get("stores", ()))),
-        include=_patterns(table.get("include", ()), "include"),
-        exclude=_patterns(table.get("exclude", ()), "exclude"),
+        stores=tuple(map(_site_from, table.get("stores", ()))),
+        include=_valid_globs(table.get("include", ()), "include"),
+        exclude=_valid_globs(table.get("exclude", ()), "exclude"),
         layout_overrides=overrides,
         open_work_days=table.get("open_work_days", Settings.open_work_days),
-        rules=_rules(table.get("rules", {})),
+        rules=_rule_settings(table.get("rules", {})),
         rules_by_path=tuple(
-            (_patterns(_required(entry, "match", "paths"), "paths.match"), _rules(entry.get("rules", {})))
+            (_valid_globs(_required(entry, "match", "paths"), "paths.match"), _rule_settings(entry.get("rules", {})))
             for entry in table.get("paths", ())
         ),
-        credential_patterns=tuple(map(_pattern, table.get("credentials", {}).get("patterns", {}).items())),
+        credential_patterns=tuple(map(_valid_regex, table.get("credentials", {}).get("patterns", {}).items())),
         secrets_baseline=secrets_baseline,
     )
 
@@ -151,14 +153,14 @@ def _required(table: Mapping[str, Any], key: str, where: str) -> Any:
     return table[key]
 
 
-def _site(table: Mapping[str, Any]) -> Site:
+def _site_from(table: Mapping[str, Any]) -> Site:
     root = resolved("", _required(table, "root", "stores").replace("\\", "/"))
     if leaves_the_repo(root):
         raise BadValueError(f"the store `{root}` is outside the repo")
     return named_site(root, layouts.BY_NAME[table.get("layout", "generic")])
 
 
-def _patterns(lines: Iterable[str], where: str) -> Patterns:
+def _valid_globs(lines: Iterable[str], where: str) -> Patterns:
     patterns = tuple(lines)
     try:
         matches_as_in_gitignore("", patterns)
@@ -167,17 +169,17 @@ def _patterns(lines: Iterable[str], where: str) -> Patterns:
     return patterns
 
 
-def _rules(table: Mapping[str, Any]) -> dict[str, RuleSetting]:
+def _rule_settings(table: Mapping[str, Any]) -> dict[str, RuleSetting]:
     for name in table:
         if name not in checks.all_rules() and (check := name.removeprefix("memory-")) in checks.NAMES:
             its = ", ".join(rule.id for rule in checks.all_rules().values() if rule.check == check)
             raise BadValueError(f"`{name}` in `rules` is a check; name its rules one by one: {its}")
         if name not in checks.all_rules():
-            _unknown("rule", name, checks.all_rules(), "rules")
+            _raise_unknown("rule", name, checks.all_rules(), "rules")
     return {name: RuleSetting(**choices) for name, choices in table.items()}
 
 
-def _pattern(named: tuple[str, str]) -> tuple[str, str]:
+def _valid_regex(named: tuple[str, str]) -> tuple[str, str]:
     name, expression = named
     try:
         if re.compile(expression).search(""):

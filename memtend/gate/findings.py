@@ -22,11 +22,11 @@ from memtend.text.sentences import sentences
 def apply_settings(
     snapshot: Snapshot, store: Store, findings: Iterable[Finding], *, heeds_ignore_file: bool = True
 ) -> Iterator[Finding]:
+    """Yields the findings that are neither off nor silenced, masked and with final severity and fingerprint."""
     for finding in findings:
         rule = finding.rule
         chosen = snapshot.settings.for_rule(rule.id, finding.path)
-        is_on_by_default = _is_on_by_default(store, finding)
-        if not (is_on_by_default if chosen.enabled is None else chosen.enabled):
+        if not (_is_on_by_default(store, finding) if chosen.enabled is None else chosen.enabled):
             continue
         document = store.documents.get(finding.path)
         comments = [each for each in suppressions(document) if each.covers or heeds_ignore_file] if document else []
@@ -40,9 +40,8 @@ def apply_settings(
         if finding.is_advice or (store.layout.is_advisory and _is_only_advice(snapshot.settings, finding)):
             chosen = RuleSetting(blocks=False, severity="info")
         yield replace(
-            _masked(
-                replace(finding, hint=without_refused_commands(finding.hint, store, finding.path)), snapshot.loader
-            ),
+            _masked(finding, snapshot.loader),
+            hint=without_refused_commands(finding.hint, store, finding.path),
             line=lines[0],
             lines=tuple(lines) if finding.lines else (),
             blocking=finding.blocking if chosen.blocks is None else chosen.blocks,
@@ -52,7 +51,7 @@ def apply_settings(
 
 
 def _masked(finding: Finding, loader: DocumentLoader) -> Finding:
-    """Notes are masked before any check reads them. What a check takes from the code is masked here."""
+    """Masks credentials in the parts of a finding that come from the code. The notes were masked when read."""
     words, proof, cause = loader.masked_words, finding.proof, finding.cause
     return replace(
         finding,
@@ -64,7 +63,7 @@ def _masked(finding: Finding, loader: DocumentLoader) -> Finding:
 
 
 def _is_only_advice(settings: Settings, finding: Finding) -> bool:
-    """In an advisory layout. There a repo-wide `blocks` holds for drift alone; the rest takes a `[[paths]]` table."""
+    """Tells whether an advisory layout reduces the finding to advice. A `[[paths]]` table can prevent that."""
     rule = finding.rule
     is_broken_by_the_change = finding.blocking and not rule.blocks
     if rule.severity == "error" or rule.counts_in_any_layout or is_broken_by_the_change:
@@ -81,7 +80,7 @@ def _is_on_by_default(store: Store, finding: Finding) -> bool:
 
 
 def numbered(findings: Iterable[Finding]) -> list[Finding]:
-    """In order, and each once. The same words in two places share a fingerprint, so the later ones get `-2`, `-3`."""
+    """Sorts the findings and drops repeats. Where several share a fingerprint, the later ones get `-2`, `-3`."""
     distinct = {(each.path, each.line, each.rule.id, each.message, each.key): each for each in findings}
     seen: Counter[str] = Counter()
     ordered = []
@@ -93,7 +92,7 @@ def numbered(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def without_refused_commands(hint: str, store: Store, path: str) -> str:
-    """The advice stays where it can: "Move it with `COMMAND`." becomes "Move it."."""
+    """Takes commands that this layout refuses out of a hint: "Move it with `COMMAND`." becomes "Move it."."""
     layout = store.layout
     refused = {
         "fix|refresh|check --fix": layout.edits_refused,
@@ -105,6 +104,6 @@ def without_refused_commands(hint: str, store: Store, path: str) -> str:
     if "`memtend " not in hint or not (names := "|".join(names for names, holds in refused.items() if holds)):
         return hint
     command = rf"`memtend (?:{names})\b[^`]*`"
-    said = sentences(re.sub(rf"(?: with|:) {command}", "", hint))
-    kept = [sentence for sentence in said if not re.search(command, sentence)]
-    return " ".join(kept if kept == said else [*kept, "In this layout, memtend cannot make the edit for you."])
+    before = sentences(re.sub(rf"(?: with|:) {command}", "", hint))
+    kept = [sentence for sentence in before if not re.search(command, sentence)]
+    return " ".join(kept if kept == before else [*kept, "In this layout, memtend cannot make the edit for you."])

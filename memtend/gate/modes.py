@@ -1,4 +1,4 @@
-"""The gate's entry points. Each picks the trees to judge, and takes their findings through the same steps in turn."""
+"""These are the gate's entry points for files, for a change, and for edits that are not yet written."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ from datetime import date
 from memtend import checks
 from memtend.checks.rule import Finding
 from memtend.gate import snapshot as snapshots
+from memtend.gate.added_credentials import refuse_own_excuses
 from memtend.gate.baseline import apply_baseline, read_baseline
 from memtend.gate.comparison import Comparison, as_old, compare, compare_with_commits, mark_old
-from memtend.gate.excuses import refuse_own_excuses
 from memtend.gate.matching import Known
 from memtend.gate.outcome import Outcome, SelfApproval
 from memtend.gate.run import run_checks
@@ -19,7 +19,7 @@ from memtend.gate.snapshot import Snapshot
 from memtend.stores.workspace import Workspace
 from memtend.text.paths import is_within
 
-# Set by GitHub, GitLab, Bitbucket, Azure, Jenkins and Buildkite in pull-request jobs alone.
+# GitHub, GitLab, Bitbucket, Azure, Jenkins and Buildkite set these in pull-request jobs alone.
 _PULL_REQUEST_BASES = (
     "GITHUB_BASE_REF",
     "CI_MERGE_REQUEST_DIFF_BASE_SHA",
@@ -36,14 +36,12 @@ _HOME_AT_PRE_COMMIT_CI = "/pc"
 def check_files(
     snapshot: Snapshot, today: date, names: Sequence[str] = checks.NAMES, paths: Sequence[str] = ("",)
 ) -> Outcome:
-    """Every blocking finding in these files and folders that is not in the baseline."""
+    """Checks these files and folders. A blocking finding counts, however old, unless it is in the baseline."""
     focus = None if "" in paths else selected(snapshot, paths)
     if focus is not None and not snapshot.holds_any(focus):
         return Outcome(snapshot, [], touches_store=False)
     shown = focus and focus | set(map(snapshot.loader.masked, focus))
-    findings = [
-        finding for finding in run_checks(snapshot, today, names, focus) if shown is None or finding.path in shown
-    ]
+    findings = [each for each in run_checks(snapshot, today, names, focus) if shown is None or each.path in shown]
     findings = apply_baseline(findings, read_baseline(snapshot.tree))
     return Outcome(snapshot, _unblock_dates_that_a_pull_request_did_not_write(findings, snapshot.workspace, today))
 
@@ -51,12 +49,12 @@ def check_files(
 def check_change(
     sides: Comparison, today: date, names: Sequence[str] = checks.NAMES, baseline: Sequence[Known] | None = None
 ) -> Outcome:
-    """Every blocking finding that is neither old nor in the baseline, by default that of the changed tree."""
+    """Checks a change. A finding blocks only if it is new and not in the baseline, by default the changed tree's."""
     findings: list[Finding] = []
     excused: list[SelfApproval] = []
     is_empty = not (sides.touched or sides.removed or sides.is_merge)
     affected = [name for name in names if sides.touches_store or ("code" in checks.READS[name] and not is_empty)]
-    if affected and (stores := [*sides.after.stores, *sides.emptied()]):
+    if affected and (stores := [*sides.after.stores, *sides.removed_stores()]):
         findings = run_checks(sides.after, today, affected, sides.touched, sides.change, stores)
         findings = mark_old(findings, sides, today)
     if baseline is None:
@@ -74,13 +72,14 @@ def check_edits(
     names: Sequence[str] = checks.NAMES,
     renames: Mapping[str, str] | None = None,
 ) -> Outcome:
-    """What writing (or, for None, removing) these files would introduce. Nothing touches the disk."""
+    """Checks what writing (or, for None, removing) these files would introduce, without touching the disk."""
     touched = frozenset(path for path, data in edits.items() if data is not None)
     sides = compare(before.edited(edits), [before.at(before.tree)], touched, lambda: renames or {})
     return check_change(sides, today, names)
 
 
 def selected(snapshot: Snapshot, paths: Sequence[str]) -> frozenset[str]:
+    """Returns the files of the tree that these paths name, or that lie in the folders which they name."""
     files = {path for path in paths if path in snapshot.tree.paths}
     folders = [path for path in paths if path not in files]
     return frozenset(files | {path for folder in folders for path in snapshot.tree.paths if is_within(path, folder)})

@@ -1,25 +1,24 @@
-"""What the gate decided about one repo."""
+"""An outcome is what the gate decided about one repo."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from memtend.checks.rule import Finding
 from memtend.gate.snapshot import Snapshot
 
 
-@dataclass(frozen=True)
-class SelfApproval:
-    """A way in which a change loosens the gate that judges it. It never blocks: it is for a reviewer to see."""
+class SelfApproval(NamedTuple):
+    """Describes a way in which a change loosens the gate. It never blocks, but is shown to a reviewer."""
 
     kind: Literal["config", "baseline", "secrets-baseline", "ignore", "pragma", "separate-from", "excused"]
     path: str
     line: int
     message: str
     silences: frozenset[str] = frozenset()
-    """For one written in a note, the rules or checks that it silences there. With none, any of them."""
+    """One that is written in a note silences these rules or checks there. If none is named, it may silence any."""
 
 
 @dataclass(frozen=True)
@@ -27,11 +26,11 @@ class Outcome:
     snapshot: Snapshot
     findings: Sequence[Finding]
     is_change: bool = False
-    """A commit, range or edit was judged, so findings may be old."""
+    """A commit, range or edit was checked, so findings may be old."""
     touches_store: bool = True
     self_approvals: Sequence[SelfApproval] = ()
     fixed: Sequence[Finding] | None = None
-    """For ranges and pushes alone, the findings that they fix, with the paths and lines that those had before."""
+    """A range or push fixes these findings, given at their old paths and lines. It is None in other modes."""
 
     @property
     def is_range(self) -> bool:
@@ -39,13 +38,13 @@ class Outcome:
 
     @property
     def found_store(self) -> bool:
-        """False where there was no store to judge, on either side of a change or in the history."""
+        """Tells whether there was a store to check, on either side of a change or in the history."""
         is_about_one = self.findings or self.self_approvals or (self.is_change and self.touches_store)
         return bool(is_about_one or self.snapshot.stores)
 
     @property
     def unknown(self) -> list[str]:
-        """What could not be known of the code in this kind of clone."""
+        """Returns a sentence about each thing that could not be checked, for example in a shallow clone."""
         masked = self.snapshot.loader.masked_words
         codes = [self.snapshot.own_code, *map(self.snapshot.code_of, self.snapshot.stores)]
         return sorted({masked(line) for code in codes for line in code.unknown})
@@ -56,5 +55,5 @@ class Outcome:
 
     @property
     def errors_and_warnings(self) -> list[Finding]:
-        """What holds an audit's verdict. A baseline excuses a commit, not the store."""
+        """Returns the findings that make an audit fail. A baseline excuses a commit, but not the store."""
         return [finding for finding in self.findings if finding.severity != "info"]

@@ -1,4 +1,4 @@
-"""Judges a push on the server, before any ref moves."""
+"""Checks the commits of a push, either on the server before any ref moves or in the clone before they leave."""
 
 from __future__ import annotations
 
@@ -27,30 +27,78 @@ _UPDATE = re.compile(r"([0-9a-f]{40,64}) ([0-9a-f]{40,64}) ([^ ]+)")
 
 
 class Update(NamedTuple):
-    """One ref of a push. An id of zeros stands for a ref that does not exist."""
+    """Describes one ref of a push. An id of zeros stands for a ref that does not exist."""
 
     old: str
     new: str
     ref: str
 
 
-class Terms(NamedTuple):
-    """The server's config and baseline."""
+class ServerConfig(NamedTuple):
+    """Holds the settings and the baseline under which the server checks a push."""
 
     settings: Settings
     baseline: Sequence[Known]
     problem: str = ""
-    """Why a file of the branch is done without."""
+    """If the accepted commit's config or baseline could not be read and was skipped, this says why."""
 
 
 class CheckedRef(NamedTuple):
     ref: str
     outcome: Outcome
-    terms: Terms
+    terms: ServerConfig
+
+
+def check_push(workspace: Workspace, updates: Sequence[Update], today: date) -> Iterator[CheckedRef]:
+    """Checks each ref that brings commits which the server lacks, against the commits that they build on."""
+    repo = workspace.git("pre-receive")
+    known = log.tips(repo)
+    accepted = repo.resolve("HEAD")
+    # Branches come first, so that a tag on one of their commits is not checked a second time.
+    for update in sorted(updates, key=lambda update: not update.ref.startswith("refs/heads/")):
+        if not update.new.strip("0") or not (new := _pushed_commit(repo, update.new)):
+            continue  # The ref is deleted, or is a tag on something other than a commit.
+        old = _pushed_commit(repo, update.old) if update.old.strip("0") else None
+        reached = [*known, *filter(None, [old])]
+        if (bases := log.builds_on(repo, new, reached)) is None:
+            continue
+        if old and repo.merge_base(old, new) != old:
+            bases.append(old)  # A forced push does not introduce what the ref already had.
+        terms = _server_config(workspace, accepted or old)
+        after = of_commit(workspace, new, terms.settings)
+        outcome = check_commits(after, bases, reached, today, baseline=terms.baseline, excuses="server")
+        yield CheckedRef(update.ref, outcome, terms)
+        known.append(new)
+
+
+def credentials_beyond(
+    workspace: Workspace, commit: str, known: list[str], today: date
+) -> tuple[Sequence[Finding], str]:
+    """Finds credentials, and files that could not be screened, in the commits up to `commit` that are not `known`.
+
+    A config or baseline that cannot be read is skipped: the config that the commits build on stands in, or else
+    the defaults. The second value then says what was wrong.
+    """
+    if (bases := log.builds_on(workspace.git("a hook"), commit, known)) is None:
+        return [], ""
+    errors: list[MemtendError] = []
+    for source, with_baselines in product((commit, *bases[:1], None), (True, False)):
+        try:
+            settings = of_commit(workspace, source).settings if source else Settings(reads_brigade_config=False)
+            if not with_baselines:
+                settings = replace(settings, secrets_baseline=b"")
+            after, baseline = of_commit(workspace, commit, settings), None if with_baselines else ()
+            outcome = check_commits(after, bases, known, today, [CREDENTIAL.check], baseline, "parent")
+        except MemtendError as error:
+            errors.append(error)
+            continue
+        found = [each for each in outcome.findings if each.blocking or (each.commit and each.rule is UNREADABLE)]
+        return found, str(errors[0]) if errors else ""
+    raise errors[-1]
 
 
 def read_updates(text: str) -> list[Update]:
-    """What git gives a pre-receive hook."""
+    """Parses the lines that git gives a pre-receive hook."""
     updates = []
     for number, line in enumerate(text.split("\n"), 1):
         if match := _UPDATE.fullmatch(line.rstrip("\r")):
@@ -60,74 +108,24 @@ def read_updates(text: str) -> list[Update]:
     return updates
 
 
-def check_push(workspace: Workspace, updates: Sequence[Update], today: date) -> Iterator[CheckedRef]:
-    """Each ref that brings commits which the server does not have, against the ones that they build on."""
-    repo = workspace.git("pre-receive")
-    known = log.tips(repo)
-    accepted = repo.resolve("HEAD")
-    # Branches come first, so that a tag on one of their commits is not judged again as a state of its own.
-    for update in sorted(updates, key=lambda update: not update.ref.startswith("refs/heads/")):
-        if not update.new.strip("0") or not (new := _commit(repo, update.new)):
-            continue  # A deletion, or a tag on something other than a commit.
-        old = _commit(repo, update.old) if update.old.strip("0") else None
-        reached = [*known, *filter(None, [old])]
-        if (bases := log.builds_on(repo, new, reached)) is None:
-            continue
-        if old and repo.merge_base(old, new) != old:
-            bases.append(old)  # A forced push does not introduce what the ref already had.
-        terms = _terms(workspace, accepted or old)
-        after = of_commit(workspace, new, terms.settings)
-        yield CheckedRef(
-            update.ref, check_commits(after, bases, reached, today, baseline=terms.baseline, excuses="server"), terms
-        )
-        known.append(new)
-
-
-def _commit(repo: Repo, name: str) -> str | None:
+def _pushed_commit(repo: Repo, name: str) -> str | None:
+    """Returns the commit that an object id leads to, or None if the object is no commit or tag of one."""
     if not log.has_object(repo, name):
-        raise MemtendError(f"{name}: this repository has no such object, so the push cannot be judged")
+        raise MemtendError(f"{name}: this repository has no such object, so the push cannot be checked")
     return repo.resolve(name)
 
 
-def _terms(workspace: Workspace, accepted: str | None) -> Terms:
-    """Files in the repository's own folder, which no push can change; else those of an accepted commit."""
+def _server_config(workspace: Workspace, accepted: str | None) -> ServerConfig:
+    """Reads the config from the repository's own folder, which no push can change, or else from an accepted commit."""
     pinned = files_on_disk(workspace.git("pre-receive").common_dir, CONFIG, BASELINE, SECRETS_BASELINE)
-    terms = Terms(read_settings(pinned), read_baseline(pinned))
+    terms = ServerConfig(read_settings(pinned), read_baseline(pinned))
     if CONFIG in pinned.paths or not accepted:
         return terms
     committed = workspace.commit_tree(accepted)
     try:
         settings = read_settings(pinned, committed)
         terms = terms._replace(settings=replace(settings, secrets_baseline=terms.settings.secrets_baseline))
-        allowlist.read_baseline(settings.secrets_baseline)  # Otherwise its faults would show only while judging.
-        return Terms(settings, read_baseline(pinned if BASELINE in pinned.paths else committed))
+        allowlist.read_baseline(settings.secrets_baseline)  # Otherwise its faults would show only during the check.
+        return ServerConfig(settings, read_baseline(pinned if BASELINE in pinned.paths else committed))
     except MemtendError as error:  # Refusing would also refuse the push that fixes it.
         return terms._replace(problem=str(error))
-
-
-def credentials_beyond(
-    workspace: Workspace, commit: str, known: list[str], today: date
-) -> tuple[Sequence[Finding], str]:
-    """Credentials, and files that could not be screened, in the commits up to `commit` that no `known` one reaches.
-
-    A config or baseline that cannot be read is done without: the config that the commits build on stands in, or else
-    the defaults. The second value then says what was wrong.
-    """
-    if (bases := log.builds_on(workspace.git("a hook"), commit, known)) is None:
-        return [], ""
-    errors: list[MemtendError] = []
-    for source, with_baselines in product((commit, *bases[:1], None), (True, False)):
-        try:
-            settings = of_commit(workspace, source).settings if source else Settings(reads_brigade_config=False)
-            after = of_commit(
-                workspace, commit, settings if with_baselines else replace(settings, secrets_baseline=b"")
-            )
-            outcome = check_commits(
-                after, bases, known, today, [CREDENTIAL.check], None if with_baselines else (), "parent"
-            )
-        except MemtendError as error:
-            errors.append(error)
-            continue
-        found = [each for each in outcome.findings if each.blocking or (each.commit and each.rule is UNREADABLE)]
-        return found, str(errors[0]) if errors else ""
-    raise errors[-1]

@@ -1,4 +1,4 @@
-"""The gate's entry points for commits that are made: a range, a push, or all of history."""
+"""These are the gate's entry points for commits that already exist: a range, a push, or all of history."""
 
 from __future__ import annotations
 
@@ -8,15 +8,15 @@ from datetime import date
 from memtend import checks
 from memtend.errors import MemtendError
 from memtend.gate import snapshot as snapshots
+from memtend.gate.added_credentials import FETCH_ADVICE, Excuses, secrets_in_commits
 from memtend.gate.baseline import read_baseline
 from memtend.gate.comparison import compare_with_commits, findings_fixed
 from memtend.gate.config import read_settings
 from memtend.gate.matching import Known
 from memtend.gate.modes import check_change
 from memtend.gate.outcome import Outcome
-from memtend.gate.past_secrets import FETCH_ADVICE, Excuses, secrets_in_commits
 from memtend.gate.run import run_checks
-from memtend.gate.self_approval import EDITS_TO_THE_GATE, summarise, with_excused
+from memtend.gate.self_approval import EDITS_TO_THE_GATE, fixes_and_approvals, with_excused
 from memtend.gate.snapshot import NoStoreError, Snapshot
 from memtend.git import log
 from memtend.git.repo import Repo
@@ -26,9 +26,9 @@ from memtend.stores.workspace import Workspace
 def check_range(
     workspace: Workspace, since: str, until: str, today: date, names: Sequence[str] = checks.NAMES
 ) -> Outcome:
-    """The head of the range against the merge base, and every commit between them for credentials."""
+    """Checks the head of the range against the merge base, and every commit between them for credentials."""
     repo = workspace.git("--since")
-    start, head = _commit(repo, since), _commit(repo, until)
+    start, head = _required_commit(repo, since), _required_commit(repo, until)
     if not (base := repo.merge_base(start, head)):
         raise MemtendError(f"{since} and {until} have no commit in common{_fetch_advice(repo)}")
     after = snapshots.of_commit(workspace, head)
@@ -52,18 +52,17 @@ def check_commits(
     baseline: Sequence[Known] | None = None,
     excuses: Excuses = "base",
 ) -> Outcome:
-    """The commits that lead to `after` and that no `known` one reaches: their result against `bases`, and each
-    for credentials."""
+    """Checks `after` against `bases`, and screens each commit up to it that no `known` one reaches for credentials."""
     sides = compare_with_commits(after, bases)
     outcome = check_change(sides, today, names, baseline)
     revisions = [str(after.commit), *(f"^{commit}" for commit in known)]
     past = secrets_in_commits(after, revisions, excuses, bases, outcome.blocking) if "credentials" in names else []
-    fixed, approvals = summarise(sides, outcome.findings, findings_fixed(sides, today, names))
+    fixed, approvals = fixes_and_approvals(sides, outcome.findings, findings_fixed(sides, today, names))
     return Outcome(sides.after, [*past, *outcome.findings], True, sides.touches_store or bool(past), approvals, fixed)
 
 
 def check_history(workspace: Workspace, today: date) -> Outcome:
-    """Credentials in the files as they are, and in every commit of every branch and tag."""
+    """Looks for credentials in the files as they are, and in every commit of every branch and tag."""
     repo = workspace.git("--history")
     if not repo.bare:
         snapshot = snapshots.of_work_tree(workspace)
@@ -75,7 +74,7 @@ def check_history(workspace: Workspace, today: date) -> Outcome:
     return Outcome(snapshot, [*past, *run_checks(snapshot, today, ["credentials"])])
 
 
-def _commit(repo: Repo, ref: str) -> str:
+def _required_commit(repo: Repo, ref: str) -> str:
     if not (commit := repo.resolve(ref)):
         if ".." in ref:
             raise MemtendError(f"{ref}: that is a range; give only the commit or branch at which it starts")

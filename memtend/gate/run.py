@@ -20,8 +20,8 @@ from memtend.notes.document import Document
 from memtend.progress import WATCHER, tracked
 from memtend.stores.store import Store
 
-_WORTH_A_FORK = 60
-"""With this many notes to read, more processes earn what they cost to start."""
+_LEAST_NOTES_TO_FORK = 60
+"""With this many notes to read, more processes save more time than they take to start."""
 _MOST_PROCESSES = 8
 
 
@@ -29,14 +29,14 @@ class NoteResult(NamedTuple):
     findings: list[Finding]
     unknown: list[str]
     day: date | None
-    """The day for which it holds, or None if no check asked for the day."""
+    """The result holds for this day alone. It is None if no check asked for the day."""
 
 
 class _Job(NamedTuple):
     note: Document
     store: Store
     kind: str
-    """Stands for all but the note and the day that decides its findings: the checks, the config and the layout."""
+    """This is the cache key for what decides the findings besides the note and the day: checks, config and layout."""
 
 
 def run_checks(
@@ -47,23 +47,23 @@ def run_checks(
     change: Change | None = None,
     stores: Sequence[Store] | None = None,
 ) -> list[Finding]:
-    """The findings by path and line. `blocking` is what the rule and the config say, before any baseline."""
+    """Returns the findings by path and line. `blocking` is what the rule and the config say, before any baseline."""
     context = context_of(snapshot, today, focus, change)
     stores = snapshot.stores if stores is None else stores
     kinds = {store: f"findings {digest(names, snapshot.settings, store.site)}" for store in stores}
     jobs = [_Job(note, store, kinds[store]) for store in stores for note in context.in_focus(store.documents.values())]
     if isinstance(snapshot.tree, DiskTree) and not snapshot.tree.absent and not change:
-        _read_on_all_cores([job for job in jobs if not _cached(job, today)], names, context)
+        _check_on_all_cores([job for job in jobs if not _cached_result(job, today)], names, context)
     found: dict[Store, list[Finding]] = {store: [] for store in stores}
     for job in tracked(jobs, "Checking", "files"):
-        result = (not change and _cached(job, today)) or _check_note(job, names, context)
+        result = (not change and _cached_result(job, today)) or _check_note(job, names, context)
         found[job.store] += result.findings
         snapshot.own_code.unknown.update(result.unknown)
     final: list[Finding] = []
     for store in stores:
         findings = [*found[store], *_check_store(snapshot, store, kinds[store], names, context)]
         final += apply_settings(snapshot, store, _with_code_and_history(findings, store, names, context))
-        _say_what_is_unavailable(context.in_focus(store.documents.values()), context)
+        _report_unavailable_notes(context.in_focus(store.documents.values()), context)
     snapshot.loader.save_cache()
     return numbered(final)
 
@@ -73,9 +73,9 @@ def context_of(snapshot: Snapshot, today: date, focus: frozenset[str] | None, ch
     return Context(settings, today, snapshot.own_code, snapshot.ages, snapshot.code_of, masked, focus, change)
 
 
-def _cached(job: _Job, today: date) -> NoteResult | None:
+def _cached_result(job: _Job, today: date) -> NoteResult | None:
     with suppress(KeyError):
-        result: NoteResult = job.note.recall(job.kind)
+        result: NoteResult = job.note.load_from_cache(job.kind)
         return result if result.day in (None, today) else None
     return None
 
@@ -90,11 +90,12 @@ def _check_note(job: _Job, names: Sequence[str], context: Context) -> NoteResult
             findings += checks.load(name).check_note(note, own)
     result = NoteResult(findings, own.unknown, own.day_asked_for)
     if not context.change:
-        note.keep(job.kind, result)
+        note.save_in_cache(job.kind, result)
     return result
 
 
 def _check_store(snapshot: Snapshot, store: Store, kind: str, names: Sequence[str], context: Context) -> list[Finding]:
+    """Runs the checks that read a whole store. The result is cached when all of an unchanged store is checked."""
     documents = [*store.documents.values(), *store.neighbours, *store.behind_links]
     cache, key = snapshot.loader.cache, ""
     if cache and context.focus is None and not context.change and all(each.identity for each in documents):
@@ -112,7 +113,7 @@ def _check_store(snapshot: Snapshot, store: Store, kind: str, names: Sequence[st
 def _with_code_and_history(
     findings: list[Finding], store: Store, names: Sequence[str], context: Context
 ) -> Iterator[Finding]:
-    """What depends on the repo is worked out anew in each run."""
+    """Lets each check finish its findings and read the code. That depends on the repo, so it is never cached."""
     yield from (finding for finding in findings if finding.rule.check not in names)
     for name in names:
         check, own = checks.load(name), [finding for finding in findings if finding.rule.check == name]
@@ -121,7 +122,7 @@ def _with_code_and_history(
             yield from check.check_code(store, context)
 
 
-def _say_what_is_unavailable(notes: Sequence[Document], context: Context) -> None:
+def _report_unavailable_notes(notes: Sequence[Document], context: Context) -> None:
     by_cause: dict[str | None, list[str]] = {}
     for note in notes:
         if note.is_unavailable:
@@ -131,35 +132,36 @@ def _say_what_is_unavailable(notes: Sequence[Document], context: Context) -> Non
         context.own_code.unknown.add(f"{first} was not checked: {cause}.{others}")
 
 
-_inherited: tuple[Sequence[_Job], Sequence[str], Context]
-"""What the forked processes work on. They inherit it, since it cannot be pickled."""
+_work_for_children: tuple[Sequence[_Job], Sequence[str], Context]
+"""The forked processes inherit their work through this global, since it cannot be pickled."""
 
 
-def _read_on_all_cores(jobs: Sequence[_Job], names: Sequence[str], context: Context) -> None:
+def _check_on_all_cores(jobs: Sequence[_Job], names: Sequence[str], context: Context) -> None:
     """Fills the notes' caches. Whatever is still missing afterwards is worked out in this process."""
-    # Forking is unsafe on macOS, and beside other threads, of which `threading` does not know a library's own.
-    if len(jobs) < _WORTH_A_FORK or sys.platform != "linux" or len(os.listdir("/proc/self/task")) != 1:
+    # Forking is unsafe on macOS and beside other threads. /proc also lists a library's threads, unlike `threading`.
+    if len(jobs) < _LEAST_NOTES_TO_FORK or sys.platform != "linux" or len(os.listdir("/proc/self/task")) != 1:
         return
     if (processes := min(len(os.sched_getaffinity(0)), _MOST_PROCESSES)) < 2:
         return
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    global _inherited
-    _inherited = jobs, names, context
-    _read_one(0)  # It loads the checks and their data once, for all processes.
+    global _work_for_children
+    _work_for_children = jobs, names, context
+    _check_in_child(0)  # It loads the checks and their data once, for all processes.
     with suppress(BrokenExecutor, OSError):
         pool = ProcessPoolExecutor(processes, get_context("fork"), WATCHER.set, (None,))
         try:
-            results = pool.map(_read_one, range(len(jobs)), chunksize=min(100, 1 + len(jobs) // 32))
+            results = pool.map(_check_in_child, range(len(jobs)), chunksize=min(100, 1 + len(jobs) // 32))
             for job, (derived, may_be_cached) in zip(tracked(jobs, "Reading", "files"), results, strict=True):
                 job.note.adopt(derived, may_be_cached)
         finally:
             pool.shutdown(cancel_futures=True)
 
 
-def _read_one(number: int) -> tuple[dict[str, Any], bool]:
-    jobs, names, context = _inherited
+def _check_in_child(number: int) -> tuple[dict[str, Any], bool]:
+    """Checks one note, and returns all that was derived from it and whether that may be cached."""
+    jobs, names, context = _work_for_children
     job = jobs[number]
     _check_note(job, names, context)
     for check in map(checks.load, names):

@@ -23,27 +23,51 @@ EDITS_TO_THE_GATE = ("config", "baseline", "secrets-baseline")
 T = TypeVar("T")
 
 
-def edits_to_the_gate(after: Tree, befores: Sequence[Tree]) -> list[SelfApproval]:
-    """Only keys and counts are told: a config's values may be patterns that spell out a secret."""
+def fixes_and_approvals(
+    sides: Comparison, findings: Sequence[Finding], gone: Sequence[Finding]
+) -> tuple[list[Finding], list[SelfApproval]]:
+    """Returns the `gone` findings that were really fixed, and the ways in which the change loosens the gate."""
+    edits = _config_and_baseline_edits(sides.after.tree, [before.tree for before in sides.befores])
+    suppressions = _new_suppressions(sides) if sides.touches_store else []
+    # A block that was edited and still has its fault gets a new fingerprint, but nothing was fixed.
+    again = {(new.path, new.rule, new.message) for new in findings if new.status == "new"}
+    fixed = [
+        old
+        for old in gone
+        if (sides.renamed.get(old.path, old.path), old.rule, old.message) not in again
+        and not any(_silences(suppression, old, sides.renamed) for suppression in suppressions)
+    ]
+    return fixed, [*edits, *suppressions]
+
+
+def with_excused(outcome: Outcome, unedited: Outcome) -> Outcome:
+    """Adds what a range's edits to the config and baselines let through. `unedited` was checked without them."""
+    if not (outcome.snapshot.stores or outcome.touches_store or unedited.snapshot.stores or unedited.touches_store):
+        return replace(outcome, self_approvals=(), fixed=())
+    return replace(outcome, self_approvals=[*outcome.self_approvals, *_excused_by_edits(outcome, unedited)])
+
+
+def _config_and_baseline_edits(after: Tree, befores: Sequence[Tree]) -> list[SelfApproval]:
+    """Describes the edits by keys and counts alone, since a config's values may be patterns that spell out a secret."""
     edits = []
-    if sides := _differing(config_in, after, befores):
+    if sides := _if_edited(config_in, after, befores):
         (old_name, old), (new_name, new) = (side or ("", {}) for side in sides)
         keys = ", ".join(f"`{key}`" for key in _changed_keys(old, new))
         path = (new_name or old_name or CONFIG).split()[0]
         edits.append(SelfApproval("config", path, 1, f"edits the config: {keys}" if keys else "edits the config"))
-    if entries := _differing(lambda tree: Counter(known[:3] for known in read_baseline(tree)) or None, after, befores):
+    if entries := _if_edited(lambda tree: Counter(known[:3] for known in read_baseline(tree)) or None, after, befores):
         was, now = Counter(entries[0]), Counter(entries[1])
         message = f"edits the baseline: {(now - was).total():,} added, {(was - now).total():,} removed"
         edits.append(SelfApproval("baseline", BASELINE, 1, message))
-    if _differing(lambda tree: read_file(tree, SECRETS_BASELINE), after, befores):
+    if _if_edited(lambda tree: read_file(tree, SECRETS_BASELINE), after, befores):
         edits.append(SelfApproval("secrets-baseline", SECRETS_BASELINE, 1, "edits the list of allowed secrets"))
     return edits
 
 
-def _differing(
+def _if_edited(
     read: Callable[[Tree], T | None], after: Tree, befores: Sequence[Tree]
 ) -> tuple[T | None, T | None] | None:
-    """The old and the new value, unless a parent already had the new one. What cannot be read counts as absent."""
+    """Returns the old and the new value, or None if a parent had the new one. A broken file counts as absent."""
 
     def leniently(tree: Tree) -> T | None:
         try:
@@ -63,8 +87,8 @@ def _changed_keys(old: Any, new: Any, depth: int = 2) -> Iterator[str]:
             yield from [f"{key}.{name}" for name in inner] or [key]
 
 
-def new_suppressions(sides: Comparison) -> list[SelfApproval]:
-    """One that moved with its text is not new. One whose text was rewritten is: it now covers something else."""
+def _new_suppressions(sides: Comparison) -> list[SelfApproval]:
+    """Returns the suppressions that the change adds. One that only moved is old, but one whose text changed is new."""
     old: Counter[Hashable] = Counter()
     changed = sorted(sides.touched | sides.removed)
     for before in sides.befores:
@@ -80,7 +104,7 @@ def new_suppressions(sides: Comparison) -> list[SelfApproval]:
 
 
 def _suppressions_in(document: Document, latest_path: str) -> Iterator[tuple[Hashable, SelfApproval]]:
-    """Each with what it covers, which may be a secret: that is compared in memory, and never stored or shown."""
+    """Yields each suppression with a key made of the text that it covers. That may be a secret, so never show it."""
     path, source = document.path, document.source
     for ignore in suppressions(document):
         what = ", ".join(f"`{name}`" for name in sorted(ignore.names)) or "every rule but `credential`"
@@ -98,38 +122,15 @@ def _suppressions_in(document: Document, latest_path: str) -> Iterator[tuple[Has
             yield (latest_path, other), approval
 
 
-def summarise(
-    sides: Comparison, findings: Sequence[Finding], gone: Sequence[Finding]
-) -> tuple[list[Finding], list[SelfApproval]]:
-    edits = edits_to_the_gate(sides.after.tree, [before.tree for before in sides.befores])
-    suppressions = new_suppressions(sides) if sides.touches_store else []
-    # A block that was edited and still has its fault gets a new fingerprint, but nothing was fixed.
-    again = {(new.path, new.rule, new.message) for new in findings if new.status == "new"}
-    fixed = [
-        old
-        for old in gone
-        if (sides.renamed.get(old.path, old.path), old.rule, old.message) not in again
-        and not any(_explains(suppression, old, sides.renamed) for suppression in suppressions)
-    ]
-    return fixed, [*edits, *suppressions]
-
-
-def _explains(suppression: SelfApproval, gone: Finding, renamed: Mapping[str, str]) -> bool:
-    """A finding that was silenced is not fixed."""
+def _silences(suppression: SelfApproval, gone: Finding, renamed: Mapping[str, str]) -> bool:
+    """Tells whether the finding may be gone only because this suppression hides it."""
     paths = {renamed.get(path, path) for path in (gone.path, *gone.related)}
     names = suppression.silences
     return suppression.path in paths and (not names or not names.isdisjoint({gone.rule.id, gone.rule.check}))
 
 
-def with_excused(outcome: Outcome, unedited: Outcome) -> Outcome:
-    """Adds what a range's edits to the config and baselines let through. `unedited` was judged without them."""
-    if not (outcome.snapshot.stores or outcome.touches_store or unedited.snapshot.stores or unedited.touches_store):
-        return replace(outcome, self_approvals=(), fixed=())
-    approvals = [*outcome.self_approvals, *_excused(outcome, unedited)]
-    return replace(outcome, self_approvals=approvals)
-
-
-def _excused(outcome: Outcome, unedited: Outcome) -> Iterator[SelfApproval]:
+def _excused_by_edits(outcome: Outcome, unedited: Outcome) -> Iterator[SelfApproval]:
+    """Yields the files and the blocking findings that `unedited` has and `outcome` lacks."""
     config = next((edit.path for edit in outcome.self_approvals if edit.kind == "config"), CONFIG)
     checked = {path for store in outcome.snapshot.stores for path in store.documents}
     for store in unedited.snapshot.stores:

@@ -1,4 +1,4 @@
-"""The stores of one tree, under one config."""
+"""A snapshot holds the stores of one tree, under one config."""
 
 from __future__ import annotations
 
@@ -18,14 +18,14 @@ from memtend.code.files import Code
 from memtend.code.history import History
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE
-from memtend.gate.brigade_config import configured
+from memtend.gate.brigade_config import with_brigade_config
 from memtend.gate.code_repos import CodeRepos
 from memtend.gate.config import CONFIG, SECRETS_BASELINE, read_settings
 from memtend.git.trees import EditedTree, GitTree, Tree
 from memtend.notes.cache import Cache, digest
 from memtend.notes.document import Document, DocumentLoader
 from memtend.stores.discovery import open_stores, with_instructions
-from memtend.stores.layouts import INSTRUCTIONS, LETTA
+from memtend.stores.layouts import LETTA
 from memtend.stores.settings import Settings
 from memtend.stores.sites import clues_in, find_sites, unlisted_sites
 from memtend.stores.store import Site, Store
@@ -51,28 +51,28 @@ class Snapshot:
     code_repos: CodeRepos
     commit: str | None = None
     known_sites: Sequence[Site] = ()
-    """Stores of the other side of a change, which this tree may no longer reveal by itself."""
+    """The other side of a change has these stores, which this tree may no longer reveal by itself."""
 
     @cached_property
     def stores(self) -> list[Store]:
         settings = self.settings
         clues = clues_in(self.tree, lambda path: not settings.excludes(path))
-        found = [*self.known_sites, *find_sites(self.tree, self.loader, clues), *self._letta(), *settings.stores]
+        found = [*self.known_sites, *find_sites(self.tree, self.loader, clues), *self._letta_sites(), *settings.stores]
         found = [site for site in found if not site.layout.is_instructions and not site.is_unlisted]
-        sites = list(configured(self.workspace, self.tree, found)) if settings.reads_brigade_config else found
+        sites = list(with_brigade_config(self.workspace, self.tree, found)) if settings.reads_brigade_config else found
         sites += unlisted_sites(self.tree, self.loader, clues, sites)
         stores = open_stores(self.tree, self.loader, list(map(settings.applied_to, sites)), self._wants)
-        return with_instructions(stores, Site("", INSTRUCTIONS), self.tree, self.loader, clues, self._wants)
+        return with_instructions(stores, self.tree, self.loader, clues, self._wants)
 
-    def _letta(self) -> list[Site]:
-        """Letta's config may be kept out of git, or be absent: then only the repo's place tells."""
+    def _letta_sites(self) -> list[Site]:
+        """Recognises a Letta store by the repo's path, or by a config on disk that git may ignore."""
         root = self.workspace.root
         is_letta = root.parts[-4:-2] == (".letta", "agents") or (root / ".memfs.config.json").is_file()
         return [Site("", LETTA)] if is_letta and "MEMORY.md" in self.tree.paths else []
 
     @property
     def chosen_stores(self) -> list[Store]:
-        """Those that `find` and `context` read: the advisory ones only where there is no other."""
+        """Returns the stores that `find` and `context` read. Advisory ones count only where there is no other."""
         notes = [store for store in self.stores if not store.layout.is_instructions]
         return [store for store in notes if store.layout.loaded or not store.layout.is_advisory] or notes
 
@@ -96,7 +96,7 @@ class Snapshot:
 
     @cached_property
     def listing_digest(self) -> str:
-        """Stands for which paths the tree has. Line ends may differ between the disk and git, so its kind counts."""
+        """Hashes the tree's paths, and also its kind, since line ends may differ between the disk and git."""
         return digest(type(self.tree).__name__, "\0".join(self.tree.paths))
 
     def require_stores(self) -> list[Store]:
@@ -105,6 +105,7 @@ class Snapshot:
         return self.stores
 
     def holds_any(self, paths: frozenset[str]) -> bool:
+        """Tells whether any of the paths belongs to a store, or is a file that a store must report on."""
         behind = [document.path for store in self.stores for document in store.behind_links]
         own = ([*store.documents, *store.local_only, *store.leaky_names] for store in self.stores)
         return not all(map(paths.isdisjoint, (behind, *own)))
@@ -117,22 +118,21 @@ class Snapshot:
         return store.documents[path] if store else None
 
     def file(self, path: str) -> Document | None:
-        """Any file of the tree, in a store or not."""
+        """Returns any file of the tree, whereas `document` returns only the files of stores."""
         return self.loader.document(self.tree, path) if path in self.tree.paths else None
 
     def at(self, tree: Tree, commit: str | None = None, known_sites: Sequence[Site] = ()) -> Snapshot:
-        """Another tree of the same workspace, under the same config."""
+        """Returns a snapshot of another tree of the same workspace, under the same config."""
         return replace(self, tree=tree, commit=commit, known_sites=known_sites)
 
     def under(self, settings: Settings) -> Snapshot:
-        """The same tree under another config."""
+        """Returns a snapshot of the same tree under another config."""
         is_same_screen = settings.credential_patterns == self.settings.credential_patterns
-        return replace(
-            self, settings=settings, loader=self.loader if is_same_screen else DocumentLoader(screen_for(settings))
-        )
+        loader = self.loader if is_same_screen else DocumentLoader(screen_for(settings))
+        return replace(self, settings=settings, loader=loader)
 
     def edited(self, files: Mapping[str, bytes | None]) -> Snapshot:
-        """As it would be with these files written or, for None, removed."""
+        """Returns the snapshot as it would be with these files written or, for None, removed."""
         return self.at(EditedTree(self.tree, files), self.commit, [store.site for store in self.stores])
 
     def at_commit(self, commit: str) -> Snapshot:
@@ -144,7 +144,7 @@ def of_work_tree(workspace: Workspace) -> Snapshot:
 
 
 def of_files(files: Mapping[str, bytes]) -> Snapshot:
-    """Files that are only in memory. Their root is no folder, so nothing on the disk can count."""
+    """Makes a snapshot of files that are only in memory. Its root is no folder, so nothing on the disk can count."""
     workspace = Workspace(Path(os.devnull), None)
     return _open(workspace, EditedTree(files_on_disk(workspace.root), files))
 
@@ -159,21 +159,18 @@ def of_commit(workspace: Workspace, commit: str, settings: Settings | None = Non
 
 
 def _open(workspace: Workspace, tree: Tree, commit: str | None = None, settings: Settings | None = None) -> Snapshot:
-    # A config that is kept out of git still counts, where the judged tree has none.
+    # A config that is kept out of git still counts, where the checked tree has none.
     settings = settings or read_settings(tree, files_on_disk(workspace.root, CONFIG))
-    loader = DocumentLoader(screen_for(settings), _cache(workspace, settings))
+    repo = workspace.repo
+    cache = Cache(repo.common_dir / "memtend/cache", _cache_stamp(settings), holds_a_private_number) if repo else None
+    loader = DocumentLoader(screen_for(settings), cache)
     return Snapshot(workspace, tree, settings, loader, CodeRepos(workspace), commit)
 
 
-def _cache(workspace: Workspace, settings: Settings) -> Cache | None:
-    repo = workspace.repo
-    return Cache(repo.common_dir / "memtend/cache", _stamp(settings), holds_a_private_number) if repo else None
-
-
-def _stamp(settings: Settings) -> str:
-    """Stands for the installed code, which a git URL can change without a new version number."""
+def _cache_stamp(settings: Settings) -> str:
+    """Hashes the installed code's file times, since an install from git can change it without a new version number."""
     folders = (
-        *(Path(memtend.__file__).with_name(room) for room in ("text", "notes", "stores", "code", "gate")),
+        *(Path(memtend.__file__).with_name(package) for package in ("text", "notes", "stores", "code", "gate")),
         Path(checks.__file__).parent,
     )
     walks = (step for folder in folders for step in os.walk(folder) if "__pycache__" not in step[0])

@@ -1,4 +1,4 @@
-"""`<!-- memtend: ignore RULE -->` and `<!-- memtend: ignore-file RULE -->`."""
+"""Reads the comments `<!-- memtend: ignore RULE -->` and `<!-- memtend: ignore-file RULE -->`."""
 
 from __future__ import annotations
 
@@ -17,10 +17,10 @@ _DIRECTIVE = re.compile(r"memtend:\s*ignore(-file)?(?![\w-])((?:[\s,]+[a-z][a-z-
 
 class Suppression(NamedTuple):
     names: frozenset[str]
-    """Rules or checks. With none, every rule but `credential`, which must be named."""
+    """It silences these rules or checks. With none, it silences every rule but those that must be named."""
     line: int
     covers: range | None
-    """The lines of its block, or None for the whole file."""
+    """These are the lines of its block. It is None for the whole file."""
 
     def silences(self, rule: Rule, line: int, *, is_about_the_file: bool = False) -> bool:
         named = {rule.id, rule.check} & self.names
@@ -37,10 +37,10 @@ def suppressions(document: Document) -> list[Suppression]:
     found = []
     blocks = document.blocks
     ends = [block.end_line for block in blocks]
-    table_end = cache(partial(_table_end, blocks))
+    table_end = cache(partial(_last_line_of_table, blocks))
     for comment in document.body.comments:
         if directive := _DIRECTIVE.match(comment.text):
-            # The block that the comment is in or at the end of, or else the next one.
+            # A comment covers the block that it is in or ends, or else the next one.
             at = bisect_left(ends, comment.line)
             first, last = comment.line, comment.end_line
             if at < len(blocks):
@@ -52,7 +52,7 @@ def suppressions(document: Document) -> list[Suppression]:
     return found
 
 
-def _table_end(blocks: Sequence[Block], row: int) -> int:
+def _last_line_of_table(blocks: Sequence[Block], row: int) -> int:
     while row + 1 < len(blocks) and blocks[row + 1].kind == "row" and blocks[row + 1].line == blocks[row].line + 1:
         row += 1
     return blocks[row].end_line

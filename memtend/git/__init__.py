@@ -1,1 +1,1 @@
-"""The only code that runs git."""
+"""This package holds the only code that runs git."""

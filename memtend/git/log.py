@@ -1,4 +1,4 @@
-"""What each commit changed, from one `git log`."""
+"""Reads history: what each commit changed, who wrote it, and which commits the refs lead to."""
 
 from __future__ import annotations
 
@@ -14,13 +14,13 @@ from memtend.git.runner import GitError, split_nul
 
 class FileChange(NamedTuple):
     status: str
-    """A, M, D, T, or R followed by the similarity."""
+    """It is A, M, D, T, or R followed by the similarity."""
     path: str
     old_path: str
     mode: str
     blob: str
     old_blob: str = ""
-    """In the first parent. Like `blob`, empty where there is no such file."""
+    """This is the blob in the first parent. Like `blob`, it is empty where there is no such file."""
 
 
 class Commit(NamedTuple):
@@ -29,7 +29,7 @@ class Commit(NamedTuple):
     parents: tuple[str, ...]
     changes: list[FileChange]
     time: int = 0
-    """When it was committed, in seconds since 1970. `day` is when it was authored."""
+    """This is when it was committed, in seconds since 1970, whereas `day` is when it was authored."""
 
 
 def commits(
@@ -40,7 +40,7 @@ def commits(
     rename_score: int | None = None,
     walk: bool = True,
 ) -> Iterator[Commit]:
-    """Commits, children first. A merge lists only the files that differ from all of its parents.
+    """Yields commits, children first. A merge lists only the files that differ from all of its parents.
 
     `revisions` are commit ids, with `^` in front of those to leave out. Renames are followed down to
     `rename_score` percent of similarity. Without `walk`, their ancestors are left out.
@@ -72,7 +72,7 @@ def commits(
 
 
 def authors(repo: Repo, tip: str | None) -> set[str]:
-    """The addresses, in lower case, of those who wrote or co-wrote its commits, and of this clone's user."""
+    """Returns the lower-case addresses of all who wrote or co-wrote the commits up to `tip`, and of the local user."""
     fields = "--format=%ae %aE %ce %(trailers:key=Co-authored-by,valueonly)"
     listed = repo.run("log", fields, "--no-show-signature", tip, "--") if tip else b""
     own = repo.run("var", "GIT_AUTHOR_IDENT", ok=(0, 128))
@@ -80,21 +80,22 @@ def authors(repo: Repo, tip: str | None) -> set[str]:
 
 
 def uncommitted(repo: Repo, commit: str) -> list[FileChange]:
-    """How the tracked files on disk may differ from a commit. A file that was only touched can be among them."""
+    """Lists how the tracked files on disk differ from a commit. A file that was only touched may be listed too."""
     fields = iter(split_nul(repo.run("diff-index", "--raw", "--no-renames", "--no-abbrev", "-z", commit, "--")))
     return [_file_change(field, fields) for field in fields]
 
 
 def with_renames(repo: Repo, revisions: Sequence[str], paths: Sequence[str] = (), *, walk: bool = True) -> list[Commit]:
-    """A blobless clone lacks the contents to compare, but can tell an exact move. A treeless one can tell nothing."""
+    """Lists commits with their renames. A blobless clone shows only exact moves, and a treeless one no commits."""
     with suppress(GitError):
         return list(commits(repo, revisions, paths, rename_score=50, walk=walk))
     with suppress(GitError):
-        return [each._replace(changes=_moves(each.changes)) for each in commits(repo, revisions, paths, walk=walk)]
+        return [each._replace(changes=_pair_moves(each.changes)) for each in commits(repo, revisions, paths, walk=walk)]
     return []
 
 
-def _moves(changes: Sequence[FileChange]) -> list[FileChange]:
+def _pair_moves(changes: Sequence[FileChange]) -> list[FileChange]:
+    """Turns each deletion and addition of the same blob into one rename."""
     gone = {change.old_blob: change.path for change in changes if change.status == "D"}
     moved = {change: gone.pop(change.blob) for change in changes if change.status == "A" and change.blob in gone}
     rest = (change for change in changes if change.status != "D" or change.old_blob in gone)
@@ -102,12 +103,13 @@ def _moves(changes: Sequence[FileChange]) -> list[FileChange]:
 
 
 def renames_in(repo: Repo, ids: Sequence[str]) -> dict[str, dict[str, str]]:
-    """For each of these commits, old path -> new path."""
+    """Returns, for each of these commits, a map from old paths to new ones."""
     found = with_renames(repo, ids, walk=False)
     return {commit.id: {c.old_path: c.path for c in commit.changes if c.status[0] == "R"} for commit in found}
 
 
 def _file_change(facts: str, fields: Iterator[str]) -> FileChange:
+    """Parses one entry of git's `--raw` output, and takes its paths from `fields`."""
     parents = len(facts) - len(facts.lstrip(":"))
     *modes_and_blobs, status = facts.lstrip(":").split(" ")
     old_path = path = next(fields)
@@ -120,26 +122,26 @@ def _file_change(facts: str, fields: Iterator[str]) -> FileChange:
 
 
 def tips(repo: Repo) -> list[str]:
-    """What HEAD and every branch, remote branch and tag point to."""
+    """Returns what HEAD and every branch, remote branch and tag point to."""
     named = repo.gitpython.rev_parse(branches=True, remotes=True, tags=True).split()
     return sorted({*named, *filter(None, [repo.resolve("HEAD")])})
 
 
 def fetched_tips(repo: Repo) -> list[str]:
-    """Commits that came from a remote: the remote branches, and those at which a shallow clone is cut off."""
+    """Returns commits that came from a remote: the remote branches, and those at which a shallow clone is cut off."""
     cut_off = (repo.common_dir / "shallow").read_bytes() if repo.shallow else b""
     return (repo.run("rev-parse", "--remotes") + cut_off).decode().split()
 
 
 def named_by_push(repo: Repo, arguments: list[str]) -> list[str]:
-    """The local refs that these arguments of `git push` name."""
+    """Returns the local refs that these arguments of `git push` name."""
     kinds = {"--branches": {"--all", "--branches", "--mirror"}, "--tags": {"--tags", "--mirror"}}
     listed = repo.run("rev-parse", *(kind for kind, flags in kinds.items() if flags.intersection(arguments)))
     return [*(word.lstrip("+").partition(":")[0] for word in arguments if word[:1] != "-"), *listed.decode().split()]
 
 
 def builds_on(repo: Repo, commit: str, known: list[str]) -> list[str] | None:
-    """The newest ancestors of `commit` that the `known` tips reach, or None if they reach `commit` itself."""
+    """Returns the newest ancestors of `commit` that the `known` tips reach, or None if they reach `commit` itself."""
     revisions = "".join(f"{revision}\n" for revision in (commit, *(f"^{tip}" for tip in known)))
     listed = repo.run("rev-list", "--boundary", "--stdin", stdin=revisions.encode()).decode().split()
     if not listed:

@@ -1,4 +1,4 @@
-"""What git is in the middle of, as seen from inside a hook."""
+"""Tells a hook which merge or rebase git is in the middle of, and makes a commit in that state."""
 
 from __future__ import annotations
 
@@ -7,11 +7,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from memtend.git.repo import Repo
-
-
-def _rebase_files(repo: Repo, name: str) -> list[Path]:
-    files = (repo.git_dir / folder / name for folder in ("rebase-merge", "rebase-apply"))
-    return [file for file in files if file.exists()]
 
 
 def is_rebasing(repo: Repo) -> bool:
@@ -23,27 +18,22 @@ def is_merging(repo: Repo) -> bool:
 
 
 def has_autostash(repo: Repo) -> bool:
-    """Git re-applies it after the hook has run, so the work tree is not as clean as it looks."""
+    """Tells whether git holds edits that it re-applies after the hook, so that the work tree only looks clean."""
     return bool(_rebase_files(repo, "autostash") or repo.resolve("MERGE_AUTOSTASH"))
 
 
 def rebased_onto(repo: Repo) -> str | None:
-    recorded = _recorded(repo, "onto")
-    return repo.resolve(recorded[0]) if recorded else None
+    recorded = _read_rebase_file(repo, "onto")
+    return repo.resolve(recorded) if recorded else None
 
 
 def starting_point(repo: Repo) -> str | None:
-    """Where HEAD was before the merge or rebase. A `git reset` during a rebase overwrites ORIG_HEAD."""
-    recorded = _recorded(repo, "orig-head")
-    return repo.resolve(recorded[0] if recorded else "ORIG_HEAD")
-
-
-def _recorded(repo: Repo, name: str) -> list[str]:
-    return [file.read_text(encoding="ascii").strip() for file in _rebase_files(repo, name)]
+    """Returns where HEAD was before the merge or rebase. A `git reset` during a rebase overwrites ORIG_HEAD."""
+    return repo.resolve(_read_rebase_file(repo, "orig-head", default="ORIG_HEAD"))
 
 
 def commit_alone(repo: Repo, parent: str, paths: Sequence[str], message: str) -> str:
-    """Through a temporary index: inside post-merge, MERGE_HEAD still exists and `git commit -- FILE` dies."""
+    """Commits only these paths, and returns the commit's id. `git commit -- FILE` would fail inside post-merge."""
     git = repo.gitpython
     with TemporaryDirectory(dir=repo.git_dir) as folder, git.custom_environment(GIT_INDEX_FILE=f"{folder}/index"):
         git.read_tree(parent)
@@ -54,3 +44,12 @@ def commit_alone(repo: Repo, parent: str, paths: Sequence[str], message: str) ->
     git.update_ref("HEAD", commit, parent, m=f"memtend: {message}")
     git.update_index("--add", "--", *paths)
     return commit
+
+
+def _read_rebase_file(repo: Repo, name: str, default: str = "") -> str:
+    return next((file.read_text(encoding="ascii").strip() for file in _rebase_files(repo, name)), default)
+
+
+def _rebase_files(repo: Repo, name: str) -> list[Path]:
+    files = (repo.git_dir / folder / name for folder in ("rebase-merge", "rebase-apply"))
+    return [file for file in files if file.exists()]

@@ -1,4 +1,4 @@
-"""A repository: where it is, its refs, and the files of its trees."""
+"""Finds a repository, and asks git about its refs, its config and the files of its trees."""
 
 from __future__ import annotations
 
@@ -10,25 +10,25 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.git import runner
-from memtend.git.blobs import BlobReader
-from memtend.git.runner import GitError, GitMissingError, split_nul
+from memtend.git.runner import BlobReader, GitError, GitMissingError, split_nul
 
 if TYPE_CHECKING:
-    from memtend.git.gitpython import Git
+    from git import Git
 
 SYMLINK = "120000"
 SUBMODULE = "160000"
+_EMPTY_BLOBS = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # The id of an empty file starts so, in SHA-1 and SHA-256.
 Listing = dict[str, tuple[str, str]]
-"""Path -> (mode, blob id)."""
+"""A listing maps each path to its mode and its blob id."""
 
 
 class WorkFiles(NamedTuple):
     tracked: dict[str, bool]
-    """Each file that git does not ignore, and whether it is tracked."""
+    """This lists each file that git does not ignore, and says whether it is tracked."""
     unchanged: Listing
-    """Those that are on disk as git has staged them."""
+    """These files are the same on disk as in git's index."""
     absent: Listing
-    """Those that a sparse checkout leaves off the disk, which are not deleted."""
+    """A sparse checkout leaves these files off the disk. They do not count as deleted."""
 
 
 @dataclass(frozen=True)
@@ -41,45 +41,41 @@ class Repo:
     env: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     def run(self, *args: str, stdin: bytes = b"", ok: Sequence[int] = (0,), **env: str) -> bytes:
-        """For the modules of `memtend.git`; other code calls their named functions."""
+        """Runs git in this repo. It is for the modules of `memtend.git`; other code calls their named functions."""
         return runner.run(self.root, *args, stdin=stdin, env={**self.env, **env}, ok=ok)
 
     @cached_property
     def gitpython(self) -> Git:
-        """Like `run`, through GitPython. Nothing that judges a commit may use it."""
-        from memtend.git.gitpython import Git
-
-        commands = Git(self.root)
-        commands.update_environment(**runner.ENVIRONMENT)
-        return commands
+        """Returns GitPython's commands for this repo. It is too slow to import for anything that checks a commit."""
+        return runner.gitpython(self.root)
 
     @cached_property
     def blobs(self) -> BlobReader:
         return BlobReader(self.root, self.common_dir, self.env)
 
     def resolve(self, ref: str) -> str | None:
-        """The commit that `ref` names, if any."""
+        """Returns the id of the commit that `ref` names, or None."""
         found = self.run("rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{commit}}", ok=(0, 1, 128))
         commit = found.decode().strip()
-        return commit if commit.isalnum() else None  # Of `A..B`, git prints both ends before it fails.
+        return commit if commit.isalnum() else None  # For `A..B`, git prints both ends before it fails.
 
     def branch(self) -> str:
-        """The one that is checked out. Empty if HEAD is detached."""
+        """Returns the name of the branch that is checked out, or "" if HEAD is detached."""
         return os.fsdecode(self.run("symbolic-ref", "--quiet", "HEAD", ok=(0, 1))).strip().removeprefix("refs/heads/")
 
     def merge_base(self, first: str, second: str) -> str | None:
         return self.run("merge-base", first, second, ok=(0, 1)).decode().strip() or None
 
     def parents_of_next_commit(self) -> list[str]:
-        """HEAD and, during a merge, what is being merged. Empty before the first commit."""
+        """Returns HEAD and, during a merge, the commits being merged. The list is empty before the first commit."""
         head = self.resolve("HEAD")
         merging = self.git_dir / "MERGE_HEAD"
         others = merging.read_text(encoding="ascii").split() if merging.exists() else []
         return [head, *others] if head else others
 
     def staged_files(self) -> Listing:
-        """What the next commit would hold. Honours the `GIT_INDEX_FILE` of `git commit -a`."""
-        listing = _listing(self.run("ls-files", "--stage", "-z"), blob_column=1)
+        """Lists what the next commit would hold. It honours the `GIT_INDEX_FILE` that `git commit -a` sets."""
+        listing = _parse_listing(self.run("ls-files", "--stage", "-z"), blob_column=1)
         # `git add -N` leaves an empty placeholder that the commit will not hold.
         if any(blob.startswith(_EMPTY_BLOBS) and path.lower().endswith(".md") for path, (_, blob) in listing.items()):
             for path in split_nul(self.run("diff-files", "--name-only", "--diff-filter=A", "-z")):
@@ -87,11 +83,12 @@ class Repo:
         return listing
 
     def committed_files(self, commit: str) -> Listing:
-        return _listing(self.run("ls-tree", "-r", "--full-tree", "-z", commit), blob_column=2)
+        return _parse_listing(self.run("ls-tree", "-r", "--full-tree", "-z", commit), blob_column=2)
 
     def work_files(self) -> WorkFiles:
         kinds = "--cached", "--others", "--deleted", "--modified"
         files = WorkFiles({}, {}, {})
+        # The tags are H (in the index), S (skip-worktree), R (removed), C (changed) and ? (untracked).
         for row in split_nul(self.run("ls-files", "-z", "-v", "--stage", *kinds, "--exclude-standard")):
             tag, (facts, _, path) = row[0], ("", "", row[2:]) if row[0] == "?" else row.partition("\t")
             if tag == "H":
@@ -107,28 +104,28 @@ class Repo:
         return files
 
     def hidden_edits(self, paths: Collection[str]) -> set[str]:
-        """Those with edits that skip-worktree or assume-unchanged keep out of every diff."""
+        """Returns the paths that have edits which skip-worktree or assume-unchanged keep out of every diff."""
         rows = split_nul(self.run("ls-files", "-z", "-v", "--stage", "--", *paths)) if paths else []
         flagged = {row.partition("\t")[2]: row.split(" ")[2] for row in rows if row[0] != "H"}
         on_disk = (path for path in flagged if (self.root / path).is_file())
         return {path for path in on_disk if self.run("hash-object", "--", path).decode().strip() != flagged[path]}
 
     def changed_paths(self, old: str | None = None, *, staged: bool = False) -> set[str]:
-        """Tracked paths that differ between the work tree (or the staged tree) and `old` (or the index)."""
+        """Returns the tracked paths that differ between the work tree (or staged tree) and `old` (or git's index)."""
         sides = [*(["--cached"] if staged else []), *([old] if old else [])]
         options = ["--name-only", "--no-renames", "--no-ext-diff", "-z", *sides, "--"]
         try:
             return set(split_nul(self.run("diff", *options)))
-        except GitError:  # It reads contents to pass by files that were only touched, and the clone may lack some.
+        except GitError:  # `git diff` reads blobs to skip files that were only touched, and the clone may lack some.
             return set(split_nul(self.run("diff-index" if old else "diff-files", *options)))
 
     def renames(self, old: str, new: str | None = None, *, staged: bool = False) -> dict[str, str]:
-        """Old path -> new path, from commit `old` to commit `new`, the staged tree or the work tree."""
+        """Maps old paths to new ones, from commit `old` to commit `new`, the staged tree or the work tree."""
         sides = ["--cached", old] if staged else [old, *([new] if new else [])]
         try:
             fields = split_nul(self.run("diff", "--name-status", "--diff-filter=R", "-z", "-M", *sides, "--"))
             return dict(zip(fields[1::3], fields[2::3], strict=True))
-        except GitError:  # The clone lacks contents to compare. The ids still tell an exact move.
+        except GitError:  # The clone lacks contents to compare. The ids still show an exact move.
             plumbing = ["diff-tree", "-r"] if new else ["diff-index"]
             fields = split_nul(self.run(*plumbing, "--raw", "--no-abbrev", "--no-renames", "-z", *sides, "--"))
         rows = [(facts.split(" "), path) for facts, path in zip(fields[::2], fields[1::2], strict=True)]
@@ -139,7 +136,7 @@ class Repo:
         return bool(self.ignored([path]))
 
     def ignored(self, paths: Iterable[str], *, even_if_tracked: bool = False) -> set[str]:
-        """Those of the paths that git ignores, whether or not they exist. A folder needs its final slash."""
+        """Returns the paths that git ignores, whether or not they exist. A folder needs its final slash."""
         options = ["-z", "--no-index"] if even_if_tracked else ["-z"]
         names = os.fsencode("".join(f"./{path}\0" for path in paths))
         # check-ignore refuses literal pathspecs, and (with 128) a path below a symlink or in a submodule.
@@ -150,7 +147,7 @@ class Repo:
         return os.fsdecode(self.run("config", "--get", key, ok=(0, 1))).strip() or None
 
     def own_config(self, keys: str) -> dict[str, str]:
-        """The keys that match a pattern in this clone's own file. An included file may be a tracked one."""
+        """Returns the matching settings of this clone's own config file, without includes, which may be tracked."""
         rows = split_nul(self.run("config", "--local", "--no-includes", "-z", "--get-regexp", keys, ok=(0, 1)))
         return {key: value for key, _, value in (row.partition("\n") for row in rows)}
 
@@ -158,27 +155,14 @@ class Repo:
         self.gitpython.config("--", key, value, local=True)
 
 
-_EMPTY_BLOBS = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # SHA-1 and SHA-256 repositories
-
-
-def _listing(output: bytes, blob_column: int) -> Listing:
-    rows = (row.partition("\t") for row in split_nul(output))
-    return {path: (facts[:6], facts.split(" ")[blob_column]) for facts, _, path in rows}
-
-
-def find_other_repo(folder: Path) -> Repo | None:
-    """As `find_repo`, whichever repo's hook is running."""
-    return find_repo(folder, runner.OUTSIDE_THE_HOOK)
-
-
 def find_repo(folder: Path, env: Mapping[str, str] | None = None) -> Repo | None:
-    """The repository that holds `folder`, or None outside git."""
+    """Returns the repository that holds `folder`, or None outside git."""
     flags = ["--is-bare-repository", "--is-shallow-repository", "--absolute-git-dir", "--git-common-dir"]
     try:
         lines = os.fsdecode(runner.run(folder, "rev-parse", *flags, "--show-cdup", env=env)).split("\n")
     except GitMissingError:
         if any((above / ".git").exists() for above in (folder, *folder.parents)):
-            raise  # As a plain folder it would be judged whole, and without its history.
+            raise  # Treating the repo as a plain folder would check all of it, and without its history.
         return None
     except GitError as error:
         if "not a git repository" in str(error):
@@ -193,3 +177,13 @@ def find_repo(folder: Path, env: Mapping[str, str] | None = None) -> Repo | None
         bare=bare == "true",
         env=env or {},
     )
+
+
+def find_other_repo(folder: Path) -> Repo | None:
+    """Works like `find_repo`, but ignores the variables that point git at the repo whose hook is running."""
+    return find_repo(folder, runner.WITHOUT_REPO_VARIABLES)
+
+
+def _parse_listing(output: bytes, blob_column: int) -> Listing:
+    rows = (row.partition("\t") for row in split_nul(output))
+    return {path: (facts[:6], facts.split(" ")[blob_column]) for facts, _, path in rows}

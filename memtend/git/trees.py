@@ -1,4 +1,4 @@
-"""The files of a repo at one moment: on disk, staged, in a commit, or as an edit would leave them."""
+"""A tree holds the files of a repo at one moment: on disk, staged, in a commit, or as an edit would leave them."""
 
 from __future__ import annotations
 
@@ -19,48 +19,11 @@ from memtend.git.runner import GitError, split_nul
 from memtend.text.globs import matches, plain_start
 from memtend.text.paths import folder_of, leaves_the_repo, resolved, within
 
-LFS_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:.*\n)*?oid sha256:([0-9a-f]{64})\s")
-ENCRYPTED = b"\0GITCRYPT\0"
-
-
-class Filters:
-    def __init__(self, repo: Repo, paths: Collection[str]) -> None:
-        self._repo, self._paths = repo, paths
-        self._by_folder: dict[str, set[str]] = {}
-
-    def as_checked_out(self, path: str, blob: str, data: bytes, limit: int) -> bytes:
-        """As it is, where this clone cannot turn it back. Nothing is fetched."""
-        if pointer := LFS_POINTER.match(data[:1024]):
-            oid = pointer[1].decode()
-            with (
-                suppress(OSError),
-                (self._repo.common_dir / "lfs/objects" / oid[:2] / oid[2:4] / oid).open("rb") as file,
-            ):
-                return file.read(limit + 1)
-        if path in self._filtered(folder_of(path)):
-            with suppress(GitError):
-                return self._repo.run("cat-file", "--filters", f"--path={path}", blob, GIT_LFS_SKIP_SMUDGE="1")
-        return data
-
-    def _filtered(self, folder: str) -> set[str]:
-        """Few repos have a filter, and the others are spared a call of git."""
-        if folder not in self._by_folder:
-            files = [self._repo.root / above / ".gitattributes" for above in Path(folder, "any").parents]
-            self._by_folder[folder] = set()
-            if any(map(_names_a_filter, [*files, self._repo.common_dir / "info/attributes"])):
-                names = "".join(f"{path}\0" for path in self._paths if folder_of(path) == folder)
-                rows = split_nul(self._repo.run("check-attr", "-z", "--stdin", "filter", stdin=os.fsencode(names)))
-                pairs = zip(rows[::3], rows[2::3], strict=True)
-                self._by_folder[folder] = {path for path, name in pairs if name not in ("unspecified", "unset")}
-        return self._by_folder[folder]
-
-
-def _names_a_filter(attributes: Path) -> bool:
-    return attributes.is_file() and b"filter=" in attributes.read_bytes()
-
-
+_LFS_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:.*\n)*?oid sha256:([0-9a-f]{64})\s")
+_GIT_CRYPT_MARK = b"\0GITCRYPT\0"
 NEVER_SEARCHED = frozenset({".git", ".memtend", ".venv", "__pycache__", "node_modules", "site-packages"})
 _MAX_SYMLINK_HOPS = 16
+_SORTED_PATHS: WeakKeyDictionary[Tree, list[str]] = WeakKeyDictionary()
 
 
 class TooLargeError(UnreadableError):
@@ -77,16 +40,16 @@ class Tree(Protocol):
     def is_tracked(self, path: str) -> bool: ...
 
     def blob(self, path: str) -> str | None:
-        """Git's id for the content of a regular file, where that is known without reading it."""
+        """Returns git's id for the content of a regular file, where that is known without reading it."""
 
     def content_id(self, path: str) -> str | None:
-        """Like `blob`, but line ends may differ between two files of one id, and a file may be read to find it."""
+        """Returns an id for a file's content, reading it if need be. Files with one id may differ in line ends."""
 
     def symlink(self, path: str) -> str | None:
-        """Where the path points, if it is a symlink."""
+        """Returns where the path points, if it is a symlink."""
 
     def read(self, path: str) -> bytes:
-        """The bytes of a file that is no symlink. Raises `UnreadableError`."""
+        """Returns the bytes of a file that is not a symlink, or raises `UnreadableError`."""
 
 
 class DiskTree:
@@ -135,12 +98,12 @@ class DiskTree:
             if not self._from_git.has_content(path):
                 raise UnavailableError("it is outside the sparse checkout, and this clone lacks its content")
             return self._from_git.read(path)
-        self._refuse_escape(folder_of(path))
+        self._require_inside_repo(folder_of(path))
         location = f"{self._root}/{path}"
         try:
             facts = os.stat(location)
             if stat.S_ISDIR(facts.st_mode):
-                return b""  # A submodule.
+                return b""  # A tracked folder is a submodule.
             if not stat.S_ISREG(facts.st_mode):
                 raise UnreadableError("it is not a regular file")
             if facts.st_size > limits.FILE_BYTES:
@@ -153,7 +116,7 @@ class DiskTree:
     def modified(self, path: str) -> float:
         return 0 if path in self.absent else os.lstat(f"{self._root}/{path}").st_mtime
 
-    def _refuse_escape(self, folder: str) -> None:
+    def _require_inside_repo(self, folder: str) -> None:
         """Git goes on listing a tracked file after its folder was replaced by a symlink."""
         if folder not in self._safe_folders:
             if not Path(os.path.realpath(f"{self._root}/{folder}")).is_relative_to(self._root):
@@ -164,7 +127,7 @@ class DiskTree:
 class GitTree:
     def __init__(self, repo: Repo, listing: Listing) -> None:
         self.paths = listing
-        self._repo, self._filters = repo, Filters(repo, listing)
+        self._repo, self._filters = repo, _Filters(repo, listing)
 
     def has_content(self, path: str) -> bool:
         return self._repo.blobs.has(self.paths[path][1])
@@ -185,14 +148,14 @@ class GitTree:
         mode, blob = self.paths[path]
         data = b"" if mode == SUBMODULE else self._repo.blobs.read(blob, limits.FILE_BYTES)
         if data and mode != SYMLINK:
-            data = self._filters.as_checked_out(path, blob, data, limits.FILE_BYTES)
+            data = self._filters.as_checked_out(path, blob, data)
         if data is None or len(data) > limits.FILE_BYTES:
             raise TooLargeError
         return data
 
 
 class EditedTree:
-    """Another tree with some files written or (as None) removed, in memory alone."""
+    """Shows another tree with some files written or (as None) removed, in memory alone."""
 
     def __init__(self, base: Tree, edits: Mapping[str, bytes | None]) -> None:
         self.paths = dict.fromkeys(path for path in (*base.paths, *edits) if edits.get(path, b"") is not None)
@@ -220,27 +183,8 @@ class EditedTree:
         return data
 
 
-def holder(tree: Tree, path: str) -> Tree:
-    """The tree that a file really comes from, below any edits to other files."""
-    while isinstance(tree, EditedTree) and path not in tree.edits:
-        tree = tree.base
-    return tree
-
-
-def is_absent(tree: Tree, path: str) -> bool:
-    """A sparse checkout leaves it off the disk, so it can be read but not edited."""
-    return isinstance(source := holder(tree, path), DiskTree) and path in source.absent
-
-
-def why_unavailable(data: bytes) -> str:
-    """Where the bytes only stand in for a file."""
-    if data.startswith(ENCRYPTED):
-        return "it is encrypted, and this clone is not unlocked"
-    return "it is in LFS, and this clone has not fetched it" if LFS_POINTER.match(data[:1024]) else ""
-
-
 def folder_tree(root: Path) -> DiskTree:
-    """A folder outside git. Symlinks to folders are listed, not entered."""
+    """Lists a folder that is outside git. Symlinks to folders are listed, but not entered."""
     files: dict[str, bool] = {}
     for folder, folders, names in os.walk(root):
         prefix = "" if folder == str(root) else Path(folder).relative_to(root).as_posix() + "/"
@@ -250,8 +194,29 @@ def folder_tree(root: Path) -> DiskTree:
     return DiskTree(root, files)
 
 
+def below(tree: Tree, folder: str) -> list[str]:
+    return starting_with(tree, f"{folder}/" if folder else "")
+
+
+def starting_with(tree: Tree, prefix: str) -> list[str]:
+    """Returns the paths with this prefix, in order, without looking at the others, of which there may be 100,000."""
+    if tree not in _SORTED_PATHS:
+        _SORTED_PATHS[tree] = sorted(tree.paths)
+    paths = _SORTED_PATHS[tree]
+    return paths[bisect_left(paths, prefix) : bisect_left(paths, prefix + "\U0010ffff")]
+
+
+def matching(tree: Tree, folder: str, globs: tuple[str, ...]) -> list[str]:
+    """Returns the paths that match any of the globs, which start at `folder`."""
+    if globs == ("*",):
+        return below(tree, folder)
+    prefixes = {(f"{folder}/" if folder else "") + plain_start(glob) for glob in globs}
+    near = {path for prefix in prefixes for path in starting_with(tree, prefix)}
+    return sorted(path for path in near if matches(within(path, folder), globs))
+
+
 def follow(tree: Tree, path: str) -> str | None:
-    """The file at the end of any symlinks, or None for a folder. Never leaves the tree."""
+    """Returns the file at the end of any symlinks, or None for a folder. A bad symlink raises `UnreadableError`."""
     for _ in range(_MAX_SYMLINK_HOPS):
         target = tree.symlink(path)
         if target is None:
@@ -269,32 +234,60 @@ def follow(tree: Tree, path: str) -> str | None:
 
 
 def file_behind(tree: Tree, path: str) -> str | None:
-    """As `follow`, but also None for a symlink that cannot be followed."""
+    """Works like `follow`, but also returns None for a symlink that cannot be followed."""
     try:
         return follow(tree, path)
     except UnreadableError:
         return None
 
 
-_SORTED: WeakKeyDictionary[Tree, list[str]] = WeakKeyDictionary()
+def source_tree(tree: Tree, path: str) -> Tree:
+    """Returns the tree that a file really comes from, below any edits to other files."""
+    while isinstance(tree, EditedTree) and path not in tree.edits:
+        tree = tree.base
+    return tree
 
 
-def starting_with(tree: Tree, prefix: str) -> list[str]:
-    """The paths with this prefix, in order. It does not look at the others, of which there may be 100,000."""
-    if tree not in _SORTED:
-        _SORTED[tree] = sorted(tree.paths)
-    paths = _SORTED[tree]
-    return paths[bisect_left(paths, prefix) : bisect_left(paths, prefix + "\U0010ffff")]
+def is_absent(tree: Tree, path: str) -> bool:
+    """Tells whether a sparse checkout leaves the file off the disk, so that it can be read but not edited."""
+    return isinstance(source := source_tree(tree, path), DiskTree) and path in source.absent
 
 
-def below(tree: Tree, folder: str) -> list[str]:
-    return starting_with(tree, f"{folder}/" if folder else "")
+def why_unavailable(data: bytes) -> str:
+    """Returns the reason if the bytes only stand in for a file (it is encrypted, or in LFS), and otherwise ""."""
+    if data.startswith(_GIT_CRYPT_MARK):
+        return "it is encrypted, and this clone is not unlocked"
+    return "it is in LFS, and this clone has not fetched it" if _LFS_POINTER.match(data[:1024]) else ""
 
 
-def matching(tree: Tree, folder: str, globs: tuple[str, ...]) -> list[str]:
-    """The paths that match any of the globs, which start at `folder`."""
-    if globs == ("*",):
-        return below(tree, folder)
-    prefixes = {(f"{folder}/" if folder else "") + plain_start(glob) for glob in globs}
-    near = {path for prefix in prefixes for path in starting_with(tree, prefix)}
-    return sorted(path for path in near if matches(within(path, folder), globs))
+class _Filters:
+    """Undoes git's content filters, such as LFS and git-crypt, for the files of one tree."""
+
+    def __init__(self, repo: Repo, paths: Collection[str]) -> None:
+        self._repo, self._paths = repo, paths
+        self._by_folder: dict[str, set[str]] = {}
+
+    def as_checked_out(self, path: str, blob: str, data: bytes) -> bytes:
+        """Returns a blob as a checkout would write it, or unchanged if this clone cannot do so without fetching."""
+        if pointer := _LFS_POINTER.match(data[:1024]):
+            oid = pointer[1].decode()
+            stored = self._repo.common_dir / "lfs/objects" / oid[:2] / oid[2:4] / oid
+            with suppress(OSError), stored.open("rb") as file:
+                return file.read(limits.FILE_BYTES + 1)
+        if path in self._filtered_paths(folder_of(path)):
+            with suppress(GitError):
+                return self._repo.run("cat-file", "--filters", f"--path={path}", blob, GIT_LFS_SKIP_SMUDGE="1")
+        return data
+
+    def _filtered_paths(self, folder: str) -> set[str]:
+        """Returns the files of a folder that have a filter. Git is asked only if an attributes file names one."""
+        if folder not in self._by_folder:
+            files = [self._repo.root / above / ".gitattributes" for above in Path(folder, "any").parents]
+            files.append(self._repo.common_dir / "info/attributes")
+            self._by_folder[folder] = set()
+            if any(file.is_file() and b"filter=" in file.read_bytes() for file in files):
+                names = "".join(f"{path}\0" for path in self._paths if folder_of(path) == folder)
+                rows = split_nul(self._repo.run("check-attr", "-z", "--stdin", "filter", stdin=os.fsencode(names)))
+                pairs = zip(rows[::3], rows[2::3], strict=True)
+                self._by_folder[folder] = {path for path, name in pairs if name not in ("unspecified", "unset")}
+        return self._by_folder[folder]

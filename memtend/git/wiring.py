@@ -1,4 +1,4 @@
-"""How git is set up in a clone: hook folders, attributes and config."""
+"""Reads and changes how git is set up in a clone: its hook folders, attributes and config."""
 
 from __future__ import annotations
 
@@ -10,18 +10,18 @@ from memtend.git.runner import split_nul
 
 
 def hooks_folder(repo: Repo) -> Path:
-    """Where git looks for hooks now."""
+    """Returns the folder in which git looks for hooks now."""
     return Path(repo.root, repo.gitpython.rev_parse("--git-path", "hooks"))
 
 
 def hooks_paths(repo: Repo) -> list[str]:
-    """Every value of `core.hooksPath`. The last one counts."""
+    """Returns every value of `core.hooksPath`. The last one counts."""
     found: str = repo.gitpython.config("-z", "--path", "--get-all", "core.hooksPath", with_exceptions=False)
     return found.split("\0")[:-1]
 
 
 def configured_hooks(repo: Repo, event: str) -> list[str]:
-    """The commands that git 2.54 and later runs from its config."""
+    """Returns the hook commands that git 2.54 and later runs from its config for this event."""
     names = repo.run("hook", "list", "-z", event, ok=(0, 1, 129))
     enabled = (name for name in split_nul(names) if "disabled\t" not in name)
     return [command for name in enabled if (command := repo.config(f"hook.{name}.command"))]
@@ -38,13 +38,13 @@ def unset_config(repo: Repo, key: str) -> None:
 
 
 def merge_attributes(repo: Repo, paths: Sequence[str]) -> dict[str, str]:
-    """Path -> the name of its merge driver, or `unspecified`, `set` or `unset`."""
+    """Maps each path to the name of its merge driver, or to `unspecified`, `set` or `unset`."""
     fields = repo.gitpython.check_attr("-z", "merge", "--", *paths).split("\0")[:-1] if paths else []
     return dict(zip(fields[0::3], fields[2::3], strict=True))
 
 
 def remote_head(repo: Repo, url: str) -> str | None:
-    """The commit at the tip of another repository, if that answers without asking for a password."""
+    """Returns the commit at the tip of another repository, if that answers without asking for a password."""
     import git
 
     try:

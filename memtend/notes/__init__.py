@@ -1,1 +1,1 @@
-"""From a file's bytes to a masked document: its source, header, blocks and cache."""
+"""Turns a file's bytes into a document with a header and blocks, in which credentials are masked."""

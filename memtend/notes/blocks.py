@@ -1,4 +1,4 @@
-"""The values that Markdown is read into."""
+"""Defines the values that Markdown is read into."""
 
 from __future__ import annotations
 
@@ -16,62 +16,61 @@ _TAIL = re.compile(r"\[([A-Za-z][\w -]{0,30}:[^\[\]]{1,2000})\]")
 
 
 class Link(NamedTuple):
-    """A link, or a name in backticks or in plain text that may be one."""
+    """Holds a link, or a name in backticks or in plain text that may be meant as one."""
 
     kind: LinkKind
     target: str
-    """As written, with any anchor."""
+    """The target is kept as written, with any anchor."""
     line: int
     start: int
     end: int
-    """With `start`, the offsets of the whole link in the document's text."""
+    """`start` and `end` are the offsets of the whole link in the document's text."""
     leads: bool
-    """No words stand before it in its table cell, or on its line, and that line is no wrapped sentence."""
+    """No words stand before the link in its table cell or on its line, and that line continues no sentence."""
 
     @property
     def is_explicit(self) -> bool:
-        """Written as a link, so it is meant to resolve. A mere name may stand for anything."""
+        """Tells whether it is written as a link, and so is meant to resolve. A mere name may stand for anything."""
         return self.kind in ("markdown", "wiki")
 
 
 class Block(NamedTuple):
-    """A list item without its nested items, a paragraph, a table row, a heading, or a run of code or HTML."""
+    """A block is a list item without its nested items, a paragraph, a table row, a heading, or some code or HTML."""
 
     kind: BlockKind
     text: str
-    """Without markup, but for `code`, ~~struck text~~ and [[wikilinks]]. Line breaks are kept."""
+    """The text has no markup except `code`, ~~struck text~~ and [[wikilinks]]. Line breaks are kept."""
     line: int
     end_line: int
     headings: tuple[str, ...]
-    """The headings above, outermost first."""
+    """These are the headings above the block, outermost first."""
     links: tuple[Link, ...]
     depth: int
-    """How many lists it is in."""
+    """This counts the lists that the block is in."""
     lead_in: str
-    """For a list item or table row, the text of its parent item or of the paragraph that introduces it; of a long
-    one, the end."""
+    """For a list item or table row, this is the end of its parent item or of the paragraph that introduces it."""
     quoted: bool
     checked: bool | None
-    """The state of a task list item."""
+    """This says whether a task list item is ticked. It is None for other blocks."""
     cells: tuple[str, ...]
     columns: tuple[str, ...]
-    """For a table row, the table's header cells. The header row is no block."""
+    """For a table row, these are the table's header cells. The header row itself is not a block."""
 
     @property
     def is_prose(self) -> bool:
         return self.kind in ("paragraph", "item", "row")
 
     def is_nested_in(self, item: Block) -> bool:
-        """Whether it is still part of a list item that it follows."""
+        """Tells whether this block is still part of a list item that it follows."""
         return self.depth > item.depth or (self.depth == item.depth and self.kind != "item")
 
     def line_at(self, offset: int) -> int:
-        """The file's line for an offset into `text`."""
+        """Returns the file's line for an offset into `text`."""
         return min(self.line + self.text.count("\n", 0, offset), self.end_line)
 
     @property
     def tail(self) -> list[tuple[str, str]]:
-        """The pairs of any `[key: value; key: value]` outside code, keys in lower case. A check's value is blank."""
+        """Returns the pairs of any `[key: value; key: value]` outside code, with lower-case keys and checks blanked."""
         if "[" not in self.text:
             return []
         prose = "".join(without_checks(self.text, keep_keys=True).split("`")[::2])
@@ -80,12 +79,12 @@ class Block(NamedTuple):
 
     @property
     def until(self) -> date | None:
-        """The expiry declared with `[until: DATE]`."""
+        """Returns the expiry declared with `[until: DATE]`."""
         return next((read_date(value) for key, value in self.tail if key == "until"), None)
 
 
 class Comment(NamedTuple):
-    """The inside of an HTML comment that is not in code."""
+    """Holds the inside of an HTML comment that is not in code."""
 
     text: str
     line: int

@@ -1,4 +1,4 @@
-"""A disposable cache on disk. A damaged part is a miss, and a cache that cannot be written is no error.
+"""Keeps a disposable cache on disk. A damaged part is a miss, and a cache that cannot be written is no error.
 
 Each kind of value has a file of its own, so a run loads only the kinds that it asks for. A run appends one chunk to
 the file: a checksum, a length, and the values that it added.
@@ -24,26 +24,27 @@ _UNUSED_SECONDS = 14 * 24 * 3600
 
 class Cache:
     def __init__(self, folder: Path, stamp: str, is_private: Callable[[str], bool]) -> None:
-        """`stamp` stands for the code that the values depend on. Nothing is kept of a text that `is_private`."""
+        """`stamp` identifies the code that computes the values. `is_private` tells which texts must not be cached."""
         self._folder, self._stamp, self.is_private = folder, stamp, is_private
         self._stored: dict[str, dict[str, bytes]] = {}
         self._added: dict[str, dict[str, bytes]] = {}
         self._to_rewrite: set[str] = set()
 
     def get(self, kind: str, key: str) -> Any:
-        """Raises `KeyError` if there is no such value."""
+        """Returns a stored value, or raises `KeyError`."""
         if kind not in self._stored:
             self._stored[kind] = self._load(kind)
         return pickle.loads(self._stored[kind][key])
 
     def put(self, kind: str, key: str, value: object, *, alone: bool = False) -> None:
-        """With `alone`, the other values of that kind are dropped. That is for a value about a whole store."""
+        """Adds a value. With `alone`, it replaces all others of its kind, which suits a value about a whole store."""
         if alone:
             self._stored[kind], self._added[kind] = {}, {}
             self._to_rewrite.add(kind)
         self._added.setdefault(kind, {})[key] = pickle.dumps(value)
 
     def save(self) -> None:
+        """Writes the added values to disk, and deletes cache files that are too large or too old."""
         if not self._added:
             return
         with suppress(OSError):
@@ -84,7 +85,7 @@ def _checksum(kind: str, data: bytes | memoryview) -> int:
 
 
 def digest(*parts: object) -> str:
-    """A short key that stands for these values."""
+    """Returns a short hash of these values."""
     import hashlib
 
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]

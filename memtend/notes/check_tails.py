@@ -9,39 +9,42 @@ from typing import NamedTuple
 FORMS = '`PATH has "TEXT"`, `PATH lacks "TEXT"`, `PATH exists` or `PATH is absent`'
 _LONGEST = 2_000
 _GAP = r"[\s>]{0,200}+"  # A wrapped line of a quotation starts with `>`.
-_MENTION = r"(?i)check\s{0,20}:"
+_CHECK_KEY = r"(?i)check\s{0,20}:"
 _OPENING = r"""(?sx)
     (?<!\[) \\?\[ (?=\ ?[A-Za-z][\w\ -]{0,30}:) (?P<tail>)
   | \\.  |  (?P<ticks>`++) (?:.{1,2000}?(?<!`)(?P=ticks)(?!`))?  |  <!--.{0,2000}?-->  |  ~~[^~]{1,2000}~~
 """
 _KEY = rf"{_GAP}(?P<key>[A-Za-z][\w -]{{0,30}}):{_GAP}"
 _VALUE = r"(?:`[^`\n]*`|\[(?![\w -]+:)[^\[\]]*\]|[^\[\];])+"  # A source may be a link, or code.
-_END = rf"(?={_GAP}(?:;?{_GAP}\\?\]|;{_GAP}[A-Za-z][\w -]{{0,30}}:))"
+_END_OF_PAIR = rf"(?={_GAP}(?:;?{_GAP}\\?\]|;{_GAP}[A-Za-z][\w -]{{0,30}}:))"
 _PATH = r"""`[^`]{1,500}`|["“][^"”]{1,500}["”]|(?:[^\s;\[\]]|\[[^\s;\]]{0,100}\]\]?){1,500}"""
-_HEAD = rf"(?i)(?P<path>{_PATH})\s{_GAP}(?:(?P<search>has|lacks)\s{_GAP}|(?P<verb>exists|is\s{_GAP}absent)\.?{_END})"
-_CLOSING = {'"': '"”', "“": '”"', "”": '”"', "„": '“”"', "'": "'’", "‘": "’'", "`": "`"}
-_ATTEMPT = r"""(?ix)
+_VERB = rf"(?P<search>has|lacks)\s{_GAP}|(?P<verb>exists|is\s{_GAP}absent)\.?{_END_OF_PAIR}"
+_PATH_AND_VERB = rf"(?i)(?P<path>{_PATH})\s{_GAP}(?:{_VERB})"
+_CLOSING_QUOTES = {'"': '"”', "“": '”"', "”": '”"', "„": '“”"', "'": "'’", "‘": "’'", "`": "`"}
+_MEANT_AS_A_CHECK = r"""(?ix)
     (?!\w+://|e\.g\.|i\.e\.|n/a\b) [`"“]? (?: [^\s/]*/\S | [^\s.]*\.[a-z]\w | [^\s*]*\*\. )   # it starts with a path
   | (?:\S+\s+)? (?:has|lacks|contains) \s+ ["“'‘`]
 """
 _ESCAPE = r"\\([!-/:-@\[-`{-~])"
-_STRAIGHT = str.maketrans("“”‘’", "\"\"''")
+_STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
 
 
 class OwnCheck(NamedTuple):
+    """Holds one `[check: …]` that a fact carries."""
+
     written: str
-    """What follows `check:`, on one line."""
+    """This is what follows `check:`, on one line."""
     path: str = ""
     verb: str = ""
-    """`has`, `lacks`, `exists` or `is absent`. Empty if the check is malformed."""
+    """It is `has`, `lacks`, `exists` or `is absent`, or empty if the check is malformed."""
     text: str = ""
-    """As it stands between the quotes."""
+    """This is the text to look for, as it stands between the quotes."""
     line: int = 1
 
     @property
     def spellings(self) -> set[str]:
-        """Editors curl quotes, and formatters put a backslash before `_`, `*` and `|`. Code has both of its own."""
-        return {self.text, self.text.replace('\\"', '"'), re.sub(_ESCAPE, r"\1", self.text).translate(_STRAIGHT)}
+        """Returns the text as written, and with the curled quotes and backslashes of editors and formatters undone."""
+        return {self.text, self.text.replace('\\"', '"'), re.sub(_ESCAPE, r"\1", self.text).translate(_STRAIGHT_QUOTES)}
 
 
 class _Found(NamedTuple):
@@ -49,27 +52,27 @@ class _Found(NamedTuple):
     key: int
     start: int
     end: int
-    """Where the word `check` starts, and where its value starts and ends."""
+    """`key` is the offset of the word `check`, and `start` and `end` are those of its value."""
 
 
 def checks_at(text: str) -> list[tuple[int, OwnCheck]]:
-    """Each check of a text, with its offset."""
-    return [(found.key, found.check) for found in _scan(text)] if may_hold_a_check(text) else []
+    """Returns each check of a text, with its offset."""
+    return [(found.key, found.check) for found in _find_checks(text)] if may_hold_a_check(text) else []
 
 
 def parse(statement: str) -> OwnCheck:
-    """One check on its own, with or without the tail around it."""
+    """Parses one check, with or without `[check: …]` around it. A malformed one comes back with no verb."""
     tail = statement if re.match(rf"(?i)\[{_KEY}", statement) else f"[check: {statement}]"
-    found = list(_scan(tail))
+    found = list(_find_checks(tail))
     return found[0].check if len(found) == 1 and tail[found[0].end :].strip() == "]" else OwnCheck(statement)
 
 
 def without_checks(text: str, *, keep_keys: bool = False) -> str:
-    """With blanks in their place, offset for offset: a check quotes code, and says nothing of its own."""
+    """Replaces each check with spaces, which keeps all offsets. A check quotes code, so it is not the note's prose."""
     if not may_hold_a_check(text):
         return text
     pieces, done = [], 0
-    for found in _scan(text):
+    for found in _find_checks(text):
         start = found.start if keep_keys else found.key
         pieces += [text[done:start], re.sub(r"[^\n]", " ", text[start : found.end])]
         done = found.end
@@ -77,32 +80,32 @@ def without_checks(text: str, *, keep_keys: bool = False) -> str:
 
 
 def may_hold_a_check(text: str) -> bool:
-    return "[" in text and ("heck" in text or "HECK" in text) and bool(re.search(_MENTION, text))
+    return "[" in text and ("heck" in text or "HECK" in text) and bool(re.search(_CHECK_KEY, text))
 
 
-def _scan(text: str) -> Iterator[_Found]:
-    """Code spans, comments and struck text only show a check."""
+def _find_checks(text: str) -> Iterator[_Found]:
+    """Yields the checks of a text, but not those in code spans, comments or struck text, which are only examples."""
     opening, at = re.compile(_OPENING), 0
     while match := opening.search(text, at):
         at = match.end()
         if match["tail"] is not None:
-            found, at = _tail(text, at)
-            if not text.startswith("](", at):  # The label of a link.
+            found, at = _read_tail(text, at)
+            if not text.startswith("](", at):  # Otherwise the brackets hold the label of a link.
                 yield from found
 
 
-def _tail(text: str, at: int) -> tuple[list[_Found], int]:
-    """The checks among the `key: value` pairs that start here, and where the pairs end."""
+def _read_tail(text: str, at: int) -> tuple[list[_Found], int]:
+    """Returns the checks among the `key: value` pairs that start at an offset, and where the pairs end."""
     found = []
     while pair := re.compile(_KEY).match(text, at):
         start, is_check = pair.end(), pair["key"].strip().lower() == "check"
         rest = text[start : start + _LONGEST]
-        read = _well_formed(rest) if is_check else None
+        read = _read_check(rest) if is_check else None
         value = plain[0] if (plain := re.match(_VALUE, rest)) else ""
-        if is_check and not read and re.match(_ATTEMPT, value):
+        if is_check and not read and re.match(_MEANT_AS_A_CHECK, value):
             read = OwnCheck(_one_line(value)), len(value)
         at = start + (read[1] if read else len(value))
-        if read and read[0].written.partition(" ")[0] != "PATH":  # The form itself, as a note may teach it.
+        if read and read[0].written.partition(" ")[0] != "PATH":  # A note may quote the syntax itself.
             found.append(_Found(read[0], pair.start("key"), start, at))
         if not (separator := re.compile(f"{_GAP};").match(text, at)):
             break
@@ -110,9 +113,9 @@ def _tail(text: str, at: int) -> tuple[list[_Found], int]:
     return found, at
 
 
-def _well_formed(rest: str) -> tuple[OwnCheck, int] | None:
-    """The check that the text starts with, and its length."""
-    if not (head := re.match(_HEAD, rest)):
+def _read_check(rest: str) -> tuple[OwnCheck, int] | None:
+    """Returns the well-formed check that the text starts with and its length, or None."""
+    if not (head := re.match(_PATH_AND_VERB, rest)):
         return None
     end, text = head.end(), ""
     if head["search"]:
@@ -125,8 +128,8 @@ def _well_formed(rest: str) -> tuple[OwnCheck, int] | None:
 
 
 def _closing_quote(rest: str, opening: int) -> int | None:
-    """The first that ends the pair with no quote left open, so that `"row["id"]"` needs no escapes."""
-    if not (marks := _CLOSING.get(rest[opening : opening + 1])):
+    """Finds the first quote that ends the pair and leaves none open, so that `"row["id"]"` needs no escapes."""
+    if not (marks := _CLOSING_QUOTES.get(rest[opening : opening + 1])):
         return None
     ends: list[int] = []
     is_open = False
@@ -134,7 +137,7 @@ def _closing_quote(rest: str, opening: int) -> int | None:
         if match["next"]:
             break
         if len(match[0]) == 1:
-            if re.compile(_END).match(rest, match.end()):
+            if re.compile(_END_OF_PAIR).match(rest, match.end()):
                 if not is_open:
                     return match.start()
                 ends.append(match.start())

@@ -1,4 +1,4 @@
-"""One file of a store, read and parsed on first use and only once."""
+"""A document is one file of a store. It is read and parsed on first use, and only once."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
 
 from memtend.errors import UnavailableError, UnreadableError
-from memtend.git.trees import TooLargeError, Tree, follow, holder, why_unavailable
+from memtend.git.trees import TooLargeError, Tree, follow, source_tree, why_unavailable
 from memtend.notes import fields
 from memtend.notes.blocks import Block, Body, Link
 from memtend.notes.cache import Cache
@@ -17,7 +17,7 @@ from memtend.notes.fields import Header
 from memtend.notes.header import read_header
 from memtend.notes.source import Source, decode
 from memtend.text.dates import read_date
-from memtend.text.paths import stem_of
+from memtend.text.paths import folder_of, stem_of
 
 MASK = "•"
 _MARKDOWN = (".md", ".markdown", ".mdc", ".cursorrules", ".windsurfrules", ".clinerules")
@@ -29,7 +29,7 @@ P = ParamSpec("P")
 
 
 class Secret(NamedTuple):
-    """Where a credential's value stands in a text, and the name of the pattern that found it."""
+    """Says where a credential's value stands in a text, and which pattern found it."""
 
     start: int
     end: int
@@ -37,14 +37,11 @@ class Secret(NamedTuple):
 
 
 Screen = Callable[[str], Sequence[Secret]]
-"""Raises UnreadableError for a text that it cannot finish."""
-
-
-_Loaded = tuple[Source, str | None, Sequence[Secret]]
+"""A screen finds the credentials in a text. It raises `UnreadableError` for a text that it cannot finish."""
 
 
 class Outline(NamedTuple):
-    """What other notes' checks need to know about a note."""
+    """Holds what the checks of other notes need to know about a note."""
 
     has_header: bool
     name: str
@@ -71,24 +68,24 @@ class Document:
         self._tree, self._screen, self.cache = tree, screen, cache
         self.derived: dict[str, Any] = {}
         self.may_be_cached = True
-        """False once something was derived from it that no cache may hold."""
+        """It turns False once something is derived from the file that no cache may hold."""
         self.is_unavailable = False
-        """Once it is read: its `error` is due to the kind of clone, and no fault of the file."""
+        """Reading the file sets this if its `error` is due to the kind of clone, and is no fault of the file."""
 
     def __repr__(self) -> str:
         return f"Document({self.path!r})"
 
     @property
     def folder(self) -> str:
-        return self.path.rpartition("/")[0]
+        return folder_of(self.path)
 
     @property
     def stem(self) -> str:
         return stem_of(self.path)
 
     @cached_property
-    def _loaded(self) -> _Loaded:
-        """Text that cannot be screened is unreadable, so that none of it is shown."""
+    def _loaded(self) -> tuple[Source, str | None, Sequence[Secret]]:
+        """Returns the source, any error and the secrets. Text that cannot be screened is dropped, and never shown."""
         source, error = self._decoded()
         try:
             return source, error, self._screen(source.text)
@@ -96,11 +93,12 @@ class Document:
             return Source(""), str(refusal), ()
 
     def _decoded(self) -> tuple[Source, str | None]:
+        """Returns the file's text and None, or else empty text and the reason why it could not be read."""
         data = b""
         try:
             if path := follow(self._tree, self.path):
                 data = self._tree.read(path)
-            if (cause := why_unavailable(data)) and not self._screen(_strings(data)):
+            if (cause := why_unavailable(data)) and not self._screen(_printable_runs(data)):
                 raise UnavailableError(cause)
             return decode(data), None
         except UnreadableError as error:
@@ -111,32 +109,32 @@ class Document:
                 return Source(""), str(error)
             # An attachment may be binary, or text in a legacy encoding. What can be read of it is screened.
             is_text = 20 * len(data.translate(None, _TEXT_BYTES)) < len(data)
-            return Source(data.decode("latin-1") if is_text else _strings(data), "latin-1"), None
+            return Source(data.decode("latin-1") if is_text else _printable_runs(data), "latin-1"), None
 
     def unscreened(self) -> str:
-        """The text without the cost of finding its credentials. It may be counted, and never shown or kept."""
+        """Returns the text without the cost of masking its credentials. It may be counted, but never shown or kept."""
         return self._decoded()[0].text
 
     @property
     def source(self) -> Source:
-        """The text as written, credentials and all. Empty if the file is unreadable."""
+        """Returns the text as written, credentials and all. It is empty if the file is unreadable."""
         return self._loaded[0]
 
     @property
     def error(self) -> str | None:
-        """Why the file could not be read."""
+        """Says why the file could not be read, or returns None if it could."""
         return self._loaded[1] or self._parsed[1]
 
     @property
     def secrets(self) -> Sequence[Secret]:
-        """In order and without overlap, allowlisted or not."""
+        """Returns the credentials in order and without overlap, even those that an allowlist accepts."""
         return self._loaded[2]
 
     @cached_property
     def text(self) -> str:
         text, pieces, done = self.source.text, [], 0
         for start, end, _ in self.secrets:
-            pieces += [text[done:start], "\n".join(map(_masked, text[start:end].split("\n")))]
+            pieces += [text[done:start], "\n".join(map(_mask_line, text[start:end].split("\n")))]
             done = end
         return "".join([*pieces, text[done:]]) if pieces else text
 
@@ -148,7 +146,7 @@ class Document:
     def _parsed(self) -> tuple[Body, str | None]:
         from memtend.notes.markdown import read_body
 
-        text = self.text.replace("\n§\n", "\n \n")  # Hermes parts its entries so.
+        text = self.text.replace("\n§\n", "\n \n")  # Hermes separates its entries with such a line.
         try:
             return read_body(text, self.header.body_start) if is_markdown(self.path) else Body(), None
         except UnreadableError as error:
@@ -164,12 +162,12 @@ class Document:
 
     @property
     def blocks_with_tails(self) -> list[Block]:
-        """The facts that hold a `[key: value]`."""
+        """Returns the facts that hold a `[key: value]`."""
         return [block for block in self.blocks if "[" in block.text and block.is_prose and block.tail]
 
     @property
     def title(self) -> str:
-        """The heading that the document opens with, if any."""
+        """Returns the heading that the document opens with, if any."""
         return self.blocks[0].text if self.blocks and self.blocks[0].kind == "heading" else ""
 
     @property
@@ -194,17 +192,18 @@ class Document:
 
     @cached_property
     def identity(self) -> str:
-        """Stands for its path and content in the cache. Empty where the tree cannot tell its content by an id."""
+        """Returns the cache key for this path and content, or "" if there is no cache or the content has no id."""
         content = self.cache and self._tree.content_id(self.path)
         return f"{content} {self.path}" if content else ""
 
-    def recall(self, kind: str) -> Any:
-        """What `keep` was given for this content, in this run or an earlier one. Raises `KeyError`."""
+    def load_from_cache(self, kind: str) -> Any:
+        """Returns what `save_in_cache` stored for this content, in this run or an earlier one, or raises `KeyError`."""
         if kind not in self.derived and self.cache and self.identity:
             self.derived[kind] = self.cache.get(kind, self.identity)
         return self.derived[kind]
 
-    def keep(self, kind: str, value: object) -> None:
+    def save_in_cache(self, kind: str, value: object) -> None:
+        """Remembers a value for this run, and also on disk unless the file is unreadable or holds something private."""
         self.derived[kind] = value
         if self.cache and self.identity and self._holds_nothing_private and not self._is_known_unreadable():
             self.cache.put(kind, self.identity, value)
@@ -223,7 +222,7 @@ class Document:
         return not self.secrets and not (self.cache and self.cache.is_private(self.text))
 
     def _is_known_unreadable(self) -> bool:
-        """Like `error`, without parsing a document only to find out."""
+        """Tells whether an error is known so far, without parsing the document only to find out."""
         return bool(self._loaded[1] or ("_parsed" in vars(self) and self.error))
 
 
@@ -234,21 +233,21 @@ def per_note(derive: Callable[Concatenate[Document, P], T]) -> Callable[Concaten
     def cached(note: Document, /, *args: P.args, **options: P.kwargs) -> T:
         kind = f"{name} {args} {options}" if args or options else name
         try:
-            return cast(T, note.recall(kind))
+            return cast(T, note.load_from_cache(kind))
         except KeyError:
             pass
-        note.keep(kind, value := derive(note, *args, **options))
+        note.save_in_cache(kind, value := derive(note, *args, **options))
         return value
 
     return cached
 
 
-def _strings(data: bytes) -> str:
+def _printable_runs(data: bytes) -> str:
     return b"\n".join(re.findall(rb"[ -~]{16,}", data)).decode()
 
 
-def _masked(line: str) -> str:
-    """Indentation stays, or a private key would break the YAML or the list around it."""
+def _mask_line(line: str) -> str:
+    """Masks a line but keeps its indentation, or a private key would break the YAML or the list around it."""
     kept = len(line) - len(line.lstrip())
     return line[:kept] + MASK * (len(line) - kept)
 
@@ -281,13 +280,13 @@ class DocumentLoader:
         self._documents: dict[tuple[str, object], Document] = {}
 
     def document(self, tree: Tree, path: str) -> Document:
-        key = (path, tree.blob(path) or holder(tree, path))
+        key = (path, tree.blob(path) or source_tree(tree, path))
         if key not in self._documents:
             self._documents[key] = Document(tree, path, self._screen, self.cache)
         return self._documents[key]
 
     def masked(self, name: str) -> str:
-        """A path, or a symlink's target, without any credential in it."""
+        """Returns a path, or a symlink's target, with any credential in it masked."""
         words = re.sub("[/.]", " ", name) if _LONG_RUN.search(name) else ""
         # A token may be joined to a word before it: `export-TOKEN.csv`.
         for offset in [0, *(joint.end() for joint in re.finditer("[-_]", words))] if words else ():
@@ -296,7 +295,7 @@ class DocumentLoader:
         return name
 
     def masked_words(self, text: str) -> str:
-        """A sentence that names files, without any credential in their names."""
+        """Returns a sentence that names files, with any credential in their names masked."""
         return " ".join(map(self.masked, text.split(" "))) if _LONG_RUN.search(text) else text
 
     def save_cache(self) -> None:

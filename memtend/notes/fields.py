@@ -1,4 +1,4 @@
-"""A note's frontmatter as fields, and the keys that memory systems use under each of their names."""
+"""Defines a note's frontmatter as fields, and lists the keys that different memory systems use for each purpose."""
 
 from __future__ import annotations
 
@@ -21,14 +21,14 @@ Syntax = Literal["YAML", "TOML", "JSON"]
 
 class Field(NamedTuple):
     key: str
-    """Lower case, with `_` for `-`."""
+    """The key is in lower case, with `_` for `-`."""
     value: str
     """A list's items are joined by commas."""
     items: tuple[str, ...]
     line: int
     end_line: int
     parent: str = ""
-    """The key that this one is nested under."""
+    """The field is nested under this key."""
 
 
 class Problem(NamedTuple):
@@ -37,7 +37,7 @@ class Problem(NamedTuple):
     reason: str
     key: str = ""
     span: tuple[int, int] = (0, 0)
-    """For a fragile value, the text that quoting fixes."""
+    """For a fragile value, these are the offsets of the text that needs quotes."""
 
 
 Contents = tuple[tuple[Field, ...], tuple[Problem, ...]]
@@ -48,12 +48,12 @@ class Header(NamedTuple):
     fields: tuple[Field, ...] = ()
     problems: tuple[Problem, ...] = ()
     end: int = 0
-    """The offset of the closing line."""
+    """This is the offset of the closing line."""
     body_start: int = 0
     syntax: Syntax = "YAML"
 
     def get(self, *keys: str) -> Field | None:
-        """The first of these keys that is filled, at the top level or under `metadata`; else a blank one."""
+        """Returns the first of these fields that is filled, at the top level or in `metadata`, else a blank one."""
         found = [field for field in self.fields if field.key in keys and field.parent in ("", "metadata")]
         if len(found) > 1:
             found.sort(key=lambda field: (not field.value, keys.index(field.key), field.parent))
@@ -64,7 +64,7 @@ class Header(NamedTuple):
         return field.value if field else ""
 
     def spelled(self, key: str, value: str) -> str:
-        """A field in this header's syntax. TOML and JSON need `value` as a literal, with its quotes."""
+        """Writes a field in this header's syntax. TOML and JSON need `value` as a literal, with its quotes."""
         return {"YAML": f"{key}: {value}", "TOML": f"{key} = {value}", "JSON": f'"{key}": {value},'}[self.syntax]
 
     def spelled_date(self, key: str, day: object) -> str:
@@ -72,7 +72,7 @@ class Header(NamedTuple):
 
 
 def quoted(value: str) -> str:
-    """`value` as a one-line YAML string that every parser reads back the same."""
+    """Returns `value` as a one-line YAML string that every parser reads back the same."""
     text = json.dumps(unwrapped(value), ensure_ascii=False)
     return re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda match: f"\\u{ord(match[0]):04x}", text)
 

@@ -15,17 +15,18 @@ from memtend.notes.fields import Contents, Field, Problem, normal_key, quoted, u
 _PROSE_KEYS = frozenset({"name", "title", "description", "summary"})
 _KEY_LINE = re.compile(r"""( *)([^\s:#'"-][^:\n]{0,80}?|"[^"\n]+"|'[^'\n]+') ?:(?:[ \t]+|$)""")
 _NULLS = frozenset({"~", "null", "Null", "NULL"})
+_Events = Iterator[tuple[str, Any]]
 
 
 class _InvalidError(Exception):
     def __init__(self, line: int, reason: str, *, final: bool = False) -> None:
         self.problem = Problem("invalid", line, reason)
         self.final = final
-        """Quoting a value cannot fix it."""
+        """If this is set, quoting a value cannot fix the error."""
 
 
 class _Pair(NamedTuple):
-    """A `key: value` found by looking at lines alone, with its continuation lines."""
+    """Holds a `key: value` and its continuation lines, as found by looking at the lines alone."""
 
     key: str
     text: str
@@ -35,6 +36,7 @@ class _Pair(NamedTuple):
 
 
 def read_yaml(yaml_text: str, offset: int) -> Contents:
+    """Returns the fields and problems of a header's text, which starts at `offset` in its file."""
     if not yaml_text.isascii():  # YAML 1.1 counts these as line ends; no editor does.
         yaml_text = re.sub("[\x85\u2028\u2029]", " ", yaml_text)
     try:
@@ -44,7 +46,7 @@ def read_yaml(yaml_text: str, offset: int) -> Contents:
     except _InvalidError as error:
         if error.final:
             return recover(yaml_text), (error.problem,)
-    fragile = [(pair, why) for pair in _pairs(yaml_text) if (why := _why_fragile(pair))]
+    fragile = [(pair, why) for pair in _scan_pairs(yaml_text) if (why := _why_fragile(pair))]
     fixed = yaml_text
     for pair, _ in reversed(fragile):
         same_lines = quoted(pair.text) + "\n" * pair.text.count("\n")
@@ -60,6 +62,7 @@ def read_yaml(yaml_text: str, offset: int) -> Contents:
 
 
 def _why_fragile(pair: _Pair) -> str | None:
+    """Says how a strict parser would misread the value, or returns None if it would not."""
     if not pair.text or re.match(r"[|>][+\-\d]*[ \t]*(?:#.*)?(?:\n|$)", pair.text):
         return None
     try:
@@ -76,7 +79,7 @@ def _why_fragile(pair: _Pair) -> str | None:
     return None
 
 
-def _pairs(yaml_text: str) -> Iterator[_Pair]:
+def _scan_pairs(yaml_text: str) -> Iterator[_Pair]:
     lines = yaml_text.split("\n")
     offset = number = 0
     while number < len(lines):
@@ -91,7 +94,7 @@ def _pairs(yaml_text: str) -> Iterator[_Pair]:
 
 
 def _last_continuation(lines: list[str], first: int, indent: int) -> int:
-    """A more indented `word: value` under a plain value is a misplaced key, which quoting would swallow."""
+    """Returns a value's last line. An indented `word: value` ends it, as quoting would swallow that misplaced key."""
     last = first
     is_block = lines[first].rstrip("+- ").endswith(("|", ">"))
     for number in range(first + 1, len(lines)):
@@ -105,9 +108,9 @@ def _last_continuation(lines: list[str], first: int, indent: int) -> int:
 
 
 def recover(yaml_text: str) -> tuple[Field, ...]:
-    """The values that can be told from the lines alone, so that the other checks can go on."""
+    """Returns the fields that can be read from the lines alone, so that the checks can go on with a broken header."""
     fields = []
-    for pair in _pairs(yaml_text):
+    for pair in _scan_pairs(yaml_text):
         value = unwrapped(re.sub(r"^[|>][+-]?\n", "", pair.text)).strip("'\"")
         end_line = pair.line + pair.text.count("\n")
         parent = "metadata" if pair.nested else ""
@@ -116,9 +119,9 @@ def recover(yaml_text: str) -> tuple[Field, ...]:
 
 
 def _parse(yaml_text: str) -> tuple[Field, ...]:
-    """Read parser events, not a composed tree: that expands no alias and cannot overflow the C stack."""
+    """Parses strictly, by events and not into a tree, which expands no alias and cannot overflow the C stack."""
     try:
-        events = _checked(yaml.parse(yaml_text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+        events = _safe_events(yaml.parse(yaml_text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
         first = next(events, None)
         fields: list[Field] = []
         if first and first[0] != "MappingStart":
@@ -134,10 +137,8 @@ def _parse(yaml_text: str) -> tuple[Field, ...]:
     return tuple(fields)
 
 
-_Events = Iterator[tuple[str, Any]]
-
-
-def _checked(events: Iterator[Any]) -> _Events:
+def _safe_events(events: Iterator[Any]) -> _Events:
+    """Yields each parser event with its kind, and refuses aliases and deep nesting."""
     depth = 0
     anchored = False
     for event in events:
@@ -155,6 +156,7 @@ def _checked(events: Iterator[Any]) -> _Events:
 
 
 def _read_mapping(events: _Events, parent: str, fields: list[Field]) -> None:
+    """Consumes the events of one mapping, and appends its keys to `fields`."""
     seen = set()
     for kind, key in events:
         if kind == "MappingEnd":
@@ -171,7 +173,7 @@ def _read_mapping(events: _Events, parent: str, fields: list[Field]) -> None:
 
 
 def _read_value(first: tuple[str, Any], events: _Events, key: str, fields: list[Field]) -> tuple[list[str], int]:
-    """The scalars in a value, and its last line."""
+    """Consumes the events of one value, and returns its scalars and its last line."""
     kind, event = first
     if kind == "Scalar":
         text = "" if not event.style and event.value in _NULLS else unwrapped(event.value)

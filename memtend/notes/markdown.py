@@ -32,46 +32,51 @@ _NAME_IN_TEXT = re.compile(
     r"|(?<![\w./\\:*<>{}~-])(?P<bare>[\w./\\~-]{1,200}\.md)(?![\w/-])",
     re.IGNORECASE,
 )
-# `- deploy_steps — hook` names a file. `- Deploys: on Fridays` is a label.
+# `- deploy_steps — how to ship` starts with a file's name, but `- Deploys: on Fridays` starts with a label.
 _LEADING_NAME = re.compile(r"(?![A-Z][A-Za-z]*\b(?!-))\w[\w/-]{1,100}(?=:\s|\s[—–-]\s|\s*$)")
 # Text from a web page may have a no-break space after a bullet. It takes two bytes, so two spaces keep every offset.
 _NO_BREAK_AFTER_MARKER = re.compile(rf"(?m)^( {{0,20}}(?:{BULLET}|{NUMBER}|#{{1,6}}))\xa0")
 _MOST_NAMES_IN_A_RUN = 10_000
 _LONGEST_CONTEXT = 1_000
-"""Of a lead-in or a column's name, which is read again for each item or row."""
-_OPEN_END = re.compile(r"[\w,(]\s*$")
-_LONGEST_LABEL = 3
-_WORD = re.compile(r"[^\W\d_]")
-
-
-def read_body(text: str, start: int = 0) -> Body:
-    """The blocks of `text` from offset `start` on."""
-    return _Reader(text, start).read()
+"""A lead-in or a column's name is cut to this length, since it is read again for each item or row."""
+_UNFINISHED_SENTENCE = re.compile(r"[\w,(]\s*$")
+_MOST_SPACES_IN_A_LABEL = 3
+_LETTER = re.compile(r"[^\W\d_]")
+_BLOCK_TAGS: dict[str, BlockKind] = {
+    "Item": "item",
+    "Heading": "heading",
+    "CodeBlock": "code",
+    "HtmlBlock": "html",
+    "TableHead": "row",
+    "TableRow": "row",
+}
 
 
 class Element(NamedTuple):
-    """Where a list, item, fence, code span or the like stands. Only edits need that, so blocks do not carry it."""
+    """Says where a list, item, fence, code span or the like stands. Only edits need that, so blocks do not carry it."""
 
     kind: str
-    """The parser's name for it."""
+    """This is the parser's name for the element."""
     start: int
     end: int
     first: int
     last: int
-    """With `first`, its lines, without the blank ones around it."""
+    """`first` and `last` are its lines, without the blank ones around it."""
     number: int
-    """What an item of a numbered list is shown with, or 0."""
+    """An item of a numbered list is shown with this number. It is 0 for other elements."""
+
+
+def read_body(text: str, start: int = 0) -> Body:
+    """Returns the blocks and comments of `text` from offset `start` on."""
+    return _Reader(text, start).read()
 
 
 def read_elements(text: str, start: int = 0) -> list[Element]:
-    """In the order in which they open."""
-    cursor, found, numbers = _Cursor(text, start), [], list[Iterator[int]]()
-    events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(
-        _NO_BREAK_AFTER_MARKER.sub(r"\1  ", text[start:]), options=_OPTIONS
-    )
-    for event, span in events:
-        name, value = _named(event)
-        kind, detail = _named(value) if name in ("Start", "End") else (name, None)
+    """Returns the elements of `text` from offset `start` on, in the order in which they open."""
+    cursor, found, numbers = _Positions(text, start), [], list[Iterator[int]]()
+    for event, span in _events(text[start:]):
+        name, value = _name_and_value(event)
+        kind, detail = _name_and_value(value) if name in ("Start", "End") else (name, None)
         if kind == "List" and name == "End":
             numbers.pop()
         elif name in ("Start", "Code", "InlineHtml"):
@@ -85,45 +90,22 @@ def read_elements(text: str, start: int = 0) -> list[Element]:
     return found
 
 
-def _named(event: Any) -> tuple[str, Any]:
-    return (event, None) if isinstance(event, str) else next(iter(event.items()))
-
-
-class _Cursor:
-    """Turns the parser's byte offsets into character offsets and lines, in time linear in the file."""
-
-    def __init__(self, text: str, start: int) -> None:
-        self.data = text[start:].encode()
-        self._byte, self._offset = 0, start
-        self._first_line = text.count("\n", 0, start) + 1
-        self._line_ends = array("L", accumulate(len(line) + 1 for line in self.data.split(b"\n")))
-
-    def line(self, byte: int) -> int:
-        return self._first_line + bisect_right(self._line_ends, byte)
-
-    def offset(self, byte: int) -> int:
-        if byte >= self._byte:
-            self._offset += len(self.data[self._byte : byte].decode(errors="ignore"))
-        else:
-            self._offset -= len(self.data[byte : self._byte].decode(errors="ignore"))
-        self._byte = byte
-        return self._offset
-
-
 class _Reader:
+    """Collects the text and links of one block at a time, and finishes it when the parser starts or ends another."""
+
     def __init__(self, text: str, start: int) -> None:
-        self.text, self.offset = text, start
-        self.cursor = _Cursor(text, start)
+        self.body = text[start:]
+        self.cursor = _Positions(text, start)
         self.blocks: list[Block] = []
         self.comments: list[Comment] = []
-        # Where the reader is.
+        # These say where in the document the reader is.
         self.levels: list[str] = []
         self.headings: tuple[str, ...] = ()
         self.lead_ins: list[str] = []
         self.quotes = self.open_links = 0
         self.columns: tuple[str, ...] = ()
         self.table_lead_in = ""
-        # The block being read.
+        # These hold the block that is being read.
         self.kind: BlockKind = "paragraph"
         self.pieces: list[str] = []
         self.links: list[Link] = []
@@ -131,16 +113,12 @@ class _Reader:
         self.checked: bool | None = None
         self.first = self.last = self.cells_end = 0
         self.line_start = 0
-        """The index in `pieces` at which the current line or table cell began."""
+        """The current line or table cell began at this index of `pieces`."""
         self.is_wrapped = False
         """The current line goes on with the sentence of the one before."""
 
     def read(self) -> Body:
-        body = self.text[self.offset :]
-        if "\xa0" in body:
-            body = _NO_BREAK_AFTER_MARKER.sub(r"\1  ", body)
-        events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(body, options=_OPTIONS, merge_text=True)
-        for number, (event, span) in enumerate(events):
+        for number, (event, span) in enumerate(_events(self.body)):
             if number > limits.MARKDOWN_ELEMENTS:
                 raise UnreadableError(f"it has more than the limit of {limits.MARKDOWN_ELEMENTS:,} Markdown elements")
             if isinstance(event, str):
@@ -151,28 +129,28 @@ class _Reader:
                 continue
             ((name, value),) = event.items()
             if name not in ("Start", "End"):
-                self.inline(name, value, span["start"], span["end"])
-            elif value == "Paragraph":  # The commonest, so it takes the shortest way.
+                self.read_inline(name, value, span["start"], span["end"])
+            elif value == "Paragraph":  # This is the commonest tag, so it takes a short cut.
                 if self.pieces or name == "End":
-                    self.flush()
+                    self.finish_block()
             else:
-                tag, detail = _named(value)
+                tag, detail = _name_and_value(value)
                 (self.open if name == "Start" else self.close)(tag, detail, span["start"], span["end"])
-        self.flush()
+        self.finish_block()
         return Body(tuple(self.blocks), tuple(self.comments))
 
     def open(self, tag: str, detail: Any, start: int, end: int) -> None:
         if tag in _BLOCK_TAGS:
-            self.flush()
+            self.finish_block()
             self.kind = _BLOCK_TAGS[tag]
         elif tag == "Table":
-            self.flush()
+            self.finish_block()
             self.table_lead_in = self.lead_in()
         elif tag == "List":
-            self.flush()
+            self.finish_block()
             self.lead_ins.append(self.lead_in())
         elif tag == "BlockQuote":
-            self.flush()
+            self.finish_block()
             self.quotes += 1
         elif tag in ("Link", "Image"):
             self.open_link(detail, start, end)
@@ -181,7 +159,7 @@ class _Reader:
 
     def close(self, tag: str, detail: Any, start: int, end: int) -> None:
         if tag == "Item":
-            self.flush()
+            self.finish_block()
         elif tag in _BLOCK_TAGS:
             self.close_block(tag, detail, start, end)
         elif tag == "List":
@@ -206,43 +184,44 @@ class _Reader:
         if tag in ("TableRow", "TableHead"):
             self.pieces = [" | ".join(self.cells)] if tag == "TableRow" or self.links else []
             self.first, self.last = start, end
-            self.after_cells(end)
+            self.read_after_cells(end)
         elif tag == "Heading":
             self.levels = [level for level in self.levels if level < detail]
             self.headings = self.headings[: len(self.levels)]
             self.first, self.last = start, end
         elif tag == "HtmlBlock":
-            self.pieces = [self.html("".join(self.pieces), start, end)]
+            self.pieces = [self.read_html("".join(self.pieces), start, end)]
         title = "".join(self.pieces).strip() if tag == "Heading" else None
-        self.flush()
+        self.finish_block()
         if title is not None:
             self.levels.append(detail)
             self.headings += (title,)
 
-    def after_cells(self, end: int) -> None:
-        """The parser drops what follows a row's last cell, where authors put a comment or `[until: …]`."""
+    def read_after_cells(self, end: int) -> None:
+        """Keeps what follows a row's last cell. The parser drops it, but authors put comments and tails there."""
         rest = self.cursor.data[self.cells_end : end].decode(errors="ignore")
         if "<!--" in rest:
-            rest = self.html(rest, self.cells_end, end)
+            rest = self.read_html(rest, self.cells_end, end)
         if self.pieces and "[" in rest:
             self.pieces.append(f" {rest.strip()}")
 
     def lead_in(self) -> str:
+        """Returns the text of the item or paragraph that introduces the list or table which starts here."""
         if not self.blocks or (previous := self.blocks[-1]).depth != len(self.lead_ins):
             return ""
         return previous.text[-_LONGEST_CONTEXT:] if previous.kind in ("item", "paragraph") else ""
 
-    def inline(self, name: str, value: Any, start: int, end: int) -> None:
+    def read_inline(self, name: str, value: Any, start: int, end: int) -> None:
         if name in ("Text", "Html"):
             if not self.open_links and self.kind not in ("code", "html"):
-                self.names_in_text(value, start, end)
+                self.add_names_in_text(value, start, end)
             self.add(value, start, end)
         elif name == "Code":
             if not self.open_links and _NAME_IN_CODE.fullmatch(value):
-                self.link("code", value, start, end, self.leads())
+                self.add_link("code", value, start, end, self.is_at_line_start())
             self.add(f"`{value}`", start, end)
         elif name == "InlineHtml":
-            self.add(self.html(value, start, end), start, end)
+            self.add(self.read_html(value, start, end), start, end)
         elif name == "TaskListMarker":
             self.checked = value
 
@@ -254,22 +233,23 @@ class _Reader:
             self.last = end
 
     def sentence_goes_on(self) -> bool:
-        """Entries without bullets end in a word too, but each opens with a link."""
-        if not self.pieces or self.kind == "row" or not _OPEN_END.search(self.pieces[-1][-2:]):
+        """Tells whether a line break only wraps a sentence. A line that is an entry without a bullet does not count."""
+        if not self.pieces or self.kind == "row" or not _UNFINISHED_SENTENCE.search(self.pieces[-1][-2:]):
             return False
         link, line = self.links[-1] if self.links else None, self.cursor.line(self.last - 1)
         if link and link.line == line and (self.kind != "item" or link.end >= self.cursor.offset(self.last)):
             return not any(other.leads and other.line == line for other in self.links[-8:])
         # One short line above a list is its label.
-        return self.line_start > 0 or sum(piece.count(" ") for piece in self.pieces[:20]) > _LONGEST_LABEL
+        return self.line_start > 0 or sum(piece.count(" ") for piece in self.pieces[:20]) > _MOST_SPACES_IN_A_LABEL
 
-    def leads(self) -> bool:
+    def is_at_line_start(self) -> bool:
+        """Tells whether a link that starts here has no words before it in its line or cell."""
         if self.is_wrapped:
             return False
         before = len(self.pieces) - self.line_start
-        return not before or (before < 6 and not any(map(_WORD.search, self.pieces[self.line_start :])))
+        return not before or (before < 6 and not any(map(_LETTER.search, self.pieces[self.line_start :])))
 
-    def link(self, kind: LinkKind, target: str, start: int, end: int, leads: bool) -> None:
+    def add_link(self, kind: LinkKind, target: str, start: int, end: int, leads: bool) -> None:
         cursor = self.cursor
         self.links.append(Link(kind, target, cursor.line(start), cursor.offset(start), cursor.offset(end), leads))
 
@@ -278,77 +258,95 @@ class _Reader:
         if detail["link_type"] != "Email":
             # In a table the `|` before a wikilink's label is escaped.
             target = detail["dest_url"].rstrip("\\")
-            self.link("wiki" if wiki else "markdown", target, start, end, self.leads())
+            self.add_link("wiki" if wiki else "markdown", target, start, end, self.is_at_line_start())
         self.open_links += 1
         self.add("[[" if self.cursor.data.startswith(b"[[", start) else "", start, end)
 
-    def names_in_text(self, value: str, start: int, end: int) -> None:
+    def add_names_in_text(self, value: str, start: int, end: int) -> None:
+        """Adds a link for each file name in plain text, and for a name that opens a list item or a cell."""
         if ".md" in value or ".MD" in value:
             written = self.cursor.data[start:end].decode(errors="ignore")
             offset, line = self.cursor.offset(start), self.cursor.line(start)
-            word = _WORD.search(written)
+            word = _LETTER.search(written)
             for match in islice(_NAME_IN_TEXT.finditer(written), _MOST_NAMES_IN_A_RUN):
-                leads = (not word or word.start() >= match.start()) and self.leads()
+                leads = (not word or word.start() >= match.start()) and self.is_at_line_start()
                 kind: LinkKind = "markdown" if match["spaced"] else "bare"
                 span = offset + match.start(), offset + match.end()
                 self.links.append(Link(kind, match["spaced"] or match["bare"], line, *span, leads))
         if len(self.pieces) == self.line_start and self.kind in ("item", "row"):
             name = _LEADING_NAME.match(value)
             if name and self.cursor.data.startswith(written_name := name[0].encode(), start):
-                self.link("bare", name[0], start, start + len(written_name), True)
+                self.add_link("bare", name[0], start, start + len(written_name), True)
 
-    def html(self, value: str, start: int, end: int) -> str:
-        """Note the comments and links in a run of HTML, and return it without the comments."""
+    def read_html(self, value: str, start: int, end: int) -> str:
+        """Collects the comments and links in a run of HTML, and returns it without the comments."""
         offset, line = self.cursor.offset(start), self.cursor.line(start)
         written = self.cursor.data[start:end].decode(errors="ignore")
         visible = _COMMENT.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), written)
-        for match, first in _with_lines(_COMMENT, written, line):
+        for match, first in _matches_with_lines(_COMMENT, written, line):
             self.comments.append(Comment(match[1].strip(), first, first + match[0].count("\n")))
-        for match, first in _with_lines(_HREF, visible, line):
+        for match, first in _matches_with_lines(_HREF, visible, line):
             span = offset + match.start(), offset + match.end()
-            self.links.append(Link("markdown", match[1], first, *span, self.kind != "html" and self.leads()))
+            self.links.append(Link("markdown", match[1], first, *span, self.kind != "html" and self.is_at_line_start()))
         return _COMMENT.sub(lambda match: "\n" * match[0].count("\n"), value)
 
-    def flush(self) -> None:
+    def finish_block(self) -> None:
         self.is_wrapped = False
-        if not self.pieces and not self.links:
-            self.kind, self.checked, self.cells, self.line_start = "paragraph", None, [], 0
-            return
         text = "".join(self.pieces).rstrip()
         if text or self.links:
             line = self.cursor.line(self.first)
             end_line = self.cursor.line(self.last - 1) if self.last > self.first else line
-            self.blocks.append(
-                Block(
-                    self.kind,
-                    text.lstrip(" "),
-                    line,
-                    end_line,
-                    self.headings,
-                    tuple(self.links),
-                    len(self.lead_ins),
-                    self.table_lead_in if self.kind == "row" else self.lead_ins[-1] if self.lead_ins else "",
-                    self.quotes > 0,
-                    self.checked,
-                    tuple(self.cells),
-                    self.columns if self.kind == "row" else (),
-                )
+            block = Block(
+                self.kind,
+                text.lstrip(" "),
+                line,
+                end_line,
+                self.headings,
+                tuple(self.links),
+                len(self.lead_ins),
+                self.table_lead_in if self.kind == "row" else self.lead_ins[-1] if self.lead_ins else "",
+                self.quotes > 0,
+                self.checked,
+                tuple(self.cells),
+                self.columns if self.kind == "row" else (),
             )
+            self.blocks.append(block)
         self.kind, self.pieces, self.links, self.cells = "paragraph", [], [], []
         self.checked, self.line_start = None, 0
 
 
-_BLOCK_TAGS: dict[str, BlockKind] = {
-    "Item": "item",
-    "Heading": "heading",
-    "CodeBlock": "code",
-    "HtmlBlock": "html",
-    "TableHead": "row",
-    "TableRow": "row",
-}
+class _Positions:
+    """Turns the parser's byte offsets into character offsets and lines, in time linear in the file."""
+
+    def __init__(self, text: str, start: int) -> None:
+        self.data = text[start:].encode()
+        self._byte, self._offset = 0, start
+        self._first_line = text.count("\n", 0, start) + 1
+        self._line_ends = array("L", accumulate(len(line) + 1 for line in self.data.split(b"\n")))
+
+    def line(self, byte: int) -> int:
+        return self._first_line + bisect_right(self._line_ends, byte)
+
+    def offset(self, byte: int) -> int:
+        if byte >= self._byte:
+            self._offset += len(self.data[self._byte : byte].decode(errors="ignore"))
+        else:
+            self._offset -= len(self.data[byte : self._byte].decode(errors="ignore"))
+        self._byte = byte
+        return self._offset
 
 
-def _with_lines(pattern: re.Pattern[str], text: str, line: int) -> Iterator[tuple[re.Match[str], int]]:
+def _events(text: str) -> Iterator[tuple[Any, Any]]:
+    """Returns the parser's events, each with its range in bytes."""
+    text = _NO_BREAK_AFTER_MARKER.sub(r"\1  ", text) if "\xa0" in text else text
+    return pyromark.events_with_range(text, options=_OPTIONS, merge_text=True)
+
+
+def _name_and_value(event: Any) -> tuple[str, Any]:
+    return (event, None) if isinstance(event, str) else next(iter(event.items()))
+
+
+def _matches_with_lines(pattern: re.Pattern[str], text: str, line: int) -> Iterator[tuple[re.Match[str], int]]:
     counted = 0
     for match in pattern.finditer(text):
         line += text.count("\n", counted, match.start())

@@ -1,4 +1,4 @@
-"""A file's text, and edits that leave every other byte as it was."""
+"""Decodes a file, and applies edits to it in a way that leaves every other byte as it was."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _BOM = "\ufeff"
 
 
 class Edit(NamedTuple):
-    """Replace `Source.text[start:end]`. Newlines in `text` are written as the file writes them."""
+    """Replaces `Source.text[start:end]`. Newlines in `text` are written as the file writes them."""
 
     start: int
     end: int
@@ -27,7 +27,7 @@ class Edit(NamedTuple):
 @dataclass(frozen=True)
 class Source:
     raw: str
-    """Decoded, with its own line ends and without the byte-order mark."""
+    """This is the decoded text, with its own line ends and without the byte-order mark."""
     encoding: str = "utf-8"
     bom: bytes = b""
 
@@ -40,14 +40,14 @@ class Source:
 
     @cached_property
     def text(self) -> str:
-        """With `\\n` for every line end. All offsets and line numbers refer to this."""
+        """Returns the text with `\\n` for every line end. All offsets and line numbers refer to this."""
         if "\r" not in self.raw:
             return self.raw
         return self.raw.replace("\r\n", "\n").replace("\r", "\n" if self.newline == "\r" else " ")
 
     @property
     def as_counted(self) -> str:
-        """With the lines of `text`, and the carriage returns that a loader would count."""
+        """Returns `text` with the carriage returns that an agent's loader would count towards its limit."""
         return self.raw if self.newline == "\r\n" else self.text
 
     @cached_property
@@ -57,11 +57,11 @@ class Source:
         return starts
 
     def line_at(self, offset: int) -> int:
-        """The line of an offset, counted from 1."""
+        """Returns the line of an offset, counted from 1."""
         return bisect_right(self._line_starts, offset, hi=len(self._line_starts) - 1)
 
     def last_filled_line(self, before: int | None = None) -> int:
-        """The last line with text above a line, or in the file. 0 if there is none."""
+        """Returns the last line with text above a line, or in the whole file. It is 0 if there is none."""
         lines = self.text.split("\n")
         last = before - 1 if before else len(lines)
         while last and not lines[last - 1].strip():
@@ -69,7 +69,7 @@ class Source:
         return last
 
     def span(self, first: int, last: int | None = None) -> tuple[int, int]:
-        """The offsets of whole lines, counted from 1, with the last one's line end."""
+        """Returns the offsets of whole lines, counted from 1, with the last one's line end."""
         return self._line_starts[first - 1], self._line_starts[last or first]
 
     def lines(self, first: int, last: int | None = None) -> str:
@@ -77,7 +77,7 @@ class Source:
         return self.text[start:end]
 
     def edited(self, edits: Iterable[Edit]) -> bytes:
-        """The file's bytes after edits that do not overlap. Insertions at one place keep their order."""
+        """Returns the file's bytes after edits that do not overlap. Insertions at one place keep their order."""
         pieces: list[str] = []
         offset = raw_offset = 0
         for edit in sorted(edits, key=lambda edit: edit[:2]):
@@ -89,7 +89,7 @@ class Source:
         return self.bom + "".join([*pieces, self.raw[raw_offset:]]).encode(self.encoding)
 
     def _advance(self, raw_offset: int, characters: int) -> int:
-        """Move on by characters of `text`, in which a CRLF counts as one."""
+        """Moves an offset into `raw` on by characters of `text`, in which a CRLF counts as one."""
         while characters:
             end = raw_offset + characters
             characters = self.raw.count("\r\n", raw_offset, end + 1)
@@ -98,7 +98,7 @@ class Source:
 
 
 def decode(data: bytes) -> Source:
-    """Read UTF-8, or UTF-16 and UTF-32 as Windows saves them."""
+    """Reads UTF-8, or UTF-16 and UTF-32 as Windows saves them. Anything else raises `UnreadableError`."""
     encoding = _encoding(data)
     try:
         raw = data.decode(encoding)
@@ -118,7 +118,7 @@ def is_binary(data: bytes) -> bool:
 
 
 def _encoding(data: bytes) -> str:
-    """With its byte order, which an edit must keep."""
+    """Returns the name of the encoding with its byte order, which an edit must keep."""
     if (named := json.detect_encoding(data)) in ("utf-16", "utf-32"):
         return f"{named}-le" if data[0] == 0xFF else f"{named}-be"
     # With no mark that call goes by one character, and so takes a stray NUL for UTF-16 and Cyrillic for UTF-8.

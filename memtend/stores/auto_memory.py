@@ -1,4 +1,4 @@
-"""Where Claude Code keeps its auto memory on this machine."""
+"""Finds where Claude Code keeps its auto memory on this machine."""
 
 from __future__ import annotations
 
@@ -15,10 +15,10 @@ from pathlib import Path
 from memtend.stores.workspace import Workspace, workspace_of
 
 PROJECT_MARK = "memtend.project"
-_LOCAL = ".claude/settings.local.json"
+_LOCAL_SETTINGS = ".claude/settings.local.json"
 _LONGEST_NAME = 200
 _NATIVE_UTF16 = f"utf-16-{sys.byteorder[0]}e"
-_MANAGED = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Program Files/ClaudeCode"}
+_MANAGED_FOLDERS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Program Files/ClaudeCode"}
 _LINES_READ = 50
 _LINE_BYTES = 1 << 20
 
@@ -28,13 +28,13 @@ def home() -> Path:
 
 
 def folder_name(path: str | Path) -> str:
-    """How a project's path is spelt below `projects/`. It cannot be read back without a look at the disk."""
+    """Returns the name that Claude Code gives a project's folder in `projects/`. Only the disk can reverse it."""
     units = memoryview(unicodedata.normalize("NFC", str(path)).encode(_NATIVE_UTF16, "surrogatepass")).cast("H")
     name = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
     if len(name) <= _LONGEST_NAME:
         return name
     number, digits = 0, ""
-    for unit in units:  # Java's hash of a string, in signed 32 bits.
+    for unit in units:  # This is Java's hash of a string, in signed 32 bits.
         number = (31 * number + unit + 2**31) % 2**32 - 2**31
     number = abs(number)
     while number or not digits:
@@ -43,43 +43,43 @@ def folder_name(path: str | Path) -> str:
     return f"{name[:_LONGEST_NAME]}-{digits}"
 
 
-def project_root(workspace: Workspace) -> Path:
-    """Worktrees share their main checkout or, where that is bare, the repository's own folder."""
+def _project_root(workspace: Workspace) -> Path:
+    """Returns the folder that all worktrees share: the main checkout or, if that is bare, the repository itself."""
     if not (repo := workspace.repo) or repo.git_dir.resolve() == repo.common_dir:
         return workspace.root
     return repo.common_dir.parent if repo.common_dir.name == ".git" else repo.common_dir
 
 
 def named_by_the_repo(workspace: Workspace) -> Path | None:
-    """The folder that a setting of the repo sends Claude Code to. A clone can name any, so it is only to be read."""
-    folder, is_the_users = next(_settings(workspace), (None, True))
+    """Returns the memory folder that a setting in the repo names. A clone can name any folder, so never write there."""
+    folder, is_the_users = next(_configured_folders(workspace), (None, True))
     return None if is_the_users else folder
 
 
-def _settings(workspace: Workspace) -> Iterator[tuple[Path, bool]]:
-    """Each folder that is set, in Claude Code's order, and whether the user chose it: it did not come with a clone."""
-    managed = Path(_MANAGED.get(sys.platform, "/etc/claude-code"), "managed-settings.json")
-    local = [folder / _LOCAL for folder in (workspace.root, project_root(workspace))]
+def _configured_folders(workspace: Workspace) -> Iterator[tuple[Path, bool]]:
+    """Yields each memory folder that is set, in Claude Code's order, and whether the user and not a clone chose it."""
+    managed = Path(_MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code"), "managed-settings.json")
+    local = [folder / _LOCAL_SETTINGS for folder in (workspace.root, _project_root(workspace))]
     shared, user = workspace.root / ".claude/settings.json", home() / "settings.json"
     for file in (managed, *local, shared, user):
-        if folder := _configured(file):
+        if folder := _folder_set_in(file):
             came_with_clone = file == shared != user or (file in local and _is_tracked(file))
             yield folder, not came_with_clone
 
 
 def _is_tracked(local: Path) -> bool:
-    """A link counts too, since it may lead to a tracked file of any name."""
+    """Tells whether git tracks the local settings. A symlink counts, since it may lead to any tracked file."""
     repo = workspace_of(local.parent.parent).repo
-    return local.resolve() != local or bool(repo and _LOCAL in map(str.lower, repo.staged_files()))
+    return local.resolve() != local or bool(repo and _LOCAL_SETTINGS in map(str.lower, repo.staged_files()))
 
 
 def folder_for(workspace: Workspace) -> Path:
-    """Where Claude Code would keep this project's memory, the repo's own settings aside."""
-    if configured := next((folder for folder, is_the_users in _settings(workspace) if is_the_users), None):
+    """Returns where Claude Code would keep this project's memory, ignoring settings that came with the repo."""
+    if configured := next((folder for folder, is_the_users in _configured_folders(workspace) if is_the_users), None):
         return configured
     named = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "") if os.environ.get("CLAUDE_CONFIG_DIR") else ""
     is_valid = re.fullmatch(r"(?!(?i:con|prn|aux|nul|com\d|lpt\d)$)[A-Za-z0-9_-]{1,64}", named)
-    return home() / "projects" / (named if is_valid else folder_name(project_root(workspace))) / "memory"
+    return home() / "projects" / (named if is_valid else folder_name(_project_root(workspace))) / "memory"
 
 
 def holds_notes(folder: Path) -> bool:
@@ -91,28 +91,28 @@ def memory_folders() -> list[Path]:
 
 
 def folders_for(workspace: Workspace) -> list[Path]:
-    """Those that hold notes: its own or, failing that, any from before a setting or a move."""
+    """Returns the project's memory folder if it holds notes, or else those from before a new setting or a move."""
     folders = [folder_for(workspace)]
     if not holds_notes(folders[0]):
         marked = workspace.repo.config(PROJECT_MARK) if workspace.repo else None
-        paths: list[str | Path] = [project_root(workspace), workspace.root, *filter(None, [marked])]
+        paths: list[str | Path] = [_project_root(workspace), workspace.root, *filter(None, [marked])]
         folders = [home() / "projects" / folder_name(path) / "memory" for path in paths]
     # One that is inside the repo is the store itself.
     outside = (f for f in folders if f.is_relative_to(home()) or not f.resolve().is_relative_to(workspace.root))
     return list(filter(holds_notes, dict.fromkeys(outside)))
 
 
-def _configured(settings: Path) -> Path | None:
+def _folder_set_in(settings: Path) -> Path | None:
     try:
         given = json.loads(settings.read_bytes())["autoMemoryDirectory"]
         folder = Path(given).expanduser() if given[:2] in ("~/", "~\\") else Path(given)
     except (OSError, ValueError, KeyError, TypeError, RuntimeError):
-        return None  # Claude Code's file, and its to complain about.
+        return None  # The file belongs to Claude Code, which reports its faults.
     return folder if folder.is_absolute() else None
 
 
 def recorded_path(memory: Path) -> Path | None:
-    """The working folder that a transcript beside the memory names. Nothing else of a transcript is used."""
+    """Returns the project folder that a transcript beside the memory names. Nothing else of a transcript is used."""
     for transcript in sorted(memory.parent.glob("*.jsonl")):
         for folder in _working_folders(transcript):
             for path in (folder, *folder.parents):
@@ -135,7 +135,7 @@ def _working_folders(transcript: Path) -> Iterator[Path]:
 
 
 def readings(name: str) -> Iterator[tuple[Path, str]]:
-    """Each folder on disk that a name starts with, and the rest of the name. An empty rest is a whole match."""
+    """Yields each folder on disk whose `folder_name` starts this name, with the rest, which is "" for a whole match."""
     drive = re.match(r"([A-Za-z])--", name)
     waiting = [(Path(f"{drive[1]}:/"), name[3:]) if drive else (Path("/"), name[1:])]
     while waiting:

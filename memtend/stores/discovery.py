@@ -10,23 +10,24 @@ from memtend.errors import MemtendError, UnreadableError
 from memtend.git.trees import Tree, below, file_behind, follow, matching, starting_with
 from memtend.notes.document import Document, DocumentLoader, is_markdown, per_note
 from memtend.stores.instructions import files_loaded_on_demand, instruction_files, is_instruction_file
+from memtend.stores.layouts import INSTRUCTIONS
 from memtend.stores.links import Resolver, target_path
-from memtend.stores.roles import Role, is_never_memory, role_of
+from memtend.stores.roles import is_never_memory, role_of
 from memtend.stores.sites import MEMORY_FOLDERS, holds_code, index_at
 from memtend.stores.store import Site, Store
 from memtend.text.globs import matches
-from memtend.text.paths import folder_of, folders_above, is_within, join, resolved, within
+from memtend.text.paths import folder_of, folders_above, is_within, join, name_of, resolved, within
 
 
 def open_stores(
     tree: Tree, loader: DocumentLoader, sites: Sequence[Site], wanted: Callable[[str], bool]
 ) -> list[Store]:
-    """The sites that hold anything in this tree. `wanted` is the config's include and exclude."""
-    sites = _without_sub_indexes(tree, loader, sorted(sites, key=lambda site: site.root))
+    """Returns a store for each site that has files in this tree. `wanted` applies the config's include and exclude."""
+    sites = _merge_nested_sites(tree, loader, sorted(sites, key=lambda site: site.root))
     taken: set[str] = set()
     stores = []
     for site in reversed(sites):  # Inner stores take their files first.
-        members = [path for path in _members(tree, loader, site, wanted) if path not in taken]
+        members = [path for path in _files_of_site(tree, loader, site, wanted) if path not in taken]
         if len(members) > limits.STORE_FILES:
             raise MemtendError(
                 f"{site.root or '.'}: {len(members):,} files are more than the limit of {limits.STORE_FILES:,} "
@@ -34,19 +35,14 @@ def open_stores(
             )
         taken.update(members)
         if members:
-            stores.append(_store(tree, loader, site, members))
+            stores.append(_build_store(tree, loader, site, members))
     return [_with_neighbours(store, stores) for store in reversed(stores)]
 
 
 def with_instructions(
-    stores: Sequence[Store],
-    site: Site,
-    tree: Tree,
-    loader: DocumentLoader,
-    clues: Sequence[str],
-    wanted: Callable[[str], bool],
+    stores: Sequence[Store], tree: Tree, loader: DocumentLoader, clues: Sequence[str], wanted: Callable[[str], bool]
 ) -> list[Store]:
-    """The instruction files are a store of their own, which comes last. A note that they import stays where it is."""
+    """Returns the stores and, last, one for the instruction files. A note that those import stays in its own store."""
     named = [path for path in clues if is_instruction_file(path)]
     files = instruction_files(tree, loader, named, wanted) if named else []
     on_demand = instruction_files(tree, loader, sorted(files_loaded_on_demand(tree, clues)), wanted, hops=0)
@@ -55,21 +51,22 @@ def with_instructions(
     if not files and not on_demand:
         return list(stores)
     taken = {*files, *filter(tree.symlink, named)}
-    kept = [store if taken.isdisjoint(store.documents) else _without(store, taken) for store in stores]
+    kept = [store if taken.isdisjoint(store.documents) else _without_other_files(store, taken) for store in stores]
     others = [note for store in kept for note in store.notes]  # A rule may name a topic in a wikilink.
-    store = _store(tree, loader, site, sorted([*files, *on_demand]))
+    store = _build_store(tree, loader, Site("", INSTRUCTIONS), sorted([*files, *on_demand]))
     roles = {path: role if path in taken else "other" for path, role in store.roles.items()}
     return [*kept, replace(store, roles=roles, neighbours=others)]
 
 
-def _without(store: Store, paths: set[str]) -> Store:
+def _without_other_files(store: Store, paths: set[str]) -> Store:
+    """Returns the store without those of the paths that it does not read as memory."""
     kept = [path for path in store.documents if path not in paths or store.roles[path] != "other"]
     documents, roles = {path: store.documents[path] for path in kept}, {path: store.roles[path] for path in kept}
     return replace(store, documents=documents, roles=roles)
 
 
-def _without_sub_indexes(tree: Tree, loader: DocumentLoader, sites: Sequence[Site]) -> list[Site]:
-    """A nested index that an index above it links to belongs to that one's store."""
+def _merge_nested_sites(tree: Tree, loader: DocumentLoader, sites: Sequence[Site]) -> list[Site]:
+    """Drops each nested site that an index above it links to, since its files belong to the outer store."""
     kept: dict[str, Site] = {}
     listed: set[str | None] = set()
     holding_others = {folder for site in sites for folder in folders_above(site.root)}
@@ -82,12 +79,12 @@ def _without_sub_indexes(tree: Tree, loader: DocumentLoader, sites: Sequence[Sit
         elif outer.shared_folder:
             kept[outer.root] = replace(outer, adopted=(*outer.adopted, site.root))
         if index and site.root in holding_others:
-            listed |= {path for path in _listed_by(tree, loader, index) if path and is_within(path, site.root)}
+            listed |= {path for path in _paths_linked_from(tree, loader, index) if path and is_within(path, site.root)}
     return list(kept.values())
 
 
 def _stands_alone(site: Site, outer: Site) -> bool:
-    """Some stores would lose their layout, or their topics, as a part of another."""
+    """Tells whether a nested store would lose its layout or its topics as a part of the outer one."""
     layout, inside = site.layout, within(join(site.root, "MEMORY.md"), outer.root)
     if outer.layout.is_advisory:
         return site.is_named or not matches(inside, outer.layout.records)
@@ -102,8 +99,8 @@ def _index_of(tree: Tree, site: Site) -> str | None:
     return next((path for path in named if path in tree.paths), None) or index_at(tree, site.root)
 
 
-def _listed_by(tree: Tree, loader: DocumentLoader, index: str) -> set[str | None]:
-    """What an index links to, also through the sub-indexes beside it."""
+def _paths_linked_from(tree: Tree, loader: DocumentLoader, index: str) -> set[str | None]:
+    """Returns what an index links to, directly or through the sub-indexes beside it."""
     document = loader.document(tree, index)
     resolver = Resolver(tree, document.folder, ())
     listed = {resolver.resolve(document.folder, link) for link in document.links}
@@ -113,7 +110,7 @@ def _listed_by(tree: Tree, loader: DocumentLoader, index: str) -> set[str | None
     return listed
 
 
-def _members(tree: Tree, loader: DocumentLoader, site: Site, wanted: Callable[[str], bool]) -> list[str]:
+def _files_of_site(tree: Tree, loader: DocumentLoader, site: Site, wanted: Callable[[str], bool]) -> list[str]:
     if not site.shared_folder:
         return list(filter(wanted, matching(tree, site.root, site.layout.members)))
     own = [index] if (index := index_at(tree, site.root)) else []
@@ -128,9 +125,10 @@ def _members(tree: Tree, loader: DocumentLoader, site: Site, wanted: Callable[[s
 
 
 def _linked_notes(tree: Tree, loader: DocumentLoader, site: Site, own: Sequence[str]) -> set[str]:
+    """Returns the other Markdown files below the site's root that its own notes link to."""
     others = {path for path in below(tree, site.root) if is_markdown(path)}.difference(own)
-    others = {path for path in others if not is_never_memory(path.rpartition("/")[2])}
-    names = set(map(_name, others))
+    others = {path for path in others if not is_never_memory(name_of(path))}
+    names = set(map(_bare_name, others))
     documents = (loader.document(tree, path) for path in own if names and is_markdown(path))
     resolver = Resolver(tree, site.root, ())
     return others.intersection(
@@ -145,26 +143,23 @@ def _linked_notes(tree: Tree, loader: DocumentLoader, site: Site, own: Sequence[
 
 @per_note
 def _linked_names(document: Document) -> set[str]:
-    return {_name(target_path(link)) for link in document.links}
+    return {_bare_name(target_path(link)) for link in document.links}
 
 
-def _name(path: str) -> str:
-    return path.rpartition("/")[2].removesuffix(".md")
+def _bare_name(path: str) -> str:
+    return name_of(path).removesuffix(".md")
 
 
-def _store(tree: Tree, loader: DocumentLoader, site: Site, members: Sequence[str]) -> Store:
+def _build_store(tree: Tree, loader: DocumentLoader, site: Site, members: Sequence[str]) -> Store:
     links = {path: target for path in members if (target := tree.symlink(path))}
     names = ((path, loader.masked(path), links.get(path, "")) for path in members)
     leaky = {path: masked for path, masked, target in names if masked != path or loader.masked(target) != target}
     members = [path for path in members if path not in leaky]
     known = set(members)
-    roles: dict[str, Role] = {
-        path: "other"
-        if path in links and _is_alias(tree, path, known)
-        else role_of(within(path, site.root), site.layout)
-        for path in members
-    }
-    behind = {file for path in links if path in known for file in _behind(tree, path)} - known
+    # A symlink to another file of the store is that file again, and not a second topic.
+    aliases = {path for path in links if path in known and file_behind(tree, path) in known}
+    roles = {path: "other" if path in aliases else role_of(within(path, site.root), site.layout) for path in members}
+    behind = {file for path in links if path in known for file in _files_behind_symlink(tree, path)} - known
     expected = join(site.root, next(iter(site.layout.indexes), "MEMORY.md"))
     index = (_index_of(tree, site) or expected) if site.layout.has_index else None
     documents = {path: loader.document(tree, path) for path in members}
@@ -172,7 +167,8 @@ def _store(tree: Tree, loader: DocumentLoader, site: Site, members: Sequence[str
     return Store(site, tree, documents, roles, index, leaky_names=leaky, behind_links=shown)
 
 
-def _behind(tree: Tree, link: str) -> list[str]:
+def _files_behind_symlink(tree: Tree, link: str) -> list[str]:
+    """Returns the file that a symlink leads to, or the Markdown files of the folder that it leads to."""
     try:
         file = follow(tree, link)
     except UnreadableError:
@@ -181,14 +177,8 @@ def _behind(tree: Tree, link: str) -> list[str]:
     return [file] if file else [path for path in below(tree, folder) if is_markdown(path)]
 
 
-def _is_alias(tree: Tree, path: str, members: set[str]) -> bool:
-    """A symlink to another file of the store is that file again, not a second topic."""
-    target = file_behind(tree, path)
-    return target != path and target in members
-
-
 def _with_neighbours(store: Store, stores: Sequence[Store]) -> Store:
-    """A project's scope is loaded with the shared scope, and never with another project's."""
+    """Tells a project's store about the shared store that is loaded with it, and the shared one about the projects."""
     if not store.layout.shared_scope:
         return store
     shared = join(store.site.project, store.layout.shared_scope)

@@ -1,21 +1,21 @@
-"""The files in which a repo instructs coding agents: which they are, where each applies, and what it imports."""
+"""Finds the files in which a repo instructs coding agents, where each applies, and what it imports."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from memtend.git.trees import NEVER_SEARCHED, Tree, below, file_behind
 from memtend.notes.document import Document, DocumentLoader, is_markdown, per_note
 from memtend.text.paths import folder_of, resolved
 
-SIGNS = tuple(
+PATH_FRAGMENTS = tuple(
     """CLAUDE AGENT GEMINI rules instructions.md laude.md gents.md steering/
     SKILL. skills/ command agent prompt workflows/ chatmodes/ -styles/""".split()
 )
-"""Every path of one has one of these."""
-_PATH = r"""(?x)(?i:claude|agents)\.md|(?:.*/)?(?:
+"""The path of every instruction file contains one of these, which is quick to test."""
+_INSTRUCTION_FILE = r"""(?x)(?i:claude|agents)\.md|(?:.*/)?(?:
     CLAUDE(?:\.local)?\.md|AGENTS(?:\.override)?\.md|AGENT\.md|GEMINI\.md|\.(?:cursor|windsurf|cline)rules
     |\.(?:claude|windsurf|devin|roo|kilocode|agents?|amazonq|augment|continue|trae)/rules(?:-[\w-]+)?/.*\.md
     |\.cursor/rules/(?!imported/).*\.mdc?|\.clinerules/.*\.(?:md|txt)|\.kiro/steering/.*\.md
@@ -25,30 +25,32 @@ _ON_DEMAND = r"""(?x)(?:.*/)?(?:
     SKILL\.(?i:md) | skills/[^/]+/(?i:skill\.md) | \.[^/]+/skills/.*
   | \.(?!github/)[\w-]+/(?:commands?|agents?|prompts|workflows|output-styles)/.*\.(?i:md|toml)
   | \.github/(?:prompts|agents|chatmodes)/.*\.(?i:md))"""
-"""Skills, commands, subagents and prompt files."""
-_MOST_HOPS = 4
+"""This matches skills, commands, subagents and prompt files."""
+_MOST_IMPORT_HOPS = 4
 _MEANT_AS_A_PATH = r"\.\.?/.+|[^/~].*\.(?:md|mdc|markdown|txt|json|ya?ml|toml)|[\w.-]+/.*\.[a-z]{1,4}"
-_GLOBS = r"(?m)^(?:globs|paths|applyTo)[ \t]*:(.*(?:\n[ \t]*-[ \t].*|\n[ \t]+\S.*)*)"
+_GLOBS_FIELD = r"(?m)^(?:globs|paths|applyTo)[ \t]*:(.*(?:\n[ \t]*-[ \t].*|\n[ \t]+\S.*)*)"
 
 
 class Import(NamedTuple):
+    """Holds one `@path` by which an instruction file loads another file."""
+
     target: str
     line: int
-    stray: str
-    """Punctuation that touches its end, and so keeps Gemini from loading it. Claude Code loads it."""
+    trailing_punctuation: str
+    """This touches the end of the path, and so keeps Gemini from loading it. Claude Code still loads it."""
 
     @property
-    def is_meant(self) -> bool:
-        """`@acme/server`, `@alice` and `@app.route` are tried as paths too, but were not meant as one."""
+    def looks_like_a_path(self) -> bool:
+        """Returns False for the likes of `@acme/server`, `@alice` and `@app.route`, which a host also tries to load."""
         return bool(re.fullmatch(_MEANT_AS_A_PATH, self.target))
 
 
 def is_instruction_file(path: str) -> bool:
-    return bool(re.fullmatch(_PATH, path)) and not re.search(_IN_A_SKILL, path)
+    return bool(re.fullmatch(_INSTRUCTION_FILE, path)) and not re.search(_IN_A_SKILL, path)
 
 
 def files_loaded_on_demand(tree: Tree, clues: Sequence[str]) -> set[str]:
-    """Skills with the files in their folders, commands, subagents and prompt files, also those of a plugin."""
+    """Returns the skills with the files in their folders, and the commands, subagents and prompts, a plugin's too."""
     found = {path for path in clues if re.fullmatch(_ON_DEMAND, path)}
     skills = {folder_of(path) for path in found if re.search(r"(?i)(?:^|/)skills/.*/skill\.md$", path)}
     found.update(path for folder in skills for path in below(tree, folder))
@@ -60,9 +62,9 @@ def files_loaded_on_demand(tree: Tree, clues: Sequence[str]) -> set[str]:
 
 
 def instruction_files(
-    tree: Tree, loader: DocumentLoader, named: list[str], wanted: Callable[[str], bool], hops: int = _MOST_HOPS
+    tree: Tree, loader: DocumentLoader, named: list[str], wanted: Callable[[str], bool], hops: int = _MOST_IMPORT_HOPS
 ) -> list[str]:
-    """With the files that they import. A symlink counts as its target; one that leaves the repo is not ours."""
+    """Returns the named files and those that they import. A symlink counts as its target, unless it leaves the repo."""
     found: set[str] = set()
     for hop in range(1 + hops):
         new = set(filter(wanted, filter(None, (file_behind(tree, path) for path in named)))) - found
@@ -74,42 +76,38 @@ def instruction_files(
 
 
 def scope_of(path: str) -> str:
-    """The folder that a file speaks for: its own, or the one that holds its tool's dot folder."""
+    """Returns the folder that a file applies to: its own, or the one that holds its tool's dot folder."""
     return re.split(r"(?:^|/)\.[^/]+/", path, maxsplit=1)[0] if "/." in f"/{folder_of(path)}" else folder_of(path)
 
 
 @per_note
 def imports_of(note: Document) -> list[Import]:
-    """Only Claude Code and Gemini follow them. In other tools' rules, `@name` has no fixed base."""
-    if re.search(r"\.(?:cursor|github|windsurf|devin|cline|roo|kilocode)", note.path):
+    """Returns the note's `@path` imports. Only Claude Code and Gemini follow them, so other tools' rules have none."""
+    if re.search(r"\.(?:cursor|github|windsurf|devin|cline|roo|kilocode)", note.path) or "@" not in note.text:
         return []
-    return list(_imports(note))
-
-
-def imported_path(note: Document, found: Import) -> str:
-    return resolved(note.folder, found.target)
-
-
-def _imports(note: Document) -> Iterator[Import]:
-    for block in note.blocks if "@" in note.text else ():
+    found = []
+    for block in note.blocks:
         if block.kind not in ("code", "html") and "@" in block.text:
             prose = re.sub(r"`[^`]*`", lambda span: re.sub(r".", "`", span[0]), block.text)
             for match in re.finditer(r"(?<!\S)@((?:\\ |[^\s`]){1,300})", prose):
                 written = match[1].partition("#")[0].replace("\\ ", " ")
                 target = written.rstrip(".,;:!?)")
                 if target and not re.search(r"[<>{}*$@:]", target):
-                    yield Import(target, block.line_at(match.start()), written[len(target) :])
+                    found.append(Import(target, block.line_at(match.start()), written[len(target) :]))
+    return found
+
+
+def imported_path(note: Document, found: Import) -> str:
+    return resolved(note.folder, found.target)
 
 
 @per_note
 def globs_of(note: Document) -> list[tuple[str, int]]:
-    """Those that make a rule load, each with its offset. They are read by line, since Cursor's are no YAML."""
-    return list(_globs(note))
-
-
-def _globs(note: Document) -> Iterator[tuple[str, int]]:
+    """Returns the globs that make a rule load, with their offsets. Cursor's are not YAML, so they are read by line."""
+    found = []
     head = re.match(r"(?s)\s*---[ \t]*\n.*?\n---", note.text[:20_000])
-    for field in re.finditer(_GLOBS, head[0] if head else ""):
+    for field in re.finditer(_GLOBS_FIELD, head[0] if head else ""):
         value = re.sub(r"(?m)^[ \t]*- |[ \t]#.*|^\s*\[|\][ \t]*$", lambda marker: " " * len(marker[0]), field[1])
         for glob in re.finditer(r"""(?:\{[^{}\n]*\}|[^\s,"']|(?<=[^\s,"']) +(?=[^\s,"']))+""", value):
-            yield glob[0], field.start(1) + glob.start()
+            found.append((glob[0], field.start(1) + glob.start()))
+    return found

@@ -1,11 +1,10 @@
-"""What each memory system expects of its files. No check branches on a layout's name.
+"""Declares what each memory system expects of its files. No check branches on a layout's name.
 
 Files are named by globs, which start at the store's root unless a field says otherwise.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from memtend.notes.blocks import Block
@@ -15,150 +14,146 @@ CONFIDENCE_LEVELS = ("unknown", "low", "medium", "high")
 
 
 class Ledger(NamedTuple):
-    """The file that declares the ids with one prefix."""
+    """Names the file that declares all ids with one prefix."""
 
     prefix: str
     path: str
 
 
 class Shape(NamedTuple):
-    """How a new topic is written."""
+    """Says how a new topic is written."""
 
     keys: tuple[str, ...] = ("name", "description")
-    """Its frontmatter, in order."""
+    """Its frontmatter has these keys, in this order."""
     titled: bool = False
     """It opens with a heading even where it has frontmatter."""
     folder: str = ""
-    """Where it goes, from the store's root, if not in the topic folder."""
+    """It goes in this folder, from the store's root. If this is empty, it goes in the topic folder."""
     new_folders: bool = True
-    """Whether the system would read it in a folder that does not exist yet."""
+    """The system would also read it in a folder that does not exist yet."""
     section_of: str = ""
-    """Where topics have no files of their own, the file that they are sections of."""
+    """Where topics have no files of their own, they are sections of this file."""
     columns: tuple[str, ...] = ()
-    """Where facts are rows, the headers of a new table."""
+    """Where facts are table rows, a new table gets these headers."""
     archive: str = "archive"
-    """The folder that it is retired to, from the store's root. Empty where the system would still load it there."""
+    """It is archived in this folder, from the store's root. This is empty if the system would still load it there."""
 
 
 class Mark(NamedTuple):
-    """A path that gives a store away."""
+    """Describes a path whose presence reveals a store."""
 
     sign: str
-    """Some letters that every such path has. They are looked for first, which is far quicker."""
+    """Every such path contains this text. It is looked for first, which is far quicker than the pattern."""
     pattern: str
-    """A regular expression for the path. Its group `root` is the store's, and `project` that of its project."""
+    """This regular expression matches the path. Its groups `root` and `project` give those folders of the store."""
     beside: tuple[str, ...] = ()
-    """One of these must be there too, from the root."""
+    """One of these globs must also match a file, from the store's root."""
 
 
 class FileLimit(NamedTuple):
-    """How much of one kind of file the loader takes."""
+    """Says how much of one kind of file the agent's loader takes."""
 
     files: tuple[str, ...]
     size: int
     unit: Literal["bytes", "characters"]
     effect: str
-    """What happens past it."""
+    """This says what happens to a larger file."""
     is_chained: bool = False
-    """The files of its name in the folders above count too."""
+    """Files of the same name in the folders above count towards the limit too."""
 
 
-_USUAL_SHAPE = Shape()
-
-
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     name: str
     marks: tuple[Mark, ...] = ()
-    """How its stores are found. Without any, `sites.py` has to look into files."""
+    """These reveal its stores. Without any, `sites.py` has to look into files."""
     is_advisory: bool = False
     """Only errors, failed checks and what a change breaks can block. Where a repo also has another store,
     `write`, `find` and `context` take that one."""
     is_instructions: bool = False
     """Its files lie all over the repo, and each is loaded for the folder that it is in."""
     edits_refused: str = ""
-    """Why memtend must write nothing there."""
+    """If memtend must write nothing in such a store, this says why."""
     has_fixed_files: bool = False
     """Its system goes by file names, so no file is renamed, merged away or archived."""
     has_index: bool = True
     loaded: tuple[str, ...] = ()
-    """With no index, the topics that an agent reads at the start."""
+    """Where there is no index, an agent reads these topics at the start."""
     indexes: tuple[str, ...] = ()
-    """The indexes that are loaded, from the store's root, where that is not MEMORY.md alone."""
+    """These indexes are loaded, from the store's root. If there are none, MEMORY.md alone is."""
     entry: str = "- [{title}]({link}) — {description}"
-    """The shape of an index line, where there is no neighbour to copy."""
+    """A new index line has this shape, where there is no neighbour to copy."""
     new_index: str = "# Memory\n"
-    """What an index opens with."""
+    """A new index opens with this text."""
     sorted_index: bool = False
     index_lines: int | None = 200
     index_bytes: int | None = 25_000
     index_unit: Literal["bytes", "characters"] = "bytes"
-    """Of `index_bytes`. Claude Code counts UTF-16 units, once frontmatter and comments are dropped."""
+    """This is the unit of `index_bytes`. Claude Code counts UTF-16 units, without frontmatter and comments."""
     file_limits: tuple[FileLimit, ...] = ()
     topic_bytes: int | None = None
     topic_characters: int | None = None
     frontmatter: Literal["required", "optional", "none"] = "optional"
     described: bool = True
-    """Whether readers choose a topic by a description."""
+    """Readers choose a topic by its description."""
     unique_names: bool = False
     """A topic is looked up by its stem, `topic` or alias from anywhere in the store, so no two may share one."""
     allows_extra_keys: bool = True
     stale_after_days: int = 180
     stale_by_review_only: bool = False
-    """A topic with no review date is not aged by git: that it has none is the finding."""
+    """A topic with no review date is not aged by git. The missing date is reported instead."""
     minimum_confidence: str = "medium"
     requires_evidence: bool = True
     expiry_warning_days: int = -1
     """A topic is expired once no more than this many days are left; -1 keeps it fresh on the day itself."""
     extra_rules: tuple[str, ...] = ()
-    """Rules that are off elsewhere."""
+    """These optional rules are on."""
     exempt: tuple[tuple[str, tuple[str, ...]], ...] = ()
-    """Rules, each with the files where it is off, from the store's root."""
+    """Each of these rules is off for the files listed with it."""
     topic_folder: str = ""
-    """Where topics go, from the store's root."""
+    """Topics go in this folder, from the store's root."""
     topics: tuple[str, ...] = ("*",)
-    """Which Markdown files are topics, from the store's root. The rest are only screened."""
+    """These Markdown files are topics. The rest are only screened for credentials and the like."""
     not_topics: tuple[str, ...] = ()
-    """Exceptions to `topics`."""
+    """These are exceptions to `topics`."""
     records: tuple[str, ...] = ()
-    """Logs and archives beyond those known by their names, from the store's root."""
+    """These are logs and archives, besides those that are known by their names."""
     status_pages: tuple[str, ...] = ()
-    """Topics that are there to say how work stands. Of their dated facts, only counts and versions are reported."""
+    """These topics are there to say how work stands. Of their dated facts, only counts and versions are reported."""
     link_prefix: str = ""
-    """What makes a name a link to another topic, also in backticks."""
+    """This prefix makes a name a link to another topic, even in backticks."""
     members: tuple[str, ...] = ("*",)
-    """Which files belong to the store at all, from its root."""
+    """Only these files belong to the store."""
     local_only: tuple[str, ...] = (".claude/agent-memory-local/**",)
-    """What must not be tracked, from the folder of the project that owns the store."""
+    """These files must not be tracked. The globs start at the folder of the project that owns the store."""
     shareable: tuple[str, ...] = ()
-    """Exceptions to `local_only`."""
+    """These are exceptions to `local_only`."""
     local_title: str = "What is true of this machine"
-    """The heading of an index whose whole store must not be tracked. Loadout's, but wrong to share anywhere."""
+    """A store whose index has this heading must not be tracked. It is Loadout's heading, but counts in any layout."""
     owns_project: bool = False
     """The store's root is also the folder of its project."""
     lives_apart: bool = False
     """Its stores are kept in a repo of their own, and are about the code of another."""
     boilerplate: tuple[str, ...] = ()
-    """Openings of fixed notices, which are no facts."""
+    """A block that opens with one of these is a fixed notice, and not a fact."""
     shared_scope: str = ""
-    """The store, from the project's folder, that is loaded with each of the others: links and budget span both."""
+    """This store, from the project's folder, is loaded with each of the others. Links and the size limit span both."""
     dated_tails: tuple[str, ...] = ()
-    """The keys of a `[key: value]` tail whose value must be YYYY-MM-DD."""
+    """In a `[key: value]` tail, these keys must have a value of the form YYYY-MM-DD."""
     source_columns: tuple[str, ...] = ()
     verified_columns: tuple[str, ...] = ()
     recheck_columns: tuple[str, ...] = ()
-    """With the two before it, how the headers start of the columns that give a table row's provenance."""
+    """A column whose header starts with one of these gives a row's source, review date or recheck condition."""
     ledgers: tuple[Ledger, ...] = ()
     snapshots: tuple[tuple[str, str], ...] = ()
-    """JSON files that a session resumes from: each a path from the store's root, and the name of its format."""
+    """A session resumes from these JSON files. Each is a path from the store's root and the name of its format."""
     queue_folder: str | None = None
-    """Where the system's own tools look for a scan and a queue, from the store's root."""
+    """The system's own tools look for a scan and a queue in this folder, from the store's root."""
     commits_refresh: bool = False
-    """Its agents will not write in a dirty tree."""
-    shape: Shape = _USUAL_SHAPE
+    """The refresh commits its edits, because this system's agents will not write in a dirty tree."""
+    shape: Shape = Shape()
 
     def is_fact(self, block: Block) -> bool:
-        """A list item, paragraph or table row is one, unless it is one of the layout's fixed notices."""
+        """Tells whether the block is a list item, paragraph or table row, and not one of the layout's fixed notices."""
         return block.is_prose and not block.text.startswith(self.boilerplate)
 
     def facts(self, note: Document) -> list[Block]:
@@ -166,8 +161,12 @@ class Layout:
 
     @property
     def takes_dates(self) -> bool:
-        """Whether review and expiry dates may be written into a topic's frontmatter."""
+        """Tells whether review and expiry dates may be written into a topic's frontmatter."""
         return self.allows_extra_keys and self.frontmatter != "none"
+
+
+def _rules_off(*rules: str, files: tuple[str, ...] = ("*",)) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    return tuple((rule, files) for rule in rules)
 
 
 _CLAUDE_LOCAL = (".claude/agent-memory-local/**", "CLAUDE.local.md", ".claude/settings.local.json")
@@ -204,11 +203,7 @@ BRIGADE = Layout(
     stale_after_days=90,
     stale_by_review_only=True,
     expiry_warning_days=0,
-    extra_rules=(
-        "missing-reviewed",
-        "missing-freshness",
-        "undersourced",
-    ),
+    extra_rules=("missing-reviewed", "missing-freshness", "undersourced"),
     shape=Shape(
         ("id", "topic", "description", "confidence", "evidence", "last_reviewed", "fresh_until"),
         titled=True,
@@ -248,8 +243,8 @@ LOADOUT = Layout(
     shared_scope="memory",
     shape=Shape(("name", "description", "metadata.type"), new_folders=False),
 )
-LOADOUT_USER = replace(
-    LOADOUT, new_index="# What is true of this person's work\n\nDurable facts that hold whatever the project.\n"
+LOADOUT_USER = LOADOUT._replace(
+    new_index="# What is true of this person's work\n\nDurable facts that hold whatever the project.\n"
 )
 CODE_CONDUCTOR = Layout(
     "code-conductor",
@@ -268,8 +263,8 @@ CODE_CONDUCTOR = Layout(
     ),
 )
 # An agent's working notes are loaded like any topic, but are there to say how things stand now.
-_SYSTEMX_WORKING_NOTES = ("AGENTS/*/MEMORY.md", "AUTOBOT/Memory.MD")
-_SYSTEMX_TOPICS = ("MEMORY/PROJECT.md", "GLOBAL/CONTEXT.md", "PLAN/MASTER-PLAN.md", *_SYSTEMX_WORKING_NOTES)
+_SYSTEMX_NOTES = ("AGENTS/*/MEMORY.md", "AUTOBOT/Memory.MD")
+_SYSTEMX_TOPICS = ("MEMORY/PROJECT.md", "GLOBAL/CONTEXT.md", "PLAN/MASTER-PLAN.md", *_SYSTEMX_NOTES)
 _SYSTEMX_RECORDS = ("AUTOBOT/Archive.MD", "MEMORY/sessions/**")
 DOTSYSTEMX = Layout(
     "dotsystemx",
@@ -278,10 +273,7 @@ DOTSYSTEMX = Layout(
     frontmatter="none",
     described=False,
     extra_rules=("undersourced",),
-    exempt=tuple(
-        (rule, _SYSTEMX_WORKING_NOTES)
-        for rule in ("pinned", "maybe-pinned", "lapsed", "change-account", "duplicate-topic")
-    ),
+    exempt=_rules_off("pinned", "maybe-pinned", "lapsed", "change-account", "duplicate-topic", files=_SYSTEMX_NOTES),
     requires_evidence=False,
     owns_project=True,
     source_columns=("source", "evidence"),
@@ -293,16 +285,7 @@ DOTSYSTEMX = Layout(
     topics=_SYSTEMX_TOPICS,
     records=_SYSTEMX_RECORDS,
     members=(*_SYSTEMX_TOPICS, *_SYSTEMX_RECORDS, "CURRENT.md", "WORK/**", "AGENTS/REGISTRY.json"),
-    local_only=(
-        "local/**",
-        "logs/**",
-        "state/**",
-        "DATA/**",
-        "**/.env*",
-        "**/*.pem",
-        "**/*.key",
-        "**/*.secrets.*",
-    ),
+    local_only=("local/**", "logs/**", "state/**", "DATA/**", "**/.env*", "**/*.pem", "**/*.key", "**/*.secrets.*"),
     shareable=("**/*.env.example", "**/README.md", "**/.gitkeep", "**/.gitignore"),
 )
 # Letta's stores are reported as generic ones.
@@ -315,16 +298,12 @@ LETTA = Layout(
     allows_extra_keys=False,
     shape=Shape(new_folders=False, archive=""),
 )
-LETTA_LEGACY = replace(
-    LETTA, has_index=False, topic_characters=None, shape=Shape(("description",), folder="reference", archive="")
+LETTA_LEGACY = LETTA._replace(
+    has_index=False, topic_characters=None, shape=Shape(("description",), folder="reference", archive="")
 )
 
 
-def _off(*rules: str, files: tuple[str, ...] = ("*",)) -> tuple[tuple[str, tuple[str, ...]], ...]:
-    return tuple((rule, files) for rule in rules)
-
-
-# Frontmatter in these systems decides when a file is loaded, or is not read at all, so it is never judged or edited.
+# Frontmatter in these systems decides when a file is loaded, or is not read at all, so it is never checked or edited.
 _UNINDEXED = Layout(
     "",
     is_advisory=True,
@@ -336,17 +315,16 @@ _UNINDEXED = Layout(
     described=False,
     allows_extra_keys=False,
     local_only=(),
-    exempt=_off("invalid-frontmatter", "fragile-frontmatter", "contradictory"),
+    exempt=_rules_off("invalid-frontmatter", "fragile-frontmatter", "contradictory"),
     shape=Shape(keys=(), titled=True),
 )
-# A memory folder that has no index. It is reported as a generic store, which it becomes once it has one.
-UNLISTED = replace(_UNINDEXED, name="generic", has_fixed_files=False, shape=Shape())
+# A memory folder with no index is reported as a generic store, which it becomes once it has one.
+UNLISTED = _UNINDEXED._replace(name="generic", has_fixed_files=False, shape=Shape())
 
-INSTRUCTIONS = replace(
-    _UNINDEXED,
+INSTRUCTIONS = _UNINDEXED._replace(
     name="instructions",
     is_instructions=True,
-    exempt=(*_UNINDEXED.exempt, *_off("duplicate-topic", "stale", "change-account")),
+    exempt=(*_UNINDEXED.exempt, *_rules_off("duplicate-topic", "stale", "change-account")),
     local_only=("**/CLAUDE.local.md",),
     file_limits=(
         FileLimit(("**/AGENTS*.md",), 32_768, "bytes", "Codex cuts off the rest", is_chained=True),
@@ -357,8 +335,7 @@ INSTRUCTIONS = replace(
     ),
 )
 _STATUS = ("active[cC]ontext.md", "active[-_]context.md", "context.md", "progress.md", "tasks.md")
-MEMORY_BANK = replace(
-    _UNINDEXED,
+MEMORY_BANK = _UNINDEXED._replace(
     name="memory-bank",
     marks=(
         Mark(
@@ -369,10 +346,9 @@ MEMORY_BANK = replace(
     ),
     status_pages=_STATUS,
     records=("decision[lL]og.md",),
-    exempt=(*_UNINDEXED.exempt, *_off("duplicate-topic", files=_STATUS)),
+    exempt=(*_UNINDEXED.exempt, *_rules_off("duplicate-topic", files=_STATUS)),
 )
-SERENA = replace(
-    _UNINDEXED,
+SERENA = _UNINDEXED._replace(
     name="serena",
     marks=(Mark(".serena/", r"(?P<root>(?:(?P<project>.*)/)?\.serena/memories)/.*\.md"),),
     link_prefix="mem:",
@@ -380,8 +356,7 @@ SERENA = replace(
     local_only=(".serena/cache/**", ".serena/logs/**"),
 )
 _OPENCLAW_FILES = ("MEMORY.md", "AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "TOOLS.md", "HEARTBEAT.md")
-OPENCLAW = replace(
-    _UNINDEXED,
+OPENCLAW = _UNINDEXED._replace(
     name="openclaw",
     marks=tuple(Mark(name, rf"(?:(?P<root>.*)/)?{name}", ("AGENTS.md",)) for name in ("SOUL.md", "IDENTITY.md")),
     owns_project=True,
@@ -397,8 +372,7 @@ OPENCLAW = replace(
     ),
     shape=Shape(keys=(), section_of="MEMORY.md"),
 )
-CODEX = replace(
-    _UNINDEXED,
+CODEX = _UNINDEXED._replace(
     name="codex",
     marks=(
         Mark("memory_summary", r"(?:(?P<root>.*)/)?memory_summary\.md", ("rollout_summaries/**", "raw_memories.md")),
@@ -408,11 +382,10 @@ CODEX = replace(
     loaded=("memory_summary.md",),
     topics=("MEMORY.md", "memory_summary.md"),
     records=("raw_memories.md", "rollout_summaries/**", "phase2_workspace_diff.md"),
-    exempt=(*_UNINDEXED.exempt, *_off("duplicate-topic", "repeated-fact", "change-account")),
+    exempt=(*_UNINDEXED.exempt, *_rules_off("duplicate-topic", "repeated-fact", "change-account")),
     file_limits=(FileLimit(("memory_summary.md",), 10_000, "bytes", "Codex cuts off the rest"),),
 )
-HERMES = replace(
-    _UNINDEXED,
+HERMES = _UNINDEXED._replace(
     name="hermes",
     edits_refused="Hermes writes these files under a lock of its own, and refuses text that it did not shape",
     owns_project=True,
@@ -426,6 +399,6 @@ HERMES = replace(
     ),
 )
 
-# The first to be declared here keeps a name that two have.
+# If two layouts share a name, the one that is declared first keeps it.
 _DECLARED = [value for value in globals().values() if isinstance(value, Layout) and value.name]
 BY_NAME = dict(sorted({layout.name: layout for layout in reversed(_DECLARED)}.items())) | {"letta": LETTA}

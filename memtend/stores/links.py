@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from urllib.parse import unquote
 
 from memtend.git.trees import Tree
 from memtend.notes.blocks import Link
 from memtend.notes.document import MASK, Document, is_markdown
-from memtend.text.paths import folders_of, is_within, join, leaves_the_repo, resolved, within
+from memtend.text.paths import folders_of, is_within, join, leaves_the_repo, name_of, resolved, within
 
 ELSEWHERE = "\0elsewhere"
-"""Stands for a web address, a place on the same page, or a path outside the repo. None of them is followed."""
+"""This stands for a web address, a place on the same page, or a path outside the repo. None of them is followed."""
 
 _NOT_A_PATH = re.compile(rf"[A-Za-z][\w+.-]*:(?!\d+$)|//|~|www\.|.*[<>{{}}$*{MASK}]")
 _LINE_SUFFIX = re.compile(r"(?::\d+(?:[-,:]\d+)*|::[\w:]+)$")
@@ -22,12 +22,12 @@ _SEPARATORS = str.maketrans("_ ", "--")
 
 
 def name_key(name: str) -> str:
-    """Names match whatever their case, accent encoding and word separators."""
-    return unicodedata.normalize("NFC", name).casefold().translate(_SEPARATORS).removesuffix(".md")
+    """Returns a key under which names match whatever their case, accent encoding and word separators."""
+    return _folded(name).translate(_SEPARATORS).removesuffix(".md")
 
 
 def target_path(link: Link) -> str:
-    """The link's target without anchor, query, line number or escapes."""
+    """Returns the link's target without anchor, query, line number or escapes."""
     target = link.target.partition("#")[0].strip()
     if link.kind == "markdown":
         target = unquote(target.partition("?")[0])
@@ -46,11 +46,11 @@ class Resolver:
         self._tree, self._root, self._documents = tree, root, documents
 
     def resolve(self, folder: str, link: Link) -> str | None:
-        """The file or folder that a link in `folder` leads to, `ELSEWHERE`, or None if there is none."""
+        """Returns the file or folder that a link in `folder` leads to, `ELSEWHERE`, or None if there is none."""
         if (plain := join(folder, link.target)) in self._tree.paths:
             return plain
         target = target_path(link)
-        if (plain := join(folder, target)) in self._tree.paths:  # An odd name, which is no address after all.
+        if (plain := join(folder, target)) in self._tree.paths:  # A file's name may look like a web address.
             return plain
         if link.kind == "wiki":
             return self._by_path((self._root, folder), target) or self.by_name(target) if target else ELSEWHERE
@@ -59,23 +59,24 @@ class Resolver:
         if found := self._by_path((folder, self._root, ""), target.lstrip("/")):
             return found
         if link.kind != "markdown" or target.startswith("/"):
-            return self._by_mention(target)
+            return self._by_loose_path(target)
         return ELSEWHERE if leaves_the_repo(resolved(folder, target)) else None
 
     def by_name(self, name: str) -> str | None:
-        """The document with this stem, end of path, or frontmatter name."""
+        """Returns the path of the document with this stem, end of path, or frontmatter name."""
         key = name_key(name.lstrip("/"))
-        return self._stems.get(key) or self._names.get(key)
+        return self._paths_by_ending.get(key) or self._paths_by_name.get(key)
 
     def by_short_name(self, name: str) -> Document | None:
-        """The one document whose stem is this name after a first word, as `retries` for `feedback_retries.md`."""
-        found = self._short_stems.get(name_key(name), ())
+        """Returns the only document whose stem is one word and this name, as `feedback_retries.md` for `retries`."""
+        found = self._documents_by_short_name.get(name_key(name), ())
         return found[0] if len(found) == 1 else None
 
     def exists_anywhere(self, name: str) -> bool:
         return name.casefold() in self._file_names
 
     def _by_path(self, folders: Iterable[str], target: str) -> str | None:
+        """Looks for the target in each of the folders: first as written, then in any letter case, then as a folder."""
         candidates = [resolved(folder, target.lstrip("/")) or "." for folder in dict.fromkeys(folders)]
         for path in candidates:
             for variant in (path, f"{path}.md"):
@@ -83,7 +84,7 @@ class Resolver:
                     return variant
         for path in candidates:
             # What opens on macOS and Windows is not called dead.
-            if found := self._spellings.get(_spelling(path)) or self._spellings.get(_spelling(f"{path}.md")):
+            if found := self._paths_by_folded.get(_folded(path)) or self._paths_by_folded.get(_folded(f"{path}.md")):
                 return found
         if folder := next((path for path in candidates if path in self._folders), None):
             return folder
@@ -91,21 +92,21 @@ class Resolver:
         above = (path[:end] for path in candidates for end in range(len(path)) if path[end] == "/")
         return ELSEWHERE if any(path in self._tree.paths for path in above) else None
 
-    def _by_mention(self, target: str) -> str | None:
-        """Authors name the store's folder as they know it: `memory/x.md` for `.claude/memory/x.md`."""
+    def _by_loose_path(self, target: str) -> str | None:
+        """Resolves a path as authors shorten it, such as `memory/x.md` for `.claude/memory/x.md`, or a stem alone."""
         parts = target.split("/")
         for count in range(len(parts) - 1, 0, -1):
             if "memor" in parts[count - 1].lower() and parts[-1]:
-                return self._by_path((self._root,), "/".join(parts[count:])) or (
-                    ELSEWHERE if target.startswith("/") else None
-                )
+                found = self._by_path((self._root,), "/".join(parts[count:]))
+                return found or (ELSEWHERE if target.startswith("/") else None)
         if target.startswith(("/", "../")):
             return ELSEWHERE
-        return self._stems.get(name_key(target)) if is_markdown(target) or _is_slug(target) else None
+        is_note_name = is_markdown(target) or "-" in target or "_" in target
+        return self._paths_by_ending.get(name_key(target)) if is_note_name else None
 
     @cached_property
-    def _spellings(self) -> dict[str, str]:
-        return {_spelling(document.path): document.path for document in self._documents}
+    def _paths_by_folded(self) -> dict[str, str]:
+        return {_folded(document.path): document.path for document in self._documents}
 
     @cached_property
     def _folders(self) -> set[str]:
@@ -113,30 +114,29 @@ class Resolver:
 
     @cached_property
     def _file_names(self) -> set[str]:
-        return {path.rpartition("/")[2].casefold() for path in self._tree.paths}
+        return {name_of(path).casefold() for path in self._tree.paths}
 
     @cached_property
-    def _stems(self) -> dict[str, str]:
-        return dict(reversed(list(self._path_endings())))
+    def _paths_by_ending(self) -> dict[str, str]:
+        """Maps each ending of a path, such as `b/c` and `c` for `a/b/c.md`, to the nearest document that has it."""
+        found: dict[str, str] = {}
+        for path in (document.path for document in self._documents):
+            key = name_key(within(path, self._root) if is_within(path, self._root) else path)
+            while key:
+                found.setdefault(key, path)
+                key = key.partition("/")[2]
+        return found
 
     @cached_property
-    def _short_stems(self) -> dict[str, list[Document]]:
+    def _documents_by_short_name(self) -> dict[str, list[Document]]:
         found: dict[str, list[Document]] = {}
         for document in self._documents:
             if is_markdown(document.path) and (rest := name_key(document.stem).partition("-")[2]):
                 found.setdefault(rest, []).append(document)
         return found
 
-    def _path_endings(self) -> Iterator[tuple[str, str]]:
-        for document in self._documents:
-            path = document.path
-            key = name_key(within(path, self._root) if is_within(path, self._root) else path)
-            while key:
-                yield key, path
-                key = key.partition("/")[2]
-
     @cached_property
-    def _names(self) -> dict[str, str]:
+    def _paths_by_name(self) -> dict[str, str]:
         return {
             name_key(name): document.path
             for document in reversed(self._documents)
@@ -146,9 +146,5 @@ class Resolver:
         }
 
 
-def _spelling(path: str) -> str:
+def _folded(path: str) -> str:
     return unicodedata.normalize("NFC", path).casefold()
-
-
-def _is_slug(name: str) -> bool:
-    return "-" in name or "_" in name

@@ -1,4 +1,4 @@
-"""What a note says, as plain lines. Counting words needs no parsing, which matters when every note is read."""
+"""Gives a note's prose as plain lines without parsing it, which matters when the words of every note are counted."""
 
 from __future__ import annotations
 
@@ -7,20 +7,20 @@ from memtend.notes.document import Document
 
 
 def body_text(note: Document, notices: tuple[str, ...]) -> str:
-    """The masked text with frontmatter, comments, checks and the layout's notices blanked. Lines keep their numbers."""
+    """Returns the masked text with frontmatter, comments, checks and notices blanked. Lines keep their numbers."""
     start = note.header.body_start
     body = without_checks(note.text[start:])
     if "<!--" in body:
         first, *rest = body.split("<!--")
         pieces = (piece.partition("-->") for piece in rest)
-        body = " ".join([first, *(_blank(inside) + after if closed else inside for inside, closed, after in pieces)])
+        body = " ".join([first, *(_only_newlines(text) + after if closed else text for text, closed, after in pieces)])
     if notices:
         body = "\n\n".join(
-            _blank(paragraph) if paragraph.lstrip("\n>*_ ").startswith(notices) else paragraph
+            _only_newlines(paragraph) if paragraph.lstrip("\n>*_ ").startswith(notices) else paragraph
             for paragraph in body.split("\n\n")
         )
-    return _blank(note.text[:start]) + body
+    return _only_newlines(note.text[:start]) + body
 
 
-def _blank(text: str) -> str:
+def _only_newlines(text: str) -> str:
     return "\n" * text.count("\n")

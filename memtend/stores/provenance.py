@@ -1,4 +1,4 @@
-"""Where a fact came from and when it was checked, as told by its `[key: value]` tail or its table columns."""
+"""Reads where a fact came from and when it was checked, from its `[key: value]` tail or its table columns."""
 
 from __future__ import annotations
 
@@ -15,13 +15,13 @@ _DATE = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
 
 
 def cell(block: Block, headers: tuple[str, ...]) -> tuple[str, str] | None:
-    """The header and text of a row's first cell whose header starts with any of these."""
+    """Returns the header and text of a row's first cell whose header starts with any of these."""
     pairs = zip(block.columns, block.cells, strict=False)
     return next(((header, text) for header, text in pairs if header.lower().startswith(headers)), None)
 
 
 def date_in(text: str) -> str:
-    """The date of a cell such as "agent.0 / 2026-03-01", as written."""
+    """Returns the date in a cell such as "agent.0 / 2026-03-01" as it is written, or "" if there is none."""
     return match[0] if (match := _DATE.search(text)) else ""
 
 
@@ -42,6 +42,6 @@ def has_evidence(topic: Document, layout: Layout) -> bool:
 
 @per_note
 def reviewed_on(topic: Document, verified_columns: tuple[str, ...]) -> date | None:
-    """The topic's review date, or else that of its least recently verified row."""
+    """Returns the topic's review date, or else that of its least recently verified row."""
     rows = (verified_on(block, verified_columns) for block in topic.blocks) if verified_columns else ()
     return topic.reviewed or min(filter(None, rows), default=None)

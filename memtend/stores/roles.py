@@ -37,14 +37,14 @@ _RECORD_NAME = re.compile(
     r"|^(?:memory[-_.])?(?:log|journal|history|archive|sessions|checkpoints?|hand-?off)\.|[-_.]archived?\.",
     re.IGNORECASE,
 )
-_RECORD_SIGN = re.compile("20|retro|mortem|log|session|checkpoint|hand|swarm|journal|history|archive")
-"""In every name that `_RECORD_NAME` matches, and ten times quicker to look for."""
+_RECORD_WORDS = re.compile("20|retro|mortem|log|session|checkpoint|hand|swarm|journal|history|archive")
+"""Every name that `_RECORD_NAME` matches also matches this, which is ten times quicker to test."""
 # A preference about changelogs or retrospectives is not one itself.
-_STANDING_NAME = re.compile(r"(?:feedback|user|reference)[-_](?!.*archive)\D+", re.IGNORECASE)
+_PREFERENCE_NAME = re.compile(r"(?:feedback|user|reference)[-_](?!.*archive)\D+", re.IGNORECASE)
 
 
 def role_of(path: str, layout: Layout) -> Role:
-    """`path` is relative to the store's root."""
+    """Returns the role of the file at `path`, which is relative to the store's root."""
     folder, _, name = path.rpartition("/")
     if path in layout.indexes:
         return "index"
@@ -56,17 +56,17 @@ def role_of(path: str, layout: Layout) -> Role:
         return "record"
     if layout.topic_folder and is_within(folder, layout.topic_folder):
         folder = within(folder, layout.topic_folder)  # A folder that the layout names is memory, whatever its name.
-    is_record = _RECORD_SIGN.search(name.lower()) and _RECORD_NAME.search(name) and not _STANDING_NAME.fullmatch(name)
-    role = _role_of_folder(folder) or ("record" if is_record else None)
-    if role:
+    if role := _role_of_folder(folder):
         return role
+    if _RECORD_WORDS.search(name.lower()) and _RECORD_NAME.search(name) and not _PREFERENCE_NAME.fullmatch(name):
+        return "record"
     if layout.has_index and not layout.indexes and _SUB_INDEX.fullmatch(name):
         return "index"
     return "topic" if matches(path, layout.topics) else "other"
 
 
 def is_never_memory(name: str) -> bool:
-    """A README, licence, template or agent instruction file."""
+    """Tells whether this is the name of a README, a licence, a template or an agent instruction file."""
     return bool(_NOT_MEMORY.fullmatch(name))
 
 

@@ -1,22 +1,21 @@
-"""What a repo's config has chosen."""
+"""Holds the choices that a repo's config has made."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from memtend.stores.store import Site
 from memtend.text.globs import matches_as_in_gitignore
 
 Patterns = tuple[str, ...]
-"""Lines as in `.gitignore`, from the repo root."""
+"""These are lines as in `.gitignore`, from the repo root."""
 Severity = Literal["error", "warning", "info"]
 
 
-@dataclass(frozen=True)
-class RuleSetting:
-    """None leaves the rule's own default."""
+class RuleSetting(NamedTuple):
+    """Holds the config's choices for one rule. None leaves the rule's own default."""
 
     enabled: bool | None = None
     blocks: bool | None = None
@@ -32,12 +31,12 @@ class Settings:
     rules: Mapping[str, RuleSetting] = field(default_factory=dict)
     rules_by_path: tuple[tuple[Patterns, Mapping[str, RuleSetting]], ...] = ()
     credential_patterns: tuple[tuple[str, str], ...] = ()
-    """The team's own patterns, each a name and a regular expression."""
+    """These are the team's own patterns, each a name and a regular expression."""
     secrets_baseline: bytes = b""
-    """The content of detect-secrets' `.secrets.baseline`."""
+    """This is the content of detect-secrets' `.secrets.baseline`."""
     open_work_days: int = 30
     reads_brigade_config: bool = True
-    """Off only for a screen for credentials that has to go on without it."""
+    """It is False only where a search for credentials must go on although that config is broken."""
 
     def wants(self, path: str) -> bool:
         return not self.excludes(path) and (not self.include or matches_as_in_gitignore(path, self.include))
@@ -46,12 +45,12 @@ class Settings:
         return matches_as_in_gitignore(path, self.exclude)
 
     def applied_to(self, site: Site) -> Site:
-        return replace(site, layout=replace(site.layout, **self.layout_overrides))
+        return replace(site, layout=site.layout._replace(**self.layout_overrides))
 
     def for_rule(self, rule: str, path: str) -> RuleSetting:
-        """The repo-wide setting, overridden by each matching `[[paths]]` table in turn."""
+        """Returns the repo-wide setting, overridden by each matching `[[paths]]` table in turn."""
         chosen = self.rules.get(rule, RuleSetting())
         for patterns, rules in self.rules_by_path:
             if rule in rules and matches_as_in_gitignore(path, patterns):
-                chosen = replace(chosen, **{k: v for k, v in vars(rules[rule]).items() if v is not None})
+                chosen = chosen._replace(**{k: v for k, v in rules[rule]._asdict().items() if v is not None})
         return chosen

@@ -13,10 +13,10 @@ from memtend.stores.roles import INDEX_NAMES, is_never_memory, role_of
 from memtend.stores.store import Site, opening_heading
 from memtend.text.globs import matches
 from memtend.text.markers import BULLET
-from memtend.text.paths import is_within, join, within
+from memtend.text.paths import folder_of, is_within, join, name_of, within
 
 MEMORY_FOLDERS = ("memory", ".memory", "memories")
-_OTHER_PEOPLES = NEVER_SEARCHED | {"vendor", "third_party", "fixtures", "testdata", "templates", ".systemx"}
+_SKIPPED_FOLDERS = NEVER_SEARCHED | {"vendor", "third_party", "fixtures", "testdata", "templates", ".systemx"}
 _MANIFESTS = frozenset(
     """pyproject.toml setup.py package.json go.mod Cargo.toml pom.xml build.gradle build.gradle.kts Gemfile
     composer.json CMakeLists.txt mix.exs Package.swift pubspec.yaml deno.json mkdocs.yml __init__.py""".split()
@@ -27,37 +27,55 @@ _SOURCE_FILES = tuple(
 )
 _SOURCE_FOLDERS = ("src/", "lib/", "app/", "apps/", "pkg/", "cmd/", "internal/", "packages/", "tests/")
 _MARKS = [(mark, layout) for layout in layouts.BY_NAME.values() for mark in layout.marks]
-_WORDS = ("emor", "EMOR", ".SYSTEMX", "memfs", "persona.md", *instructions.SIGNS, *(mark.sign for mark, _ in _MARKS))
-_SIGNS = re.compile("|".join(["system/", *map(re.escape, _WORDS)]))
+_FRAGMENTS = ("system/", "emor", "EMOR", ".SYSTEMX", "memfs", "persona.md", *instructions.PATH_FRAGMENTS)
+_MAY_REVEAL_A_STORE = re.compile("|".join(map(re.escape, [*_FRAGMENTS, *(mark.sign for mark, _ in _MARKS)])))
 _MEMORY_TYPES = ("user", "feedback", "project", "reference")
 _DOCS_FOLDERS = frozenset({"doc", "docs", "documentation", "wiki"})
 
 
 def clues_in(tree: Tree, wanted: Callable[[str], bool]) -> list[str]:
-    """The paths that may reveal a store."""
-    signed = filter(_SIGNS.search, tree.paths)
-    return sorted(path for path in signed if _OTHER_PEOPLES.isdisjoint(path.split("/")[:-1]) and wanted(path))
+    """Returns the paths that may reveal a store. Only these "clues" are looked at when sites are searched for."""
+    paths = filter(_MAY_REVEAL_A_STORE.search, tree.paths)
+    return sorted(path for path in paths if _SKIPPED_FOLDERS.isdisjoint(path.split("/")[:-1]) and wanted(path))
 
 
 def find_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> list[Site]:
-    """The first recogniser to name a root wins it. Nested indexes are still sites of their own here."""
+    """Returns the sites of a tree, nested ones too. The first recogniser to name a root decides its layout."""
     sites: dict[str, Site] = {}
-    for recognise in (_dotsystemx, _letta, _brigade, _loadout, _by_mark, _by_index, _without_index):
+    by_system = _dotsystemx_sites, _letta_sites, _brigade_sites, _loadout_sites
+    for recognise in (*by_system, _marked_sites, _indexed_sites, _dot_claude_sites):
         for site in recognise(tree, loader, clues):
             sites.setdefault(site.root, site)
     return sorted(sites.values(), key=lambda site: site.root)
 
 
+def unlisted_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str], others: Sequence[Site]) -> Iterator[Site]:
+    """Yields the memory folders that have no index, and are part of no other store."""
+    pattern = r"((?:(.*?)/)??(?:\.[\w-]+/)?\.?(?:(?:claude|agents?|ai)[-_])?memor(?:y|ies))/(?=.*\.md$)"
+    for match in _distinct_matches(clues, pattern, "memor"):
+        root, names = match[1], [within(path, match[1]) for path in below(tree, match[1])]
+        notes = [name for name in names if role_of(name, layouts.GENERIC) != "other"]
+        is_taken = any(is_within(site.root, root) or _includes_folder(site, root) for site in others)
+        if is_taken or not notes or "/skills/" in f"/{root}":
+            continue
+        # Code and its docs have folders of this name too, but not hidden ones, nor with an agent's frontmatter.
+        outlines = (loader.document(tree, join(root, name)).outline for name in notes[:5])
+        is_hidden = not match[2] and root.startswith(".")
+        is_at_the_top = not match[2] and 2 * len(notes) > len(names) and not holds_code(names)
+        if is_hidden or is_at_the_top or any(each.description and each.type in _MEMORY_TYPES for each in outlines):
+            yield Site(root, layouts.UNLISTED, match[2] or "", is_unlisted=True)
+
+
 def named_site(root: str, layout: layouts.Layout) -> Site:
-    """A store that the config names. Its project is where discovery would have put it."""
+    """Returns the site of a store that the config names, with the project folder that discovery would give it."""
     owner = re.match(r"(?:(.*)/)?(?:\.claude/|projects/[^/]+/memory$)", root)
-    project = (owner[1] or "") if owner else root.rpartition("/")[0] if layout.shared_scope else ""
+    project = (owner[1] or "") if owner else folder_of(root) if layout.shared_scope else ""
     return Site(root, layout, root if layout.owns_project else project, is_named=True)
 
 
 def may_reveal_a_store(path: str) -> bool:
-    """A cheap test that every path which a recogniser needs will pass."""
-    return bool(_SIGNS.search(path))
+    """Tells quickly whether a path could matter to any recogniser."""
+    return bool(_MAY_REVEAL_A_STORE.search(path))
 
 
 def index_at(tree: Tree, root: str) -> str | None:
@@ -65,7 +83,7 @@ def index_at(tree: Tree, root: str) -> str | None:
 
 
 def holds_code(names: Sequence[str]) -> bool:
-    """Whether a folder with these files is a software project, not notes with a script or two."""
+    """Tells whether a folder with these files is a software project, not notes with a script or two."""
     return any(
         name in _MANIFESTS
         or name.endswith((".sln", ".csproj"))
@@ -74,19 +92,13 @@ def holds_code(names: Sequence[str]) -> bool:
     )
 
 
-def _prefixes(clues: Sequence[str], pattern: str, sign: str) -> list[re.Match[str]]:
-    """One match for each distinct start of a path. `sign` is a cheap test that comes first."""
-    found = (re.match(pattern, path) for path in clues if sign in path)
-    return list({match[0]: match for match in found if match}.values())
-
-
-def _dotsystemx(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
-    for match in _prefixes(clues, r"((?:.*/)?\.SYSTEMXP?)/", ".SYSTEMX"):
+def _dotsystemx_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
+    for match in _distinct_matches(clues, r"((?:.*/)?\.SYSTEMXP?)/", ".SYSTEMX"):
         yield Site(match[1], layouts.DOTSYSTEMX, match[1])
 
 
-def _letta(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
-    for match in _prefixes(clues, r"(?:(.*)/)?\.memfs\.config\.json$", "memfs"):
+def _letta_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
+    for match in _distinct_matches(clues, r"(?:(.*)/)?\.memfs\.config\.json$", "memfs"):
         yield Site(match[1] or "", layouts.LETTA)
     if "persona.md" in clues and "MEMORY.md" in clues:  # Its config is optional, but every agent has a persona.
         keys = {field.key for field in loader.document(tree, "persona.md").header.fields}
@@ -99,62 +111,44 @@ def _letta(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator
             yield Site("", layouts.LETTA_LEGACY)
 
 
-def _brigade(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
-    for match in _prefixes(clues, r"(?:(.*)/)?memory/cards/(?=.*\.md$)", "memory/cards/"):
+def _brigade_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
+    for match in _distinct_matches(clues, r"(?:(.*)/)?memory/cards/(?=.*\.md$)", "memory/cards/"):
         root = match[1] or ""
         has_no_index = not root and not index_at(tree, "memory")  # Deeper down, such a folder may be a card game's.
         if index_at(tree, root) or has_no_index:
             yield Site(root, layouts.BRIGADE, root)
 
 
-def _loadout(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
+def _loadout_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
     # Claude Code also keeps `projects/<name>/memory`, but names the folder after a path: `-home-x`, `C--x`.
     pattern = r"((?:(.*)/)?projects/(?!-|[A-Za-z]--)[^/]+/memory)/(?=[^/]+\.md$)"
-    for match in _prefixes(clues, pattern, "projects/"):
+    for match in _distinct_matches(clues, pattern, "projects/"):
         root, workspace = match[1], match[2] or ""
         declared = any(join(workspace, name) in tree.paths for name in ("workspace.yaml", "registry/projects.yaml"))
-        if declared or _opens_like(tree, loader, root, layouts.LOADOUT):
+        if declared or _has_heading_of(tree, loader, root, layouts.LOADOUT):
             yield Site(root, layouts.LOADOUT, workspace)
             user_scope = join(workspace, "memory")
             if any(map(is_markdown, below(tree, user_scope))):
                 yield Site(user_scope, layouts.LOADOUT_USER, workspace)
-    if "memory/MEMORY.md" in clues and _opens_like(tree, loader, "memory", layouts.LOADOUT_USER):
+    if "memory/MEMORY.md" in clues and _has_heading_of(tree, loader, "memory", layouts.LOADOUT_USER):
         yield Site("memory", layouts.LOADOUT_USER)
 
 
-def _opens_like(tree: Tree, loader: DocumentLoader, root: str, layout: layouts.Layout) -> bool:
-    index = index_at(tree, root)
-    return index is not None and layout.new_index.startswith(f"# {opening_heading(loader.document(tree, index))}\n")
-
-
-def _by_mark(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
+def _marked_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
     for mark, layout in _MARKS:
         hits = (re.fullmatch(mark.pattern, path) for path in clues if mark.sign in path)
         for root, project in {match["root"] or "": match.groupdict().get("project") for match in hits if match}.items():
             index = index_at(tree, root)
-            # A MEMORY.md that lists topics is an index, whatever lies beside it.
-            if (not mark.beside or matching(tree, root, mark.beside)) and not (
-                index and (not layout.loaded or _is_a_listing(loader.document(tree, index)))
-            ):
-                is_retired = role_of(f"{root}/any.md", layouts.GENERIC) == "record"
-                layout_here = replace(layout, records=("*",)) if is_retired else layout
-                yield Site(root, layout_here, root if layout.owns_project else project or "")
+            if mark.beside and not matching(tree, root, mark.beside):
+                continue
+            if index and (not layout.loaded or _is_a_listing(loader.document(tree, index))):
+                continue  # A MEMORY.md that lists topics is an index, whatever lies beside it.
+            is_archived = role_of(f"{root}/any.md", layouts.GENERIC) == "record"
+            layout_here = layout._replace(records=("*",)) if is_archived else layout
+            yield Site(root, layout_here, root if layout.owns_project else project or "")
 
 
-@per_note
-def _is_a_listing(index: Document) -> bool:
-    items = [block for block in index.blocks if block.kind in ("item", "row")]
-    entries = sum(any(link.leads and link.is_explicit and ":" not in link.target for link in b.links) for b in items)
-    return 2 * entries > len(items)
-
-
-def _is_hermes(tree: Tree, root: str, style: str) -> bool:
-    """A file of one entry has no `§`, but has no heading or link either."""
-    notes = {within(path, root) for path in below(tree, root) if is_markdown(path)} if style == "plain" else ()
-    return style == layouts.HERMES.name or notes == {"MEMORY.md", "USER.md"}
-
-
-def _by_index(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
+def _indexed_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
     roots: set[str] = set()
     for root, _, name in sorted(path.rpartition("/") for path in clues if path.endswith(INDEX_NAMES)):
         named_for_memory = _is_named_for_memory(root)
@@ -162,21 +156,27 @@ def _by_index(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Itera
             continue
         if ".claude" in root.split("/") and named_for_memory:
             yield Site(root, layouts.CLAUDE_CODE, root.partition(".claude")[0].rstrip("/"))
-        elif root.rpartition("/")[0] in roots and _is_named_for_memory(root.rpartition("/")[0]):
-            yield Site(root, layouts.CLAUDE_CODE)  # Most likely a sub-index, so not worth reading here.
+        elif folder_of(root) in roots and _is_named_for_memory(folder_of(root)):
+            yield Site(root, layouts.CLAUDE_CODE)  # It is most likely a sub-index, so it is not read here.
         else:
             yield _site_by_content(tree, loader, root, join(root, name))
         roots.add(root)
 
 
-def _is_named_for_memory(root: str) -> bool:
-    return any("memor" in part.lower() for part in root.split("/")[-2:])
+def _dot_claude_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
+    conductor = r"((?:(.*)/)?\.claude/memory)/(?:project\.md|session-snapshot\.json)$"
+    subagent = r"((?:(.*)/)?\.claude/agent-memory(?:-local)?/[^/]+)/(?=.*\.md$)"
+    for match in _distinct_matches(clues, conductor, ".claude/"):
+        yield Site(match[1], layouts.CODE_CONDUCTOR, match[2] or "")
+    for match in _distinct_matches(clues, subagent, ".claude/"):
+        yield Site(match[1], layouts.CLAUDE_CODE, match[2] or "")
 
 
 def _site_by_content(tree: Tree, loader: DocumentLoader, root: str, index_path: str) -> Site:
+    """Returns the site of an index whose path does not tell its layout, going by its style and the files beside it."""
     index = loader.document(tree, index_path)
     names = [within(path, root) for path in below(tree, root)] if root else below(tree, "")
-    style = _style(index)
+    style = _index_style(index)
     if _is_hermes(tree, root, style):
         return Site(root, layouts.HERMES, root)
     style = layouts.GENERIC.name if style == "plain" else style
@@ -185,16 +185,46 @@ def _site_by_content(tree: Tree, loader: DocumentLoader, root: str, index_path: 
         shared = any(join(root, name) in tree.paths for name in _MANIFESTS)
     else:
         site = Site(root, layouts.CLAUDE_CODE if ".claude" in root.split("/") else layouts.BY_NAME[style])
-        shared = _is_shared(root, names, lambda: _lists_siblings(tree, index))
+        shared = _holds_more_than_memory(tree, index, names)
     if not shared:
         return site
     folder = next((name for name in MEMORY_FOLDERS if starting_with(tree, join(root, f"{name}/"))), "")
-    return replace(site, shared_folder=True, layout=replace(site.layout, topic_folder=folder))
+    return replace(site, shared_folder=True, layout=site.layout._replace(topic_folder=folder))
+
+
+def _distinct_matches(clues: Sequence[str], pattern: str, sign: str) -> list[re.Match[str]]:
+    """Returns one match for each distinct start of a path. Only paths that contain `sign` are tried, for speed."""
+    found = (re.match(pattern, path) for path in clues if sign in path)
+    return list({match[0]: match for match in found if match}.values())
+
+
+def _has_heading_of(tree: Tree, loader: DocumentLoader, root: str, layout: layouts.Layout) -> bool:
+    """Tells whether the index at `root` opens with the heading that the layout gives a new index."""
+    index = index_at(tree, root)
+    return index is not None and layout.new_index.startswith(f"# {opening_heading(loader.document(tree, index))}\n")
 
 
 @per_note
-def _style(index: Document) -> str:
-    """The name of the layout whose indexes are written like this one, or "plain" for mere sentences."""
+def _is_a_listing(index: Document) -> bool:
+    """Tells whether most of the file's items and rows open with a link to a file."""
+    items = [block for block in index.blocks if block.kind in ("item", "row")]
+    entries = sum(any(link.leads and link.is_explicit and ":" not in link.target for link in b.links) for b in items)
+    return 2 * entries > len(items)
+
+
+def _is_hermes(tree: Tree, root: str, style: str) -> bool:
+    """Recognises Hermes by its `§` separators or, where a file has only one entry, by its two files of plain text."""
+    notes = {within(path, root) for path in below(tree, root) if is_markdown(path)} if style == "plain" else ()
+    return style == layouts.HERMES.name or notes == {"MEMORY.md", "USER.md"}
+
+
+def _is_named_for_memory(root: str) -> bool:
+    return any("memor" in part.lower() for part in root.split("/")[-2:])
+
+
+@per_note
+def _index_style(index: Document) -> str:
+    """Returns the name of the layout whose indexes are written like this one, or "plain" for mere sentences."""
     if re.search(r"\n§ *\n", index.text):
         return layouts.HERMES.name
     if not re.search(rf"(?m)^#|^(?:{BULLET}|\|) |\]\(|\[\[|\.md\b", index.text):
@@ -212,45 +242,20 @@ def _lists_siblings(tree: Tree, index: Document) -> bool:
     )
 
 
-def _is_shared(root: str, names: Sequence[str], lists_siblings: Callable[[], bool]) -> bool:
-    """Whether the index's folder holds more than memory."""
+def _holds_more_than_memory(tree: Tree, index: Document, names: Sequence[str]) -> bool:
     if holds_code(names):
         return True
-    if _is_named_for_memory(root):
+    if _is_named_for_memory(index.folder):
         return False
-    folder = root.rpartition("/")[2]
+    folder = name_of(index.folder)
     if folder.lower() in _DOCS_FOLDERS or folder.startswith("."):
         return True
-    if lists_siblings():
+    if _lists_siblings(tree, index):
         return False
     return any(name.endswith(_SOURCE_FILES) or name.startswith(("memory/", ".memory/")) for name in names)
 
 
-def _without_index(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
-    for match in _prefixes(clues, r"((?:(.*)/)?\.claude/memory)/(?:project\.md|session-snapshot\.json)$", ".claude/"):
-        yield Site(match[1], layouts.CODE_CONDUCTOR, match[2] or "")
-    for match in _prefixes(clues, r"((?:(.*)/)?\.claude/agent-memory(?:-local)?/[^/]+)/(?=.*\.md$)", ".claude/"):
-        yield Site(match[1], layouts.CLAUDE_CODE, match[2] or "")
-
-
-def unlisted_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str], others: Sequence[Site]) -> Iterator[Site]:
-    """Memory folders that have no index, and are part of no other store."""
-    pattern = r"((?:(.*?)/)??(?:\.[\w-]+/)?\.?(?:(?:claude|agents?|ai)[-_])?memor(?:y|ies))/(?=.*\.md$)"
-    for match in _prefixes(clues, pattern, "memor"):
-        root, names = match[1], [within(path, match[1]) for path in below(tree, match[1])]
-        notes = [name for name in names if role_of(name, layouts.GENERIC) != "other"]
-        is_taken = any(is_within(site.root, root) or _covers(site, root) for site in others)
-        if is_taken or not notes or "/skills/" in f"/{root}":
-            continue
-        # Code and its docs have folders of this name too, but not hidden ones, nor with an agent's frontmatter.
-        outlines = (loader.document(tree, join(root, name)).outline for name in notes[:5])
-        is_hidden = not match[2] and root.startswith(".")
-        is_at_the_top = not match[2] and 2 * len(notes) > len(names) and not holds_code(names)
-        if is_hidden or is_at_the_top or any(each.description and each.type in _MEMORY_TYPES for each in outlines):
-            yield Site(root, layouts.UNLISTED, match[2] or "", is_unlisted=True)
-
-
-def _covers(site: Site, folder: str) -> bool:
+def _includes_folder(site: Site, folder: str) -> bool:
     inside = within(folder, site.root)
     if site.shared_folder:
         return inside in MEMORY_FOLDERS and is_within(folder, site.root)

@@ -1,4 +1,4 @@
-"""A store: an index and its topics, in one tree."""
+"""A store is an index and its topics, in one tree."""
 
 from __future__ import annotations
 
@@ -18,31 +18,30 @@ from memtend.text.paths import join, within
 
 @dataclass(frozen=True)
 class Site:
-    """Where a store is, whichever tree it is read from."""
+    """Says where a store is and which layout it has, whichever tree it is read from."""
 
     root: str
     layout: Layout
     project: str = ""
-    """The folder of the project that owns the store."""
+    """This is the folder of the project that owns the store."""
     shared_folder: bool = False
     """The root also holds code or docs, so the store is the index, its memory folder and what they link to."""
     adopted: tuple[str, ...] = ()
-    """In a shared folder, the further folders that belong to the store, because its index links to theirs."""
+    """In a shared folder, these further folders belong to the store, because its index links to theirs."""
     is_named: bool = False
-    """The config names it."""
-
+    """The config names the store."""
     is_unlisted: bool = False
-    """Only the name of its folder tells that it is memory."""
+    """The store has no index, so only the name of its folder tells that it is memory."""
 
     @property
     def key(self) -> tuple[str, bool]:
-        """The instruction files may share their root with another store."""
+        """Identifies the store across trees. The root is not enough, since the instruction files may share it."""
         return self.root, self.layout.is_instructions
 
 
 @per_note
 def opening_heading(index: Document) -> str:
-    """Its title without parsing it, which discovery cannot afford on every commit."""
+    """Returns the first line without its `#`. It does not parse the index, which would slow every commit."""
     return index.text.lstrip().partition("\n")[0][:200].strip("# ")
 
 
@@ -51,19 +50,19 @@ class Store:
     site: Site
     tree: Tree
     documents: Mapping[str, Document]
-    """Every file of the store by its path from the repo root, in path order."""
+    """This holds every file of the store by its path from the repo root, in path order."""
     roles: Mapping[str, Role]
     index_path: str | None
-    """Where the index is or should be. None if the layout has none."""
+    """This is where the index is or should be. It is None if the layout has none."""
     neighbours: Sequence[Document] = ()
-    """Documents of other stores that this one's wikilinks may name."""
+    """This store's wikilinks may also name these documents of other stores."""
     loaded_with: Document | None = None
-    """The index of another store that shares this one's budget."""
+    """This index of another store is loaded too, and counts towards this store's limit."""
     leaky_names: Mapping[str, str] = field(default_factory=dict)
-    """Files with a credential in their name or their symlink, each with its masked path. They are no documents, so
-    that nothing else can print them."""
+    """This maps each file with a credential in its name or symlink to its masked path. Such a file is left out of
+    `documents`, so that nothing else can print it."""
     behind_links: Sequence[Document] = ()
-    """Files elsewhere in the repo that a symlink shows as part of the store."""
+    """A symlink shows these files, which lie elsewhere in the repo, as part of the store."""
 
     @property
     def root(self) -> str:
@@ -79,7 +78,7 @@ class Store:
 
     @cached_property
     def indexes(self) -> list[Document]:
-        """The index, then its sub-indexes."""
+        """Returns the index, then its sub-indexes."""
         return sorted(self._with_role("index"), key=lambda document: document is not self.index)
 
     @cached_property
@@ -88,17 +87,17 @@ class Store:
 
     @cached_property
     def records(self) -> list[Document]:
-        """Logs, archives and checkpoints, which are true of their moment."""
+        """Returns the logs, archives and checkpoints, which only claim to be true of their own time."""
         return self._with_role("record")
 
     @cached_property
     def notes(self) -> list[Document]:
-        """Indexes, topics and records: all that is read as memory."""
+        """Returns the indexes, topics and records, which is all that is read as memory."""
         return [*self.indexes, *self.topics, *self.records]
 
     @cached_property
     def local_only(self) -> list[str]:
-        """Tracked files that the layout keeps to one person or machine. They may lie outside the root."""
+        """Returns the tracked files that the layout keeps to one person or machine. They may lie outside the root."""
         project, layout = self.site.project, self.layout
         named = matching(self.tree, project, layout.local_only)
         paths = {path for path in named if not matches(within(path, project), layout.shareable)}
@@ -108,14 +107,14 @@ class Store:
 
     @cached_property
     def loaded_indexes(self) -> list[Document]:
-        """The notes that an agent reads without following a link."""
+        """Returns the notes that an agent reads without following a link."""
         named = (*self.layout.indexes, *self.layout.loaded)
         paths = dict.fromkeys([self.index_path or "", *(join(self.root, name) for name in named)])
         return [self.documents[path] for path in paths if path in self.documents]
 
     @cached_property
     def index_bytes(self) -> int | None:
-        """What the layout's limit leaves for the index, once the shared scope's index is loaded."""
+        """Returns what the layout's limit leaves for the index, once the shared scope's index is loaded."""
         limit = self.layout.index_bytes
         return max(1, limit - len(self.loaded_with.source.text.encode())) if limit and self.loaded_with else limit
 

@@ -4,23 +4,22 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from memtend.errors import MemtendError
 from memtend.git.repo import Repo, find_repo
 from memtend.git.trees import DiskTree, GitTree, folder_tree
 from memtend.stores.roles import INDEX_NAMES
 
-_DEEPEST_TOPIC = 3
+_MOST_LEVELS_BELOW_INDEX = 3
 
 
-@dataclass(frozen=True)
-class Workspace:
+class Workspace(NamedTuple):
     root: Path
     repo: Repo | None
     code: Path | None = None
-    """The repo that the notes are about, if the command line names one."""
+    """The notes are about this repo, if the command line names one."""
 
     def work_tree(self) -> DiskTree:
         if self.repo and self.repo.bare:
@@ -35,12 +34,13 @@ class Workspace:
         return GitTree(repo, repo.committed_files(commit))
 
     def git(self, purpose: str) -> Repo:
+        """Returns the repo, or raises an error which says that `purpose` needs one."""
         if self.repo is None:
             raise MemtendError(f"{self.root}: {purpose} needs a git repository, and this folder is in none")
         return self.repo
 
     def relative(self, path: str | Path) -> str:
-        """A path from the command line as a path from the root. A symlink at its end is not followed."""
+        """Turns a path from the command line into a path from the root. A symlink at its end is not followed."""
         full = Path(os.path.abspath(path))
         full = full.resolve() if full.is_dir() else full.parent.resolve() / full.name
         if not full.is_relative_to(self.root):
@@ -49,19 +49,19 @@ class Workspace:
 
 
 def files_on_disk(folder: Path, *names: str) -> DiskTree:
-    """Those of the named files that are there, whatever git knows of them."""
+    """Returns a tree of those named files that exist on disk, whatever git knows of them."""
     return DiskTree(folder, {name: False for name in names if (folder / name).is_file()})
 
 
 def workspace_of(folder: Path | None = None, code: Path | None = None) -> Workspace:
-    """The repo that holds the folder (by default the current one), or else the folder itself."""
+    """Returns the repo that holds the folder (by default the current one), or else the folder itself."""
     folder = (folder or Path.cwd()).resolve()
     repo = find_repo(folder)
-    return replace(Workspace(repo.root, repo) if repo else _plain(folder), code=code)
+    return Workspace(repo.root, repo, code) if repo else _workspace_outside_git(folder)._replace(code=code)
 
 
 def workspaces_of(paths: Sequence[str], code: Path | None = None) -> dict[Workspace, list[str]]:
-    """Each workspace that the paths lie in, with the paths from its root. No path means all of the current one."""
+    """Groups the paths by workspace, and makes them relative to its root. No path means all of the current one."""
     found: dict[Workspace, list[str]] = {}
     by_folder: dict[Path, Workspace] = {}
     for path in paths or ["."]:
@@ -72,23 +72,23 @@ def workspaces_of(paths: Sequence[str], code: Path | None = None) -> dict[Worksp
             by_folder[folder] = workspace_of(folder)
         workspace = by_folder[folder]
         if paths and workspace.repo and (inside := workspace.relative(path)) and workspace.repo.ignores(inside):
-            workspace = _plain(folder.resolve())  # Named on purpose, though git would never list it.
+            workspace = _workspace_outside_git(folder.resolve())  # The user named it, although git ignores it.
         if side_by_side := _repos_in(workspace):
             found |= {inner: [""] for inner in side_by_side}
         else:
             found.setdefault(workspace, []).append(workspace.relative(path) if paths else "")
-    return {replace(workspace, code=code): inside for workspace, inside in found.items()}
+    return {workspace._replace(code=code): inside for workspace, inside in found.items()}
 
 
-def _plain(folder: Path) -> Workspace:
-    """Outside git a folder of topics may lie below its index."""
-    nearby = [folder, *folder.parents[:_DEEPEST_TOPIC]]
+def _workspace_outside_git(folder: Path) -> Workspace:
+    """Roots the workspace at a nearby folder above that has an index, since topics may lie below theirs."""
+    nearby = [folder, *folder.parents[:_MOST_LEVELS_BELOW_INDEX]]
     indexed = (above for above in nearby if files_on_disk(above, *INDEX_NAMES).paths)
     return Workspace(next(indexed, folder), None)
 
 
 def _repos_in(workspace: Workspace) -> list[Workspace]:
-    """The repos in a plain folder that holds several side by side."""
+    """Returns the repos in a plain folder that holds several side by side."""
     if workspace.repo or files_on_disk(workspace.root, *INDEX_NAMES).paths:
         return []
     return [workspace_of(marker.parent) for marker in sorted(workspace.root.glob("*/.git"))]

@@ -1,1 +1,1 @@
-"""Sentences, words, list markers, dates, paths, globs and word data. Each is defined here once."""
+"""Sentences, words, list markers, dates, paths, globs and word data are each defined once, here."""

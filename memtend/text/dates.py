@@ -1,4 +1,4 @@
-"""Dates as frontmatter and tails give them: year first."""
+"""Reads the dates of frontmatter and of `[key: value]` tails, which are written year first."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ _WORDS_IN_A_DATE = 3
 
 
 def read_date(value: str) -> date | None:
-    """A date written year first, with any time after it dropped. None for other text or an impossible day."""
+    """Reads a date written year first, ignoring any time after it. Returns None for other text or an impossible day."""
     match = _YEAR_FIRST.match(value.strip())
     try:
         return date(*map(int, match.groups())) if match else None
@@ -20,10 +20,10 @@ def read_date(value: str) -> date | None:
 
 
 def is_impossible_date(value: str) -> bool:
-    """Shaped like a date, but no such day exists."""
+    """Tells whether the value has the shape of a date, but names a day that does not exist."""
     return bool(_YEAR_FIRST.match(value.strip())) and read_date(value) is None
 
 
 def is_misspelt_date(value: str) -> bool:
-    """Meant for a date, as `01/02/2027` or `Jan 5, 2027`, but not year first. "After the 2027 audit" is not."""
+    """Tells whether the value is a date that is not written year first, such as `01/02/2027` or `Jan 5, 2027`."""
     return len(value.split()) <= _WORDS_IN_A_DATE and bool(_YEAR.search(value)) and not _YEAR_FIRST.match(value.strip())

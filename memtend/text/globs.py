@@ -1,4 +1,4 @@
-"""Globs, which all have the meaning that they have in `.gitignore`.
+"""Matches paths against globs, which all have the meaning that they have in `.gitignore`.
 
 `*` and `?` stay within a folder, `**` crosses folders, and a glob that matches a folder matches all that is in it.
 """
@@ -19,7 +19,7 @@ _MOST_EXPANSIONS = 1_000
 
 
 def matches(path: str, globs: tuple[str, ...]) -> bool:
-    """Whether any of the globs matches. Each starts at the root, even if it has no slash."""
+    """Tells whether any of the globs matches. Each starts at the root, even if it has no slash."""
     if globs == ("*",):
         return True
     # Most paths lack the plain text of every glob, and a commit is then spared the import of pathspec.
@@ -28,7 +28,7 @@ def matches(path: str, globs: tuple[str, ...]) -> bool:
 
 
 def matches_as_in_gitignore(path: str, lines: tuple[str, ...]) -> bool:
-    """Here a line without a slash matches in any folder, and `!` makes an exception. A bad line raises `ValueError`."""
+    """Also lets a line without a slash match in any folder, and `!` negate one. A bad line raises `ValueError`."""
     try:
         return bool(lines) and _compiled(lines).match_file(path)
     except re.error as error:
@@ -36,12 +36,12 @@ def matches_as_in_gitignore(path: str, lines: tuple[str, ...]) -> bool:
 
 
 def plain_start(glob: str) -> str:
-    """The text before its first wildcard, with which every match starts."""
+    """Returns the text before the glob's first wildcard, with which every match starts."""
     return _plain_pieces(glob)[0]
 
 
 def escaped(path: str, special: str = "*?[]!#\\") -> str:
-    """The path as a glob in which these characters stand for themselves."""
+    """Returns the path as a glob in which the special characters stand for themselves."""
     return "".join(f"\\{character}" if character in special else character for character in path)
 
 

@@ -1,4 +1,4 @@
-"""The marks that open a list item. The upper-case names are pieces for larger patterns."""
+"""Recognises the marks that open a list item. The upper-case names are pieces for larger patterns."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _OPENING = re.compile(rf"[ \t>]*(?:{MARKER}(?:\[[ xX]\] )?)*")
 
 
 def opening_of(line: str) -> str:
-    """All that stands before a line's own text: its indentation, quote marks, list markers and checkbox."""
+    """Returns all that stands before a line's own text: its indentation, quote marks, list markers and checkbox."""
     found = _OPENING.match(line)
     return found[0] if found else ""
 
@@ -23,5 +23,5 @@ def without_opening(line: str) -> str:
 
 
 def is_bulleted(line: str) -> bool:
-    """Whether the line starts an item of a list that has no numbers."""
+    """Tells whether the line starts an item of a list that has no numbers."""
     return bool(re.match(rf"\s*{BULLET}{GAP}", line))

@@ -1,4 +1,4 @@
-"""Paths from the root of a repo, with forward slashes. The root itself is the empty string."""
+"""Works with paths from the root of a repo, which have forward slashes. The root itself is the empty string."""
 
 from __future__ import annotations
 
@@ -11,13 +11,13 @@ def join(folder: str, path: str) -> str:
 
 
 def resolved(folder: str, path: str) -> str:
-    """Where `path` leads when it is read in `folder`, without any `.`, `..` or final slash that can be taken out."""
+    """Returns where `path` leads when it is read in `folder`, with `.`, `..` and a final slash taken out."""
     normal = posixpath.normpath(posixpath.join(folder, path))
     return "" if normal == "." else normal
 
 
 def leaves_the_repo(path: str) -> bool:
-    """Whether a path that `resolved` gave is absolute, or starts above the root."""
+    """Tells whether a path that `resolved` gave is absolute, or starts above the root."""
     return path.startswith(("/", "../")) or path == ".." or path[1:2] == ":"
 
 
@@ -26,12 +26,12 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def within(path: str, folder: str) -> str:
-    """`path` as seen from a folder that holds it."""
+    """Returns `path` as seen from a folder that holds it."""
     return path[len(folder) + 1 :] if folder else path
 
 
 def relative(path: str, folder: str) -> str:
-    """`path` as seen from any folder."""
+    """Returns `path` as seen from any folder."""
     return posixpath.relpath(f"/{path}", f"/{folder}")
 
 
@@ -48,14 +48,14 @@ def stem_of(path: str) -> str:
 
 
 def folders_above(path: str) -> Iterator[str]:
-    """The nearest comes first, and the root last."""
+    """Yields the folders that hold the path, from the nearest to the root."""
     while path:
         path = folder_of(path)
         yield path
 
 
 def folders_of(paths: Iterable[str]) -> set[str]:
-    """Every folder that holds any of the paths, at any depth, without the root."""
+    """Returns every folder that holds any of the paths, at any depth, without the root."""
     folders: set[str] = set()
     for folder in set(map(folder_of, paths)):
         while folder and folder not in folders:

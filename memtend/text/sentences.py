@@ -19,9 +19,9 @@ _CLAUSE_END = rf"{_SENTENCE_END} | ;\s+ | ；"
 
 
 def sentence_spans(text: str, *, at_semicolons: bool = False) -> Iterator[tuple[int, int]]:
-    """Where each sentence starts and ends, with the space after it. Nothing within backticks ends one."""
+    """Yields where each sentence starts and ends, with the space after it. Nothing within backticks ends one."""
     start = 0
-    for found in _boundaries(at_semicolons).finditer(text):
+    for found in _boundary_pattern(at_semicolons).finditer(text):
         if found[0][0] != "`":
             yield start, found.end()
             start = found.end()
@@ -38,10 +38,10 @@ def one_line(text: str) -> str:
 
 
 def fact_key(text: str) -> str:
-    """Two facts are the same if this is: their words, whatever their list marker, wrapping and final full stop."""
+    """Returns a fact's words without list marker, wrapping or final full stop. Facts with one key are the same."""
     return one_line(without_opening(text)).rstrip(". ")
 
 
 @cache
-def _boundaries(at_semicolons: bool) -> re.Pattern[str]:
+def _boundary_pattern(at_semicolons: bool) -> re.Pattern[str]:
     return re.compile(f"{_CODE} | {_CLAUSE_END if at_semicolons else _SENTENCE_END}", re.VERBOSE)
