@@ -1,7 +1,5 @@
 """Defines what a check is given besides the note or the store that it checks."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
@@ -38,6 +36,8 @@ class Change(NamedTuple):
 
 
 class Context(NamedTuple):
+    """Holds all that a check of a store or of the code may know besides that store."""
+
     settings: Settings
     today: date
     own_code: Code

@@ -1,7 +1,5 @@
 """Finds frontmatter that parsers misread, and topics that are past their dates."""
 
-from __future__ import annotations
-
 import re
 import shlex
 from collections import Counter
@@ -30,6 +28,7 @@ _SECOND_HEADER = (
 
 
 def _example(header: str, config: str = "") -> dict[str, str]:
+    """Returns the files of a rule's example: one topic with this header, and a config if one is given."""
     files = {"retries.md": f"---\n{header}\n---\n\nThe CDN rejects one request right after each deploy.\n"}
     return files | ({".memtend.toml": config} if config else {})
 
@@ -265,7 +264,7 @@ def _check_missing_frontmatter(store: Store, headerless: list[Document]) -> Iter
 
 
 def _has_descriptive_header(topic: Document) -> bool:
-    """A header that holds only dates, as a backfill leaves it, is no reason to expect one of a new topic."""
+    """Tells whether the header says what the topic is. One with only dates, as a backfill leaves it, does not."""
     outline = topic.outline
     return bool(outline.identity or outline.description or outline.type)
 

@@ -1,7 +1,5 @@
 """Finds where the index and the topics have drifted apart."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 
@@ -117,8 +115,8 @@ def _check_imports(store: Store, note: Document, context: Context) -> Iterator[F
         if path not in store.tree.paths:
             if not path.startswith("../"):
                 yield _dead_path(note, found.line, f"the import {written}", path, context)
-        elif found.trailing_punctuation and note.path.endswith("GEMINI.md"):
-            message = f"{written} loads nothing, since the `{found.stray}` after it is read as its name"
+        elif (mark := found.trailing_punctuation) and note.path.endswith("GEMINI.md"):
+            message = f"{written} loads nothing, since the `{mark}` after it is read as its name"
             yield DEAD_LINK.finding(note.path, found.line, message, "Put a space after the name.", key=found.target)
 
 
@@ -191,7 +189,7 @@ def _row_subject(block: Block) -> str | None:
 
 
 def _is_needless_repeat(one: Block, other: Block) -> bool:
-    """A topic that is listed under two headings, and in different words, is listed twice on purpose."""
+    """Returns False if the entries have different headings and different words, which is done on purpose."""
     shorter, longer = sorted((one.text.casefold(), other.text.casefold()), key=len)
     return one.headings == other.headings or shorter in longer
 

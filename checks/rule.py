@@ -100,6 +100,8 @@ class Clock:
 
 @dataclass(frozen=True)
 class Finding:
+    """A finding is one fault that a rule found at one place, with a hint on how to fix it."""
+
     rule: Rule
     path: str
     line: int

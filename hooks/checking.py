@@ -1,7 +1,5 @@
 """Works out from pre-commit's call whether a commit, a range or files are to be checked, and runs the gate."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import re
@@ -59,7 +57,7 @@ def run(names: Sequence[str], words: Sequence[str], record: Recorder | None) -> 
 
 
 def _parse_arguments(names: Sequence[str], words: Sequence[str]) -> argparse.Namespace:
-    """Takes any word that names a file for one, since pre-commit sends no `--` before names that start with a dash."""
+    """Parses the arguments. Existing files are set aside first, since a file's name may start with a dash."""
     parser = argparse.ArgumentParser(description=f"A pre-commit hook that checks: {', '.join(names)}.")
     parser.add_argument("files", nargs="*", help="what pre-commit passes")
     parser.add_argument("--all", action="store_true", help="list every finding, without folding")
@@ -91,24 +89,25 @@ def _screen_push(workspace: Workspace, pushed: str, replaced: str, today: date) 
     return screen_push([pushed, *named_by_push(workspace.git("a hook"), push_arguments())], [replaced], today)
 
 
-def _report(outcome: Outcome, unfolded: bool) -> list[str]:
+def _report(outcome: Outcome, show_all: bool) -> list[str]:
+    """Returns the lines to print, which are none if there is nothing to tell."""
     if not outcome.found_store:
         return ["memtend: no memory store in this repo, so there is nothing to check."]
     has_news = outcome.findings or outcome.self_approvals or outcome.unknown
-    return list(check_lines(outcome, unfolded=unfolded)) if has_news else []
+    return list(check_lines(outcome, unfolded=show_all)) if has_news else []
 
 
-def _fix_and_report(outcome: Outcome, today: date, unfolded: bool) -> list[str]:
+def _fix_and_report(outcome: Outcome, today: date, show_all: bool) -> list[str]:
     from memtend.edit.commit_fix import fix_blocking
     from memtend.report.fix_text import commit_fix_lines
 
     try:
         fix = fix_blocking(outcome, today)
     except MemtendError as error:  # The findings must still be reported.
-        return [*_report(outcome, unfolded), escape_unprintable(f"--fix changed nothing: {error}")]
+        return [*_report(outcome, show_all), escape_unprintable(f"--fix changed nothing: {error}")]
     if fix is None:
-        return _report(outcome, unfolded)
-    return [*(_report(fix.left, unfolded) if fix.left.blocking else ()), *commit_fix_lines(fix)]
+        return _report(outcome, show_all)
+    return [*(_report(fix.left, show_all) if fix.left.blocking else ()), *commit_fix_lines(fix)]
 
 
 def _check_for_later_hooks(change: Comparison, own: str, show_all: bool, today: date, save: Recorder) -> Outcome | None:

@@ -5,8 +5,6 @@ comments that were there before count. A pragma or a comment on the credential's
 report then says so.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -274,6 +272,7 @@ def _commit_trees(head: Snapshot, commits: Sequence[str]) -> list[Tree]:
 
 
 def _name_finding(path: str, masked: str) -> Finding:
+    """Makes the finding for a credential in a file's name."""
     finding = finding_in_name(path, masked)
     return replace(finding, fingerprint=fingerprint(finding, None))
 

@@ -1,7 +1,5 @@
 """Reads and writes the baseline of findings that a team has accepted. It is sorted, one a line, so that it merges."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Reads Brigade's `.brigade/memory-care.toml` into the layout of its store."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -65,6 +63,7 @@ def with_brigade_config(workspace: Workspace, tree: Tree, sites: Iterable[Site])
 
 
 def _read_layout(workspace: Workspace, tree: Tree, name: str) -> Layout | None:
+    """Returns Brigade's layout as the named config changes it, or None if there is no such file."""
     if name not in tree.paths:  # Brigade has git ignore its config.
         tree = files_on_disk(workspace.root, name)
     if (data := read_file(tree, name)) is None:

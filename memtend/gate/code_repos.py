@@ -3,8 +3,6 @@
 Only the user can name that repo. If a tracked file could, a cloned store could query any repo on the machine.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from functools import cached_property

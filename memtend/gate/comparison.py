@@ -1,7 +1,5 @@
 """Compares a change with what it starts from, so that it is blocked only for what it introduces."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date

@@ -1,7 +1,5 @@
 """Reads and validates `.memtend.toml` or `[tool.memtend]`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn

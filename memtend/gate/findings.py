@@ -1,7 +1,5 @@
 """Applies the config, the layout and ignore comments to the checks' findings, and gives each its fingerprint."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """Gives findings their fingerprints, and tells which of them a parent commit or the baseline already has."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 

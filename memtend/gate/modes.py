@@ -1,7 +1,5 @@
 """These are the gate's entry points for files, for a change, and for edits that are not yet written."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 from datetime import date
@@ -88,7 +86,7 @@ def selected(snapshot: Snapshot, paths: Sequence[str]) -> frozenset[str]:
 def _unblock_dates_that_a_pull_request_did_not_write(
     findings: list[Finding], workspace: Workspace, today: date
 ) -> list[Finding]:
-    """In a pull-request job, a date that has passed blocks only text that the pull request wrote."""
+    """Returns the findings so that, in a pull-request job, a past date blocks only text that the request wrote."""
     bases = [base.removeprefix("refs/heads/") for name in _PULL_REQUEST_BASES if (base := os.environ.get(name))]
     in_pull_request = bases or os.environ.get("GITHUB_EVENT_NAME", "").startswith(("pull_request", "merge_group"))
     in_pull_request = in_pull_request or os.environ.get("PRE_COMMIT_HOME") == _HOME_AT_PRE_COMMIT_CI

@@ -1,7 +1,5 @@
 """An outcome is what the gate decided about one repo."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple

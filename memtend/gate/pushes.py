@@ -1,7 +1,5 @@
 """Checks the commits of a push, either on the server before any ref moves or in the clone before they leave."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """These are the gate's entry points for commits that already exist: a range, a push, or all of history."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from datetime import date
 

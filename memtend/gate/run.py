@@ -1,7 +1,5 @@
 """Runs checks over a snapshot. It names no check: each declares what it reads, and is cached by that."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -26,6 +24,8 @@ _MOST_PROCESSES = 8
 
 
 class NoteResult(NamedTuple):
+    """Holds what the checks found in one note, and what they could not read."""
+
     findings: list[Finding]
     unknown: list[str]
     day: date | None
@@ -81,6 +81,7 @@ def _cached_result(job: _Job, today: date) -> NoteResult | None:
 
 
 def _check_note(job: _Job, names: Sequence[str], context: Context) -> NoteResult:
+    """Runs the checks that read one note, and caches the result unless a change is being checked."""
     note, own = job.note, NoteContext(job.note, job.store, context)
     findings: list[Finding] = []
     if note.error and not note.is_unavailable:  # Whatever its check, no hook may pass a file that it could not read.

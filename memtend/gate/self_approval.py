@@ -1,7 +1,5 @@
 """Finds where a change edits the config or a baseline, or writes a new suppression."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -80,6 +78,7 @@ def _if_edited(
 
 
 def _changed_keys(old: Any, new: Any, depth: int = 2) -> Iterator[str]:
+    """Yields the dotted keys whose values differ between two tables, down to `depth` levels."""
     old, new = (table if isinstance(table, dict) else {} for table in (old, new))
     for key in sorted(old.keys() | new.keys()):
         if old.get(key) != new.get(key):

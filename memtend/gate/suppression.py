@@ -1,7 +1,5 @@
 """Reads the comments `<!-- memtend: ignore RULE -->` and `<!-- memtend: ignore-file RULE -->`."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -16,6 +14,8 @@ _DIRECTIVE = re.compile(r"memtend:\s*ignore(-file)?(?![\w-])((?:[\s,]+[a-z][a-z-
 
 
 class Suppression(NamedTuple):
+    """Holds one ignore comment."""
+
     names: frozenset[str]
     """It silences these rules or checks. With none, it silences every rule but those that must be named."""
     line: int

@@ -3,8 +3,6 @@
 That process need not be the hook's parent: on Windows, launchers stand between them.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import sys

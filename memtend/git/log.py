@@ -1,7 +1,5 @@
 """Reads history: what each commit changed, who wrote it, and which commits the refs lead to."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Tells a hook which merge or rebase git is in the middle of, and makes a commit in that state."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory

@@ -86,6 +86,7 @@ class Repo:
         return _parse_listing(self.run("ls-tree", "-r", "--full-tree", "-z", commit), blob_column=2)
 
     def work_files(self) -> WorkFiles:
+        """Lists the files of the work tree with one call of git."""
         kinds = "--cached", "--others", "--deleted", "--modified"
         files = WorkFiles({}, {}, {})
         # The tags are H (in the index), S (skip-worktree), R (removed), C (changed) and ? (untracked).

@@ -117,7 +117,7 @@ class DiskTree:
         return 0 if path in self.absent else os.lstat(f"{self._root}/{path}").st_mtime
 
     def _require_inside_repo(self, folder: str) -> None:
-        """Git goes on listing a tracked file after its folder was replaced by a symlink."""
+        """Refuses a folder that is now a symlink out of the repo, since git goes on listing the files that it had."""
         if folder not in self._safe_folders:
             if not Path(os.path.realpath(f"{self._root}/{folder}")).is_relative_to(self._root):
                 raise UnreadableError("its folder is a symlink that leads out of the repo")

@@ -1,7 +1,5 @@
 """Reads and changes how git is set up in a clone: its hook folders, attributes and config."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 

@@ -4,8 +4,6 @@ Each kind of value has a file of its own, so a run loads only the kinds that it 
 the file: a checksum, a length, and the values that it added.
 """
 
-from __future__ import annotations
-
 import os
 import pickle
 import struct
@@ -65,6 +63,7 @@ class Cache:
         return self._folder / f"{self._stamp}-{zlib.crc32(os.fsencode(kind)):08x}"
 
     def _load(self, kind: str) -> dict[str, bytes]:
+        """Reads a kind's file up to any damaged chunk. A damaged or fragmented file is rewritten on the next save."""
         values: dict[str, bytes] = {}
         with suppress(OSError):
             rest, chunks = memoryview(self._file(kind).read_bytes()), 0

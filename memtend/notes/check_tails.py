@@ -1,7 +1,5 @@
 """Reads the tests that facts carry, such as `[check: src/limits.py has "MAX_BATCH = 500"]`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

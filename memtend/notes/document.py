@@ -1,7 +1,5 @@
 """A document is one file of a store. It is read and parsed on first use, and only once."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
@@ -57,7 +55,7 @@ def is_markdown(path: str) -> bool:
 
 
 class Document:
-    """Everything but `source` is read from text in which credentials are masked.
+    """Holds one file. Everything but `source` is read from text in which credentials are masked.
 
     So no excerpt, fingerprint or cache entry can repeat one. The mask keeps offsets, so a span found in
     `text` is also a span of `source`, which is what an edit must copy from.
@@ -132,6 +130,7 @@ class Document:
 
     @cached_property
     def text(self) -> str:
+        """Returns the text with every credential masked."""
         text, pieces, done = self.source.text, [], 0
         for start, end, _ in self.secrets:
             pieces += [text[done:start], "\n".join(map(_mask_line, text[start:end].split("\n")))]

@@ -1,7 +1,5 @@
 """Defines a note's frontmatter as fields, and lists the keys that different memory systems use for each purpose."""
 
-from __future__ import annotations
-
 import json
 import re
 from typing import Literal, NamedTuple

@@ -1,7 +1,5 @@
 """Splits frontmatter from a note, be it YAML, TOML or JSON. Every value stays text and keeps its line."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections import defaultdict, deque

@@ -1,7 +1,5 @@
 """Reads a YAML header leniently: a value that only lacks its quotes is recovered, and reported as fragile."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Turns CommonMark parser events into blocks and links with true line numbers."""
 
-from __future__ import annotations
-
 import re
 from array import array
 from bisect import bisect_right

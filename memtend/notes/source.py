@@ -1,7 +1,5 @@
 """Decodes a file, and applies edits to it in a way that leaves every other byte as it was."""
 
-from __future__ import annotations
-
 import json
 from array import array
 from bisect import bisect_right
@@ -33,6 +31,7 @@ class Source:
 
     @cached_property
     def newline(self) -> str:
+        """Returns the line end that most lines of the file have."""
         feeds = self.raw.count("\n")
         if not feeds:
             return "\r" if "\r" in self.raw else "\n"

@@ -1,7 +1,5 @@
 """Finds where Claude Code keeps its auto memory on this machine."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -122,6 +120,7 @@ def recorded_path(memory: Path) -> Path | None:
 
 
 def _working_folders(transcript: Path) -> Iterator[Path]:
+    """Yields the `cwd` of each of a transcript's first lines."""
     try:
         with transcript.open("rb") as file:
             lines = list(islice(iter(lambda: file.readline(_LINE_BYTES), b""), _LINES_READ))

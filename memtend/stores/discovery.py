@@ -1,7 +1,5 @@
 """Gathers the files of each site into a store."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -111,6 +109,7 @@ def _paths_linked_from(tree: Tree, loader: DocumentLoader, index: str) -> set[st
 
 
 def _files_of_site(tree: Tree, loader: DocumentLoader, site: Site, wanted: Callable[[str], bool]) -> list[str]:
+    """Returns a site's files. Among code, those are the index, the memory folders and the notes that they link to."""
     if not site.shared_folder:
         return list(filter(wanted, matching(tree, site.root, site.layout.members)))
     own = [index] if (index := index_at(tree, site.root)) else []

@@ -1,7 +1,5 @@
 """Reads the entries of an index, finds the topics that they do not reach, and measures it against its limits."""
 
-from __future__ import annotations
-
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Finds the files in which a repo instructs coding agents, where each applies, and what it imports."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple

@@ -3,8 +3,6 @@
 Files are named by globs, which start at the store's root unless a field says otherwise.
 """
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 from memtend.notes.blocks import Block

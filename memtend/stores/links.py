@@ -1,7 +1,5 @@
 """Finds the file that a link means."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence

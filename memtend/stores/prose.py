@@ -1,7 +1,5 @@
 """Gives a note's prose as plain lines without parsing it, which matters when the words of every note are counted."""
 
-from __future__ import annotations
-
 from memtend.notes.check_tails import without_checks
 from memtend.notes.document import Document
 

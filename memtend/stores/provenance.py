@@ -1,7 +1,5 @@
 """Reads where a fact came from and when it was checked, from its `[key: value]` tail or its table columns."""
 
-from __future__ import annotations
-
 import re
 from datetime import date
 
@@ -26,6 +24,7 @@ def date_in(text: str) -> str:
 
 
 def source_of(block: Block, layout: Layout) -> str:
+    """Returns the source that a fact gives in its source column or its `[source: …]` tail, or "" if it gives none."""
     if found := cell(block, layout.source_columns):
         return found[1].strip(" -–—?")
     return next((value for key, value in block.tail if key == "source" and value), "") if block.is_prose else ""

@@ -1,7 +1,5 @@
 """Tells from its path what part a file plays in a store."""
 
-from __future__ import annotations
-
 import re
 from functools import cache
 from typing import Literal

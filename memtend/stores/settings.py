@@ -1,7 +1,5 @@
 """Holds the choices that a repo's config has made."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple

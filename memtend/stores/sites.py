@@ -1,7 +1,5 @@
 """Recognises where the stores of a tree are, and the layout of each."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -135,6 +133,7 @@ def _loadout_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> 
 
 
 def _marked_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
+    """Yields the sites of the layouts that declare a `Mark`."""
     for mark, layout in _MARKS:
         hits = (re.fullmatch(mark.pattern, path) for path in clues if mark.sign in path)
         for root, project in {match["root"] or "": match.groupdict().get("project") for match in hits if match}.items():
@@ -149,6 +148,7 @@ def _marked_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> I
 
 
 def _indexed_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
+    """Yields a site for each folder that has a MEMORY.md."""
     roots: set[str] = set()
     for root, _, name in sorted(path.rpartition("/") for path in clues if path.endswith(INDEX_NAMES)):
         named_for_memory = _is_named_for_memory(root)
@@ -164,6 +164,7 @@ def _indexed_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> 
 
 
 def _dot_claude_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
+    """Yields the sites in `.claude` that need no index: Code Conductor's, and those of subagents."""
     conductor = r"((?:(.*)/)?\.claude/memory)/(?:project\.md|session-snapshot\.json)$"
     subagent = r"((?:(.*)/)?\.claude/agent-memory(?:-local)?/[^/]+)/(?=.*\.md$)"
     for match in _distinct_matches(clues, conductor, ".claude/"):

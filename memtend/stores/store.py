@@ -1,7 +1,5 @@
 """A store is an index and its topics, in one tree."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property

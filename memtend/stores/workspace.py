@@ -1,7 +1,5 @@
 """Finds the repos, or plain folders, that a command was pointed at."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +14,8 @@ _MOST_LEVELS_BELOW_INDEX = 3
 
 
 class Workspace(NamedTuple):
+    """A workspace is a git repo, or a plain folder outside git, that may hold stores."""
+
     root: Path
     repo: Repo | None
     code: Path | None = None

@@ -1,7 +1,5 @@
 """Reads the dates of frontmatter and of `[key: value]` tails, which are written year first."""
 
-from __future__ import annotations
-
 import re
 from datetime import date
 

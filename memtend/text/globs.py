@@ -28,7 +28,7 @@ def matches(path: str, globs: tuple[str, ...]) -> bool:
 
 
 def matches_as_in_gitignore(path: str, lines: tuple[str, ...]) -> bool:
-    """Also lets a line without a slash match in any folder, and `!` negate one. A bad line raises `ValueError`."""
+    """Matches as `.gitignore` does, where a line without a slash fits any folder. A bad line raises `ValueError`."""
     try:
         return bool(lines) and _compiled(lines).match_file(path)
     except re.error as error:
@@ -51,7 +51,7 @@ def example_of(glob: str) -> str:
 
 
 def expand_braces(glob: str) -> tuple[str, ...]:
-    """`*.{js,ts}` gives `*.js` and `*.ts`. Agents' hosts read braces so, though git does not."""
+    """Turns `*.{js,ts}` into `*.js` and `*.ts`. Agents' hosts read braces so, though git does not."""
     return tuple(islice(_expansions(glob), _MOST_EXPANSIONS))
 
 

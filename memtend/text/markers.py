@@ -1,7 +1,5 @@
 """Recognises the marks that open a list item. The upper-case names are pieces for larger patterns."""
 
-from __future__ import annotations
-
 import re
 
 GAP = r"[ \t\xa0]"

@@ -1,7 +1,5 @@
 """Works with paths from the root of a repo, which have forward slashes. The root itself is the empty string."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterable, Iterator
 

@@ -1,7 +1,5 @@
 """Cuts prose into sentences and clauses, and says when two facts are the same."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache
