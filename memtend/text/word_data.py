@@ -13,7 +13,10 @@ A list goes on over indented lines. The same list may stand in several sections,
 from __future__ import annotations
 
 import pkgutil
+import tomllib
 from collections.abc import Collection
+from functools import cache
+from typing import Any
 
 from memtend.errors import MemtendError
 
@@ -55,3 +58,28 @@ def read_lists(package: str, resource: str) -> dict[str, str]:
             if "," in merged[name] and not text.endswith(","):  # Or it would run into the next one, or be dropped.
                 raise MemtendError(f"{package}: {resource}: the last phrase of `{name}` in [{section}] lacks its comma")
     return merged
+
+
+@cache
+def read_tables(package: str, resource: str) -> dict[str, Any]:
+    """Reads one TOML file of a package's data."""
+    try:
+        return tomllib.loads((pkgutil.get_data(package, resource) or b"").decode())
+    except tomllib.TOMLDecodeError as error:
+        raise MemtendError(f"{package}: {resource}: {error}") from None
+
+
+@cache
+def word_list(package: str, resource: str, name: str) -> tuple[str, ...]:
+    """Returns the entries of one list, from all languages together.
+
+    Each table of the file is a language. A list is a text of words, or an array of phrases:
+
+        [en]
+        filler = "note detail overview"
+        stock = ["keep in mind", "not yet"]
+    """
+    lists = [table[name] for table in read_tables(package, resource).values() if name in table]
+    if not lists:
+        raise MemtendError(f"{package}: {resource}: no table has the list `{name}`")
+    return tuple(entry for entries in lists for entry in (entries.split() if isinstance(entries, str) else entries))
