@@ -98,7 +98,7 @@ def _report(outcome: Outcome, show_all: bool) -> list[str]:
 
 
 def _fix_and_report(outcome: Outcome, today: date, show_all: bool) -> list[str]:
-    from memtend.edit.commit_fix import fix_blocking
+    from memtend.edit.autofix import fix_blocking
     from memtend.report.fix_text import commit_fix_lines
 
     try:

@@ -13,14 +13,14 @@ from mcp.types import ToolAnnotations
 from pydantic import Field, ValidationError
 
 import memtend
-from memtend.edit.drafting import IfRestated
 from memtend.edit.screening import masked
+from memtend.edit.write import IfRestated
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import NoStoreError
 from memtend.report.find_results import answer_lines
 from memtend.report.queue_text import task_list
 from memtend.report.write_text import corrected_lines, written_lines
-from memtend.search.scopes import ScopeName
+from memtend.stores.scopes import ScopeName
 
 _RECALL = (
     "Call this before diagnosing a failure, before build, test or release work, and before recording a fact. "

@@ -8,10 +8,10 @@ from datetime import date
 
 from memtend.checks.rule import excerpt
 from memtend.edit.writer import write_file
+from memtend.gate.scoped_stores import open_scopes
 from memtend.gate.snapshot import NoStoreError, Snapshot, of_files, of_work_tree
 from memtend.install.doctor import checks_commits
 from memtend.search.caveats import caveats_of
-from memtend.search.scopes import open_scopes
 from memtend.search.session_context import context_lines, in_characters
 from memtend.stores.instructions import scope_of
 from memtend.stores.workspace import Workspace

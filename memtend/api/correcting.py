@@ -6,16 +6,15 @@ from collections.abc import Sequence
 from datetime import date
 
 from memtend.api import StrPath, as_of, opened, public
-from memtend.edit.fixes.archive import plan_archive
+from memtend.edit.facts import provenance_of
 from memtend.edit.fixes.corrected import Corrected, Correction, correct
-from memtend.edit.fixes.describe import plan_describe
-from memtend.edit.fixes.merge_topics import plan_merge
-from memtend.edit.fixes.remove import plan_remove
-from memtend.edit.fixes.replace import plan_replace
-from memtend.edit.plan import Plan
-from memtend.edit.refusals import Refusal, provenance_of
+from memtend.edit.fixes.frontmatter import plan_describe
+from memtend.edit.fixes.merge import plan_merge
+from memtend.edit.fixes.move import plan_archive
+from memtend.edit.fixes.rewording import plan_remove, plan_replace
+from memtend.edit.plan import Plan, Refusal
 from memtend.gate.snapshot import Snapshot
-from memtend.search.scopes import ScopeName, known_scope
+from memtend.stores.scopes import ScopeName, known_scope
 
 
 @public()

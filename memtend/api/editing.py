@@ -7,11 +7,10 @@ from datetime import date
 from typing import get_args
 
 from memtend.api import StrPath, as_of, opened, public
-from memtend.edit.drafting import IfRestated
-from memtend.edit.write import Request, Written, write_topic
+from memtend.edit.write import IfRestated, Request, Written, write_topic
 from memtend.errors import MemtendError
 from memtend.refresh_queue.refresh import Refreshed, refresh_all
-from memtend.search.scopes import ScopeName, known_scope
+from memtend.stores.scopes import ScopeName, known_scope
 
 
 @public()

@@ -10,10 +10,11 @@ from pathlib import Path
 from memtend.api import StrPath, as_of, opened, public
 from memtend.errors import MemtendError
 from memtend.gate.run import run_checks
+from memtend.gate.scoped_stores import own_scopes, personal_scopes
 from memtend.gate.snapshot import NoStoreError, of_work_tree
 from memtend.refresh_queue.tasks import Queue, build_queue
 from memtend.search.ranking import Answer, Scope, answer
-from memtend.search.scopes import ScopeName, known_scope, own_scopes, personal_scopes
+from memtend.stores.scopes import ScopeName, known_scope
 from memtend.stores.workspace import workspaces_of
 
 

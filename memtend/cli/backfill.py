@@ -9,7 +9,7 @@ from __future__ import annotations
 import argparse
 
 from memtend.cli.fixing import add_fix_options, add_paths, one_workspace, run_fix
-from memtend.edit.fixes.backfill import plan_backfill
+from memtend.edit.fixes.frontmatter import plan_backfill
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

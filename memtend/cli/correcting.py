@@ -11,7 +11,7 @@ from memtend.edit.fixes.corrected import Corrected
 from memtend.report import json_format
 from memtend.report.terminal import show
 from memtend.report.write_text import corrected_lines, corrected_record
-from memtend.search.scopes import SCOPES
+from memtend.stores.scopes import SCOPES
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

@@ -13,7 +13,7 @@ from memtend.cli import options
 from memtend.report import json_format
 from memtend.report.find_results import answer_lines, answer_record
 from memtend.report.terminal import show
-from memtend.search.scopes import SCOPES
+from memtend.stores.scopes import SCOPES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

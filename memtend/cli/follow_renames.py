@@ -8,7 +8,7 @@ from __future__ import annotations
 import argparse
 
 from memtend.cli.fixing import add_fix_options, add_paths, one_workspace, run_fix
-from memtend.edit.fixes.follow_renames import plan_renames
+from memtend.edit.fixes.rewording import plan_renames
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

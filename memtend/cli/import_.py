@@ -11,13 +11,13 @@ from pathlib import Path
 
 from memtend.cli import options
 from memtend.edit.importing import import_folder
+from memtend.edit.targets import project_target
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import of_work_tree
 from memtend.report import json_format
 from memtend.report.fix_text import diff_lines
 from memtend.report.terminal import show
 from memtend.report.write_text import import_lines, import_record
-from memtend.search.scopes import project_target
 from memtend.stores import auto_memory as claude_memory
 from memtend.stores.workspace import Workspace, workspace_of
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import argparse
 
 from memtend.cli.fixing import add_fix_options, add_paths, one_workspace, run_fix
-from memtend.index.split import plan_split
+from memtend.edit.fixes.split import plan_split
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

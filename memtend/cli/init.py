@@ -16,6 +16,7 @@ from datetime import date
 
 from memtend.agents import skills
 from memtend.cli import options
+from memtend.edit.targets import start_machine_store
 from memtend.edit.writer import locked
 from memtend.errors import MemtendError
 from memtend.gate.baseline import can_be_baselined
@@ -26,7 +27,6 @@ from memtend.install import pre_commit, steps
 from memtend.install.git_hooks import text_of
 from memtend.install.pre_commit import Origin, choose_origin, why_unshareable
 from memtend.report.terminal import count, escape_unprintable, paint, runnable
-from memtend.search.scopes import start_machine_store
 from memtend.stores.layouts import CODEX
 from memtend.stores.workspace import Workspace, workspace_of
 

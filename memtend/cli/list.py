@@ -5,11 +5,12 @@ from __future__ import annotations
 import argparse
 
 from memtend.checks.rule import excerpt
+from memtend.gate.scoped_stores import open_scopes
 from memtend.gate.snapshot import of_work_tree
-from memtend.index.listing import described_topics
+from memtend.index.entry_edits import described_topics
 from memtend.report import json_format
 from memtend.report.terminal import count, escape_unprintable, paint, show
-from memtend.search.scopes import SCOPES, open_scopes
+from memtend.stores.scopes import SCOPES
 from memtend.stores.workspace import workspace_of
 from memtend.text.paths import within
 

@@ -10,7 +10,7 @@ from dataclasses import asdict
 
 from memtend.cli import options
 from memtend.cli.fixing import add_paths, one_workspace
-from memtend.edit.fixes.proposals import proposals
+from memtend.edit.fixes.frontmatter import proposals
 from memtend.gate.snapshot import of_work_tree
 from memtend.report import json_format
 from memtend.report.fix_text import proposal_lines

@@ -12,9 +12,9 @@ import argparse
 from memtend.agents.session_start import opened, start_text
 from memtend.cli import options
 from memtend.cli.host_event import is_session_start
+from memtend.gate.scoped_stores import open_scopes
 from memtend.gate.snapshot import of_work_tree
 from memtend.report.terminal import escape_unprintable, runnable, show
-from memtend.search.scopes import open_scopes
 from memtend.search.session_context import context_lines, usual_budget
 from memtend.stores.workspace import workspace_of
 

@@ -9,7 +9,7 @@ import argparse
 
 from memtend.api import day
 from memtend.cli.fixing import add_fix_options, run_fix
-from memtend.edit.fixes.mark_reviewed import plan_review
+from memtend.edit.fixes.frontmatter import plan_review
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

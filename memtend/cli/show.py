@@ -13,17 +13,17 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from memtend.cli import options
-from memtend.edit.fixes.selection import path_from_root
 from memtend.edit.screening import masked
-from memtend.edit.topic_names import topics_named
+from memtend.edit.topics import path_from_root, topics_named
 from memtend.errors import MemtendError
 from memtend.gate.config import suggestion
+from memtend.gate.scoped_stores import Scoped, open_scopes
 from memtend.gate.snapshot import of_work_tree
 from memtend.notes.document import Document
 from memtend.notes.source import Edit
 from memtend.report.terminal import escape_unprintable, paint, show
 from memtend.search.caveats import Caveat, by_last_line, caveats_of
-from memtend.search.scopes import SCOPES, Scoped, ScopeName, open_scopes
+from memtend.stores.scopes import SCOPES, ScopeName
 from memtend.stores.workspace import workspace_of
 
 

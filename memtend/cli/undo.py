@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import argparse
 
-from memtend.edit.receipt import read_receipt, run_numbers
-from memtend.edit.undo import undo
+from memtend.edit.targets import personal_target
+from memtend.edit.undo import read_receipt, run_numbers, undo
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import of_work_tree
 from memtend.report.fix_text import run_line, undo_lines
 from memtend.report.terminal import escape_unprintable, show
-from memtend.search.scopes import SCOPES, personal_target
+from memtend.stores.scopes import SCOPES
 from memtend.stores.workspace import Workspace, workspace_of
 
 

@@ -17,7 +17,7 @@ from memtend.errors import MemtendError
 from memtend.report import json_format
 from memtend.report.terminal import show
 from memtend.report.write_text import written_lines, written_record
-from memtend.search.scopes import SCOPES
+from memtend.stores.scopes import SCOPES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,16 +1,26 @@
-"""A fact as it is written, and as it is recognised again."""
-
-from __future__ import annotations
+"""Words a fact with its tails, and makes the edits that put it into a note."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from memtend.checks.code_drift.own_checks import FAILED_CHECK
+from memtend.code.own_checks import checks_in, result_of
+from memtend.edit.meaning import is_lead_in, positions
+from memtend.edit.plan import Refusal
 from memtend.errors import MemtendError
+from memtend.gate.snapshot import Snapshot
 from memtend.notes.blocks import Block
-from memtend.notes.check_tails import without_checks
+from memtend.notes.check_tails import FORMS, parse, without_checks
+from memtend.notes.document import Document
+from memtend.notes.markdown import read_elements
+from memtend.notes.source import Edit
 from memtend.stores.layouts import Layout
+from memtend.stores.links import name_key
+from memtend.stores.scopes import ScopeName
+from memtend.stores.store import Store
+from memtend.text.words import words
 
 _BULLET = re.compile(r"[-*+][ \t\xa0]+")
 # At the start of a list item these would open a heading, a fence, a rule, a quote, HTML or a link definition.
@@ -18,6 +28,10 @@ _OPENS_A_BLOCK = re.compile(
     r"#{1,6}(?: |$)|`{3,}[^`]*$|~~~|[-*_][-*_ ]*$|[-*+] |>|<[!?/A-Za-z](?![\w+.-]+:)|\[[^\]]*\]:"
 )
 _PROVENANCE = re.compile(r"\[(?:source|added|until|check):[^\[\]]*\]", re.IGNORECASE)
+_UNTIL = re.compile(r"(?i)[\[;] ?until: ?(\d{4}-\d\d-\d\d)")
+_MARKER = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t\xa0]+(?:\[[ xX]\] )?)*")
+CELL_END = re.compile(r"(?<!\\)\|")
+_DATED_HEADING = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 class Provenance(NamedTuple):
@@ -27,7 +41,7 @@ class Provenance(NamedTuple):
     checks: Sequence[str] = ()
 
 
-def one_line(text: str, label: str) -> str:
+def checked_line(text: str, label: str) -> str:
     """No line break survives, so no text can start a key, a heading or an entry of its own."""
     if re.search("[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\ud800-\udfff]", text):
         raise MemtendError(f"{label} holds a control character, or bytes that are not UTF-8")
@@ -36,7 +50,7 @@ def one_line(text: str, label: str) -> str:
 
 def fact_text(text: str) -> str:
     """What follows the bullet."""
-    fact = one_line(text, "--fact")
+    fact = checked_line(text, "--fact")
     fact = fact[bullet.end() :] if (bullet := _BULLET.match(fact)) else fact
     if not fact:
         raise MemtendError("a --fact is empty")
@@ -86,7 +100,159 @@ def without_tails(text: str) -> str:
     return _PROVENANCE.sub(" ", without_checks(text, keep_keys=True))
 
 
-def fact_key(block: Block) -> tuple[str, ...]:
+def key_of_fact(block: Block) -> tuple[str, ...]:
     """The same whatever the wrapping, emphasis, provenance, first capital and full stop. `-v` is still not `-V`."""
     words = " ".join(without_tails(block.text).split()).rstrip(" .。")
     return words[:1].lower() + words[1:], *(link.target for link in block.links if link.kind == "markdown")
+
+
+def provenance_of(today: date, source: str, until: date | None, checks: Sequence[str], scope: ScopeName) -> Provenance:
+    """Raises for what no fact could carry."""
+    if until and until < today:
+        raise MemtendError(f"--until: {until} is already past")
+    if checks and scope != "project":
+        raise MemtendError(f"--check tests the project's code, so it does not go with the {scope} scope")
+    parsed = [parse(checked_line(statement, "--check")) for statement in checks]
+    if malformed := [check.written for check in parsed if not check.verb]:
+        raise MemtendError(f"--check: “{malformed[0]}” cannot be tested; write {FORMS}")
+    return Provenance(
+        today, checked_line(source, "--source"), until, [*dict.fromkeys(check.written for check in parsed)]
+    )
+
+
+def unproven(before: Snapshot, store: Store, path: str, checks: Sequence[str]) -> Iterator[Refusal]:
+    """Whatever the config says of the rule, a check starts out true."""
+    for check in checks:
+        result = result_of(parse(check), path, store, before.code_of(store))
+        if result.state != "holds":
+            fault = {"fails": "does not hold: ", "unknown": "cannot be tested: "}.get(result.state, "")
+            hint = "Look at the code again, then correct the fact or the check."
+            yield Refusal(FAILED_CHECK.id, f"the check “{check}” {fault}{result.reason}", hint)
+
+
+class Section(NamedTuple):
+    first: int
+    last: int
+    """Its last line with text on it, before any heading below it."""
+
+
+def bullets(facts: Sequence[str], layout: Layout, provenance: Provenance, marker: str = "-") -> str:
+    return "".join(f"{marker} {fact}{tail(layout, provenance)}\n" for fact in facts)
+
+
+def at_end(note: Document, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
+    return _listed(note, note.source.last_filled_line(), facts, layout, provenance)
+
+
+def under_title(note: Document, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
+    """Not in its last section, whose heading may say "Staging" or "No longer true"."""
+    title = title_block(note)
+    first = title.line if title else note.text.count("\n", 0, note.header.body_start)
+    return _in(note, Section(first, note.source.last_filled_line()), facts, layout, provenance, as_rows=False)
+
+
+def title_block(note: Document) -> Block | None:
+    """The heading that opens a note, if it names the subject of the whole note and not that of one section."""
+    if not note.title:
+        return None
+    first, *rest = note.blocks
+    is_over_all = all(block.headings for block in rest) and not note.source.lines(first.line).startswith("##")
+    return first if is_over_all or {*words(first.text)} & {*words(f"{note.stem} {note.outline.name}")} else None
+
+
+def in_section(note: Document, title: str, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
+    """Under the heading with this title. With none, in the first table if facts are rows, or under a new heading."""
+    headings = [block for block in note.blocks if block.kind == "heading"]
+    sections = {
+        heading: Section(heading.line, note.source.last_filled_line(following.line if following else None))
+        for heading, following in zip(headings, [*headings[1:], None], strict=False)
+    }
+    # A dated section is a log, and so is all that is below it.
+    lasting = [h for h in headings if not _DATED_HEADING.search(" ".join([*h.headings, h.text]))]
+    chosen = [heading for heading in lasting if name_key(heading.text) == name_key(title)]
+    if not chosen and layout.shape.columns:
+        chosen = [heading for heading in lasting if _table(note, sections[heading])]
+    if chosen:
+        return _in(note, sections[chosen[0]], facts, layout, provenance, as_rows=bool(layout.shape.columns))
+    if columns := layout.shape.columns:
+        rows = [f"| {' | '.join(columns)} |", f"|{' --- |' * len(columns)}"]
+        body = "".join(f"{line}\n" for line in (*rows, *(row(fact, columns, layout, provenance) for fact in facts)))
+    else:
+        body = bullets(facts, layout, provenance)
+    log = next((heading for heading in headings if heading not in lasting), None)
+    return _after(note, note.source.last_filled_line(log.line if log else None), f"\n## {title}\n\n{body}")
+
+
+def _in(
+    note: Document, section: Section, facts: Sequence[str], layout: Layout, provenance: Provenance, *, as_rows: bool
+) -> Edit:
+    if as_rows and (table := _table(note, section)):
+        columns = [cell.strip(" *") for cell in CELL_END.split(note.source.lines(table.first).strip().strip("|"))]
+        return _after(note, table.last, "".join(f"{row(fact, columns, layout, provenance)}\n" for fact in facts))
+    # New facts follow the last one that stands under no further heading, label or lead-in.
+    placed, last = positions(note), section.first
+    parents = {parent for position in placed.values() for parent in position.above}
+    inside = [block for block in note.blocks if section.first < block.line <= section.last]
+    for block in inside:
+        opens = block.kind == "heading" or is_lead_in(block) or (block.kind == "paragraph" and block in parents)
+        if not opens and all(parent.line <= section.first for parent in placed[block].above):
+            last = max(last, placed[block].lines[1])
+    last = last if inside and inside[-1].line > last else section.last
+    return _listed(note, last, facts, layout, provenance)
+
+
+def _listed(note: Document, line: int, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
+    """After this line, and as part of any list that ends there."""
+    elements = read_elements(note.text, note.header.body_start)
+    opening = next((note.source.lines(e.first)[:2] for e in elements if e.kind == "List" and e.last == line), "")
+    is_bullet = opening in ("- ", "* ", "+ ")
+    below = note.text[note.source.span(line)[1] if line else 0 :]
+    text = bullets(facts, layout, provenance, opening[0] if is_bullet else "-") + "\n" * bool(below[:1].strip())
+    return _after(note, line, text if is_bullet or not line else f"\n{text}")
+
+
+def _table(note: Document, section: Section) -> Section | None:
+    tables = (e for e in read_elements(note.text, note.header.body_start) if e.kind == "Table")
+    return next((Section(e.first, e.last) for e in tables if section.first < e.first <= section.last), None)
+
+
+def _after(note: Document, line: int, text: str) -> Edit:
+    offset = note.source.span(line)[1] if line else 0
+    return Edit(offset, offset, text if note.text[offset - 1 : offset] in ("", "\n") else f"\n{text}")
+
+
+def with_expiry(note: Document, block: Block, until: date) -> Edit:
+    """Move a fact's `[until: …]` date, or give it one."""
+    start, end = note.source.span(block.line, block.end_line)
+    if found := _UNTIL.search(without_checks(note.text[start:end], keep_keys=True)):
+        return Edit(start + found.start(1), start + found.end(1), str(until))
+    return appended(note, block, f" [until: {until}]")
+
+
+def with_checks(note: Document, block: Block, checks: Sequence[str]) -> list[Edit]:
+    """Give a fact those of the checks that it lacks."""
+    attached = {check.written.replace("\\|", "|") for check in checks_in(note, block)}
+    tails = check_tails([check for check in checks if check.replace("\\|", "|") not in attached])
+    return [appended(note, block, tails)] if tails else []
+
+
+def in_place_of(note: Document, block: Block, fact: str, layout: Layout, provenance: Provenance) -> Edit:
+    """The old fact's tails go with it. Its bullet and the lines nested under it stay."""
+    start, end = note.source.span(block.line, block.end_line)
+    end = start + len(note.text[start:end].rstrip())
+    if block.kind == "row" and layout.shape.columns:
+        return Edit(start, end, row(fact, block.columns, layout, provenance))
+    if block.kind not in ("item", "paragraph") or not (marker := _MARKER.match(note.text, start)):
+        raise MemtendError(
+            f"{note.path}:{block.line}: that is a table row or code, so it is not replaced whole; "
+            "give `memtend fix replace` the very words to change, without --whole"
+        )
+    return Edit(marker.end(), end, fact + tail(layout, provenance))
+
+
+def appended(note: Document, block: Block, text: str) -> Edit:
+    start, end = note.source.span(block.line, block.end_line)
+    if block.kind == "row" and (cell_end := CELL_END.search(note.text, start + 1, end)):
+        end = cell_end.start()
+    offset = start + len(note.text[start:end].rstrip().removesuffix(":"))  # A lead-in still ends with its colon.
+    return Edit(offset, offset, CELL_END.sub(r"\\|", text) if block.kind == "row" else text)

@@ -14,23 +14,22 @@ from memtend.checks.hygiene import directives, hidden_text
 from memtend.checks.privacy.details import details_in
 from memtend.checks.rule import Finding, excerpt
 from memtend.checks.weak_description.weakness import weakness
-from memtend.edit.facts import Provenance, fact_key
+from memtend.edit.facts import Provenance, key_of_fact
+from memtend.edit.new_topic import NewTopic, topic_text
 from memtend.edit.plan import Edited, Plan
 from memtend.edit.runner import editing
-from memtend.edit.screening import credentials_in, draft, masked, without_excuses
-from memtend.edit.shape import NewTopic, topic_text
-from memtend.edit.topic_names import topics_named
+from memtend.edit.screening import as_note, credentials_in, masked, without_excuses
+from memtend.edit.targets import Target, open_target, refuse_unseen
+from memtend.edit.topics import topics_named
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE, can_be_baselined, with_findings
 from memtend.gate.config import read_file
 from memtend.gate.modes import check_edits, check_files
 from memtend.gate.snapshot import Snapshot
 from memtend.git.trees import folder_tree, follow
-from memtend.index.listing import entries_by_topic, index_edits, store_at
+from memtend.index.entry_edits import entries_by_topic, index_edits, store_at
 from memtend.notes.document import MASK, Document, DocumentLoader, is_markdown
 from memtend.notes.fields import quoted
-from memtend.search import scopes
-from memtend.search.scopes import Target
 from memtend.stores.discovery import open_stores
 from memtend.stores.entries import Entry, entries, orphans
 from memtend.stores.layouts import CLAUDE_CODE
@@ -82,7 +81,7 @@ def import_folder(folder: Path, target: Target, today: date, *, apply: bool) -> 
 
 def _accept_old_debt(planned: Imported, snapshot: Snapshot, today: date) -> None:
     """The copies are verbatim, so the baseline takes what would block their commit, or a check of all files."""
-    before = scopes.opened(planned.target, snapshot)[0]
+    before = open_target(planned.target, snapshot)[0]
     found = check_edits(before, planned.files, today).blocking
     copied = [item.path for item in planned.having("copied")]
     found += check_files(before.edited(planned.files), today, paths=copied).blocking if copied else []
@@ -92,7 +91,7 @@ def _accept_old_debt(planned: Imported, snapshot: Snapshot, today: date) -> None
 
 
 def plan_import(folder: Path, target: Target, today: date, snapshot: Snapshot | None = None) -> Imported:
-    before, store, started = scopes.opened(target, snapshot)
+    before, store, started = open_target(target, snapshot)
     if store.layout.shape.section_of:
         raise MemtendError(f"{store.root}: this layout has no topic files to copy into; add facts with `memtend write`")
     source, result = _open(folder, before), Imported(folder, target)
@@ -163,7 +162,7 @@ def _refusal(document: Document, before: Snapshot) -> Item | None:
         return Item(masked(document.path, settings), "refused", reason=f"its name {found[0][1].message}")
     if document.error:
         return Item(document.path, "refused", reason=document.error)
-    bare = draft(without_excuses(document.source.text), settings, document.path)
+    bare = as_note(without_excuses(document.source.text), settings, document.path)
     faults = [*findings_in(bare, settings), *directives.findings_in(bare), *hidden_text.findings_in(bare)]
     held = [(fault.line, fault.message) for fault in faults if fault.blocking]
     held += ((bare.source.line_at(d.start), f"holds {d.kind}") for d in details_in(bare.text) if d.is_checked)
@@ -183,7 +182,7 @@ def _namesake(document: Document, store: Store) -> Document | None:
 def _facts(document: Document) -> set[tuple[str, ...]]:
     if not is_markdown(document.path):
         return {(line,) for line in document.text.split("\n") if line.strip()}
-    return {fact_key(block) for block in document.blocks if block.kind != "heading"}
+    return {key_of_fact(block) for block in document.blocks if block.kind != "heading"}
 
 
 def _differences(theirs: Document, ours: Document) -> str:
@@ -206,7 +205,7 @@ def _for_the_index(path: str, note: Document, entry: Entry | None, before: Snaps
         "type": note.outline.type,
     }
     header = "".join(f"{key}: {quoted(value)}\n" for key, value in values.items() if value and MASK not in value)
-    return draft(f"---\n{header}---\n{note.text[note.header.body_start :]}", before.settings, path)
+    return as_note(f"---\n{header}---\n{note.text[note.header.body_start :]}", before.settings, path)
 
 
 def _index_facts(
@@ -221,7 +220,7 @@ def _index_facts(
         return []
     first = index.text.count("\n", 0, index.header.body_start)
     lines = enumerate(index.source.text.split("\n")[first:], first + 1)
-    own = draft("\n".join(line for number, line in lines if number not in skipped), before.settings)
+    own = as_note("\n".join(line for number, line in lines if number not in skipped), before.settings)
     facts, path = _facts(own), join(store.topic_folder, f"{INDEX_FACTS}.md")
     if not facts:
         result.items.append(Item(index.path, "left", reason="it holds only entries, and a copied topic takes its own"))
@@ -230,12 +229,12 @@ def _index_facts(
     elif path in store.documents or path in result.files:
         result.items.append(Item(index.path, "drifted", path, f"{len(missing)} of its facts are only in the source"))
     else:
-        scopes.refuse_unseen(before, path)
+        refuse_unseen(before, path)
         topic = NewTopic(INDEX_FACTS, "Imported index facts", _description(own), own.source.text, Provenance(today))
         text = topic_text(store, topic)
         result.files[path] = text.encode()
         result.items.append(Item(index.path, "copied", path, "the lines that are no entries"))
-        return [draft(text, before.settings, path)]
+        return [as_note(text, before.settings, path)]
     return []
 
 

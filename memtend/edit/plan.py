@@ -1,18 +1,18 @@
-"""What an edit would do, and what came of it."""
-
-from __future__ import annotations
+"""A plan says what an edit would do. The other classes here say what came of it."""
 
 import difflib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.checks.personal import without_details
 from memtend.checks.rule import Finding
 from memtend.gate.modes import check_edits
 from memtend.gate.snapshot import Snapshot
-from memtend.notes.document import Document
+
+if TYPE_CHECKING:
+    from memtend.index.regenerate import Regenerated
 
 
 class Note(NamedTuple):
@@ -38,27 +38,8 @@ class Plan:
     renames: Mapping[str, str] = field(default_factory=dict)
 
 
-@dataclass
-class PlanInSteps:
-    """For a plan whose later edits depend on what the earlier ones leave."""
-
-    snapshot: Snapshot
-    """As the edits so far leave it."""
-    files: dict[str, bytes | None] = field(default_factory=dict)
-    steps: list[Note] = field(default_factory=list)
-    left: list[Note] = field(default_factory=list)
-
-    def edit(self, files: Mapping[str, bytes | None], steps: Iterable[Note] = ()) -> None:
-        self.files |= files
-        self.steps += steps
-        self.snapshot = self.snapshot.edited(files) if files else self.snapshot
-
-    def document(self, path: str) -> Document:
-        return self.snapshot.loader.document(self.snapshot.tree, path)
-
-    def plan(self, renames: Mapping[str, str] | None = None) -> Plan:
-        removals_last = dict(sorted(self.files.items(), key=lambda item: item[1] is None))
-        return Plan(removals_last, self.steps, self.left, renames=renames or {})
+def index_plan(result: "Regenerated") -> Plan:
+    return Plan(result.files, [Note(fix.index, 0, str(fix)) for fix in result.fixes])
 
 
 def blockers(snapshot: Snapshot, plan: Plan, today: date) -> list[Finding]:
@@ -90,3 +71,11 @@ class Edited:
 def _masked_lines(snapshot: Snapshot, path: str) -> list[str]:
     text = without_details(document.text) if (document := snapshot.file(path)) else ""
     return text.removesuffix("\n").split("\n") if text else []
+
+
+class Refusal(NamedTuple):
+    rule: str
+    message: str
+    hint: str
+    related: str = ""
+    """The topic that is on the same ground."""

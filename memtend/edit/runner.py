@@ -1,6 +1,4 @@
-"""The one way in which a plan reaches the disk: under the lock, first the backups, then the receipt, then the files."""
-
-from __future__ import annotations
+"""Checks, previews and applies a plan. Under the lock it writes the backups, then the receipt, then the files."""
 
 import shutil
 from collections.abc import Iterator, Mapping
@@ -11,7 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from memtend.edit.plan import Edited, Plan
-from memtend.edit.receipt import (
+from memtend.edit.targets import require_writable
+from memtend.edit.undo import (
     RUNS,
     Content,
     FileRecord,
@@ -22,16 +21,15 @@ from memtend.edit.receipt import (
     read_receipt,
     require_editable,
     run_numbers,
+    undo,
     write_receipt,
 )
-from memtend.edit.undo import undo
 from memtend.edit.writer import STATE, clear_leftover, inside, locked, mode_of, on_disk, write_file, write_state
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.git.trees import is_absent
 from memtend.notes.document import Document
 from memtend.notes.source import Edit
-from memtend.stores.store import Store
 from memtend.stores.workspace import Workspace
 
 KEPT_RUNS = 200
@@ -83,11 +81,6 @@ class Editor:
                 if not (oldest := read_receipt(workspace, number)) or oldest.branch is not None:
                     _forget(workspace, number)
         return Edited(self.snapshot, plan, False, receipt.number)
-
-
-def require_writable(store: Store) -> None:
-    if store.layout.edits_refused:
-        raise MemtendError(f"{store.root or '.'}: nothing was written: {store.layout.edits_refused}")
 
 
 @contextmanager

@@ -1,14 +1,15 @@
-"""The one way in which memtend writes a file: whole or not at all, under a lock, and inside the repo."""
-
-from __future__ import annotations
+"""Writes files whole or not at all, under a lock and inside the repo. It also reads and writes `.memtend/`."""
 
 import contextlib
+import json
 import os
 import stat
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from memtend.errors import MemtendError
+from memtend.errors import MemtendError, UnreadableError
+from memtend.notes.source import decode
 from memtend.stores.workspace import Workspace
 
 STATE = ".memtend"
@@ -104,3 +105,19 @@ def locked(workspace: Workspace) -> Iterator[None]:
         raise MemtendError(f"{workspace.root}: nothing can be written here: {error.strerror}") from error
     with lock:
         yield
+
+
+def read_state(workspace: Workspace, name: str, version: int, remedy: str) -> dict[str, Any] | None:
+    """None if there is no such file. `remedy` says what to do about a damaged one."""
+    path = f"{STATE}/{name}"
+    try:
+        record = json.loads(decode(inside(workspace.root, path).read_bytes()).text)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (ValueError, UnreadableError, RecursionError):
+        raise MemtendError(f"{path}: it is not valid JSON; {remedy}") from None
+    if not isinstance(record, dict) or not isinstance(record.get("version"), int):
+        raise MemtendError(f"{path}: it has no `version`; {remedy}")
+    if record["version"] > version:
+        raise MemtendError(f"{path}: version {record['version']} is newer than this memtend reads; upgrade memtend")
+    return record

@@ -10,10 +10,11 @@ from datetime import date
 from pathlib import Path
 
 from memtend.edit.importing import Imported, plan_import
+from memtend.edit.targets import Target, project_target
 from memtend.errors import MemtendError
+from memtend.gate.scoped_stores import project_stores
 from memtend.gate.snapshot import of_work_tree
 from memtend.install.doctor import Clone, Probe, Problem
-from memtend.search.scopes import Target, project_stores, project_target
 from memtend.stores import auto_memory
 from memtend.stores.auto_memory import PROJECT_MARK, folder_name
 from memtend.stores.workspace import Workspace, workspace_of

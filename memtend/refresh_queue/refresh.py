@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from memtend.checks.rule import Finding
-from memtend.edit.plan import Edited
+from memtend.edit.plan import Edited, index_plan
 from memtend.edit.runner import Editor, editing
 from memtend.gate.matching import Known, without_ordinal
 from memtend.gate.run import run_checks
@@ -17,8 +17,7 @@ from memtend.git import operation
 from memtend.git.hook_manager import stashed_paths
 from memtend.git.operation import commit_alone
 from memtend.git.repo import Repo
-from memtend.index.past import Past
-from memtend.index.regenerate import IndexFix, Regenerated, Scope, regenerate
+from memtend.index.regenerate import IndexFix, Past, Regenerated, Scope, regenerate
 from memtend.refresh_queue.tasks import Queue, build_queue, write_queue
 from memtend.stores.workspace import Workspace
 
@@ -124,7 +123,7 @@ def _known_index_findings(before: Snapshot, now: Snapshot, today: date) -> list[
 
 
 def _apply_and_write_queue(editor: Editor, result: Regenerated, today: date) -> Refreshed:
-    edited = editor.apply(result.plan)
+    edited = editor.apply(index_plan(result))
     now = editor.snapshot.edited(result.files) if editor.dry_run else of_work_tree(editor.workspace)
     queue = build_queue(now, run_checks(now, today)) if editor.dry_run else write_queue(now, today)
     in_conflict = [index.path for store in now.stores for index in store.indexes if index.is_in_conflict]

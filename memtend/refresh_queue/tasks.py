@@ -15,8 +15,7 @@ from memtend.checks.credentials import CREDENTIAL, screen_for
 from memtend.checks.frontmatter import STALE
 from memtend.checks.rule import Finding, Proof, excerpt
 from memtend.code.citations import cited_files
-from memtend.edit.state import read_state
-from memtend.edit.writer import STATE, locked, write_state
+from memtend.edit.writer import STATE, locked, read_state, write_state
 from memtend.errors import MemtendError
 from memtend.gate.findings import without_refused_commands
 from memtend.gate.matching import without_ordinal

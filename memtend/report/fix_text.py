@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from memtend.checks.rule import Finding
 from memtend.edit.plan import Edited, Note, Plan
-from memtend.edit.receipt import FileRecord, Receipt
+from memtend.edit.undo import FileRecord, Receipt
 from memtend.report import json_format
 from memtend.report.terminal import Style, count, escape_unprintable, hint_line, paint, printable, runnable
 from memtend.report.text import finding_line
 
 if TYPE_CHECKING:
-    from memtend.edit.commit_fix import CommitFix
-    from memtend.edit.fixes.proposals import Proposal
+    from memtend.edit.autofix import CommitFix
+    from memtend.edit.fixes.frontmatter import Proposal
 
 _SHOWN = 20
 _FEWEST_TO_FOLD = 2

@@ -8,18 +8,18 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from memtend.checks.rule import Finding
-from memtend.edit.drafting import Draft
 from memtend.edit.fixes.corrected import Corrected
 from memtend.edit.importing import STATUSES, Imported
-from memtend.edit.refusals import Refusal
-from memtend.edit.write import Written
+from memtend.edit.plan import Refusal
+from memtend.edit.targets import Target
+from memtend.edit.write import Draft, Written
 from memtend.gate.baseline import BASELINE
 from memtend.report import json_format
 from memtend.report.fix_text import diff_lines, ending_lines, plan_lines, plan_record
 from memtend.report.terminal import count, escape_unprintable, hint_line, paint, printable, runnable, tally
 from memtend.report.text import finding_line
-from memtend.search.scopes import Target, shown_path
 from memtend.stores.auto_memory import PROJECT_MARK
+from memtend.stores.scopes import shown_path
 
 if TYPE_CHECKING:
     from memtend.install.survey import Piece

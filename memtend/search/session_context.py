@@ -8,10 +8,10 @@ from datetime import date
 from typing import NamedTuple
 
 from memtend.errors import MemtendError
+from memtend.gate.scoped_stores import Scoped
 from memtend.gate.snapshot import Snapshot
 from memtend.notes.document import Document
 from memtend.search.caveats import Caveat, Caveats, by_last_line, caveats_by_snapshot
-from memtend.search.scopes import Scoped
 from memtend.stores.layouts import GENERIC
 from memtend.text.markers import BULLET, GAP, MARKER
 from memtend.text.paths import within

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memtend.index.subjects import subjects
+from memtend.edit.fixes.split import subjects
 from tests.support import INDEX, UPLOADS
 
 INDEX_PATH = "memory/MEMORY.md"

@@ -10,13 +10,12 @@ from datetime import date
 from memtend.checks.hygiene import EMPTY_TOPIC, REPEATED_FACT
 from memtend.checks.index_rot import DEAD_INDEX_LINK
 from memtend.checks.rule import Finding, excerpt
-from memtend.edit.fixes.selection import faults, hands_off
+from memtend.edit.fixes.steps import PlanInSteps, files_to_skip, findings_for_fix
 from memtend.edit.meaning import positions, without_lines
-from memtend.edit.plan import Note, Plan, PlanInSteps
+from memtend.edit.plan import Note, Plan
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
-from memtend.index.past import Past
-from memtend.index.regenerate import Scope, regenerate
+from memtend.index.regenerate import Past, Scope, regenerate
 from memtend.notes.blocks import Block
 from memtend.notes.document import Document, is_markdown
 from memtend.stores.entries import Entry, entries
@@ -32,27 +31,27 @@ _PHRASES = {
 
 @dataclass(kw_only=True)
 class _Sweep(PlanInSteps):
-    passed_by: dict[str, Note]
+    skipped: dict[str, Note]
 
 
 def plan_clean(snapshot: Snapshot, today: date, focus: frozenset[str]) -> Plan:
     indexes = {index.path for store in snapshot.require_stores() for index in store.indexes}
-    findings = faults(snapshot, today, focus | indexes)
-    sweep = _Sweep(snapshot, passed_by=hands_off(findings))
+    findings = findings_for_fix(snapshot, today, focus | indexes)
+    sweep = _Sweep(snapshot, skipped=files_to_skip(findings))
     chosen = [f for f in findings if f.rule in (REPEATED_FACT, EMPTY_TOPIC) and f.path in focus and not f.related]
-    sweep.left += {sweep.passed_by[f.path]: None for f in chosen if f.path in sweep.passed_by}
-    chosen = [finding for finding in chosen if finding.path not in sweep.passed_by]
+    sweep.left += {sweep.skipped[f.path]: None for f in chosen if f.path in sweep.skipped}
+    chosen = [finding for finding in chosen if finding.path not in sweep.skipped]
     _drop_repeats(sweep, [finding for finding in chosen if finding.rule is REPEATED_FACT])
     _drop_empty(sweep, [finding.path for finding in chosen if finding.rule is EMPTY_TOPIC])
     # Without "renamed", the line of a file that only moved would be dropped, and the file lost from the index.
     scope = Scope(kinds=frozenset({"dropped", "repeated", "renamed"}), covers=focus.__contains__)
     fixed = regenerate(sweep.snapshot, today, scope, Past(snapshot))
-    sweep.edit({path: data for path, data in fixed.files.items() if path not in sweep.passed_by})
+    sweep.edit({path: data for path, data in fixed.files.items() if path not in sweep.skipped})
     for fix in fixed.fixes:
-        if fix.index not in sweep.passed_by:
+        if fix.index not in sweep.skipped:
             sweep.steps.append(Note(fix.index, 0, _PHRASES[fix.kind].format(fix.subject)))
-        elif sweep.passed_by[fix.index] not in sweep.left:
-            sweep.left.append(sweep.passed_by[fix.index])
+        elif sweep.skipped[fix.index] not in sweep.left:
+            sweep.left.append(sweep.skipped[fix.index])
     dead = (finding for finding in fixed.left if finding.rule is DEAD_INDEX_LINK)
     sweep.left += (Note(f.path, 0, f"{f.message}, but the line says more or the file is only ignored") for f in dead)
     return sweep.plan()
@@ -107,7 +106,7 @@ def _drop_empty(sweep: _Sweep, paths: Sequence[str]) -> None:
     listed: dict[str | None, list[Entry]] = {}
     for store in snapshot.stores:
         for index in store.indexes:
-            for entry in entries(store, index) if index.path not in sweep.passed_by else ():
+            for entry in entries(store, index) if index.path not in sweep.skipped else ():
                 listed.setdefault(entry.path if entry.stands_alone else None, []).append(entry)
     needed = _linked_from(snapshot.stores, [entry for path in paths for entry in listed.get(path, ())])
     gone: dict[str, bytes | None] = {}

@@ -1,38 +1,98 @@
-"""Moves standing facts out of an instruction file that is always loaded, into topics named after their headings."""
-
-from __future__ import annotations
+"""The fix `compress` moves facts out of an instruction file that is always loaded, into topics."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import takewhile
+from typing import NamedTuple
 
 from memtend.checks.rule import excerpt
-from memtend.edit import topic_names
-from memtend.edit.drafting import new_topic_files
 from memtend.edit.facts import Provenance
-from memtend.edit.fixes.date_fields import expiry_follows_review
-from memtend.edit.fixes.standing_facts import Item, items_of
-from memtend.edit.meaning import without_lines
+from memtend.edit.fixes.frontmatter import expiry_follows_review
+from memtend.edit.meaning import positions, without_lines
+from memtend.edit.new_topic import NewTopic, new_topic_files
 from memtend.edit.plan import Note, Plan
-from memtend.edit.shape import NewTopic
+from memtend.edit.targets import open_target, project_target, refuse_unseen
+from memtend.edit.topics import existing_topic, new_topic_path
 from memtend.errors import MemtendError
 from memtend.gate.modes import check_edits
 from memtend.gate.snapshot import Snapshot
 from memtend.git.trees import follow
-from memtend.index.listing import store_at
-from memtend.notes.document import Document, is_markdown
+from memtend.index.entry_edits import store_at
+from memtend.notes.blocks import Block
+from memtend.notes.document import MASK, Document, is_markdown
 from memtend.notes.source import Edit, decode
-from memtend.search import scopes
-from memtend.stores.instructions import scope_of
+from memtend.stores.instructions import globs_of, scope_of
 from memtend.stores.store import Store
 from memtend.text.paths import join, stem_of
 
+_BULLET = re.compile(r" {0,3}[-*+][ \t\xa0]")
+# "Never push to main" must be known before the agent has any reason to look it up.
+_ORDER = re.compile(
+    r"(?i:\b(?:never|always|must|do not|don['’]t|forbidden|prohibited|mandatory)\b)|\b(?:IMPORTANT|CRITICAL|NOT?)\b"
+)
+_ORDERS_HEADING = re.compile(
+    r"(?i)\b(?:rules?|important|critical|constraints|safety|guardrails|boundaries|don['’]ts"
+    r"|invariants?|polic(?:y|ies)|non[- ](?:goals?|negotiables?))\b"
+)
+# "No force pushes" is an order too, though it has no verb.
+_BAN = re.compile(r"(?i)[\W_]*(?:no|avoid)\s")
+_IMPORT = re.compile(r"(?<!\S)@[\w~./-]*[./]\w")
+_ADDRESS = re.compile(r"[A-Za-z][\w+.-]*:|/")
 _DESCRIPTION_LENGTH = 110
 _OPENING_WORDS = 6
 _NAME_WORDS = 8
 _WORD = re.compile(r"[^\W_]+")
+
+
+class Item(NamedTuple):
+    """An outermost list item, with all that is nested in it."""
+
+    first: int
+    last: int
+    headings: tuple[str, ...]
+    words: str
+    why_it_stays: str | None
+
+
+def items_of(document: Document) -> Iterator[Item]:
+    groups: list[list[Block]] = []
+    placed = positions(document)
+    for block in document.blocks:
+        if block.depth == 1 and block.kind == "item":
+            groups.append([block])
+        elif groups and block.line <= placed[groups[-1][0]].lines[1]:
+            groups[-1].append(block)
+    for blocks in groups:
+        first, last = placed[blocks[0]].lines
+        why = _why_a_secret_stays(document, first, last) or _why_it_stays(document, blocks)
+        yield Item(first, last, blocks[0].headings, blocks[0].text, why)
+
+
+def _why_a_secret_stays(document: Document, first: int, last: int) -> str | None:
+    start, end = document.source.span(first, last)
+    patterns = [secret.pattern for secret in document.secrets if secret.start < end and start < secret.end]
+    return f"it holds a credential ({patterns[0]})" if patterns else None
+
+
+def _why_it_stays(document: Document, blocks: Sequence[Block]) -> str | None:
+    item, text = blocks[0], " ".join(block.text for block in blocks)
+    links = (link for block in blocks for link in block.links if link.kind == "markdown")
+    is_tied = any(not _ADDRESS.match(link.target) or document.text[link.end - 1] == "]" for link in links)
+    reasons = {
+        "it is a numbered step or a quotation": not _BULLET.match(document.source.lines(item.line)),
+        "it is a task": any(block.checked is not None for block in blocks),
+        "it has no heading to name a topic after": not item.headings or MASK in "".join(item.headings),
+        "it is an order, which must always be loaded": _ORDER.search(" ".join([*item.headings, text]))
+        or _BAN.match(text)
+        or any(map(_ORDERS_HEADING.search, item.headings)),
+        "it completes the sentence above its list": any(b.kind != "heading" for b in positions(document)[item].above),
+        "its file holds only for some paths, or until a date": globs_of(document) or document.expiry,
+        "it imports a file": _IMPORT.search(text),
+        "its link works only from this file": is_tied,
+    }
+    return next((reason for reason, holds in reasons.items() if holds), None)
 
 
 @dataclass
@@ -47,7 +107,7 @@ class _Placing:
 
 def plan_compress(snapshot: Snapshot, today: date, path: str, store: str | None = None) -> Plan:
     source = _instruction_file(snapshot, path)
-    before, home, started = scopes.opened(scopes.project_target(snapshot, store))
+    before, home, started = open_target(project_target(snapshot, store))
     items = list(items_of(source))
     staying = {item: item.why_it_stays for item in items if item.why_it_stays}
     while True:  # Each round leaves at least one more item where it is.
@@ -135,16 +195,12 @@ def _texts(source: Document, items: Sequence[Item]) -> list[str]:
 
 def _home(before: Snapshot, store: Store, title: str) -> str:
     name, only_file = "-".join(_WORD.findall(title.lower())[:_NAME_WORDS]), store.layout.shape.section_of
-    if (
-        topic := store.documents.get(join(store.root, only_file))
-        if only_file
-        else topic_names.existing_topic(store, name or "-")
-    ):
+    if topic := store.documents.get(join(store.root, only_file)) if only_file else existing_topic(store, name or "-"):
         if topic.error or (topic.expiry and not expiry_follows_review(store, topic)):
             raise MemtendError(f"{topic.path}: {topic.error or f'it holds only until {topic.expiry}'}")
         return topic.path
-    path = topic_names.new_topic_path(store, name)
-    scopes.refuse_unseen(before, path)
+    path = new_topic_path(store, name)
+    refuse_unseen(before, path)
     return path
 
 

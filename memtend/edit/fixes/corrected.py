@@ -9,13 +9,13 @@ from typing import Literal
 
 from memtend.checks.credentials import CREDENTIAL
 from memtend.checks.rule import Finding
-from memtend.edit.plan import Edited, Plan, blockers
-from memtend.edit.refusals import Refusal, added_secret, leaks, refusal_of
+from memtend.edit.plan import Edited, Plan, Refusal, blockers
 from memtend.edit.runner import editing
-from memtend.edit.screening import masked, unexcused
+from memtend.edit.screening import added_secret, leaks, masked, refusal_of, unexcused
 from memtend.errors import MemtendError
+from memtend.gate.scoped_stores import open_scopes
 from memtend.gate.snapshot import Snapshot, of_work_tree
-from memtend.search.scopes import ScopeName, open_scopes
+from memtend.stores.scopes import ScopeName
 from memtend.stores.workspace import Workspace
 
 

@@ -1,27 +1,28 @@
-"""Brings an index under its budget by moving its last sections, verbatim, into sub-indexes."""
-
-from __future__ import annotations
+"""The fix `index --split` brings an index under its budget by moving its last sections into sub-indexes."""
 
 import os
 import re
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
+from typing import NamedTuple
 
 from memtend.checks.rule import excerpt
-from memtend.edit.fixes.selection import faults, hands_off
+from memtend.edit.fixes.steps import files_to_skip, findings_for_fix
+from memtend.edit.meaning import is_lead_in, positions
 from memtend.edit.plan import Note, Plan, blockers
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
-from memtend.index.entry_shape import hook_text
-from memtend.index.relink import href
-from memtend.index.sections import Section, alone, cuts, definitions, last_line, parts, sections
-from memtend.index.subjects import subjects, title_of
+from memtend.index.entry_edits import description_text
+from memtend.index.links import href
 from memtend.notes.document import MASK, Document
 from memtend.notes.source import Edit, decode
-from memtend.stores.entries import entries, first_lost_line, size_of
+from memtend.stores.entries import Entry, entries, first_lost_line, size_of
 from memtend.stores.roles import role_of
 from memtend.stores.store import Store
-from memtend.text.paths import join, within
+from memtend.text.paths import join, stem_of, within
+from memtend.text.words import spellings, words
 
 _FILL = 0.9
 """An index filled to the last line would block the very next topic."""
@@ -29,6 +30,13 @@ _MORE = "More"
 _HOOK_LENGTH = 110
 _SLUG_LENGTH = 40
 _SMALLEST_SECTION = 3
+_DEFINITION = re.compile(r"(?m)^ {0,3}(\[[^\]\n]+\]):[ \t]*\S.*")
+
+
+class Section(NamedTuple):
+    title: str
+    first: int
+    last: int
 
 
 def plan_split(snapshot: Snapshot, today: date, focus: frozenset[str]) -> Plan:
@@ -39,8 +47,8 @@ def plan_split(snapshot: Snapshot, today: date, focus: frozenset[str]) -> Plan:
         index = store.index
         if not index or index.path not in focus or not (index.error or first_lost_line(store, index.source.as_counted)):
             continue
-        if passed_by := hands_off(faults(snapshot, today, frozenset({index.path}))).get(index.path):
-            left.append(passed_by)
+        if skipped := files_to_skip(findings_for_fix(snapshot, today, frozenset({index.path}))).get(index.path):
+            left.append(skipped)
         else:
             plan = _Splitter(snapshot, store, index).plan(today)
             files |= plan.files
@@ -87,7 +95,7 @@ class _Splitter:
                 if self.fits(decode(self.remainder(moved)).text):
                     return moved
         top_end = found[0].first - 1 if found else last_line(self.index)
-        starts = [line for line in cuts(self.index) if line <= top_end]
+        starts = [line for line in _possible_cuts(self.index) if line <= top_end]
         low, high, best = 0, len(starts), None
         while low < high:  # The latest cut that is enough.
             middle = (low + high) // 2
@@ -136,7 +144,7 @@ class _Splitter:
         inside = [entry for entry in self.entries if entry.path and part.first <= entry.line <= part.last]
         blocks = [block for block in self.index.blocks if part.first < block.line <= part.last]
         texts = [block.text for block in blocks if block.kind == "heading"] or [block.text for block in blocks]
-        hook = hook_text(subjects([*dict.fromkeys(map(title_of, inside))] or texts, _HOOK_LENGTH))
+        hook = description_text(subjects([*dict.fromkeys(map(_title_of_entry, inside))] or texts, _HOOK_LENGTH))
         label = re.sub(r"[][\\`<>]", "", excerpt(part.title.replace(MASK, "")))
         return f"- [{label}]({href(within(path, self.index.folder))}){f' — {hook}' if hook else ''}\n"
 
@@ -157,3 +165,115 @@ class _Splitter:
 
 def _size(text: str) -> str:
     return f"{len(text.splitlines()):,} lines, {len(text.encode()):,} bytes"
+
+
+def last_line(index: Document) -> int:
+    return index.text.removesuffix("\n").count("\n") + 1
+
+
+def sections(index: Document) -> list[Section]:
+    """At the outermost level of heading below the title. What stands above the first belongs to none."""
+    headings = [block for block in index.blocks if block.kind == "heading" and not block.depth and not block.quoted]
+    levels = [len(block.headings) for block in headings]
+    if headings and headings[0] is index.blocks[0] and levels.count(0) == 1:
+        headings, levels = headings[1:], levels[1:]
+    outermost = min(levels, default=0)
+    starts = [block for block, level in zip(headings, levels, strict=True) if level == outermost]
+    ends = [*(block.line - 1 for block in starts[1:]), last_line(index)]
+    return [Section(block.text, block.line, end) for block, end in zip(starts, ends, strict=False)]
+
+
+def _possible_cuts(index: Document) -> list[int]:
+    """The lines before which a cut parts no heading, lead-in or item from what is under it, and no code."""
+    lines: list[int] = []
+    for previous, block in zip(index.blocks, index.blocks[1:], strict=False):
+        is_first_row = block.kind == "row" and (previous.kind != "row" or previous.end_line + 1 != block.line)
+        is_outermost = block.depth == (block.kind == "item") and block.kind != "code" and not block.quoted
+        if is_outermost and previous.kind != "heading" and not is_lead_in(previous):
+            lines.append(block.line - 2 * (is_first_row and bool(block.columns)))
+        if is_outermost and block.kind == "paragraph":  # Entries without bullets run together.
+            lines += (link.line for link in block.links if link.leads and link.line > block.line)
+    return sorted(set(lines))
+
+
+def parts(index: Document, section: Section, fits: Callable[[Section], bool]) -> Iterator[Section]:
+    """The section whole if it fits, or else in as few parts as do, cut at a heading where there is one."""
+    inner = [line for line in _possible_cuts(index) if section.first < line <= section.last]
+    headings = {block.line for block in index.blocks if block.kind == "heading"}
+    rest = section
+    while inner and not fits(rest):
+        fitting = inner[: max(1, bisect_left(inner, True, key=lambda cut: not fits(rest._replace(last=cut - 1))))]
+        cut = next((line for line in reversed(fitting) if line in headings), fitting[-1])
+        yield rest._replace(last=cut - 1)
+        rest, inner = rest._replace(first=cut), inner[inner.index(cut) + 1 :]
+    yield rest
+
+
+def alone(index: Document, section: Section) -> list[Edit]:
+    """Edits that leave only the section, with copies of what it needs from the rest of the index."""
+    start, end = index.source.span(section.first, section.last)
+    needed = definitions(index, index.text[start:end])
+    silencers = (comment for comment in index.body.comments if re.match(r"memtend:\s*ignore-file", comment.text))
+    needed += "".join(f"\n<!-- {c.text} -->\n" for c in silencers if not section.first <= c.line <= section.last)
+    gap = "\n" * (bool(needed) and not index.text.endswith("\n", 0, end))
+    opening = f"---\nfresh_until: {index.expiry}\n---\n\n" if index.expiry else ""
+    opening += _headings_above(index, section.first) + _table_head(index, section.first)
+    return [Edit(0, start, opening), Edit(end, len(index.text), gap + needed)]
+
+
+def definitions(index: Document, text: str) -> str:
+    """The link definitions of the index that `text` uses and lacks."""
+    if "]:" not in index.text:
+        return ""
+    folded = text.casefold()
+    used = (found for found in _DEFINITION.finditer(index.text) if found[1].casefold() in folded)
+    lines = "".join(f"{found[0]}\n" for found in used if found[0] not in text)
+    return f"\n{lines}" if lines else ""
+
+
+def _headings_above(index: Document, line: int) -> str:
+    """With any label or lead-in. They say what the lines are about, to a reader and to the checks."""
+    above = next((position.above for block, position in positions(index).items() if block.line >= line), ())
+    return "".join(f"{index.text[slice(*index.source.span(block.line, block.end_line))]}\n" for block in above)
+
+
+def _table_head(index: Document, line: int) -> str:
+    rows = {block.line for block in index.blocks if block.kind == "row" and block.columns}
+    if line not in rows:
+        return ""
+    while line - 1 in rows:
+        line -= 1
+    return index.source.lines(line - 2, line - 1)
+
+
+def _title_of_entry(entry: Entry) -> str:
+    """Its link's own words. Where those are only a number or an id, what the line says after them."""
+    label = re.match(r"\[([^\[\]]+)\]\(", entry.index.text[entry.link.start : entry.link.end])
+    title = re.sub(r"[-_]+", " ", stem_of(label[1] if label and label[1].endswith(".md") else entry.path or ""))
+    title = label[1] if label and not label[1].endswith(".md") else title
+    is_an_id = re.search(r"\d", title) and len(re.findall(r"[^\W\d]{3,}", title)) < 2
+    return entry.description if is_an_id and entry.description else title
+
+
+def subjects(titles: Sequence[str], length: int) -> str:
+    """All the titles if they fit. Else words: first those that most of the titles not yet named have."""
+    titles = [" ".join(title.replace(MASK, "").split()) for title in titles]
+    if len(whole := ", ".join(titles)) <= length:
+        return whole
+    spelled = spellings(" ".join(titles))
+    unnamed = everything = [[word for word in dict.fromkeys(words(title)) if word.isalpha()] for title in titles]
+    # A word that every title has tells none apart, so it comes last.
+    common = set(everything[0]).intersection(*everything)
+    chosen: list[str] = []
+    while len(", ".join(spelled[word] for word in chosen)) <= length:
+        counts = Counter(word for title in unnamed for word in title if word not in chosen and word not in common)
+        if counts:
+            chosen.append(counts.most_common(1)[0][0])
+            unnamed = [title for title in unnamed if chosen[-1] not in title]
+        elif unnamed is not everything:
+            unnamed = everything
+        elif common:
+            common = set()
+        else:
+            return ", ".join(spelled[word] for word in chosen)
+    return ", ".join(spelled[word] for word in chosen[:-1])

@@ -1,7 +1,5 @@
 """Points a link at a file's new name, in the form in which it was written."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Mapping

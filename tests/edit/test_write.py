@@ -7,9 +7,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.edit.topic_names import slug
+from memtend.edit import targets as scopes
+from memtend.edit.topics import slug
 from memtend.errors import MemtendError
-from memtend.search import scopes
 from tests.support import INDEX, UPLOADS, leaky_line, password, topic
 
 ABOUT = "Which typefaces may be embedded in a PDF"

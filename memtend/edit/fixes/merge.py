@@ -1,6 +1,4 @@
-"""Moves what one topic says to the end of another, word for word, and removes the first."""
-
-from __future__ import annotations
+"""The fix `merge` moves what one topic says to the end of another, word for word, and removes the first."""
 
 import re
 from collections.abc import Iterator
@@ -8,20 +6,16 @@ from contextlib import suppress
 from datetime import date
 
 from memtend.checks.rule import excerpt
-from memtend.edit import extend
-from memtend.edit.facts import one_line, tail_of
-from memtend.edit.fixes.date_fields import UNEDITABLE, expiry_follows_review, with_dates
-from memtend.edit.fixes.move import left_behind, relinked
-from memtend.edit.fixes.move_links import Move
-from memtend.edit.fixes.places import require_no_conflict
-from memtend.edit.fixes.selection import topic_named
+from memtend.edit.facts import appended, checked_line, tail_of, title_block, with_expiry
+from memtend.edit.fixes.frontmatter import UNEDITABLE, expiry_follows_review, with_dates
+from memtend.edit.fixes.move import Move, left_behind, relinked
+from memtend.edit.fixes.steps import PlanInSteps, entries_for, unlist, update_index
 from memtend.edit.meaning import after_edits, positions, safely_edited, without_lines
-from memtend.edit.plan import Note, Plan, PlanInSteps
-from memtend.edit.topic_names import title_of
+from memtend.edit.plan import Note, Plan
+from memtend.edit.topics import require_no_conflict, title_of, topic_named
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
 from memtend.gate.suppression import suppressions
-from memtend.index import index_lines
 from memtend.notes import fields
 from memtend.notes.blocks import Block
 from memtend.notes.document import Document
@@ -43,8 +37,8 @@ def plan_merge(snapshot: Snapshot, today: date, name: str, into: str) -> Plan:
     _require_mergeable(store, topic, home, target)
     old, new, work = topic.path, target.path, PlanInSteps(snapshot)
     work.edit({new: target.source.edited(())})  # It takes the text, so it is written first.
-    if index_lines.entries_for(snapshot, new):
-        index_lines.unlist(work, old)
+    if entries_for(snapshot, new):
+        unlist(work, old)
     move = Move(old, new, work.snapshot, work.snapshot.edited({old: None}))
     followed = relinked(move, work.snapshot.document(old) or topic)
     work.edit(followed.files, followed.steps)
@@ -59,7 +53,7 @@ def plan_merge(snapshot: Snapshot, today: date, name: str, into: str) -> Plan:
     work.left += left_behind(move, work.snapshot, topic)
     if work.files[new] == (snapshot.document(new) or target).source.edited(()):
         del work.files[new]
-    index_lines.follow(work, snapshot, new, today)
+    update_index(work, snapshot, new, today)
     return work.plan()
 
 
@@ -99,7 +93,7 @@ def _repeats(topic: Document, target: Document) -> list[Block]:
 
 
 def _said(note: Document) -> dict[Block, tuple[object, ...]]:
-    title = extend.title_block(note)
+    title = title_block(note)
     return {
         block: (
             re.sub(r"^[-*+] ", "", " ".join(note.source.lines(block.line, block.end_line).split())),
@@ -174,10 +168,10 @@ def _tails(topic: Document, target: Document, dates: _Dates) -> Iterator[Edit]:
         raise MemtendError(f"{topic.path}: it has no sentence that could carry its expiry; add one first")
     for block in facts:
         own = dict(block.tail)
-        if tail := tail_of({key: one_line(value, key) for key, value in values.items() if key not in own}):
-            yield extend.appended(topic, block, tail)
+        if tail := tail_of({key: checked_line(value, key) for key, value in values.items() if key not in own}):
+            yield appended(topic, block, tail)
         if expiry and expiry < (block.until or date.max):
-            yield extend.with_expiry(topic, block, expiry)
+            yield with_expiry(topic, block, expiry)
 
 
 def _with_text(target: Document, topic: Document) -> bytes:
@@ -185,7 +179,7 @@ def _with_text(target: Document, topic: Document) -> bytes:
     start, end = topic.header.body_start, len(target.text.rstrip("\n"))
     has_title = topic.title and topic.source.lines(topic.blocks[0].line, topic.blocks[0].end_line)[:2] != "##"
     name = topic.title if has_title else topic.header.value("title") or title_of(topic.outline.name or topic.stem)
-    texts = [("" if has_title else f"# {one_line(name, 'its name')}\n\n") + topic.source.text[start:].strip("\n")]
+    texts = [("" if has_title else f"# {checked_line(name, 'its name')}\n\n") + topic.source.text[start:].strip("\n")]
     if words(name) == words(target.title or target.outline.name or target.stem):  # Both are on the same subject.
         texts.insert(0, topic.source.text[topic.source.span(topic.blocks[0].end_line)[1] if has_title else start :])
     facts = [(b.kind, b.depth, b.quoted) for b in topic.blocks if b.kind != "heading"]
@@ -194,7 +188,7 @@ def _with_text(target: Document, topic: Document) -> bytes:
         placed = positions(after := after_edits(target, edits))
         moved = [block for block in after.blocks[len(target.blocks) :] if block.kind != "heading"]
         over = {parent for block in moved for parent in placed[block].above} & {*target.blocks}
-        if [(b.kind, b.depth, b.quoted) for b in moved] == facts and over <= {extend.title_block(target)}:
+        if [(b.kind, b.depth, b.quoted) for b in moved] == facts and over <= {title_block(target)}:
             return safely_edited(target, edits, adds_facts=True)
     raise MemtendError(f"{target.path}: the text would land in a code block or comment; close that first")
 

@@ -1,16 +1,17 @@
-"""The text of a new topic, in the shape of its store's layout and of the topics beside it."""
-
-from __future__ import annotations
+"""Writes a new topic in the shape of its store's layout and of the topics beside it."""
 
 import hashlib
 import re
 import uuid
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
 from memtend.edit.facts import Provenance
+from memtend.edit.screening import as_note
+from memtend.gate.snapshot import Snapshot
+from memtend.index.entry_edits import description_text, index_edits, store_at
 from memtend.notes import fields
 from memtend.notes.fields import quoted
 from memtend.stores.store import Store
@@ -113,3 +114,20 @@ def _notice(store: Store) -> str:
             if block.text.startswith(notices) and not other.secrets:
                 return other.source.lines(block.line, block.end_line).strip("\n")
     return ""
+
+
+def new_topic_files(before: Snapshot, store: Store, topics: Mapping[str, NewTopic]) -> dict[str, bytes]:
+    """New topics, by their paths, in the store's own shape; and the index with their lines."""
+    texts = {path: topic_text(store, topic) for path, topic in topics.items()}
+    described = [as_note(text, before.settings, path) for path, text in texts.items()]
+    after = before.edited({path: text.encode() for path, text in texts.items()})
+    indexes = index_edits(after, store.root, described)
+    if headers_are_rare(store):
+        listed = store_at(after.edited(indexes), store.root).indexes
+        for path, topic in topics.items():
+            if not topic.type and any(
+                description_text(topic.description) in index.text for index in listed
+            ):  # Or it is lost.
+                texts[path] = topic_text(store, topic, with_header=False)
+    newline = store.index.source.newline if store.index else "\n"
+    return {path: text.replace("\n", newline).encode() for path, text in texts.items()} | indexes

@@ -1,0 +1,92 @@
+"""Holds what several fixes share: the files to skip, and a plan that is built in steps and keeps the index right."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from memtend.checks.credentials import CREDENTIAL
+from memtend.checks.hygiene import CONFLICT_MARKER
+from memtend.checks.rule import UNREADABLE, Finding
+from memtend.edit.meaning import without_lines
+from memtend.edit.plan import Note, Plan, index_plan
+from memtend.edit.topics import require_no_conflict
+from memtend.gate.run import run_checks
+from memtend.gate.snapshot import Snapshot
+from memtend.index.regenerate import Past, Scope, regenerate
+from memtend.notes.document import Document
+from memtend.stores.entries import Entry, entries, orphans
+
+_REASONS_TO_SKIP = {
+    CREDENTIAL: "it holds a credential, which would block the commit; remove that first",
+    CONFLICT_MARKER: "it is in the middle of a conflict",
+    UNREADABLE: "it could not be read",
+}
+
+
+def files_to_skip(findings: Sequence[Finding]) -> dict[str, Note]:
+    """The files that a sweep over a store passes by."""
+    found = (finding for finding in reversed(findings) if finding.rule in _REASONS_TO_SKIP)
+    return {finding.path: Note(finding.path, finding.line, _REASONS_TO_SKIP[finding.rule]) for finding in found}
+
+
+def findings_for_fix(snapshot: Snapshot, today: date, focus: frozenset[str], *checks: str) -> list[Finding]:
+    """Enough for `files_to_skip`, and the findings of any further checks."""
+    return run_checks(snapshot, today, ["credentials", "hygiene", *checks], focus)
+
+
+@dataclass
+class PlanInSteps:
+    """For a plan whose later edits depend on what the earlier ones leave."""
+
+    snapshot: Snapshot
+    """As the edits so far leave it."""
+    files: dict[str, bytes | None] = field(default_factory=dict)
+    steps: list[Note] = field(default_factory=list)
+    left: list[Note] = field(default_factory=list)
+
+    def edit(self, files: Mapping[str, bytes | None], steps: Iterable[Note] = ()) -> None:
+        self.files |= files
+        self.steps += steps
+        self.snapshot = self.snapshot.edited(files) if files else self.snapshot
+
+    def document(self, path: str) -> Document:
+        return self.snapshot.loader.document(self.snapshot.tree, path)
+
+    def plan(self, renames: Mapping[str, str] | None = None) -> Plan:
+        removals_last = dict(sorted(self.files.items(), key=lambda item: item[1] is None))
+        return Plan(removals_last, self.steps, self.left, renames=renames or {})
+
+
+class _JustBefore(Past):
+    """The description that a correction replaces may not be committed yet."""
+
+    def descriptions(self, path: str) -> Iterator[str]:
+        yield from (note.outline.description for note in filter(None, [self._now.document(path)]))
+        yield from super().descriptions(path)
+
+
+def entries_for(snapshot: Snapshot, path: str) -> list[Entry]:
+    listed = (entry for store in snapshot.stores for index in store.indexes for entry in entries(store, index))
+    return [entry for entry in listed if entry.path == path]
+
+
+def unlist(work: PlanInSteps, path: str) -> None:
+    """An entry that also holds a fact or another link stays."""
+    listed = entries_for(work.snapshot, path)
+    work.left += (Note(e.index.path, e.line, "it says more than a link does") for e in listed if not e.stands_alone)
+    for index in dict.fromkeys(entry.index for entry in listed if entry.stands_alone):
+        require_no_conflict(index)
+        lines = [(entry.line, entry.end_line) for entry in listed if entry.index is index and entry.stands_alone]
+        steps = (Note(index.path, first, "remove the topic's line") for first, _ in lines)
+        work.edit({index.path: without_lines(index, lines)}, steps)
+
+
+def update_index(work: PlanInSteps, before: Snapshot, path: str, today: date) -> None:
+    """Requotes the description of the topic at `path`, and lists any topic that lost the only link to it."""
+    was, now = ({note.path for store in side.stores for note in orphans(store)} for side in (before, work.snapshot))
+    old, new = (note.outline.description if (note := side.document(path)) else "" for side in (before, work.snapshot))
+    covered = (now - was) | ({path} if new and new != old else set())
+    if covered:
+        scope = Scope(kinds=frozenset({"described", "added"}), covers=covered.__contains__)
+        plan = index_plan(regenerate(work.snapshot, today, scope, _JustBefore(before)))
+        work.edit(plan.files, plan.steps)

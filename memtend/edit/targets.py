@@ -1,0 +1,102 @@
+"""Chooses the store that new topics go to, and starts it if there is none."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from memtend.edit.writer import locked, write_file
+from memtend.errors import MemtendError
+from memtend.gate.scoped_stores import nameable_stores, named_store, project_stores, shared_root
+from memtend.gate.snapshot import Snapshot, of_work_tree
+from memtend.stores.scopes import HEADINGS, INDEX, ScopeName, scope_workspace, why_misplaced
+from memtend.stores.store import Store
+from memtend.stores.workspace import Workspace
+from memtend.text.paths import is_within, join
+
+
+class Target(NamedTuple):
+    """A store to write to, which may have yet to be started."""
+
+    scope: ScopeName
+    workspace: Workspace
+    root: str
+
+
+def start_machine_store(project: Workspace) -> Path:
+    if reason := why_misplaced(project):
+        raise MemtendError(reason)
+    workspace = scope_workspace("machine")
+    with locked(workspace):
+        for name, text in {".gitignore": "*\n", INDEX: f"# {HEADINGS['machine']}\n"}.items():
+            if not os.path.lexists(workspace.root / name):
+                write_file(workspace.root, name, text.encode())
+    return workspace.root
+
+
+def project_target(snapshot: Snapshot, store: str | None, likely: Sequence[Store] = ()) -> Target:
+    """The one named, else the only one, else the one that we stand in, else the only `likely` one."""
+    workspace = snapshot.workspace
+    stores = [one for one in project_stores(snapshot) if one.layout.loaded or not one.layout.is_advisory]
+    if store and (stores or any(store.strip("/") == one.root for one in nameable_stores(snapshot))):
+        return Target("project", workspace, named_store(snapshot, nameable_stores(snapshot), store).root)
+    if not stores:
+        return Target("project", workspace, workspace.relative(store) if store else _free_folder(snapshot))
+    here = Path.cwd().resolve()
+    around = [one for one in stores if one.root and here.is_relative_to(workspace.root / one.root)][-1:]
+    for candidates in (stores, around, likely):
+        if len(candidates) == 1:
+            return Target("project", workspace, candidates[0].root)
+    roots = ", ".join(one.root or "." for one in stores)
+    raise MemtendError(f"there are {len(stores)} stores here, so choose one with --store: {roots}")
+
+
+def _free_folder(snapshot: Snapshot) -> str:
+    """`memory` may be a package of the project's code, or a workspace's user scope."""
+    is_taken = shared_root(snapshot) or any(
+        is_within(path, "memory") and not path.endswith((".md", ".gitkeep", ".memtend-tmp"))
+        for path in snapshot.tree.paths
+    )
+    return ".memory" if is_taken else "memory"
+
+
+def personal_target(project: Snapshot, scope: ScopeName) -> Target:
+    if scope == "user" and (shared := shared_root(project)) is not None:
+        return Target(scope, project.workspace, shared)
+    return Target(scope, scope_workspace(scope), "")
+
+
+def open_target(target: Target, snapshot: Snapshot | None = None) -> tuple[Snapshot, Store, dict[str, bytes]]:
+    """The store as it is on disk now. If there is none, as it would be with the empty index that is also returned."""
+    snapshot, started = snapshot or of_work_tree(target.workspace), {}
+    if not any(store.site.key == (target.root, False) and not store.site.is_unlisted for store in snapshot.stores):
+        index = join(target.root, INDEX)
+        started = {index: f"# {HEADINGS[target.scope]}\n".encode()}
+        refuse_unseen(snapshot, index)
+        edited = snapshot.edited(started)
+        shared = [replace(one.site, root=target.root) for one in snapshot.stores if one.layout.shared_scope][:1]
+        snapshot = edited.at(edited.tree, None, [*edited.known_sites, *(shared if target.scope == "user" else ())])
+    store = next((store for store in snapshot.stores if store.site.key == (target.root, False)), None)
+    if store is None:
+        raise MemtendError(f"{target.root or '.'}: no store can start there, since memtend leaves that folder out")
+    require_writable(store)
+    return snapshot, store, started
+
+
+class UnseenFileError(MemtendError):
+    """The file is left out of the store, or was made after the store was listed."""
+
+
+def refuse_unseen(snapshot: Snapshot, path: str) -> None:
+    """A new file must not replace one that the snapshot does not show, nor be one that git would never commit."""
+    workspace = snapshot.workspace
+    if workspace.repo and workspace.repo.ignores(path):
+        raise MemtendError(f"{path}: git ignores it, so it would never be committed; choose another name or --store")
+    if os.path.lexists(workspace.root / path):
+        raise UnseenFileError(f"{path}: it exists, but is no topic of this store; choose another name")
+
+
+def require_writable(store: Store) -> None:
+    if store.layout.edits_refused:
+        raise MemtendError(f"{store.root or '.'}: nothing was written: {store.layout.edits_refused}")

@@ -1,0 +1,276 @@
+"""Adds, rewrites and removes the lines of an index. A new line takes the shape and the section of its neighbours."""
+
+import os
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from memtend.checks.rule import excerpt
+from memtend.errors import MemtendError
+from memtend.gate.snapshot import Snapshot
+from memtend.index.links import href, respelled
+from memtend.notes.blocks import Block
+from memtend.notes.document import MASK, Document
+from memtend.notes.source import Edit
+from memtend.stores.entries import Entry, entries, orphans
+from memtend.stores.links import name_key, target_path
+from memtend.stores.store import Store
+from memtend.text.paths import is_within, join, relative, stem_of
+
+# Fewer entries than this are in alphabetical order by chance as often as on purpose.
+_SORTED_ON_PURPOSE = 4
+_HOOK_LENGTH = 150
+_SHORTEST_HOOK = 25
+_OPENING = re.compile(
+    r"(?s)(?P<marker>[ \t>]*(?:[-*+][ \t\xa0]+|(?P<number>\d+)[.)][ \t\xa0]+)?).*?(?P<emphasis>[*_]*)"
+)
+_SEPARATOR = re.compile(r"[*_]*(\s*[—–:：→-]+ ?| ?\()")
+_CELL = re.compile(r"(?:\\.|[^|\n])+")
+_TITLE_COLUMN = re.compile(r"(?i)topic|title|name|subject|area")
+_TYPE_COLUMN = re.compile(r"(?i)type|kind|category")
+
+
+def store_at(snapshot: Snapshot, root: str) -> Store:
+    return next(store for store in snapshot.stores if store.root == root)
+
+
+def entries_by_topic(store: Store) -> dict[str | None, Entry]:
+    found = [entry for index in store.indexes for entry in entries(store, index)]
+    return {entry.path: entry for entry in reversed(found)}
+
+
+def index_edits(after: Snapshot, root: str, topics: Sequence[Document]) -> dict[str, bytes]:
+    """The indexes with a line for each topic that has none. `after` holds the topics already.
+
+    A line is worded from the document given, which may be a draft with a description that the file lacks.
+    Unlike a refresh, this also lists a topic that another happens to link to.
+    """
+    store, files = store_at(after, root), {}
+    if store.index_path is None or not topics:
+        return {}
+    if store.index is None:
+        if os.path.lexists(after.workspace.root / store.index_path):
+            raise MemtendError(f"{store.index_path}: git ignores it or the config leaves it out, so it takes no line")
+        files[store.index_path] = b"# Memory\n"
+        after = after.edited(files)
+        store = store_at(after, root)
+    listed, lost = entries_by_topic(store), set(orphans(store))
+    unlisted = [topic for topic in topics if topic.path not in listed]
+    edits: dict[Document, list[Edit]] = {}
+    for index, _, edit in insertions(store, [index for index in store.indexes if index not in lost], unlisted):
+        if index.error or index.is_in_conflict:
+            raise MemtendError(f"{index.path}: {index.error or 'it is in conflict'}; fix that first")
+        edits.setdefault(index, []).append(edit)
+    files |= {index.path: index.source.edited(own) for index, own in edits.items()}
+    store = store_at(after.edited(files), root)
+    reached = {store.resolve(index, link) for index in store.indexes for link in index.links}
+    if any(topic.path not in reached for topic in unlisted):
+        raise MemtendError(f"{store.index_path}: a new line would be no entry; close its open code block or comment")
+    return files
+
+
+def described_topics(store: Store) -> list[tuple[Document, str]]:
+    """Each topic with its description: its own, else its index line's, else its title."""
+    hooks = {path: entry.description for path, entry in entries_by_topic(store).items()}
+    return [(topic, topic.outline.description or hooks.get(topic.path) or topic.title) for topic in store.topics]
+
+
+def insertions(
+    store: Store, indexes: Sequence[Document], topics: Sequence[Document]
+) -> Iterator[tuple[Document, Document, Edit]]:
+    """For each topic: the index, the topic, and the edit that adds its line. `indexes` are the reachable ones."""
+    listed = cache(lambda index: entries(store, index))
+    opened: set[tuple[str, int]] = set()
+    for topic in sorted(topics, key=lambda topic: topic.stem.casefold()):
+        above = [index for index in indexes if is_within(topic.path, index.folder)] or indexes[:1]
+        nearest = [index for index in above if len(index.folder) == max(len(other.folder) for other in above)]
+        pool = [entry for index in nearest for entry in listed(index)]
+        pool = [entry for entry in pool if entry.link.leads] or [entry for entry in pool if entry.block.kind == "row"]
+        pool = [entry for entry in pool if store.roles.get(entry.path or "") != "index"] or pool
+        heading = _heading_for(nearest[0], _kind(store, topic.path), has_entries=bool(pool))
+        section = _section(store, topic, pool, heading)
+        model: Entry | None
+        if section:
+            index, (line, model) = section[0].index, _beside(store, topic, section)
+            gap = ""
+        else:
+            index, model = nearest[0], pool[-1] if pool and pool[-1].block.kind == "item" else None
+            line, gap = _end_of_section(index, heading)
+        offset = index.source.span(line)[1] if line else 0
+        text = entry_line(store, index.folder, topic, model)
+        is_first_here = (index.path, offset) not in opened
+        opened.add((index.path, offset))
+        if offset and index.text[offset - 1] != "\n":  # The last line has no line end, and keeps having none.
+            yield index, topic, Edit(offset, offset, f"\n{gap * is_first_here}{text}")
+        else:
+            yield index, topic, Edit(offset, offset, f"{gap * is_first_here}{text}\n")
+
+
+def _kind(store: Store, path: str) -> str:
+    """`feedback` for a topic of that type, or named `feedback_…`."""
+    document = store.documents.get(path)
+    prefix, separator, _ = stem_of(path).partition("_")
+    return (document.outline.type if document else "") or (prefix.lower() if separator else "")
+
+
+def _heading_for(index: Document, kind: str, *, has_entries: bool) -> Block | None:
+    """The heading named after this kind of topic or, in an index with no entries yet, `## Index`."""
+    names = [re.escape(kind)] * bool(kind) + ["index", "topics", "cards"] * (not has_entries)
+    headings = [block for block in index.blocks if block.kind == "heading"]
+    for name in names:
+        for heading in headings:
+            if re.fullmatch(rf"(?i)\W*{name}s?(?: memor\w+| notes)?\W*", heading.text):
+                return heading
+    return None
+
+
+def _section(store: Store, topic: Document, pool: Sequence[Entry], heading: Block | None) -> list[Entry]:
+    """The entries that the topic belongs among; none if it belongs under a heading that has none yet."""
+    if heading:
+        return [entry for entry in pool if entry.block.headings[-1:] == (heading.text,)]
+    siblings = [entry for entry in pool if (entry.path or "").rpartition("/")[0] == topic.folder] or pool
+    if not siblings:
+        return []
+    kind = _kind(store, topic.path)
+    same_kind = [entry for entry in siblings if kind and _kind(store, entry.path or "") == kind]
+    votes = Counter((entry.index.path, entry.block.headings) for entry in reversed(same_kind or siblings))
+    chosen = votes.most_common(1)[0][0]
+    return [entry for entry in siblings if (entry.index.path, entry.block.headings) == chosen]
+
+
+def _beside(store: Store, topic: Document, section: Sequence[Entry]) -> tuple[int, Entry]:
+    """The line to insert after, and the entry to copy the shape of."""
+    outermost = min(entry.block.depth for entry in section)
+    section = [entry for entry in section if entry.block.depth == outermost]
+    names = [stem_of(entry.path or target_path(entry.link)).casefold() for entry in section]
+    is_numbered = section[-1].index.source.lines(section[-1].line).lstrip()[:1].isdigit()
+    if store.layout.sorted_index or (len(names) >= _SORTED_ON_PURPOSE and names == sorted(names) and not is_numbered):
+        for entry, name in zip(section, names, strict=True):
+            if name > topic.stem.casefold():
+                return entry.line - 1, entry
+    last = section[-1]
+    return _last_line(last), next((entry for entry in reversed(section) if entry.stands_alone), last)
+
+
+def _last_line(entry: Entry) -> int:
+    """The end of the entry with all that is nested in it."""
+    end = entry.end_line
+    for block in entry.index.blocks if entry.block.kind == "item" else ():
+        if block.line > end:
+            if not block.is_nested_in(entry.block):
+                break
+            end = block.end_line
+    following = entry.index.text[entry.index.source.span(end)[1] :].partition("\n")[0]
+    is_fenced = end > entry.end_line and following.strip() in ("```", "~~~")  # A code block's closing line.
+    return end + is_fenced
+
+
+def _end_of_section(index: Document, heading: Block | None) -> tuple[int, str]:
+    """The last line with text under the heading, or in the file, and the blank line that a list needs there."""
+    later = (block.line for block in index.blocks if heading and block.kind == "heading" and block.line > heading.line)
+    last = index.source.last_filled_line(next(later, None))
+    joins_a_list = not last or bool(re.match(r"\s*[-*+][ \xa0]", index.source.lines(last)))
+    return last, "" if joins_a_list else "\n"
+
+
+def entry_line(store: Store, index_folder: str, topic: Document, model: Entry | None) -> str:
+    """Without a line end. With no `model` it has the layout's own shape."""
+    hook = description_text(_description(store, topic))
+    if model is None:
+        values = {"title": _label(_title(topic)), "stem": _label(topic.stem), "description": hook}
+        path = relative(topic.path, index_folder)
+        line = store.layout.entry.format(link=href(path), wiki=_wiki(relative(topic.path, store.root)), **values)
+        return line if hook and f"[{hook}]" not in line else line.removesuffix(hook).rstrip(" —-")
+    link = _link_like(store, model, topic)
+    start, end = model.index.source.span(model.line, model.end_line)
+    if model.block.kind == "row":
+        return _row_like(model, model.index.text[start:end].rstrip("\n"), model.link.start - start, link, topic, hook)
+    opening = _OPENING.fullmatch(model.index.text, start, model.link.start)
+    assert opening  # Every part of the pattern is optional.
+    marker, emphasis = opening["marker"], opening["emphasis"]
+    if opening["number"]:
+        marker = marker.replace(opening["number"], str(int(opening["number"]) + 1))
+    line = f"{marker}{emphasis}{link}{emphasis}"
+    if not hook or f"[{hook}]" in link or (not model.description and model.link.leads):
+        return line
+    separator = _SEPARATOR.match(model.index.text, model.link.end, end)
+    between = separator[1].replace("\n", " ") if separator else " — "
+    return f"{line}{between}{hook}{')' if between.endswith('(') else ''}"
+
+
+def description_text(description: str) -> str:
+    """A description as text in an index line: it cannot open a link, a comment or a new line there."""
+    return re.sub(r"\[(?=\[)|(?<=\[)\[|\](?=[(\[])|<(?=[!/A-Za-z])", r"\\\g<0>", " ".join(description.split()))
+
+
+def _description(store: Store, topic: Document) -> str:
+    """The topic's own words: its description, or else the sentence that it opens with. Never a credential."""
+    description = topic.outline.description
+    if not description and (facts := store.facts(topic)):
+        sentence = re.split(r"(?<=[.!?])\s|(?<=。)|\s\[\w+:", facts[0].text, maxsplit=1)[0]
+        # "Date: 2026-03-07" or "None recorded." would tell a reader less than the title does.
+        is_whole = facts[0].kind != "row" and not re.match(r"[^.]{1,20}:", sentence) and not sentence.endswith(":")
+        description = excerpt(sentence, _HOOK_LENGTH) if is_whole and len(sentence) >= _SHORTEST_HOOK else topic.title
+    return "" if topic.secrets and MASK in description else description
+
+
+def _title(topic: Document) -> str:
+    name = topic.outline.name
+    title = name if " " in name else topic.header.value("title") or topic.title
+    if title and not (topic.secrets and MASK in title):
+        return excerpt(title)
+    words = re.sub(r"[-_]+", " ", name or topic.stem).strip() or topic.stem
+    return words[:1].upper() + words[1:]
+
+
+def _label(text: str) -> str:
+    return re.sub(r"[\[\]\\|<`]", r"\\\g<0>", " ".join(text.split()))
+
+
+def _wiki(path: str) -> str:
+    return path.removesuffix(".md")
+
+
+def _link_like(store: Store, model: Entry, topic: Document) -> str:
+    link, folder = model.link, model.index.folder
+    written = target_path(link)
+    old = model.path or join(store.root if link.kind == "wiki" else folder, posixpath.normpath(written))
+    spelled = respelled(link, old if model.path or "." in written else f"{old}.md", topic.path, folder, store.root)
+    if store.resolve(model.index, link._replace(target=spelled)) != topic.path:
+        spelled = relative(topic.path, folder)
+    if link.kind == "wiki" and not re.search(r"[#|\[\]]", spelled):
+        by_name = model.path and name_key(posixpath.basename(written)) != name_key(stem_of(model.path))
+        name = topic.outline.name
+        return f"[[{name if by_name and name and store.resolver.by_name(name) == topic.path else spelled}]]"
+    if link.kind in ("code", "bare") and re.fullmatch(r"[\w./-]+", spelled):
+        return f"`{spelled}`" if link.kind == "code" else spelled
+    label = re.match(r"\[([*`]*)([^\]*`]*)", model.index.text[link.start : link.end])
+    wrapper, words = label.groups() if label and link.kind == "markdown" else ("", "")
+    old_name = store.documents[model.path].outline.name if model.path else None
+    labels = {
+        old_name: topic.outline.name or _title(topic),
+        stem_of(old): topic.stem,
+        written: spelled,
+        posixpath.basename(written): posixpath.basename(topic.path),
+    }
+    target = href(spelled if link.kind == "markdown" else relative(topic.path, folder))
+    return f"[{wrapper}{_label(labels.get(words) or _title(topic))}{wrapper[::-1]}]({target})"
+
+
+def _row_like(model: Entry, row: str, link_offset: int, link: str, topic: Document, hook: str) -> str:
+    cells = [cell for cell in _CELL.finditer(row) if cell[0].strip() or 0 < cell.start() < row.rfind("|")]
+    columns = [*model.block.columns, *[""] * len(cells)]
+    values = {}
+    for cell, column in zip(cells, columns, strict=False):
+        if cell.start() <= link_offset < cell.end():
+            values[cell] = link
+        elif _TYPE_COLUMN.fullmatch(column):
+            values[cell] = _label(topic.outline.type)
+    free = [(cell, column) for cell, column in zip(cells, columns, strict=False) if cell not in values]
+    named = [cell for cell, column in free if _TITLE_COLUMN.fullmatch(column)]
+    if others := [cell for cell, _ in free if cell not in named] or named:
+        values[max(others, key=lambda cell: len(cell[0].strip()))] = hook.replace("|", "\\|")
+    texts = [values.get(cell, _label(_title(topic)) if cell in named else "") for cell in cells]
+    return f"{row[: cells[0].start()]} {' | '.join(texts)} {row[cells[-1].end() :]}".strip()
