@@ -4,6 +4,7 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 
 from memtend.checks.context import Context, NoteContext
@@ -24,6 +25,13 @@ _DATE_HINT = "Write a day that exists, as YYYY-MM-DD."
 _RECHECK_DATE = re.compile(r"(?:(?:by|on|before|after|until):? )?(\d{4}-\d\d-\d\d)\.?", re.IGNORECASE)
 _SECOND_HEADER = (
     r"\s*(---)[ \t]*\n[a-z][\w-]*:(?: .*)?\n(?:(?:[a-z][\w-]*:(?: .*)?|[ \t-] .*|)\n){0,60}?---[ \t]*(?:\n|$)"
+)
+# Each entry is a kind of file, who skips it, and for lack of which keys. Claude Code loads its skills and commands
+# whatever their frontmatter, and takes a file among its subagents that has neither key for documentation.
+_REQUIRED_KEYS = (
+    (r"\.claude/agents/.*", "Claude Code skips this subagent", ("name", "description")),
+    (r"\.gemini/skills/[^/]+/skill\.md", "Gemini CLI skips this skill", ("name", "description")),
+    (r"\.(?:agents|codex|cursor|github)/skills/[^/]+/skill\.md", "its host skips this skill", ("description",)),
 )
 
 
@@ -135,7 +143,9 @@ RULES = (INVALID, FRAGILE, MISSING, EXPIRED, STALE, MISSING_REVIEWED, MISSING_FR
 
 
 def check_note(note: Document, context: NoteContext) -> Iterator[Finding]:
-    if context.role != "other":
+    if context.role == "on-demand":
+        yield from (replace(finding, is_advice=True) for finding in _check_what_the_host_needs(note))
+    elif context.role != "other":
         yield from _check_header(note)
         yield from _check_dates_of_facts(context.layout, note)
     if context.is_present_truth:
@@ -197,6 +207,27 @@ def _check_header(note: Document) -> Iterator[Finding]:
             yield _impossible_date(note, field.line, field.key, field.value)
         elif field.key in fields.EXPIRY and is_misspelt_date(field.value):  # Such a topic would never expire.
             yield _misspelt_date(note, field.line, field.key, field.value)
+
+
+def _check_what_the_host_needs(note: Document) -> Iterator[Finding]:
+    """Reports only what keeps a host from loading a skill or subagent, since the frontmatter is the host's."""
+    header = note.header
+    given = {field.key for field in header.fields if field.value and not field.parent}
+    for pattern, effect, keys in () if note.error else _REQUIRED_KEYS:
+        missing = [f"`{key}`" for key in keys if key not in given]
+        is_documentation = "subagent" in effect and len(missing) == len(keys)
+        if is_documentation or not re.search(f"(?i)(?:^|/){pattern}$", note.path):
+            continue
+        hint = f"Start the file with `---`, {' and '.join(f'a `{key}:` line' for key in keys)}, and `---`."
+        # Hosts mend a value that lacks its quotes, and Gemini CLI reads the lines of any header that is closed.
+        fatal = ("it is never closed",) if "Gemini" in effect else ("it is never closed", "it is not YAML")
+        if not header.present:
+            yield MISSING.finding(note.path, 1, f"has no frontmatter, so {effect}", hint)
+        elif problem := next((each for each in header.problems if each.reason.startswith(fatal)), None):
+            message = f"the frontmatter cannot be read, so {effect}: {problem.reason}"
+            yield INVALID.finding(note.path, problem.line, message, INVALID.action)
+        elif missing:
+            yield INVALID.finding(note.path, 1, f"the frontmatter has no {' or '.join(missing)}, so {effect}", hint)
 
 
 def _check_dates_of_facts(layout: Layout, note: Document) -> Iterator[Finding]:

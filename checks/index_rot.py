@@ -13,6 +13,11 @@ from memtend.stores.links import ELSEWHERE, name_key, target_path
 from memtend.stores.store import Store
 from memtend.text.paths import join, name_of
 
+_FILE_TO_READ = (
+    r"(?![/@])(?!.*(?:path/to|\.\.\.|XX|NN|YYYY|\[))\S*\w\.(?!png|jpe?g|gif|svg|webp|html|com$)[A-Za-z]{1,5}"
+)
+_WORDS_BEFORE_AN_EXAMPLE = r"(?i)\b(?:e\.g\.|for example|such as|like|example:|format:)[^.]*$"
+_FOLDERS_OF_A_SKILL = ("..", "references", "reference", "scripts", "assets")
 _WORDS_ABOUT_THE_PAST = (
     r"(?i)\b(?:(?:\w+ed|split|taken|came)\s+(?:\w+\s+){0,2}(?:from|out of)|formerly|previously|was|replaces|replaced"
     r"|supersedes|absorbs|absorbed|former|old|deleted|removed)(?:\s+(?:in|the))?[\s:*_(]+$"
@@ -86,12 +91,14 @@ def check_store(store: Store, context: Context) -> Iterator[Finding]:
     if store.index and context.in_focus(filter(None, (store.index, store.loaded_with))):
         yield from _check_index_size(store, store.index)
     # A link in a note that the change left alone can die only if another file went or changed its name.
-    notes = [*store.topics, *store.records]
+    notes = [*store.topics, *store.on_demand, *store.records]
     for note in notes if _may_break_links(store, context) else context.in_focus(notes):
+        is_on_demand = store.roles[note.path] == "on-demand"
         for link in note.links:
-            if link.is_explicit and store.resolve(note, link) is None:
+            is_dead = link.is_explicit and store.resolve(note, link) is None
+            if is_dead and (not is_on_demand or _is_meant_to_be_followed(store, note, link)):
                 yield _dead_link(store, note, link, context)
-        if store.layout.is_instructions:
+        if store.layout.is_instructions and not is_on_demand:
             yield from _check_imports(store, note, context)
         if store.layout.link_prefix:
             yield from _check_prefixed_names(store, note, context)
@@ -107,6 +114,17 @@ def finish(findings: Sequence[Finding], store: Store, context: Context) -> Itera
 def summarise(note: Document, context: NoteContext) -> None:
     """Works out what `check_store` needs of a note, so that it is cached."""
     _ = note.links
+
+
+def _is_meant_to_be_followed(store: Store, note: Document, link: Link) -> bool:
+    """Tells a link of a skill from its examples, such as `[title](url)`, `[[Page]]` or `![](img/shot.png)`."""
+    target = target_path(link)
+    if link.kind != "markdown" or not re.fullmatch(_FILE_TO_READ, target):
+        return False
+    if re.search(_WORDS_BEFORE_AN_EXAMPLE, note.text[note.text.rfind("\n", 0, link.start) + 1 : link.start]):
+        return False
+    first = target.removeprefix("./").partition("/")[0]
+    return first in (name_of(target), *_FOLDERS_OF_A_SKILL) or bool(store.resolve(note, link._replace(target=first)))
 
 
 def _check_imports(store: Store, note: Document, context: Context) -> Iterator[Finding]:

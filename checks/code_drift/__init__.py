@@ -106,7 +106,7 @@ def check_code(store: Store, context: Context) -> Iterator[Finding]:
 
 
 def summarise(note: Document, context: NoteContext) -> None:
-    if context.is_present_truth:
+    if context.is_present_truth or context.role == "on-demand":
         from memtend.checks.code_drift.finder import summarise
 
         summarise(note)

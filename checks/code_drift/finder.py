@@ -32,7 +32,7 @@ _PLAIN_RUN = (
 
 def drifts(store: Store, context: Context) -> list[Drift]:
     """A change answers for what it removes from under any note, and no earlier history is read for it."""
-    notes, code, change = [*store.indexes, *store.topics], context.code_of(store), context.change
+    notes, code, change = store.current_notes, context.code_of(store), context.change
     if change:
         code = code.since(change.parents, change.renamed)
     else:

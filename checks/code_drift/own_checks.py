@@ -34,7 +34,7 @@ _RIGHT_FORM = f"Write `[check: …]` with {FORMS}. PATH starts at the root of th
 
 def failed_checks(store: Store, context: Context) -> Iterator[Finding]:
     """A record is true of its moment, so its checks are not tested."""
-    notes = [*store.indexes, *store.topics]
+    notes = store.current_notes
     for note in notes if context.change else context.in_focus(notes):
         for check in checks_of(note):
             code = context.code_of(store)

@@ -30,7 +30,7 @@ class Timing:
         steps = list(self._code.history.steps)
         if self._context.change:
             return steps
-        first, notes = self._first_step_of_store, [*self._store.indexes, *self._store.topics]
+        first, notes = self._first_step_of_store, self._store.current_notes
         return self._steps_from(min(self._time(first, note) for note in notes), first.number, steps)
 
     def steps_since(self, sayings: Iterable[tuple[Document, str]]) -> list[Step]:

@@ -42,9 +42,9 @@ _DATA_FILES = (".csv", ".tsv", ".txt", ".json", ".log", ".sql")
 
 def check_note(note: Document, context: NoteContext) -> Iterator[Finding]:
     is_data = not context.layout.is_instructions and note.path.lower().endswith(_DATA_FILES)
-    if (context.role != "other" or is_data) and may_be_personal(note.text):
+    if (context.role not in ("other", "on-demand") or is_data) and may_be_personal(note.text):
         yield from _personal_data(note, lambda address: False)
-    if context.role != "other" and (found := conversation_in(note.text)):
+    if context.role not in ("other", "on-demand") and (found := conversation_in(note.text)):
         line, turns = found
         yield TRANSCRIPT.finding(note.path, line, f"holds a conversation of {turns:,} turns", TRANSCRIPT.action)
 

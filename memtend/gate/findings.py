@@ -37,6 +37,8 @@ def apply_settings(
             continue
         if finding.is_advice or (store.layout.is_advisory and _is_only_advice(snapshot.settings, finding)):
             chosen = RuleSetting(blocks=False, severity="info")
+        elif chosen.blocks is None and rule.severity != "error" and store.roles.get(finding.path) == "on-demand":
+            chosen = chosen._replace(blocks=False)
         yield replace(
             _masked(finding, snapshot.loader),
             hint=without_refused_commands(finding.hint, store, finding.path),
@@ -72,7 +74,8 @@ def _is_only_advice(settings: Settings, finding: Finding) -> bool:
 
 def _is_on_by_default(store: Store, finding: Finding) -> bool:
     rule, layout = finding.rule, store.layout
-    if any(name == rule.id and matches(within(finding.path, store.root), files) for name, files in layout.exempt):
+    exempt = () if store.roles.get(finding.path) == "on-demand" else layout.exempt
+    if any(name == rule.id and matches(within(finding.path, store.root), files) for name, files in exempt):
         return False
     return not rule.optional or rule.id in layout.extra_rules
 

@@ -36,7 +36,7 @@ class _Job(NamedTuple):
     note: Document
     store: Store
     kind: str
-    """This is the cache key for what decides the findings besides the note and the day: checks, config and layout."""
+    """This is the cache key for what decides the findings besides the note and the day: checks, config and role."""
 
 
 def run_checks(
@@ -51,7 +51,8 @@ def run_checks(
     context = context_of(snapshot, today, focus, change)
     stores = snapshot.stores if stores is None else stores
     kinds = {store: f"findings {digest(names, snapshot.settings, store.site)}" for store in stores}
-    jobs = [_Job(note, store, kinds[store]) for store in stores for note in context.in_focus(store.documents.values())]
+    notes = ((note, store) for store in stores for note in context.in_focus(store.documents.values()))
+    jobs = [_Job(note, store, f"{kinds[store]} {store.roles[note.path]}") for note, store in notes]
     if isinstance(snapshot.tree, DiskTree) and not snapshot.tree.absent and not change:
         _check_on_all_cores([job for job in jobs if not _cached_result(job, today)], names, context)
     found: dict[Store, list[Finding]] = {store: [] for store in stores}

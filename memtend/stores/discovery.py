@@ -7,11 +7,12 @@ from memtend import limits
 from memtend.errors import MemtendError, UnreadableError
 from memtend.git.trees import Tree, below, file_behind, follow, matching, starting_with
 from memtend.notes.document import Document, DocumentLoader, is_markdown, per_note
-from memtend.stores.instructions import files_loaded_on_demand, instruction_files, is_instruction_file
+from memtend.stores.instructions import instruction_files, is_instruction_file
 from memtend.stores.layouts import INSTRUCTIONS
 from memtend.stores.links import Resolver, target_path
 from memtend.stores.roles import is_never_memory, role_of
 from memtend.stores.sites import MEMORY_FOLDERS, holds_code, index_at
+from memtend.stores.skills import files_loaded_on_demand, gives_instructions, installed_files, skill_files
 from memtend.stores.store import Site, Store
 from memtend.text.globs import matches
 from memtend.text.paths import folder_of, folders_above, is_within, join, name_of, resolved, within
@@ -52,8 +53,11 @@ def with_instructions(
     kept = [store if taken.isdisjoint(store.documents) else _without_other_files(store, taken) for store in stores]
     others = [note for store in kept for note in store.notes]  # A rule may name a topic in a wikilink.
     store = _build_store(tree, loader, Site("", INSTRUCTIONS), sorted([*files, *on_demand]))
-    roles = {path: role if path in taken else "other" for path, role in store.roles.items()}
-    return [*kept, replace(store, roles=roles, neighbours=others)]
+    skills, installed = skill_files(on_demand), installed_files(tree, loader, on_demand)
+    roles = dict(store.roles)
+    for path in roles.keys() - taken:
+        roles[path] = "on-demand" if path not in installed and gives_instructions(path, skills.get(path)) else "other"
+    return [*kept, replace(store, roles=roles, neighbours=others, skills=skills, installed=installed)]
 
 
 def _without_other_files(store: Store, paths: set[str]) -> Store:

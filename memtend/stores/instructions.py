@@ -1,16 +1,16 @@
 """Finds the files in which a repo instructs coding agents, where each applies, and what it imports."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
-from memtend.git.trees import NEVER_SEARCHED, Tree, below, file_behind
+from memtend.git.trees import Tree, file_behind
 from memtend.notes.document import Document, DocumentLoader, is_markdown, per_note
 from memtend.text.paths import folder_of, resolved
 
 PATH_FRAGMENTS = tuple(
     """CLAUDE AGENT GEMINI rules instructions.md laude.md gents.md steering/
-    SKILL. skills/ command agent prompt workflows/ chatmodes/ -styles/""".split()
+    SKILL kills/ command agent prompt workflows/ chatmodes/ -styles/""".split()
 )
 """The path of every instruction file contains one of these, which is quick to test."""
 _INSTRUCTION_FILE = r"""(?x)(?i:claude|agents)\.md|(?:.*/)?(?:
@@ -18,12 +18,7 @@ _INSTRUCTION_FILE = r"""(?x)(?i:claude|agents)\.md|(?:.*/)?(?:
     |\.(?:claude|windsurf|devin|roo|kilocode|agents?|amazonq|augment|continue|trae)/rules(?:-[\w-]+)?/.*\.md
     |\.cursor/rules/(?!imported/).*\.mdc?|\.clinerules/.*\.(?:md|txt)|\.kiro/steering/.*\.md
     |\.github/copilot-instructions\.md|\.github/instructions/.*\.instructions\.md)"""
-_IN_A_SKILL = r"(?:^|/)\.[^/]+/skills/"
-_ON_DEMAND = r"""(?x)(?:.*/)?(?:
-    SKILL\.(?i:md) | skills/[^/]+/(?i:skill\.md) | \.[^/]+/skills/.*
-  | \.(?!github/)[\w-]+/(?:commands?|agents?|prompts|workflows|output-styles)/.*\.(?i:md|toml)
-  | \.github/(?:prompts|agents|chatmodes)/.*\.(?i:md))"""
-"""This matches skills, commands, subagents and prompt files."""
+_IN_A_SKILL = r"(?i)(?:^|/)\.[^/]+/skills/"
 _MOST_IMPORT_HOPS = 4
 _MEANT_AS_A_PATH = r"\.\.?/.+|[^/~].*\.(?:md|mdc|markdown|txt|json|ya?ml|toml)|[\w.-]+/.*\.[a-z]{1,4}"
 _GLOBS_FIELD = r"(?m)^(?:globs|paths|applyTo)[ \t]*:(.*(?:\n[ \t]*-[ \t].*|\n[ \t]+\S.*)*)"
@@ -45,18 +40,6 @@ class Import(NamedTuple):
 
 def is_instruction_file(path: str) -> bool:
     return bool(re.fullmatch(_INSTRUCTION_FILE, path)) and not re.search(_IN_A_SKILL, path)
-
-
-def files_loaded_on_demand(tree: Tree, clues: Sequence[str]) -> set[str]:
-    """Returns the skills with the files in their folders, and the commands, subagents and prompts, a plugin's too."""
-    found = {path for path in clues if re.fullmatch(_ON_DEMAND, path)}
-    skills = {folder_of(path) for path in found if re.search(r"(?i)(?:^|/)skills/.*/skill\.md$", path)}
-    found.update(path for folder in skills for path in below(tree, folder))
-    for path in clues:
-        owner = re.fullmatch(r"(.*/)?(?:commands|agents)/.*\.md", path)
-        if owner and f"{owner[1] or ''}.claude-plugin/plugin.json" in tree.paths:
-            found.add(path)
-    return {path for path in found if NEVER_SEARCHED.isdisjoint(path.split("/"))}
 
 
 def instruction_files(

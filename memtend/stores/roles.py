@@ -9,8 +9,9 @@ from memtend.stores.layouts import Layout
 from memtend.text.globs import matches
 from memtend.text.paths import is_within, within
 
-Role = Literal["index", "topic", "record", "other"]
-"""A record is a log, archive or checkpoint. Other files are screened, but not read as memory."""
+Role = Literal["index", "topic", "on-demand", "record", "other"]
+"""The repo's own skills, commands, subagents and prompt files are loaded on demand. A record is a log, archive or
+checkpoint. Other files are screened, but not read as memory."""
 
 INDEX_NAMES = ("MEMORY.md", "MEMORY.MD", "Memory.md")
 _SUB_INDEX = re.compile(r"MEMORY(?:[-_.].+)?\.(?i:md)|Memory\.md|(?i:_?index\.md)")

@@ -11,7 +11,7 @@ from memtend.stores.layouts import Layout
 from memtend.stores.links import Resolver
 from memtend.stores.roles import Role
 from memtend.text.globs import matches
-from memtend.text.paths import join, within
+from memtend.text.paths import folder_of, join, within
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,10 @@ class Store:
     `documents`, so that nothing else can print it."""
     behind_links: Sequence[Document] = ()
     """A symlink shows these files, which lie elsewhere in the repo, as part of the store."""
+    skills: Mapping[str, str] = field(default_factory=dict)
+    """This maps each file of a skill to its SKILL.md. The paths that it cites may start at that file's folder."""
+    installed: frozenset[str] = frozenset()
+    """These skills and commands came from elsewhere and speak of other code, so their role is "other"."""
 
     @property
     def root(self) -> str:
@@ -89,9 +93,19 @@ class Store:
         return self._with_role("record")
 
     @cached_property
+    def on_demand(self) -> list[Document]:
+        """Returns the repo's own skills, commands, subagents and prompt files."""
+        return self._with_role("on-demand")
+
+    @cached_property
+    def current_notes(self) -> list[Document]:
+        """Returns the notes that claim to be true now, and so can be held against the code."""
+        return [*self.indexes, *self.topics, *self.on_demand]
+
+    @cached_property
     def notes(self) -> list[Document]:
-        """Returns the indexes, topics and records, which is all that is read as memory."""
-        return [*self.indexes, *self.topics, *self.records]
+        """Returns all that is read as memory."""
+        return [*self.current_notes, *self.records]
 
     @cached_property
     def local_only(self) -> list[str]:
@@ -125,7 +139,8 @@ class Store:
         return Resolver(self.tree, self.root, [*self.documents.values(), *self.neighbours])
 
     def resolve(self, document: Document, link: Link) -> str | None:
-        return self.resolver.resolve(document.folder, link)
+        found, skill = self.resolver.resolve(document.folder, link), self.skills.get(document.path)
+        return found or (self.resolver.resolve(folder_of(skill), link) if skill else None)
 
     def is_status_page(self, note: Document) -> bool:
         return matches(within(note.path, self.root), self.layout.status_pages)
