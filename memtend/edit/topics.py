@@ -135,7 +135,7 @@ def topic_named(snapshot: Snapshot, name: str, *, text_only: bool = False) -> tu
         advice = f"did you mean `{nearest[0]}`?" if nearest else "`memtend find WORDS` looks for one"
         raise MemtendError(f"{name}: no such topic; {advice}")
     store, topic = found[0]
-    if store.roles[topic.path] not in ("topic", "record", "index" if text_only else ""):
+    if store.roles[topic.path] not in ("topic", "record", *(("index", "on-demand") if text_only else ())):
         raise MemtendError(f"{topic.path}: it is not a topic")
     if store.layout.has_fixed_files and not text_only:
         raise MemtendError(
