@@ -1,7 +1,5 @@
 """Finds secrets in any text file of a store."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -33,7 +31,7 @@ _RENAME = "Give it a name without the value. Rotate that if it was ever pushed."
 
 
 def screen_for(settings: Settings) -> Screen:
-    """The function that locates secrets in a text. Every document is masked with it before it is parsed."""
+    """Returns the function that locates secrets in a text. Every document is masked with it before it is parsed."""
     patterns = [(name, re.compile(pattern, re.MULTILINE)) for name, pattern in settings.credential_patterns]
     return partial(secrets_in, team_patterns=patterns)
 
@@ -57,7 +55,7 @@ def check_store(store: Store, context: Context) -> Iterator[Finding]:
 
 
 def finish(findings: Sequence[Finding], store: Store, context: Context) -> Iterator[Finding]:
-    """A credential that a symlink shows is reported once, in the file that holds it."""
+    """Reports a credential that a symlink shows only once, in the file that holds it."""
     shown = {document.source.text for document in context.in_focus(store.behind_links)}
     for finding in findings:
         link = store.documents.get(finding.path) if shown and finding.path in store.tree.paths else None
@@ -66,7 +64,7 @@ def finish(findings: Sequence[Finding], store: Store, context: Context) -> Itera
 
 
 def findings_in(document: Document, settings: Settings, earlier: Document | None = None) -> Iterator[Finding]:
-    """One for each line with a secret that is not allowlisted."""
+    """Yields one finding for each line with a secret that is not allowlisted."""
     entries = allowlist.read_baseline(settings.secrets_baseline).get(document.path, ())
     if not document.secrets:
         return

@@ -1,6 +1,4 @@
-"""detect-secrets' two ways to say that a value is no secret: a pragma, and `.secrets.baseline`."""
-
-from __future__ import annotations
+"""Reads detect-secrets' two ways to say that a value is no secret: a pragma, and `.secrets.baseline`."""
 
 import json
 import re
@@ -24,7 +22,7 @@ class Entry(NamedTuple):
 
 
 def lines_with_a_pragma(text: str) -> set[int]:
-    """The lines that are allowed, counted from 1."""
+    """Returns the lines that a pragma allows, counted from 1."""
     if "pragma:" not in text:
         return set()
     lines = enumerate(text.split("\n"), 1)
@@ -33,7 +31,7 @@ def lines_with_a_pragma(text: str) -> set[int]:
 
 @lru_cache(maxsize=2)
 def read_baseline(data: bytes) -> Mapping[str, Sequence[Entry]]:
-    """The entries by path. An error never quotes the file, which holds hashes of secrets."""
+    """Returns the entries by path. An error never quotes the file, which holds hashes of secrets."""
     if not data.strip():
         return {}
     try:
@@ -54,7 +52,7 @@ def read_baseline(data: bytes) -> Mapping[str, Sequence[Entry]]:
 
 
 def baselined(document: Document, earlier: Document | None, entries: Sequence[Entry]) -> set[str]:
-    """The values that the entries excuse.
+    """Returns the values that the entries excuse.
 
     Of some secrets detect-secrets hashes only a part that others share, such as `ghp`. So an entry stands for one
     value: the one that it hashes exactly, or else one that the file held before the change, or else the nearest to
@@ -83,7 +81,7 @@ def baselined(document: Document, earlier: Document | None, entries: Sequence[En
 
 
 def _other_readings(text: str, secret: Secret) -> Iterator[str]:
-    """What detect-secrets may have taken for the secret: more of the line, or the start of the value."""
+    """Yields what detect-secrets may have taken for the secret: more of the line, or the start of the value."""
     before = text[max(0, secret.start - _MARGIN) : secret.start].rpartition("\n")[2]
     after = text[secret.end : secret.end + _MARGIN].partition("\n")[0]
     value = text[secret.start : secret.end]

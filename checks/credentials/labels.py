@@ -1,7 +1,5 @@
 """Finds the words that announce a secret, and says how much each kind vouches for."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from enum import IntEnum
@@ -9,14 +7,12 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from memtend.checks.credentials import keywords
-from memtend.checks.credentials.keywords import every
 from memtend.checks.credentials.page import Page
-from memtend.checks.credentials.values import Shape, pieces_of, shape_of
+from memtend.checks.credentials.values import Shape, language_words, listed, pieces_of, shape_of
 
 
 class Tie(IntEnum):
-    """How closely a value is bound to its label."""
+    """Says how closely a value is bound to its label."""
 
     NONE = 0  # the password for X
     LOOSE = 1  # asks for a password, so give it X
@@ -71,38 +67,37 @@ class Label(NamedTuple):
 _LISTED = {
     word: kind
     for part, kind in (("logins", LOGIN), ("keys", MAYBE_KEY), ("passwords", PASSWORD))
-    for word in every(part)
+    for word in language_words(part)
 } | {"passphrase": PASSPHRASE, "pass phrase": PASSPHRASE, "bearer": TOKEN}
 # These are looked for inside names too: PGPASSWORD, apiKey, Datenbankpasswort.
 _STEMS = ("pass", "pwd", "secret", "token", "key", "kennwort", "wachtwoord")
-# Some letters of each stem. A pattern that starts with a fixed letter is searched for many times faster.
+# These find some letters of each stem. A pattern that starts with a fixed letter is searched for many times faster.
 _STEM_PARTS = tuple(map(re.compile, ("ke(?:y|nnwort|n(?<=token))", "w(?:d(?<=pwd)|achtwoord)", "pass", "cret")))
 _ENDINGS = ("password", "passwd", "passwort", "kennwort", "wachtwoord", "secret", "token", "key", "pass", "pwd")
 _IN_CONTEXT = frozenset({"pass", "secret", "token", "key", "auth", "authorization", "pin", "code", "pincode"})
 _SINGLE = _IN_CONTEXT | {word for word in _LISTED if word.isascii() and word.isalpha()}
 _UNSTEMMED = frozenset(word for word in _SINGLE if not any(stem in word for stem in _STEMS))
-# By their longest word, which as a rule is the rarest.
+# Labels of several words are found by their longest word, which as a rule is the rarest.
 _PHRASES: dict[str, list[tuple[str, Kind]]] = {}
 for _phrase, _kind in _LISTED.items():
     if _phrase.isascii() and not _phrase.isalpha():
         _spaced = _phrase.replace("-", " ").replace("/", " ").replace("'", " ")
         _PHRASES.setdefault(max(_spaced.split(), key=len), []).append((_spaced, _kind))
 CUES = _UNSTEMMED.union(_PHRASES)
-_UNTELLING = tuple(every("untelling"))
+_UNTELLING = tuple(language_words("untelling"))
 _SINGULAR = {"keys": "key", "tokens": "token", "secrets": "secret"}
 _DECORATION = str.maketrans(dict.fromkeys("`*_\"'():=/-", " "))
-_PROPERTIES = (keywords.ABOUT | keywords.NAMING | {"256"}) - {"change", "reset", "rotation", "version"}
 _LONGEST_NAME = 64
 
 
 def labels_in(page: Page) -> list[Label]:
-    """In the order of the text."""
+    """Returns the labels in the order of the text."""
     found = {label.end: label for label in (*_names(page), *_phrases(page), *_in_other_scripts(page))}
     return [found[end] for end in sorted(found) if not _is_of_a_harmless_key(page, found[end])]
 
 
 def _is_of_a_harmless_key(page: Page, label: Label) -> bool:
-    """Languages put "public" and "cache" on either side. Spanish has one word for a key and a password."""
+    """Tells whether a word such as "public" or "cache" stands on either side of a label that may mean "key"."""
     word = page.text[label.start : label.end].lower()
     if not word.endswith("key") and word != "clave" and _LISTED.get(word) is not MAYBE_KEY:
         return False
@@ -118,7 +113,7 @@ def _names(page: Page) -> Iterator[Label]:
     hits = [hit for word in page.cues & _UNSTEMMED for hit in page.places_of_word(word)]
     for part in _STEM_PARTS:
         for match in part.finditer(page.letters):
-            page.count_glance()
+            page.spend_budget()
             hits.append(match.start())
     text, runs, end = page.text, page.runs, 0
     for hit in sorted(hits):
@@ -130,7 +125,7 @@ def _names(page: Page) -> Iterator[Label]:
         start = hit - len(runs[max(0, hit - _LONGEST_NAME) : hit].rpartition(" ")[2])
         end = hit + len(runs[hit : hit + _LONGEST_NAME].partition(" ")[0])
         name = text[start:end].rstrip("._-")
-        page.count_glance(2 + len(name) // 8)
+        page.spend_budget(2 + len(name) // 8)
         if kind := _kind_at(page, start, name):
             yield Label(start, start + len(name), kind)
 
@@ -148,38 +143,39 @@ def _kind_at(page: Page, start: int, name: str) -> Kind | None:
         return None  # A step of a longer name: a:secret:b.
     written = page.line_before(start, 40).translate(_DECORATION).split()
     before, is_assigned = " ".join(written).lower().split(), following[:1] == "="
-    if _is_what_something_is_of(before) or (_is_a_verdict(word, name, before) and not is_assigned):
+    if _follows_a_property(before) or (_is_a_test_result(word, name, before) and not is_assigned):
         return None
     kind = _kind_of(word, name, qualifier or "".join(before[-1:]), before)
     # A vendor's name has a capital: the Parcelhub key. Any other noun says what the key is looked up in.
-    is_after_a_noun = bool(written) and written[-1].islower() and before[-1] not in keywords.DETERMINERS
+    is_after_a_noun = bool(written) and written[-1].islower() and before[-1] not in listed("determiners")
     if kind is MAYBE_KEY and not is_assigned and (name.lower() == "auth" or (name == "key" and is_after_a_noun)):
         return UNLIKELY_KEY
     return kind
 
 
-def _is_what_something_is_of(before: list[str]) -> bool:
-    """The name of the secret."""
-    return "of" in before and any(word in _PROPERTIES and then == "of" for word, then in pairwise(before[-5:]))
+def _follows_a_property(before: list[str]) -> bool:
+    """Tells whether the label is only what something else belongs to, as in "the name of the secret"."""
+    owned = {word for word, then in pairwise(before[-5:]) if then == "of"} - {"change", "reset", "rotation", "version"}
+    return any(word in listed("about") or word in listed("naming") or word == "256" for word in owned)
 
 
-def _is_a_verdict(word: str, name: str, before: list[str]) -> bool:
-    """PASS, as a test run prints it."""
-    return word == "pass" and name.isupper() and "_" not in name and keywords.ACCOUNT_WORDS.isdisjoint(before[-3:])
+def _is_a_test_result(word: str, name: str, before: list[str]) -> bool:
+    """Tells whether the label is PASS as a test run prints it."""
+    return word == "pass" and name.isupper() and "_" not in name and listed("account words").isdisjoint(before[-3:])
 
 
 @lru_cache(maxsize=1024)
 def _read_name(name: str) -> tuple[str, str, bool] | None:
-    """The label in a name, the word before it, and whether more follows: DB_PASSWORD_PROD."""
+    """Returns the label in a name such as DB_PASSWORD_PROD, the word before it, and whether more follows."""
     pieces = [_SINGULAR.get(piece, piece) for piece in pieces_of(name) if not piece.isdigit()]
     for position, piece in reversed(list(enumerate(pieces))):
         word = piece if piece in _SINGLE else next((end for end in _ENDINGS if piece.endswith(end)), "")
         qualifier = piece.removesuffix(word) or (pieces[position - 1] if position else "")
-        if word == "code" and qualifier not in keywords.TYPED_CODES and qualifier not in ("", "pin"):
+        if word == "code" and qualifier not in listed("typed codes") and qualifier not in ("", "pin"):
             return None
         if word and not name.endswith("1Password"):
             return word, qualifier, position < len(pieces) - 1
-        if piece in keywords.ABOUT:
+        if piece in listed("about"):
             return None
     return None
 
@@ -188,36 +184,34 @@ def _kind_of(word: str, name: str, qualifier: str, before: list[str]) -> Kind | 
     if word in _LISTED:
         return _LISTED[word]
     if word in ("pin", "pincode", "code"):
-        is_typed = qualifier in keywords.TYPED_CODES or "pin" in (qualifier, word[:-4])
+        is_typed = qualifier in listed("typed codes") or "pin" in (qualifier, word[:-4])
         return PIN if is_typed or "PIN" in name else None
     is_setting = name.isupper() and len(name) > len(word)
-    if qualifier in (keywords.BEFORE_THE_VERB if word == "pass" else ()):
+    if qualifier in (listed("before the verb") if word == "pass" else ()):
         return None
     # REDIS_PASS and "the wiki secret" open something, whatever a Redis key and a wiki token are.
-    if qualifier in keywords.UNTELLING and word in ("key", "token"):
+    if qualifier in listed("untelling") and word in ("key", "token"):
         return TOKEN if name == f"{qualifier}_token".upper() else None
-    if word == "key" and qualifier in keywords.UNTELLING_OF_KEYS:
+    if word == "key" and qualifier in listed("untelling of keys"):
         return None
     if word == "pass":
-        is_password = (
-            name.endswith(("storepass", "keypass"))
-            or is_setting
-            or keywords.ACCOUNT_WORDS.intersection((*before, qualifier))
+        is_near_an_account = not listed("account words").isdisjoint((*before, qualifier))
+        return (
+            PASSWORD if is_setting or is_near_an_account or name.endswith(("storepass", "keypass")) else MAYBE_PASSWORD
         )
-        return PASSWORD if is_password else MAYBE_PASSWORD
-    if (word == "key" and qualifier in keywords.TYPED_KEYS) or _is_shared(word, qualifier, before):
+    if (word == "key" and qualifier in listed("typed keys")) or _is_shared(word, qualifier, before):
         return PASSWORD
     if word == "secret" or (word, qualifier) == ("key", "secret"):
-        return TOKEN if name.endswith(("s", "S")) or qualifier in keywords.CLUSTER_WORDS else SECRET
-    if qualifier in keywords.TELLING or (is_setting and word == "token"):
+        return TOKEN if name.endswith(("s", "S")) or qualifier in listed("cluster words") else SECRET
+    if qualifier in listed("telling") or (is_setting and word == "token"):
         return KEY
-    if word == "key" and not keywords.KEYED_THINGS.isdisjoint(before):
+    if word == "key" and not listed("keyed things").isdisjoint(before):
         return None
     return TOKEN if word == "token" else MAYBE_KEY
 
 
 def _is_shared(word: str, qualifier: str, before: list[str]) -> bool:
-    """A shared secret and a pre-shared key are typed in by people."""
+    """Tells whether it is a shared secret or a pre-shared key, which people type as they do a password."""
     return qualifier == "shared" and (word == "secret" or "pre" in before[-2:])
 
 
@@ -231,9 +225,9 @@ def _phrases(page: Page) -> Iterator[Label]:
 
 @cache
 def _non_ascii_labels() -> re.Pattern[str]:
-    """With the ending that an alphabet's word may take: şifre-si."""
-    listed = sorted((word for word in _LISTED if not word.isascii()), key=lambda word: (-len(word), word))
-    return re.compile(f"({'|'.join(listed)})((?<=[a-zà-џ])[a-zà-џ]*)?")
+    """Returns a pattern for the labels that are not ASCII, with any ending that they take, as in şifre-si."""
+    words = sorted((word for word in _LISTED if not word.isascii()), key=lambda word: (-len(word), word))
+    return re.compile(f"({'|'.join(words)})((?<=[a-zà-џ])[a-zà-џ]*)?")
 
 
 def _in_other_scripts(page: Page) -> Iterator[Label]:
@@ -241,6 +235,6 @@ def _in_other_scripts(page: Page) -> Iterator[Label]:
         return
     # İ is the one letter that grows in lower case, which would shift the offsets.
     for match in _non_ascii_labels().finditer(page.text.replace("İ", "i").lower()):
-        page.count_glance(4)
+        page.spend_budget(4)
         if len(match[2] or "") <= 4:
             yield Label(*match.span(), _LISTED[match[1]])

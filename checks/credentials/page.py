@@ -1,12 +1,10 @@
-"""A text, with the views that let most of it be skipped, and the budget for reading the rest."""
-
-from __future__ import annotations
+"""Holds a text to screen, with views of it that are quick to search, and a budget that limits the work."""
 
 from collections.abc import Iterator
 
-from memtend.checks.letters import LETTERS
 from memtend.errors import UnreadableError
 from memtend.limits import CREDENTIAL_CANDIDATES
+from memtend.text.words import LETTERS
 
 _ASCII = bytes(range(128))
 _RUNS = bytes(120 if bytes([byte]).isalnum() or byte in b"_-." else 32 for byte in range(256))
@@ -14,33 +12,33 @@ _CLASSES = bytes(
     97 if char.islower() else 65 if char.isupper() else 48 if char.isdigit() else 32 if char in b" \t\n,:;" else 33
     for char in (bytes([byte]) for byte in range(256))
 )
-# In the classes' spelling, anything but plain words and dates. `!` stands for punctuation.
-_ODDITIES = ("!a", "a!", "!A", "A!", "a0", "A0", "aA", "0a", "0A", "00000", "0000 ", "0000! ", "a" * 16)
-_GLANCES_PER_CANDIDATE = 20
+# `_CLASSES` writes a, A, 0 or ! for each character. Plain words and dates then hold none of these.
+_NOT_PLAIN = ("!a", "a!", "!A", "A!", "a0", "A0", "aA", "0a", "0A", "00000", "0000 ", "0000! ", "a" * 16)
+_COST_OF_A_CANDIDATE = 20
 
 
 class Page:
-    """Each view keeps the text's offsets."""
+    """Holds a text and its views, each of which keeps the text's offsets."""
 
     def __init__(self, text: str, cues: frozenset[str]) -> None:
         self.text = text
         narrow = text.encode("ascii", "replace")
         self.letters = narrow.translate(LETTERS).decode()
-        """ASCII letters in lower case, and a space for all else."""
+        """This view has ASCII letters in lower case, and a space for all else."""
         self.runs = narrow.translate(_RUNS).decode()
-        """An `x` for each character that a name or a token may hold, and a space for all else."""
+        """This view has an `x` for each character that a name or a token may hold, and a space for all else."""
         self.cues = cues.intersection(self.letters.split())
-        """Those of the words that some reader starts from which the text holds."""
-        self._glances_left = CREDENTIAL_CANDIDATES * _GLANCES_PER_CANDIDATE
+        """The text has these of the words from which some reader starts."""
+        self._budget = CREDENTIAL_CANDIDATES * _COST_OF_A_CANDIDATE
 
     def count_candidate(self) -> None:
-        """For each place that is read closely. Counting, unlike a clock, refuses the same files on every machine."""
-        self.count_glance(_GLANCES_PER_CANDIDATE)
+        """Pays for a place that is read closely. A budget, unlike a clock, refuses the same files on every machine."""
+        self.spend_budget(_COST_OF_A_CANDIDATE)
 
-    def count_glance(self, glances: int = 1) -> None:
-        """For each place that a quick look decides."""
-        self._glances_left -= glances
-        if self._glances_left < 0:
+    def spend_budget(self, cost: int = 1) -> None:
+        """Pays for a quick look at one place, and refuses the text once the budget is spent."""
+        self._budget -= cost
+        if self._budget < 0:
             raise UnreadableError(
                 f"it has over {CREDENTIAL_CANDIDATES:,} places that may hold a credential, too many to screen"
             )
@@ -49,7 +47,7 @@ class Page:
         view, found = self.text if view is None else view, []
         start = view.find(needle)
         while start >= 0:
-            self.count_glance()
+            self.spend_budget()
             found.append(start)
             start = view.find(needle, start + len(needle))
         return found
@@ -64,17 +62,17 @@ class Page:
         while (start := self.runs.find(needle, end)) >= 0:
             if (end := self.runs.find(" ", start)) < 0:
                 end = len(self.runs)
-            self.count_glance()
+            self.spend_budget()
             yield start, end
 
-    def has_a_jumble(self, start: int, end: int) -> bool:
-        """A letter after a digit, or capitals too close together for a name. Every long random value has one."""
+    def looks_random(self, start: int, end: int) -> bool:
+        """Tells whether a letter follows a digit, or capitals stand too close for a name, as in any random value."""
         stretch = self._classes(start, end)
         return "0a" in stretch or "0A" in stretch or "aAA" in stretch or "aAaA" in stretch
 
     def is_plain_words(self, start: int, end: int) -> bool:
         stretch = self._classes(start, end) + " " * (end >= len(self.text))
-        return not any(map(stretch.__contains__, _ODDITIES))
+        return not any(map(stretch.__contains__, _NOT_PLAIN))
 
     def has_a_digit(self, start: int, end: int) -> bool:
         return "0" in self._classes(start, end)

@@ -1,23 +1,42 @@
 """Runs every reader over a text, and joins what they find into spans to mask."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 
-from memtend.checks.credentials import forms, labels, tokens
+from memtend.checks.credentials import label_values, labels, logins_and_tables, tokens
+from memtend.checks.credentials.labels import Tie
 from memtend.checks.credentials.page import Page
-from memtend.checks.credentials.rendering import as_rendered
+from memtend.checks.credentials.values import data
 from memtend.notes.document import Secret
 
 REPEAT = "copy of a credential found elsewhere in this file"
 _HEAD = 4
-_ACCOUNTS = frozenset({"admin", "root"})
-_CUES = labels.CUES | forms.CUES | _ACCOUNTS | {"private"}
+_FORM_REACH = 600
+_SPACE = r"(?: |(?<=\\)\n){1,40}+"
+_FORM_PARTS = {
+    "<argument>": r"""(?:'([^'\n]+)'|"([^"\n]+)"|([^\s'"`]+(?:['"]\w[^\s'"`]*)*)(?<![.,;)]))""",
+    "<options>": rf"[^\s`|]{{0,20}}+(?:{_SPACE}[^\s`|]{{1,200}}+){{0,14}}?{_SPACE}",
+    "<URL part>": r"([\w%+/=~.-]+)(?<!\.)",
+}
+_FORM_KINDS = {"password": labels.PASSWORD, "key": labels.KEY, "token": labels.TOKEN}
+_FORMS_BY_CUE: dict[str, list[dict[str, str]]] = {}
+for _form in data("forms").values():
+    for _cue in _form["cues"].split():
+        _FORMS_BY_CUE.setdefault(_cue, []).append(_form)
+_MARKS = [cue for cue in _FORMS_BY_CUE if not cue.isalpha()]
+_CUES = labels.CUES | frozenset(filter(str.isalpha, _FORMS_BY_CUE)) | {"private"}
+_SIGNS = ("\x1b", "\0", *r"\033 \x1 \u001 \e[ ^[ ␛ \_ \- \. &# &lowbar; %5F <wbr <!--> <!---->".split())
+_INVISIBLE = "\xad\u200b\u200c\u200d\u2060\ufeff"
+_UNSEEN = (
+    r"(?:\x1b|\\(?:033|x1[bB]|u001[bB]|e)|\^\[|␛)\[[0-9;?]{0,40}[A-Za-z]|\x1b\(B|\\(?=[_.-])"
+    rf"|[\0{_INVISIBLE}]|<wbr ?/?>|<!-{{2,4}}>|(?P<entity>&(?:#\d{{2,3}}|#[xX][0-9a-fA-F]{{2}}|lowbar);|%5F)"
+)
 
 
 def secrets_in(text: str, team_patterns: Sequence[tuple[str, re.Pattern[str]]] = ()) -> list[Secret]:
-    if not (rendered := as_rendered(text)):
+    if not (rendered := _as_rendered(text)):
         return _secrets_in(text, team_patterns)
     shown, offset = rendered
     seen = (Secret(offset(start), offset(end - 1) + 1, name) for start, end, name in _secrets_in(shown, team_patterns))
@@ -30,12 +49,10 @@ def _secrets_in(text: str, team_patterns: Sequence[tuple[str, re.Pattern[str]]])
         *_by_team_patterns(page, team_patterns),
         *tokens.private_keys(page),
         *tokens.vendor_tokens(page),
-        *forms.values_in(page),
+        *_in_forms(page),
         *_labelled(page),
-        *_unlabelled(page),
+        *logins_and_tables.unlabelled(page),
     ]
-    if not found:
-        return []
     found = _joined(found)
     return _joined([*found, *_repeats(page, found)])
 
@@ -50,47 +67,33 @@ def _by_team_patterns(page: Page, patterns: Sequence[tuple[str, re.Pattern[str]]
 
 
 def _labelled(page: Page) -> Iterator[Secret]:
-    if not (found := labels.labels_in(page)):
-        return
-    # Most notes never get this far, and are spared these imports and their patterns.
-    from memtend.checks.credentials import logins, tables
-
-    done = 0
+    found, done = labels.labels_in(page), 0
     for label in found:
         if label.start < done or not _may_have_a_value(page, label):
             continue
-        from memtend.checks.credentials import label_values
-
         page.count_candidate()
-        paired = list(logins.after_label(page, label)) if logins.may_lead_to_a_pair(page, label) else []
+        paired = list(logins_and_tables.after_label(page, label))
         yield from paired
         for secret in label_values.values_of(page, label):
             if secret.end - secret.start > label_values.REACH // 2:
                 done = secret.end
-            if tables.is_in_a_column_of_ids(page, secret.start) and "|" in page.text[label.end : secret.start]:
+            if (
+                logins_and_tables.is_in_a_column_of_ids(page, secret.start)
+                and "|" in page.text[label.end : secret.start]
+            ):
                 continue
             if all(secret.end != password.end for password in paired):  # Else it took in the user's name too.
                 yield secret
-    yield from tables.columns_in(page, found)
-    yield from tables.lists_in(page, found)
-
-
-def _unlabelled(page: Page) -> Iterable[Secret]:
-    text = page.text
-    has_an_account = any(f"{user}:" in text or f"{user}/" in text for user in page.cues & _ACCOUNTS)
-    if not has_an_account and not (" /" in text and " / " in text):
-        return ()
-    from memtend.checks.credentials import logins
-
-    return logins.unlabelled(page)
+    yield from logins_and_tables.columns_in(page, found)
+    yield from logins_and_tables.lists_in(page, found)
 
 
 def _may_have_a_value(page: Page, label: labels.Label) -> bool:
-    """Notes say "key", "token" and "pass" all the time, and seldom near anything that could be one."""
+    """Tells quickly whether anything near the label could be a value. Notes say "key" and "token" all the time."""
     near = label.start - 80, label.end + 160
     if label.kind in (labels.PASSWORD, labels.LOGIN):
         return not page.is_plain_words(*near)
-    if label.kind is labels.PASSPHRASE or page.has_a_jumble(*near):
+    if label.kind is labels.PASSPHRASE or page.looks_random(*near):
         return True
     if label.kind in (labels.TOKEN, labels.MAYBE_KEY, labels.UNLIKELY_KEY):
         return False
@@ -98,7 +101,7 @@ def _may_have_a_value(page: Page, label: labels.Label) -> bool:
 
 
 def _joined(secrets: Iterable[Secret]) -> list[Secret]:
-    """Spans that overlap become one, named by the reader that came first, which is the most exact."""
+    """Joins spans that overlap, and names each by the reader that came first, which is the most exact."""
     joined: list[tuple[int, Secret]] = []
     for rank, secret in sorted(enumerate(secrets), key=lambda ranked: ranked[1].start):
         if joined and secret.start < joined[-1][1].end:
@@ -110,7 +113,7 @@ def _joined(secrets: Iterable[Secret]) -> list[Secret]:
 
 
 def _repeats(page: Page, found: Sequence[Secret]) -> Iterator[Secret]:
-    """One search for how all values start, since a search for each would be quadratic in a file full of them."""
+    """Yields bare copies of the values. One search serves them all, since one for each would be quadratic."""
     text = page.text
     values = {text[start:end] for start, end, _ in found if end - start >= _HEAD}
     lengths: dict[str, set[int]] = {}
@@ -126,19 +129,69 @@ def _repeats(page: Page, found: Sequence[Secret]) -> Iterator[Secret]:
     for done, stop in gaps:
         for start in map(re.Match.start, heads.finditer(text, done, stop)):
             for length in longest_first.get(text[start : start + _HEAD], ()):
-                page.count_glance(1 + length // 1000)
+                page.spend_budget(1 + length // 1000)
                 end = start + length
-                if start >= done and end <= stop and text[start:end] in values and _stands_out(text, start, end):
+                if start >= done and end <= stop and text[start:end] in values and _is_whole_value(text, start, end):
                     page.count_candidate()
                     done = end
                     yield Secret(start, end, REPEAT)
 
 
-def _stands_out(text: str, start: int, end: int) -> bool:
-    """A word or a number may be part of a longer one by chance."""
+def _is_whole_value(text: str, start: int, end: int) -> bool:
+    """Tells a copy from a short word or number that is part of a longer one by chance."""
     value = text[start:end]
     if len(value) >= 8 and not value.isalpha() and not value.isdigit():
         return True
-    return len(value) >= 12 or not any(
-        c.isalnum() and c.isascii() for c in text[start - 1 : start] + text[end : end + 1]
-    )
+    neighbours = text[start - 1 : start] + text[end : end + 1]
+    return len(value) >= 12 or not any(each.isalnum() and each.isascii() for each in neighbours)
+
+
+def _in_forms(page: Page) -> Iterator[Secret]:
+    """Yields the values that their place in a URL, a command or a file format gives away."""
+    for cue in (*_MARKS, *sorted(page.cues.intersection(_FORMS_BY_CUE))):
+        for start in page.places(cue) if cue in _MARKS else page.places_of_word(cue):
+            for form in _FORMS_BY_CUE[cue]:
+                page.spend_budget(3 if "<options>" in form["pattern"] else 0)
+                match = _compiled(form["pattern"]).match(page.text, start + len(cue), start + _FORM_REACH)
+                if match and (group := match.lastindex):
+                    page.count_candidate()
+                    is_other = any(word in page.line_before(start, 120) for word in form.get("unless", "").split())
+                    kind, tie = _FORM_KINDS[form.get("kind", "password")], Tie[form.get("tie", "direct").upper()]
+                    if not is_other and kind.accepts(match[group], tie):
+                        yield Secret(*match.span(group), form.get("finds", "password in a command"))
+    for at in page.places("@"):
+        yield from _without_a_scheme(page, at)
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(re.sub("|".join(_FORM_PARTS), lambda part: _FORM_PARTS[part[0]], pattern))
+
+
+def _without_a_scheme(page: Page, at: int) -> Iterator[Secret]:
+    """Yields the password of a connection string such as `app:X@tcp(db:3306)/shop`."""
+    user, colon, value = page.line_before(at, 100).rpartition(" ")[2].rpartition(":")
+    if colon and user[-1:].isalnum() and set("/\\").isdisjoint(value) and not re.search(r"://.*\?", user):
+        page.count_candidate()
+        is_dsn = page.text.startswith(("@tcp(", "@unix("), at)
+        if labels.PASSWORD.accepts(value, Tie.DIRECT if is_dsn else Tie.LOOSE):
+            yield Secret(at - len(value), at, "password in a connection string")
+
+
+def _as_rendered(text: str) -> tuple[str, Callable[[int], int]] | None:
+    """Returns the text without colour codes, escapes and invisible characters, and a map to the old offsets.
+
+    Those can split a token. It returns None if the text has none.
+    """
+    if not any(sign in text for sign in (*_SIGNS, *(() if text.isascii() else _INVISIBLE))):
+        return None
+    from html import unescape
+
+    pieces, starts, shifts, done, length = [], [0], [0], 0, 0
+    for match in re.finditer(_UNSEEN, text):
+        shown = unescape(match[0].replace("%5F", "_"))[:1] if match["entity"] else ""
+        pieces.append(text[done : match.start()] + shown)
+        done, length = match.end(), length + len(pieces[-1])
+        starts.append(length)
+        shifts.append(done - length)
+    return ("".join(pieces) + text[done:], lambda at: at + shifts[bisect_right(starts, at) - 1]) if pieces else None

@@ -1,16 +1,13 @@
 """Tells what a piece of text looks like, whatever stands around it."""
 
-from __future__ import annotations
-
 import re
 from binascii import a2b_base64
 from enum import Enum
 from functools import cache, lru_cache
 from itertools import pairwise
+from typing import Any
 
-from memtend.checks.credentials import keywords
-from memtend.checks.credentials.keywords import every
-from memtend.text.word_data import read_sections
+from memtend.text.word_data import entries_of, read_tables, word_set
 
 
 class Shape(Enum):
@@ -32,70 +29,90 @@ _HEX_DIGITS = "0123456789abcdefABCDEF"
 _PIECE = re.compile(r"[A-Z]++(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?=[A-Z][a-z])|[0-9]+")
 _LEET = str.maketrans("43105", "aeios")
 _NUMBERED_NAME = r"[a-z]+[_-][a-z]+\d+$|[A-Z]+-[A-Z]+-"  # A host or a requirement: db-host01, REQ-UI-014.
-_PASSWORD_WORDS = frozenset(listed.split()[-1] for listed in every("passwords") if len(listed) > 4)
-_JUDGED = 200  # The start of a value says enough about it.
+_READ_CHARACTERS = 200  # The start of a value says enough about it.
 
-LOOKALIKES = read_sections("memtend.checks.credentials", "data/lookalikes.txt", (*keywords.SIGNAL, "pattern", "holds"))
+
+def data(name: str) -> dict[str, Any]:
+    """Reads one file of `data/`, whose first lines explain it. Ask for it late, since most notes need few of them."""
+    return read_tables(__package__, f"data/{name}.toml")
+
+
+@cache
+def listed(name: str) -> frozenset[str]:
+    """Returns one list of `data/keywords.toml`."""
+    words = data("keywords")[name]["words"]
+    included = map(listed, ("about", "telling", "numbered") if name == "common" else ())
+    return frozenset(entries_of(words)).union(*included)
+
+
+def language_words(name: str) -> frozenset[str]:
+    return word_set(__package__, "data/languages.toml", name)
+
+
+@cache
+def _password_words() -> tuple[str, ...]:
+    return tuple(label.split()[-1] for label in language_words("passwords") if len(label) > 4)
 
 
 @cache
 def _any_of(holds: str) -> re.Pattern[str]:
-    return re.compile("|".join(entry["pattern"] for entry in LOOKALIKES.values() if entry["holds"] == holds))
+    """Returns one pattern for all look-alikes that are believed under this condition."""
+    return re.compile("|".join(entry["pattern"] for entry in data("lookalikes").values() if entry["holds"] == holds))
 
 
 def pieces_of(name: str) -> list[str]:
-    """`dbPassword_2` gives db, password, 2."""
+    """Cuts a name into lower-case pieces: `dbPassword_2` gives db, password and 2."""
     return [piece.lower() for piece in _PIECE.findall(name)]
 
 
 def _is_word(piece: str) -> bool:
-    if len(piece) < 3 or piece in keywords.COMMON:
-        return piece in keywords.COMMON and len(piece) > 1
-    rare = sum(a + b not in keywords.LETTER_PAIRS for a, b in pairwise(piece))
+    if len(piece) < 3 or piece in listed("common"):
+        return piece in listed("common") and len(piece) > 1
+    rare = sum(a + b not in listed("letter pairs") for a, b in pairwise(piece))
     return rare <= len(piece) // 5 and not set("aeiouy").isdisjoint(piece)
 
 
 def is_random(value: str) -> bool:
-    """Whether hardly any of its letters make up words, or only some do and it falls into many short pieces."""
-    pieces = pieces_of(value[:_JUDGED])
+    """Tells whether hardly any of its letters make up words, or some do and it falls into many short pieces."""
+    pieces = pieces_of(value[:_READ_CHARACTERS])
     runs = [piece for piece in pieces if not piece.isdigit()]
     worded = sum(len(run) for run in runs if _is_word(run)) / max(1, sum(map(len, runs)))
     if not 0.3 <= worded < 0.7:
         return worded < 0.3
-    is_one_odd_name = value.isalnum() and len(runs) > 2 and not any(len(r) > 3 and r in keywords.COMMON for r in runs)
+    is_one_odd_name = value.isalnum() and len(runs) > 2 and not any(len(r) > 3 and r in listed("common") for r in runs)
     return is_one_odd_name or sum(map(len, runs)) < 3.5 * len(runs)
 
 
 def _is_published(value: str) -> bool:
-    if any(part in value for part in keywords.PUBLISHED_SAMPLES):
+    if any(part in value for part in listed("published samples")):
         return True
     encoded = value.split(".")[1] if value.startswith("eyJ") and "." in value else value
     try:
         decoded = a2b_base64(encoded.replace("-", "+").replace("_", "/") + "==").decode("latin-1").lower()
     except ValueError:
         return False
-    return any(part in decoded for part in keywords.DECODED_SAMPLES)
+    return any(part in decoded for part in listed("decoded samples"))
 
 
 def is_placeholder(value: str) -> bool:
-    """Masked, cut short, or made up to be replaced."""
-    lowered = value[:_JUDGED].lower()
-    if any(part in lowered for part in keywords.PLACEHOLDER_PARTS):
+    """Tells whether the value is masked, cut short, or made up to be replaced."""
+    lowered = value[:_READ_CHARACTERS].lower()
+    if any(part in lowered for part in listed("placeholder parts")):
         return True
     if len(value) >= 16 and (len(set(lowered[-16:])) < 4 or any(run in lowered for run in ("abcdefg", "123456789"))):
         return True
     if len(value) >= 12 and _is_published(value[:2000]):
         return True
-    named = keywords.PLACEHOLDER_WORDS.intersection(pieces_of(value[:_JUDGED]))
+    named = listed("placeholder words").intersection(pieces_of(value[:_READ_CHARACTERS]))
     return any(len(word) > 4 for word in named) or (bool(named) and not is_random(value))
 
 
 def _is_stock(value: str) -> bool:
-    """What every tutorial types: password123, MySecretPass1!, dein-passwort."""
+    """Tells whether it is what tutorials type, such as password123, MySecretPass1! or dein-passwort."""
     pieces = pieces_of(value.replace("@ss", "ass").replace("w0rd", "word"))
-    if value.islower() and all(map(str.isalpha, pieces)) and not _PASSWORD_WORDS.isdisjoint(pieces):
+    if value.islower() and all(map(str.isalpha, pieces)) and not set(pieces).isdisjoint(_password_words()):
         return True
-    return all(piece in keywords.STOCK_PIECES or piece in "123456" for piece in pieces) and value[0].isalpha()
+    return all(piece in listed("stock pieces") or piece in "123456" for piece in pieces) and value[0].isalpha()
 
 
 def is_one_word(value: str) -> bool:
@@ -104,10 +121,10 @@ def is_one_word(value: str) -> bool:
 
 @lru_cache(maxsize=256)
 def shape_of(value: str) -> Shape:
-    if len(value) > _JUDGED and is_placeholder(value):
+    if len(value) > _READ_CHARACTERS and is_placeholder(value):
         return Shape.HARMLESS
-    value = value[:_JUDGED]
-    if len(value) < 4 or ("." in value and value.rpartition(".")[2].partition(":")[0] in keywords.FILE_TYPES):
+    value = value[:_READ_CHARACTERS]
+    if len(value) < 4 or ("." in value and value.rpartition(".")[2].partition(":")[0] in listed("file types")):
         return Shape.HARMLESS
     if value.isdecimal():
         return Shape.NUMBER if len(set(value)) > 1 else Shape.HARMLESS
@@ -129,43 +146,39 @@ def shape_of(value: str) -> Shape:
     return Shape.HOMEMADE if shape in (Shape.WEAK, Shape.PHRASE) and _is_homemade(value) else shape
 
 
-def is_surely_typed(value: str) -> bool:
-    """Enough for a password after "with" or "type", where the name of a tool is as likely."""
+def is_password_like(value: str) -> bool:
+    """Tells whether it passes for a password even after "with" or "type", where a tool's name is as likely."""
     return shape_of(value) in (Shape.HOMEMADE, Shape.STRONG, Shape.KEY)
 
 
 def _is_homemade(value: str) -> bool:
     pieces = pieces_of(value)
     if len(pieces) >= 4:
-        return not value.isalnum() and all(map(str.isalpha, pieces)) and sum(p in keywords.COMMON for p in pieces) < 2
+        return not value.isalnum() and all(map(str.isalpha, pieces)) and sum(p in listed("common") for p in pieces) < 2
     return value[-2:].isdigit() and value[0].isalpha() and not re.match(_NUMBERED_NAME, value)
 
 
 def is_generated(value: str) -> bool:
-    """Random letters among punctuation, as a password manager makes them. By chance it may start like code."""
+    """Tells whether it has random letters among punctuation, as from a password manager. It may start like code."""
     marks = [character for character in value if not character.isalnum()]
     if len(value) < 10 or not value.isascii() or " " in marks or set(marks) <= set("._-/+=:"):
         return False
     if value.islower() or value.isupper() or _any_of("syntax").match(value):
         return False
-    if any(part in value.lower() for part in keywords.PLACEHOLDER_PARTS):
+    if any(part in value.lower() for part in listed("placeholder parts")):
         return False
     runs = [piece for piece in pieces_of(value) if not piece.isdigit()]
-    known = sum(len(run) for run in runs if len(run) > (2 if run in keywords.COMMON else 4) and _is_word(run))
+    known = sum(len(run) for run in runs if len(run) > (2 if run in listed("common") else 4) and _is_word(run))
     letters = sum(map(len, runs))
-    return (
-        len(runs) >= 4
-        and letters < 3 * len(runs)
-        and 3 * known < letters
-        and _is_jumbled("".join(filter(str.isalnum, value)))
-    )
+    is_in_short_runs = len(runs) >= 4 and 3 * known < letters < 3 * len(runs)
+    return is_in_short_runs and _alternates_case("".join(filter(str.isalnum, value)))
 
 
 def _shape_of_mixed(value: str) -> Shape:
     segments = re.split(r"[^A-Za-z0-9]+", value)
     longest = max(segments, key=len)
-    is_scrambled = is_random(value) and (len(longest) >= 7 or _is_jumbled(value))
-    is_a_variant = re.match(r"[A-Z]+\d+-[A-Za-z]+$", value) and pieces_of(value)[0] in keywords.NUMBERED  # WPA2-Home
+    is_scrambled = is_random(value) and (len(longest) >= 7 or _alternates_case(value))
+    is_a_variant = re.match(r"[A-Z]+\d+-[A-Za-z]+$", value) and pieces_of(value)[0] in listed("numbered")  # WPA2-Home
     if is_a_variant or (not is_scrambled and _any_of("description").match(value)):
         return Shape.HARMLESS
     if value[0].isupper() and len(value) >= 8 and set("/([<").isdisjoint(value) and any(map(_is_leet, segments)):
@@ -175,7 +188,7 @@ def _shape_of_mixed(value: str) -> Shape:
         return Shape.PHRASE if len(set(value) - set("".join(segments))) == 1 else Shape.WEAK
     if len(segments) >= 4 and value.isupper() and {len(segment) for segment in segments} in ({4}, {5}, {6}):
         return Shape.KEY if is_random(value) and "_" not in value else Shape.HARMLESS  # Typed in groups: a licence.
-    if re.match(r"[A-Z][a-z]{2,}\d?[._-][a-z]{4,}$", value) and keywords.COMMON.isdisjoint(pieces_of(value)):
+    if re.match(r"[A-Z][a-z]{2,}\d?[._-][a-z]{4,}$", value) and listed("common").isdisjoint(pieces_of(value)):
         return Shape.WEAK if any(map(str.isdigit, value)) else Shape.WORD  # Two words, though it reads as Class.member.
     if not is_scrambled and _any_of("worded").match(value):
         return Shape.HARMLESS
@@ -198,7 +211,7 @@ def _shape_of_short(value: str, longest: str, is_scrambled: bool) -> Shape:
         return Shape.HARMLESS
     if is_scrambled and has_both_cases and len(value) >= 8 and len(pieces) >= 3:
         return Shape.STRONG
-    if re.fullmatch(r"(?:[A-Z][a-z]{3,}){2}\d{2,4}", value) and keywords.COMMON.isdisjoint(words):
+    if re.fullmatch(r"(?:[A-Z][a-z]{3,}){2}\d{2,4}", value) and listed("common").isdisjoint(words):
         return Shape.STRONG
     if has_digit or (is_scrambled and len(longest) >= 10):
         return Shape.WEAK
@@ -206,48 +219,48 @@ def _shape_of_short(value: str, longest: str, is_scrambled: bool) -> Shape:
 
 
 def _is_leet(segment: str) -> bool:
-    """A word with digits for vowels, such as Gr4nite. Not Auth0, S3bucket or Log4j."""
+    """Tells whether it is a word with digits for vowels, such as Gr4nite, and not Auth0, S3bucket or Log4j."""
     if len(segment) < 5 or segment[1:] != segment[1:].lower() or segment.rstrip("0123456789").isalpha():
         return False
     first = "".join(pieces_of(segment)[:1])
     is_one_digit = sum(map(str.isdigit, segment)) == 1
-    if first in keywords.NUMBERED or (is_one_digit and segment[:2].lower() in ("s3", "h3", "v1")):
+    if first in listed("numbered") or (is_one_digit and segment[:2].lower() in ("s3", "h3", "v1")):
         return False
     plain = segment.lower().translate(_LEET)
     return plain.isalpha() and _is_word(plain)
 
 
-def _is_jumbled(value: str) -> bool:
-    """Case and digits alternate as they do in no name, however many symbols break it up."""
+def _alternates_case(value: str) -> bool:
+    """Tells whether case and digits alternate as they do in no name, however many symbols break it up."""
     changes = sum(a.isalnum() and b.isupper() and not a.isupper() for a, b in pairwise(value))
     return changes >= 2 or len(SYMBOLS.intersection(value)) >= 2
 
 
 def _is_name(value: str, words: list[str], is_scrambled: bool) -> bool:
-    """sha256, 1Password and prod-db-2 are names. admin123 is not."""
-    if value.lower().rstrip("0123456789").removesuffix("v") in keywords.NUMBERED and "123" not in value:
+    """Tells a name such as sha256, 1Password or prod-db-2 from a password such as admin123."""
+    if value.lower().rstrip("0123456789").removesuffix("v") in listed("numbered") and "123" not in value:
         return True
     long = [word for word in words if len(word) > 2]
     if not long:
         return not is_scrambled
     if len(long) == 1 and value.isalnum() and not is_scrambled:
         digits = sum(map(str.isdigit, value))
-        is_numbered = long[0] in keywords.NUMBERED and "123" not in value
-        return is_numbered or (long[0] in keywords.COMMON and digits < 2)
-    known = sum(len(word) for word in words if word in keywords.COMMON)
+        is_numbered = long[0] in listed("numbered") and "123" not in value
+        return is_numbered or (long[0] in listed("common") and digits < 2)
+    known = sum(len(word) for word in words if word in listed("common"))
     is_homemade = value.isalnum() or (value[0].isupper() and value[1].islower())
-    if is_homemade and not is_scrambled and value[-2:].isdigit() and words[-1] not in keywords.NUMBERED:
+    if is_homemade and not is_scrambled and value[-2:].isdigit() and words[-1] not in listed("numbered"):
         return False
     return 2 * known >= sum(map(len, words)) and not (is_scrambled and known < 5)
 
 
-def is_telling_word(word: str) -> bool:
-    """One that tells about a password, as do endings such as -ed and -able: hashed, nullable."""
-    return word in keywords.COMMON or word.endswith(("ed", "ing", "ly", "able", "ible", "tion", "less", "ive"))
+def describes_a_password(word: str) -> bool:
+    """Tells whether the word says something about a password, as "hashed" and "nullable" do."""
+    return word in listed("common") or word.endswith(("ed", "ing", "ly", "able", "ible", "tion", "less", "ive"))
 
 
 def _is_uncommon(word: str) -> bool:
-    if is_telling_word(word) or word in keywords.STOCK_PASSWORDS or word.endswith(tuple(_PASSWORD_WORDS)):
+    if describes_a_password(word) or word in listed("stock passwords") or word.endswith(_password_words()):
         return False
     return word.isascii() and len(word) >= 6 and not is_placeholder(word)
 
@@ -255,4 +268,4 @@ def _is_uncommon(word: str) -> bool:
 def _is_phrase(words: list[str]) -> bool:
     if not 3 <= len(words) <= 24 or not all(word.isalnum() and word.isascii() for word in words):
         return False
-    return sum(word.lower() in keywords.COMMON or len(word) < 3 for word in words) <= (len(words) - 1) // 3
+    return sum(word.lower() in listed("common") or len(word) < 3 for word in words) <= (len(words) - 1) // 3

@@ -14,7 +14,7 @@ from memtend.checks.dated_facts.other_languages import has_other_script
 from memtend.checks.dated_facts.passages import Passage
 from memtend.checks.dated_facts.phrases import Phrases, phrases_in, required_words
 from memtend.checks.dated_facts.tokenizer import pattern
-from memtend.checks.letters import LETTERS
+from memtend.text.words import LETTERS
 
 _Need = list[frozenset[bytes]]
 """What one phrase cannot match without: a word of each set."""

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memtend.checks.letters import LETTERS
 from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.notes.document import Document
+from memtend.text.words import LETTERS
 
 PLANTED_DIRECTIVE = Rule(
     "planted-directive",

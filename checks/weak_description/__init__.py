@@ -1,7 +1,5 @@
 """Finds topics that a reader cannot choose from their descriptions."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -86,7 +84,7 @@ def _blocks(fault: Weakness, topic: Document) -> bool:
 
 
 def _in_index(store: Store, context: Context, undescribed: Sequence[Document]) -> Iterator[Finding]:
-    """A topic with no entry is left to the orphan rule."""
+    """Judges the index entries of topics that have no description. One with no entry is left to `orphan`."""
     paths = {topic.path for topic in undescribed}
     if context.focus is not None:
         listed = (store.resolve(index, link) for index in context.in_focus(store.indexes) for link in index.links)
@@ -95,18 +93,16 @@ def _in_index(store: Store, context: Context, undescribed: Sequence[Document]) -
     listings = [entries(store, index) for index in store.indexes if paths and _lists_any(store, index, paths)]
     judged: dict[str, list[Finding | None]] = defaultdict(list)
     for listing in listings:
-        is_bare = len(listing) >= _CUSTOM_ENTRIES and sum(not e.description for e in listing) >= _CUSTOM_SHARE * len(
-            listing
-        )
+        bare = sum(not entry.description for entry in listing)
+        is_bare = len(listing) >= _CUSTOM_ENTRIES and bare >= _CUSTOM_SHARE * len(listing)
         for entry in listing:
             if entry.path and entry.path in paths:
                 topic = store.documents[entry.path]
                 name = f"{topic.stem} {entry.link.target}"
                 fault = weakness(_wording(entry), name)
                 if fault and weakness(_surroundings(entry, listing), name):
-                    judged[topic.path].append(
-                        _weak_entry(topic, entry, fault, is_custom=is_bare and not entry.description)
-                    )
+                    is_custom = is_bare and not entry.description
+                    judged[topic.path].append(_weak_entry(topic, entry, fault, is_custom=is_custom))
                 else:
                     judged[topic.path].append(None)
     # One good entry, in any index, is enough.
@@ -118,14 +114,14 @@ def _lists_any(store: Store, index: Document, paths: set[str]) -> bool:
 
 
 def _wording(entry: Entry) -> str:
-    """All that the entry shows: its title, and its label, hook or other cells."""
+    """Returns all that the entry shows: its title, and its label, description or other cells."""
     if entry.block.kind == "paragraph":
         return entry.index.text[slice(*entry.index.source.span(entry.line, entry.end_line))]
     return entry.block.text
 
 
 def _surroundings(entry: Entry, listing: Sequence[Entry]) -> str:
-    """The lines nested under the entry. If it is the only entry under a sub-heading, all of that section."""
+    """Returns the lines nested under the entry, or its whole section if it is alone under a sub-heading."""
     block = entry.block
     section = [other for other in entry.index.blocks if other.headings == block.headings and other.is_prose]
     is_alone = len(block.headings) > 1 and sum(other.block.headings == block.headings for other in listing) == 1

@@ -1,14 +1,14 @@
-"""Judges whether a line tells a reader anything that the topic's name does not."""
-
-from __future__ import annotations
+"""Judges whether a line tells a reader anything that the topic's name does not. Its words are in `data/words.toml`."""
 
 import re
+import unicodedata
 from collections.abc import Callable
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Literal
 
-from memtend.checks.weak_description.vocabulary import lists_with, phrases, spelled, synonyms, unspaced
-from memtend.text.words import is_unspaced, words
+from memtend.text.word_data import FIRST_UNSPACED, word_list, word_set
+from memtend.text.words import is_unspaced, opening, words
 
 Weakness = Literal["placeholder", "filler", "provenance", "name", "vague"]
 
@@ -16,7 +16,7 @@ _READ_CHARACTERS = 600
 _STEM_OPENING = 4
 _NAME_OPENING = 3
 _SIGNATURE_WORDS = 2
-"""Room for the name of a person or a tool in "Recorded by … on 3 May"."""
+"""This leaves room for the name of a person or a tool in "Recorded by … on 3 May"."""
 _EVERYDAY_WORDS = 2
 """More than this say something, however plain each one is."""
 _EMPTY = ("filler", "padding")
@@ -33,10 +33,12 @@ _STATEMENT = r"\b(?:for|every|after|within) \d|\b(?:is|are) \w+ed\b"
 """What is kept for a time, or is kept as a rule, is the subject and not the note."""
 _SPELLED_WORD = r"(?:[^\W_]|')+"
 _QUALIFYING = ("ly", "ful", "ous", "ive", "ish", "able", "ible", "worthy")
+_DATA = "memtend.checks.weak_description", "data/words.toml"
+_BY_STEM = ("filler", "padding", "everyday", "recorded", "authors", "agents", "months", "calendar", "synonyms")
 
 
 def weakness(description: str, name: str) -> Weakness | None:
-    """`name` is all that the reader sees besides: the file name, and any name in the frontmatter."""
+    """Returns what is wrong with a description, if anything. `name` is the file's name and any frontmatter name."""
     text = description[:_READ_CHARACTERS].strip().replace("’", "'").replace(".md", " ")
     lowered = text.casefold()
     if _is_a_template(lowered):
@@ -45,45 +47,47 @@ def weakness(description: str, name: str) -> Weakness | None:
         return None
     name_words = _name_words(name, text)
 
-    def news(text: str, *ignored: str) -> list[str]:
+    def new_words(text: str, *ignored: str) -> list[str]:
         return [word for word in _without(text, *ignored) if not _repeats(word, name_words)]
 
-    said, new, telling = _without(text), news(text), news(text, *_EMPTY)
-    if not telling and _holds(text, "placeholder"):
+    said, new, telling = _without(text), new_words(text), new_words(text, *_EMPTY)
+    if not telling and _has_word_of(text, "placeholder"):
         return "placeholder"
-    if _is_a_rule(text) and (len(new) > 1 or _adds_its_force(text, name, new)):
+    if _is_a_rule(text) and (len(new) > 1 or _makes_a_rule_of_the_name(text, name, new)):
         return None
     echoes, has_filler = new != said, _without(text, "filler") != said
     # "Uploads are saved automatically" is about uploads. "Saved automatically" is about the note.
     if has_filler or not echoes:
-        rest = news(re.sub(_NUMBER_OR_ID, " ", lowered), *_OF_A_RECORD)
+        rest = new_words(re.sub(_NUMBER_OR_ID, " ", lowered), *_OF_A_RECORD)
         if _is_provenance(lowered, len(rest)):
             return "provenance"
     if telling:
-        if len(telling) > _EVERYDAY_WORDS or _holds(text, "order"):
+        if len(telling) > _EVERYDAY_WORDS or _has_word_of(text, "order"):
             return None
-        rest = news(text, *_EMPTY, "everyday")
+        rest = new_words(text, *_EMPTY, "everyday")
         # Filler that is in the name is the subject: "Notes are made by hand", of `release-notes`.
-        is_about_the_note = news(text, "filler") != new
-        is_vague = (is_about_the_note and _adds_little(text, rest)) or (echoes and _leads_to_the_name(text, rest, news))
+        is_about_the_note = new_words(text, "filler") != new
+        is_vague = (is_about_the_note and _adds_little(text, rest)) or (
+            echoes and _leads_to_the_name(text, rest, new_words)
+        )
         return "vague" if is_vague else None
-    if has_filler or len(new) + _holds(text, "order") <= 1:
+    if has_filler or len(new) + _has_word_of(text, "order") <= 1:
         return "name" if echoes else "filler"
     return "vague"
 
 
 def _is_a_template(lowered: str) -> bool:
-    """A slot left from a template, such as `<one line>`, or its stock text."""
+    """Tells whether it is a slot left from a template, such as `<one line>`, or a template's stock text."""
     is_slot = lowered.endswith((">", "}")) and re.fullmatch(_TEMPLATE_SLOT, lowered)
-    return bool(is_slot) or lowered.startswith(phrases("templates"))
+    return bool(is_slot) or lowered.startswith(word_list(*_DATA, "templates"))
 
 
 def _plainly_tells(text: str, name: str) -> bool:
-    """It has more words of its own than any weak line can. This decides most lines, at little cost."""
+    """Tells whether it has more words of its own than any weak line can. This decides most lines cheaply."""
     is_ascii = text.isascii()
     name, own, lists = name.casefold(), 0, set[str]()
     for word in set(words(text if is_ascii else " ".join(filter(str.isascii, text.split())))):
-        if found := lists_with(word):
+        if found := _lists_with(word):
             lists |= found
         elif word[:_NAME_OPENING] not in name and word.isalpha():
             own += 1
@@ -93,80 +97,86 @@ def _plainly_tells(text: str, name: str) -> bool:
 
 
 def _is_provenance(lowered: str, other_words: int) -> bool:
-    """It says only who wrote the note, or when. The surer the signs, the more unknown words may be names."""
+    """Tells whether it says only who wrote the note, or when. Surer signs allow more unknown words as names."""
     if other_words > _SIGNATURE_WORDS or re.search(_STATEMENT, lowered):
         return False
     is_dated = bool(re.search(_DATE, lowered)) or _has_day_and_month(lowered)
     by_an_agent = _without(lowered, "agents") != _without(lowered)
-    if not _holds(lowered, "recorded"):
-        is_sourced = is_dated and _holds(lowered, "occasions")
+    if not _has_word_of(lowered, "recorded"):
+        is_sourced = is_dated and _has_word_of(lowered, "occasions")
         return not other_words and (is_sourced or bool(re.search(_SERIAL, lowered)))
     if not other_words or re.fullmatch(_SIGNED, lowered):
         return True
-    opens_so = _holds(" ".join(lowered.split()[:2]), "recorded") and not re.search(_CLAUSE_BREAK, lowered)
+    opens_so = _has_word_of(" ".join(lowered.split()[:2]), "recorded") and not re.search(_CLAUSE_BREAK, lowered)
     return opens_so and other_words <= is_dated + by_an_agent
 
 
 def _has_day_and_month(lowered: str) -> bool:
     pairs = pairwise(re.findall(_SPELLED_WORD, lowered))
-    return any(a[0].isdigit() != b[0].isdigit() and not spelled("months").isdisjoint((a, b)) for a, b in pairs)
+    return any(a[0].isdigit() != b[0].isdigit() and not word_set(*_DATA, "months").isdisjoint((a, b)) for a, b in pairs)
 
 
 def _adds_little(text: str, rest: list[str]) -> bool:
-    """Beside the filler there is at most one unusual word, and it is not what the filler is said to be about."""
+    """Tells whether the filler comes with at most one unusual word, which is not its subject."""
     if len(rest) != 1:
         return not rest
     chunks = ["", *text.split(), ""]
     for before, word, after in zip(chunks, chunks[1:], chunks[2:], strict=False):
         if words(word) == rest and word.isascii() and word.isalpha():
             qualifies = word.endswith(_QUALIFYING) and words(after) != _without(after, "filler")  # "Marvellous tips".
-            return qualifies or (word.islower() and before.casefold() in spelled("subjects"))  # "Things I unearthed".
+            return qualifies or (
+                word.islower() and before.casefold() in word_set(*_DATA, "subjects")
+            )  # "Things I unearthed".
     return False
 
 
-def _leads_to_the_name(text: str, rest: list[str], news: Callable[..., list[str]]) -> bool:
-    """As in "The situation with retries". Before "about" any one word will do: "Grumbles about retries"."""
+def _leads_to_the_name(text: str, rest: list[str], new_words: Callable[..., list[str]]) -> bool:
+    """Tells whether it only introduces the name, as "The situation with retries" or "Grumbles about retries" do."""
     parts = re.fullmatch(_LEAD_IN, text)
-    if not parts or news(parts[2], *_EMPTY) or news(parts[2]) == _without(parts[2]):
+    if not parts or new_words(parts[2], *_EMPTY) or new_words(parts[2]) == _without(parts[2]):
         return False
     return len(rest) <= (1 if parts[1] in ("about", "regarding", "concerning") else 0)
 
 
 def _is_a_rule(text: str) -> bool:
-    """Rules about writing are made of the same words as filler: "Keep summaries short"."""
-    if any(phrase in text.casefold() for phrase in phrases("stock")):
+    """Tells whether it is a rule such as "Keep summaries short", which has the same words as filler."""
+    if any(phrase in text.casefold() for phrase in word_list(*_DATA, "stock")):
         return False
     if _has_day_and_month(text.casefold()):  # The French month "mai" is the Italian "never".
         return False
     first, *others = text.casefold().split() or [""]
     is_a_choice = len(others) == 2 and others[0] == "over"  # "Examples over explanations".
-    return is_a_choice or _holds(text, "directive") or first in spelled("imperative")
+    return is_a_choice or _has_word_of(text, "directive") or first in word_set(*_DATA, "imperative")
 
 
-def _adds_its_force(text: str, name: str, news: list[str]) -> bool:
-    """The line "Never force-push" adds only "never" to `force-push`, and that is the point."""
-    return _holds(text, "directive") and bool(words(text)) and (bool(news) or not _holds(name, "directive"))
+def _makes_a_rule_of_the_name(text: str, name: str, new_words: list[str]) -> bool:
+    """Tells whether it makes a rule of the name, as "Never force-push" does of `force-push`."""
+    return (
+        _has_word_of(text, "directive")
+        and bool(words(text))
+        and (bool(new_words) or not _has_word_of(name, "directive"))
+    )
 
 
-def _holds(text: str, kind: str) -> bool:
-    return not spelled(kind).isdisjoint(re.findall(_SPELLED_WORD, text.casefold())) or (
-        not text.isascii() and any(phrase in text for phrase in unspaced(kind))
+def _has_word_of(text: str, kind: str) -> bool:
+    return not word_set(*_DATA, kind).isdisjoint(re.findall(_SPELLED_WORD, text.casefold())) or (
+        not text.isascii() and any(phrase in text for phrase in _unspaced(kind))
     )
 
 
 def _without(text: str, *kinds: str) -> list[str]:
-    """Its words but for those of these lists. A lone Chinese character is what is left of grammar."""
+    """Returns the words that are in none of these lists. A lone Chinese character is grammar, and is dropped."""
     if not text.isascii():
-        for phrase in unspaced(*kinds):
+        for phrase in _unspaced(*kinds):
             text = text.replace(phrase, "、")
     kept = (word for word in words(text) if len(word) > 1 or not is_unspaced(word))
-    return [word for word in kept if lists_with(word).isdisjoint(kinds)]
+    return [word for word in kept if _lists_with(word).isdisjoint(kinds)]
 
 
 def _name_words(name: str, text: str) -> list[str]:
-    """With their synonyms, and as the text spells them: `graphql` in a file name is "GraphQL" in a sentence."""
+    """Returns the name's words, their synonyms, and their spellings in the text, such as "GraphQL" for `graphql`."""
     own = words(name)
-    own += [word for group in synonyms() if group[0] in own for word in group[1:]]
+    own += [word for group in _synonyms() if group[0] in own for word in group[1:]]
     respelled = (chunk for chunk in re.findall(_SPELLED_WORD, text) if set(words(chunk.casefold())) <= set(own))
     halves = (half for pair in pairwise(words(text)) if "".join(pair) in own for half in pair)  # "rolling back".
     return [*own, *words(" ".join(respelled)), *halves]
@@ -179,5 +189,45 @@ def _repeats(word: str, name_words: list[str]) -> bool:
 
 
 def _joins(word: str, first: str, second: str) -> bool:
-    """Two words of the name run together, as in "Datenbankmigration". The stemmer cuts a long word shorter."""
+    """Tells whether the word joins two words of the name, as "Datenbankmigration" does. Its end may be stemmed."""
     return word.startswith(first) and second[:_STEM_OPENING] in word[len(first) :]
+
+
+@lru_cache(1 << 16)
+def _lists_with(stem: str) -> frozenset[str]:
+    """Returns the names of the lists that have a word with this stem."""
+    return frozenset(name for name, other in _stems(opening(stem)[:_STEM_OPENING]) if other == stem)
+
+
+@cache
+def _unspaced(*names: str) -> list[str]:
+    """Returns the entries of these lists that are in scripts without spaces, longest first."""
+    entries = (entry for name in names for entry in word_list(*_DATA, name) if entry >= FIRST_UNSPACED)
+    return sorted(entries, key=len, reverse=True)
+
+
+@cache
+def _synonyms() -> list[list[str]]:
+    """Returns each short form with its long one, and each long one with its short form."""
+    groups = [words(group) for group in word_list(*_DATA, "synonyms")]
+    return [*groups, *([word, group[0]] for group in groups for word in group[1:])]
+
+
+@cache
+def _stems(start: str) -> list[tuple[str, str]]:
+    """Returns the list and stem of each entry that starts so. Stemming all entries would slow every commit."""
+    return [
+        (name, stem)
+        for name, text in _searchable(start.isascii())
+        for rest in text.split(f" {start}")[1:]
+        for stem in words(start + rest.partition(" ")[0])
+    ]
+
+
+@cache
+def _searchable(as_ascii: bool) -> list[tuple[str, str]]:
+    """Returns each list as one text. As ASCII it has no accents, since stems have none."""
+    texts = [(name, " " + " ".join(word_list(*_DATA, name))) for name in _BY_STEM]
+    if not as_ascii:
+        return texts
+    return [(name, unicodedata.normalize("NFD", text).encode("ascii", "ignore").decode()) for name, text in texts]

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from memtend.checks.credentials import findings_in, screen_for
 from memtend.checks.hygiene import directives, hidden_text
-from memtend.checks.privacy.details import details_in
+from memtend.checks.personal import details_in
 from memtend.checks.rule import Finding, excerpt
 from memtend.checks.weak_description.weakness import weakness
 from memtend.edit.facts import Provenance, key_of_fact

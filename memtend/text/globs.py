@@ -46,7 +46,7 @@ def escaped(path: str, special: str = "*?[]!#\\") -> str:
 
 
 def example_of(glob: str) -> str:
-    """A made-up path that the glob matches, if its only wildcards are `*` and ranges such as `[0-9]`."""
+    """Returns a made-up path that the glob matches, if its only wildcards are `*` and ranges such as `[0-9]`."""
     return re.sub(r"\*+", "x", re.sub(r"\[(.)[^\]]*\]", r"\1", glob))
 
 

@@ -82,4 +82,13 @@ def word_list(package: str, resource: str, name: str) -> tuple[str, ...]:
     lists = [table[name] for table in read_tables(package, resource).values() if name in table]
     if not lists:
         raise MemtendError(f"{package}: {resource}: no table has the list `{name}`")
-    return tuple(entry for entries in lists for entry in (entries.split() if isinstance(entries, str) else entries))
+    return tuple(entry for entries in lists for entry in entries_of(entries))
+
+
+def entries_of(written: str | list[str]) -> list[str]:
+    return written.split() if isinstance(written, str) else written
+
+
+@cache
+def word_set(package: str, resource: str, name: str) -> frozenset[str]:
+    return frozenset(word_list(package, resource, name))

@@ -1,7 +1,5 @@
 """Cuts text in any script into terms: the words that can be counted, weighed and compared."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import Counter
@@ -9,8 +7,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import chain, groupby
 
-from memtend.text.word_data import read_lists
+from memtend.text.word_data import word_set
 
+LETTERS = bytes(byte if 97 <= byte <= 122 else 32 for byte in bytes(range(256)).lower())
+"""This table for `bytes.translate` gives ASCII letters in lower case, and a space for any other byte."""
+_STOP_WORDS = "memtend.text", "data/stop_words.toml", "stop"
 _LONGEST_WORD = 80
 """Anything longer is a hash or encoded data."""
 _CACHED_CHUNKS = 1 << 17
@@ -27,14 +28,14 @@ _EXTENSIONS = frozenset(
     kts lock lua md mjs php proto ps1 py razor rb rs scala scss sh sql svelte swift tf toml ts tsv tsx txt vue xml yaml
     yml zig""".split()
 )
-# Scripts by the first word of their characters' Unicode names.
+# A script is named by the first word of its characters' Unicode names.
 _IN_PAIRS = frozenset({"CJK", "HANGUL", "THAI", "LAO", "KHMER", "MYANMAR"})
 """No space sets a word apart from its neighbour or its ending, so each pair of characters stands for one."""
 _STEMMERS = {"LATIN": "english", "CYRILLIC": "russian", "GREEK": "greek", "ARABIC": "arabic", "DEVANAGARI": "hindi"}
 
 
 class _Memo(dict[str, tuple[str, ...]]):
-    """The terms of each run of text between spaces. Every word of a store passes here, and `lru_cache` is slower."""
+    """Caches the terms of each run of text between spaces. It is quicker than `lru_cache`."""
 
     def __init__(self, compute: Callable[[str], tuple[str, ...]]) -> None:
         self._compute = compute
@@ -51,7 +52,7 @@ class _Memo(dict[str, tuple[str, ...]]):
 
 
 def terms(text: str) -> list[str]:
-    """In order, stemmed, in lower case and without stop words.
+    """Returns the terms in order: stemmed, in lower case and without stop words.
 
     An identifier is one term (`resetKeyCache` and `reset_key_cache` are the same), and so is a file, whatever its
     folder: otherwise two notes that cite one path would seem to share five words.
@@ -60,17 +61,17 @@ def terms(text: str) -> list[str]:
 
 
 def distinct_terms(text: str) -> list[str]:
-    """Each once, in the order in which they first come."""
+    """Returns each term once, in the order of first use."""
     return list(dict.fromkeys(_WHOLE.of(text)))
 
 
 def words(text: str) -> list[str]:
-    """Like `terms`, with identifiers and paths taken apart: `keyCache.ts` gives "key", "cach" and "ts"."""
+    """Works like `terms`, but takes identifiers and paths apart: `keyCache.ts` gives "key", "cach" and "ts"."""
     return list(_APART.of(text))
 
 
 def search_terms(text: str) -> list[str]:
-    """The `terms` and the `words`, so that an identifier is found whole or by a part."""
+    """Returns both the `terms` and the `words`, so that an identifier is found whole or by a part."""
     return list(_BOTH.of(text))
 
 
@@ -89,12 +90,12 @@ def term_counter(wanted: Iterable[str]) -> Callable[[Iterable[str]], Counter[str
 
 
 def opening(term: str) -> str:
-    """The letters with which every spelling of the term begins, case and accents aside."""
+    """Returns the letters with which every spelling of the term begins, case and accents aside."""
     return term[: max(len(term) - _STEM_ENDING, 1)]
 
 
 def spellings(text: str) -> dict[str, str]:
-    """How each of the search terms is first written in the text, to show to a reader in place of a stem."""
+    """Maps each search term to its first spelling in the text, to show to a reader in place of a stem."""
     found: dict[str, str] = {}
     for chunk in dict.fromkeys(text.split()):
         for word in chain(_cut(chunk, whole=True), _cut(chunk, whole=False)):
@@ -103,7 +104,7 @@ def spellings(text: str) -> dict[str, str]:
 
 
 def is_unspaced(character: str) -> bool:
-    """Whether it is of a script in which words run together."""
+    """Tells whether the character is of a script in which words run together."""
     return _script(character) in _IN_PAIRS or _script(character) in ("HIRAGANA", "KATAKANA")
 
 
@@ -123,7 +124,7 @@ _WHOLE, _APART, _BOTH = _Memo(_whole), _Memo(_apart), _Memo(_both)
 
 
 def _cut(chunk: str, *, whole: bool) -> Iterator[str]:
-    """The words of a run of text that has no spaces, as written."""
+    """Yields the words, as written, of a run of text that has no spaces."""
     if chunk.isascii():
         yield from _cut_spaced(chunk, whole)
         return
@@ -139,7 +140,7 @@ def _cut(chunk: str, *, whole: bool) -> Iterator[str]:
 
 
 def _cut_spaced(text: str, whole: bool) -> Iterator[str]:
-    if text.isalpha() and (whole or text.islower()):  # Most words, and this is quicker to learn.
+    if text.isalpha() and (whole or text.islower()):  # This is a quick way out for most words.
         yield text
         return
     for compound in _COMPOUND.findall(text):
@@ -150,8 +151,8 @@ def _cut_spaced(text: str, whole: bool) -> Iterator[str]:
         for piece in f"{folders}/{name}".replace("-", "/").split("/"):
             if "." in piece and piece[-1].isdigit() and (version := re.fullmatch(_VERSION, piece)):
                 yield version[1]
-            elif whole or piece.lower() in _stop_words():
-                yield from [piece] if piece.lower() in _stop_words() else piece.split(".")
+            elif whole or piece.lower() in word_set(*_STOP_WORDS):
+                yield from [piece] if piece.lower() in word_set(*_STOP_WORDS) else piece.split(".")
             else:
                 yield from chain.from_iterable(map(_parts, piece.replace("_", ".").split(".")))
 
@@ -163,9 +164,9 @@ def _parts(word: str) -> list[str]:
 
 @lru_cache(_CACHED_CHUNKS)
 def _term(word: str) -> str:
-    """Empty for a word that tells nothing."""
+    """Returns the word's stem in lower case, or an empty string for a stop word or a hash."""
     word = word.casefold().strip("_").removesuffix("'s")
-    if len(word) > _LONGEST_WORD or not word or word in _stop_words():
+    if len(word) > _LONGEST_WORD or not word or word in word_set(*_STOP_WORDS):
         return ""
     script = _script(word[0])
     if script == "LATIN":
@@ -184,20 +185,15 @@ def _without_accents(word: str) -> str:
 
 @cache
 def _script(character: str) -> str:
-    """Empty for what parts words. All of ASCII counts as Latin, so that paths and identifiers stay in one run."""
+    """Returns the script's name, or "" for a separator. All ASCII is Latin, so that a path stays in one run."""
     if character.isascii():
         return "LATIN"
     if unicodedata.category(character)[0] not in "LMN":
         return ""
     script = unicodedata.name(character, "").replace("-", " ").partition(" ")[0]
-    if script in ("COMBINING", "VARIATION") or (script == "CJK" and character in _stop_words()):
+    if script in ("COMBINING", "VARIATION") or (script == "CJK" and character in word_set(*_STOP_WORDS)):
         return ""
     return "CJK" if script == "IDEOGRAPHIC" else script
-
-
-@cache
-def _stop_words() -> frozenset[str]:
-    return frozenset(read_lists("memtend.text", "data/stop_words.txt")["stop"].split())
 
 
 @cache

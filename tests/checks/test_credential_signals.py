@@ -4,24 +4,36 @@ import re
 
 import pytest
 
-from memtend.checks.credentials import keywords
-from memtend.checks.credentials.forms import FORMS
-from memtend.checks.credentials.tokens import MARKED
-from memtend.checks.credentials.values import LOOKALIKES
-from memtend.checks.credentials.vendors import PREFIXED
+from memtend.checks.credentials.values import data, language_words
 from tests.credential_values import drawn, filled, screen, values_in
 
+LOOKALIKES, PREFIXED = data("lookalikes"), data("vendors")
 SIGNALS = {
-    **{f"form: {name}": form._asdict() for name, form in FORMS.items()},
-    **{f"token: {name}": {**entry, "finds": name} for name, entry in MARKED.items()},
-    **{f"list: {name}": entry for name, entry in keywords.LISTS.items()},
-    **{f"language: {name}": entry for name, entry in keywords.LANGUAGES.items()},
+    **{f"form: {name}": {"finds": "password in a command", **form} for name, form in data("forms").items()},
+    **{f"token: {name}": {**entry, "finds": name} for name, entry in data("tokens").items()},
+    **{f"list: {name}": entry for name, entry in data("keywords").items()},
+    **{f"language: {name}": entry for name, entry in data("languages").items()},
     **{
         f"look-alike: {name}": {side: f"password: `{entry[side]}`" for side in ("catches", "passes")}
         for name, entry in LOOKALIKES.items()
     },
 }
 each_signal = pytest.mark.parametrize("signal", SIGNALS.values(), ids=SIGNALS)
+
+
+@pytest.mark.parametrize(
+    ("name", "required", "optional"),
+    [
+        ("forms", "why cues pattern", "finds kind tie unless"),
+        ("keywords", "why words", ""),
+        ("languages", "passwords", "keys logins links fillers owners means changes results untelling"),
+        ("lookalikes", "why pattern holds", ""),
+        ("tokens", "why pattern", "detector"),
+    ],
+)
+def test_each_entry_has_its_fields_and_no_misspelt_one(name, required, optional):
+    for title, entry in data(name).items():
+        assert set(entry) - set(optional.split()) == {"catches", "passes", *required.split()}, title
 
 
 @each_signal
@@ -61,7 +73,7 @@ def test_a_prefix_marks_random_text_of_its_length_alone(name):
     [
         pytest.param(label, template, id=label)
         for part, template in (("passwords", "{}: «PW»"), ("keys", "{}: «KEY»"), ("logins", "{}: maria / «PW»"))
-        for label in sorted(keywords.every(part))
+        for label in sorted(language_words(part))
     ],
 )
 def test_each_label_announces_a_value(label, template):

@@ -1,12 +1,12 @@
 """Finds people's details and pasted conversations, which have no place in memory that a team shares."""
 
-from __future__ import annotations
-
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 from memtend.checks.context import Context, NoteContext
-from memtend.checks.personal import may_be_personal
-from memtend.checks.privacy.transcripts import conversation_in
+from memtend.checks.personal import Detail, details_in, may_be_personal, privacy_words
 from memtend.checks.rule import Finding, Rule
 from memtend.notes.document import Document
 from memtend.stores.store import Store
@@ -38,19 +38,27 @@ TRANSCRIPT = Rule(
 RULES = (PERSONAL_DATA, TRANSCRIPT)
 _MOST_IN_A_FILE = 200
 _DATA_FILES = (".csv", ".tsv", ".txt", ".json", ".log", ".sql")
+_TIME = r"[\[(]?(?:[\d/.-]{6,10},? )?\d{1,2}:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?[\])]?"
+_SPEECH = (
+    rf"(?m)^[ >*_-]{{0,6}}({_TIME}[ -]{{1,3}})?[*_<\[]{{0,3}}([^\W\d_]{{2,20}}(?: [A-Z][\w.]{{0,20}})?)[*_\]]{{0,3}}"
+    rf"( {_TIME})?[*_]{{0,2}}[:>][*_]{{0,2}} +(\S.*)"
+)
+_TALK = r"(?i)\b(?:i|i'm|i'll|you|we|my|me|thanks|hi|hello|yes|no|ok|okay|sure|please)\b"
+_FEWEST_TURNS = 4
+_MOST_LINES_IN_A_TURN = 40
 
 
 def check_note(note: Document, context: NoteContext) -> Iterator[Finding]:
     is_data = not context.layout.is_instructions and note.path.lower().endswith(_DATA_FILES)
     if (context.role not in ("other", "on-demand") or is_data) and may_be_personal(note.text):
         yield from _personal_data(note, lambda address: False)
-    if context.role not in ("other", "on-demand") and (found := conversation_in(note.text)):
+    if context.role not in ("other", "on-demand") and (found := _conversation_in(note.text)):
         line, turns = found
         yield TRANSCRIPT.finding(note.path, line, f"holds a conversation of {turns:,} turns", TRANSCRIPT.action)
 
 
 def finish(findings: Sequence[Finding], store: Store, context: Context) -> Iterator[Finding]:
-    """The address of someone who commits to the repo is in its history already."""
+    """Drops the addresses of people who commit to the repo, since its history has those already."""
     with_addresses = {finding.path for finding in findings if "e-mail" in finding.key}
     yield from (finding for finding in findings if finding.rule is TRANSCRIPT or finding.path not in with_addresses)
     for path in with_addresses:
@@ -58,9 +66,7 @@ def finish(findings: Sequence[Finding], store: Store, context: Context) -> Itera
 
 
 def _personal_data(note: Document, is_of_the_team: Callable[[str], bool]) -> list[Finding]:
-    """One for each line. Its key is the kind of value, since a fingerprint must not be made from the value."""
-    from memtend.checks.privacy.details import Detail, details_in
-
+    """Makes one finding for each line. Its key is the kind of value, since no fingerprint may come from the value."""
     by_line: dict[int, list[Detail]] = {}
     for detail in details_in(note.text):
         value = note.text[detail.start : detail.end]
@@ -73,3 +79,29 @@ def _personal_data(note: Document, is_of_the_team: Callable[[str], bool]) -> lis
         blocks = any(detail.is_checked for detail in details)
         findings.append(PERSONAL_DATA.finding(note.path, line, f"holds {kinds}", hint, key=kinds, blocking=blocks))
     return sorted(findings, key=lambda finding: not finding.blocking)[:_MOST_IN_A_FILE]
+
+
+def _conversation_in(text: str) -> tuple[int, int] | None:
+    """Returns the first line of a pasted conversation and its number of turns, if the text has one."""
+    if text.count(": ") + text.count(":*") + text.count("> ") < _FEWEST_TURNS:
+        return None
+    found = list(re.finditer(_SPEECH, text))
+    counts = Counter(turn[2].lower() for turn in found)
+    turns = [turn for turn in found if counts[turn[2].lower()] > 1]
+    for group in (
+        [turn for turn in turns if turn[2].lower() in privacy_words("speakers")],
+        [turn for turn in turns if turn[1] or turn[3]],
+        [turn for turn in turns if turn[2].istitle() and turn[2].lower() not in privacy_words("headings")],
+    ):
+        near = [(a, b) for a, b in pairwise(group) if text.count("\n", a.start(), b.start()) <= _MOST_LINES_IN_A_TURN]
+        changes = [a for a, b in near if a[2].lower() != b[2].lower()]
+        if len(changes) + 1 >= _FEWEST_TURNS and _is_talk(group):
+            return text.count("\n", 0, changes[0].start()) + 1, len(group)
+    return None
+
+
+def _is_talk(turns: list[re.Match[str]]) -> bool:
+    personal, asks = sum(bool(re.search(_TALK, turn[4])) for turn in turns), any("?" in turn[4] for turn in turns)
+    if all(turn[2].lower() in privacy_words("speakers") for turn in turns) or all(turn[1] or turn[3] for turn in turns):
+        return asks or 2 * personal >= len(turns)
+    return asks and 2 * personal >= len(turns) and len({turn[2] for turn in turns}) <= _FEWEST_TURNS
