@@ -109,6 +109,12 @@ class Sandbox:
         self.stage(files)
         env = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{day or TODAY}T12:00:00Z")
         self.git("commit", "-q", "--no-verify", "--allow-empty", "-m", "Change", env=env)
+        return self.head()
+
+    def head(self):
+        """The id of HEAD. It is read from the branch's file where there is one, which spares a process."""
+        with contextlib.suppress(OSError):
+            return self.read(".git/" + self.read(".git/HEAD").removeprefix("ref:").strip()).strip()
         return self.git("rev-parse", "HEAD").strip()
 
     def run(self, *command, env=None, stdin="", cwd="."):

@@ -17,6 +17,7 @@ from examples.demo import snapshot
 from tests.support import PROJECT
 
 CONFIG = ".pre-commit-config.yaml"
+MANIFEST = {hook["id"]: hook for hook in yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())}
 URL = "https://git.example.com/tools/memtend"
 """Git is told to read the snapshot instead."""
 
@@ -108,15 +109,32 @@ class Manager:
         if self.name == "pre-commit":
             return self.release.config([{"id": id_, **options} for id_ in ids])
         # prek would download uv to build an environment, so it runs the manifest's hooks from PATH.
-        manifest = {hook["id"]: hook for hook in yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())}
-        hooks = [manifest[id_] | options | {"language": "system", "language_version": "default"} for id_ in ids]
+        hooks = [MANIFEST[id_] | options | {"language": "system", "language_version": "default"} for id_ in ids]
         return yaml.safe_dump({"repos": [{"repo": "local", "hooks": hooks}]})
 
     def install(self, sandbox, *ids, stages=("pre-commit",), **options):
         sandbox.commit({CONFIG: self.config(*ids, **options)})
-        result = sandbox.run(self.name, "install", *(f"--hook-type={stage}" for stage in stages))
-        assert result.code == 0, result.output
+        for stage in stages:
+            self._install_script(sandbox, stage)
         return sandbox
+
+    def _install_script(self, sandbox, stage):
+        """The manager writes the same script into any plain clone, so it is asked once and its script is copied."""
+        hook = sandbox.root / ".git/hooks" / stage
+
+        def install():
+            result = sandbox.run(self.name, "install", f"--hook-type={stage}")
+            assert result.code == 0, result.output
+
+        def script():
+            install()
+            return hook.read_text()
+
+        if hook.exists() or not hook.parent.is_dir():
+            install()
+        else:
+            hook.write_text(once(self.release.folder, f"{self.name} {stage}", script), newline="\n")
+            hook.chmod(0o755)
 
 
 @pytest.fixture
