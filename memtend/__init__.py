@@ -1,6 +1,6 @@
 """memtend keeps the Markdown memory of coding agents true. docs/api.md describes the names exported here."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Answer", "AuditResult", "CheckResult", "Corrected", "Finding", "MemtendError", "Queue", "Refreshed", "Written",
     "archive", "audit", "check", "describe", "find", "merge", "queue", "refresh", "remove", "replace", "screen",
