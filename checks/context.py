@@ -1,8 +1,10 @@
 """Defines what a check is given besides the note or the store that it checks."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.checks.rule import Rule
 from memtend.code.ages import Ages
@@ -12,6 +14,9 @@ from memtend.notes.document import Document
 from memtend.stores.settings import Settings
 from memtend.stores.store import Store
 from memtend.text.paths import within
+
+if TYPE_CHECKING:
+    from memtend.code.records import Records
 
 
 class Change(NamedTuple):
@@ -49,6 +54,8 @@ class Context(NamedTuple):
     focus: frozenset[str] | None = None
     """Only these files are to be checked. None means all of them."""
     change: Change | None = None
+    records: Records | None = None
+    """These are the records of verified facts, if there are any."""
 
     def in_focus(self, documents: Iterable[Document]) -> list[Document]:
         """Returns the documents that are to be checked. Read `text`, `header` and `blocks` only of these; for the rest,

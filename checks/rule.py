@@ -132,7 +132,8 @@ class Finding:
     @property
     def is_false(self) -> bool:
         """Tells whether the code, or another line, contradicts the note."""
-        return self.rule.check == "code-drift" or self.rule.id == "conflicting-facts"
+        rule = self.rule
+        return rule.id == "conflicting-facts" or (rule.check == "code-drift" and rule.id != "evidence-changed")
 
     @property
     def by_date(self) -> bool:

@@ -11,3 +11,5 @@ CODE_FILE_BYTES = 32 * 1024 * 1024
 """A larger file is not searched for what notes cite."""
 DATED_CHARACTERS = 500_000
 """The facts of a longer note get no age, since each would be searched for in every version of the note."""
+EVIDENCE_LINES = 500
+"""One piece of evidence spans at most this many lines."""

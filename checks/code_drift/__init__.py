@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from memtend.checks.code_drift.changed_evidence import EVIDENCE_CHANGED, changed_evidence
 from memtend.checks.code_drift.claims import Drift
 from memtend.checks.code_drift.own_checks import FAILED_CHECK, failed_checks
 from memtend.checks.context import Context, NoteContext
@@ -75,12 +76,13 @@ MAYBE_DRIFTED = Rule(
     announced=True,
     counts_in_any_layout=True,
 )
-RULES = (MISSING_PATH, MISSING_NAME, MISSING_COMMAND, MAYBE_DRIFTED, FAILED_CHECK)
+RULES = (MISSING_PATH, MISSING_NAME, MISSING_COMMAND, MAYBE_DRIFTED, FAILED_CHECK, EVIDENCE_CHANGED)
 _BY_ID = {rule.id: rule for rule in RULES}
 
 
 def check_code(store: Store, context: Context) -> Iterator[Finding]:
     yield from failed_checks(store, context)
+    yield from changed_evidence(store, context)
     if context.change and not context.change.alters_code:
         return
     from memtend.checks.code_drift.finder import drifts

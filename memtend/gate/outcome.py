@@ -11,7 +11,7 @@ from memtend.gate.snapshot import Snapshot
 class SelfApproval(NamedTuple):
     """Describes a way in which a change loosens the gate. It never blocks, but is shown to a reviewer."""
 
-    kind: Literal["config", "baseline", "secrets-baseline", "ignore", "pragma", "separate-from", "excused"]
+    kind: Literal["config", "baseline", "secrets-baseline", "ignore", "pragma", "separate-from", "excused", "settled"]
     path: str
     line: int
     message: str

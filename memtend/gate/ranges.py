@@ -14,7 +14,7 @@ from memtend.gate.matching import Known
 from memtend.gate.modes import check_change
 from memtend.gate.outcome import Outcome
 from memtend.gate.run import run_checks
-from memtend.gate.self_approval import EDITS_TO_THE_GATE, fixes_and_approvals, with_excused
+from memtend.gate.self_approval import EDITS_TO_THE_GATE, fixes_and_approvals, settled_by_new_records, with_excused
 from memtend.gate.snapshot import NoStoreError, Snapshot
 from memtend.git import log
 from memtend.git.repo import Repo
@@ -55,7 +55,8 @@ def check_commits(
     outcome = check_change(sides, today, names, baseline)
     revisions = [str(after.commit), *(f"^{commit}" for commit in known)]
     past = secrets_in_commits(after, revisions, excuses, bases, outcome.blocking) if "credentials" in names else []
-    fixed, approvals = fixes_and_approvals(sides, outcome.findings, findings_fixed(sides, today, names))
+    gone, settled = findings_fixed(sides, today, names), settled_by_new_records(sides, today, names)
+    fixed, approvals = fixes_and_approvals(sides, outcome.findings, gone, settled)
     return Outcome(sides.after, [*past, *outcome.findings], True, sides.touches_store or bool(past), approvals, fixed)
 
 

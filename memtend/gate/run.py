@@ -11,6 +11,7 @@ from memtend import checks
 from memtend.checks.context import Change, Context, NoteContext
 from memtend.checks.rule import UNREADABLE, Finding
 from memtend.gate.findings import apply_settings, numbered
+from memtend.gate.settling import without_settled
 from memtend.gate.snapshot import Snapshot
 from memtend.git.trees import DiskTree
 from memtend.notes.cache import digest
@@ -46,6 +47,7 @@ def run_checks(
     focus: frozenset[str] | None = None,
     change: Change | None = None,
     stores: Sequence[Store] | None = None,
+    settles: bool = True,
 ) -> list[Finding]:
     """Returns the findings by path and line. `blocking` is what the rule and the config say, before any baseline."""
     context = context_of(snapshot, today, focus, change)
@@ -65,13 +67,15 @@ def run_checks(
         findings = [*found[store], *_check_store(snapshot, store, kinds[store], names, context)]
         final += apply_settings(snapshot, store, _with_code_and_history(findings, store, names, context))
         _report_unavailable_notes(context.in_focus(store.documents.values()), context)
+    if settles and context.records:
+        final = list(without_settled(final, context.records))
     snapshot.loader.save_cache()
     return numbered(final)
 
 
 def context_of(snapshot: Snapshot, today: date, focus: frozenset[str] | None, change: Change | None = None) -> Context:
-    settings, masked = snapshot.settings, snapshot.loader.masked
-    return Context(settings, today, snapshot.own_code, snapshot.ages, snapshot.code_of, masked, focus, change)
+    code = snapshot.own_code, snapshot.ages, snapshot.code_of
+    return Context(snapshot.settings, today, *code, snapshot.loader.masked, focus, change, snapshot.records_if_any)
 
 
 def _cached_result(job: _Job, today: date) -> NoteResult | None:

@@ -1,8 +1,9 @@
 """Finds where a change edits the config or a baseline, or writes a new suppression."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from typing import Any, TypeVar
 
 from memtend.checks.credentials.allowlist import lines_with_a_pragma
@@ -12,21 +13,24 @@ from memtend.gate.baseline import BASELINE, read_baseline
 from memtend.gate.comparison import Comparison
 from memtend.gate.config import CONFIG, SECRETS_BASELINE, config_in, read_file
 from memtend.gate.outcome import Outcome, SelfApproval
+from memtend.gate.run import run_checks
+from memtend.gate.settling import settled_lines, settling_digest
 from memtend.gate.suppression import suppressions
 from memtend.git.trees import Tree
 from memtend.notes import fields
 from memtend.notes.document import Document
+from memtend.stores.settings import EVIDENCE
 
 EDITS_TO_THE_GATE = ("config", "baseline", "secrets-baseline")
 T = TypeVar("T")
 
 
 def fixes_and_approvals(
-    sides: Comparison, findings: Sequence[Finding], gone: Sequence[Finding]
+    sides: Comparison, findings: Sequence[Finding], gone: Sequence[Finding], settled: Iterable[SelfApproval]
 ) -> tuple[list[Finding], list[SelfApproval]]:
     """Returns the `gone` findings that were really fixed, and the ways in which the change loosens the gate."""
     edits = _config_and_baseline_edits(sides.after.tree, [before.tree for before in sides.befores])
-    suppressions = _new_suppressions(sides) if sides.touches_store else []
+    suppressions = [*(_new_suppressions(sides) if sides.touches_store else ()), *settled]
     # A block that was edited and still has its fault gets a new fingerprint, but nothing was fixed.
     again = {(new.path, new.rule, new.message) for new in findings if new.status == "new"}
     fixed = [
@@ -36,6 +40,21 @@ def fixes_and_approvals(
         and not any(_silences(suppression, old, sides.renamed) for suppression in suppressions)
     ]
     return fixed, [*edits, *suppressions]
+
+
+def settled_by_new_records(sides: Comparison, today: date, names: Sequence[str]) -> Iterator[SelfApproval]:
+    """Yields each finding that a record of this change settles, so that a reviewer can disagree."""
+    if EVIDENCE not in sides.touched:
+        return
+    records = sides.after.records
+    old = {(each.fact, mark) for before in sides.befores for each in before.records.all for mark in each.settled}
+    new = {(each.fact, mark) for each in records.all for mark in each.settled} - old
+    notes = {fact.path for fact, own in records.by_fact.items() if any(each.settled for each in own)} if new else ()
+    for finding in run_checks(sides.after, today, names, frozenset(notes), settles=False) if notes else ():
+        for line in settled_lines(finding, records):
+            if (records.of_line(finding.path, line)[0].fact, settling_digest(finding)) in new:
+                message = f"records that this fact holds, which settles `{finding.rule.id}`: it {finding.message}"
+                yield SelfApproval("settled", finding.path, line, message, frozenset({finding.rule.id}))
 
 
 def with_excused(outcome: Outcome, unedited: Outcome) -> Outcome:

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import memtend
 from memtend import checks
@@ -26,12 +27,15 @@ from memtend.notes.cache import Cache, digest
 from memtend.notes.document import Document, DocumentLoader
 from memtend.stores.discovery import open_stores, with_instructions
 from memtend.stores.layouts import LETTA
-from memtend.stores.settings import Settings
+from memtend.stores.settings import EVIDENCE, Settings
 from memtend.stores.sites import clues_in, find_sites, unlisted_sites
 from memtend.stores.store import Site, Store
 from memtend.stores.workspace import Workspace, files_on_disk
 
-_OWN_FILES = frozenset({CONFIG, BASELINE, SECRETS_BASELINE})
+if TYPE_CHECKING:
+    from memtend.code.records import Records
+
+_OWN_FILES = frozenset({CONFIG, BASELINE, SECRETS_BASELINE, EVIDENCE})
 
 
 class NoStoreError(MemtendError):
@@ -93,6 +97,17 @@ class Snapshot:
     @cached_property
     def own_code(self) -> Code:
         return Code(self.workspace.repo, self.tree, self.commit, cache=self.loader.cache)
+
+    @cached_property
+    def records(self) -> Records:
+        from memtend.code.records import Records
+
+        return Records(self.tree, self.stores, self.code_of, screen_for(self.settings), self.commit)
+
+    @property
+    def records_if_any(self) -> Records | None:
+        """Returns None where nothing was ever verified, which spares a commit the import."""
+        return self.records if EVIDENCE in self.tree.paths else None
 
     @cached_property
     def listing_digest(self) -> str:

@@ -131,11 +131,7 @@ class Document:
     @cached_property
     def text(self) -> str:
         """Returns the text with every credential masked."""
-        text, pieces, done = self.source.text, [], 0
-        for start, end, _ in self.secrets:
-            pieces += [text[done:start], "\n".join(map(_mask_line, text[start:end].split("\n")))]
-            done = end
-        return "".join([*pieces, text[done:]]) if pieces else text
+        return with_secrets_masked(self.source.text, self.secrets)
 
     @cached_property
     def header(self) -> Header:
@@ -243,6 +239,14 @@ def per_note(derive: Callable[Concatenate[Document, P], T]) -> Callable[Concaten
 
 def _printable_runs(data: bytes) -> str:
     return b"\n".join(re.findall(rb"[ -~]{16,}", data)).decode()
+
+
+def with_secrets_masked(text: str, secrets: Sequence[Secret]) -> str:
+    pieces, done = [], 0
+    for start, end, _ in secrets:
+        pieces += [text[done:start], "\n".join(map(_mask_line, text[start:end].split("\n")))]
+        done = end
+    return "".join([*pieces, text[done:]]) if pieces else text
 
 
 def _mask_line(line: str) -> str:

@@ -21,6 +21,7 @@ _LABELS = {
     "missing-name": "drifted",
     "missing-command": "drifted",
     "maybe-drifted": "may have drifted",
+    "evidence-changed": "check again",
     "failed-check": "failing",
     "expired": "expired",
     "lapsed": "lapsed",

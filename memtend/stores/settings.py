@@ -7,6 +7,8 @@ from typing import Any, Literal, NamedTuple
 from memtend.stores.store import Site
 from memtend.text.globs import matches_as_in_gitignore
 
+EVIDENCE = ".memtend-evidence"
+"""This file at the root of the repo holds the records of verified facts."""
 Patterns = tuple[str, ...]
 """These are lines as in `.gitignore`, from the repo root."""
 Severity = Literal["error", "warning", "info"]

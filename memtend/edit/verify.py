@@ -1,0 +1,151 @@
+"""Plans the records which say that facts were checked against the code, and hold."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import date
+from typing import NamedTuple
+
+from memtend.checks.rule import excerpt
+from memtend.code.evidence import Evidence
+from memtend.code.records import Fact, Record, fact_at, written
+from memtend.edit.plan import Note, Plan
+from memtend.edit.screening import masked
+from memtend.errors import MemtendError, UnreadableError
+from memtend.gate.run import run_checks
+from memtend.gate.settling import settling_digest
+from memtend.gate.snapshot import Snapshot
+from memtend.git.trees import file_behind
+from memtend.notes.source import Edit
+from memtend.stores.settings import EVIDENCE
+from memtend.text.paths import resolved
+
+_ATTRIBUTES = ".gitattributes"
+# Git has this driver built in. Keeping both sides is safe here, since a record that no longer holds counts for nothing.
+_MERGE_BY_UNION = f"/{EVIDENCE} merge=union"
+_RECORD_FORM = '{"path": "CLAUDE.md", "line": 7, "evidence": ["src/app.py:40-58"]}'
+
+
+class Verdict(NamedTuple):
+    """Says that the fact at a line of a note holds, and on what."""
+
+    path: str
+    line: int
+    evidence: Sequence[str] = ()
+
+
+def read_verdicts(text: str, source: str) -> tuple[list[Verdict], list[Note]]:
+    """Reads a JSON object from each line, and returns the bad lines apart."""
+    verdicts, bad = [], []
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            verdicts += [as_verdict(json.loads(line))] if line.strip() else []
+        except (ValueError, RecursionError, MemtendError):
+            bad.append(Note(source, number, f"this is no record; write one on each line, as {_RECORD_FORM}"))
+    return verdicts, bad
+
+
+def as_verdict(record: object) -> Verdict:
+    """Refuses an unknown key too, since `"holds": false` or a misspelt `evidence` must not be recorded as holding."""
+    match record:
+        case {"path": str(path), "line": int(line), **rest} if rest.keys() <= {"evidence"}:
+            evidence = rest.get("evidence", [])
+            if isinstance(evidence, list | tuple) and all(isinstance(each, str) for each in evidence):
+                return Verdict(path, line, evidence)
+    raise MemtendError(f"a record has the form {_RECORD_FORM}")
+
+
+def plan_records(snapshot: Snapshot, verdicts: Iterable[Verdict], today: date) -> Plan:
+    """Replaces the records of these facts, and drops those of facts that are gone. A bad verdict goes to `left`."""
+    records, evidence, refused = snapshot.records, defaultdict[Fact, list[Evidence]](list), set()
+    by_fact, left = dict(records.by_fact), []
+    if records.is_unreadable:
+        raise MemtendError(f"{records.problems[0]} Nothing was recorded")
+    for verdict in verdicts:
+        fact = None
+        try:
+            fact = _fact_of(snapshot, verdict)
+            evidence[fact] += [_take(snapshot, fact, each) for each in verdict.evidence]
+        except MemtendError as error:
+            left.append(Note(masked(verdict.path, snapshot.settings), verdict.line, f"not recorded: {error}"))
+            refused.add(fact)
+    # A fact with only a part of its evidence would pass for verified.
+    accepted = {fact: tuple(dict.fromkeys(own)) for fact, own in evidence.items() if fact not in refused}
+    if not accepted:
+        return Plan(left=left)
+    settled, steps = _findings_to_settle(snapshot, accepted, today), []
+    for fact, own in accepted.items():
+        reader = records.reader(records.store_of[fact.path])
+        own = own or next((old.evidence for old in by_fact.get(fact, ()) if reader.all_hold(old.evidence)), ())
+        by_fact[fact] = [Record(fact.id, fact.context, str(today), fact.path, tuple(sorted(settled[fact])), own)]
+        basis = f"on {', '.join(map(str, own))}" if own else "with no evidence, so no change to the code can reopen it"
+        findings = f"; this settles {len(settled[fact])} of its findings" * bool(settled[fact])
+        steps.append(Note(fact.path, fact.line, f"“{excerpt(fact.text, 50)}” holds, {basis}{findings}"))
+    kept = [each._replace(path=fact.path, context=fact.context) for fact, own in by_fact.items() for each in own]
+    # A note that this clone cannot read, or leaves out, may still have its facts.
+    unread = {path for path in {each.path for each in records.all} & {*snapshot.tree.paths} if _is_unread(snapshot, path)}
+    kept += (each for each in records.all if each.path in unread)
+    steps += (Note(EVIDENCE, 0, "its damaged lines are dropped") for _ in records.problems)
+    summary = f"{len(accepted):,} fact{'s' * (len(accepted) > 1)} recorded in {EVIDENCE}"
+    return Plan({EVIDENCE: written(kept), **_merge_attribute(snapshot)}, steps, left, summary)
+
+
+def with_records(snapshot: Snapshot, plan: Plan, verdicts: Sequence[Verdict], today: date) -> Plan:
+    """Adds to a plan the records of facts that it writes. Bad evidence refuses all of it."""
+    recorded = plan_records(snapshot.edited(plan.files), verdicts, today)
+    if recorded.left:
+        raise MemtendError(f"{recorded.left[0].text.removeprefix('not recorded: ')}. Nothing was written")
+    return replace(plan, files={**plan.files, **recorded.files}, steps=[*plan.steps, *recorded.steps])
+
+
+def _fact_of(snapshot: Snapshot, verdict: Verdict) -> Fact:
+    path, stores = resolved("", verdict.path), snapshot.records.store_of
+    if path not in stores and path in snapshot.tree.paths:
+        path = file_behind(snapshot.tree, path) or path
+    if path not in stores:
+        raise MemtendError("that is no note of any store here")
+    note = stores[path].documents[path]
+    if not (fact := fact_at(note, verdict.line)):
+        raise MemtendError(note.error or "no fact stands on that line; `memtend verify` gives each fact's line")
+    return fact
+
+
+def _take(snapshot: Snapshot, fact: Fact, named: str) -> Evidence:
+    reader = snapshot.records.reader(snapshot.records.store_of[fact.path])
+    try:
+        if masked(named, snapshot.settings) != named or snapshot.loader.masked(named) != named:
+            raise UnreadableError("it holds a credential")
+        evidence = reader.take(named, fact.text)
+        if evidence.path == fact.path and not reader.code.is_apart:
+            raise UnreadableError("that is the note itself, which proves nothing")
+    except MemtendError as error:
+        raise MemtendError(f"{snapshot.loader.masked(masked(named, snapshot.settings))}: {error}") from None
+    return evidence
+
+
+def _findings_to_settle(snapshot: Snapshot, facts: Iterable[Fact], today: date) -> dict[Fact | None, set[str]]:
+    settled: dict[Fact | None, set[str]] = defaultdict(set)
+    notes = frozenset(fact.path for fact in facts)
+    for finding in run_checks(snapshot, today, ("duplicate-topic", "code-drift"), notes, settles=False):
+        if (mark := settling_digest(finding)) and (note := snapshot.document(finding.path)):
+            for line in finding.lines or [finding.line]:
+                settled[fact_at(note, line)].add(mark)
+    return settled
+
+
+def _is_unread(snapshot: Snapshot, path: str) -> bool:
+    return path not in snapshot.records.store_of or bool((note := snapshot.file(path)) and note.error)
+
+
+def _merge_attribute(snapshot: Snapshot) -> dict[str, bytes]:
+    """With its first record, a repo is told how to merge them. The line is tracked, so it holds in every clone."""
+    repo, tree, file = snapshot.workspace.repo, snapshot.tree, snapshot.file(_ATTRIBUTES)
+    if not repo or EVIDENCE in tree.paths or repo.ignores(_ATTRIBUTES):
+        return {}
+    if not file:
+        return {_ATTRIBUTES: f"{_MERGE_BY_UNION}\n".encode()}
+    if file.error or EVIDENCE in file.text or tree.symlink(_ATTRIBUTES):
+        return {}
+    start = "\n" * (file.text[-1:] not in ("", "\n"))
+    return {_ATTRIBUTES: file.source.edited([Edit(len(file.text), len(file.text), f"{start}{_MERGE_BY_UNION}\n")])}
