@@ -16,7 +16,7 @@ _LABEL = re.compile(r"[^:`]{1,40}:\s+")
 
 def checkable_facts(store: Store, note: Document) -> list[Fact]:
     """A record, such as a log or an archive, only claims to be true of its own time."""
-    if store.roles[note.path] not in ("index", "topic"):
+    if store.roles[note.path] not in ("index", "topic", "on-demand"):
         return []
     return [fact for fact in _checkable(note) if not fact.text.startswith(store.layout.boilerplate)]
 
@@ -40,7 +40,7 @@ def _is_checkable(text: str, block: Block, note: Document, is_about_people: bool
         return False
     if _CITES_CODE.search(text):
         return True
-    is_label = text.endswith((":", "：", "?")) or (len(text) < 4 and not any(map(str.isdigit, text)))
+    is_label = (text.endswith((":", "：")) and len(text) < 40) or text.endswith("?") or not re.search(r"\w\w|\d", text)
     is_advice = _advice().search(text) or _advice().match(_LABEL.sub("", text, count=1))
     return not (is_label or is_about_people or is_advice)
 

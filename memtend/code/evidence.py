@@ -10,7 +10,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 from hashlib import sha1
 from itertools import accumulate
 from typing import NamedTuple
@@ -39,6 +39,7 @@ _VERSION = re.compile(
     (?P<number>\d+(?:\.\d+)*)(?:-?(?:alpha|beta|rc|dev|canary|next)[\w.]*)?(?![\w.])""",
     re.VERBOSE,
 )
+_COUNT = re.compile(r"(?i)(?<![\w.-])(?:\d+|two|three|four|five|six|seven|eight|nine|ten) (?:[a-z-]+ )?[a-z-]{3,}s\b")
 _PINNED_COMMIT = re.compile(r"@(?:sha256:)?[0-9a-f]{40,64}\b")
 
 
@@ -56,6 +57,8 @@ class Evidence(NamedTuple):
     """The fact gives this many leading numbers of a version in the lines. The others may change."""
     keeps_comments: bool = False
     """The lines have nothing but comments, so those count."""
+    is_exact: bool = False
+    """The fact gives a count, so a line that is added among them is a change."""
     copies: int = 1
     """The file had the lines this often. Otherwise a copy elsewhere in it would hide a change."""
     length: int = 0
@@ -121,7 +124,8 @@ class EvidenceReader:
             file = self._digest(path, parts, keeps_comments)
             if own := file.lines[bisect_left(file.numbers, first) : bisect_left(file.numbers, last + 1)]:
                 whole, digests = "".join(own), "".join(map(_short_digest, own))
-                found = (parts, keeps_comments, len(file.spans(digests)), len(whole), digests)
+                is_exact = bool(_COUNT.search(fact))
+                found = parts, keeps_comments, is_exact, len(file.spans(digests, is_exact)), len(whole), digests
                 return Evidence(path, _short_digest(whole), first, last, self._blob(path), *found)
         raise MemtendError("those lines are blank")
 
@@ -140,7 +144,7 @@ class EvidenceReader:
             if cache and content:
                 return bool(cache.get("evidence", key))
         file = self._digest(path, evidence.version_parts, evidence.keeps_comments)
-        holds = evidence.copies <= len(file.spans(evidence.line_digests)) or evidence.copies <= len(file.rewrapped(evidence))
+        holds = len(file.places_of(evidence)) >= evidence.copies
         if cache and content:
             cache.put("evidence", key, holds)
         return holds
@@ -172,7 +176,7 @@ class EvidenceReader:
             return evidence.path
         path = self.path_today(evidence)
         file = self._digest(path, evidence.version_parts, evidence.keeps_comments)
-        spans = file.spans(evidence.line_digests) or file.rewrapped(evidence)
+        spans = file.places_of(evidence)
         first, last = min(spans, key=lambda span: abs(span[0] - evidence.first), default=evidence[2:4])
         return f"{path}:{first}-{last}"
 
@@ -202,9 +206,12 @@ class EvidenceReader:
                 kept += (number + new_start - old_start for number in own)
                 diff += (f" {old[number]}" for number in own)
             elif own or start < old_start < end:
-                # Where far more than these lines was rewritten, only the new lines nearest to their place are shown.
-                skipped = max(0, min(own.start - old_start, new_end - new_start - len(own)) - 2)
-                added = range(new_start, new_end)[skipped:][: 2 * len(own) + 8]
+                added = range(new_start, new_end)
+                if own and max(len(added), old_end - old_start) > len(own) + 3:
+                    # Far more than these lines was rewritten, so only the new lines that look like them are shown.
+                    alike = get_close_matches(max(old[own.start : own.stop], key=len), new[new_start:new_end], 1)
+                    at = new.index(alike[0], new_start) if alike else new_end
+                    added = range(max(new_start, at - len(own) + 1), min(new_end, at + len(own) + 1) if alike else 0)
                 kept += added
                 diff += [*(f"-{old[number]}" for number in own), *(f"+{new[number]}" for number in added)]
         return Difference(path, kept[0] + 1 if kept else 0, kept[-1] + 1 if kept else 0, diff)
@@ -258,7 +265,11 @@ class _DigestedLines:
         for place, line in enumerate(self.lines):
             self._places[_short_digest(line)].append(place)
 
-    def spans(self, line_digests: str) -> list[tuple[int, int]]:
+    def places_of(self, evidence: Evidence) -> list[tuple[int, int]]:
+        spans = self.spans(evidence.line_digests, evidence.is_exact)
+        return spans if len(spans) >= evidence.copies else self._rewrapped(evidence)
+
+    def spans(self, line_digests: str, is_exact: bool) -> list[tuple[int, int]]:
         """Returns each first and last line between which the file has these lines, with at most a few added ones."""
         wanted = [self._places.get(each, []) for each in _split(line_digests)]
         spans: list[tuple[int, int]] = []
@@ -269,15 +280,17 @@ class _DigestedLines:
                 if (after := bisect_left(places, place + 1)) == len(places):
                     return spans
                 place = places[after]
-            if start > end and place - start < 2 * len(wanted) + 10:
+            if start > end and place - start < (len(wanted) if is_exact else 2 * len(wanted) + 10):
                 spans.append((self.numbers[start], self.numbers[end := place]))
         return spans
 
-    def rewrapped(self, evidence: Evidence) -> list[tuple[int, int]]:
+    def _rewrapped(self, evidence: Evidence) -> list[tuple[int, int]]:
         """Works like `spans`, but finds the same text with other line breaks, as a formatter leaves it."""
         text, length = "".join(self.lines), evidence.length
         places = {offset: place for place, offset in enumerate(accumulate(map(len, self.lines), initial=0))}
-        same = (at for at in places if at + length in places and _short_digest(text[at : at + length]) == evidence.whole)
+        same = (
+            at for at in places if at + length in places and _short_digest(text[at : at + length]) == evidence.whole
+        )
         return [(self.numbers[places[at]], self.numbers[places[at + length] - 1]) for at in same]
 
     def likeliest_line(self, evidence: Evidence) -> int:

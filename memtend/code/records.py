@@ -25,7 +25,7 @@ from memtend.text.sentences import fact_key, one_line
 _VERSION = 1
 _HEADER = f"# memtend evidence, version {_VERSION}. `memtend verify` writes this file. Commit it."
 _PATH = r"[^\s:]+"
-_LINES = rf"{_PATH}:([1-9]\d{{0,8}})-([1-9]\d{{0,8}}):([0-9a-f]{{12}}):v(\d)(c?)x(\d{{1,9}})l(\d{{1,9}})"
+_LINES = rf"{_PATH}:([1-9]\d{{0,8}})-([1-9]\d{{0,8}}):([0-9a-f]{{12}}):v(\d)(c?)(e?)x(\d{{1,9}})l(\d{{1,9}})"
 _DIGESTS = rf"([\w-]{{{DIGEST_LENGTH}}}):([\w-]+)"
 _EVIDENCE = re.compile(rf"{_LINES}:{_DIGESTS}|{_PATH}(?::([0-9a-f]{{12}}))?")
 _RECORD = re.compile(r"(\w{16}) (\w{6}) (\d{4}-\d\d-\d\d) (\S+) (-|[0-9a-f,]+)((?: \S+)*) (\w{4})")
@@ -86,7 +86,9 @@ def fact_at(note: Document, line: int) -> Fact | None:
 class Records:
     """Holds the records of one tree. Nothing is read before it is asked for."""
 
-    def __init__(self, tree: Tree, stores: Sequence[Store], code_of: Callable[[Store], Code], screen: Screen, commit: str | None) -> None:
+    def __init__(
+        self, tree: Tree, stores: Sequence[Store], code_of: Callable[[Store], Code], screen: Screen, commit: str | None
+    ) -> None:
         self._tree, self._code_of, self._screen, self._commit = tree, code_of, screen, commit
         self.store_of = {note.path: store for store in stores for note in store.notes}
         self._readers: dict[Code, EvidenceReader] = {}
@@ -97,7 +99,9 @@ class Records:
 
     def reader(self, store: Store) -> EvidenceReader:
         code = self._code_of(store)
-        return self._readers.setdefault(code, EvidenceReader(code, None if code.is_apart else self._commit, self._screen))
+        return self._readers.setdefault(
+            code, EvidenceReader(code, None if code.is_apart else self._commit, self._screen)
+        )
 
     @cached_property
     def _text(self) -> str:
@@ -123,7 +127,9 @@ class Records:
 
     def affected_by(self, changed: Collection[str], reader: EvidenceReader) -> list[Record]:
         """Returns all records of the facts whose evidence these files could alter. It parses no other record."""
-        lines, in_lines, in_names = self._text.split("\n"), defaultdict(set), defaultdict(set)
+        lines = self._text.split("\n")
+        in_lines: dict[str, set[str]] = defaultdict(set)
+        in_names: dict[str, set[str]] = defaultdict(set)
         for line in lines:
             for word in line.split()[5:-1] if line[:1] != "#" else ():
                 path, _, rest = word.partition(":")
@@ -203,19 +209,22 @@ def _parsed(line: str) -> Record | None:
     for word in words.split():
         if not (parts := _EVIDENCE.fullmatch(word)):
             return None
-        first, last, blob, version, comments, copies, length, whole, digests, listing = parts.groups("")
-        evidence.append(Evidence(unquote(word.partition(":")[0]), whole or listing))
+        first, last, blob, version, comments, exact, copies, length, whole, digests, listing = parts.groups("")
+        place = unquote(word.partition(":")[0])
         if first:
-            lines = int(first), int(last), blob, int(version), bool(comments), int(copies), int(length), digests
-            evidence[-1] = Evidence(*evidence[-1][:2], *lines)
+            counts = int(version), bool(comments), bool(exact), int(copies), int(length)
+            evidence.append(Evidence(place, whole, int(first), int(last), blob, *counts, digests))
+        else:
+            evidence.append(Evidence(place, listing))
     return Record(fact, context, day, unquote(path), tuple(re.findall(r"\w+", settled)), tuple(evidence))
 
 
 def _written(evidence: Evidence) -> str:
-    path, whole, first, last, blob, version, comments, copies, length, digests = evidence
+    path, whole, first, last, blob, version, comments, exact, copies, length, digests = evidence
     if not first:
         return f"{_quoted(path)}:{whole}" if whole else _quoted(path)
-    return f"{_quoted(path)}:{first}-{last}:{blob}:v{version}{'c' * comments}x{copies}l{length}:{whole}:{digests}"
+    how = f"v{version}{'c' * comments}{'e' * exact}x{copies}l{length}"
+    return f"{_quoted(path)}:{first}-{last}:{blob}:{how}:{whole}:{digests}"
 
 
 def _quoted(path: str) -> str:

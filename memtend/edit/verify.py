@@ -84,7 +84,9 @@ def plan_records(snapshot: Snapshot, verdicts: Iterable[Verdict], today: date) -
         steps.append(Note(fact.path, fact.line, f"“{excerpt(fact.text, 50)}” holds, {basis}{findings}"))
     kept = [each._replace(path=fact.path, context=fact.context) for fact, own in by_fact.items() for each in own]
     # A note that this clone cannot read, or leaves out, may still have its facts.
-    unread = {path for path in {each.path for each in records.all} & {*snapshot.tree.paths} if _is_unread(snapshot, path)}
+    unread = {
+        path for path in {each.path for each in records.all} & {*snapshot.tree.paths} if _is_unread(snapshot, path)
+    }
     kept += (each for each in records.all if each.path in unread)
     steps += (Note(EVIDENCE, 0, "its damaged lines are dropped") for _ in records.problems)
     summary = f"{len(accepted):,} fact{'s' * (len(accepted) > 1)} recorded in {EVIDENCE}"

@@ -54,7 +54,9 @@ def count_facts(snapshot: Snapshot, store: Store, findings: Sequence[Finding]) -
     return Counter(state for _, state, _ in _states(snapshot, [store], findings))
 
 
-def facts_to_check(snapshot: Snapshot, today: date, paths: Sequence[str] = ("",), limit: int | None = None) -> FactsToCheck:
+def facts_to_check(
+    snapshot: Snapshot, today: date, paths: Sequence[str] = ("",), limit: int | None = None
+) -> FactsToCheck:
     outcome, wanted = check_files(snapshot, today, _CHECKS, paths), selected(snapshot, paths)
     states = [each for each in _states(snapshot, snapshot.stores, outcome.findings) if each[0].path in wanted]
     proved_false = {fact.path for fact, state, _ in states if state == "false"}
@@ -101,7 +103,9 @@ def _places_and_doubts(snapshot: Snapshot, facts: Sequence[Fact]) -> dict[Fact, 
     return {fact: ([], "") for fact in facts}
 
 
-def _entry(snapshot: Snapshot, fact: Fact, state: State, messages: list[str], places: list[str], doubt: str) -> FactToCheck:
+def _entry(
+    snapshot: Snapshot, fact: Fact, state: State, messages: list[str], places: list[str], doubt: str
+) -> FactToCheck:
     records, masked = snapshot.records, snapshot.loader.masked_words
     reader, own = records.reader(records.store_of[fact.path]), records.by_fact.get(fact, [])
     changed = records.changed_evidence(fact, own) or []
@@ -112,7 +116,11 @@ def _entry(snapshot: Snapshot, fact: Fact, state: State, messages: list[str], pl
         state,
         messages or [doubt] * bool(doubt and not changed),
         list(map(masked, places)),
-        [ChangedEvidence(masked(str(each)), masked(now), shown) for each in changed for now, shown in [_today(each, reader, snapshot)]],
+        [
+            ChangedEvidence(masked(str(each)), masked(now), shown)
+            for each in changed
+            for now, shown in [_today(each, reader, snapshot)]
+        ],
         [masked(reader.place_today(each)) for each in evidence if reader.all_hold([each])],
     )
 
