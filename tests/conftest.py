@@ -17,6 +17,7 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 # Without bytecode, each of some thousand processes would compile memtend anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+os.environ["PIP_COMPILE"] = "0"  # Most modules that pip installs for a test are never imported.
 
 GIT_CONFIG = """
 [user]

@@ -18,6 +18,7 @@ from tests.support import PROJECT
 
 CONFIG = ".pre-commit-config.yaml"
 MANIFEST = {hook["id"]: hook for hook in yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())}
+PIP = (sys.executable, "-m", "pip", "--quiet")
 URL = "https://git.example.com/tools/memtend"
 """Git is told to read the snapshot instead."""
 
@@ -47,6 +48,12 @@ class Release:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         done = subprocess.run(command, cwd=cwd or self.folder, env=inherited | self.env, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
+
+    def wheel(self, source):
+        folder = self.folder / f"wheel of {source.name}"
+        wanted = f"git+{source.as_uri()}" if source == self.source else source
+        once(self.folder, folder.name, lambda: self.run(*PIP, "wheel", "--no-deps", "-w", folder, wanted))
+        return next(folder.glob("*.whl"))
 
 
 def once(folder, name, build):
@@ -81,7 +88,7 @@ def _hook_environment(release):
 @pytest.fixture(scope="session")
 def installation(request, release):
     """The `memtend` of a fresh virtualenv. Its dependencies are borrowed; pre-commit's own build installs them anew."""
-    kind, pip = request.param, (sys.executable, "-m", "pip", "--quiet")
+    kind = request.param
     folder = release.folder / f"from {kind}"
     paths = sysconfig.get_paths("venv", {"base": str(folder), "platbase": str(folder)})
 
@@ -89,9 +96,8 @@ def installation(request, release):
         venv.create(folder, symlinks=os.name != "nt")
         requirement = f"git+{URL if kind == 'a shareable URL' else release.source.as_uri()}"
         if kind == "a wheel":
-            release.run(*pip, "wheel", "--no-deps", "--wheel-dir", folder, requirement)
-            (requirement,) = folder.glob("*.whl")
-        release.run(*pip, "--python", folder, "install", "--no-deps", requirement)
+            requirement = release.wheel(release.source)
+        release.run(*PIP, "--python", folder, "install", "--no-deps", requirement)
         Path(paths["purelib"], "dependencies.pth").write_text(sysconfig.get_path("purelib"))
 
     once(release.folder, kind, build)

@@ -54,9 +54,8 @@ def test_the_url_that_it_came_from_goes_into_the_config(pre_commit, init, store)
     assert store.read(CONFIG) == pinned
 
 
-@pytest.mark.parametrize("installation", ["a wheel"], indirect=True)
-def test_the_wheel_holds_every_file_and_only_one_top_level_name(installation, release):
-    (wheel,) = installation.parent.parent.glob("*.whl")
+def test_the_wheel_holds_every_file_and_only_one_top_level_name(release):
+    wheel = release.wheel(release.source)
     packed = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
     listed = Sandbox(release.source).git("ls-files", "memtend", "checks", "hooks").splitlines()
     assert packed == {f"memtend/{path.removeprefix('memtend/')}" for path in listed} - {

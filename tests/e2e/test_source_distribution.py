@@ -44,5 +44,7 @@ def test_the_tests_that_read_the_checkout_pass_in_it(unpacked):
 
 def test_it_passes_the_linters_without_symlinks(unpacked):
     assert not (unpacked.root / "memtend/checks").exists()
+    if (cache := PROJECT / ".mypy_cache").is_dir():  # mypy checks again each file whose hash differs.
+        shutil.copytree(cache, unpacked.root / cache.name, dirs_exist_ok=True)
     result = unpacked.run(program("make"), "lint", f"VENV={sys.prefix}", f"--assume-old={sys.prefix}/installed")
     assert result.code == 0, result.output

@@ -1,4 +1,4 @@
-"""A repo that release 0.1.0 set up goes on working once today's code is installed over it."""
+"""A repo that an earlier release set up goes on working once today's code is installed over it."""
 
 import shutil
 import sys
@@ -10,36 +10,30 @@ from pkgutil import resolve_name
 
 import pytest
 
-from tests.e2e.conftest import once
+from memtend import __version__
+from tests.e2e.conftest import PIP, once
 from tests.support import FONTS, INDEX, PROJECT, UPLOADS, Sandbox, leaky_line, topic
 
-RELEASED = "f24bc27715907a36d6d103ec144453982cba68ea"
-PIP = (sys.executable, "-m", "pip", "--quiet")
-# What its docs and examples name, besides the entry points.
+RELEASES = {"0.1.0": "f24bc27715907a36d6d103ec144453982cba68ea", "0.2.0": "c70d21c0043bc7d4ebe7791e7f3a4b31eeb5b873"}
 
 
-@pytest.fixture(scope="session")
-def released_source(release):
-    project = Sandbox(PROJECT)
-    if project.run("git", "cat-file", "-e", f"{RELEASED}^{{tree}}").code:
+@pytest.fixture(scope="session", params=RELEASES)
+def released_source(request, release):
+    project, commit, folder = Sandbox(PROJECT), RELEASES[request.param], release.folder / request.param
+    if project.run("git", "cat-file", "-e", f"{commit}^{{tree}}").code:
         pytest.skip("the released commit is not here: this is a shallow clone or a source distribution")
 
     def unpack():
-        project.git("archive", "--output", str(release.folder / "released.tar"), RELEASED)
-        shutil.unpack_archive(release.folder / "released.tar", release.folder / "released")
+        project.git("archive", "--output", f"{folder}.tar", commit)
+        shutil.unpack_archive(f"{folder}.tar", folder)
 
-    once(release.folder, "released", unpack)
-    return release.folder / "released"
+    once(release.folder, request.param, unpack)
+    return folder
 
 
 @pytest.fixture(scope="session")
 def wheels(release, released_source):
-    def build(source):
-        folder = release.folder / f"wheel of {source.name}"
-        release.run(*PIP, "wheel", "--no-deps", "--wheel-dir", folder, source)
-        return str(next(folder.glob("*.whl")))
-
-    return once(release.folder, "wheels", lambda: {"released": build(released_source), "today": build(release.source)})
+    return {"released": release.wheel(released_source), "today": release.wheel(release.source)}
 
 
 @pytest.fixture
@@ -70,9 +64,9 @@ def commit_a_topic(repo, name, description, fact):
     passed(repo.run("git", "commit", "-m", name))
 
 
-def test_all_that_the_release_set_up_works_after_the_upgrade(install, store):
+def test_all_that_the_release_set_up_works_after_the_upgrade(install, released_source, store):
     memtend = install("released")
-    assert "fix ..." not in store.run(memtend, "--help").out
+    assert store.run(memtend, "--version").out == f"memtend {released_source.name}\n"
     store.commit(
         {
             ".memtend.toml": '[rules.expired]\nseverity = "error"\n',
@@ -87,7 +81,7 @@ def test_all_that_the_release_set_up_works_after_the_upgrade(install, store):
     passed(store.run(memtend, "mv", "invoices", "bills", "--apply"))
 
     memtend = install("today")
-    assert "fix ..." in store.run(memtend, "--help").out
+    assert store.run(memtend, "--version").out == f"memtend {__version__}\n"
     passed(store.run(memtend, "undo"))
     assert store.status() == ""
     passed(store.run(memtend, "doctor"))
