@@ -16,11 +16,9 @@ from memtend.report.queue_text import SHORT_ID, queue_lines, task_list
 from memtend.report.terminal import escape_unprintable, show
 from memtend.stores.workspace import workspace_of
 
-_SHORT_VIEW = 10
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--all", action="store_true", help=f"list every entry, not the first {_SHORT_VIEW}")
+    parser.add_argument("--all", action="store_true", help="list every finding, those of low priority too")
     parser.add_argument("--rule", action="append", help="only entries of this rule")
     options.add_format(parser, "markdown", help="markdown is a task list")
     action = parser.add_mutually_exclusive_group()
@@ -61,5 +59,5 @@ def run(args: argparse.Namespace) -> int:
         lines = (f"{e.fingerprint[:SHORT_ID]} {e.key}: {reasons[e.key].reason} ({reasons[e.key].day})" for e in entries)
         show(map(escape_unprintable, lines) if entries else ["No entry is dismissed."])
     else:
-        show(queue_lines(entries if args.all else entries[:_SHORT_VIEW], entries, len(queue.dismissed)))
+        show(queue_lines(queue, args.rule, unfolded=args.all))
     return 0

@@ -46,6 +46,7 @@ class Health:
     layout: str
     topics: int
     records: int
+    on_demand: int
     index: Budget | None
     stale_after_days: int
     reviewed: Dates
@@ -83,6 +84,7 @@ def health_of(snapshot: Snapshot, store: Store, today: date) -> Health:
         layout=layout.name,
         topics=len(topics),
         records=len(store.records),
+        on_demand=len(store.on_demand),
         index=_budget(store),
         stale_after_days=layout.stale_after_days,
         reviewed=Dates(len(reviewed), len(topics) - len(reviewed), stale),

@@ -1,36 +1,29 @@
 """The refresh queue: one task for each topic and rule that has findings, and the tasks that someone has dismissed."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, fields
 from datetime import date
-from typing import Any, Literal
+from typing import Any
 
-from memtend.checks.code_drift import MAYBE_DRIFTED
-from memtend.checks.code_drift.own_checks import FAILED_CHECK
 from memtend.checks.credentials import CREDENTIAL, screen_for
-from memtend.checks.frontmatter import STALE
 from memtend.checks.rule import Finding, Proof, excerpt
-from memtend.code.citations import cited_files
 from memtend.edit.writer import STATE, locked, read_state, write_state
 from memtend.errors import MemtendError
+from memtend.gate.baseline import apply_baseline, read_baseline
 from memtend.gate.findings import without_refused_commands
 from memtend.gate.matching import without_ordinal
 from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot, of_work_tree
-from memtend.stores.provenance import reviewed_on
-from memtend.stores.store import Store
+from memtend.refresh_queue.order import PRIORITIES, Priority, in_order, priority_of
 from memtend.stores.workspace import Workspace
 
 QUEUE = "refresh-queue.json"
 _QUEUE_VERSION = 1
 _DISMISSALS = "dismissals.json"
 _DISMISSALS_VERSION = 1
-Priority = Literal["high", "normal", "low"]
-PRIORITIES: tuple[Priority, ...] = ("high", "normal", "low")
 _SUMMARY_LENGTH = 180
 _MOST_EVIDENCE = 20
 _SHORTEST_ID = 4
@@ -54,8 +47,6 @@ class QueueEntry:
     evidence: Sequence[str]
     action: str
     acceptance: Sequence[str]
-    code_commits: int
-    """For a stale topic, how many commits have changed the files that it cites since it was last looked at."""
     proofs: Sequence[Proof] = ()
     """For drift, one for each line of `evidence`."""
 
@@ -65,6 +56,8 @@ class Queue:
     entries: Sequence[QueueEntry]
     """The most urgent first."""
     dismissed: Sequence[QueueEntry] = ()
+    findings: Sequence[Finding] = field(default=(), repr=False, compare=False)
+    """These are the findings behind `entries`, in the same order. A queue that was read from its file has none."""
 
     def named(self, name: str, *, dismissed: bool = False) -> QueueEntry:
         """The entry that has this key, or whose fingerprint starts so."""
@@ -72,7 +65,9 @@ class Queue:
         found = [e for e in entries if e.key == name or (len(name) >= _SHORTEST_ID and e.fingerprint.startswith(name))]
         if len(found) != 1:
             problem = "several entries have" if found else "no entry has"
-            raise MemtendError(f"{problem} the id `{name}`; `memtend queue --all` shows the ids")
+            raise MemtendError(
+                f"{problem} the id `{name}`; give RULE:PATH, or a fingerprint from `memtend queue --json`"
+            )
         return found[0]
 
 
@@ -85,40 +80,29 @@ class Dismissal:
 
 
 def build_queue(snapshot: Snapshot, findings: Sequence[Finding]) -> Queue:
-    groups: dict[tuple[str, str], list[Finding]] = {}
+    with suppress(MemtendError):  # The baseline only affects the order here, and `check` reports a damaged one.
+        findings = apply_baseline(findings, read_baseline(snapshot.tree))
+    findings, groups = in_order(findings), dict[str, list[Finding]]()
     for finding in findings:
-        groups.setdefault((finding.path, finding.rule.id), []).append(finding)
-    everything = sorted((_entry(snapshot, group) for group in groups.values()), key=_urgency)
-    dismissals = read_dismissals(snapshot.workspace)
+        groups.setdefault(_key(finding), []).append(finding)
+    everything, dismissals = [_entry(snapshot, own) for own in groups.values()], read_dismissals(snapshot.workspace)
     gone = {e.key for e in everything if e.key in dismissals and dismissals[e.key].content == _digest(snapshot, e.path)}
-    return Queue([entry for entry in everything if entry.key not in gone], [e for e in everything if e.key in gone])
+    kept = [finding for finding in findings if _key(finding) not in gone]
+    return Queue([e for e in everything if e.key not in gone], [e for e in everything if e.key in gone], kept)
 
 
-def _code_commits(snapshot: Snapshot, store: Store, path: str) -> int:
-    """How many commits changed the code that a topic cites since its review. That says more than its age does."""
-    topic, history = store.documents[path], snapshot.history
-    day = reviewed_on(topic, store.layout.verified_columns) or snapshot.ages.last_changed(path)
-    return history.commits_since(day, cited_files(store, topic)) if day else 0
-
-
-def _urgency(entry: QueueEntry) -> tuple[object, ...]:
-    """The sort key. What the code refutes comes before what only its wording makes doubtful."""
-    gravity = PRIORITIES.index(entry.priority), entry.rule != CREDENTIAL.id, entry.severity != "error"
-    certainty = entry.rule != FAILED_CHECK.id, not entry.proofs
-    return *gravity, *certainty, -entry.code_commits, -entry.count, entry.path, entry.rule
+def _key(finding: Finding) -> str:
+    return f"{finding.rule.id}:{finding.path}"
 
 
 def _entry(snapshot: Snapshot, findings: Sequence[Finding]) -> QueueEntry:
     first, rule, store = findings[0], findings[0].rule, snapshot.store_of(findings[0].path)
-    code_commits = _code_commits(snapshot, store, first.path) if store and rule.id == STALE.id else 0
     document = store.documents[first.path] if store else None
     general = without_refused_commands(rule.action, store, first.path) if store else rule.action
     more = f" (and {len(findings) - 1} more)" if len(findings) > 1 else ""
-    if code_commits:
-        more += f"; the code that it cites has changed in {code_commits:,} commit{'s' * (code_commits > 1)} since"
     marks = " ".join(sorted(without_ordinal(finding.fingerprint) for finding in findings))
     return QueueEntry(
-        key=f"{rule.id}:{first.path}",
+        key=_key(first),
         fingerprint=hashlib.sha256(f"{first.path} {marks}".encode(errors="replace")).hexdigest()[:16],
         identity=(document.outline.identity or document.stem) if document else first.path,
         path=first.path,
@@ -126,36 +110,26 @@ def _entry(snapshot: Snapshot, findings: Sequence[Finding]) -> QueueEntry:
         check=rule.check,
         rule=rule.id,
         severity=first.severity,
-        priority=_priority(findings),
+        priority=min(map(priority_of, findings), key=PRIORITIES.index),
         count=len(findings),
         summary=excerpt(first.message, _SUMMARY_LENGTH - len(more)) + more,
         evidence=[f"{finding.path}:{finding.line}: {finding.message}" for finding in findings[:_MOST_EVIDENCE]],
         action=first.hint if len({finding.hint for finding in findings}) == 1 else general,
         acceptance=[rule.acceptance, f"`memtend check` no longer reports {rule.id} for the file."],
-        code_commits=code_commits,
         proofs=[finding.proof for finding in findings[:_MOST_EVIDENCE] if finding.proof],
     )
 
 
-def _priority(findings: Sequence[Finding]) -> Priority:
-    """What is false or leaked comes first, then what is lost or surely out of date, then the doubtful."""
-    is_drift = findings[0].proof is not None
-    if any(finding.severity != "info" for finding in findings) or (is_drift and findings[0].rule is not MAYBE_DRIFTED):
-        return "high"
-    return "normal" if is_drift or any(finding.blocking for finding in findings) else "low"
-
-
 def write_queue(snapshot: Snapshot, today: date) -> Queue:
     """Run every check and store the result. The caller holds the lock."""
-    findings = run_checks(snapshot, today)
-    queue = build_queue(snapshot, findings)
-    entries, dismissed = list(map(asdict, queue.entries)), {(entry.path, entry.rule) for entry in queue.dismissed}
-    _write_json(snapshot.workspace, QUEUE, _QUEUE_VERSION, as_of=str(today), dismissed=len(dismissed), entries=entries)
+    queue = build_queue(snapshot, run_checks(snapshot, today))
+    entries, dismissed = list(map(asdict, queue.entries)), len(queue.dismissed)
+    _write_json(snapshot.workspace, QUEUE, _QUEUE_VERSION, as_of=str(today), dismissed=dismissed, entries=entries)
     for store in snapshot.stores:
         if store.layout.queue_folder is not None:
             from memtend.refresh_queue.brigade import write_scan
 
-            write_scan(snapshot, store, [f for f in findings if (f.path, f.rule.id) not in dismissed], today)
+            write_scan(snapshot, store, sorted(queue.findings, key=lambda finding: (finding.path, finding.line)), today)
     return queue
 
 
@@ -201,7 +175,7 @@ def _write_json(workspace: Workspace, name: str, version: int, **record: object)
 
 
 def _stored_entry(record: Mapping[str, Any]) -> QueueEntry:
-    values = {field.name: record[field.name] for field in fields(QueueEntry) if field.name != "proofs"}
+    values = {each.name: record[each.name] for each in fields(QueueEntry) if each.name != "proofs"}
     return QueueEntry(**values, proofs=[Proof(**proof) for proof in record.get("proofs", ())])
 
 

@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -17,14 +17,14 @@ from memtend import __version__
 from memtend.checks.rule import Finding, Rule
 from memtend.gate.outcome import Outcome
 from memtend.refresh_queue.health import Dates, Health
-from memtend.report.terminal import count, escape_unprintable, paint, runnable, tally
-from memtend.report.text import SEVERITIES, grouped
+from memtend.refresh_queue.order import PRIORITIES, SEVERITIES
+from memtend.report.terminal import count, escape_unprintable, paint
+from memtend.report.text import counts, sections
 from memtend.stores.layouts import BY_NAME
 
 if TYPE_CHECKING:
     from memtend.refresh_queue.tasks import Queue
 
-_SHOWN_OF_EACH_RULE = 3
 _SHOWN_ON_TOP_OF_PAGE = 6
 _AGE_EDGES = (7, 30, 90, 180, 365)
 
@@ -34,7 +34,6 @@ class AuditedRepo(NamedTuple):
     stores: Sequence[Health]
     severities: Counter[str]
     queue: Queue
-    findings: Sequence[Finding]
 
 
 class RuleCount(NamedTuple):
@@ -54,25 +53,16 @@ def audit_lines(outcome: Outcome, stores: Sequence[Health], *, unfolded: bool) -
     for health in stores:
         yield from health_lines(health)
         yield ""
-    false = [finding for finding in outcome.errors_and_warnings if finding.is_false]
-    doubtful = [finding for finding in outcome.findings if finding.is_false and finding.severity == "info"]
-    faults = [finding for finding in outcome.errors_and_warnings if not finding.is_false]
-    for title, findings in (("No longer true:", false), ("May no longer be true:", doubtful), ("To fix:", faults)):
-        if findings:
-            yield paint(title, "bold")
-            yield from grouped(findings, None if unfolded else _SHOWN_OF_EACH_RULE)
+    yield from sections(outcome.findings, unfolded=unfolded)
     yield from (paint(line, "yellow") for line in outcome.unknown)
-    for severity in SEVERITIES:
-        if rules := tally(finding.rule.id for finding in outcome.findings if finding.severity == severity):
-            yield f"{severity + ':':<9}{rules}"
     if outcome.findings:
-        yield runnable("`memtend queue` lists what to do, most urgent first.")
-        yield ""
+        yield f"Findings: {counts(outcome.findings)}."
     if reasons := _errors_and_warnings(Counter(finding.severity for finding in outcome.findings)):
         yield f"Verdict: {paint('needs attention', 'red')}, with {reasons}."
         return
     verdict = paint("healthy as far as it could be read", "yellow") if outcome.unknown else paint("healthy", "green")
-    but = f", but {count(len(doubtful), 'finding')} above should be looked at" if doubtful else ""
+    doubtful = sum(finding.is_false for finding in outcome.findings)
+    but = f", but {count(doubtful, 'finding')} above should be looked at" if doubtful else ""
     yield f"Verdict: {verdict}. No errors and no warnings{but}."
 
 
@@ -85,7 +75,8 @@ def health_lines(health: Health, *, with_unused: bool = False) -> Iterator[str]:
     layout = BY_NAME[health.layout]
     records = f", {count(health.records, 'record')}" if health.records else ""
     if layout.is_instructions:
-        yield f"{paint('Instruction files', 'bold')}: {health.topics:,}{records}"
+        skills = f", and {health.on_demand:,} loaded on demand" if health.on_demand else ""
+        yield f"{paint('Instruction files', 'bold')}: {health.topics:,}{skills}"
     else:
         yield f"{paint(health.root, 'bold')} ({health.layout}): {count(health.topics, 'topic')}{records}"
     rows = {}
@@ -137,19 +128,20 @@ def html_page(outcomes: Sequence[Outcome], healths: Sequence[Sequence[Health]], 
     from jinja2 import Environment, StrictUndefined
     from markupsafe import Markup
 
-    from memtend.refresh_queue.tasks import PRIORITIES, build_queue
+    from memtend.refresh_queue.tasks import build_queue
 
     roots = [outcome.snapshot.workspace.root for outcome in outcomes]
     repos = []
     for outcome, stores, root in zip(outcomes, healths, roots, strict=True):
-        # A baseline excuses a commit. It does not make the task less urgent.
-        findings = [replace(f, blocking=True) if f.status == "baselined" else f for f in outcome.findings]
-        counts, queue = Counter[str](f.severity for f in findings), build_queue(outcome.snapshot, findings)
-        repos.append(AuditedRepo(_distinct_name(root, roots), stores, counts, queue, findings))
+        kinds = Counter[str](finding.severity for finding in outcome.findings)
+        queue = build_queue(outcome.snapshot, outcome.findings)
+        repos.append(AuditedRepo(_distinct_name(root, roots), stores, kinds, queue))
     severities = sum((repo.severities for repo in repos), Counter[str]())
-    by_rule = Counter((finding.rule, finding.severity) for repo in repos for finding in repo.findings)
+    by_rule = Counter((finding.rule, finding.severity) for outcome in outcomes for finding in outcome.findings)
     rows = (RuleCount(rule, severity, number) for (rule, severity), number in by_rule.items())
     entries = [(repo.name, entry) for repo in repos for entry in repo.queue.entries]
+    if len(repos) > 1:
+        entries.sort(key=lambda pair: (PRIORITIES.index(pair[1].priority), pair[1].severity != "error"))
     style, script = _asset("audit.css"), _asset("audit.js")
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, finalize=_escape_value, trim_blocks=True, lstrip_blocks=True
@@ -160,7 +152,7 @@ def html_page(outcomes: Sequence[Outcome], healths: Sequence[Sequence[Health]], 
         severities=severities,
         reasons=_errors_and_warnings(severities),
         rules=sorted(rows, key=lambda row: (SEVERITIES.index(row.severity), -row.findings, row.rule.id)),
-        entries=sorted(entries, key=lambda pair: (PRIORITIES.index(pair[1].priority), pair[1].severity != "error")),
+        entries=entries,
         priorities=PRIORITIES,
         untrue=_surest_first(repos, lambda finding: finding.is_false),
         unread=[line for outcome in outcomes for line in outcome.unknown],
@@ -181,12 +173,9 @@ def _surest_first(repos: Sequence[AuditedRepo], is_wanted: Callable[[Finding], b
     """The wanted findings that are not dismissed, with their repo. Each file's first comes before any second."""
     found, seen = [], Counter[tuple[str, str]]()
     for repo in repos:
-        dismissed = {(entry.rule, entry.path) for entry in repo.queue.dismissed}
-        for finding in filter(is_wanted, repo.findings):
-            if (finding.rule.id, finding.path) not in dismissed:
-                seen[repo.name, finding.path] += 1
-                rank = finding.rule.id == "maybe-drifted", seen[repo.name, finding.path], finding.severity == "info"
-                found.append((rank, repo.name, finding))
+        for finding in filter(is_wanted, repo.queue.findings):
+            seen[repo.name, finding.path] += 1
+            found.append(((finding.severity == "info", seen[repo.name, finding.path]), repo.name, finding))
     return [(name, finding) for _, name, finding in sorted(found, key=lambda each: each[0])]
 
 

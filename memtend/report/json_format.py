@@ -1,7 +1,5 @@
 """Findings as JSON. Scripts depend on it, so keys may be added, and none is renamed or removed."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -9,6 +7,7 @@ from typing import Any
 
 from memtend.checks.rule import Finding
 from memtend.gate.outcome import Outcome
+from memtend.refresh_queue.order import priority_of
 from memtend.report.terminal import runnable
 
 VERSION = 1
@@ -40,6 +39,7 @@ def finding_record(finding: Finding) -> dict[str, Any]:
         "check": finding.rule.check,
         "rule": finding.rule.id,
         **fields_of(finding, "severity", "blocking", "status", "path", "line"),
+        "priority": priority_of(finding),
         "lines": list(finding.lines or [finding.line]),
         "message": finding.message,
         "hint": runnable(finding.hint),

@@ -1,63 +1,30 @@
 """The queue, for a terminal and as a Markdown task list, and what a refresh did."""
 
-from __future__ import annotations
-
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from memtend.edit.writer import STATE
+from memtend.refresh_queue.order import PRIORITIES
 from memtend.refresh_queue.refresh import COMMIT_MESSAGE, Refreshed
-from memtend.refresh_queue.tasks import PRIORITIES, QUEUE, Queue, QueueEntry
+from memtend.refresh_queue.tasks import QUEUE, Queue, QueueEntry
 from memtend.report.fix_text import edit_lines
-from memtend.report.terminal import (
-    Style,
-    code_span,
-    count,
-    escape_unprintable,
-    hint_line,
-    paint,
-    printable,
-    runnable,
-    tally,
-)
-from memtend.report.text import finding_line
+from memtend.report.terminal import code_span, escape_unprintable, printable, runnable
+from memtend.report.text import counts, finding_line, sections
 
-_COLOURS: dict[str, Style] = {"high": "red", "normal": "yellow", "low": "cyan"}
 SHORT_ID = 8
-_SHOWN_PROOFS = 5
 _SHOWN_FINDINGS = 20
 _VERBS = {"added": "added", "renamed": "renamed", "described": "updated", "dropped": "dropped", "repeated": "dropped"}
 
 
-def queue_lines(shown: Sequence[QueueEntry], entries: Sequence[QueueEntry], dismissed: int) -> Iterator[str]:
-    for position, entry in enumerate(shown):
-        where = paint(f"{entry.path}:{entry.line}:", "bold")
-        marks = f"{paint(entry.priority, _COLOURS[entry.priority])} {paint(entry.fingerprint[:SHORT_ID], 'dim')}"
-        yield f"{where} {entry.rule}: {escape_unprintable(entry.summary)} [{marks}]"
-        yield from (f"  {printable(line)}" for line in _proof_lines(entry))
-        if [following.action for following in shown[position + 1 : position + 2]] != [entry.action]:
-            yield hint_line(entry.action)
-    set_aside = f" {dismissed:,} dismissed (--dismissed lists them)." if dismissed else ""
-    if not entries:
-        yield f"The queue is empty.{set_aside}"
-        return
-    yield ""
-    if rest := tally(entry.rule for entry in entries[len(shown) :]):
-        yield f"Not shown: {rest}. Add --all, or --rule RULE."
-    priorities = Counter(entry.priority for entry in entries)
-    counts = ", ".join(f"{priorities[priority]:,} {priority}" for priority in PRIORITIES if priorities[priority])
-    yield f"{count(len(entries), 'entry', 'entries')}: {counts}.{set_aside}"
-    yield runnable("To set one aside until its topic changes: `memtend queue --dismiss ID --reason TEXT`")
-
-
-def _proof_lines(entry: QueueEntry) -> list[str]:
-    """The proofs of drift that the entry's summary had no room for."""
-    if not entry.proofs or entry.evidence[0].endswith(entry.summary):
-        return []
-    rest = entry.count - _SHOWN_PROOFS
-    lines = [f"line {line.removeprefix(f'{entry.path}:')}" for line in entry.evidence[:_SHOWN_PROOFS]]
-    return lines + [f"{rest:,} more: `memtend check` lists them all"] * (rest > 0)
+def queue_lines(queue: Queue, rules: Sequence[str] | None, *, unfolded: bool) -> Iterator[str]:
+    """Yields the queue's findings, or those of some rules, which are listed even if their priority is low."""
+    findings = [finding for finding in queue.findings if not rules or finding.rule.id in rules]
+    yield from sections(findings, unfolded=unfolded, with_low=bool(rules))
+    set_aside = f" {len(queue.dismissed):,} dismissed (--dismissed lists them)." if queue.dismissed else ""
+    yield f"Queue: {counts(findings)}.{set_aside}" if findings else f"The queue is empty.{set_aside}"
+    if findings:
+        yield runnable("To set one aside until its note changes: `memtend queue --dismiss RULE:PATH --reason TEXT`")
 
 
 def task_list(entries: Sequence[QueueEntry]) -> Iterator[str]:
@@ -109,6 +76,4 @@ def after_merge_lines(done: Refreshed) -> Iterator[str]:
 def _queue_line(queue: Queue) -> str:
     if not queue.entries:
         return f"The queue is empty ({STATE}/{QUEUE})."
-    high = sum(entry.priority == "high" for entry in queue.entries)
-    size = count(len(queue.entries), "entry", "entries") + (f", {high:,} of high priority" if high else "")
-    return runnable(f"The queue has {size} ({STATE}/{QUEUE}). `memtend queue` lists it.")
+    return runnable(f"The queue has {counts(queue.findings)} ({STATE}/{QUEUE}). `memtend queue` lists it.")

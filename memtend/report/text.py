@@ -1,47 +1,140 @@
-"""Findings as text: what blocks comes first, grouped by rule, each with its next step."""
+"""Lists findings as text: by section, then by note, with each hint given once."""
 
-from __future__ import annotations
-
+import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from memtend.checks.rule import Finding
 from memtend.gate.outcome import Outcome
-from memtend.report.terminal import Style, count, escape_unprintable, hint_line, paint, runnable
+from memtend.refresh_queue.order import Section, in_order, section_of
+from memtend.report.terminal import Style, count, escape_unprintable, hint_line, paint, runnable, tally
+from memtend.text.sentences import sentences
 
-_SHOWN_BLOCKING = 10
+_SHOWN_OF_EACH_RULE = 10
 _SHOWN_ANNOUNCED = 5
-_SHOWN_NOT_BLOCKING = 3
 _SHOWN_LINES = 5
-SEVERITIES = ("error", "warning", "info")
+_LONGEST_HINT = 240
+"""This is two lines of a wide terminal."""
 _COLOURS: dict[str, Style] = {"error": "red", "warning": "yellow", "info": "cyan"}
+_SECTIONS: dict[Section, tuple[str, str]] = {
+    "credential": ("Credentials, which block:", "blocking"),
+    "false": ("No longer true:", "no longer true"),
+    "doubtful": ("May no longer be true:", "in doubt"),
+    "recheck": ("To check again, since the code that bore them out has changed:", "to check again"),
+    "blocking": ("These block:", "blocking"),
+    "due": ("Due:", "due"),
+    "other": ("Also worth fixing:", "also worth fixing"),
+    "baselined": ("In the baseline, so they do not block:", "in the baseline"),
+    "low": ("Low priority:", "of low priority"),
+}
+"""Each section has a heading, and the words that follow its count."""
 
 
 def check_lines(outcome: Outcome, *, unfolded: bool = False) -> Iterator[str]:
-    """The whole report. A commit or range gets what blocks, the notes that it made false, and one line for the rest."""
-    blocking = outcome.blocking
-    rest = [finding for finding in outcome.findings if not finding.blocking]
-    yield from grouped(blocking, None if unfolded else _SHOWN_BLOCKING)
+    """Yields the report of `check`. A change gets what blocks, the notes it made false, and one line for the rest."""
+    is_brief = outcome.is_change and not unfolded
+    if is_brief:
+        yield from grouped(outcome.blocking, _SHOWN_OF_EACH_RULE)
+    else:
+        yield from sections([f for f in outcome.findings if unfolded or f.status != "baselined"], unfolded=unfolded)
     yield from self_approval_lines(outcome)
     yield from (paint(line, "yellow") for line in outcome.unknown)
-    if outcome.is_change and not unfolded:
-        announced = [finding for finding in rest if finding.rule.announced and finding.status == "new"]
-        rest = [finding for finding in rest if not finding.rule.announced or finding.status != "new"]
-        if announced:
-            yield paint("This does not block, but the change leaves memory out of date:", "bold")
-            yield from grouped(announced, _SHOWN_ANNOUNCED)
-        if blocking or outcome.is_range:
-            yield change_verdict(outcome)
-        if rest:
-            yield paint(_not_blocking_line(rest), "dim")
+    if not is_brief:
+        yield _summary(outcome)
         return
-    listed = [finding for finding in rest if unfolded or finding.status != "baselined"]
-    if listed:
-        yield paint("These do not block:", "bold")
+    rest = [finding for finding in outcome.findings if not finding.blocking]
+    if announced := [finding for finding in rest if finding.rule.announced and finding.status == "new"]:
+        yield paint("This does not block, but the change leaves memory out of date:", "bold")
+        yield from grouped(announced, _SHOWN_ANNOUNCED)
+    if outcome.blocking or outcome.is_range:
+        yield change_verdict(outcome)
+    if rest := [finding for finding in rest if not finding.rule.announced or finding.status != "new"]:
+        yield paint(_not_blocking_line(rest), "dim")
+
+
+def sections(findings: Sequence[Finding], *, unfolded: bool, with_low: bool = False) -> Iterator[str]:
+    """Yields the list that `check`, `audit` and `queue` share. Unless it is unfolded, low priority is one line."""
+    by_section = {section: list(own) for section, own in groupby(in_order(findings), section_of)}
+    low = [] if unfolded or with_low else by_section.pop("low", [])
+    parts = [(_SECTIONS[section][0], own) for section, own in by_section.items()]
+    yield from _listing(parts, None if unfolded else _SHOWN_OF_EACH_RULE)
+    if low:
+        yield paint(f"Low priority, listed by --all: {tally(finding.rule.id for finding in low)}.", "dim")
+
+
+def counts(findings: Sequence[Finding]) -> str:
+    """Returns how many findings each section has: "2 no longer true, 1 blocking, 14 of low priority"."""
+    numbers = Counter(_SECTIONS[section_of(finding)][1] for finding in in_order(findings))
+    return ", ".join(f"{number:,} {words}" for words, number in numbers.items())
+
+
+def grouped(findings: Sequence[Finding], most: int | None) -> Iterator[str]:
+    """Yields at most `most` findings of each rule, without headings, and then their hints."""
+    return _listing([("", in_order(findings))] if findings else [], most)
+
+
+def _listing(parts: Sequence[tuple[str, Sequence[Finding]]], most: int | None) -> Iterator[str]:
+    """Yields each part's heading, its findings note by note, and those of their hints that were not given above."""
+    folded = [(heading, *_fold(findings, most)) for heading, findings in parts]
+    sharing = Counter(_general_hint(finding) for _, shown, _ in folded for finding in shown)
+    for heading, shown, left_out in folded:
+        yield from [paint(heading, "bold")] if heading else ()
+        notes = [list(own) for _, own in groupby(shown, key=lambda finding: finding.path)]
+        for position, own in enumerate(notes):
+            yield from [""] if position and len(own) + len(notes[position - 1]) > 2 else ()
+            yield from map(finding_line, own)
+        if left_out:
+            yield paint(f"  … and {tally(left_out).replace(' ', ' more ', 1)}; add --all to list them", "dim")
+        by_hint: dict[str, list[Finding]] = {}
+        for finding in shown:
+            by_hint.setdefault(_general_hint(finding), []).append(finding)
+        for general, own in by_hint.items():
+            if users := sharing.pop(general, 0):
+                rules = ", ".join(dict.fromkeys(finding.rule.id for finding in own))
+                label = f"{rules}: " if len({finding.rule.id for finding in shown}) > 1 else ""
+                yield hint_line(label + _shortened(own[0].hint if users == 1 else general, general, own[0].rule.id))
         yield ""
-        yield from grouped(listed, None if unfolded else _SHOWN_NOT_BLOCKING)
-    yield _summary(outcome, len(blocking), rest)
+
+
+def _fold(findings: Sequence[Finding], most: int | None) -> tuple[list[Finding], list[str]]:
+    """Returns the findings to show, and the rule of each other one. A single one is never worth folding."""
+    totals, seen = Counter(finding.rule.id for finding in findings), Counter[str]()
+    shown, left_out = [], []
+    for finding in findings:
+        seen[rule := finding.rule.id] += 1
+        if most is None or seen[rule] <= most or totals[rule] == most + 1:
+            shown.append(finding)
+        else:
+            left_out.append(rule)
+    return shown, left_out
+
+
+def _general_hint(finding: Finding) -> str:
+    """Returns the hint with placeholders for the finding's own place, so that many findings can share it."""
+    hint, path = finding.hint, finding.path
+    for place, name in ((f"{path}:{finding.line}", "PATH:LINE"), (path, "PATH")):
+        if shlex.quote(place) in hint:
+            hint = re.sub(rf"(?<= ){re.escape(shlex.quote(place))}(?=[ `])", name, hint)
+    return hint
+
+
+def _shortened(hint: str, general: str, rule: str) -> str:
+    """Cuts a long hint after a whole sentence. `general` is measured, since a long path is no reason to say less."""
+    if len(general) <= _LONGEST_HINT:
+        return hint
+    more, parts = f"More: `memtend explain {rule}`", sentences(general)
+    fitting = (kept for kept in range(len(parts), 0, -1) if len(" ".join([*parts[:kept], more])) <= _LONGEST_HINT)
+    return " ".join([*sentences(hint)[: next(fitting, 1)], more])
+
+
+def finding_line(finding: Finding) -> str:
+    colour: Style = "red" if finding.blocking else _COLOURS[finding.severity]
+    where = paint(f"{finding.path}:{finding.line}:", "bold")
+    others = [*map(str, finding.lines[1 : _SHOWN_LINES + 1]), *["…"] * (len(finding.lines) > _SHOWN_LINES + 1)]
+    also = f" (also on line{'s' * (len(others) > 1)} {', '.join(others)})" if others else ""
+    return f"{where} {paint(finding.rule.id, colour)}: {escape_unprintable(finding.message)}{also}"
 
 
 def self_approval_lines(outcome: Outcome) -> Iterator[str]:
@@ -58,50 +151,23 @@ def change_verdict(outcome: Outcome) -> str:
     return f"{verdict} The change fixes {count(len(fixed), 'finding')}." if fixed else verdict
 
 
-def grouped(findings: Sequence[Finding], most: int | None) -> Iterator[str]:
-    """At most `most` findings of each rule. A hint that several in a row share is printed once, below them."""
-    by_rule: dict[str, list[Finding]] = {}
-    for finding in sorted(findings, key=lambda finding: (SEVERITIES.index(finding.severity), finding.rule.check)):
-        by_rule.setdefault(finding.rule.id, []).append(finding)
-    for rule, group in by_rule.items():
-        shown = group if most is None or len(group) <= most + 1 else group[:most]
-        for hint, run in groupby(shown, key=lambda finding: finding.hint):
-            yield from map(finding_line, run)
-            yield hint_line(hint)
-        if len(shown) < len(group):
-            yield paint(f"  … and {len(group) - len(shown):,} more {rule}; add --all to list them", "dim")
-        yield ""
-
-
-def finding_line(finding: Finding) -> str:
-    colour: Style = "red" if finding.blocking else _COLOURS[finding.severity]
-    where = paint(f"{finding.path}:{finding.line}:", "bold")
-    others = [*map(str, finding.lines[1 : _SHOWN_LINES + 1]), *["…"] * (len(finding.lines) > _SHOWN_LINES + 1)]
-    also = f" (also on line{'s' * (len(others) > 1)} {', '.join(others)})" if others else ""
-    return f"{where} {paint(finding.rule.id, colour)}: {escape_unprintable(finding.message)}{also}"
+def _summary(outcome: Outcome) -> str:
+    stores = outcome.snapshot.stores
+    on_demand = sum(len(store.on_demand) for store in stores)
+    read = count(sum(len(store.topics) for store in stores), "topic")
+    read += f" and {count(on_demand, 'note')} loaded on demand," if on_demand else ""
+    verdict = paint("Blocked", "red") if outcome.blocking else paint("Passed", "green")
+    found = f". Findings: {counts(outcome.findings)}" if outcome.findings else ": no findings"
+    return f"{verdict}{found} ({read} in {count(len(stores), 'store')})."
 
 
 def _not_blocking_line(rest: Sequence[Finding]) -> str:
-    new = Counter(finding.rule.id for finding in rest if finding.status == "new")
-    baselined = sum(finding.status == "baselined" for finding in rest)
-    old = len(rest) - new.total() - baselined
-    files = {finding.path for finding in rest if finding.status == "new"}
-    where = f" in {min(files)}" if len(files) == 1 else ""
-    clocks = [finding.clock for finding in rest if finding.clock and finding.status == "new"]
-    due = f"; open work falls due {count(clocks[0].days, 'day')} after its commit" if clocks else ""
-    parts = [f"{new.total():,} new{where} ({', '.join(sorted(new))}{due})"] if new else []
-    parts += [f"{old:,} from before this change"] if old else []
-    parts += [f"{baselined:,} in the baseline"] if baselined else []
-    return runnable(f"Not blocking: {' and '.join(parts)}. `memtend check{' --all' * bool(baselined)}` lists them.")
-
-
-def _summary(outcome: Outcome, blocking: int, rest: Sequence[Finding]) -> str:
-    stores = outcome.snapshot.stores
-    topics = sum(len(store.topics) for store in stores)
-    baselined = sum(finding.status == "baselined" for finding in rest)
-    parts = [f"{blocking:,} blocking"] if blocking else []
-    parts += [f"{len(rest) - baselined:,} not blocking"] if len(rest) > baselined else []
-    parts += [f"{baselined:,} in the baseline"] if baselined else []
-    verdict = paint("Blocked", "red") if blocking else paint("Passed", "green")
-    scope = f"{count(topics, 'topic')} in {count(len(stores), 'store')}"
-    return f"{verdict}: {', '.join(parts) or 'no findings'} ({scope})."
+    statuses, new = Counter[str](finding.status for finding in rest), [f for f in rest if f.status == "new"]
+    where = f" in {new[0].path}" if len({finding.path for finding in new}) == 1 else ""
+    clock = next((finding.clock for finding in new if finding.clock), None)
+    due = f"; open work falls due {count(clock.days, 'day')} after its commit" if clock else ""
+    rules = ", ".join(sorted({finding.rule.id for finding in new}))
+    words = {"new": f"new{where} ({rules}{due})", "old": "from before this change", "baselined": "in the baseline"}
+    parts = " and ".join(f"{statuses[status]:,} {words[status]}" for status in words if statuses[status])
+    is_folded = any(section_of(finding) in ("baselined", "low") for finding in rest)
+    return runnable(f"Not blocking: {parts}. `memtend check{' --all' * is_folded}` lists them.")

@@ -232,20 +232,3 @@ def test_a_rename_can_be_followed_before_it_is_committed(store):
     citing(store, f"See `{OLD}`.").git("mv", OLD, NEW)
     assert f"{NOTE}: {OLD} is now cited as {NEW}" in store.memtend("check", "--fix", "--follow-renames").out
     assert store.read(NOTE).endswith(f"See `{NEW}`.\n")
-
-
-def test_stale_topics_are_ranked_by_how_much_their_code_changed(repo):
-    def stale():
-        entries = repo.memtend("queue", "--format", "json", "--rule", "stale").json["entries"]
-        return [(entry["path"], entry["code_commits"]) for entry in entries], {e["fingerprint"] for e in entries}
-
-    notes = {f"memory/{name}.md": f"- Start reading at `src/{name}.py`.\n" for name in "abc"}
-    index = "".join(f"- [{name}]({name}.md) — where to start\n" for name in "abc")
-    repo.commit({"src/a.py": "0", "src/b.py": "0", "src/c.py": "0"}, day="2025-01-01")
-    repo.commit({"memory/MEMORY.md": index, **notes}, day="2025-02-01")
-    _, fingerprints = stale()
-    repo.commit({"src/b.py": "1", "src/c.py": "1"}, day="2025-03-01")
-    repo.commit({"src/c.py": "2"}, day="2025-04-01")
-    commits_by_topic, later_fingerprints = stale()
-    assert commits_by_topic == [("memory/c.md", 2), ("memory/b.md", 1), ("memory/a.md", 0)]
-    assert later_fingerprints == fingerprints

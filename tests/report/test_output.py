@@ -22,11 +22,14 @@ def test_what_blocks_comes_first_and_long_runs_are_folded(store):
     store.append("memory/invoices.md", "- See [[nothing]]\n")
     store.write({f"memory/t{number:02}.md": "Text.\n" for number in range(30)})
     lines = store.memtend("check", "--check", "index-rot").out.splitlines()
-    assert [line.split(" ")[0] for line in lines[:10]] == [f"memory/t{number:02}.md:1:" for number in range(10)]
-    assert "`memtend refresh`" in lines[10]
+    assert lines[0] == "These block:"
+    assert [line.split(" ")[0] for line in lines[1:11]] == [f"memory/t{number:02}.md:1:" for number in range(10)]
     assert "and 20 more orphan" in lines[11]
-    assert lines[15].startswith("memory/invoices.md:7: dead-link")
-    assert lines[-1] == "Blocked: 30 blocking, 1 not blocking (32 topics in 1 store)."
+    assert "`memtend refresh`" in lines[12]
+    assert lines[14:] == [
+        "Low priority, listed by --all: 1 dead-link.",
+        "Blocked. Findings: 30 blocking, 1 of low priority (32 topics in 1 store).",
+    ]
     assert store.memtend("check", "--check", "index-rot", "--all").out.count(": orphan:") == 30
 
 
@@ -146,7 +149,7 @@ def test_status_sets_stores_apart(store):
 
 def test_a_commit_gets_one_line_for_what_does_not_block(store):
     out = store.append("memory/uploads.md", "- See [[nothing]]\n").stage().memtend("check", "--staged").out
-    assert out == "Not blocking: 1 new in memory/uploads.md (dead-link). `memtend check` lists them.\n"
+    assert out == "Not blocking: 1 new in memory/uploads.md (dead-link). `memtend check --all` lists them.\n"
 
 
 def test_a_fact_past_a_limit_is_refused_with_the_cause(store):
