@@ -1,19 +1,27 @@
 """The state of a store in figures: the index against its budget, and what is known of each topic's age."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
 from memtend.checks.frontmatter import is_expired
+from memtend.checks.rule import Finding
 from memtend.gate.snapshot import Snapshot
 from memtend.notes import fields
+from memtend.refresh_queue.to_verify import State, count_facts
 from memtend.stores.entries import size_of
 from memtend.stores.layouts import CONFIDENCE_LEVELS
 from memtend.stores.provenance import has_evidence, reviewed_on
 from memtend.stores.store import Store
+
+FACT_STATES: dict[State, str] = {
+    "verified": "verified",
+    "settled": "recorded without evidence",
+    "check-again": "to check again",
+    "false": "contradicted",
+    "never-checked": "never checked",
+}
 
 
 @dataclass(frozen=True)
@@ -53,6 +61,8 @@ class Health:
     expiry: Dates
     confidence: Mapping[str, int]
     with_evidence: int
+    facts: Mapping[State, int]
+    """This counts the facts in each state. It is empty unless the store was checked."""
     ages: Sequence[int]
     """Days since each topic's review, or else its last commit, in order. Topics of unknown age are left out."""
 
@@ -69,7 +79,8 @@ class Health:
         return self.topics - len(self.ages)
 
 
-def health_of(snapshot: Snapshot, store: Store, today: date) -> Health:
+def health_of(snapshot: Snapshot, store: Store, today: date, findings: Sequence[Finding] | None = None) -> Health:
+    facts = Counter[State]() if findings is None else count_facts(snapshot, store, findings)
     topics, layout = store.topics, store.layout
     reviews = {topic.path: reviewed_on(topic, layout.verified_columns) for topic in topics}
     reviewed = [day for day in reviews.values() if day]
@@ -91,6 +102,7 @@ def health_of(snapshot: Snapshot, store: Store, today: date) -> Health:
         expiry=Dates(len(expiries), len(topics) - len(expiries), expired),
         confidence=dict.fromkeys(reversed(CONFIDENCE_LEVELS), 0) | levels,
         with_evidence=sum(has_evidence(topic, layout) for topic in topics),
+        facts={} if findings is None else {state: facts[state] for state in FACT_STATES},
         ages=sorted(max(0, (today - day).days) for day in days if day),
     )
 

@@ -16,9 +16,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from memtend import __version__
 from memtend.checks.rule import Finding, Rule
 from memtend.gate.outcome import Outcome
-from memtend.refresh_queue.health import Dates, Health
+from memtend.refresh_queue.health import FACT_STATES, Dates, Health
 from memtend.refresh_queue.order import PRIORITIES, SEVERITIES
-from memtend.report.terminal import count, escape_unprintable, paint
+from memtend.report.terminal import count, escape_unprintable, paint, runnable
 from memtend.report.text import counts, sections
 from memtend.stores.layouts import BY_NAME
 
@@ -57,6 +57,8 @@ def audit_lines(outcome: Outcome, stores: Sequence[Health], *, unfolded: bool) -
     yield from (paint(line, "yellow") for line in outcome.unknown)
     if outcome.findings:
         yield f"Findings: {counts(outcome.findings)}."
+    if unchecked := _never_checked(stores):
+        yield runnable(unchecked)
     if reasons := _errors_and_warnings(Counter(finding.severity for finding in outcome.findings)):
         yield f"Verdict: {paint('needs attention', 'red')}, with {reasons}."
         return
@@ -64,6 +66,17 @@ def audit_lines(outcome: Outcome, stores: Sequence[Health], *, unfolded: bool) -
     doubtful = sum(finding.is_false for finding in outcome.findings)
     but = f", but {count(doubtful, 'finding')} above should be looked at" if doubtful else ""
     yield f"Verdict: {verdict}. No errors and no warnings{but}."
+
+
+def _never_checked(stores: Sequence[Health]) -> str:
+    """Returns a sentence that keeps "healthy" from being taken for "true", or "" if every fact was checked."""
+    number = sum(health.facts.get("never-checked", 0) for health in stores)
+    facts = f"{count(number, 'fact')} that nobody has checked against the code"
+    return f"The verdict does not vouch for {facts}: `memtend verify` lists them." if number else ""
+
+
+def _facts(health: Health) -> str:
+    return ", ".join(f"{number:,} {FACT_STATES[state]}" for state, number in health.facts.items() if number)
 
 
 def _errors_and_warnings(severities: Counter[str]) -> str:
@@ -83,6 +96,8 @@ def health_lines(health: Health, *, with_unused: bool = False) -> Iterator[str]:
     if index := health.index:
         lines, size = _budget(index.lines, index.max_lines, "lines"), _budget(index.bytes, index.max_bytes, index.unit)
         rows["index"] = f"{lines}, {size}"
+    if facts := _facts(health):
+        rows["facts"] = facts
     if health.topics:
         rows["age"] = _ages(health)
     if health.topics and not layout.is_advisory:  # The files of an advisory layout take no metadata.
@@ -147,6 +162,7 @@ def html_page(outcomes: Sequence[Outcome], healths: Sequence[Sequence[Health]], 
         autoescape=True, undefined=StrictUndefined, finalize=_escape_value, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters.update(count=count, number="{:,}".format, spans=re.compile(r"`([^`]+)`").split, bars=_age_bars)
+    environment.filters["facts"] = _facts
     text = environment.from_string(_asset("audit.html")).render(
         repos=repos,
         severities=severities,
@@ -156,6 +172,7 @@ def html_page(outcomes: Sequence[Outcome], healths: Sequence[Sequence[Health]], 
         priorities=PRIORITIES,
         untrue=_surest_first(repos, lambda finding: finding.is_false),
         unread=[line for outcome in outcomes for line in outcome.unknown],
+        unchecked=_never_checked([health for stores in healths for health in stores]),
         due=_surest_first(repos, _is_due),
         shown=_SHOWN_ON_TOP_OF_PAGE,
         today=today.isoformat(),

@@ -62,14 +62,15 @@ def caveats_of(snapshot: Snapshot, paths: Iterable[str], today: date) -> Caveats
     found: dict[str, set[Caveat]] = {path: set() for path in paths}
     stale: set[str] = set()
     unknown: set[str] = set()
+    stores = list(dict.fromkeys(filter(None, map(snapshot.store_of, found))))
     for name in _CHECKS if found else ():
         try:
-            for finding in run_checks(snapshot, today, [name], frozenset(found)):
+            for finding in run_checks(snapshot, today, [name], frozenset(found), stores=stores):
                 if finding.rule.id == "stale":
                     stale.add(finding.path)
                 elif finding.rule.id in _LABELS and finding.path in found:
                     found[finding.path].update(_caveats(snapshot, finding, today))
-            for store in filter(None, map(snapshot.store_of, found)):
+            for store in stores:
                 unknown |= snapshot.code_of(store).unknown
         except Exception as error:
             cause = str(error) if isinstance(error, MemtendError | OSError) else f"{name} raised {type(error).__name__}"

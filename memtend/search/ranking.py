@@ -1,11 +1,9 @@
 """Answers a question: ranks the notes of any number of stores by BM25F, and picks the lines that match."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -39,9 +37,8 @@ _PASSAGE_PART = 1 / 3
 """How much of that worth comes from its best paragraph: words that lie scattered over a note match by chance."""
 _LACKS_A_NAME = 0.75
 """How much more it must be worth if it lacks a name that was asked about: "Does it run on Solaris?"."""
-_READ_IN_FULL = 300
-"""Of more notes than this, only those that a rough count ranks highest are parsed and scored."""
-_LENGTH_SAMPLE = 100
+_READ_BEYOND_THE_LIMIT = 10
+"""A rough count ranks all notes. Only as many as are asked for, and this many more, are screened and scored."""
 _NAME = re.compile(r"(?<=[^.?!:] )[a-z]*[A-Z][A-Za-z]+")
 """A word with a capital that does not start a sentence."""
 _SHOWN_LINES = 3
@@ -59,7 +56,8 @@ class Note:
     snapshot: Snapshot
     store: Store
     document: Document
-    asked: frozenset[str]
+    count_asked: Callable[[Iterable[str]], Counter[str]]
+    """This counts the terms of the question in text that is split at spaces."""
     index_descriptions: Sequence[str]
     """What the store's indexes say about it."""
     entry_lines: Collection[int]
@@ -86,18 +84,18 @@ class Note:
 
     @cached_property
     def body_terms(self) -> Counter[str]:
-        return Counter(search_terms(self.body))
+        return self.count_asked(self.body.split())
 
     @cached_property
     def in_label(self) -> frozenset[str]:
         outline, first_line = self.document.outline, self.body.lstrip().partition("\n")[0]
         title = first_line if first_line.startswith("#") else ""
         text = " ".join([outline.name, outline.description, *outline.aliases, title, self.label])
-        return self.asked.intersection(search_terms(text))
+        return frozenset(self.count_asked(text.split()))
 
     @property
     def matched(self) -> frozenset[str]:
-        return self.in_label | (self.body_terms.keys() & self.asked)
+        return self.in_label.union(self.body_terms)
 
 
 class Line(NamedTuple):
@@ -145,14 +143,9 @@ def answer(question: str, scopes: Sequence[Scope], today: date, limit: int) -> A
         for start, end, _ in screen_for(snapshot.settings)(question):
             question = question[:start] + " " * (end - start) + question[end:]
     asked = list(dict.fromkeys(search_terms(question)))
-    everything = [note for scope in scopes for note in _notes(scope, frozenset(asked))]
-    if len(everything) > _READ_IN_FULL:
-        notes, weights = _shortlist(everything, asked)
-        sample = everything[:: len(everything) // _LENGTH_SAMPLE]
-    else:
-        notes = sample = everything
-        weights = _weights(asked, [note.matched for note in notes])
-    usual_length = _usual_length([note.body_terms.total() for note in sample])
+    count_asked = term_counter(asked)
+    everything = [note for scope in scopes for note in _notes(scope, count_asked)]
+    notes, weights, usual_length = _shortlist(everything, asked, limit + _READ_BEYOND_THE_LIMIT)
     scored = [(note, _score(note, weights, usual_length)) for note in notes if note.matched]
     scored.sort(key=lambda pair: -pair[1])  # The sort is stable, so of equals the earlier scope and path comes first.
     best = [(note, score) for note, score in scored[:limit] if score >= _WORTH_SHOWING * scored[0][1]]
@@ -170,8 +163,8 @@ def answer(question: str, scopes: Sequence[Scope], today: date, limit: int) -> A
     )
 
 
-def _notes(scope: Scope, asked: frozenset[str]) -> Iterator[Note]:
-    for store in scope[1].chosen_stores or scope[1].stores:
+def _notes(scope: Scope, count_asked: Callable[[Iterable[str]], Counter[str]]) -> Iterator[Note]:
+    for store in (*scope[1].chosen_stores, *(each for each in scope[1].stores if each.layout.is_instructions)):
         descriptions: dict[str | None, list[str]] = defaultdict(list)
         entry_lines: dict[str, set[int]] = defaultdict(set)
         for index in store.indexes:
@@ -179,37 +172,30 @@ def _notes(scope: Scope, asked: frozenset[str]) -> Iterator[Note]:
                 if entry.stands_alone:
                     descriptions[entry.path].append(entry.description)
                     entry_lines[index.path].update(range(entry.line, entry.end_line + 1))
-        yield from (Note(*scope, store, n, asked, descriptions[n.path], entry_lines[n.path]) for n in store.notes)
+        for note in store.notes:
+            yield Note(*scope, store, note, count_asked, descriptions[note.path], entry_lines[note.path])
 
 
-def _shortlist(notes: Sequence[Note], asked: Sequence[str]) -> tuple[list[Note], dict[str, float]]:
-    """The notes worth reading in full, and the weight of each term.
+def _shortlist(notes: Sequence[Note], asked: Sequence[str], most: int) -> tuple[list[Note], dict[str, float], float]:
+    """Returns the notes that are worth reading in full, the weight of each term, and the usual length of a note.
 
     Most of a note's cost is its frontmatter and the masking of credentials. This needs neither: it only counts.
     """
-    count = term_counter(asked)
-    in_label = [count(note.label.split()) for note in notes]
-    in_text, lengths = [], []
+    counted = []
     for note in notes:
-        chunks = note.document.unscreened().split()
-        in_text.append(count(chunks))
-        lengths.append(len(chunks))
-    weights = _weights(asked, [{*label, *text} for label, text in zip(in_label, in_text, strict=True)])
-    usual_length = _usual_length(lengths)
-    scores = [_bm25(*note, weights, usual_length) for note in zip(in_label, in_text, lengths, strict=True)]
-    best = sorted(range(len(notes)), key=scores.__getitem__, reverse=True)[:_READ_IN_FULL]
+        lines = note.document.unscreened().split("\n")
+        text = " ".join(line for number, line in enumerate(lines, 1) if number not in note.entry_lines)
+        opening = lines[: lines.index("---", 1)] if lines[0] == "---" and "---" in lines[1:] else lines[:1]
+        in_label = note.count_asked(" ".join([note.label, *opening]).split())
+        counted.append((in_label, note.count_asked(text.split()), len(text)))
+    holders = Counter(term for in_label, in_text, _ in counted for term in {*in_label, *in_text})
+    weights = {term: _rarity(holders[term], len(notes)) for term in asked}
+    usual_length = max(sum(length for _, _, length in counted) / max(len(notes), 1), 1)
+    scores = [_bm25(*each, weights, usual_length) for each in counted]
+    best = sorted(range(len(notes)), key=scores.__getitem__, reverse=True)[:most]
     # A note without text may be unreadable, which the answer must say.
-    chosen = {*filter(scores.__getitem__, best), *(at for at, length in enumerate(lengths) if not length)}
-    return [notes[at] for at in sorted(chosen)], weights
-
-
-def _usual_length(lengths: Sequence[int]) -> float:
-    return max(sum(lengths) / max(len(lengths), 1), 1)
-
-
-def _weights(asked: Sequence[str], terms_of_each_note: Sequence[Collection[str]]) -> dict[str, float]:
-    holders = Counter(term for found in terms_of_each_note for term in found)
-    return {term: _rarity(holders[term], len(terms_of_each_note)) for term in asked}
+    chosen = {*filter(scores.__getitem__, best), *(at for at, (_, _, length) in enumerate(counted) if not length)}
+    return [notes[at] for at in sorted(chosen)], weights, usual_length
 
 
 def _rarity(holders: int, notes: int) -> float:
@@ -217,7 +203,7 @@ def _rarity(holders: int, notes: int) -> float:
 
 
 def _score(note: Note, weights: Mapping[str, float], usual_length: float) -> float:
-    score = _bm25(note.in_label, note.body_terms, note.body_terms.total(), weights, usual_length)
+    score = _bm25(note.in_label, note.body_terms, len(note.body), weights, usual_length)
     return score * (_INDEX_FACTOR if note.role == "index" else 1)
 
 
@@ -236,7 +222,7 @@ def _is_confident(question: str, best: Note, score: float, weights: Mapping[str,
     def worth(present: Collection[str]) -> float:
         return sum(weight for term, weight in weights.items() if term in present)
 
-    passages = [best.in_label, *(set(search_terms(paragraph)) for paragraph in best.body.split("\n\n"))]
+    passages = [best.in_label, *(best.count_asked(paragraph.split()) for paragraph in best.body.split("\n\n"))]
     strength = (1 - _PASSAGE_PART) * score + _PASSAGE_PART * max(map(worth, passages))
     lacks_a_name = not best.matched.issuperset(weights.keys() & terms(" ".join(_NAME.findall(question))))
     needed = (_CONFIDENT_WORDS + _LACKS_A_NAME * lacks_a_name) * _rarity(1, notes)
@@ -256,7 +242,7 @@ def _result(note: Note, score: float, weights: Mapping[str, float], caveats: Cav
 
 def _matching_lines(note: Note, weights: Mapping[str, float]) -> list[tuple[int, str]]:
     lines = note.body.split("\n")
-    found = [weights.keys() & search_terms(line) for line in lines]
+    found = [note.count_asked(line.split()) for line in lines]
     worth = {at: sum(weights[term] for term in sorted(terms)) for at, terms in enumerate(found) if terms}
     best = sorted(worth, key=lambda at: -worth[at])[:_SHOWN_LINES]
     return [

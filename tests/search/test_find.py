@@ -245,3 +245,19 @@ def test_bad_input_exits_2(store, tmp_path, args, says):
     result = store.memtend("find", *args)
     assert result.code == 2
     assert says in result.err
+
+
+def test_instruction_files_and_skills_are_searched_beside_the_topics(store):
+    skill = topic("kilns", "Use when firing a kiln", "Let the glaze dry through `dry_glaze()` overnight.")
+    files = {"AGENTS.md": "- Rebuild the beacon after changing a lens.\n", ".claude/skills/kilns/SKILL.md": skill}
+    store.commit({"glaze.py": "def dry_glaze():\n    pass\n", **files})
+    store.commit({"glaze.py": "A = 1\n"})
+
+    def best(question):
+        return store.memtend("find", question, "--json").json["results"][0]
+
+    assert best("rebuild beacon")["path"] == "AGENTS.md"
+    assert best("upload retries")["path"] == "memory/uploads.md"
+    found = best("glaze overnight")
+    assert found["path"] == ".claude/skills/kilns/SKILL.md"
+    assert [(caveat["rule"], caveat["line"]) for caveat in found["caveats"]] == [("missing-name", 6)]
