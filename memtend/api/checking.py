@@ -103,7 +103,9 @@ def audit(*paths: StrPath, today: date | None = None, code: StrPath | None = Non
     judged = (judge(workspace, inside, NAMES, now) for workspace, inside in workspaces.items())
     if not (outcomes := [outcome for outcome in judged if outcome.snapshot.stores and outcome.touches_store]):
         raise NoStoreError(", ".join(map(str, paths)) or next(iter(workspaces)).root)
-    stores = [health_of(each.snapshot, store, now) for each in outcomes for store in each.snapshot.stores]
+    stores = [
+        health_of(each.snapshot, store, now, each.findings) for each in outcomes for store in each.snapshot.stores
+    ]
     return AuditResult([finding for outcome in outcomes for finding in outcome.findings], outcomes, stores)
 
 

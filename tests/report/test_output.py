@@ -156,3 +156,15 @@ def test_a_fact_past_a_limit_is_refused_with_the_cause(store):
     result = store.memtend("write", "uploads", "--fact", "*a* " * 60_000)
     assert result.code == 2
     assert "a --fact cannot be checked: it has more than the limit" in result.err
+
+
+def test_the_audit_counts_the_facts_that_nobody_has_checked(repo):
+    note = "- Dues are charged by `nightly_due()`.\n- Berths are listed by `free_berths()`.\n"
+    repo.commit({"CLAUDE.md": note, "dues.py": "def nightly_due():\n    pass\n\n\ndef free_berths():\n    pass\n"})
+    repo.commit({"dues.py": "def free_berths():\n    pass\n"})
+    (store,) = repo.memtend("audit", "--json").json["stores"]
+    assert store["facts"] == {"verified": 0, "settled": 0, "check-again": 0, "false": 1, "never-checked": 1}
+    for out in (repo.memtend("audit").out, repo.memtend("audit", "--format", "html").out):
+        assert "1 contradicted, 1 never checked" in out
+        assert "does not vouch for 1 fact that nobody has checked" in out
+        assert "memtend verify" in out

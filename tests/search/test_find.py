@@ -110,7 +110,7 @@ def test_lacking_a_name_counts_against_a_match(bakery, word, confident):
 
 @pytest.mark.parametrize(("gap", "confident"), [(" ", True), ("\n\n", False)], ids=["together", "scattered"])
 def test_words_in_one_paragraph_count_for_more(bakery, gap, confident):
-    filling = " ".join(f"step{number}" for number in range(30))
+    filling = " ".join(f"step{number}" for number in range(70))
     bakery.stage({"memory/cellar.md": f"Descale{gap}the boiler{gap}with vinegar.\n\n{filling}\n"})
     assert ask(bakery, "descale boiler vinegar weekly monthly")["confident"] is confident
 
