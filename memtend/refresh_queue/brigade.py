@@ -1,7 +1,5 @@
 """Writes a store's scan and queue where Brigade's memory care looks for them, and in its format."""
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import json
@@ -40,7 +38,7 @@ _NEED_RESEARCH = frozenset({"stale", "expired", "undersourced", "contradictory",
 _SUMMARY_LENGTH = 180
 _MOST_EVIDENCE = 20
 Card = dict[str, Any]
-"""A topic, with the keys that it has in Brigade's scan."""
+"""A card is a topic, with the keys that it has in Brigade's scan."""
 
 
 class _Fault(NamedTuple):
@@ -134,7 +132,7 @@ def _card(file: str, note: Document, target: Path) -> Card:
 
 
 def _shared_names(cards: Sequence[Card]) -> dict[str, list[str]]:
-    """Each id or alias that several cards have, with their files."""
+    """Returns each id or alias that several cards have, with their files."""
     owners: dict[str, list[str]] = {}
     for card in cards:
         for name in (card["card_id"], *card["card_aliases"]):
@@ -143,7 +141,7 @@ def _shared_names(cards: Sequence[Card]) -> dict[str, list[str]]:
 
 
 def _is_lost(reference: str, target: Path) -> bool:
-    """Whether a receipt or an evidence bundle of Brigade's is gone. Brigade follows no other reference."""
+    """Tells whether a receipt or an evidence bundle of Brigade's is gone. Brigade follows no other reference."""
     if MASK in reference:
         return False
     if bundle := _BUNDLE.fullmatch(reference):
@@ -157,7 +155,7 @@ def _is_lost(reference: str, target: Path) -> bool:
 
 
 def _issues(store: Store, cards: Sequence[Card], findings: Sequence[Finding], target: Path) -> list[dict[str, Any]]:
-    """The entries of Brigade's queue: one for each file and reason, since Brigade silently drops a second."""
+    """Returns one queue entry for each file and reason, since Brigade silently drops a second."""
     faults = [fault for finding in findings if finding.path in store.documents for fault in _faults(store, finding)]
     if _LOST_EVIDENCE not in dict(store.layout.exempt):
         action, acceptance = "Restore the receipt or bundle, or stop citing it.", "All its evidence can be opened."

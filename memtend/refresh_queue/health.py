@@ -1,4 +1,4 @@
-"""The state of a store in figures: the index against its budget, and what is known of each topic's age."""
+"""Gives the state of a store in figures: its index against the budget, its topics' ages and its facts."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -31,11 +31,11 @@ class Budget:
     max_lines: int | None
     max_bytes: int | None
     unit: str = "bytes"
-    """What `bytes` really counts, since some hosts limit an index in characters."""
+    """This is what `bytes` really counts, since some hosts limit an index in characters."""
 
     @property
     def share(self) -> float | None:
-        """How full the index is, by the nearer of its limits."""
+        """Says how full the index is, by the nearer of its limits."""
         pairs = (self.lines, self.max_lines), (self.bytes, self.max_bytes)
         return max((used / limit for used, limit in pairs if limit), default=None)
 
@@ -45,7 +45,7 @@ class Dates:
     present: int
     missing: int
     past: int
-    """How many of those present are stale (for review dates) or expired (for expiry dates)."""
+    """This many of those present are stale (for review dates) or expired (for expiry dates)."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Health:
     facts: Mapping[State, int]
     """This counts the facts in each state. It is empty unless the store was checked."""
     ages: Sequence[int]
-    """Days since each topic's review, or else its last commit, in order. Topics of unknown age are left out."""
+    """These are the days since each topic's review, or else its last commit, in order. Unknown ones are left out."""
 
     @property
     def median_age(self) -> int | None:

@@ -1,6 +1,4 @@
-"""The refresh: regenerates the index and rewrites the queue, by hand or after a merge."""
-
-from __future__ import annotations
+"""Regenerates the index and rewrites the queue, by hand or after a merge."""
 
 import os
 from collections.abc import Collection
@@ -32,15 +30,15 @@ class Refreshed:
     left: Collection[Finding] = ()
     written: Collection[str] = ()
     skipped: Collection[str] = ()
-    """Indexes that need fixing, but have uncommitted edits."""
+    """These indexes need fixing, but have uncommitted edits."""
     in_conflict: Collection[str] = ()
     commit: str | None = None
     why_uncommitted: str = ""
-    """Set where a commit was asked for and would not have been safe."""
+    """It is set where a commit was asked for and would not have been safe."""
 
 
 def refresh_all(workspace: Workspace, today: date, *, commit: bool = False, dry_run: bool = False) -> Refreshed:
-    """Fix everything. To commit, work from the committed tree, so that the commit is right on its own."""
+    """Fixes everything. To commit, it works from the committed tree, so that the commit is right on its own."""
     of_work_tree(workspace).require_stores()
     with editing(workspace, "refresh", dry_run=dry_run) as editor:
         reason = ""
@@ -57,7 +55,7 @@ def refresh_all(workspace: Workspace, today: date, *, commit: bool = False, dry_
 
 
 def refresh_after_merge(workspace: Workspace, today: date, *, queue_only: bool, commit: bool) -> Refreshed | None:
-    """Fix only what the merge or rebase brought in. None if the repo has no store."""
+    """Fixes only what the merge or rebase brought in. Returns None if the repo has no store."""
     repo = workspace.git("a hook")
     if not of_work_tree(workspace).stores:
         return None
@@ -79,7 +77,7 @@ def _why_not_commit(repo: Repo, *, by_hand: bool) -> str:
 
 
 def _fix_from_commit(editor: Editor, now: Snapshot, start: str | None, today: date, *, commit: bool) -> Refreshed:
-    """Regenerate the indexes of the committed tree `now`. What was wrong at the commit `start` is left as it is."""
+    """Regenerates the indexes of the committed tree `now`. What was wrong at the commit `start` is left as it is."""
     workspace, repo, head = now.workspace, now.workspace.git("a refresh"), now.commit or "HEAD"
     before = replace(now.at_commit(start), known_sites=[store.site for store in now.stores]) if start else None
     indexes = {index.path for store in now.stores for index in store.indexes}
@@ -108,7 +106,7 @@ def _read_regular_file(workspace: Workspace, path: str) -> bytes | None:
 
 
 def _is_on_disk(workspace: Workspace, path: str, fixed: bytes) -> bool:
-    """Whether the file's uncommitted edit is this very fix, left by an earlier run."""
+    """Tells whether the file's uncommitted edit is this very fix, left by an earlier run."""
     data = _read_regular_file(workspace, path)
     return data is not None and data.replace(b"\r\n", b"\n") == fixed.replace(b"\r\n", b"\n")
 

@@ -1,12 +1,11 @@
-"""The refresh queue: one task for each topic and rule that has findings, and the tasks that someone has dismissed."""
+"""Keeps the refresh queue, which has one task for each note and rule with findings, and its dismissals."""
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from datetime import date
-from typing import Any
 
 from memtend.checks.credentials import CREDENTIAL, screen_for
 from memtend.checks.rule import Finding, Proof, excerpt
@@ -32,9 +31,9 @@ _SHORTEST_ID = 4
 @dataclass(frozen=True)
 class QueueEntry:
     key: str
-    """Names the task: the same for as long as this rule finds fault with this file."""
+    """This names the task. It stays the same for as long as this rule finds fault with this file."""
     fingerprint: str
-    """Changes when the faulty text does, and never because days pass."""
+    """This changes when the faulty text does, and never because days pass."""
     identity: str
     path: str
     line: int
@@ -48,19 +47,19 @@ class QueueEntry:
     action: str
     acceptance: Sequence[str]
     proofs: Sequence[Proof] = ()
-    """For drift, one for each line of `evidence`."""
+    """For drift, there is one for each line of `evidence`."""
 
 
 @dataclass(frozen=True)
 class Queue:
     entries: Sequence[QueueEntry]
-    """The most urgent first."""
+    """The most urgent comes first."""
     dismissed: Sequence[QueueEntry] = ()
     findings: Sequence[Finding] = field(default=(), repr=False, compare=False)
     """These are the findings behind `entries`, in the same order. A queue that was read from its file has none."""
 
     def named(self, name: str, *, dismissed: bool = False) -> QueueEntry:
-        """The entry that has this key, or whose fingerprint starts so."""
+        """Returns the entry that has this key, or whose fingerprint starts so."""
         entries = self.dismissed if dismissed else self.entries
         found = [e for e in entries if e.key == name or (len(name) >= _SHORTEST_ID and e.fingerprint.startswith(name))]
         if len(found) != 1:
@@ -76,7 +75,7 @@ class Dismissal:
     reason: str
     day: str
     content: str
-    """A digest of the topic as it was. The dismissal lasts until that changes."""
+    """This is a digest of the topic as it was. The dismissal lasts until that changes."""
 
 
 def build_queue(snapshot: Snapshot, findings: Sequence[Finding]) -> Queue:
@@ -121,7 +120,7 @@ def _entry(snapshot: Snapshot, findings: Sequence[Finding]) -> QueueEntry:
 
 
 def write_queue(snapshot: Snapshot, today: date) -> Queue:
-    """Run every check and store the result. The caller holds the lock."""
+    """Runs every check and stores the result. The caller holds the lock."""
     queue = build_queue(snapshot, run_checks(snapshot, today))
     entries, dismissed = list(map(asdict, queue.entries)), len(queue.dismissed)
     _write_json(snapshot.workspace, QUEUE, _QUEUE_VERSION, as_of=str(today), dismissed=dismissed, entries=entries)
@@ -134,7 +133,7 @@ def write_queue(snapshot: Snapshot, today: date) -> Queue:
 
 
 def set_aside(workspace: Workspace, entry: QueueEntry, reason: str | None, today: date) -> None:
-    """Dismiss an entry until its file changes or, with None for a reason, bring it back."""
+    """Dismisses an entry until its file changes or, with None for a reason, brings it back."""
     snapshot = of_work_tree(workspace)
     if reason is not None:
         if not reason.strip():
@@ -154,29 +153,26 @@ def set_aside(workspace: Workspace, entry: QueueEntry, reason: str | None, today
 
 
 def read_queue(workspace: Workspace) -> Queue | None:
-    """The queue as last written, or None if it never was."""
+    """Returns the queue as last written, or None if it never was."""
     remedy = "`memtend refresh` writes it again"
     if (record := read_state(workspace, QUEUE, _QUEUE_VERSION, remedy)) is None:
         return None
     try:
-        return Queue(list(map(_stored_entry, record["entries"])))
-    except (KeyError, TypeError):
+        known = {each.name for each in fields(QueueEntry)}
+        entries = [{key: value for key, value in entry.items() if key in known} for entry in record["entries"]]
+        return Queue([QueueEntry(**e | {"proofs": [Proof(**proof) for proof in e.get("proofs", ())]}) for e in entries])
+    except (AttributeError, KeyError, TypeError):
         raise MemtendError(f"{STATE}/{QUEUE}: an entry is damaged; {remedy}") from None
 
 
 def _digest(snapshot: Snapshot, path: str) -> str:
-    """Hash the masked text with LF line ends, which tells nothing of a secret and survives a new checkout."""
+    """Hashes the masked text with LF line ends, which tells nothing of a secret and survives a new checkout."""
     document = snapshot.document(path)
     return hashlib.sha256((document.text if document else "").encode()).hexdigest()[:16]
 
 
 def _write_json(workspace: Workspace, name: str, version: int, **record: object) -> None:
     write_state(workspace, name, (json.dumps({"version": version, **record}, indent=2) + "\n").encode())
-
-
-def _stored_entry(record: Mapping[str, Any]) -> QueueEntry:
-    values = {each.name: record[each.name] for each in fields(QueueEntry) if each.name != "proofs"}
-    return QueueEntry(**values, proofs=[Proof(**proof) for proof in record.get("proofs", ())])
 
 
 def read_dismissals(workspace: Workspace) -> dict[str, Dismissal]:

@@ -1,6 +1,4 @@
-"""The audit, as text and as one self-contained HTML page that names no path of this machine."""
-
-from __future__ import annotations
+"""Writes the audit, as text and as one self-contained HTML page that names no path of this machine."""
 
 import base64
 import hashlib
@@ -11,19 +9,17 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from memtend import __version__
-from memtend.checks.rule import Finding, Rule
+from memtend.checks.rule import Finding
 from memtend.gate.outcome import Outcome
 from memtend.refresh_queue.health import FACT_STATES, Dates, Health
 from memtend.refresh_queue.order import PRIORITIES, SEVERITIES
+from memtend.refresh_queue.tasks import Queue, build_queue
 from memtend.report.terminal import count, escape_unprintable, paint, runnable
 from memtend.report.text import counts, sections
 from memtend.stores.layouts import BY_NAME
-
-if TYPE_CHECKING:
-    from memtend.refresh_queue.tasks import Queue
 
 _SHOWN_ON_TOP_OF_PAGE = 6
 _AGE_EDGES = (7, 30, 90, 180, 365)
@@ -34,19 +30,6 @@ class AuditedRepo(NamedTuple):
     stores: Sequence[Health]
     severities: Counter[str]
     queue: Queue
-
-
-class RuleCount(NamedTuple):
-    rule: Rule
-    severity: str
-    findings: int
-
-
-class AgeBar(NamedTuple):
-    label: str
-    topics: int
-    kind: str
-    """Its CSS class: `fresh`, `stale` or `unknown`."""
 
 
 def audit_lines(outcome: Outcome, stores: Sequence[Health], *, unfolded: bool) -> Iterator[str]:
@@ -84,7 +67,7 @@ def _errors_and_warnings(severities: Counter[str]) -> str:
 
 
 def health_lines(health: Health, *, with_unused: bool = False) -> Iterator[str]:
-    """The figures of one store. `with_unused` also counts the kinds of metadata that no topic has."""
+    """Yields the figures of one store. `with_unused` also counts the kinds of metadata that no topic has."""
     layout = BY_NAME[health.layout]
     records = f", {count(health.records, 'record')}" if health.records else ""
     if layout.is_instructions:
@@ -106,7 +89,7 @@ def health_lines(health: Health, *, with_unused: bool = False) -> Iterator[str]:
 
 
 def _metadata(health: Health) -> Iterator[tuple[str, int, str]]:
-    """For each kind of metadata: its name, how many topics have it, and the text to print."""
+    """Yields the name of each kind of metadata, how many topics have it, and the text to print."""
     yield "review dates", health.reviewed.present, _dates(health.reviewed, "stale")
     yield "expiry dates", health.expiry.present, _dates(health.expiry, "expired")
     stated = health.topics - health.confidence["unknown"]
@@ -143,8 +126,6 @@ def html_page(outcomes: Sequence[Outcome], healths: Sequence[Sequence[Health]], 
     from jinja2 import Environment, StrictUndefined
     from markupsafe import Markup
 
-    from memtend.refresh_queue.tasks import build_queue
-
     roots = [outcome.snapshot.workspace.root for outcome in outcomes]
     repos = []
     for outcome, stores, root in zip(outcomes, healths, roots, strict=True):
@@ -153,21 +134,21 @@ def html_page(outcomes: Sequence[Outcome], healths: Sequence[Sequence[Health]], 
         repos.append(AuditedRepo(_distinct_name(root, roots), stores, kinds, queue))
     severities = sum((repo.severities for repo in repos), Counter[str]())
     by_rule = Counter((finding.rule, finding.severity) for outcome in outcomes for finding in outcome.findings)
-    rows = (RuleCount(rule, severity, number) for (rule, severity), number in by_rule.items())
     entries = [(repo.name, entry) for repo in repos for entry in repo.queue.entries]
     if len(repos) > 1:
         entries.sort(key=lambda pair: (PRIORITIES.index(pair[1].priority), pair[1].severity != "error"))
-    style, script = _asset("audit.css"), _asset("audit.js")
+    data = Path(__file__).with_name("data")
+    style, script, page = ((data / f"audit.{kind}").read_text(encoding="utf-8") for kind in ("css", "js", "html"))
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, finalize=_escape_value, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters.update(count=count, number="{:,}".format, spans=re.compile(r"`([^`]+)`").split, bars=_age_bars)
     environment.filters["facts"] = _facts
-    text = environment.from_string(_asset("audit.html")).render(
+    text = environment.from_string(page).render(
         repos=repos,
         severities=severities,
         reasons=_errors_and_warnings(severities),
-        rules=sorted(rows, key=lambda row: (SEVERITIES.index(row.severity), -row.findings, row.rule.id)),
+        rules=sorted(by_rule.items(), key=lambda row: (SEVERITIES.index(row[0][1]), -row[1], row[0][0].id)),
         entries=entries,
         priorities=PRIORITIES,
         untrue=_surest_first(repos, lambda finding: finding.is_false),
@@ -187,7 +168,7 @@ def html_page(outcomes: Sequence[Outcome], healths: Sequence[Sequence[Health]], 
 
 
 def _surest_first(repos: Sequence[AuditedRepo], is_wanted: Callable[[Finding], bool]) -> list[tuple[str, Finding]]:
-    """The wanted findings that are not dismissed, with their repo. Each file's first comes before any second."""
+    """Returns the queue's wanted findings with their repo. Each file's first comes before any second."""
     found, seen = [], Counter[tuple[str, str]]()
     for repo in repos:
         for finding in filter(is_wanted, repo.queue.findings):
@@ -201,30 +182,26 @@ def _is_due(finding: Finding) -> bool:
 
 
 def _distinct_name(root: Path, roots: Sequence[Path]) -> str:
-    """The folder's name, with as many folders above it as it takes to tell it from the other roots."""
+    """Returns the folder's name, with as many folders above it as it takes to tell it from the other roots."""
     tails = (root.parts[-depth:] for depth in range(1, len(root.parts)))
     unique = (tail for tail in tails if sum(other.parts[-len(tail) :] == tail for other in roots) == 1)
     return "/".join(next(unique, root.parts))
 
 
-def _age_bars(health: Health) -> list[AgeBar]:
-    """The age at which a topic turns stale is one of the edges, so that no bar is partly stale."""
+def _age_bars(health: Health) -> list[tuple[str, int, str]]:
+    """Returns each bar's label, count and CSS class. The age at which a topic turns stale is one of the edges."""
     edges = sorted({*_AGE_EDGES, health.stale_after_days})
     topics = Counter(bisect_left(edges, age) for age in health.ages)
     bars = []
     for position, first in enumerate([0, *(edge + 1 for edge in edges)]):
         label = f"{first}–{edges[position]}" if position < len(edges) else f"{first}+"
-        bars.append(AgeBar(label, topics[position], "stale" if first > health.stale_after_days else "fresh"))
-    return [*bars, AgeBar("unknown", health.of_unknown_age, "unknown")] if health.of_unknown_age else bars
+        bars.append((label, topics[position], "stale" if first > health.stale_after_days else "fresh"))
+    return [*bars, ("unknown", health.of_unknown_age, "unknown")] if health.of_unknown_age else bars
 
 
 def _escape_value(value: object) -> object:
     """Jinja's own escaping stops markup, but not bidi overrides and hidden characters."""
     return escape_unprintable(value) if type(value) is str else value
-
-
-def _asset(name: str) -> str:
-    return (Path(__file__).parent / "data" / name).read_text(encoding="utf-8")
 
 
 def _hash(text: str) -> str:

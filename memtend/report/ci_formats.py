@@ -1,13 +1,10 @@
-"""Findings for CI: the annotations and the job summary of GitHub Actions, and SARIF 2.1.0 for code scanning.
+"""Writes findings for CI: the annotations and the job summary of GitHub Actions, and SARIF 2.1.0 for code scanning.
 
 Hints keep the bare `memtend`, since they are read on another machine than the runner.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import Any
 from urllib.parse import quote
 
@@ -15,7 +12,9 @@ from memtend import __version__, checks
 from memtend.checks.rule import Finding, Rule
 from memtend.gate.outcome import Outcome
 from memtend.git.trees import file_behind
-from memtend.report.terminal import code_span, count, escape_unprintable
+from memtend.refresh_queue.order import in_order, section_of
+from memtend.report.terminal import code_span, count, escape_unprintable, folded
+from memtend.report.text import general_hint
 
 # GitHub drops a summary of more than 1 MiB, and nobody reads that far.
 _MOST_LISTED = 50
@@ -28,9 +27,9 @@ _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/sche
 
 
 def annotation_lines(outcomes: Sequence[Outcome]) -> Iterator[str]:
-    """What blocks comes first, as GitHub shows only the first few. Old and baselined findings get none."""
+    """What blocks comes first, as GitHub shows only the first few. Old and low findings get none."""
     for outcome in outcomes:
-        for finding in outcome.blocking:
+        for finding in in_order(outcome.blocking):
             yield from _finding_annotations("error", finding)
         for approval in outcome.self_approvals:
             where = {"file": approval.path, "line": str(approval.line), "title": "memtend: self-approval"}
@@ -62,7 +61,7 @@ def _annotation(level: str, properties: dict[str, str], *lines: str) -> str:
 
 
 def _advisory_findings(outcome: Outcome) -> list[Finding]:
-    return [finding for finding in outcome.findings if finding.status == "new" and not finding.blocking]
+    return [f for f in in_order(outcome.findings) if f.status == "new" and not f.blocking and section_of(f) != "low"]
 
 
 def _verdict(outcomes: Sequence[Outcome]) -> str:
@@ -87,33 +86,28 @@ def _sections(outcome: Outcome) -> Iterator[str]:
     if approvals:
         yield f"### Self-approvals ({len(approvals):,})"
         yield "This change loosens its own checks. A reviewer should look at:"
-        listed = approvals[:_MOST_LISTED]
-        yield "\n".join(f"- {code_span(f'{a.path}:{a.line}')} {_escape_markdown(a.message)}" for a in listed)
-        yield from _and_more(len(approvals))
+        yield _list([f"- {code_span(f'{a.path}:{a.line}')} {_escape_markdown(a.message)}" for a in approvals])
     yield from _section("Introduced, not blocking" if outcome.is_change else "Not blocking", advisory)
     yield from _section("Fixed", outcome.fixed or (), with_hints=False)
-    if old := sum(finding.status != "new" and not finding.blocking for finding in outcome.findings):
-        yield f"Left out: {count(old, 'finding')} from earlier, or in the baseline. `memtend check --all` lists them."
+    if rest := len(outcome.findings) - len(outcome.blocking) - len(advisory):
+        why = "from earlier, in the baseline or of low priority"
+        yield f"Left out: {count(rest, 'finding')} {why}. `memtend check --all` lists them."
     if outcome.is_change and not outcome.touches_store and not approvals:
         yield "This change touches no memory store."
 
 
 def _section(title: str, findings: Sequence[Finding], *, with_hints: bool = True) -> Iterator[str]:
-    if not findings:
-        return
-    yield f"### {title} ({len(findings):,})"
-    lines = []
-    listed = sorted(findings, key=lambda finding: (finding.severity == "info", finding.rule.id))[:_MOST_LISTED]
-    for hint, run in groupby(listed, key=lambda finding: finding.hint):
-        lines += [f"- {code_span(f'{f.path}:{f.line}')} **{f.rule.id}**: {_escape_markdown(f.message)}" for f in run]
-        lines += [f"  - → {_escape_markdown(hint)}"] if with_hints else []
-    yield "\n".join(lines)
-    yield from _and_more(len(findings))
+    items, hints = [], set()
+    for finding in in_order(findings):
+        place, hint = code_span(f"{finding.path}:{finding.line}"), general_hint(finding)
+        advice = f"\n  - → {_escape_markdown(finding.hint)}" if with_hints and hint not in hints else ""
+        items.append(f"- {place} **{finding.rule.id}**: {_escape_markdown(finding.message)}{advice}")
+        hints.add(hint)
+    yield from (f"### {title} ({len(findings):,})", _list(items)) if findings else ()
 
 
-def _and_more(total: int) -> Iterator[str]:
-    if total > _MOST_LISTED:
-        yield f"… and {total - _MOST_LISTED:,} more. `--format json` lists them all."
+def _list(items: Sequence[str]) -> str:
+    return "\n".join(folded(items, _MOST_LISTED, "`--format json` lists them all."))
 
 
 def _escape_markdown(text: str) -> str:
@@ -124,7 +118,7 @@ def _escape_markdown(text: str) -> str:
 
 
 def sarif_report(outcomes: Sequence[Outcome]) -> dict[str, Any]:
-    """A SARIF log with one run for each repo."""
+    """Returns a SARIF log with one run for each repo."""
     runs = [_sarif_run(outcome) for outcome in outcomes]
     if len(runs) > 1:
         for run, outcome in zip(runs, outcomes, strict=True):

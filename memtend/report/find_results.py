@@ -1,11 +1,7 @@
-"""The answer of `memtend find`, as text and as JSON."""
+"""Writes the answer of `memtend find`, as text and as JSON."""
 
-from __future__ import annotations
-
-import os
 import shlex
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from memtend.checks.rule import excerpt
@@ -14,6 +10,7 @@ from memtend.report.json_format import VERSION, fields_of
 from memtend.report.terminal import count, escape_unprintable, paint, printable
 from memtend.search.caveats import Caveat
 from memtend.search.ranking import Answer, Result
+from memtend.stores.scopes import shown_path
 
 _SHOWN_WORDS = 6
 _DESCRIPTION_WIDTH = 160
@@ -40,8 +37,7 @@ def _result_record(result: Result) -> dict[str, Any]:
         "scope": note.scope,
         "description": note.description,
         "score": round(result.score, 3),
-        "expired": result.expired,
-        "stale": result.stale,
+        **fields_of(result, "expired", "stale"),
         "record": result.is_record,
         "lines": [{"line": line.number, "text": line.text, "expired": line.expired} for line in result.lines],
         "caveats": [fields_of(caveat, "rule", "line", "end_line", "text") for caveat in result.caveats],
@@ -82,7 +78,7 @@ def _result_lines(result: Result) -> Iterator[str]:
         "record of its moment": result.is_record,
     }
     labels = "".join(f" [{mark}]" for mark, applies in marks.items() if applies)
-    yield paint(_path_from_here(result), "bold") + (paint(labels, "yellow") if labels else "")
+    yield paint(shown_path(note.snapshot.workspace, result.path), "bold") + (paint(labels, "yellow") if labels else "")
     # An expired fact has a label already, so it needs no caveat.
     caveats = [caveat for caveat in result.caveats if caveat.rule != "expired"]
     shown = {line.number for line in result.lines}
@@ -103,11 +99,3 @@ def _result_lines(result: Result) -> Iterator[str]:
 
 def _caveats_on(caveats: Sequence[Caveat], lines: Sequence[int]) -> str:
     return "".join(f" {paint(str(caveat), 'yellow')}" for caveat in caveats if caveat.covers(*lines))
-
-
-def _path_from_here(result: Result) -> str:
-    """A path that opens from where the reader is: relative inside the current repo or below here, else absolute."""
-    root, here = result.note.snapshot.workspace.root, Path.cwd().resolve()
-    file = root / result.note.document.path
-    is_near = file.is_relative_to(here) or here.is_relative_to(root)
-    return os.path.relpath(file, here).replace(os.sep, "/") if is_near else file.as_posix()

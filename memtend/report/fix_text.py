@@ -1,4 +1,4 @@
-"""What a fix or an undo did or would do, as text and as JSON."""
+"""Says what a fix or an undo did or would do, as text and as JSON."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from memtend.checks.rule import Finding
 from memtend.edit.plan import Edited, Note, Plan
 from memtend.edit.undo import FileRecord, Receipt
 from memtend.report import json_format
-from memtend.report.terminal import Style, count, escape_unprintable, hint_line, paint, printable, runnable
+from memtend.report.terminal import Style, count, escape_unprintable, folded, hint_line, paint, printable, runnable
 from memtend.report.text import finding_line
 
 if TYPE_CHECKING:
@@ -60,13 +60,13 @@ def plan_lines(edited: Edited, blocking: Sequence[Finding], *, unfolded: bool) -
 
 
 def edit_lines(edited: Edited) -> Iterator[str]:
-    """The report of a command that applies its edits at once, unless it is given `--dry-run`."""
+    """Yields the report of a command that applies its edits at once, unless it is given `--dry-run`."""
     yield from _note_lines(edited.plan.steps, False, "`git diff` shows them all" if edited.run else "the diff follows")
     yield from ending_lines(edited)
 
 
 def commit_fix_lines(fix: CommitFix) -> Iterator[str]:
-    """What the commit hook's `--fix` did, and how to get it into the commit."""
+    """Says what the commit hook's `--fix` did, and how to get it into the commit."""
     plan, is_commit = fix.edited.plan, fix.left.is_change
     yield from [""] * bool(fix.left.blocking and (plan.files or fix.waiting or fix.in_the_way))
     if plan.files:
@@ -86,7 +86,7 @@ def commit_fix_lines(fix: CommitFix) -> Iterator[str]:
 
 
 def ending_lines(edited: Edited) -> Iterator[str]:
-    """How to undo the edit or, after a dry run, its diff."""
+    """Says how to undo the edit or, after a dry run, shows its diff."""
     files = count(len(edited.plan.files), "file")
     if edited.run:
         yield runnable(f"Changed {files}. `memtend undo {edited.run}` takes that back.")
@@ -96,7 +96,7 @@ def ending_lines(edited: Edited) -> Iterator[str]:
 
 
 def _fold_repeats(notes: Sequence[Note]) -> Iterator[Note]:
-    """Say once what several notes in a row say of one file, as when a whole list is left for one reason."""
+    """Says once what several notes in a row say of one file, as when a whole list is left for one reason."""
     for _, run in groupby(notes, key=lambda note: (note.path, note.text)):
         first, *more = run
         if len(more) < _FEWEST_TO_FOLD:
@@ -106,9 +106,7 @@ def _fold_repeats(notes: Sequence[Note]) -> Iterator[Note]:
 
 
 def _note_lines(notes: Sequence[Note], unfolded: bool, rest: str = "--all lists them") -> Iterator[str]:
-    yield from (printable(str(note)) for note in (notes if unfolded else notes[:_SHOWN]))
-    if len(notes) > _SHOWN and not unfolded:
-        yield f"… and {len(notes) - _SHOWN:,} more; {rest}"
+    return folded([printable(str(note)) for note in notes], None if unfolded else _SHOWN, rest)
 
 
 def diff_lines(edited: Edited) -> Iterator[str]:
@@ -119,10 +117,8 @@ def diff_lines(edited: Edited) -> Iterator[str]:
 
 
 def undo_lines(receipt: Receipt, records: Sequence[FileRecord]) -> Iterator[str]:
-    for record in records[:_SHOWN]:
-        yield printable(f"{record.path}: {'restored' if record.before else 'removed'}")
-    if len(records) > _SHOWN:
-        yield f"… and {len(records) - _SHOWN:,} more"
+    restored = [printable(f"{record.path}: {'restored' if record.before else 'removed'}") for record in records]
+    yield from folded(restored, _SHOWN, "`git status` shows them all")
     for record in records:
         if record.before and any(gap.number not in receipt.surviving for gap in record.before.gaps):
             yield printable(f"{record.path}: the run removed a credential, which no backup holds, so `*` stands for it")

@@ -1,4 +1,4 @@
-"""Findings as JSON. Scripts depend on it, so keys may be added, and none is renamed or removed."""
+"""Writes findings as JSON. Scripts depend on it, so keys may be added, and none is renamed or removed."""
 
 import json
 from collections.abc import Sequence

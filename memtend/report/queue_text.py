@@ -1,4 +1,4 @@
-"""The queue, for a terminal and as a Markdown task list, and what a refresh did."""
+"""Writes the queue, for a terminal and as a Markdown task list, and what a refresh did."""
 
 import shlex
 from collections import Counter

@@ -1,6 +1,4 @@
-"""A rule's manual, for `memtend explain` and docs/rules.md."""
-
-from __future__ import annotations
+"""Writes a rule's manual, for `memtend explain` and docs/rules.md."""
 
 import textwrap
 from collections.abc import Iterable, Iterator
@@ -36,7 +34,7 @@ def manual(rule: Rule) -> Iterator[str]:
 
 
 def reference(rules: Iterable[Rule]) -> Iterator[str]:
-    """The text of docs/rules.md."""
+    """Yields the text of docs/rules.md."""
     yield "# Rules\n"
     yield "`memtend explain RULE` gives the reason for each, with an example that fails and one that passes."
     yield "A rule that blocks fails the gate. Errors and warnings fail the audit. The [config](config.md)"

@@ -1,7 +1,5 @@
 """Makes text fit to print: nothing in a note can act on the terminal, and the commands in hints run as printed."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex
@@ -9,7 +7,7 @@ import shutil
 import sys
 import sysconfig
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Literal
 
@@ -25,22 +23,22 @@ def show(lines: Iterable[str]) -> None:
 
 
 def escape_unprintable(text: str) -> str:
-    """Write control, bidi and hidden characters as visible escapes. Every path and excerpt must pass through this."""
+    """Writes control, bidi and hidden characters as visible escapes. Every path and excerpt must pass through this."""
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def runnable(text: str) -> str:
-    """Give each `memtend` command in the text the program's full path, if the reader's shell would not find it."""
+    """Gives each `memtend` command in the text the program's full path, if the reader's shell would not find it."""
     return text.replace("`memtend ", f"`{_program()} ") if "`memtend " in text else text
 
 
 def printable(message: str) -> str:
-    """A message of memtend's own, which may both quote the user's text and name a command."""
+    """Prepares a message of memtend's own, which may both quote the user's text and name a command."""
     return escape_unprintable(runnable(message))
 
 
 def paint(text: str, style: Style) -> str:
-    """The text, escaped, and styled if the output takes colour."""
+    """Returns the text escaped, and styled if the output takes colour."""
     text = escape_unprintable(text)
     return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if _wants_colour() else text
 
@@ -50,7 +48,7 @@ def hint_line(hint: str) -> str:
 
 
 def code_span(text: str) -> str:
-    """The text as Markdown code, in which a note's words can be no link, image, mention or HTML."""
+    """Returns the text as Markdown code, in which a note's words can be no link, image, mention or HTML."""
     text = escape_unprintable(text)
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
@@ -61,8 +59,15 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 
 def tally(names: Iterable[str]) -> str:
-    """How often each name comes, the most frequent first: "3 orphan, 1 stale"."""
+    """Says how often each name comes, the most frequent first: "3 orphan, 1 stale"."""
     return ", ".join(f"{number:,} {name}" for name, number in Counter(names).most_common())
+
+
+def folded(lines: Sequence[str], most: int | None, where: str = "--all lists them") -> Iterator[str]:
+    """Yields the first lines, or all for None, and then says how many are left out and where they are."""
+    yield from lines[:most]
+    if most is not None and len(lines) > most:
+        yield f"… and {len(lines) - most:,} more; {where}"
 
 
 def _wants_colour() -> bool:

@@ -78,7 +78,7 @@ def grouped(findings: Sequence[Finding], most: int | None) -> Iterator[str]:
 def _listing(parts: Sequence[tuple[str, Sequence[Finding]]], most: int | None) -> Iterator[str]:
     """Yields each part's heading, its findings note by note, and those of their hints that were not given above."""
     folded = [(heading, *_fold(findings, most)) for heading, findings in parts]
-    sharing = Counter(_general_hint(finding) for _, shown, _ in folded for finding in shown)
+    sharing = Counter(general_hint(finding) for _, shown, _ in folded for finding in shown)
     for heading, shown, left_out in folded:
         yield from [paint(heading, "bold")] if heading else ()
         notes = [list(own) for _, own in groupby(shown, key=lambda finding: finding.path)]
@@ -89,7 +89,7 @@ def _listing(parts: Sequence[tuple[str, Sequence[Finding]]], most: int | None) -
             yield paint(f"  … and {tally(left_out).replace(' ', ' more ', 1)}; add --all to list them", "dim")
         by_hint: dict[str, list[Finding]] = {}
         for finding in shown:
-            by_hint.setdefault(_general_hint(finding), []).append(finding)
+            by_hint.setdefault(general_hint(finding), []).append(finding)
         for general, own in by_hint.items():
             if users := sharing.pop(general, 0):
                 rules = ", ".join(dict.fromkeys(finding.rule.id for finding in own))
@@ -111,7 +111,7 @@ def _fold(findings: Sequence[Finding], most: int | None) -> tuple[list[Finding],
     return shown, left_out
 
 
-def _general_hint(finding: Finding) -> str:
+def general_hint(finding: Finding) -> str:
     """Returns the hint with placeholders for the finding's own place, so that many findings can share it."""
     hint, path = finding.hint, finding.path
     for place, name in ((f"{path}:{finding.line}", "PATH:LINE"), (path, "PATH")):

@@ -1,6 +1,4 @@
-"""What a reader of a note should distrust in it: facts that are drifted, failing, expired, lapsed or pinned."""
-
-from __future__ import annotations
+"""Finds what a reader should distrust in a note: facts that are drifted, failing, expired, lapsed or pinned."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -33,7 +31,7 @@ _DETAIL_LENGTH = 240
 class Caveat(NamedTuple):
     line: int
     end_line: int
-    """The first and last line of the fact that it is about. In code and in frontmatter, they are the same."""
+    """These are the first and last line of the fact that it is about. In code and in frontmatter, they are the same."""
     rule: str
     text: str
     is_about_topic: bool = False
@@ -48,14 +46,14 @@ class Caveat(NamedTuple):
 @dataclass(frozen=True)
 class Caveats:
     by_path: Mapping[str, Sequence[Caveat]]
-    """For each file that was asked about, in the order of its lines."""
+    """Each file that was asked about has its caveats here, in the order of its lines."""
     stale: frozenset[str]
     unknown: Sequence[str]
-    """What could not be found out, each as a sentence for the reader."""
+    """These sentences tell the reader what could not be found out."""
 
 
 def caveats_of(snapshot: Snapshot, paths: Iterable[str], today: date) -> Caveats:
-    """Check these files alone. The baseline is not applied, since a finding that was accepted still misleads.
+    """Checks these files alone. The baseline is not applied, since a finding that was accepted still misleads.
 
     It never raises, since a note without its caveats is worth more than no note.
     """
@@ -86,7 +84,7 @@ def caveats_by_snapshot(files: Sequence[tuple[Snapshot, str]], today: date) -> d
 
 
 def by_last_line(caveats: Iterable[Caveat]) -> dict[int, list[Caveat]]:
-    """Group caveats by the line after which they are printed, which is the last of their fact."""
+    """Groups caveats by the line after which they are printed, which is the last of their fact."""
     grouped: dict[int, list[Caveat]] = {}
     for caveat in caveats:
         grouped.setdefault(caveat.end_line, []).append(caveat)

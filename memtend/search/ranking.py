@@ -21,7 +21,7 @@ from memtend.text.paths import within
 from memtend.text.words import search_terms, spellings, term_counter, terms
 
 Scope = tuple[str, Snapshot]
-"""A label to show, such as "project", and the stores behind it."""
+"""This is a label to show, such as "project", and the stores behind it."""
 
 # BM25's usual constants: how soon repetition stops counting, and how far length is held against a note.
 _SATURATION = 1.2
@@ -34,13 +34,13 @@ _INDEX_FACTOR = 0.6
 _CONFIDENT_WORDS = 1.05
 _CONFIDENT_SHARE = 0.8
 _PASSAGE_PART = 1 / 3
-"""How much of that worth comes from its best paragraph: words that lie scattered over a note match by chance."""
+"""This much of that worth comes from its best paragraph, since words that lie scattered over a note match by chance."""
 _LACKS_A_NAME = 0.75
-"""How much more it must be worth if it lacks a name that was asked about: "Does it run on Solaris?"."""
+"""It must be worth this much more if it lacks a name that was asked about: "Does it run on Solaris?"."""
 _READ_BEYOND_THE_LIMIT = 10
 """A rough count ranks all notes. Only as many as are asked for, and this many more, are screened and scored."""
 _NAME = re.compile(r"(?<=[^.?!:] )[a-z]*[A-Z][A-Za-z]+")
-"""A word with a capital that does not start a sentence."""
+"""This matches a word with a capital that does not start a sentence."""
 _SHOWN_LINES = 3
 _LINE_WIDTH = 160
 _WIDTH_BEFORE_MATCH = 40
@@ -50,7 +50,7 @@ _WORTH_SHOWING = 0.33
 
 @dataclass(frozen=True)
 class Note:
-    """A topic, record or index, and what it has of the terms that were asked for. Its text is read on first use."""
+    """Holds a note, and what it has of the terms that were asked for. Its text is read on first use."""
 
     scope: str
     snapshot: Snapshot
@@ -59,9 +59,9 @@ class Note:
     count_asked: Callable[[Iterable[str]], Counter[str]]
     """This counts the terms of the question in text that is split at spaces."""
     index_descriptions: Sequence[str]
-    """What the store's indexes say about it."""
+    """The store's indexes say this about it."""
     entry_lines: Collection[int]
-    """In an index, the lines that only point to a topic. They count for that topic, and not for the index."""
+    """In an index, these lines only point to a topic. They count for that topic, and not for the index."""
 
     @property
     def role(self) -> str:
@@ -73,7 +73,7 @@ class Note:
 
     @property
     def label(self) -> str:
-        """What is known of the note without opening it."""
+        """Returns what is known of the note without opening it."""
         name = "" if self.role == "index" else within(self.document.path, self.store.topic_folder).rpartition(".")[0]
         return " ".join([*self.index_descriptions, name])
 
@@ -113,7 +113,7 @@ class Result:
     expired: bool
     stale: bool
     caveats: Sequence[Caveat]
-    """Of the whole note, not only of `lines`."""
+    """These cover the whole note, and not only `lines`."""
 
     @property
     def path(self) -> str:
@@ -129,13 +129,13 @@ class Answer:
     results: Sequence[Result]
     confident: bool
     missing: Sequence[str]
-    """The words of the question that the best result lacks, rarest first."""
+    """The best result lacks these words of the question. The rarest comes first."""
     searched: int
     unreadable: Sequence[str]
     has_terms: bool
-    """False for a question of nothing but words such as "how" and "the"."""
+    """It is False for a question of nothing but words such as "how" and "the"."""
     unknown: Sequence[str]
-    """What could not be found out about the results."""
+    """These sentences say what could not be found out about the results."""
 
 
 def answer(question: str, scopes: Sequence[Scope], today: date, limit: int) -> Answer:
@@ -146,7 +146,10 @@ def answer(question: str, scopes: Sequence[Scope], today: date, limit: int) -> A
     count_asked = term_counter(asked)
     everything = [note for scope in scopes for note in _notes(scope, count_asked)]
     notes, weights, usual_length = _shortlist(everything, asked, limit + _READ_BEYOND_THE_LIMIT)
-    scored = [(note, _score(note, weights, usual_length)) for note in notes if note.matched]
+    scored = []
+    for note in filter(lambda note: note.matched, notes):
+        score = _bm25(note.in_label, note.body_terms, len(note.body), weights, usual_length)
+        scored.append((note, score * (_INDEX_FACTOR if note.role == "index" else 1)))
     scored.sort(key=lambda pair: -pair[1])  # The sort is stable, so of equals the earlier scope and path comes first.
     best = [(note, score) for note, score in scored[:limit] if score >= _WORTH_SHOWING * scored[0][1]]
     caveats = caveats_by_snapshot([(note.snapshot, note.document.path) for note, _ in best], today)
@@ -200,11 +203,6 @@ def _shortlist(notes: Sequence[Note], asked: Sequence[str], most: int) -> tuple[
 
 def _rarity(holders: int, notes: int) -> float:
     return math.log(1 + (notes - holders + 0.5) / (holders + 0.5))
-
-
-def _score(note: Note, weights: Mapping[str, float], usual_length: float) -> float:
-    score = _bm25(note.in_label, note.body_terms, len(note.body), weights, usual_length)
-    return score * (_INDEX_FACTOR if note.role == "index" else 1)
 
 
 def _bm25(

@@ -1,6 +1,4 @@
-"""What an agent should load at the start of a session: the indexes of all scopes, within one budget."""
-
-from __future__ import annotations
+"""Gathers what an agent should load at the start of a session: the indexes of all scopes, within one budget."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -27,7 +25,7 @@ Each entry below points to a topic file. Look in memory, with `memtend find QUES
 Where a note and the code disagree, trust the code and correct the note."""
 _DESCRIPTION_LENGTHS = (120, 90, 70, 55, 40, 30)
 _BEFORE_TEXT = re.compile(rf"[ \t]*(?:{MARKER}|\|{GAP}+)?")
-"""The indentation of a line, and its list marker or the first bar of its table row."""
+"""This matches the indentation of a line, and its list marker or the first bar of its table row."""
 
 
 class Section(NamedTuple):
@@ -35,7 +33,7 @@ class Section(NamedTuple):
     lines: Sequence[str]
     """A wrapped fact that has a caveat counts as one line, so that no cut separates the two."""
     source: str
-    """The file or command that has the lines which are left out."""
+    """This file or command has the lines which are left out."""
 
 
 def usual_budget(stores: Sequence[Scoped]) -> int:
@@ -48,14 +46,14 @@ def in_bytes(lines: Sequence[str]) -> int:
 
 
 def in_characters(lines: Sequence[str]) -> int:
-    """The size of the lines in UTF-16 units, which is how Claude Code counts characters."""
+    """Returns the size of the lines in UTF-16 units, which is how Claude Code counts characters."""
     return sum(len(line.encode("utf-16-le")) // 2 + 1 for line in lines)
 
 
 def context_lines(
     stores: Sequence[Scoped], budget: int, today: date, printable: Callable[[str], str], *, for_a_hook: bool = False
 ) -> list[str]:
-    """The lines to print, within `budget`. A short index is kept whole, and the long ones share the rest equally.
+    """Returns the lines to print. A short index is kept whole, and the long ones share the rest of `budget` equally.
 
     Claude Code's SessionStart hook has a small budget, in characters. For it, descriptions are shortened first.
     """
@@ -80,7 +78,7 @@ def context_lines(
 
 
 def _render(section: Section, kept: int | None) -> list[str]:
-    """The heading, the first `kept` lines (all for None), and how many are left out."""
+    """Returns the heading, the first `kept` lines (all for None), and how many are left out."""
     left_out = 0 if kept is None else sum(line.count("\n") + 1 for line in section.lines[kept:] if line.strip())
     label = [f"[truncated to fit the budget: {left_out:,} more lines are in {section.source}]"] if left_out else []
     return ["", section.heading, "", *section.lines[:kept], *label]
@@ -96,7 +94,7 @@ def _render_within(section: Section, allowed: int, size: Callable[[Sequence[str]
 
 
 def _shorten_descriptions(section: Section, allowed: int) -> Section:
-    """Cut the description of each entry as little as will make the section fit. A caveat is never cut."""
+    """Cuts the description of each entry as little as will make the section fit. A caveat is never cut."""
     shorter = section
     for length in _DESCRIPTION_LENGTHS:
         if in_characters(_render(shorter, None)) <= allowed:
@@ -128,7 +126,7 @@ def _store_lines(scoped: Scoped, caveats: Mapping[Snapshot, Caveats]) -> Iterato
 
 
 def _index_lines(index: Document, label: str, caveats: Sequence[Caveat]) -> list[str]:
-    """The index below its title, with headings one level deeper, `label` before each fact and caveats after it."""
+    """Returns the index below its title, with deeper headings, `label` before each fact and caveats after it."""
     facts = {block.line for block in index.blocks if block.is_prose and (block.links or block.kind != "paragraph")}
     headings = {block.line for block in index.blocks if block.kind == "heading"}
     first = index.blocks[0].end_line if index.title else index.text.count("\n", 0, index.header.body_start)

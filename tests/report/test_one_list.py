@@ -84,3 +84,13 @@ def test_a_hint_for_one_finding_gives_its_exact_command(store):
 def test_a_hint_takes_two_lines_at_most(store):
     (hint,) = hints(store.append("memory/uploads.md", "- The highest migration is 0087.\n").memtend("check").out)
     assert len(hint.replace("memory/uploads.md:7", "PATH:LINE")) <= 240
+
+
+def test_what_is_of_low_priority_gets_no_annotation_on_github(untidy):
+    out = untidy.memtend("check", "--format", "github").out
+    assert re.findall(r"title=memtend%3A ([\w-]+)::([^:]+)", out) == [
+        ("orphan", "memory/fonts.md"),
+        ("missing-name", "memory/uploads.md"),
+        ("stale", "memory/invoices.md"),
+        ("dead-link", "AGENTS.md"),
+    ]
