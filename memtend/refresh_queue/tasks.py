@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from datetime import date
+from typing import Any
 
 from memtend.checks.credentials import CREDENTIAL, screen_for
 from memtend.checks.rule import Finding, Proof, excerpt
@@ -158,10 +159,8 @@ def read_queue(workspace: Workspace) -> Queue | None:
     if (record := read_state(workspace, QUEUE, _QUEUE_VERSION, remedy)) is None:
         return None
     try:
-        known = {each.name for each in fields(QueueEntry)}
-        entries = [{key: value for key, value in entry.items() if key in known} for entry in record["entries"]]
-        return Queue([QueueEntry(**e | {"proofs": [Proof(**proof) for proof in e.get("proofs", ())]}) for e in entries])
-    except (AttributeError, KeyError, TypeError):
+        return Queue(list(map(_stored_entry, record["entries"])))
+    except (KeyError, TypeError):
         raise MemtendError(f"{STATE}/{QUEUE}: an entry is damaged; {remedy}") from None
 
 
@@ -173,6 +172,11 @@ def _digest(snapshot: Snapshot, path: str) -> str:
 
 def _write_json(workspace: Workspace, name: str, version: int, **record: object) -> None:
     write_state(workspace, name, (json.dumps({"version": version, **record}, indent=2) + "\n").encode())
+
+
+def _stored_entry(record: dict[str, Any]) -> QueueEntry:
+    values = {each.name: record[each.name] for each in fields(QueueEntry) if each.name != "proofs"}
+    return QueueEntry(**values, proofs=[Proof(**proof) for proof in record.get("proofs", ())])
 
 
 def read_dismissals(workspace: Workspace) -> dict[str, Dismissal]:
