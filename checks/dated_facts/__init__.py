@@ -1,28 +1,23 @@
 """Finds facts that go false by themselves, plans whose date has passed, and accounts of work."""
 
-from __future__ import annotations
-
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 
+from memtend import limits
 from memtend.checks.context import Context, NoteContext
-from memtend.checks.dated_facts.clock import on_the_clock
-from memtend.checks.dated_facts.cue import Cue
-from memtend.checks.dated_facts.expiries import block_expires, heeds_topic_expiry, idle_expiry, topic_expires
-from memtend.checks.dated_facts.judgement import Verdict, judge
-from memtend.checks.dated_facts.passages import Passage, first_unread_line, passages_of
-from memtend.checks.dated_facts.prefilter import worth_reading
-from memtend.checks.dated_facts.tokenizer import sentences
-from memtend.checks.dated_facts.untouched import untouched, wording
+from memtend.checks.dated_facts.grammar import Cue, Sentence, sentences
+from memtend.checks.dated_facts.judgement import judge, worth_reading
+from memtend.checks.dated_facts.passages import Passage, first_unread_line, is_within_a_year, passages_of
 from memtend.checks.personal import without_details
 from memtend.checks.rule import Clock, Finding, Rule, excerpt, replace_or_remove
 from memtend.code.own_checks import checks_in, checks_of, vouch
-from memtend.notes.check_tails import without_checks
 from memtend.notes.document import Document
 from memtend.stores.layouts import Layout
 from memtend.stores.store import Store
 from memtend.text.globs import matches
+from memtend.text.sentences import one_line
 
 PINNED = Rule(
     "pinned",
@@ -73,10 +68,9 @@ CHANGE_ACCOUNT = Rule(
 )
 RULES = (PINNED, MAYBE_PINNED, LAPSED, CHANGE_ACCOUNT)
 
-_BY_ID = {rule.id: rule for rule in RULES}
 _SHORT_QUOTE = 40
-_OUTLAST_A_STATUS = ("running-count", "latest-of-series")
-"""A status page is rewritten as work goes on, but its figures are forgotten."""
+_FIGURES = ("running-count", "latest-of-series")
+"""A status page is rewritten as work goes on, but these signals find the figures that are forgotten there."""
 
 
 def check_note(note: Document, context: NoteContext) -> Iterator[Finding]:
@@ -84,64 +78,118 @@ def check_note(note: Document, context: NoteContext) -> Iterator[Finding]:
         return
     if line := first_unread_line(note):
         context.unknown.append(f"{note.path} is too long to be read for dated facts past line {line:,}.")
-    old = cache(partial(_untouched_in, note, context))
+    untouched = cache(lambda: _untouched_sentences(note, context))
     is_status_page = matches(context.path_in_store, context.layout.status_pages)
-    for passage in worth_reading(passages_of(note, context)):
-        verdicts = judge(_as_said(passage), context, topic_expires=topic_expires(note, context))
-        if is_status_page:
-            verdicts = [verdict for verdict in verdicts if verdict.cue.signal in _OUTLAST_A_STATUS]
-        keys = _keys_of(passage) if verdicts else ()
-        for verdict in verdicts:
-            finding = _finding(note, passage, verdict, context)
-            finding = replace(finding, block_keys=keys, block_lines=(passage.line, passage.end_line))
-            is_old = context.is_change and wording(verdict.cue.sentence) in old()
-            yield replace(finding, status="old", is_advice=True) if is_old else finding
+    for passage in worth_reading(list(passages_of(note, context))):
+        for rule_id, cue in judge(passage, context, topic_expires=_topic_expires(note, context)):
+            if cue.signal in _FIGURES or not is_status_page:
+                finding = _finding(next(rule for rule in RULES if rule.id == rule_id), note, passage, cue, context)
+                is_old = context.is_change and _wording(cue.sentence) in untouched()
+                yield replace(finding, status="old", is_advice=True) if is_old else finding
 
 
 def finish(findings: Sequence[Finding], store: Store, context: Context) -> Iterator[Finding]:
-    """A fact whose own check holds is not pinned, and open work is as old as git says."""
+    """Drops a pinned fact whose own check holds, and asks git how old open work is."""
     for finding in findings:
         note, (first, last) = store.documents[finding.path], finding.block_lines or (0, 0)
         checks = [check for check in checks_of(note) if first <= check.line <= last]
         if finding.rule not in (PINNED, MAYBE_PINNED) or not vouch(checks, note, store, context.code_of(store)):
-            yield on_the_clock(finding, note, context) if finding.clock else finding
+            yield _with_age(finding, note, context) if finding.clock else finding
 
 
-def _as_said(passage: Passage) -> Passage:
-    return passage._replace(text=without_checks(passage.text, keep_keys=True))
+def _with_age(finding: Finding, note: Document, context: Context) -> Finding:
+    """Makes open work `info` until it is overdue. A change is never blocked for it, and so does not ask git."""
+    clock, repo = Clock(context.settings.open_work_days), context.own_code.repo
+    is_too_long = len(note.text) > limits.DATED_CHARACTERS
+    if not context.change and finding.block_lines:
+        clock = replace(clock, written=context.ages.written(note, *finding.block_lines, finding.key))
+        if is_too_long:
+            context.own_code.unknown.add(f"{note.path} is too long to tell whether its open work is overdue.")
+    if clock.due:
+        age = f"of {clock.written}, {'overdue since' if clock.is_overdue(context.today) else 'due by'} {clock.due}"
+    elif not repo:
+        age = "whose age is unknown outside git"
+    elif is_too_long:
+        age = f"whose age is unknown in a note of over {limits.DATED_CHARACTERS:,} characters"
+    elif repo.shallow and not context.change:
+        age = "whose age is unknown in this shallow clone"
+    else:
+        age = f"that falls due {clock.days:,} day{'s' * (clock.days != 1)} after its commit"
+    finding = replace(finding, message=f"{finding.message} (open work {age})", clock=clock)
+    return finding if clock.is_overdue(context.today) else replace(finding, blocking=False, severity="info")
 
 
-def _untouched_in(note: Document, context: NoteContext) -> set[str]:
-    """To take an expiry or a check off a fact is to write it anew."""
+def _untouched_sentences(note: Document, context: NoteContext) -> set[str]:
+    """Returns the sentences that an edit of their block left as they were, unless the change also copied them.
+
+    A sentence is judged by those around it, so editing one can bring another to light. That one is old debt.
+    To take an expiry or a check off a fact is to write it anew.
+    """
     if not (earlier := context.earlier):
         return set()
+    after = list(passages_of(note, context))
     before = [
-        _as_said(passage)
+        passage
         for passage in passages_of(earlier, context)
-        if not block_expires(passage, context) and not (passage.block and checks_in(earlier, passage.block))
+        if not passage.expires(context) and not (passage.block and checks_in(earlier, passage.block))
     ]
-    return untouched(before, [*map(_as_said, passages_of(note, context))])
+    was, now = _edited_sentences(before, after), _edited_sentences(after, before)
+    return {words for words, count in now.items() if count <= was[words]}
 
 
-def _keys_of(passage: Passage) -> tuple[str, ...]:
-    keys = tuple(sentence.text for sentence in sentences(_as_said(passage).text))
-    return keys if len(keys) > 1 else ()
+def _edited_sentences(passages: Sequence[Passage], other_side: Sequence[Passage]) -> Counter[str]:
+    unedited = {one_line(passage.text) for passage in other_side}
+    edited = (passage.text for passage in passages if one_line(passage.text) not in unedited)
+    return Counter(_wording(sentence) for text in edited for sentence in sentences(text))
 
 
-def _finding(note: Document, passage: Passage, verdict: Verdict, context: NoteContext) -> Finding:
-    rule, cue = _BY_ID[verdict.rule], verdict.cue
-    line = passage.line_at(cue.sentence.start + cue.span[0])
+def _wording(sentence: Sentence) -> str:
+    """Returns the sentence without the struck text and tails that follow it."""
+    return one_line(sentence.text[: len(sentence.said.rstrip())])
+
+
+def _topic_expires(note: Document, context: NoteContext) -> bool:
+    is_chosen = _heeds_topic_expiry(context.layout) and not _follows_from_review(note, context.layout)
+    return is_chosen and is_within_a_year(note.expiry, context)
+
+
+def _heeds_topic_expiry(layout: Layout) -> bool:
+    """Where the layout asks every topic for an expiry, that date is routine and says nothing of any one fact."""
+    return "missing-freshness" not in layout.extra_rules
+
+
+def _follows_from_review(note: Document, layout: Layout) -> bool:
+    """`backfill` and `review` put an expiry one stale window after the review, whatever the topic says."""
+    return bool(note.expiry and note.reviewed and (note.expiry - note.reviewed).days == layout.stale_after_days)
+
+
+def _why_not_excused(note: Document, passage: Passage, layout: Layout) -> str:
+    """Says why the expiry that a pinned fact has does not excuse it. It is empty if the fact has none."""
+    if passage.until:
+        return f"its expiry, {passage.until}, is more than a year off"
+    cause = "only follows from its review date" if _follows_from_review(note, layout) else "is more than a year off"
+    return f"the topic's expiry, {note.expiry}, {cause}" if note.expiry and _heeds_topic_expiry(layout) else ""
+
+
+def _finding(rule: Rule, note: Document, passage: Passage, cue: Cue, context: NoteContext) -> Finding:
+    line = min(passage.line + passage.text.count("\n", 0, cue.sentence.start + cue.span[0]), passage.end_line)
     # With `blocks = true`, open work is held to the same as a snapshot.
     has_clock = rule is PINNED and cue.is_open_work and not context.settings.for_rule(rule.id, note.path).blocks
     hint = _hint(context.layout, passage, is_open_work=has_clock) if rule is PINNED else rule.action
     hint += f" {replace_or_remove(note.path, line)}"
-    finding = rule.finding(note.path, line, _message(cue), hint, key=cue.key, blocking=rule.blocks and cue.is_sure)
-    if has_clock:
-        finding = replace(finding, clock=Clock(context.settings.open_work_days))
-    if rule in (PINNED, MAYBE_PINNED) and (idle := idle_expiry(context.layout, note, passage)):
-        # Such an expiry once excused it, so it blocks only the change that writes it.
+    # Bringing a figure under "Status as of…" up to date adds no rot, so the figure is not part of its key.
+    key = " ".join(cue.sentence.words[:3]) if cue.signal == "status-heading" and cue.is_sure else cue.sentence.text
+    keys = tuple(sentence.text for sentence in sentences(passage.text))
+    finding = replace(
+        rule.finding(note.path, line, _message(cue), hint, key=key, blocking=rule.blocks and cue.is_sure),
+        clock=Clock(context.settings.open_work_days) if has_clock else None,
+        block_keys=keys if len(keys) > 1 else (),
+        block_lines=(passage.line, passage.end_line),
+    )
+    if rule in (PINNED, MAYBE_PINNED) and (cause := _why_not_excused(note, passage, context.layout)):
+        # Such an expiry excused the fact in earlier releases, so it blocks only the change that writes it.
         hint = f"Only an expiry that was chosen for it, and is within a year, excuses it. {hint}"
-        return replace(finding, message=f"{finding.message}; {idle}", hint=hint, is_advice=not context.is_change)
+        return replace(finding, message=f"{finding.message}; {cause}", hint=hint, is_advice=not context.is_change)
     return finding
 
 
@@ -149,7 +197,7 @@ def _message(cue: Cue) -> str:
     """Quotes the triggering words, and then enough of their sentence to recognise it."""
     text, (start, end) = without_details(cue.sentence.text), cue.span
     message = f"“{excerpt(cue.words_in(text), 60)}” {cue.reason}"
-    if len(cue.words) > _SHORT_QUOTE or len(text.strip()) - (end - start) < 10:
+    if len(cue.words_in(text)) > _SHORT_QUOTE or len(text.strip()) - (end - start) < 10:
         return message
     lead = text.find(" ", start - _SHORT_QUOTE, start) + 1 if start > _SHORT_QUOTE else 0
     return f"{message}: “{'…' if lead else ''}{excerpt(text[lead:], 100)}”"
@@ -159,7 +207,7 @@ def _hint(layout: Layout, passage: Passage, *, is_open_work: bool) -> str:
     lasting = "Write what stays true, or how to look the answer up."
     if is_open_work:
         lasting = "Once the work is done or dropped, say what came of it, or remove this."
-    takes_expiry = layout.takes_dates and heeds_topic_expiry(layout)
+    takes_expiry = layout.takes_dates and _heeds_topic_expiry(layout)
     if not passage.block:
         expiry = " To keep it, add `fresh_until: YYYY-MM-DD` to the frontmatter." if takes_expiry else ""
         return lasting + expiry

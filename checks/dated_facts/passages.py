@@ -1,82 +1,92 @@
-"""Chooses the text of a note that is read as present truth, with what stands above it."""
-
-from __future__ import annotations
+"""Chooses the text of a note that is read as present truth, and tells what the headings above it say of it."""
 
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from datetime import date
-from itertools import accumulate
+from functools import lru_cache
+from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
 from memtend.checks.context import NoteContext
-from memtend.checks.dated_facts.headings import OPEN_ENDED, Above, above_of, is_log_heading, names
-from memtend.checks.dated_facts.lexicon import WORDS
+from memtend.checks.dated_facts.grammar import has_any, plain_words, sentences
+from memtend.checks.dated_facts.phrases import WORDS, phrases_in, signals
+from memtend.checks.dated_facts.plans import dates_in
 from memtend.notes import fields
 from memtend.notes.blocks import Block
+from memtend.notes.check_tails import without_checks
 from memtend.notes.document import Document
 
 BLOCK_CHARACTERS, NOTE_CHARACTERS, NOTE_BLOCKS = 20_000, 250_000, 10_000
-"""How much is read. A generated file must not stall a commit."""
-_TRACKING_COLUMNS = WORDS["status-columns"] | WORDS["tally-columns"] | WORDS["estimate-columns"]
-_EMPTY_CELLS = frozenset({"", "-", "—", "–", "none", "n/a", "never", "no"})
+"""No more than this is read, since a generated file must not stall a commit."""
+OPEN_ENDED = frozenset({"open work", "gaps", "backlog", "open points", "status", "findings"})
+_FAULTS = frozenset({"gaps", "open points"})
+_LONGEST_HEADING = 200
+
+
+class Section(NamedTuple):
+    """Says what a heading, or the line that introduces a list, makes of the blocks below it."""
+
+    kind: str = ""
+    """This is the name of its entry in `data/headings.toml`, if it has one."""
+    heading: str = ""
 
 
 class Passage(NamedTuple):
+    """Holds a block, or else the description in the frontmatter."""
+
     text: str
     line: int
     end_line: int
     block: Block | None = None
-    """None for the description in the frontmatter."""
-    above: Above = Above()
+    section: Section = Section()
     is_entry: bool = False
     """It points to a topic, and opens with that topic's name."""
 
-    def line_at(self, offset: int) -> int:
-        return min(self.line + self.text.count("\n", 0, offset), self.end_line)
-
     @property
-    def checked(self) -> bool | None:
-        return self.block.checked if self.block else None
-
-    @property
-    def is_tracked(self) -> bool:
-        """It is a row of a table that keeps track of work."""
-        return bool(self.block and not _TRACKING_COLUMNS.isdisjoint(map(str.lower, self.block.columns[1:])))
-
-    @property
-    def has_telling_position(self) -> bool:
-        """Where it stands can make it pinned, whatever its words."""
-        return self.above.section in OPEN_ENDED or self.checked is False or self.is_tracked
+    def is_pinned_by_place(self) -> bool:
+        """Tells whether its heading, its empty checkbox or its table's columns can pin it, whatever its words."""
+        if self.section.kind in OPEN_ENDED or not (block := self.block):
+            return self.section.kind in OPEN_ENDED
+        return (
+            has_any([*map(str.lower, block.columns[1:])], "tracking-columns") if block.cells else block.checked is False
+        )
 
     @property
     def until(self) -> date | None:
-        """Its own `[until: …]`, or else that of the line which introduces it."""
+        """Returns its own `[until: …]`, or else that of the line which introduces it."""
         block = self.block
         return (block.until or block._replace(text=block.lead_in).until) if block else None
 
-    @property
-    def has_recheck(self) -> bool:
-        """Whoever reads the table's recheck column will catch it."""
+    def expires(self, context: NoteContext) -> bool:
+        """Tells whether its own expiry, or whoever reads its table's recheck column, will catch it."""
         cells = zip(self.block.columns, self.block.cells, strict=False) if self.block else ()
-        return any(_is_expiry(column) and cell.lower() not in _EMPTY_CELLS for column, cell in cells)
+        filled = [column.partition("[")[0] for column, cell in cells if cell.lower() not in WORDS["empty-cells"]]
+        return is_within_a_year(self.until, context) or _mentions(" ".join(filled), "expiry-columns")
+
+
+def is_within_a_year(expiry: date | None, context: NoteContext) -> bool:
+    return expiry is not None and (expiry - context.today).days <= 366
 
 
 def passages_of(note: Document, context: NoteContext) -> Iterator[Passage]:
     if description := note.header.get(*fields.DESCRIPTION):
-        yield Passage(description.value[:BLOCK_CHARACTERS], description.line, description.line)
+        yield Passage(_as_read(description.value), description.line, description.line)
     is_index = context.role == "index"
     for block in filter(context.layout.is_fact, _within_limits(note.blocks)):
-        if block.quoted or any(map(is_log_heading, block.headings)):
+        if block.quoted or not (section := _section_under(block.headings)):
             continue
         is_entry = is_index and any(link.leads and link.target.endswith(".md") for link in block.links[:1])
-        above = Above() if is_entry else above_of(block)
-        if above.section != "examples":
+        if is_entry:
+            section = Section()
+        elif block.lead_in.endswith(":") and (introduced := section_of(block.lead_in[-_LONGEST_HEADING:])).kind:
+            section = introduced
+        if section.kind != "examples":
             text = _without_provenance(block) if block.cells else block.text
-            yield Passage(text[:BLOCK_CHARACTERS], block.line, block.end_line, block, above, is_entry)
+            yield Passage(_as_read(text), block.line, block.end_line, block, section, is_entry)
 
 
 def first_unread_line(note: Document) -> int | None:
-    """Where the limits on what is read first leave something out."""
+    """Returns the line at which the limits on what is read first leave something out."""
     read = _within_limits(note.blocks)
     cut = (block.line_at(BLOCK_CHARACTERS) for block in read if len(block.text) > BLOCK_CHARACTERS and block.is_prose)
     return next(cut, None) or next((block.line for block in note.blocks[len(read) :]), None)
@@ -87,14 +97,59 @@ def _within_limits(blocks: Sequence[Block]) -> Sequence[Block]:
     return blocks[: bisect(list(accumulate(lengths)), NOTE_CHARACTERS)]
 
 
+def _as_read(text: str) -> str:
+    return without_checks(text[:BLOCK_CHARACTERS], keep_keys=True) if "[" in text else text[:BLOCK_CHARACTERS]
+
+
 def _without_provenance(row: Block) -> str:
-    columns = [*row.columns, *[""] * len(row.cells)]
-    return " | ".join(
-        cell
-        for column, cell in zip(columns, row.cells, strict=False)
-        if not names(column, WORDS["provenance-columns"]) and not names(column, frozenset({"recheck"}))
-    )
+    cells = zip_longest(row.columns[: len(row.cells)], row.cells, fillvalue="")
+    return " | ".join(cell for column, cell in cells if not _mentions(column, "provenance-columns"))
 
 
-def _is_expiry(column: str) -> bool:
-    return names(column.partition("[")[0], WORDS["expiry-columns"])
+@lru_cache(maxsize=256)
+def section_of(heading: str) -> Section:
+    if not heading:
+        return Section()
+    *_, sentence = sentences(heading)
+    words = [word for word in sentence.words if word not in ("✅", "❌")]
+    found = {phrase.signal.name for phrase, _, _ in phrases_in("headings.toml").find(words)}
+    is_resolved = has_any(words, "resolved") and {"not", "be"}.isdisjoint(words)
+    if {"if", "when", "whenever"}.intersection(words):  # It heads a procedure.
+        found &= {"lasting"}
+    elif is_resolved or "lasting" in found:  # It lists faults that are over, or kinds of fault to look out for.
+        found -= _FAULTS
+    return Section(next((entry.name for entry in signals("headings.toml") if entry.name in found), ""), sentence.text)
+
+
+@lru_cache(maxsize=256)
+def _section_under(headings: tuple[str, ...]) -> Section | None:
+    """Returns None within a log. Otherwise the nearest heading speaks for the block.
+
+    One further out only says that the block is part of a survey, in which a heading that names a lack is a gap.
+    """
+    titles = [heading[:_LONGEST_HEADING] for heading in headings or ("",)]
+    if any(map(_heads_a_log, titles)):
+        return None
+    *outer, nearest = map(section_of, titles)
+    survey = next((section for section in reversed(outer) if section.kind in OPEN_ENDED), None)
+    if nearest.kind in _FAULTS and any(section.kind == "lasting" for section in outer):
+        return Section("lasting", nearest.heading)
+    if not nearest.kind and _mentions(" ".join(titles), "checklists"):
+        return Section("lasting")
+    if not survey or nearest.kind not in ("", "findings"):
+        return nearest
+    if _mentions(titles[-1], "lack-headings"):
+        return Section("gaps", titles[-1])
+    if survey.kind == "gaps" and not _mentions(titles[-1], "resolved"):
+        return Section("open points", survey.heading)
+    return nearest if nearest.kind else Section("findings", survey.heading)
+
+
+def _heads_a_log(heading: str) -> bool:
+    """Tells whether it opens with a day ("2026-03-01: uploads"), or gives one to a checkpoint or session."""
+    dates = dates_in(heading)
+    return bool(dates) and (not plain_words(heading[: dates[0][0]]) or _mentions(heading, "log-headings"))
+
+
+def _mentions(title: str, name: str) -> bool:
+    return has_any(plain_words(title), name)

@@ -1,4 +1,4 @@
-"""A small notation for runs of words, so that cues are lists to read and not regular expressions.
+"""Finds the phrases of `data/` in a sentence. They have a small notation, so that they read as lists of words.
 
     not yet @done        words in order; `@done` is any word of that list in `data/words.toml`
     is|are untested      either word
@@ -12,95 +12,142 @@
 A phrase is tried only where its rarest word stands, and looks a bounded way to each side, so matching is linear.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from memtend.checks.dated_facts.lexicon import STRENGTHS, WORDS, Signal, Strength, malformed, signals
+from memtend.text.word_data import read_tables, word_list
 
+DATA = "memtend.checks.dated_facts"
 START, END = "^", "$"
 MARKS = frozenset({START, END, *",;:()—|"})
+STRENGTHS = ("sure", "doubtful", "faint")
 _CLAUSE_ENDS = MARKS - {START, ":"}
-_UNFIT = 1_000_000
-_COMMON = dict.fromkeys(WORDS["function-words"], 1_000) | dict.fromkeys(WORDS["frequent"], 100)
-"""Any other word counts 1."""
+_TOO_COMMON = 1_000_000
+
+_Slot = tuple[frozenset[str], tuple[str, ...], str]
+"""These are the words and endings that fit one part of a phrase, and its kind: `word`, `optional`, `not` or `gap`."""
+
+
+class _WordLists(dict[str, frozenset[str]]):
+    """Holds the lists of `data/words.toml` by name, and builds each when it is first used."""
+
+    def __missing__(self, name: str) -> frozenset[str]:
+        entries = word_list(DATA, "data/words.toml", name)
+        included = [entry for entry in entries if entry.startswith("@")]
+        self[name] = frozenset(entries).difference(included).union(*(self[entry[1:]] for entry in included))
+        return self[name]
+
+
+WORDS = _WordLists()
+
+
+class Signal(NamedTuple):
+    """Holds phrases that mean the same. The top of `data/pinned.toml` explains the fields."""
+
+    name: str
+    reason: str
+    spares: str
+    sure: str = ""
+    doubtful: str = ""
+    faint: str = ""
+    in_rules: bool = False
+    in_past: bool = False
+    in_asides: bool = True
+    is_open_work: bool = False
 
 
 class Phrase(NamedTuple):
     signal: Signal
-    strength: Strength
+    strength: str
     parts: list[str]
-
-
-class _Slot(NamedTuple):
-    words: frozenset[str]
-    endings: tuple[str, ...] = ()
-    kind: str = "word"
-    """Or `optional`, `not` or `gap`."""
+    example: str
 
 
 class Phrases:
-    """`gap` is the most words that `…` stands for."""
+    """Indexes phrases by their rarest part. `gap` is the most words that `…` stands for."""
 
     def __init__(self, phrases: Iterable[Phrase], gap: int = 4) -> None:
         self._gap = gap
-        self._compiled = cache(self._compile)
-        self._by_anchor: dict[str, list[Phrase]] = {}
+        self._slots_around = cache(self._compile)
+        self.by_word: dict[str, list[tuple[Phrase, int]]] = {}
+        """For each word, these are the phrases whose rarest part it fits, with the position of that part."""
+        by_part: dict[str, list[tuple[Phrase, int]]] = {}
         for phrase in phrases:
-            self._by_anchor.setdefault(min(phrase.parts, key=_commonness), []).append(phrase)
-        self.anchors: dict[str, list[str]] = {}
-        """For each word, the rarest parts of phrases that it fits."""
-        for anchor in self._by_anchor:
-            for word in required_words(anchor):
-                self.anchors.setdefault(word, []).append(anchor)
+            rarest = min(phrase.parts, key=_commonness)
+            by_part.setdefault(rarest, []).append((phrase, phrase.parts.index(rarest)))
+        for part, found in by_part.items():
+            for word in required_words(part):
+                self.by_word.setdefault(word, []).extend(found)
 
     def find(self, words: Sequence[str]) -> Iterator[tuple[Phrase, int, int]]:
-        """Each match, with its first and last position. `words` begin with START and close with END."""
-        for at in [at for at, word in enumerate(words) if word in self.anchors]:
-            for phrase, before, after in self._compiled(words[at]):
-                last = _reach(after, words, at, 1, self._gap)
-                if last is not None and (first := _reach(before, words, at, -1, self._gap)) is not None:
+        """Yields each match, with its first and last position. `words` begin with START and close with END."""
+        for at in [at for at, word in enumerate(words) if word in self.by_word]:
+            for phrase, before, after in self._slots_around(words[at]):
+                last = self._match(after, words, at, 1)
+                if last is not None and (first := self._match(before, words, at, -1)) is not None:
                     yield phrase, first, last
 
-    def tried_at(self, word: str) -> list[tuple[Phrase, int]]:
-        """With the position of the part that the word fits."""
-        return [(one, one.parts.index(anchor)) for anchor in self.anchors[word] for one in self._by_anchor[anchor]]
-
     def _compile(self, word: str) -> list[tuple[Phrase, Sequence[_Slot], Sequence[_Slot]]]:
-        """Only when the word is first met, since a commit meets few of them."""
+        """Prepares a word's phrases only when the word is first met, since a commit meets few of them."""
         return [
             (phrase, [*map(_slot, reversed(phrase.parts[:at]))], [*map(_slot, phrase.parts[at + 1 :])])
-            for phrase, at in self.tried_at(word)
+            for phrase, at in self.by_word[word]
         ]
+
+    def _match(self, slots: Sequence[_Slot], words: Sequence[str], at: int, step: int) -> int | None:
+        """Returns the position of the farthest word that the slots take, going from `at` by `step`, or else None."""
+        for taken, (allowed, endings, kind) in enumerate(slots, 1):
+            if kind == "gap":
+                return self._match_after_gap(slots[taken:], words, at, step)
+            word = words[at + step] if 0 <= at + step < len(words) else ""
+            fits = word in allowed or word.endswith(endings)
+            if kind == "optional":
+                if fits and (reached := self._match(slots[taken:], words, at + step, step)) is not None:
+                    return reached
+            elif fits == (kind == "not"):
+                return None
+            elif fits:
+                at += step
+        return at
+
+    def _match_after_gap(self, slots: Sequence[_Slot], words: Sequence[str], at: int, step: int) -> int | None:
+        for skipped in range(at, at + step * (self._gap + 1), step):
+            if not 0 <= skipped < len(words) or (skipped != at and words[skipped] in MARKS):
+                break
+            if (reached := self._match(slots, words, skipped, step)) is not None:
+                return reached
+        return None
 
 
 @cache
-def phrases_in(file: str, strengths: tuple[Strength, ...] = STRENGTHS, gap: int = 4) -> Phrases:
-    found = [
-        Phrase(signal, strength, phrase.split())
-        for strength in strengths
-        for signal in signals(file)
-        for phrase, _ in signal.phrases(strength)
-    ]
-    for phrase in found:
-        if not any(map(required_words, phrase.parts)):
-            raise malformed(file, f"“{' '.join(phrase.parts)}” has no word that it cannot do without")
-    return Phrases(found, gap)
+def signals(file: str) -> list[Signal]:
+    return [Signal(name, **table) for name, table in read_tables(DATA, f"data/{file}").items()]
+
+
+def listed_phrases(file: str, strengths: Sequence[str] = STRENGTHS) -> Iterator[Phrase]:
+    for strength in strengths:
+        for signal in signals(file):
+            for line in getattr(signal, strength).splitlines():
+                phrase, _, example = line.partition("  =>  ")
+                yield Phrase(signal, strength, phrase.split(), example)
+
+
+@cache
+def phrases_in(file: str, strengths: tuple[str, ...] = STRENGTHS, gap: int = 4) -> Phrases:
+    return Phrases(listed_phrases(file, strengths), gap)
 
 
 def required_words(part: str) -> frozenset[str]:
-    """The words of which a match must have one. Empty if it can do without."""
-    slot = _slot(part)
-    return slot.words if slot.kind == "word" and not slot.endings else frozenset()
+    """Returns the words of which a match must have one. It is empty if a match can do without this part."""
+    words, endings, kind = _slot(part)
+    return words if kind == "word" and not endings else frozenset()
 
 
 @cache
 def _slot(part: str) -> _Slot:
     if part == "…":
-        return _Slot(MARKS, kind="gap")
-    kind = "not" if part[0] == "!" else "optional" if part[-1] == "?" else "word"
+        return MARKS, (), "gap"
     words: set[str] = set()
     endings = []
     for choice in part.strip("!?").split("|"):
@@ -108,43 +155,18 @@ def _slot(part: str) -> _Slot:
             endings.append(choice[1:])
         else:
             words |= WORDS[choice[1:]] if choice[0] == "@" else _CLAUSE_ENDS if choice == END else {choice}
-    return _Slot(frozenset(words), tuple(endings), kind)
+    return frozenset(words), tuple(endings), "not" if part[0] == "!" else "optional" if part[-1] == "?" else "word"
 
 
 @cache
 def _commonness(part: str) -> int:
-    """Only a plain word is fit to look a phrase up by."""
+    """Estimates how often a part fits a word of a note. Only plain words are rare enough to look a phrase up by."""
     if part[0] in "!^" or part[-1] == "?":
-        return _UNFIT
+        return _TOO_COMMON
     if "|" in part:
         return sum(map(_commonness, part.split("|")))
-    if part[0] == "@":
-        words = WORDS[part[1:]]
-        return _UNFIT if "<n>" in words else len(words) + sum(_COMMON[word] for word in words.intersection(_COMMON))
-    return _COMMON.get(part, 1) if part[0].isalpha() else _UNFIT
-
-
-def _reach(slots: Sequence[_Slot], words: Sequence[str], at: int, step: int, gap: int) -> int | None:
-    """The position of the farthest word that the slots take, going from `at` by `step`; None if they do not fit."""
-    for taken, (allowed, endings, kind) in enumerate(slots, 1):
-        if kind == "gap":
-            return _across_gap(slots[taken:], words, at, step, gap)
-        word = words[at + step] if 0 <= at + step < len(words) else ""
-        fits = word in allowed or word.endswith(endings)
-        if kind == "optional":
-            if fits and (reached := _reach(slots[taken:], words, at + step, step, gap)) is not None:
-                return reached
-        elif fits == (kind == "not"):
-            return None
-        elif fits:
-            at += step
-    return at
-
-
-def _across_gap(slots: Sequence[_Slot], words: Sequence[str], at: int, step: int, gap: int) -> int | None:
-    for skipped in range(at, at + step * (gap + 1), step):
-        if not 0 <= skipped < len(words) or (skipped != at and words[skipped] in MARKS):
-            break
-        if (reached := _reach(slots, words, skipped, step, gap)) is not None:
-            return reached
-    return None
+    if part[0] != "@" and not part[0].isalpha():
+        return _TOO_COMMON
+    words = WORDS[part[1:]] if part[0] == "@" else {part}
+    common = 1_000 * len(words & WORDS["function-words"]) + 100 * len(words & WORDS["frequent"])
+    return _TOO_COMMON if "<n>" in words else len(words) + common

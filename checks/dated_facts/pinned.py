@@ -1,30 +1,27 @@
-"""Finds facts that are true only of the moment in which they were written."""
-
-from __future__ import annotations
+"""Finds facts that are true only of the moment in which they were written, by their words or by where they stand."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from memtend.checks.dated_facts import other_languages
-from memtend.checks.dated_facts.cue import Cue
-from memtend.checks.dated_facts.dates import dates_in
-from memtend.checks.dated_facts.grammar import is_about_run_time, role_at
-from memtend.checks.dated_facts.headings import OPEN_ENDED
-from memtend.checks.dated_facts.lexicon import WORDS, Signal, Strength
-from memtend.checks.dated_facts.passages import Passage
-from memtend.checks.dated_facts.phrases import START, phrases_in
-from memtend.checks.dated_facts.position import from_position
-from memtend.checks.dated_facts.tokenizer import Sentence, plain_words
+from memtend.checks.dated_facts import grammar
+from memtend.checks.dated_facts.grammar import Cue, Sentence, has_any, is_instruction, is_past, plain_words
+from memtend.checks.dated_facts.passages import OPEN_ENDED, Passage
+from memtend.checks.dated_facts.phrases import MARKS, START, WORDS, Signal, phrases_in
+from memtend.checks.dated_facts.plans import dates_in
+from memtend.checks.rule import excerpt
+from memtend.notes.blocks import Block
 
 _OPENING_SENTENCES = 2
 _BRIEF = 200
 _NEAR = 40
-"""In words. Further on, a count may be of something else than the work that a block opens with."""
+"""After so many words, a count may be of something else than the work that a block opens with."""
 
 
-class _Sign(NamedTuple):
-    strength: Strength
+class _Match(NamedTuple):
+    """Says where a phrase of `data/pinned.toml` stands, and how much it counts for there."""
+
+    strength: str
     signal: Signal
     sentence: Sentence
     first: int
@@ -32,134 +29,170 @@ class _Sign(NamedTuple):
 
     def cue(self, *, is_sure: bool) -> Cue:
         span = self.sentence.span(self.first, self.last)
-        return Cue(self.signal.name, self.signal.reason, self.sentence, span, is_sure, self.signal.is_open_work)
+        return Cue(self.signal.name, self.signal.reason, self.sentence, is_sure, self.signal.is_open_work, span)
 
 
 def pinned_in(passage: Passage, sentences: Sequence[Sentence]) -> list[Cue]:
-    """A cue for each sentence whose own words pin it. With none, the strongest that the block has as a whole."""
-    claims = [sentence for sentence in sentences if not _is_question(sentence)]
-    signs = [sign for at, sentence in enumerate(claims) for sign in _signs(passage, sentence, at > _OPENING_SENTENCES)]
-    signs = [sign for sign in signs if not _is_result_of_finished_work(passage, sentences, sign)]
-    if sure := [sign for sign in signs if sign.strength == "sure"]:
-        return [_gravest(list(own)).cue(is_sure=True) for _, own in groupby(sure, lambda sign: sign.sentence)]
-    is_lesson = bool(signs) and any(not WORDS["rule-words"].isdisjoint(sentence.words) for sentence in sentences)
-    found = [
-        *_from_weaker_signs(passage, signs, sentences[:_OPENING_SENTENCES], is_lesson),
-        *_from_other_languages(claims),
-    ]
+    """Returns a cue for each sentence whose own words pin it. With none, it returns the block's strongest cue."""
+    claims = [each for each in sentences if ":" in each.said or not each.said.rstrip().endswith("?")]
+    matches = [match for at, each in enumerate(claims) for match in _matches(passage, each, at > _OPENING_SENTENCES)]
+    matches = [match for match in matches if not _is_result_of_finished_work(passage, sentences, match)]
+    if sure := [match for match in matches if match.strength == "sure"]:
+        # A snapshot blocks, even where its sentence tells of open work too.
+        by_sentence = groupby(sure, lambda match: match.sentence)
+        return [min(own, key=lambda match: match.signal.is_open_work).cue(is_sure=True) for _, own in by_sentence]
+    found = [*_from_weaker_phrases(passage, matches, sentences), *_from_other_languages(claims)]
     if sentences and sentences[0].said.strip():
-        names_a_lack = any(_is_main_lack(sign, sentences[0]) for sign in signs)
-        found += from_position(passage, sentences[0], names_a_lack=names_a_lack)
+        names_a_lack = any(_is_main_lack(match, sentences[0]) for match in matches)
+        found += _from_place(passage, sentences[0], names_a_lack)
     return [max(found, key=lambda cue: cue.is_sure)] if found else []
 
 
-def _is_result_of_finished_work(passage: Passage, sentences: Sequence[Sentence], sign: _Sign) -> bool:
-    """ "Step 3 done: 41 tests green" stays true of step 3. "The suite has 41 tests" claims the present."""
-    words = sign.sentence.words
-    if sign.signal.name != "running-count" or not WORDS["holds-today"].isdisjoint(
-        words[max(0, sign.first - 1) : sign.last + 1]
+def _matches(passage: Passage, sentence: Sentence, is_aside: bool) -> Iterator[_Match]:
+    words, section = sentence.words, passage.section.kind
+    found = list(phrases_in("pinned.toml", ("sure", "doubtful")).find(words))
+    if section in OPEN_ENDED and "✅" not in passage.text:
+        found += phrases_in("pinned.toml", ("faint",)).find(words)
+    if (
+        not found
+        or not sentence.is_english
+        or " ".join(words).strip("^$() ").partition(" —")[0] in WORDS["placeholders"]
     ):
-        return False
-    if not any(word.startswith(("test", "pass", "spec", "cover")) for word in words[sign.first : sign.last + 1]):
-        return False
-    before = [word for sentence in sentences[: sentences.index(sign.sentence)] for word in sentence.words]
-    before += words[: sign.first + 1]
-    block = passage.block
-    above = plain_words(f"{block.lead_in[:200]} {' '.join(block.headings[-1:])}") if block else []
-    is_over = any(not WORDS["is-over"].isdisjoint(part) and "not" not in part for part in (before[:24], above))
-    return (
-        is_over
-        or "✅" in before
-        or bool(block and block.checked)
-        or (len(before) < _NEAR and _tells_of_work(before[1:3]))
-    )
-
-
-def _tells_of_work(opening: Sequence[str]) -> bool:
-    """It opens with "added", or with the "adds 4" of a change's summary."""
-    first, second = [*opening, "", ""][:2]
-    pasts = [f"{first[:-1]}ed", f"{first[:-1]}d"] if first.endswith("s") and second in ("<n>", "a", "the") else []
-    return not WORDS["work"].isdisjoint([first, second, *pasts])
-
-
-def _gravest(signs: Sequence[_Sign]) -> _Sign:
-    """A snapshot blocks, even where its sentence tells of open work too."""
-    return min(signs, key=lambda sign: sign.signal.is_open_work)
-
-
-def _from_weaker_signs(
-    passage: Passage, signs: Sequence[_Sign], opening: Sequence[Sentence], is_lesson: bool
-) -> Iterator[Cue]:
-    """A doubtful sign is sure if the heading or another sign agrees, unless the block teaches something.
-    No heading makes a count sure: a list may give sizes only to describe its items.
-
-    A lone weaker sign late in a block, or under a heading of lessons, is an aside to something that lasts.
-    """
-    doubtful = [sign for sign in signs if sign.strength == "doubtful"]
-    early = [sign for sign in signs if sign.sentence in opening]
-    if doubtful:
-        first, is_count = doubtful[0], all(sign.signal.name == "running-count" for sign in doubtful)
-        is_seconded = any(sign.sentence is not first.sentence or sign.first > first.last for sign in doubtful)
-        if is_seconded or first.signal.name == "stopgap" or (first in early and passage.above.section != "lasting"):
-            agreed = not is_count and (is_seconded or _heading_agrees(passage))
-            # Where it took open work to make it sure, it is no graver than that.
-            is_open_work = any(sign.signal.is_open_work for sign in doubtful)
-            is_open_work |= not is_seconded and passage.above.section != "status"
-            yield first.cue(is_sure=agreed and not is_lesson and first in early)._replace(is_open_work=is_open_work)
-    elif early and not is_lesson and (len(passage.text) <= _BRIEF or early[0].sentence is opening[0]):
-        yield early[0].cue(is_sure=False)
-
-
-def _is_question(sentence: Sentence) -> bool:
-    return sentence.said.rstrip().endswith("?") and ":" not in sentence.said
-
-
-def _heading_agrees(passage: Passage) -> bool:
-    """A survey holds explanations too, and those are long."""
-    section = passage.above.section
-    return section in OPEN_ENDED and (section != "findings" or len(passage.text) <= _BRIEF)
-
-
-def _signs(passage: Passage, sentence: Sentence, is_aside: bool) -> Iterator[_Sign]:
-    is_open = passage.above.section in OPEN_ENDED and "✅" not in passage.text
-    strengths: list[tuple[Strength, ...]] = [("sure", "doubtful"), ("faint",)] if is_open else [("sure", "doubtful")]
-    matches = [match for some in strengths for match in phrases_in("pinned.toml", some).find(sentence.words)]
-    if not matches or not other_languages.is_english(sentence) or _is_placeholder(sentence.words):
         return
-    words = sentence.words
-    for (signal, strength, _), first, last in matches:
-        role = role_at(words, first, last)
+    for (signal, strength, _, _), first, last in found:
+        role = grammar.role_at(words, first, last)
         if role == "condition" or (role == "rule" and not signal.in_rules) or (role == "past" and not signal.in_past):
             continue
-        if signal.is_open_work and is_about_run_time(words, first, last):
+        if signal.is_open_work and _is_about_run_time(words, first, last):
             continue
         if passage.is_entry and words[first] == START and not sentence.start:
             continue  # A topic may be called "Next steps".
-        if signal.name == "in-flight" and words[first] == START and passage.above.section == "lasting":
-            continue  # One of a list of cases: "Awaiting review".
+        if signal.name == "in-flight" and words[first] == START and section == "lasting":
+            continue  # "Awaiting review" is then one of a list of cases.
         if signal.name == "relative-day" and dates_in(sentence.said):
             continue
-        if role == "rule" or (is_aside and not signal.in_asides) or _is_of_its_day(signal, words[:first]):
-            strength = "doubtful" if strength == "sure" else strength
-        yield _Sign(strength, signal, sentence, first, last)
+        # A dated line of a log, or a count given as the outcome of some work, shows its own age.
+        shows_its_age = "<date>" in words[:first][:2] or (
+            signal.name == "running-count" and has_any(words[:first], "work")
+        )
+        if strength == "sure" and (role == "rule" or (is_aside and not signal.in_asides) or shows_its_age):
+            strength = "doubtful"
+        yield _Match(strength, signal, sentence, first, last)
 
 
-def _is_placeholder(words: Sequence[str]) -> bool:
-    return " ".join(words).strip("^$() ").partition(" —")[0] in WORDS["placeholders"]
+def _is_about_run_time(words: Sequence[str], first: int, last: int) -> bool:
+    """Recognises "the transaction is still open" and "at startup it is not yet there", which hold in every run."""
+    first += words[first] in MARKS
+    state = words[first : last + 3]
+    if not has_any(state, "passing-states") or has_any(state, "only-of-work"):
+        return False
+    subject = [word for word in grammar.since_a_mark(words[:first]) if word not in WORDS["auxiliaries"]][-1:]
+    return (
+        has_any(subject, "run-time-things")
+        or has_any(state, "run-time-states")
+        or has_any([*words[:last], *grammar.up_to_a_mark(words[last + 1 :])], "run-time-moments")
+        or "=" in words[max(0, first - 6) : first]
+    )
 
 
-def _is_of_its_day(signal: Signal, before: Sequence[str]) -> bool:
-    """A dated line of a log, or a count given as the outcome of some work, shows its own age."""
-    is_outcome = signal.name == "running-count" and not WORDS["work"].isdisjoint(before)
-    return is_outcome or "<date>" in before[:2]
+def _is_result_of_finished_work(passage: Passage, sentences: Sequence[Sentence], match: _Match) -> bool:
+    """Tells "Step 3 done: 41 tests green", which stays true of step 3, from "The suite has 41 tests"."""
+    (_, signal, sentence, first, last), block = match, passage.block
+    if signal.name != "running-count" or has_any(sentence.words[max(0, first - 1) : last + 1], "holds-today"):
+        return False
+    if not any(word.startswith(("test", "pass", "spec", "cover")) for word in sentence.words[first : last + 1]):
+        return False
+    before = [word for each in sentences[: sentences.index(sentence)] for word in each.words]
+    before += sentence.words[: first + 1]
+    above = plain_words(f"{block.lead_in[:200]} {' '.join(block.headings[-1:])}") if block else []
+    is_over = any(has_any(part, "is-over") and "not" not in part for part in (before[:24], above))
+    # The block may open with "added", or with the "adds 4" of a change's summary.
+    verb, second = [*before[1:3], "", ""][:2]
+    pasts = [f"{verb[:-1]}ed", f"{verb[:-1]}d"] if verb.endswith("s") and second in ("<n>", "a", "the") else []
+    tells_of_work = len(before) < _NEAR and has_any([verb, second, *pasts], "work")
+    return is_over or tells_of_work or "✅" in before or bool(block and block.checked)
+
+
+def _from_weaker_phrases(passage: Passage, matches: Sequence[_Match], sentences: Sequence[Sentence]) -> Iterator[Cue]:
+    """Makes a doubtful phrase sure if the heading or another phrase agrees, unless the block teaches something.
+
+    No heading makes a count sure, since a list may give sizes only to describe its items.
+    A lone weaker phrase late in a block, or under a heading of lessons, is an aside to something that lasts.
+    """
+    section, is_brief = passage.section.kind, len(passage.text) <= _BRIEF
+    is_lesson = bool(matches) and any(has_any(sentence.words, "rule-words") for sentence in sentences)
+    early = [match for match in matches if match.sentence in sentences[:_OPENING_SENTENCES]]
+    if doubtful := [match for match in matches if match.strength == "doubtful"]:
+        first, is_count = doubtful[0], all(match.signal.name == "running-count" for match in doubtful)
+        is_seconded = any(match.sentence is not first.sentence or match.first > first.last for match in doubtful)
+        if is_seconded or first.signal.name == "stopgap" or (first in early and section != "lasting"):
+            # A survey holds explanations too, and those are long.
+            agreed = not is_count and (is_seconded or (section in OPEN_ENDED and (section != "findings" or is_brief)))
+            # Where it took open work to make the phrase sure, the finding is no graver than that.
+            is_open_work = any(match.signal.is_open_work for match in doubtful)
+            is_open_work |= not is_seconded and section != "status"
+            yield first.cue(is_sure=agreed and not is_lesson and first in early)._replace(is_open_work=is_open_work)
+    elif early and not is_lesson and (is_brief or early[0].sentence is sentences[0]):
+        yield early[0].cue(is_sure=False)
 
 
 def _from_other_languages(sentences: Sequence[Sentence]) -> Iterator[Cue]:
     for sentence in sentences[:_OPENING_SENTENCES]:
-        if span := other_languages.pinned_cue(sentence):
-            yield Cue("other-language", "may be true only on the day it was written", sentence, span, False)
+        # A word of another script inside an English sentence is mentioned, and not used.
+        is_mention = grammar.has_other_script(sentence.said) and sentence.is_english
+        if not is_mention and (span := grammar.foreign_cue(sentence.said, "pinned")):
+            yield Cue("other-language", "may be true only on the day it was written", sentence, span=span)
 
 
-def _is_main_lack(sign: _Sign, opening: Sentence) -> bool:
-    before = opening.words[: sign.first + 1]
-    return sign.signal.name == "shortfall" and sign.sentence is opening and before.count("(") <= before.count(")")
+def _is_main_lack(match: _Match, opening: Sentence) -> bool:
+    before = opening.words[: match.first + 1]
+    return match.signal.name == "shortfall" and match.sentence is opening and before.count("(") <= before.count(")")
+
+
+def _from_place(passage: Passage, opening: Sentence, names_a_lack: bool) -> Iterator[Cue]:
+    block, words = passage.block, opening.words
+    if block and not block.checked and passage.is_pinned_by_place and not passage.text.startswith("~~"):
+        yield from _from_columns(block, opening)
+        if "✅" not in words and len(words) >= 4 and words[1] not in ("none", "see"):
+            yield from _from_section(passage, block, opening, names_a_lack)
+
+
+def _from_columns(row: Block, opening: Sentence) -> Iterator[Cue]:
+    """Skips the first column, which says what a row is about: a status there is being defined, and not reported."""
+    for column, cell in zip(row.columns[1:], row.cells[1:], strict=False):
+        name, value = column.lower(), " ".join(plain_words(cell))
+        if name in WORDS["status-columns"] and value in WORDS["open-states"] and "`" not in cell:
+            reason = f"has the status “{excerpt(cell, 30)}”, which ends when the work is done"
+            is_sure = value in WORDS["open-work-states"] and not has_any([*map(str.lower, row.columns)], "state-tables")
+            yield Cue("status-column", reason, opening, is_sure, is_open_work=True)
+        elif name in WORDS["tally-columns"] and cell[:1].isdigit():
+            reason = f"gives a figure under “{excerpt(column, 30)}” that the next change will alter"
+            yield Cue("tally-column", reason, opening)
+        elif name in WORDS["estimate-columns"] and cell:
+            yield Cue("estimate-column", "is work with an estimate, which will be done", opening)
+
+
+def _from_section(passage: Passage, block: Block, opening: Sentence, names_a_lack: bool) -> Iterator[Cue]:
+    (section, heading), words = passage.section, opening.words
+    under = f"stands under “{excerpt(heading.rstrip(':'), 40)}”"
+    until_done = f"{under}, so it goes false when the work is done"
+    is_rule = has_any(words, "rule-words")
+    is_item = block.kind != "paragraph" and not is_rule
+    # An item of the heading's own list is neither a detail of another item, nor in a list that another line introduces.
+    is_listed = is_item and block.depth <= 1 and (block.lead_in.endswith(heading) or not block.lead_in.endswith(":"))
+    if section == "open work" or (section == "backlog" and is_item and block.depth <= 1):
+        is_sure = is_item and (section == "open work" or is_listed) and opening.is_english
+        yield Cue("open-work-heading", until_done, opening, is_sure, is_open_work=True)
+    elif section in ("gaps", "backlog", "open points"):
+        is_wish = is_instruction(words[1:]) or has_any(words, "wanting")
+        is_unresolved = is_listed and not has_any(words, "resolved") and not is_past(words[1])
+        if names_a_lack or (not is_rule and (is_wish or is_unresolved)):
+            is_sure = names_a_lack and not is_rule and section != "open points"
+            yield Cue("gap-heading", until_done, opening, is_sure, is_open_work=True)
+    elif block.checked is None:
+        # A figure under "Status as of…" is a snapshot by the author's own account, but "Phase 2" is a name.
+        is_snapshot = "as of" in heading.lower() and "<n>" in words[:3] and words[1] not in WORDS["stage"]
+        if section == "status" and not is_rule and (is_snapshot or has_any(words, "progress-report")):
+            yield Cue("status-heading", f"{under}, so it goes false as work goes on", opening, is_snapshot)
+    elif section in OPEN_ENDED or (section != "lasting" and is_instruction(words[1:])):
+        yield Cue("open-task", "is an open task, which will be done or dropped", opening)
