@@ -11,8 +11,8 @@ from memtend.checks.dated_facts.passages import Passage
 from memtend.checks.dated_facts.phrases import WORDS, Phrases, phrases_in, required_words, signals
 from memtend.checks.dated_facts.pinned import pinned_in
 from memtend.checks.dated_facts.plans import has_year, plans_in
-from memtend.checks.letters import LETTERS
 from memtend.text.word_data import read_tables
+from memtend.text.words import LETTERS
 
 _COMPARES_VERSIONS = r"\b[vV]\d|(?<!\d)\d+\.\d+\.\d|[Cc]hanges from"
 _PRESENT_PASSIVE = r" (?:is|are) [a-z]+ed\b"

@@ -1,34 +1,55 @@
 """Finds a topic that says again what another says, topics that answer to one name, and lines that disagree."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from memtend.checks.context import Context, NoteContext
-from memtend.checks.duplicate_topic import exemptions
-from memtend.checks.duplicate_topic.conflicts.findings import conflicts
-from memtend.checks.duplicate_topic.conflicts.statements import statements_of
-from memtend.checks.duplicate_topic.conflicts.topic_states import own_state
-from memtend.checks.duplicate_topic.identity import contradictions, names_of
-from memtend.checks.duplicate_topic.overlap import Corpus, Overlap
-from memtend.checks.duplicate_topic.profile import corpus_of, label_terms, terms_of
-from memtend.checks.duplicate_topic.rules import CONFLICTING_FACTS, CONTRADICTORY, DUPLICATE_TOPIC
-from memtend.checks.rule import Finding, fix_command
+from memtend.checks.duplicate_topic import names
+from memtend.checks.duplicate_topic.conflicts import CONFLICTING_FACTS, conflicts, lines_of
+from memtend.checks.duplicate_topic.overlap import Corpus, Overlap, compared_text, corpus_of, label_terms, terms_of
+from memtend.checks.personal import without_details
+from memtend.checks.rule import Finding, Rule, excerpt, fix_command
+from memtend.notes import fields
 from memtend.notes.document import Document
 from memtend.stores.store import Store
 from memtend.text.paths import within
+from memtend.text.sentences import one_line, sentences
+from memtend.text.words import spellings, terms
 
-RULES = (DUPLICATE_TOPIC, CONTRADICTORY, CONFLICTING_FACTS)
+_RETRIES = (
+    "---\nname: retries\ndescription: Why uploads retry once\n---\n\n"
+    "The CDN rejects one request right after each deploy, so `upload_assets` retries once with a fresh token.\n"
+)
+_AGAIN = (
+    "---\nname: cdn-drops\ndescription: Uploads need a retry after a deploy\n---\n\n"
+    "Right after a deploy the CDN rejects one request. `upload_assets` gets a fresh token and retries.\n"
+)
+_PURGES = (
+    "---\nname: purges\ndescription: How long a CDN purge takes\n---\n\n"
+    "A purge reaches every edge within ten minutes; purge by tag, since wildcards are rate limited.\n"
+)
+
+DUPLICATE_TOPIC = Rule(
+    "duplicate-topic",
+    "duplicate-topic",
+    summary="A topic of which another already says half or more",
+    why="The next correction reaches one of the two, and a reader may open the other.",
+    action="Move it into the original with `memtend fix merge TOPIC ORIGINAL --apply`. If it is another subject, add "
+    "`separate_from: [original]` to its frontmatter.",
+    acceptance="One topic covers the subject, or one of the two names the other in `separate_from`.",
+    bad={"retries.md": _RETRIES, "cdn-drops.md": _AGAIN},
+    good={"retries.md": _RETRIES, "purges.md": _PURGES},
+    blocks=True,
+)
+RULES = (DUPLICATE_TOPIC, names.CONTRADICTORY, CONFLICTING_FACTS)
 
 # Likeness is the share of a topic's terms that another holds beyond chance, and a bonus where the two names and
 # descriptions agree. Two authors choose the same word about two times in three, so 0.38 is about half of what is said.
 _LABEL_BONUS = 0.3
 _AMPLE_TERMS = 20
 _LUCK_OF_A_TERM = 0.01
-"""Taken off for each shared term short of `_AMPLE_TERMS`: a brief note on the same code shares a dozen by luck."""
+"""This is taken off for each shared term short of `_AMPLE_TERMS`: notes on the same code share a dozen by luck."""
 _DOUBTFUL = 0.29
 _SAME_GROUND = 0.38
 _DOUBTFUL_LATER = 0.42
@@ -41,18 +62,21 @@ _SAME_TEXT = 0.6
 _COPY = 0.9
 """At this share, between topics of like length, chance is no excuse: it only means that there are more copies."""
 _SAME_SUBJECT = 0.2
-"""The least share of a topic's name and description that its original holds."""
+"""An original holds at least this share of a topic's name and description."""
 _MIN_SHARED_TERMS = 5
 _ONE_SENTENCE = 12
 """So few shared terms may be a stock sentence. The original must then hold more of the name and description."""
 _SAME_SUBJECT_IN_ONE_SENTENCE = 0.3
+_QUOTE_WIDTH = 140
+_MOST_SENTENCES = 200
+"""To find a quotation, so many sentences of each topic are compared with those of the other."""
 
 
 class LookAlike(NamedTuple):
     position: int
     overlap: Overlap
     strength: float
-    """The share beyond chance and noise."""
+    """This is the share beyond chance and noise."""
     likeness: float
 
 
@@ -67,7 +91,7 @@ def check_store(store: Store, context: Context) -> Iterator[Finding]:
     subjects = [topic for topic in context.in_focus(store.topics) if not context.change or topic.path in added]
     if not subjects or len(store.topics) < 2 or store.layout.is_instructions:
         return
-    yield from contradictions(store, subjects, added)
+    yield from names.contradictions(store, subjects, added)
     corpus, judged = corpus_of(store), set(subjects)
     for position, topic in enumerate(store.topics):
         if topic in judged and (matches := list(_matches(store, context, corpus, position))):
@@ -75,20 +99,16 @@ def check_store(store: Store, context: Context) -> Iterator[Finding]:
 
 
 def finish(findings: Sequence[Finding], store: Store, context: Context) -> Iterator[Finding]:
-    """A conflict is reported with which of its lines is the newer."""
+    """Adds the lines that disagree, since it takes git to say which is the newer."""
     yield from findings
-    yield from conflicts(store, context, cache(lambda: corpus_of(store)))
+    yield from conflicts(store, context)
 
 
 def summarise(note: Document, context: NoteContext) -> None:
     if context.role == "topic":
-        layout = context.layout
-        _ = (
-            terms_of(note, layout.boilerplate),
-            names_of(note, layout.unique_names),
-            statements_of(note),
-            own_state(note),
-        )
+        terms_of(note, context.layout.boilerplate)
+        names.names_of(note, context.layout.unique_names)
+        lines_of(note)
 
 
 def _matches(store: Store, context: Context, corpus: Corpus, position: int) -> Iterator[Match]:
@@ -99,12 +119,13 @@ def _matches(store: Store, context: Context, corpus: Corpus, position: int) -> I
         other = store.topics[alike.position]
         is_as_old = not change or other.path in change.added
         if is_as_old and (
-            exemptions.is_excused(other) or _says_more(store.topics, corpus, position, alike.position, alike.overlap)
+            names.ignore_comments(other, DUPLICATE_TOPIC)
+            or _says_more(store.topics, corpus, position, alike.position, alike.overlap)
         ):
             continue
-        if exemptions.declared_separate(store, topic, other) or exemptions.in_one_series(topic, other):
+        if names.declared_separate(store, topic, other) or names.in_one_series(topic, other):
             continue
-        if alike.strength >= _SAME_TEXT or not exemptions.linked(store, topic, other):
+        if alike.strength >= _SAME_TEXT or not names.linked(store, topic, other):
             # An author who writes to both in one change has seen both.
             is_unseen = bool(change) and other.path not in (context.focus or ())
             blocks = alike.strength >= _BEYOND_DOUBT or (is_unseen and alike.likeness >= _SAME_GROUND)
@@ -140,7 +161,7 @@ def _has_its_subject(corpus: Corpus, topic: Document, overlap: Overlap, strength
 
 
 def _label_agreement(topic: Document, other: Document) -> float | None:
-    """Other facts about the same code share its names, but are summed up in other words. None without descriptions."""
+    """Compares the descriptions, if both have one. Other facts about the same code are summed up in other words."""
     if not (topic.outline.description and other.outline.description and (label := label_terms(topic))):
         return None
     return len(label & label_terms(other)) / len(label)
@@ -154,14 +175,11 @@ def _says_more(topics: Sequence[Document], corpus: Corpus, one: int, other: int,
 
 
 def _finding(store: Store, corpus: Corpus, topic: Document, match: Match) -> Finding:
-    from memtend.checks.duplicate_topic.quotes import evidence
-
     original = match.original
-    shared = evidence(corpus, store.layout.boilerplate, topic, original, match.alike.overlap)
+    shared = _evidence(corpus, store.layout.boilerplate, topic, original, match.alike.overlap)
     verdict = "already covers" if match.blocks else "may already cover"
     message = f"{original.path} {verdict} this: {shared}"
-    hint = f"Move it into that topic with {fix_command('merge', topic.path, original.path)}. "
-    hint += "If it is another subject, add "
+    hint = f"Move it there with {fix_command('merge', topic.path, original.path)}. If it is another subject, add "
     if topic.header.present and store.layout.allows_extra_keys:
         line = topic.header.spelled("separate_from", f"[{_reference(store, original, topic.header.syntax)}]")
         hint += f"`{line}` to its frontmatter."
@@ -171,7 +189,27 @@ def _finding(store: Store, corpus: Corpus, topic: Document, match: Match) -> Fin
 
 
 def _reference(store: Store, topic: Document, syntax: str) -> str:
-    """Its name as an item of a list in a header."""
+    """Returns its name as an item of a list in a header."""
     name = within(topic.path, store.topic_folder).removesuffix(".md")
     is_plain = syntax == "YAML" and all(character.isalnum() or character in "-_./" for character in name)
     return name if is_plain else json.dumps(name, ensure_ascii=False)
+
+
+def _evidence(corpus: Corpus, notices: tuple[str, ...], topic: Document, original: Document, overlap: Overlap) -> str:
+    """Quotes the original's sentence that is closest to one of the topic's, and the rarest words that the two share."""
+    own, theirs = (
+        f"{compared_text(each, notices)}\n\n{each.header.value(*fields.DESCRIPTION)}" for each in (topic, original)
+    )
+    written = spellings(without_details(own))
+    shown = sorted(overlap.shared & written.keys(), key=lambda t: (len(t) <= 3, -corpus.rarity(t), -len(t), t))
+    listed = ", ".join(excerpt(written[term], 40) for term in shown[:5])
+    mine, candidates = _shared_by_sentence(own, overlap).values(), _shared_by_sentence(theirs, overlap)
+    quote = max(candidates, key=lambda each: max(corpus.weight(candidates[each] & shared) for shared in mine))
+    return f"it says “{excerpt(quote.lstrip('-*+#> '), _QUOTE_WIDTH)}”, and both speak of {listed}"
+
+
+def _shared_by_sentence(text: str, overlap: Overlap) -> dict[str, frozenset[str]]:
+    """Returns the sentences with most of the shared terms in the part that would be quoted, and those terms."""
+    plain = (one_line(sentence.replace("**", "")) for sentence in sentences(text))
+    pairs = [(sentence, overlap.shared.intersection(terms(sentence[:_QUOTE_WIDTH]))) for sentence in plain]
+    return dict(sorted(pairs, key=lambda pair: -len(pair[1]))[:_MOST_SENTENCES])

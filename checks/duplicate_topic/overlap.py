@@ -1,16 +1,23 @@
 """Measures how much of one topic another already says, without comparing every pair."""
 
-from __future__ import annotations
-
 import math
-from collections import Counter
+import re
+from array import array
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
-from itertools import chain
+from itertools import accumulate, chain
 from typing import NamedTuple
 
+from memtend.notes.document import Document, per_note
+from memtend.stores.prose import body_text
+from memtend.stores.store import Store
+from memtend.text.words import distinct_terms
+
 _PROBE_BUDGET = 300
-"""How many holders of a topic's rarest terms are visited to find its candidates. This bounds the cost of a topic."""
+"""So many holders of a topic's rarest terms are visited to find its candidates, which bounds the cost of a topic."""
 _MIN_PROBES = 10
 _MANY = 4
 _OWN_TERMS = 3
@@ -18,15 +25,22 @@ _CANDIDATES = 12
 _MIN_PROBE_SHARE = 0.25
 _NOISE_OF_A_PAIR = 0.1
 _NOISE_OF_A_CROWD = 0.07
-"""For each tenfold growth past `_CROWD` topics."""
+"""This is added for each tenfold growth past `_CROWD` topics."""
 _CROWD = 150
+_LARGE = 300
+"""Fewer documents are quicker to go through than to keep a table of."""
+_MAX_DRIFT = 0.05
+"""A kept table is made anew once it lacks this share of the documents."""
+_WIKILINK = r"\[\[[^\s\[\]][^\[\]\n]{0,200}\]\]"
+_TAIL = r"(?<!\[)\[[a-z][a-z_-]{1,30}: [^\[\]]{1,2000}\](?!\()"
+_LINK_TO_A_NOTE = r"\[[^\[\]\n]{0,200}\]\([^()\s]{1,200}\.md(?:#[^()\s]{0,100})?\)"
 
 
 class Overlap(NamedTuple):
     share: float
-    """How much of the topic's terms the other holds, by weight, from 0 to 1."""
+    """The other topic holds this share of the topic's terms, by weight."""
     chance: float
-    """The share that any topic of the other's length would hold, for being written about the same project."""
+    """Any topic of the other's length would hold this share, for being written about the same project."""
     shared: frozenset[str]
 
     @property
@@ -35,17 +49,17 @@ class Overlap(NamedTuple):
 
 
 class Corpus:
-    """The topics of a store, by their positions."""
+    """Holds the terms of a store's topics, which it knows by their positions."""
 
     def __init__(
         self, terms: Callable[[int], Sequence[str]], holders: Mapping[str, Sequence[int]], sizes: Sequence[int]
     ) -> None:
-        """The distinct `terms` of a topic, the `holders` of a term, and how many terms each topic has."""
+        """Takes the distinct `terms` of a topic, the `holders` of a term, and how many terms each topic has."""
         self._terms, self._holders, self.sizes = terms, holders, sizes
         self._total = sum(sizes)
         self.rarity = cache(self._rarity)
         self._whole = cache(lambda topic: self.weight(terms(topic)))
-        # The overlap that `chance` cannot account for: a few topics do not show which words are common, and among
+        # `chance` cannot account for this much overlap: a few topics do not show which words are common, and among
         # thousands one is bound to be alike by luck.
         crowding = math.log10(max(len(sizes) / _CROWD, 1))
         self.noise = _NOISE_OF_A_PAIR / max(len(sizes) - 1, 1) + _NOISE_OF_A_CROWD * crowding
@@ -58,15 +72,15 @@ class Corpus:
         return math.sqrt(math.log((len(self.sizes) + 1) / (max(len(self._holders[term]), 2) - 0.5)))
 
     def holding(self, terms: Iterable[str]) -> set[int]:
-        """The topics that have every one of these terms."""
+        """Returns the topics that have every one of these terms."""
         rarest, *others = sorted((self._holders[term] for term in terms), key=len) or [()]
         return set(rarest).intersection(*others)
 
     def weight(self, terms: Iterable[str]) -> float:
-        return math.fsum(map(self.rarity, terms))  # Unlike `sum`, the same in any order.
+        return math.fsum(map(self.rarity, terms))  # Unlike `sum`, it gives the same in any order.
 
     def candidates(self, topic: int) -> list[int]:
-        """The few topics that hold most of its rarest terms. An original cannot lack them."""
+        """Returns the few topics that hold most of its rarest terms. An original cannot lack them."""
         probes: list[Sequence[int]] = []
         visited = 0
         for holders in sorted(map(self._holders.__getitem__, self._terms(topic)), key=len):
@@ -82,7 +96,7 @@ class Corpus:
         return sorted(likely, key=votes.__getitem__, reverse=True)[:_CANDIDATES]
 
     def are_among_copies(self, topic: int, other: int) -> bool:
-        """The two differ by little more than a name. Among many such no word is rare, so words are only counted."""
+        """Tells whether the two differ by little more than a name. Among many copies no word is rare to weigh."""
         size = self.sizes[topic]
         if abs(size - self.sizes[other]) > _OWN_TERMS or len(self.sizes) < _MANY:
             return False
@@ -91,15 +105,111 @@ class Corpus:
         return is_same and min(len(self._holders[term]) for term in shared) >= _MANY
 
     def overlap(self, topic: int, other: int, at_least: float = 0.0) -> Overlap | None:
-        """None if the share is below `at_least`."""
+        """Returns None if the share is below `at_least`."""
         own = self._terms(topic)
         shared, whole = frozenset(own).intersection(self._terms(other)), self._whole(topic)
         if not shared or (share := self.weight(shared) / whole) < at_least:
             return None
-        # The other's length, in units of all the remaining topics together.
+        # This is the other's length, in units of all the remaining topics together.
         length = self.sizes[other] / max(self._total - self.sizes[other] - self.sizes[topic], 1)
         chance = 0.0
         for term in own:
             elsewhere = len(self._holders[term]) - 1 - (term in shared)
             chance -= self.rarity(term) * math.expm1(-elsewhere * length)
         return Overlap(share, chance / whole, shared)
+
+
+class _Table(NamedTuple):
+    """Holds the postings of an earlier run. Documents are numbered as they stand in `identities`."""
+
+    identities: Sequence[str] = ()
+    sizes: Sequence[int] = ()
+    keys: Sequence[str] = ()
+    """They are sorted."""
+    bounds: Sequence[int] = ()
+    """The holders of key `n` stand in `holders` from `bounds[n]` to `bounds[n + 1]`."""
+    holders: Sequence[int] = ()
+
+    def of(self, key: str) -> Sequence[int]:
+        at = bisect_left(self.keys, key)
+        is_known = at < len(self.keys) and self.keys[at] == key
+        return self.holders[self.bounds[at] : self.bounds[at + 1]] if is_known else ()
+
+
+class Postings(dict[str, list[int]]):
+    """Maps any key to the positions of the documents that hold it, so that a commit need not go through them all."""
+
+    def __init__(self, documents: Sequence[Document], kind: str, keys: Callable[[Document], Sequence[str]]) -> None:
+        """`keys` are distinct, and follow from a document's path and content."""
+        cache = next((each.cache for each in documents if each.cache), None) if len(documents) >= _LARGE else None
+        self._table = _Table()
+        with suppress(KeyError):
+            self._table = cache.get(kind, "") if cache else self._table
+        numbers = {identity: number for number, identity in enumerate(self._table.identities) if identity}
+        found = [numbers.get(document.identity) for document in documents] if numbers else []
+        if not found or found.count(None) > _MAX_DRIFT * len(documents) + self._table.identities.count(""):
+            self._table, found = _Table(), [None] * len(documents)
+        self._positions = [-1] * len(self._table.identities)
+        self._fresh: dict[str, list[int]] = defaultdict(list)
+        self.sizes: list[int] = []
+        """This says how many keys each document has."""
+        for position, number in enumerate(found):
+            if number is None:
+                own = keys(documents[position])
+                self.sizes.append(len(own))
+                for key in own:
+                    self._fresh[key].append(position)
+            else:
+                self.sizes.append(self._table.sizes[number])
+                self._positions[number] = position
+        if cache and not self._table.identities:
+            identities = [document.identity if document.may_be_cached else "" for document in documents]
+            cache.put(kind, "", _packed(identities, self.sizes, self._fresh), alone=True)
+
+    def __missing__(self, key: str) -> list[int]:
+        holders = self._fresh.get(key, [])
+        if kept := self._table.of(key):
+            holders = sorted([*map(self._positions.__getitem__, kept), *holders])
+            del holders[: bisect_left(holders, 0)]  # These documents are gone or changed.
+        self[key] = holders
+        return holders
+
+
+def _packed(identities: list[str], sizes: list[int], holders: dict[str, list[int]]) -> _Table:
+    """Nothing is kept of a document without an identity: it may hold a credential."""
+    if left_out := {position for position, identity in enumerate(identities) if not identity}:
+        holders = {key: kept for key, all_ in holders.items() if (kept := [n for n in all_ if n not in left_out])}
+    keys = sorted(holders)
+    bounds = accumulate((len(holders[key]) for key in keys), initial=0)
+    numbers = chain.from_iterable(map(holders.__getitem__, keys))
+    return _Table(identities, sizes, keys, array("I", bounds), array("I", numbers))
+
+
+def corpus_of(store: Store) -> Corpus:
+    notices, topics = store.layout.boilerplate, store.topics
+    holders = Postings(topics, f"terms of {store.root} {notices}", lambda topic: terms_of(topic, notices))
+    return Corpus(lambda position: terms_of(topics[position], notices), holders, holders.sizes)
+
+
+@per_note
+def terms_of(topic: Document, notices: tuple[str, ...]) -> list[str]:
+    return distinct_terms(f"{_label(topic)}\n{compared_text(topic, notices)}")
+
+
+def compared_text(topic: Document, notices: tuple[str, ...]) -> str:
+    """Returns its body without `[source: …]` tails and links to notes, which neighbours share whatever they say."""
+    body = body_text(topic, notices)
+    if "]" in body:
+        body = re.sub(_TAIL, " ", body)
+    if "[[" in body:
+        body = re.sub(_WIKILINK, " ", body)
+    return re.sub(_LINK_TO_A_NOTE, " ", body) if "](" in body else body
+
+
+def label_terms(topic: Document) -> set[str]:
+    """Returns the terms of its name and description."""
+    return set(distinct_terms(_label(topic)))
+
+
+def _label(topic: Document) -> str:
+    return f"{topic.outline.description} {topic.outline.name.replace('_', ' ').replace('-', ' ')}"

@@ -10,7 +10,7 @@ from contextlib import suppress
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from memtend.checks.duplicate_topic.exemptions import is_named
+from memtend.checks.duplicate_topic.names import is_named
 from memtend.checks.rule import excerpt
 from memtend.edit.meaning import positions
 from memtend.errors import MemtendError

@@ -7,9 +7,9 @@ from datetime import date
 from typing import Literal
 
 from memtend.checks.credentials import CREDENTIAL
-from memtend.checks.duplicate_topic.conflicts.restating import restates
-from memtend.checks.duplicate_topic.conflicts.sentences import sentences
-from memtend.checks.duplicate_topic.rules import CONFLICTING_FACTS, DUPLICATE_TOPIC
+from memtend.checks.duplicate_topic import DUPLICATE_TOPIC
+from memtend.checks.duplicate_topic.conflicts import CONFLICTING_FACTS
+from memtend.checks.duplicate_topic.statements import restates, sentences
 from memtend.checks.index_rot import INDEX_OVER_BUDGET
 from memtend.checks.rule import Finding, excerpt
 from memtend.checks.weak_description import WEAK_DESCRIPTION

@@ -1,16 +1,37 @@
 import pytest
 
-from memtend.checks.duplicate_topic.conflicts.statement_forms import FORMS, said_in
-from tests.support import INDEX, INVOICES, UPLOADS, topic
+from memtend.checks.duplicate_topic.statements import statements_in
+from tests.support import INVOICES, UPLOADS
 
 RULE = "conflicting-facts"
 ONE, OTHER = "memory/uploads.md", "memory/invoices.md"
 
 
-@pytest.mark.parametrize("form", FORMS, ids=lambda form: form.name)
-def test_a_form_catches_its_example_and_spares_its_look_alike(form):
-    assert [said.kind for said in said_in(form.catches.removesuffix("."))] == [form.kind]
-    assert list(said_in(form.spares.removesuffix("."))) == []
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("We run on Postgres 16", [("version", "postgres", "16")]),
+        ("Stack: Node.js 22, React 19 (with the compiler)", [("version", "node", "22"), ("version", "react", "19")]),
+        ("CI pins the Rust toolchain 1.81.0", [("version", "rust", "1.81.0")]),
+        ("`POOL_SIZE` is 20, because the database allows 100", [("setting", "pool_size", "20")]),
+        ("The upload timeout is 30 seconds", [("setting", "upload timeout", "30 seconds")]),
+        ("The billing suite has 412 tests", [("count", "billing suite: tests", "412")]),
+        ("`Shop` has 9 hooks, `Depot` has 4", [("count", "shop: hooks", "9"), ("count", "depot: hooks", "4")]),
+        ("Postgres 16 added `pg_stat_io`", []),
+        ("Python 3.11+", []),
+        ("We upgrade to Python 3.13", []),
+        ("CI runs on Python 3.11, 3.12 and 3.13", []),
+        ("The agent (Java 8) attaches at start", []),
+        ("Rust 2021", []),
+        ("`POOL_SIZE` is 20 during imports", []),
+        ("The upload timeout is 30 seconds too short", []),
+        ("There are 14 warehouses in Spain", []),
+        ("The billing suite has 12 tests that need a network", []),
+        ("A function has 40 lines", []),
+    ],
+)
+def test_what_a_sentence_states(sentence, expected):
+    assert [statement[:3] for statement in statements_in(sentence)] == expected
 
 
 @pytest.mark.parametrize(
@@ -22,13 +43,14 @@ def test_a_form_catches_its_example_and_spares_its_look_alike(form):
         ("`DEPLOY_MODE` is `fast`.", "`DEPLOY_MODE`: `safe`", True),
         ("`AUTO_RETRY` is on.", "`AUTO_RETRY` is off.", True),
         ("There are 14 warehouses in total.", "There are 15 warehouses in total.", True),
-        ("The refund export: not started.", "The refund export is done.", True),
+        ("`Ledger` has 12 columns.", "`Ledger` has 14 columns.", True),
+        ("`Ledger` has 12 columns.", "`Ledger` has 3 optional columns.", False),
+        ("Search: 12 slow queries", "Search: 14 slow queries", False),
         ("The upload timeout is 120 seconds.", "The upload timeout is 2 minutes.", False),
         ("We run on Python 3.12.", "We run on Python 3.12.4.", False),
         ("`POOL_SIZE` is 20.", "`POOL_SIZE` is 40 during imports.", False),
         ("`POOL_SIZE` is 20.", "Staging is small. `POOL_SIZE` is 4.", False),
         ("The timeout is 30 seconds.", "The timeout is 90 seconds.", False),
-        ("Phase 2: not started.", "Phase 2: done.", False),
         ("`POOL_SIZE` is 20.", "`POOL_SIZE` is 40. <!-- memtend: ignore conflicting-facts -->", False),
     ],
 )
@@ -48,13 +70,52 @@ def test_it_shows_both_lines_and_which_is_newer(store):
     assert finding["message"].endswith("that line is newer (2026-11-01, against 2026-10-01)")
 
 
-def test_one_topic(store):
-    (finding,) = store.write({ONE: f"{UPLOADS}- Phase 2: not started\n- Phase 2: done\n"}).findings(rule=RULE)
-    assert "line 8 says" in finding["message"]
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("- Built with Go 1.22.\n\n## Checks\n\n- The linter runs on Go 1.23.", [1]),
+        ("## Shop\n\n- Framework: Vue 2\n\n## Depot\n\n- Framework: Vue 3", []),
+        ("## apps/shop\n\n- We use Vue 2.\n\n## apps/depot\n\n- We use Vue 3.", []),
+        ("- We use Vue 3.\n\n## Examples\n\n- We use Vue 2.", []),
+        ("- `MODE` = `fast` (skips checks)\n- `MODE` = `safe` (runs them)", []),
+        ("- `POOL_SIZE` is 20.\n- Correction: `POOL_SIZE` is 40.", [1]),
+        (
+            "- Baskets expire in 15 min.\n\n**Correction (2026-03-01):** baskets last 40 min, not 15 min.",
+            [1],
+        ),
+        ("- The sweeper wakes every 5 minutes.\n- Correction: the sweeper wakes each 90 seconds.", [1]),
+        ("- Uploads retry 3 times.\n- Update: uploads now retry 5 times.", [1]),
+        ("- ~~Uploads retry 3 times.~~\n- Correction: uploads retry 5 times.", []),
+        ("- Uploads retry 3 times.\n- Correction: invoices are kept for 7 years.", []),
+        ("- Uploads retry 3 times.\n- Update: uploads retry on 2 hosts.", []),
+    ],
+)
+def test_one_file(repo, text, lines):
+    findings = repo.write({"AGENTS.md": f"{text}\n"}).findings(rule=RULE)
+    assert [finding["line"] for finding in findings] == lines
 
 
-@pytest.mark.parametrize(("status", "found"), [("done", 1), ("in progress", 0)])
-def test_an_index_line_against_its_topic(store, status, found):
-    index = INDEX.replace("why an upload retries once", "resumable uploads (in progress)")
-    store.write({"memory/MEMORY.md": index, ONE: topic("uploads", "How uploads resume", "- In parts.", status=status)})
-    assert len(store.findings(rule=RULE)) == found
+def test_a_commit_is_told_at_the_correction_that_it_appends(store):
+    old = f"{UPLOADS}- Uploads retry 3 times.\n"
+    store.commit({ONE: old})
+    store.stage({ONE: f"{old}- Correction: uploads retry 5 times.\n"})
+    (finding,) = store.findings("--staged", rule=RULE)
+    assert (finding["line"], finding["blocking"]) == (8, False)
+    assert finding["message"].endswith(
+        "line 7 says “Uploads retry 3 times”; this line is newer, and corrects the other"
+    )
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "conflict"),
+    [
+        ("`Shop` composes 9 plugins.", "**Shop**: `Shop` registers 6 payment plugins (cards, bank)", True),
+        ("A web shop, 28 admin pages, 12 workers", "Python 3.12+ | 31 admin pages", True),
+        ("A web shop, 28 admin pages", "Refunds, 6 admin pages", False),
+        ("`Shop` has 9 plugins.", "`Depot` has 6 plugins.", False),
+        ("Indent: 8 spaces", "Indent: 6 spaces", False),
+    ],
+)
+def test_the_files_of_two_agents(repo, one, other, conflict):
+    repo.write({"AGENTS.md": f"- {one}\n", ".github/copilot-instructions.md": f"- {other}\n"})
+    assert len(repo.findings(rule=RULE)) == conflict

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memtend.checks.dated_facts.grammar import sentences
 from memtend.checks.dated_facts.judgement import judge
 from memtend.checks.dated_facts.passages import BLOCK_CHARACTERS, NOTE_CHARACTERS, Passage
-from memtend.checks.dated_facts.tokenizer import sentences
 from tests.support import INDEX, UPLOADS, topic
 
 PATH = "memory/uploads.md"
@@ -227,5 +227,5 @@ PIECES = (
 def test_any_text_is_read_whole_and_quoted_from_itself(pieces, separator):
     text = separator.join(pieces)
     assert "".join(sentence.text for sentence in sentences(text)) == text
-    for verdict in judge(Passage(text, 1, 1), SimpleNamespace(today=date(2026, 12, 25)), topic_expires=False):
-        assert verdict.cue.words in text
+    for _, cue in judge(Passage(text, 1, 1), SimpleNamespace(today=date(2026, 12, 25)), topic_expires=False):
+        assert cue.words_in(cue.sentence.text) in text

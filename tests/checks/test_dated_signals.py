@@ -7,38 +7,28 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.checks.dated_facts.deadlines import PLAN_GAP, plans_in
-from memtend.checks.dated_facts.headings import Above, section_of
-from memtend.checks.dated_facts.judgement import judge
-from memtend.checks.dated_facts.lexicon import STRENGTHS, parse_signals, parse_words, signals
-from memtend.checks.dated_facts.passages import Passage
-from memtend.checks.dated_facts.phrases import Phrase, Phrases
-from memtend.checks.dated_facts.prefilter import worth_reading
-from memtend.checks.dated_facts.tokenizer import sentences
-from memtend.errors import MemtendError
+from memtend.checks.dated_facts.grammar import LANGUAGES, sentences
+from memtend.checks.dated_facts.judgement import judge, worth_reading
+from memtend.checks.dated_facts.passages import Passage, Section, section_of
+from memtend.checks.dated_facts.phrases import DATA, WORDS, Phrases, listed_phrases, required_words, signals
+from memtend.checks.dated_facts.plans import PLAN_GAP, plans_in
+from memtend.text.word_data import read_tables
 
 TODAY = date(2026, 12, 25)
 
 
 def examples(file):
     return [
-        pytest.param(Phrase(signal, strength, phrase.split()), example, id=f"{signal.name}: {phrase}")
-        for signal in signals(file)
-        for strength in STRENGTHS
-        for phrase, example in signal.phrases(strength)
+        pytest.param(each, each.example, id=f"{each.signal.name}: {' '.join(each.parts)}")
+        for each in listed_phrases(file)
     ]
 
 
-def judged(text, section=None):
-    passages = worth_reading([Passage(text, 1, 1, above=Above(section))])
-    return next(
-        (
-            verdict
-            for passage in passages
-            for verdict in judge(passage, SimpleNamespace(today=TODAY), topic_expires=False)
-        ),
-        None,
-    )
+def judged(text, section=""):
+    """Returns the first rule that the text breaks, with its cue."""
+    passages = worth_reading([Passage(text, 1, 1, section=Section(section))])
+    found = (judge(passage, SimpleNamespace(today=TODAY), topic_expires=False) for passage in passages)
+    return next((verdicts[0] for verdicts in found if verdicts), None)
 
 
 def matches(phrase, example):
@@ -62,29 +52,29 @@ def test_a_lack_catches_its_example_under_a_heading_about_gaps(repo, phrase, exa
 @pytest.mark.parametrize(("phrase", "example"), [case for case in examples("pinned.toml") if not is_lack(case)])
 def test_a_pinning_phrase_catches_its_example(phrase, example):
     assert matches(phrase, example)
-    verdict = judged(example, "findings" if phrase.strength == "faint" else None)
-    assert verdict.cue.signal == phrase.signal.name
-    assert verdict.rule == ("pinned" if phrase.strength == "sure" else "maybe-pinned")
+    rule, cue = judged(example, "findings" if phrase.strength == "faint" else "")
+    assert cue.signal == phrase.signal.name
+    assert rule == ("pinned" if phrase.strength == "sure" else "maybe-pinned")
 
 
 @pytest.mark.parametrize(("phrase", "example"), examples("lapsed.toml"))
 def test_a_planning_phrase_catches_its_example(phrase, example):
     (sentence,) = sentences(example)
-    (plan,) = plans_in(sentence, Phrases([phrase], gap=PLAN_GAP))
-    assert plan.is_sure
-    assert judged(example).rule == "lapsed"
+    ((_, cue),) = plans_in(sentence, Phrases([phrase], gap=PLAN_GAP))
+    assert cue.is_sure
+    assert judged(example)[0] == "lapsed"
 
 
 @pytest.mark.parametrize(("phrase", "example"), examples("accounts.toml"))
 def test_a_phrase_of_work_done_catches_its_example(phrase, example):
     assert matches(phrase, example)
-    assert judged(example).rule == "change-account"
+    assert judged(example)[0] == "change-account"
 
 
 @pytest.mark.parametrize(("phrase", "example"), examples("headings.toml"))
 def test_a_heading_phrase_catches_its_example(phrase, example):
     assert matches(phrase, example)
-    assert section_of(example).section == phrase.signal.name
+    assert section_of(example).kind == phrase.signal.name
 
 
 @pytest.mark.parametrize(
@@ -96,7 +86,7 @@ def test_a_signal_spares_its_look_alike(signal):
 
 @pytest.mark.parametrize("signal", signals("headings.toml"), ids=lambda signal: signal.name)
 def test_a_heading_signal_spares_its_look_alike(signal):
-    assert section_of(signal.spares).section != signal.name
+    assert section_of(signal.spares).kind != signal.name
 
 
 EXAMPLES = [case.values[1] for file in ("pinned.toml", "accounts.toml") for case in examples(file)]
@@ -118,30 +108,21 @@ def test_the_prefilter_loses_no_finding(texts):
     assert [passage for passage in worth_reading(passages) if passage in found] == found
 
 
-ENTRY = '[soon]\nreason = "is vague"\nspares = "As soon as it boots."\n'
+@pytest.mark.parametrize("file", ["pinned.toml", "lapsed.toml", "accounts.toml", "headings.toml"])
+def test_every_signal_has_phrases_in_lower_case_with_a_required_word_and_an_example(file):
+    phrases = list(listed_phrases(file))
+    assert {phrase.signal for phrase in phrases} == set(signals(file))
+    for phrase in phrases:
+        assert " ".join(phrase.parts).islower(), phrase.parts
+        assert any(map(required_words, phrase.parts)), phrase.parts
+        assert phrase.example.strip(), phrase.parts
 
 
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        (ENTRY, "soon has no phrase"),
-        (ENTRY + "sure = 'very soon'", "“very soon” must read"),
-        (ENTRY + "sure = 'Very soon  =>  It ships very soon.'", "“Very soon” must read"),
-        (ENTRY + "sure = '@adverb soon  =>  It ships very soon.'", "@adverb, which words.toml lacks"),
-        (ENTRY + "shure = 'very soon  =>  It ships very soon.'", "unexpected keyword argument 'shure'"),
-        ("[soon]\nreason = 'is vague'", "missing .* 'spares'"),
-        (ENTRY + "a broken comment", "line 4"),
-    ],
-)
-def test_a_malformed_signal_is_refused(text, cause):
-    with pytest.raises(MemtendError, match=f"pinned.toml: .*{cause}"):
-        parse_signals("pinned.toml", text)
+@pytest.mark.parametrize("name", read_tables(DATA, "data/words.toml")["en"])
+def test_a_word_list_is_in_lower_case_without_commas(name):
+    assert [word for word in WORDS[name] if word != word.lower() or "," in word] == []
 
 
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [("be = 'is, are'", "be holds “,”"), ("be = 'Is'", "be holds “I”"), ("be = '@verbs'", "be names @verbs")],
-)
-def test_a_malformed_word_list_is_refused(text, cause):
-    with pytest.raises(MemtendError, match=f"words.toml: {cause}"):
-        parse_words("words.toml", text)
+def test_every_language_has_its_lists():
+    for name, lists in read_tables(*LANGUAGES).items():
+        assert lists.keys() - {"function_words"} == {"pinned", "plans", "unless"}, name

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from memtend.checks.dated_facts.dates import dates_in
 from memtend.checks.dated_facts.judgement import judge
 from memtend.checks.dated_facts.passages import Passage
+from memtend.checks.dated_facts.plans import dates_in
 
 TODAY = date(2026, 12, 25)
 
@@ -17,7 +17,7 @@ def judged(text):
 
 
 def rule_of(text):
-    return verdict.rule if (verdict := judged(text)) else None
+    return verdict[0] if (verdict := judged(text)) else None
 
 
 def lines(text):
@@ -358,7 +358,7 @@ def test_other_dates_do_not_lapse(text):
     ],
 )
 def test_dates_are_read_as_their_latest_meaning(written, last_day):
-    assert [mention.last_day.isoformat() for mention in dates_in(written)] == ([last_day] if last_day else [])
+    assert [day.isoformat() for _, _, day in dates_in(written)] == ([last_day] if last_day else [])
 
 
 def test_a_period_lapses_with_its_last_day():
@@ -372,15 +372,15 @@ def test_a_plan_that_is_still_ahead_needs_no_other_expiry():
 
 def test_a_plan_known_only_by_its_tense_lapses_without_being_sure():
     verdict = judged("The old image disappears from the registry on 2026-03-01.")
-    assert verdict.rule == "lapsed"
-    assert verdict.cue.is_sure is False
+    assert verdict[0] == "lapsed"
+    assert verdict[1].is_sure is False
 
 
 @pytest.mark.parametrize("text", ["Der Umzug ist für den 01.03.2026 geplant.", "旧集群将于2026年3月1日下线。"])
 def test_a_plan_in_another_language_lapses_without_being_sure(text):
     verdict = judged(text)
-    assert verdict.rule == "lapsed"
-    assert verdict.cue.is_sure is False
+    assert verdict[0] == "lapsed"
+    assert verdict[1].is_sure is False
 
 
 @pytest.mark.parametrize(

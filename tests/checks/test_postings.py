@@ -1,6 +1,6 @@
 import pytest
 
-from memtend.checks.duplicate_topic.postings import Postings
+from memtend.checks.duplicate_topic.overlap import Postings
 from memtend.gate.snapshot import of_staged
 from memtend.notes.document import per_note
 from memtend.stores.workspace import workspace_of

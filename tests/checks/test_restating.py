@@ -1,16 +1,8 @@
-"""What a sentence states, and when a new fact is an old one with another value."""
+"""When a new fact is an old one with another value."""
 
 import pytest
 
-from memtend.checks.duplicate_topic.conflicts.restating import restates
-from memtend.checks.duplicate_topic.conflicts.statement_forms import FORMS, compiled, said_in
-
-
-@pytest.mark.parametrize("form", FORMS, ids=lambda form: form.name)
-def test_a_form_catches_its_example_and_spares_its_look_alike(form):
-    assert compiled(f"{form.pattern}<end>").match(form.catches.rstrip("."))
-    assert [said.kind for said in said_in(form.catches.rstrip("."))] == [form.kind]
-    assert list(said_in(form.spares.rstrip("."))) == []
+from memtend.checks.duplicate_topic.statements import restates
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,0 @@
-"""Finds two lines that give one named thing different values or states."""
