@@ -83,7 +83,7 @@ def run(args: argparse.Namespace) -> int:
         written = [] if folder is None else [steps.start_store(workspace, folder)]
         snapshot = of_work_tree(workspace) if written else snapshot
         _say(_found(snapshot, written))
-        setup = steps.Setup(workspace, snapshot.stores, origin, args.commit, args.fix)
+        setup = steps.Setup(workspace.repo, snapshot.stores, origin, args.commit, args.fix)
         for step in steps.STEPS:
             _say(step(setup), f"{paint('✓', 'green')} ")
         if skills_folder is not None:

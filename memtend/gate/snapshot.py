@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import zlib
 from collections.abc import Mapping, Sequence
@@ -183,12 +184,15 @@ def _open(workspace: Workspace, tree: Tree, commit: str | None = None, settings:
 
 
 def _cache_stamp(settings: Settings) -> str:
-    """Hashes the installed code's file times, since an install from git can change it without a new version number."""
+    return f"{zlib.crc32(repr((memtend.__version__, settings.credential_patterns, _code_times())).encode()):08x}"
+
+
+@functools.cache
+def _code_times() -> list[int]:
+    """Lists the installed code's file times, since an install from git can change it without a new version number."""
     folders = (
         *(Path(memtend.__file__).with_name(package) for package in ("text", "notes", "stores", "code", "gate")),
         Path(checks.__file__).parent,
     )
     walks = (step for folder in folders for step in os.walk(folder) if "__pycache__" not in step[0])
-    times = sorted(os.stat(f"{folder}/{name}").st_mtime_ns for folder, _, names in walks for name in names)
-    facts = memtend.__version__, settings.credential_patterns, times
-    return f"{zlib.crc32(repr(facts).encode()):08x}"
+    return sorted(os.stat(f"{folder}/{name}").st_mtime_ns for folder, _, names in walks for name in names)

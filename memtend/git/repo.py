@@ -1,6 +1,4 @@
-"""Finds a repository, and asks git about its refs, its config and the files of its trees."""
-
-from __future__ import annotations
+"""Finds a repository, and asks git about its refs, its config, its hooks and the files of its trees."""
 
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -45,7 +43,7 @@ class Repo:
         return runner.run(self.root, *args, stdin=stdin, env={**self.env, **env}, ok=ok)
 
     @cached_property
-    def gitpython(self) -> Git:
+    def gitpython(self) -> "Git":
         """Returns GitPython's commands for this repo. It is too slow to import for anything that checks a commit."""
         return runner.gitpython(self.root)
 
@@ -154,6 +152,34 @@ class Repo:
 
     def set_config(self, key: str, value: str) -> None:
         self.gitpython.config("--", key, value, local=True)
+
+    def unset_config(self, key: str) -> None:
+        self.run("config", "--local", "--unset-all", "--", key, ok=(0, 5))  # Git exits with 5 if it was not set.
+
+    def hooks_folder(self) -> Path:
+        """Returns the folder in which git looks for hooks now."""
+        return Path(self.root, self.gitpython.rev_parse("--git-path", "hooks"))
+
+    def hooks_paths(self) -> list[str]:
+        """Returns every value of `core.hooksPath`. The last one counts."""
+        return split_nul(self.run("config", "-z", "--path", "--get-all", "core.hooksPath", ok=(0, 1)))
+
+    def configured_hooks(self, event: str) -> list[str]:
+        """Returns the hook commands that git 2.54 and later runs from its config for this event."""
+        names = split_nul(self.run("hook", "list", "-z", event, ok=(0, 1, 129)))
+        commands = (self.config(f"hook.{name}.command") for name in names if "disabled\t" not in name)
+        return list(filter(None, commands))
+
+    def attribute(self, name: str, paths: Iterable[str]) -> dict[str, str]:
+        """Maps each path to its value of a git attribute, or to `unspecified`, `set` or `unset`."""
+        listed = os.fsencode("".join(f"{path}\0" for path in paths))
+        fields = split_nul(self.run("check-attr", "-z", "--stdin", name, stdin=listed))
+        return dict(zip(fields[::3], fields[2::3], strict=True))
+
+    def remote_head(self, url: str) -> str | None:
+        """Returns the commit at the tip of another repository, if that answers without asking for a password."""
+        found = self.run("ls-remote", "--", url, "HEAD", ok=(0, 128), GIT_TERMINAL_PROMPT="0")
+        return found.decode().partition("\t")[0] or None
 
 
 def find_repo(folder: Path, env: Mapping[str, str] | None = None) -> Repo | None:

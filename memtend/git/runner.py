@@ -1,7 +1,5 @@
 """Starts git processes. Checks do not go through GitPython, whose import would nearly double the time of a hook."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import shutil
@@ -64,7 +62,7 @@ def start(folder: Path, args: Sequence[str], env: Mapping[str, str] | None = Non
         raise GitError(f"git could not be started in {folder}: {error.strerror}") from error
 
 
-def gitpython(folder: Path) -> git.Git:
+def gitpython(folder: Path) -> "git.Git":
     """Returns GitPython's commands, but not its object model, which is slow and ignores `GIT_INDEX_FILE`."""
     import git
 

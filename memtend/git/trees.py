@@ -1,21 +1,19 @@
 """A tree holds the files of a repo at one moment: on disk, staged, in a commit, or as an edit would leave them."""
 
-from __future__ import annotations
-
 import os
 import re
 import stat
+from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Protocol
-from weakref import WeakKeyDictionary
 
 from memtend import limits
 from memtend.errors import UnavailableError, UnreadableError
 from memtend.git.repo import SUBMODULE, SYMLINK, Listing, Repo
-from memtend.git.runner import GitError, split_nul
+from memtend.git.runner import GitError
 from memtend.text.globs import matches, plain_start
 from memtend.text.paths import folder_of, leaves_the_repo, resolved, within
 
@@ -23,7 +21,6 @@ _LFS_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?
 _GIT_CRYPT_MARK = b"\0GITCRYPT\0"
 NEVER_SEARCHED = frozenset({".git", ".memtend", ".venv", "__pycache__", "node_modules", "site-packages"})
 _MAX_SYMLINK_HOPS = 16
-_SORTED_PATHS: WeakKeyDictionary[Tree, list[str]] = WeakKeyDictionary()
 
 
 class TooLargeError(UnreadableError):
@@ -31,28 +28,84 @@ class TooLargeError(UnreadableError):
         super().__init__(f"it is larger than the limit of {limits.FILE_BYTES >> 20} MiB")
 
 
-class Tree(Protocol):
+class Tree(ABC):
+    paths: Collection[str]
     """Paths are relative to the repo root, with forward slashes."""
 
-    @property
-    def paths(self) -> Collection[str]: ...
+    @cached_property
+    def sorted_paths(self) -> list[str]:
+        return sorted(self.paths)
 
-    def is_tracked(self, path: str) -> bool: ...
+    def is_tracked(self, path: str) -> bool:
+        return path in self.paths
 
     def blob(self, path: str) -> str | None:
         """Returns git's id for the content of a regular file, where that is known without reading it."""
+        return None
 
     def content_id(self, path: str) -> str | None:
         """Returns an id for a file's content, reading it if need be. Files with one id may differ in line ends."""
+        return self.blob(path)
 
+    @abstractmethod
     def symlink(self, path: str) -> str | None:
         """Returns where the path points, if it is a symlink."""
 
+    @abstractmethod
     def read(self, path: str) -> bytes:
         """Returns the bytes of a file that is not a symlink, or raises `UnreadableError`."""
 
 
-class DiskTree:
+class GitTree(Tree):
+    paths: Listing
+
+    def __init__(self, repo: Repo, listing: Listing) -> None:
+        self.repo, self.paths = repo, listing
+        self._filtered: dict[str, set[str]] = {}
+
+    def blob(self, path: str) -> str | None:
+        mode, blob = self.paths[path]
+        return None if mode == SYMLINK else blob
+
+    def symlink(self, path: str) -> str | None:
+        return os.fsdecode(self.read(path)) if self.paths[path][0] == SYMLINK else None
+
+    def read(self, path: str) -> bytes:
+        mode, blob = self.paths[path]
+        data = b"" if mode == SUBMODULE else self.repo.blobs.read(blob, limits.FILE_BYTES)
+        if data and mode != SYMLINK:
+            data = self._as_checked_out(path, blob, data)
+        if data is None or len(data) > limits.FILE_BYTES:
+            raise TooLargeError
+        return data
+
+    def _as_checked_out(self, path: str, blob: str, data: bytes) -> bytes:
+        """Undoes content filters such as LFS and git-crypt, unless this clone would have to fetch something."""
+        if pointer := _LFS_POINTER.match(data[:1024]):
+            oid = pointer[1].decode()
+            stored = self.repo.common_dir / "lfs/objects" / oid[:2] / oid[2:4] / oid
+            with suppress(OSError), stored.open("rb") as file:
+                return file.read(limits.FILE_BYTES + 1)
+        if path in self._filtered_paths(folder_of(path)):
+            with suppress(GitError):
+                return self.repo.run("cat-file", "--filters", f"--path={path}", blob, GIT_LFS_SKIP_SMUDGE="1")
+        return data
+
+    def _filtered_paths(self, folder: str) -> set[str]:
+        """Returns the files of a folder that have a filter. Git is asked only if an attributes file names one."""
+        if folder not in self._filtered:
+            files = [self.repo.root / above / ".gitattributes" for above in Path(folder, "any").parents]
+            files.append(self.repo.common_dir / "info/attributes")
+            self._filtered[folder] = set()
+            if any(file.is_file() and b"filter=" in file.read_bytes() for file in files):
+                named = self.repo.attribute("filter", (path for path in self.paths if folder_of(path) == folder))
+                self._filtered[folder] = {path for path, name in named.items() if name not in ("unspecified", "unset")}
+        return self._filtered[folder]
+
+
+class DiskTree(Tree):
+    paths: Mapping[str, bool]
+
     def __init__(
         self, root: Path, files: Mapping[str, bool], absent: GitTree | None = None, unchanged: Listing | None = None
     ) -> None:
@@ -66,9 +119,6 @@ class DiskTree:
 
     def is_tracked(self, path: str) -> bool:
         return self.paths.get(path, False)
-
-    def blob(self, path: str) -> str | None:
-        return None
 
     def content_id(self, path: str) -> str | None:
         if path in self.unchanged:
@@ -95,7 +145,7 @@ class DiskTree:
 
     def read(self, path: str) -> bytes:
         if self._from_git and path in self.absent:
-            if not self._from_git.has_content(path):
+            if not self._from_git.repo.blobs.has(self._from_git.paths[path][1]):
                 raise UnavailableError("it is outside the sparse checkout, and this clone lacks its content")
             return self._from_git.read(path)
         self._require_inside_repo(folder_of(path))
@@ -124,43 +174,12 @@ class DiskTree:
             self._safe_folders.add(folder)
 
 
-class GitTree:
-    def __init__(self, repo: Repo, listing: Listing) -> None:
-        self.paths = listing
-        self._repo, self._filters = repo, _Filters(repo, listing)
-
-    def has_content(self, path: str) -> bool:
-        return self._repo.blobs.has(self.paths[path][1])
-
-    def is_tracked(self, path: str) -> bool:
-        return path in self.paths
-
-    def blob(self, path: str) -> str | None:
-        mode, blob = self.paths[path]
-        return None if mode == SYMLINK else blob
-
-    content_id = blob
-
-    def symlink(self, path: str) -> str | None:
-        return os.fsdecode(self.read(path)) if self.paths[path][0] == SYMLINK else None
-
-    def read(self, path: str) -> bytes:
-        mode, blob = self.paths[path]
-        data = b"" if mode == SUBMODULE else self._repo.blobs.read(blob, limits.FILE_BYTES)
-        if data and mode != SYMLINK:
-            data = self._filters.as_checked_out(path, blob, data)
-        if data is None or len(data) > limits.FILE_BYTES:
-            raise TooLargeError
-        return data
-
-
-class EditedTree:
+class EditedTree(Tree):
     """Shows another tree with some files written or (as None) removed, in memory alone."""
 
     def __init__(self, base: Tree, edits: Mapping[str, bytes | None]) -> None:
         self.paths = dict.fromkeys(path for path in (*base.paths, *edits) if edits.get(path, b"") is not None)
-        self.base = base
-        self.edits = edits
+        self.base, self.edits = base, edits
 
     def is_tracked(self, path: str) -> bool:
         return path in self.paths and self.base.is_tracked(path)
@@ -200,9 +219,7 @@ def below(tree: Tree, folder: str) -> list[str]:
 
 def starting_with(tree: Tree, prefix: str) -> list[str]:
     """Returns the paths with this prefix, in order, without looking at the others, of which there may be 100,000."""
-    if tree not in _SORTED_PATHS:
-        _SORTED_PATHS[tree] = sorted(tree.paths)
-    paths = _SORTED_PATHS[tree]
+    paths = tree.sorted_paths
     return paths[bisect_left(paths, prefix) : bisect_left(paths, prefix + "\U0010ffff")]
 
 
@@ -258,36 +275,3 @@ def why_unavailable(data: bytes) -> str:
     if data.startswith(_GIT_CRYPT_MARK):
         return "it is encrypted, and this clone is not unlocked"
     return "it is in LFS, and this clone has not fetched it" if _LFS_POINTER.match(data[:1024]) else ""
-
-
-class _Filters:
-    """Undoes git's content filters, such as LFS and git-crypt, for the files of one tree."""
-
-    def __init__(self, repo: Repo, paths: Collection[str]) -> None:
-        self._repo, self._paths = repo, paths
-        self._by_folder: dict[str, set[str]] = {}
-
-    def as_checked_out(self, path: str, blob: str, data: bytes) -> bytes:
-        """Returns a blob as a checkout would write it, or unchanged if this clone cannot do so without fetching."""
-        if pointer := _LFS_POINTER.match(data[:1024]):
-            oid = pointer[1].decode()
-            stored = self._repo.common_dir / "lfs/objects" / oid[:2] / oid[2:4] / oid
-            with suppress(OSError), stored.open("rb") as file:
-                return file.read(limits.FILE_BYTES + 1)
-        if path in self._filtered_paths(folder_of(path)):
-            with suppress(GitError):
-                return self._repo.run("cat-file", "--filters", f"--path={path}", blob, GIT_LFS_SKIP_SMUDGE="1")
-        return data
-
-    def _filtered_paths(self, folder: str) -> set[str]:
-        """Returns the files of a folder that have a filter. Git is asked only if an attributes file names one."""
-        if folder not in self._by_folder:
-            files = [self._repo.root / above / ".gitattributes" for above in Path(folder, "any").parents]
-            files.append(self._repo.common_dir / "info/attributes")
-            self._by_folder[folder] = set()
-            if any(file.is_file() and b"filter=" in file.read_bytes() for file in files):
-                names = "".join(f"{path}\0" for path in self._paths if folder_of(path) == folder)
-                rows = split_nul(self._repo.run("check-attr", "-z", "--stdin", "filter", stdin=os.fsencode(names)))
-                pairs = zip(rows[::3], rows[2::3], strict=True)
-                self._by_folder[folder] = {path for path, name in pairs if name not in ("unspecified", "unset")}
-        return self._by_folder[folder]

@@ -1,7 +1,5 @@
 """Probes that tell whether memtend is in effect in a clone. None writes a file or runs a hook."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex
@@ -15,7 +13,6 @@ from memtend.checks.credentials import allowlist
 from memtend.errors import MemtendError
 from memtend.gate.baseline import read_baseline
 from memtend.gate.snapshot import Snapshot, of_work_tree
-from memtend.git import wiring
 from memtend.git.repo import Repo
 from memtend.install import git_hooks, pre_commit, steps
 from memtend.install.git_hooks import COMMIT_HOOK, PUSH_HOOK, REFRESH_HOOKS, marked_lines, text_of
@@ -39,7 +36,7 @@ class Clone:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.repo = workspace, workspace.git("`memtend doctor`")
-        self.hooks = wiring.hooks_folder(self.repo)
+        self.hooks = self.repo.hooks_folder()
 
     @cached_property
     def snapshot(self) -> Snapshot:
@@ -125,7 +122,7 @@ def _hook_problem(clone: Clone, name: str, *ids: str) -> Problem | None:
 def _is_in_git_config(repo: Repo, name: str, ids: Sequence[str]) -> bool:
     """Whether git's config, and no script, runs memtend for this hook: directly, or through pre-commit."""
     ours = r"memory-all|memtend\S* check" if name == COMMIT_HOOK else rf"memtend\S* (after-merge )?{name}"
-    if any(re.search(ours, command) for command in wiring.configured_hooks(repo, name)):
+    if any(re.search(ours, command) for command in repo.configured_hooks(name)):
         return True
     is_run = pre_commit.is_run_from_git_config(repo, name)
     return is_run and pre_commit.read_config(repo.root).position_of(*ids) is not None

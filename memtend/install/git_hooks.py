@@ -5,8 +5,6 @@ at a relay instead: a folder inside `.git` whose scripts also call the user's ho
 as it is, and is overridden by an include that names this clone's path, so a clone that moves still runs those hooks.
 """
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 import os
@@ -21,7 +19,6 @@ from pathlib import Path
 import memtend
 from memtend.edit.writer import locked, write_file
 from memtend.errors import MemtendError
-from memtend.git import wiring
 from memtend.git.repo import Repo
 from memtend.stores.workspace import Workspace
 from memtend.text.globs import escaped
@@ -83,7 +80,7 @@ def install_pre_receive(workspace: Workspace) -> tuple[Path, bool, Path | None]:
     repo, name = workspace.git("pre-receive"), "pre-receive"
     program, hook = Path(installed_script("memtend")), repo.common_dir / "hooks" / name
     command = f"{shlex.quote(program.as_posix())} {name}"
-    if elsewhere := wiring.hooks_paths(repo):
+    if elsewhere := repo.hooks_paths():
         raise MemtendError(
             f"core.hooksPath is {elsewhere[-1]}, which other repositories may share. "
             f"Have the {name} hook there pass its standard input to `{command}`, and fail when that fails"
@@ -178,7 +175,7 @@ def relay_folder(repo: Repo) -> Path:
 
 
 def users_hooks_path(repo: Repo) -> str | None:
-    return next((path for path in reversed(wiring.hooks_paths(repo)) if not path.endswith(f"/{_RELAY}")), None)
+    return next((path for path in reversed(repo.hooks_paths()) if not path.endswith(f"/{_RELAY}")), None)
 
 
 def users_hooks_folder(repo: Repo) -> Path:
@@ -204,9 +201,9 @@ def switch_relay_on(repo: Repo) -> None:
 
 
 def switch_relay_off(repo: Repo) -> bool:
-    keys = wiring.local_keys_set_to(repo, _RELAY_CONFIG)
+    keys = [key for key, value in repo.own_config("^include").items() if value == _RELAY_CONFIG]
     for key in keys:
-        wiring.unset_config(repo, key)
+        repo.unset_config(key)
     return bool(keys)
 
 

@@ -1,7 +1,5 @@
 """Adds memtend to husky and lefthook. Each rewrites its git hooks often, so ours go into its tracked config."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -31,15 +29,6 @@ _LEFTHOOK_CONFIGS = [  # In the order in which lefthook looks for them.
     for stem in ("lefthook", ".lefthook", ".config/lefthook")
 ]
 _OUR_JOBS = "lefthook-memtend.yml"
-
-
-def manager_of(repo: Repo) -> Husky | Lefthook | None:
-    """The repo's hook manager. Where it has the files of both, this is the one that git runs."""
-    found: list[Husky | Lefthook] = [Husky(repo)] if (repo.root / ".husky").is_dir() else []
-    files = (repo.root / name for name in (os.environ.get("LEFTHOOK_CONFIG", ""), *_LEFTHOOK_CONFIGS))
-    configs = (file.relative_to(repo.root) for file in files if file.is_relative_to(repo.root) and file.is_file())
-    found += [Lefthook(repo, config.as_posix()) for config in configs][:1]
-    return max(found, key=lambda manager: manager.runs(COMMIT_HOOK), default=None)
 
 
 @dataclass(frozen=True)
@@ -118,6 +107,15 @@ class Lefthook:
                 if _parse_config(self.config, new) == before | {"extends": [_OUR_JOBS, *(before.get("extends") or ())]}:
                     return new
         raise MemtendError(f"{self.config}: it could not be edited safely; list {_OUR_JOBS} under `extends` by hand")
+
+
+def manager_of(repo: Repo) -> Husky | Lefthook | None:
+    """The repo's hook manager. Where it has the files of both, this is the one that git runs."""
+    found: list[Husky | Lefthook] = [Husky(repo)] if (repo.root / ".husky").is_dir() else []
+    files = (repo.root / name for name in (os.environ.get("LEFTHOOK_CONFIG", ""), *_LEFTHOOK_CONFIGS))
+    configs = (file.relative_to(repo.root) for file in files if file.is_relative_to(repo.root) and file.is_file())
+    found += [Lefthook(repo, config.as_posix()) for config in configs][:1]
+    return max(found, key=lambda manager: manager.runs(COMMIT_HOOK), default=None)
 
 
 def _shell_command(name: str, arguments: str, fix: bool) -> str:

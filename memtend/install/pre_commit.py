@@ -1,12 +1,9 @@
 """Adds memtend to `.pre-commit-config.yaml`, with a URL that teammates can reach, and has pre-commit install itself."""
 
-from __future__ import annotations
-
 import json
 import re
 import subprocess
 import sys
-from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,7 +13,6 @@ import yaml
 
 from memtend import checks
 from memtend.errors import MemtendError, UnreadableError
-from memtend.git import wiring
 from memtend.git.repo import Repo
 from memtend.install.git_hooks import is_pre_commit_script, text_of
 from memtend.notes.source import Edit, Source, decode
@@ -36,8 +32,7 @@ class Origin(NamedTuple):
     rev: str
 
 
-@dataclass(frozen=True)
-class Config:
+class Config(NamedTuple):
     source: Source
     values: dict[str, Any]
 
@@ -168,7 +163,7 @@ def reads_config(hook: Path) -> bool:
 
 
 def is_run_from_git_config(repo: Repo, event: str) -> bool:
-    commands = filter(_names_no_other_config, wiring.configured_hooks(repo, event))
+    commands = filter(_names_no_other_config, repo.configured_hooks(event))
     return any(re.search(r"\b(pre[-_]commit|prek)\S* (hook-impl|run)\b", command) for command in commands)
 
 
@@ -201,7 +196,7 @@ def choose_origin(repo: Repo, url: str | None, rev: str | None) -> Origin | None
         return None
     if reason:
         raise MemtendError(f"--repo-url: {reason}. Leave the option out to install for this clone alone")
-    rev = rev or (installed.rev if installed and installed.url == url else wiring.remote_head(repo, url))
+    rev = rev or (installed.rev if installed and installed.url == url else repo.remote_head(url))
     if not rev:
         raise MemtendError("--repo-url: git could not read the newest commit there; check the URL, or give --rev")
     return Origin(url, rev)

@@ -1,7 +1,5 @@
 """What `memtend init` does, step by step. Each step may run twice, and yields what the user should know."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,7 +8,6 @@ from pathlib import Path
 
 from memtend.edit.writer import write_file
 from memtend.errors import MemtendError
-from memtend.git import wiring
 from memtend.git.repo import Repo
 from memtend.install import git_hooks, pre_commit
 from memtend.install.git_hooks import COMMIT_HOOK, HOOKS, PUSH_HOOK, REFRESH_HOOKS, marked_lines
@@ -41,7 +38,7 @@ _DRIVER_COMMAND = (
 
 @dataclass(frozen=True)
 class Setup:
-    workspace: Workspace
+    repo: Repo
     stores: Sequence[Store]
     origin: Origin | None
     """What to write into the pre-commit config. None leaves that file alone."""
@@ -51,10 +48,6 @@ class Setup:
     """Whether the hook gets `--fix`. None keeps what is there, and is yes in a new set-up."""
     written: list[str] = field(default_factory=list)
     """The files of a hook manager that the steps have changed."""
-
-    @property
-    def repo(self) -> Repo:
-        return self.workspace.git("`memtend init`")
 
     @property
     def wants_clean_tree(self) -> bool:
@@ -72,7 +65,7 @@ def start_store(workspace: Workspace, folder: str) -> str:
 
 
 def add_to_pre_commit_config(setup: Setup) -> Iterator[str]:
-    root, origin = setup.workspace.root, setup.origin
+    root, origin = setup.repo.root, setup.origin
     if origin and not manager_of(setup.repo):
         config = pre_commit.with_memtend(pre_commit.read_config(root), origin, fix=setup.fix is not False)
         if write_file(root, pre_commit.CONFIG, config):
@@ -104,7 +97,7 @@ def set_up_relay(setup: Setup) -> Iterator[str]:
         git_hooks.switch_relay_off(repo)
         return
     git_hooks.switch_relay_on(repo)
-    if wiring.hooks_folder(repo) != relay:
+    if repo.hooks_folder() != relay:
         git_hooks.switch_relay_off(repo)
         raise MemtendError(
             "core.hooksPath is set where this clone's config cannot override it, so no hook was installed; "
@@ -122,7 +115,10 @@ def install_checks(setup: Setup) -> Iterator[str]:
     if config and pre_commit.is_run_from_git_config(repo, COMMIT_HOOK):
         yield "Commits are checked through pre-commit, which git's config runs."
         return
-    if config and not git_hooks.needs_relay(repo) and _pre_commit_can_run(repo, hook):
+    has_script = git_hooks.is_pre_commit_script(hook)
+    # pre-commit refuses to install its script under `core.hooksPath`.
+    can_run = pre_commit.reads_config(hook) if has_script else git_hooks.users_hooks_path(repo) is None
+    if config and can_run and not git_hooks.needs_relay(repo):
         git_hooks.uninstall_hook(hook.parent, COMMIT_HOOK)
         if not git_hooks.is_pre_commit_script(hook) or not os.access(hook, os.X_OK):
             pre_commit.install_script(repo.root, config)
@@ -157,17 +153,9 @@ def _decide_on_fix(setup: Setup, config: pre_commit.Config | None) -> bool:
 def _config_with_checks(repo: Repo) -> pre_commit.Config | None:
     """pre-commit's config, if it names memtend. A broken one is no reason to leave the clone without hooks."""
     try:
-        config = pre_commit.read_config(repo.root)
+        return config if (config := pre_commit.read_config(repo.root)).has_checks else None
     except MemtendError:
         return None
-    return config if config.has_checks else None
-
-
-def _pre_commit_can_run(repo: Repo, hook: Path) -> bool:
-    """Its script is there already, or it can install one, which it refuses to do under `core.hooksPath`."""
-    if git_hooks.is_pre_commit_script(hook):
-        return pre_commit.reads_config(hook)
-    return git_hooks.users_hooks_path(repo) is None
 
 
 def install_refresh(setup: Setup) -> Iterator[str]:
@@ -200,8 +188,9 @@ def install_driver(setup: Setup) -> Iterator[str]:
     repo.set_config(DRIVER_KEY, f"{git_hooks.locate_in_shell('memtend').replace('%', '%%')}; {_DRIVER_COMMAND}")
     oddly_named = [path for path in _index_paths(stores) if not name_of(path).startswith("MEMORY")]
     not_indexes = [note.path for store in stores if store.layout.loaded for note in store.loaded_indexes]
-    lines = [f"{pattern} merge=memtend" for pattern in (*_INDEX_PATTERNS, *map(_attribute_pattern, oddly_named))]
-    lines += [f"{_attribute_pattern(path)} !merge" for path in not_indexes]
+    quoted = {path: json.dumps(f"/{escaped(path)}", ensure_ascii=False) for path in (*oddly_named, *not_indexes)}
+    lines = [f"{pattern} merge=memtend" for pattern in (*_INDEX_PATTERNS, *map(quoted.get, oddly_named))]
+    lines += [f"{quoted[path]} !merge" for path in not_indexes]
     git_hooks.write_marked(repo.common_dir, _ATTRIBUTES, lines)
     if not stores or any(store.layout.has_index for store in stores):
         yield f"The index merges entry by entry{f', in place of merge={min(others)}' if others else ''}."
@@ -209,16 +198,12 @@ def install_driver(setup: Setup) -> Iterator[str]:
 
 def indexes_without_driver(repo: Repo, stores: Sequence[Store]) -> dict[str, str]:
     """Each index that git would not hand to memtend's merge driver, with its `merge` attribute."""
-    attributes = wiring.merge_attributes(repo, _index_paths(stores))
+    attributes = repo.attribute("merge", _index_paths(stores))
     return {path: value for path, value in attributes.items() if value != "memtend"}
 
 
 def _index_paths(stores: Sequence[Store]) -> list[str]:
     return [index.path for store in stores for index in store.indexes]
-
-
-def _attribute_pattern(path: str) -> str:
-    return json.dumps(f"/{escaped(path)}", ensure_ascii=False)
 
 
 def ignore_local_files(setup: Setup) -> Iterator[str]:
@@ -271,7 +256,7 @@ def remove(repo: Repo) -> Iterator[str]:
     removed += [git_hooks.write_marked(repo.common_dir, file, ()) for file in (_ATTRIBUTES, _EXCLUDE)]
     removed.append(git_hooks.switch_relay_off(repo))
     for key in (DRIVER_KEY, _DRIVER_NAME_KEY, COMMIT_KEY, _FIX_KEY, PATH_KEY):
-        wiring.unset_config(repo, key)
+        repo.unset_config(key)
     yield "memtend's git hooks and merge driver are removed." if any(removed) else "There was nothing to remove."
     if (manager := manager_of(repo)) and manager.names_memtend(COMMIT_HOOK):
         yield f"The config of {manager.name} still names memtend; delete those lines to stop the checks for everyone."

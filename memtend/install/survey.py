@@ -1,7 +1,5 @@
 """Finds agent memory on this machine that no repo accounts for, and the repo that each piece seems to belong to."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Defines the values that Markdown is read into."""
 
-from __future__ import annotations
-
 import re
 from datetime import date
 from typing import Literal, NamedTuple
@@ -60,7 +58,7 @@ class Block(NamedTuple):
     def is_prose(self) -> bool:
         return self.kind in ("paragraph", "item", "row")
 
-    def is_nested_in(self, item: Block) -> bool:
+    def is_nested_in(self, item: "Block") -> bool:
         """Tells whether this block is still part of a list item that it follows."""
         return self.depth > item.depth or (self.depth == item.depth and self.kind != "item")
 

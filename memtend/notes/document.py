@@ -54,6 +54,22 @@ def is_markdown(path: str) -> bool:
     return path.lower().endswith(_MARKDOWN) or (path.endswith(".txt") and ".clinerules/" in path)
 
 
+def per_note(derive: Callable[Concatenate["Document", P], T]) -> Callable[Concatenate["Document", P], T]:
+    """Declares that a function's result follows from the note and its other arguments alone, so it may be cached."""
+    name = f"{derive.__module__}.{derive.__name__}"
+
+    def cached(note: "Document", /, *args: P.args, **options: P.kwargs) -> T:
+        kind = f"{name} {args} {options}" if args or options else name
+        try:
+            return cast(T, note.load_from_cache(kind))
+        except KeyError:
+            pass
+        note.save_in_cache(kind, value := derive(note, *args, **options))
+        return value
+
+    return cached
+
+
 class Document:
     """Holds one file. Everything but `source` is read from text in which credentials are masked.
 
@@ -178,12 +194,24 @@ class Document:
         return self.text.startswith("<<<<<<<") or "\n<<<<<<<" in self.text
 
     @property
+    @per_note
     def outline(self) -> Outline:
-        return _outline(self)
+        header = self.header
+        aliases, separate = header.get("aliases"), header.get(*fields.SEPARATE_FROM)
+        return Outline(
+            has_header=header.present,
+            name=header.value("name"),
+            description=header.value(*fields.DESCRIPTION),
+            type=header.value(*fields.TYPE).lower(),
+            identity=header.value(*fields.IDENTITY),
+            aliases=[*filter(None, [header.value("topic")]), *(aliases.items if aliases else ())],
+            separate_from=separate.items if separate else (),
+        )
 
     @property
+    @per_note
     def links(self) -> Sequence[Link]:
-        return _links(self)
+        return [link for block in self.blocks for link in block.links]
 
     @cached_property
     def identity(self) -> str:
@@ -221,22 +249,6 @@ class Document:
         return bool(self._loaded[1] or ("_parsed" in vars(self) and self.error))
 
 
-def per_note(derive: Callable[Concatenate[Document, P], T]) -> Callable[Concatenate[Document, P], T]:
-    """Declares that a function's result follows from the note and its other arguments alone, so it may be cached."""
-    name = f"{derive.__module__}.{derive.__name__}"
-
-    def cached(note: Document, /, *args: P.args, **options: P.kwargs) -> T:
-        kind = f"{name} {args} {options}" if args or options else name
-        try:
-            return cast(T, note.load_from_cache(kind))
-        except KeyError:
-            pass
-        note.save_in_cache(kind, value := derive(note, *args, **options))
-        return value
-
-    return cached
-
-
 def _printable_runs(data: bytes) -> str:
     return b"\n".join(re.findall(rb"[ -~]{16,}", data)).decode()
 
@@ -253,26 +265,6 @@ def _mask_line(line: str) -> str:
     """Masks a line but keeps its indentation, or a private key would break the YAML or the list around it."""
     kept = len(line) - len(line.lstrip())
     return line[:kept] + MASK * (len(line) - kept)
-
-
-@per_note
-def _outline(document: Document) -> Outline:
-    header = document.header
-    aliases, separate = header.get("aliases"), header.get(*fields.SEPARATE_FROM)
-    return Outline(
-        has_header=header.present,
-        name=header.value("name"),
-        description=header.value(*fields.DESCRIPTION),
-        type=header.value(*fields.TYPE).lower(),
-        identity=header.value(*fields.IDENTITY),
-        aliases=[*filter(None, [header.value("topic")]), *(aliases.items if aliases else ())],
-        separate_from=separate.items if separate else (),
-    )
-
-
-@per_note
-def _links(document: Document) -> list[Link]:
-    return [link for block in document.blocks for link in block.links]
 
 
 class DocumentLoader:

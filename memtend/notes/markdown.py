@@ -138,17 +138,15 @@ class _Reader:
         return Body(tuple(self.blocks), tuple(self.comments))
 
     def open(self, tag: str, detail: Any, start: int, end: int) -> None:
-        if tag in _BLOCK_TAGS:
+        if tag in _BLOCK_TAGS or tag in ("Table", "List", "BlockQuote"):
             self.finish_block()
+        if tag in _BLOCK_TAGS:
             self.kind = _BLOCK_TAGS[tag]
         elif tag == "Table":
-            self.finish_block()
             self.table_lead_in = self.lead_in()
         elif tag == "List":
-            self.finish_block()
             self.lead_ins.append(self.lead_in())
         elif tag == "BlockQuote":
-            self.finish_block()
             self.quotes += 1
         elif tag in ("Link", "Image"):
             self.open_link(detail, start, end)
