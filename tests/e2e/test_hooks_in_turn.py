@@ -56,3 +56,14 @@ def test_a_damaged_record_passes_nothing(store, hooks):
     hooks("frontmatter")
     store.append(RECORD, "\0credentials\0")
     assert hooks("credentials").code == 1
+
+
+@pytest.mark.parametrize("config", [".pre-commit-config.yaml", "ci/hooks.yaml"])
+def test_the_six_hooks_read_a_commit_once_whatever_the_config_is_called(manager, store, tmp_path, config):
+    store.commit({config: manager.config(*(f"memory-{name}" for name in NAMES))})
+    assert store.run(manager.name, "install", "--config", config).code == 0
+    trace = tmp_path / "trace"
+    store.stage({PATH: f"{UPLOADS}- Parts are small.\n"})
+    result = store.run("git", "commit", "-m", "Change", env={"GIT_TRACE": str(trace)})
+    assert result.output.count("Passed") == len(NAMES), result.output
+    assert trace.read_text().count("ls-files --stage") == 1
