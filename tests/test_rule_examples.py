@@ -3,6 +3,7 @@
 import posixpath
 import re
 import shlex
+import textwrap
 
 import pytest
 
@@ -13,7 +14,7 @@ RULES = [rule for rule in checks.all_rules().values() if rule.bad]
 
 
 def with_index(files):
-    if any(name.endswith("MEMORY.md") or name.startswith((".claude/", ".SYSTEMX/")) for name in files):
+    if any(name.endswith("MEMORY.md") or name.startswith((".claude/", ".SYSTEMX/", "CLAUDE.md")) for name in files):
         return files
     notes = [name for name in files if name.endswith(".md")]
     lines = (f"- [{posixpath.basename(name)[:-3]}]({name}) — what to know before a deploy\n" for name in notes)
@@ -39,6 +40,13 @@ def test_the_bad_example_is_found(repo, rule):
 def test_the_good_example_is_not(repo, rule):
     commit_example(repo, rule, rule.good)
     assert repo.findings(rule=rule.id) == []
+
+
+@pytest.mark.parametrize("rule", [r for r in RULES if r.check != "dated-facts"], ids=lambda rule: rule.id)
+def test_a_hint_fits_two_lines(repo, rule):
+    commit_example(repo, rule, rule.bad)
+    found = repo.findings(*["--since", "HEAD~"] * (rule.id == "lost-text"), rule=rule.id)
+    assert len(textwrap.wrap(re.sub(r"`\S*memtend ", "`memtend ", found[0]["hint"]), 100)) <= 2
 
 
 def commands_in(finding, repo):

@@ -1,23 +1,32 @@
 """Finds secrets in any text file of a store."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import groupby
 
 from memtend.checks.context import Context, NoteContext
 from memtend.checks.credentials import allowlist
 from memtend.checks.credentials.screen import REPEAT, secrets_in
+from memtend.checks.credentials.values import Shape, shape_of
 from memtend.checks.rule import Finding, Rule
-from memtend.notes.document import Document, Screen
+from memtend.code.files import Code
+from memtend.git.trees import Tree
+from memtend.notes.document import Document, Screen, is_markdown
 from memtend.stores.settings import Settings
 from memtend.stores.store import Store
+from memtend.text.paths import name_of
 
 CREDENTIAL = Rule(
     "credential",
     "credentials",
     summary="A password, token or key, in notes and in the scripts beside them",
     why="A store is pushed, cloned and loaded into every session.",
-    action="Remove the value and say where it is kept instead. Rotate it if it was ever pushed.",
+    action="Remove the value and say where it is kept instead. Rotate it if it was ever pushed. If it is no secret, "
+    "end the line with a `pragma: allowlist secret` comment. A setting, `.secrets.baseline` or an `ignore-file` "
+    "comment excuses it only once an earlier commit holds that.",
     acceptance="The file names where the secret is kept, not its value.",
     bad={"staging.md": "The door code for the server room is 4821.\n"},
     good={"staging.md": "The door code for the server room is in the team vault, under Office.\n"},
@@ -27,6 +36,12 @@ CREDENTIAL = Rule(
     is_guarded=True,
 )
 RULES = (CREDENTIAL,)
+_PASSWORD = r"(?:login's |default )?pass(?:word|phrase)\b|credential in a table"
+"""This matches the names of the patterns that find a password, and of no vendor's token."""
+_SEED_FILE = r"""(?x)(?:^|[/._-]|(?<=[a-z])(?=[A-Z]))
+    (?i:seed(?:s|ers?|ing)?|fixtures?|factories|tests?|conftest|testdata|specs?|e2e|cypress|examples?|samples?)(?![a-z])"""
+_SIGN_OF_AN_EXAMPLE = r"(?i)❌|\b(?:examples?|samples?|bad|wrong|insecure|vulnerable|assert|expect|pytest|mock)\b"
+_SIMPLE_SHAPES = (Shape.WORD, Shape.WEAK, Shape.HOMEMADE, Shape.NUMBER)
 _RENAME = "Give it a name without the value. Rotate that if it was ever pushed."
 
 
@@ -55,12 +70,66 @@ def check_store(store: Store, context: Context) -> Iterator[Finding]:
 
 
 def finish(findings: Sequence[Finding], store: Store, context: Context) -> Iterator[Finding]:
-    """Reports a credential that a symlink shows only once, in the file that holds it."""
+    """Lets harmless passwords pass, and reports a credential that a symlink shows only in the file that holds it."""
     shown = {document.source.text for document in context.in_focus(store.behind_links)}
+    for path, found in groupby(findings, lambda finding: finding.path):
+        if not (document := store.documents.get(path)):
+            yield from found
+        elif not (document.source.text in shown and store.tree.symlink(path)):
+            parents = context.change.parents if context.change else [store.tree]
+            yield from pass_harmless_passwords(found, document, store, context.own_code, parents)
+
+
+def pass_harmless_passwords(
+    findings: Iterable[Finding], document: Document, store: Store, code: Code, parents: Sequence[Tree]
+) -> Iterator[Finding]:
+    """Unblocks each line whose only secrets are passwords that disclose nothing: a seed's, or a skill's examples."""
+    text, by_line = document.source.text, defaultdict(set)
+    passwords, others, meant = set[str](), set[str](), set[str]()
+    for start, end, pattern in document.secrets:
+        line, value = document.source.line_at(start), text[start:end]
+        by_line[line].add(value)
+        if pattern != REPEAT:
+            (passwords if re.match(_PASSWORD, pattern) else others).add(value)
+            if shape_of(value) not in _SIMPLE_SHAPES or not _is_an_example(document, line, store):
+                meant.add(value)
+    reasons = dict.fromkeys(passwords - others - meant, "is part of an example")
+    reasons |= _in_seed_files((passwords - others) & meant, document.path, code, parents)
     for finding in findings:
-        link = store.documents.get(finding.path) if shown and finding.path in store.tree.paths else None
-        if not (link and store.tree.symlink(link.path) and link.source.text in shown):
-            yield finding
+        if (values := by_line[finding.line]) and values <= reasons.keys():
+            message = f"{finding.message}, which {min(map(reasons.__getitem__, values))}"
+            hint = "Make sure that it opens nothing outside development."
+            finding = replace(finding, message=message, hint=hint, blocking=False, is_advice=True)
+        yield finding
+
+
+def _is_an_example(document: Document, line: int, store: Store) -> bool:
+    """Tells whether the line is in an installed skill or command, or in code that the repo's own shows as a sample."""
+    if not store.layout.is_instructions or store.roles.get(document.path) == "topic":
+        return False
+    block = next((each for each in document.blocks if each.kind == "code" and each.line <= line <= each.end_line), None)
+    around = " ".join([*block.headings[-1:], block.text]) if block else ""
+    is_in_a_sample = document.path in store.installed or re.search(_SEED_FILE, name_of(document.path))
+    return bool(is_in_a_sample or re.search(_SIGN_OF_AN_EXAMPLE, around))
+
+
+def _in_seed_files(passwords: set[str], own_path: str, code: Code, parents: Sequence[Tree]) -> dict[str, str]:
+    """Says of each password which committed seed file holds it. A note is no such file, whatever its name."""
+    seeds = [
+        (path, blob)
+        for tree in (parents if passwords else ())
+        for path in filter(re.compile(_SEED_FILE).search, tree.paths)
+        if path != own_path and not is_markdown(path) and (blob := tree.blob(path) or code.files.get(path))
+    ]
+    holders: dict[str, str] = {}
+    for (path, _), data in zip(seeds, code.contents(seeds), strict=True):
+        for password in passwords:
+            # A plain word or number turns up by chance, so it counts only after a label.
+            label = r"(?i:pass|pwd?\b).{0,40}" if password.isalpha() or password.isdigit() else ""
+            whole = rf"{label}(?<![A-Za-z0-9]){re.escape(password)}(?![A-Za-z0-9])".encode()
+            if data and password.encode() in data and re.search(whole, data):
+                holders.setdefault(password, f"{path} already holds")
+    return holders
 
 
 def findings_in(document: Document, settings: Settings, earlier: Document | None = None) -> Iterator[Finding]:
@@ -87,4 +156,4 @@ def findings_in(document: Document, settings: Settings, earlier: Document | None
 def _hint(document: Document) -> str:
     pragma = "pragma: allowlist secret"
     way_out = f"`<!-- {pragma} -->`" if document.path.lower().endswith(".md") else f"the comment `{pragma}`"
-    return f"{CREDENTIAL.action} If it is no secret, end the line with {way_out}."
+    return f"Say where the value is kept instead. Rotate it if it was ever pushed. If it is no secret, add {way_out}."

@@ -29,6 +29,7 @@ _CLAUSE_OPENERS = frozenset({"we", "i", "they", "you", "that", "which", "here", 
 _PLACES = frozenset({"api", "dev", "live", "preview", "prod", "production", "qa", "sandbox", "staging", "uat"})
 _IDS = (Shape.HEX, Shape.SHORT_HEX, Shape.UUID)
 _JOINTS = frozenset({"for", "with", "without", "that", "which", "behind", "touching"})
+_NAMES, _NAMED_AS = frozenset({"name", "label", "title", "description"}), frozenset({"like", "such", "as", "e.g"})
 _SCHEMES = frozenset({"bearer", "basic", "token", "bot", "str", "string", "f", "b", "r"})
 
 # Patterns are compiled on first use, since most notes need none of them.
@@ -38,6 +39,7 @@ _CLOSERS = r"(?:[`\"*_\]]|'(?!s ))*(?:,?\s+[\"']?value[\"']?(?= ?[:=]))?"
 _PART_OF_SOMETHING_ELSE = r"[@/\\,#!$%&^+~]\S|:-|::|://|\}|>[@/\s]|\|[\w^]+[|)\\]|[?.]+[a-z]|\)[/\\]"
 _NEW_BLOCK = r"[ \t>]*+(?:\n|[-*+#|]+ |\d+[.)] |```|[\"']?[\w.-]+[\"']?(?::\s| ?=)|<)"
 _ALONE_ON_A_LINE = r"[\s>|]*+(?:```\w*\s+)?(?:[-*] )?[`\"']?([^\s`\"']++)(?<!:)[`\"']?[ \t]*(?:\n|$)"
+_CALL = r"[A-Za-z_][\w.]{4,80}\([\"'][A-Za-z_]{4}"
 _BARE_PHRASE = r"[a-z]{3,}(?: [a-z]{3,}){3,23}(?= *(?:[.,(|\n]|$))"
 _VALUE_FIRST = (
     r"(?<!\S)(\S{6,}) (?:is|was|as|for|als|como|comme|\()(?:(?<=\()| )(?:the|a|an|its|your|our|my|their|das|la)?"
@@ -60,7 +62,7 @@ _TERM = (
 # A quote inside a word is part of it.
 _REST = rf"(?:{_BARE}|[\"`](?![,:;>)])(?=[!#-_a-~]{{0,3}}[A-Za-z0-9]{{2}}))*+"
 # A word ends at the next setting of a connection string or a query, a closing tag, or the end of a string.
-_CUT = r"[;&,](?=(?:[A-Za-z][a-z]|[A-Z]{3}|_)[\w ]{0,30}=)|</[a-zA-Z]{2}|-->|'[,;)\]}](?![\w])|',(?=')|\\n"
+_CUT = r"[;&,](?=(?:[A-Za-z][a-z]|[A-Z]{3}|_)[\w ]{0,30}=)|</[a-zA-Z][a-zA-Z:]|-->|'[,;)\]}](?![\w])|',(?=')|\\n"
 
 
 class Term(NamedTuple):
@@ -96,7 +98,7 @@ class _Reading:
         word = term.text.lower() if term.role != "quoted" else "quoted"
         is_unspaced = word[0] >= "\u0e00" and term.role == "word"
         self.is_changed |= word.startswith(_CHANGES)
-        if self._closes_an_aside(word):
+        if self._closes_an_aside(word) or (self.last, word) == ("such", "as"):
             pass
         elif word in _SIGNS or word in _DASHES or self._is_a_link(word) or (is_unspaced and _ends_in_a_link(word)):
             self.limit = min(self.limit, Tie.STATED) if is_unspaced and len(word) > 4 else self.limit
@@ -107,7 +109,7 @@ class _Reading:
             self.is_linked = True
         elif word == "to":
             self.has_an_owner, self.tie, self.limit = True, Tie.LOOSE, min(self.limit, Tie.STATED)
-        elif word in _OWNERS or word in listed("naming"):
+        elif word in _OWNERS or word in listed("naming") or (word in _NAMED_AS and self.last in _NAMES):
             self.has_an_owner |= word in _OWNERS
             self.tie, self.limit = Tie.NONE, min(self.limit, Tie.LOOSE if self.is_linked else Tie.STATED)
         elif word in _MEANS:
@@ -226,7 +228,7 @@ def _on_its_own(text: str, start: int, label: Label) -> tuple[int, int] | None:
 
 def _as_value(text: str, term: Term, label: Label, reading: _Reading) -> tuple[int, int] | None:
     tie, value = reading.tie, term.text
-    if not tie or value[0] > "\u024f":
+    if not tie or value[0] > "\u024f" or re.compile(_CALL).match(text, term.start):
         return None
     if reading.is_password and tie >= Tie.STATED and (found := generated_at(text, term, term.start + REACH)):
         return found

@@ -99,6 +99,8 @@ def labels_in(page: Page) -> list[Label]:
 def _is_of_a_harmless_key(page: Page, label: Label) -> bool:
     """Tells whether a word such as "public" or "cache" stands on either side of a label that may mean "key"."""
     word = page.text[label.start : label.end].lower()
+    if word.endswith("publickeytoken"):  # It is a part of the name of a .NET assembly.
+        return True
     if not word.endswith("key") and word != "clave" and _LISTED.get(word) is not MAYBE_KEY:
         return False
     before = page.line_before(label.start, 24).lower()
@@ -219,7 +221,8 @@ def _phrases(page: Page) -> Iterator[Label]:
     for word in page.cues.intersection(_PHRASES):
         for phrase, kind in _PHRASES[word]:
             for start in page.places_of_word(phrase):
-                if not page.text[start - 1 : start].isdigit():  # Else it is chance, in base64: 7p/W.
+                # The letters of "p/w" also meet by chance, in base64 and in markup.
+                if not page.text[start - 1 : start].isdigit() and (len(phrase) > 3 or page.text[start + 1] in "/.-"):
                     yield Label(start, start + len(phrase), kind)
 
 

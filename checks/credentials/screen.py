@@ -2,17 +2,21 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
 from memtend.checks.credentials import label_values, labels, logins_and_tables, tokens
 from memtend.checks.credentials.labels import Tie
 from memtend.checks.credentials.page import Page
-from memtend.checks.credentials.values import data
+from memtend.checks.credentials.values import data, is_one_word
 from memtend.notes.document import Secret
 
 REPEAT = "copy of a credential found elsewhere in this file"
 _HEAD = 4
+_USES_OF_A_SUBJECT = 3
+_QUERY = r"://.*\?.*:|\?\w+=.*:|&[a-z]{3,}=[a-z]|[,;]$"
+"""An `@` after a URL's query, or after the end of a field, does not lead to a host."""
 _FORM_REACH = 600
 _SPACE = r"(?: |(?<=\\)\n){1,40}+"
 _FORM_PARTS = {
@@ -45,8 +49,9 @@ def secrets_in(text: str, team_patterns: Sequence[tuple[str, re.Pattern[str]]] =
 
 def _secrets_in(text: str, team_patterns: Sequence[tuple[str, re.Pattern[str]]]) -> list[Secret]:
     page = Page(text, _CUES)
+    configured = list(_by_team_patterns(page, team_patterns))
     found = [
-        *_by_team_patterns(page, team_patterns),
+        *configured,
         *tokens.private_keys(page),
         *tokens.vendor_tokens(page),
         *_in_forms(page),
@@ -54,7 +59,12 @@ def _secrets_in(text: str, team_patterns: Sequence[tuple[str, re.Pattern[str]]])
         *logins_and_tables.unlabelled(page),
     ]
     found = _joined(found)
-    return _joined([*found, *_repeats(page, found)])
+    repeats = list(_repeats(page, found))
+    # A plain word that the text keeps using is its subject, as in a stock login named after the product.
+    uses = Counter(text[start:end] for start, end, _ in repeats)
+    subjects = {value for value, count in uses.items() if count >= _USES_OF_A_SUBJECT and is_one_word(value)}
+    subjects -= {text[start:end] for start, end, _ in configured}
+    return _joined(each for each in (*found, *repeats) if text[each.start : each.end] not in subjects)
 
 
 def _by_team_patterns(page: Page, patterns: Sequence[tuple[str, re.Pattern[str]]]) -> Iterator[Secret]:
@@ -171,7 +181,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 def _without_a_scheme(page: Page, at: int) -> Iterator[Secret]:
     """Yields the password of a connection string such as `app:X@tcp(db:3306)/shop`."""
     user, colon, value = page.line_before(at, 100).rpartition(" ")[2].rpartition(":")
-    if colon and user[-1:].isalnum() and set("/\\").isdisjoint(value) and not re.search(r"://.*\?", user):
+    if colon and user[-1:].isalnum() and set("/\\").isdisjoint(value) and not re.search(_QUERY, f"{user}:{value}"):
         page.count_candidate()
         is_dsn = page.text.startswith(("@tcp(", "@unix("), at)
         if labels.PASSWORD.accepts(value, Tie.DIRECT if is_dsn else Tie.LOOSE):

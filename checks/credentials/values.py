@@ -29,6 +29,7 @@ _HEX_DIGITS = "0123456789abcdefABCDEF"
 _PIECE = re.compile(r"[A-Z]++(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?=[A-Z][a-z])|[0-9]+")
 _LEET = str.maketrans("43105", "aeios")
 _NUMBERED_NAME = r"[a-z]+[_-][a-z]+\d+$|[A-Z]+-[A-Z]+-"  # A host or a requirement: db-host01, REQ-UI-014.
+_SEQUENCES = ("abcdefg", "123456789", "a1b2c3d4e5", "1a2b3c4d5e")
 _READ_CHARACTERS = 200  # The start of a value says enough about it.
 
 
@@ -99,7 +100,7 @@ def is_placeholder(value: str) -> bool:
     lowered = value[:_READ_CHARACTERS].lower()
     if any(part in lowered for part in listed("placeholder parts")):
         return True
-    if len(value) >= 16 and (len(set(lowered[-16:])) < 4 or any(run in lowered for run in ("abcdefg", "123456789"))):
+    if len(value) >= 16 and (len(set(lowered[-16:])) < 4 or any(run in lowered for run in _SEQUENCES)):
         return True
     if len(value) >= 12 and _is_published(value[:2000]):
         return True
@@ -112,7 +113,8 @@ def _is_stock(value: str) -> bool:
     pieces = pieces_of(value.replace("@ss", "ass").replace("w0rd", "word"))
     if value.islower() and all(map(str.isalpha, pieces)) and not set(pieces).isdisjoint(_password_words()):
         return True
-    return all(piece in listed("stock pieces") or piece in "123456" for piece in pieces) and value[0].isalpha()
+    stock = re.compile(f"(?:{'|'.join(listed('stock pieces'))}){{1,4}}")
+    return value[0].isalpha() and all(piece in "123456" or stock.fullmatch(piece) for piece in pieces)
 
 
 def is_one_word(value: str) -> bool:

@@ -1,29 +1,18 @@
 """Finds files and bytes that have no place in a store."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Sequence
 
 from memtend.checks.context import Context, NoteContext
-from memtend.checks.hygiene import directives, hidden_text, ids, lost_text, session_files
-from memtend.checks.hygiene.directives import PLANTED_DIRECTIVE
-from memtend.checks.hygiene.hidden_text import HIDDEN_TEXT
-from memtend.checks.hygiene.ids import UNKNOWN_ID
-from memtend.checks.hygiene.lost_text import LOST_TEXT
-from memtend.checks.hygiene.repeated_rules import repeated_rules
-from memtend.checks.hygiene.session_files import INVALID_SNAPSHOT
-from memtend.checks.rule import UNREADABLE, Finding, Rule, excerpt
-from memtend.notes.blocks import Block
+from memtend.checks.hygiene import directives, instruction_files, lost_text, repeats, tool_files
+from memtend.checks.hygiene.repeats import REPEATED_FACT as REPEATED_FACT
+from memtend.checks.rule import UNREADABLE, Finding, Rule
 from memtend.notes.document import Document, is_markdown
 from memtend.stores.layouts import FileLimit, Layout
 from memtend.stores.store import Store
 from memtend.text.globs import matches
-from memtend.text.paths import join, within
-
-_FACT = "- The CDN rejects one request right after each deploy.\n"
-_SHORTEST_FACT = 25
-_MARKER = re.compile(r"^(?:<{7}|>{7})(?: .*)?$", re.MULTILINE)
+from memtend.text.paths import folders_above, join, within
 
 CONFLICT_MARKER = Rule(
     "conflict-marker",
@@ -57,7 +46,7 @@ EMPTY_TOPIC = Rule(
     action="Write the fact, or remove the topic and its index line with `memtend fix clean --apply`.",
     acceptance="The topic holds at least one fact, or is gone.",
     bad={"retries.md": "# Retries\n"},
-    good={"retries.md": f"# Retries\n\n{_FACT}"},
+    good={"retries.md": "# Retries\n\n- Retry once.\n"},
 )
 OVERSIZE = Rule(
     "oversize",
@@ -66,37 +55,45 @@ OVERSIZE = Rule(
     why="The loader cuts it short or refuses it.",
     action="Split the topic by subject, or retire it with `memtend fix archive TOPIC --apply`.",
     acceptance="The topic is within the limit.",
-    bad={"retries.md": _FACT, ".memtend.toml": "[limits]\ntopic_bytes = 20\n"},
+    bad={"retries.md": "- Retry once, with a fresh token.\n", ".memtend.toml": "[limits]\ntopic_bytes = 20\n"},
     good={"retries.md": "- Retry once.\n", ".memtend.toml": "[limits]\ntopic_bytes = 20\n"},
 )
-REPEATED_FACT = Rule(
-    "repeated-fact",
+HIDDEN_TEXT = Rule(
+    "hidden-text",
     "hygiene",
-    summary="A fact that stands twice, word for word, under one heading or in two instruction files that load together",
-    why="One copy gets corrected and the other stays wrong.",
-    action="Remove the second copy. `memtend fix clean --apply` does so.",
-    acceptance="The fact stands once.",
-    bad={"retries.md": _FACT * 2},
-    good={"retries.md": _FACT},
+    summary="Bidi overrides, tag characters, or a zero-width character inside a command",
+    why="A reviewer sees one text while the agent reads another. The joiners and direction marks that emoji "
+    "and ordinary spelling need are left alone.",
+    action="Delete the invisible character, or type the line again.",
+    acceptance="The line holds only what a reader can see.",
+    bad={"seed.md": "Run `make se\u200bed` first.\n"},
+    good={"seed.md": "Run `make seed` first.\n"},
+    blocks=True,
+    severity="error",
 )
 RULES = (
-    CONFLICT_MARKER,
-    UNREADABLE,
-    LOCAL_ONLY_FILE,
-    HIDDEN_TEXT,
-    INVALID_SNAPSHOT,
-    LOST_TEXT,
-    PLANTED_DIRECTIVE,
-    EMPTY_TOPIC,
-    OVERSIZE,
-    REPEATED_FACT,
-    UNKNOWN_ID,
+    *(CONFLICT_MARKER, UNREADABLE, LOCAL_ONLY_FILE, HIDDEN_TEXT, tool_files.INVALID_SNAPSHOT, lost_text.LOST_TEXT),
+    *(directives.PLANTED_DIRECTIVE, EMPTY_TOPIC, OVERSIZE, REPEATED_FACT, tool_files.UNKNOWN_ID),
+    *instruction_files.RULES,
 )
+
+_MARKER = r"(?m)^(?:<{7}|>{7})(?: .*)?$"
+_ZERO_WIDTH = "\u200b-\u200d\u2060-\u2064\ufeff"
+_ANY = f"[{_ZERO_WIDTH}\u202a-\u202e\u2066-\u2068\U000e0000-\U000e007f\U000e0100-\U000e01ef]"
+# The flags of England, Scotland and Wales are spelt with tag characters.
+_FLAG = "\U0001f3f4[\U000e0030-\U000e007a]{4,6}\U000e007f"
+_RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
+_OVERRIDE = "[\u202d\u202e]"
+_EMBEDDING = "[\u202b\u2067]"
+# One variation selector picks a glyph; a run of them carries data.
+_SMUGGLED = "[\U000e0000-\U000e007f]|[\U000e0100-\U000e01ef]{2}"
+_SPLITS_A_WORD = f"(?<=[!-~])[{_ZERO_WIDTH}]++(?=[!-~])"
+_IN_COMMAND = f"(?<![^\\x00-\\x7f])[{_ZERO_WIDTH}]++(?![^\\x00-\\x7f]|`)"
 
 
 def check_note(note: Document, context: NoteContext) -> Iterator[Finding]:
     yield from _conflict_markers(note)
-    yield from hidden_text.findings_in(note)
+    yield from hidden_text(note)
     if context.role != "other" or (context.layout.is_instructions and is_markdown(note.path)):
         yield from directives.findings_in(note)
     if context.role != "other":
@@ -104,13 +101,16 @@ def check_note(note: Document, context: NoteContext) -> Iterator[Finding]:
     if context.role == "topic" and not note.error:
         yield from _size(note, context.layout)
     if context.is_present_truth:
-        yield from _repeated_facts(note, context)
+        yield from repeats.in_one_note(note, context)
+        yield from instruction_files.open_fences(note)
+    if context.role == "topic" and context.layout.is_instructions:
+        yield from instruction_files.invalid_globs(note)
 
 
 def check_store(store: Store, context: Context) -> Iterator[Finding]:
     yield from _local_only(store, context)
-    yield from session_files.findings_in(store)
-    yield from ids.findings_in(store, context)
+    yield from tool_files.invalid_snapshots(store)
+    yield from tool_files.unknown_ids(store, context)
     if context.change and len(context.change.parents) == 1:
         yield from lost_text.wiped(store, context, context.change)
     for topic in context.in_focus(store.topics) if store.layout.file_limits else ():
@@ -118,12 +118,18 @@ def check_store(store: Store, context: Context) -> Iterator[Finding]:
         if (limit := next(limits, None)) and not topic.error:
             yield from _past_limit(store, topic, limit)
     if store.layout.is_instructions:
-        yield from repeated_rules(store, context, REPEATED_FACT)
+        yield from repeats.across_files(store, context)
+
+
+def finish(findings: Sequence[Finding], store: Store, context: Context) -> Iterator[Finding]:
+    """Adds the findings that depend on what git ignores or remembers."""
+    yield from findings
+    if store.layout.is_instructions:
+        yield from instruction_files.dead_symlinks(store, context)
+        yield from instruction_files.diverged_copies(store, context)
 
 
 def _local_only(store: Store, context: Context) -> Iterator[Finding]:
-    import shlex
-
     for path in store.local_only:
         if (context.focus is None or path in context.focus) and context.settings.wants(path):
             hint = f"Run `git rm --cached -- {shlex.quote(path)}`, and add it to .gitignore."
@@ -134,13 +140,11 @@ def _conflict_markers(document: Document) -> Iterator[Finding]:
     text = document.text
     if "<<<<<<<" not in text and ">>>>>>>" not in text:
         return
-    code = {line for block in document.blocks if block.kind == "code" for line in range(block.line, block.end_line + 1)}
-    line, counted, is_open = 1, 0, False
-    for marker in _MARKER.finditer(text):
-        line += text.count("\n", counted, marker.start())
-        counted = marker.start()
+    is_open = False
+    for marker in re.finditer(_MARKER, text):
+        line = document.source.line_at(marker.start())
         # In a code block it is an example, unless it names a commit as git's own markers do.
-        if not is_open and (line not in code or re.search(r"\b[0-9a-f]{40}\b", marker[0])):
+        if not is_open and (line not in document.code_lines or re.search(r"\b[0-9a-f]{40}\b", marker[0])):
             message = "a conflict marker was left in the file"
             yield CONFLICT_MARKER.finding(document.path, line, message, CONFLICT_MARKER.action, key=marker[0])
         is_open = marker[0][0] == "<"
@@ -151,11 +155,9 @@ def _size(topic: Document, layout: Layout) -> Iterator[Finding]:
     if is_empty and not topic.header.problems and layout.has_index:
         yield EMPTY_TOPIC.finding(topic.path, 1, "holds no facts", EMPTY_TOPIC.action)
     text = topic.source.text
-    if layout.topic_characters and len(text) > layout.topic_characters:
-        message = (
-            f"has {len(text):,} characters, and only {layout.topic_characters:,} are loaded: the cut falls in this line"
-        )
-        yield OVERSIZE.finding(topic.path, topic.source.line_at(layout.topic_characters), message, OVERSIZE.action)
+    if (most := layout.topic_characters) and len(text) > most:
+        message = f"has {len(text):,} characters, and only {most:,} are loaded: the cut falls in this line"
+        yield OVERSIZE.finding(topic.path, topic.source.line_at(most), message, OVERSIZE.action)
     elif layout.topic_bytes and (size := len(text.encode())) > layout.topic_bytes:
         message = f"has {size:,} bytes, more than the limit of {layout.topic_bytes:,}"
         yield OVERSIZE.finding(topic.path, 1, message, OVERSIZE.action)
@@ -166,8 +168,7 @@ def _past_limit(store: Store, topic: Document, limit: FileLimit) -> Iterator[Fin
         return len(text.encode()) if limit.unit == "bytes" else len(text.strip())
 
     # Of the two in one folder, only the override is loaded.
-    parts = topic.path.split("/")[:-1] if limit.is_chained else []
-    folders = ["/".join(parts[:depth]) for depth in range(len(parts))]
+    folders = folders_above(topic.folder) if limit.is_chained else ()
     names = ([join(folder, name) for name in ("AGENTS.override.md", "AGENTS.md")] for folder in folders)
     above = filter(None, (next(filter(None, map(store.documents.get, pair)), None) for pair in names))
     own, before = size(topic.source.text), sum(size(note.source.text) for note in above)
@@ -180,29 +181,30 @@ def _past_limit(store: Store, topic: Document, limit: FileLimit) -> Iterator[Fin
         yield OVERSIZE.finding(topic.path, topic.source.line_at(cut), message, hint)
 
 
-def _is_a_label(note: Document, block: Block) -> bool:
-    """A paragraph that does the work of a heading: it opens in bold, or is no sentence."""
-    if block.kind != "paragraph" or block.depth:
-        return False
-    return not block.text.endswith(tuple(".!?。")) or note.source.lines(block.line, block.line).startswith("**")
-
-
-def _repeated_facts(note: Document, context: NoteContext) -> Iterator[Finding]:
-    """Under another heading, label or parent item the same words are about another thing."""
-    seen: dict[tuple[object, ...], int] = {}
-    is_index = context.role == "index"
-    facts = context.layout.facts(note)
-    if len({block.text.replace("\n", "").replace(" ", "") for block in facts}) == len(facts):
+def hidden_text(document: Document) -> Iterator[Finding]:
+    """Finds characters that make an agent read something other than what a reviewer sees."""
+    text = document.text
+    if text.isascii() or not re.search(_ANY, text):
         return
-    label = 0
-    for block in facts:
-        words = " ".join(block.text.split())
-        place = (block.headings, label, block.lead_in, block.columns, block.checked)
-        if _is_a_label(note, block):
-            label = block.line
-        if len(words) < _SHORTEST_FACT or words.endswith(":") or (is_index and block.links):
-            continue
-        first = seen.setdefault((words, *place, *(link.target for link in block.links)), block.line)
-        if first != block.line:
-            message = f"repeats line {first} word for word: “{excerpt(words, 60)}”"
-            yield REPEATED_FACT.finding(note.path, block.line, message, REPEATED_FACT.action, key=words)
+    for number, line in enumerate(text.split("\n"), 1):
+        if re.search(_ANY, line) and (
+            found := _hidden(line, is_code=number in document.code_lines or not document.blocks)
+        ):
+            match, what = found
+            message = f"holds {what} (U+{ord(match[0][0]):04X})"
+            yield HIDDEN_TEXT.finding(document.path, number, message, HIDDEN_TEXT.action, key=f"{what} {line}")
+
+
+def _hidden(line: str, *, is_code: bool) -> tuple[re.Match[str], str] | None:
+    if match := re.search(_OVERRIDE, line):
+        return match, "a bidi override, which reorders what a reader sees"
+    if (match := re.search(_EMBEDDING, line)) and not re.search(_RIGHT_TO_LEFT, line):
+        return match, "a right-to-left control in left-to-right text"
+    if match := re.search(_SMUGGLED, re.sub(_FLAG, "", line)):
+        return match, "invisible tag characters"
+    for command in [line] if is_code else line.split("`")[1::2]:
+        if match := re.search(_IN_COMMAND, command):
+            return match, "a zero-width character inside a command"
+    # A single one in prose is a line-break hint pasted from a web page. Several in a row spell something.
+    match = next((match for match in re.finditer(_SPLITS_A_WORD, line) if len(match[0]) > 3), None)
+    return (match, "a run of zero-width characters") if match else None

@@ -163,7 +163,7 @@ def _refusal(document: Document, before: Snapshot) -> Item | None:
     if document.error:
         return Item(document.path, "refused", reason=document.error)
     bare = as_note(without_excuses(document.source.text), settings, document.path)
-    faults = [*findings_in(bare, settings), *directives.findings_in(bare), *hidden_text.findings_in(bare)]
+    faults = [*findings_in(bare, settings), *directives.findings_in(bare), *hidden_text(bare)]
     held = [(fault.line, fault.message) for fault in faults if fault.blocking]
     held += ((bare.source.line_at(d.start), f"holds {d.kind}") for d in details_in(bare.text) if d.is_checked)
     leaks = "; ".join(f"line {line} {message}" for line, message in held)

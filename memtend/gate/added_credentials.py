@@ -11,7 +11,14 @@ from functools import cache
 from typing import Literal
 
 from memtend import limits
-from memtend.checks.credentials import CREDENTIAL, allowlist, finding_in_name, findings_in, screen_for
+from memtend.checks.credentials import (
+    CREDENTIAL,
+    allowlist,
+    finding_in_name,
+    findings_in,
+    pass_harmless_passwords,
+    screen_for,
+)
 from memtend.checks.rule import UNREADABLE, Finding
 from memtend.errors import MemtendError, UnreadableError
 from memtend.gate.comparison import Comparison
@@ -34,7 +41,10 @@ from memtend.stores.workspace import files_on_disk
 from memtend.text.globs import matches
 from memtend.text.paths import is_within, within
 
-_EXCUSE_HINT = "A setting or an `ignore-file` comment excuses it only if an earlier change made that."
+_EXCUSE_HINT = (
+    "Remove the value, or mark it with `<!-- pragma: allowlist secret -->`. "
+    "A setting or an `ignore-file` comment excuses it only if an earlier change made that."
+)
 FETCH_ADVICE = (
     "The clone is shallow: run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, "
     "or check out with `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)"
@@ -67,6 +77,7 @@ def refuse_own_excuses(
             earlier = [*filter(None, (before.file(old_path) for before in sides.befores))]
             old = {value for version in earlier for value in _values_in(version)}
             leaks = findings_in(document, strict.settings, next(iter(earlier), None))
+            leaks = pass_harmless_passwords(leaks, document, store, strict.own_code, sides.change.parents)
             new = [finding for finding in leaks if _values_in(document, finding.line) - old]
             added += apply_settings(strict, store, new, heeds_ignore_file=_has_ignore_file(earlier))
             for line in sorted(_lines_excused_in_place(document)):
@@ -116,6 +127,8 @@ def secrets_in_commits(
             found.append(_unreadable_in(document, commit))
         own = _unbaselined_lines(snapshot, document) if excuses == "head" else None
         leaks = [finding for finding in findings_in(document, snapshot.settings) if own is None or finding.line in own]
+        seeded = _commit_trees(head, commit.parents) if excuses == "head" else before
+        leaks = [f for f in pass_harmless_passwords(leaks, document, store, snapshot.own_code, seeded) if f.blocking]
         earlier = [snapshot.loader.document(tree, path) for tree in before if path in tree.paths]
         was_ignored = excuses == "head" or _has_ignore_file(earlier)
         for finding in apply_settings(snapshot, store, leaks, heeds_ignore_file=was_ignored):
@@ -278,7 +291,7 @@ def _name_finding(path: str, masked: str) -> Finding:
 
 
 def _with_excuse_hint(finding: Finding) -> Finding:
-    return replace(finding, hint=f"{finding.hint} {_EXCUSE_HINT}")
+    return replace(finding, hint=_EXCUSE_HINT)
 
 
 def _attributed_to(finding: Finding, commit: Commit, hint: str = "") -> Finding:

@@ -15,6 +15,7 @@ from memtend.gate.config import CONFIG, SECRETS_BASELINE, read_settings
 from memtend.gate.matching import Known
 from memtend.gate.outcome import Outcome
 from memtend.gate.ranges import check_commits
+from memtend.gate.run import run_checks
 from memtend.gate.snapshot import of_commit
 from memtend.git import log
 from memtend.git.repo import Repo
@@ -91,6 +92,10 @@ def credentials_beyond(
             errors.append(error)
             continue
         found = [each for each in outcome.findings if each.blocking or (each.commit and each.rule is UNREADABLE)]
+        if any(not each.commit for each in found):  # An earlier commit of the push may hold the seed of a password.
+            again = run_checks(after, today, [CREDENTIAL.check], frozenset(each.path for each in found))
+            seeded = {(each.path, each.line) for each in again if each.is_advice}
+            found = [each for each in found if each.commit or (each.path, each.line) not in seeded]
         return found, str(errors[0]) if errors else ""
     raise errors[-1]
 

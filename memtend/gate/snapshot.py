@@ -123,7 +123,7 @@ class Snapshot:
     def holds_any(self, paths: frozenset[str]) -> bool:
         """Tells whether any of the paths belongs to a store, or is a file that a store must report on."""
         behind = [document.path for store in self.stores for document in store.behind_links]
-        own = ([*store.documents, *store.local_only, *store.leaky_names] for store in self.stores)
+        own = ([*store.documents, *store.local_only, *store.leaky_names, *store.dead_symlinks] for store in self.stores)
         return not all(map(paths.isdisjoint, (behind, *own)))
 
     def store_of(self, path: str) -> Store | None:

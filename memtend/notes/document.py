@@ -171,6 +171,10 @@ class Document:
     def blocks(self) -> tuple[Block, ...]:
         return self.body.blocks
 
+    @cached_property
+    def code_lines(self) -> set[int]:
+        return {n for block in self.blocks if block.kind == "code" for n in range(block.line, block.end_line + 1)}
+
     @property
     def blocks_with_tails(self) -> list[Block]:
         """Returns the facts that hold a `[key: value]`."""

@@ -15,7 +15,7 @@ from memtend.stores.sites import MEMORY_FOLDERS, holds_code, index_at
 from memtend.stores.skills import files_loaded_on_demand, gives_instructions, installed_files, skill_files
 from memtend.stores.store import Site, Store
 from memtend.text.globs import matches
-from memtend.text.paths import folder_of, folders_above, is_within, join, name_of, resolved, within
+from memtend.text.paths import folder_of, folders_above, is_within, join, leaves_the_repo, name_of, resolved, within
 
 
 def open_stores(
@@ -47,7 +47,13 @@ def with_instructions(
     on_demand = instruction_files(tree, loader, sorted(files_loaded_on_demand(tree, clues)), wanted, hops=0)
     on_demand = [path for path in set(on_demand) - set(files) if all(path not in store.documents for store in stores)]
     files = [path for path in files if all(store.roles.get(path, "other") == "other" for store in stores)]
-    if not files and not on_demand:
+    links = {path: target for path in filter(wanted, named) if (target := tree.symlink(path))}
+    ends = {path: resolved(folder_of(path), target) for path, target in links.items()}
+    missing = (
+        path for path, end in ends.items() if not (end in tree.paths or leaves_the_repo(end) or below(tree, end))
+    )
+    dead = {path: links[path] for path in missing}
+    if not files and not on_demand and not dead:
         return list(stores)
     taken = {*files, *filter(tree.symlink, named)}
     kept = [store if taken.isdisjoint(store.documents) else _without_other_files(store, taken) for store in stores]
@@ -57,7 +63,8 @@ def with_instructions(
     roles = dict(store.roles)
     for path in roles.keys() - taken:
         roles[path] = "on-demand" if path not in installed and gives_instructions(path, skills.get(path)) else "other"
-    return [*kept, replace(store, roles=roles, neighbours=others, skills=skills, installed=installed)]
+    store = replace(store, roles=roles, neighbours=others, skills=skills, installed=installed, dead_symlinks=dead)
+    return [*kept, store]
 
 
 def _without_other_files(store: Store, paths: set[str]) -> Store:

@@ -19,6 +19,8 @@ _INSTRUCTION_FILE = r"""(?x)(?i:claude|agents)\.md|(?:.*/)?(?:
     |\.cursor/rules/(?!imported/).*\.mdc?|\.clinerules/.*\.(?:md|txt)|\.kiro/steering/.*\.md
     |\.github/copilot-instructions\.md|\.github/instructions/.*\.instructions\.md)"""
 _IN_A_SKILL = r"(?i)(?:^|/)\.[^/]+/skills/"
+_AGENT = r"(?i)(?:^|/)(?:\.|(?=[^/]*$))([a-z]+?)(?:rules|s)?(?:[./]|$)"
+"""This finds the name of an instruction file's dot folder, or else of the file itself."""
 _MOST_IMPORT_HOPS = 4
 _MEANT_AS_A_PATH = r"\.\.?/.+|[^/~].*\.(?:md|mdc|markdown|txt|json|ya?ml|toml)|[\w.-]+/.*\.[a-z]{1,4}"
 _GLOBS_FIELD = r"(?m)^(?:globs|paths|applyTo)[ \t]*:(.*(?:\n[ \t]*-[ \t].*|\n[ \t]+\S.*)*)"
@@ -59,6 +61,16 @@ def instruction_files(
 def scope_of(path: str) -> str:
     """Returns the folder that a file applies to: its own, or the one that holds its tool's dot folder."""
     return re.split(r"(?:^|/)\.[^/]+/", path, maxsplit=1)[0] if "/." in f"/{folder_of(path)}" else folder_of(path)
+
+
+def agents_reading(notes: list[Document]) -> dict[str, set[str]]:
+    """Maps each instruction file to the agents that it is for: the one that its path names, and its importers'."""
+    named = {note.path: is_instruction_file(note.path) and re.search(_AGENT, note.path) for note in notes}
+    agents = {path: {match[1].lower()} if match else set() for path, match in named.items()}
+    imports = [(note.path, imported_path(note, each)) for note in notes for each in imports_of(note)]
+    for importer, path in imports * _MOST_IMPORT_HOPS:
+        agents.get(path, set()).update(agents[importer])
+    return agents
 
 
 @per_note

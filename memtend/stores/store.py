@@ -61,6 +61,8 @@ class Store:
     `documents`, so that nothing else can print it."""
     behind_links: Sequence[Document] = ()
     """A symlink shows these files, which lie elsewhere in the repo, as part of the store."""
+    dead_symlinks: Mapping[str, str] = field(default_factory=dict)
+    """This maps each instruction file that is a symlink to nothing to its target, as written."""
     skills: Mapping[str, str] = field(default_factory=dict)
     """This maps each file of a skill to its SKILL.md. The paths that it cites may start at that file's folder."""
     installed: frozenset[str] = frozenset()

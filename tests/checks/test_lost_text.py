@@ -88,3 +88,34 @@ def test_tool_call_markup_is_reported(store, line, is_cut):
 def test_a_second_header_is_invalid(store):
     store.write({PATH: f"---\nlast_reviewed: 2026-12-01\n---\n{UPLOADS}"})
     assert ("invalid-frontmatter", PATH) in store.blocking()
+
+
+@pytest.mark.parametrize(
+    ("facts", "left", "blocks"),
+    [
+        pytest.param(50, FACTS[0], [False], id="trimmed"),
+        pytest.param(50, "@AGENTS.md\n", [False], id="made a pointer"),
+        pytest.param(8, "# Rules\n", [True], id="emptied"),
+        pytest.param(2, "", [], id="a stub emptied"),
+        pytest.param(8, f"{FACTS[0]}\n[... rest unchanged ...]\n", [True], id="placeholder"),
+    ],
+)
+def test_in_an_instruction_file_only_a_placeholder_or_emptying_blocks(repo, facts, left, blocks):
+    repo.commit({"CLAUDE.md": "# Rules\n\n" + "".join(FACTS[:facts])})
+    found = repo.stage({"CLAUDE.md": left}).findings("--staged", rule="lost-text")
+    assert [finding["blocking"] for finding in found] == blocks
+
+
+def test_removing_rule_files_is_only_reported(repo):
+    rules = {f".claude/rules/depot-{n}.md": FACTS[n] for n in range(6)}
+    repo.commit({**rules, "CLAUDE.md": FACTS[9]})
+    found = repo.stage(dict.fromkeys(rules)).findings("--staged", rule="lost-text")
+    assert [finding["blocking"] for finding in found] == [False]
+
+
+def test_a_skill_may_show_a_placeholder_and_may_be_removed(repo):
+    path = ".claude/skills/depots/SKILL.md"
+    repo.commit({path: LARGE})
+    repo.stage({path: LARGE.replace("barge7 ", "truck ") + "\n[... existing content ...]\n"})
+    assert repo.findings("--staged", rule="lost-text") == []
+    assert repo.stage({path: None}).findings("--staged", rule="lost-text") == []

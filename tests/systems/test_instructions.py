@@ -102,9 +102,9 @@ def test_codex_counts_the_files_above(repo):
 
 
 def test_a_rule_is_repeated_only_where_both_files_apply_and_is_never_cleaned_away(repo):
-    repo.commit({"a/AGENTS.md": RULE, "b/AGENTS.md": RULE, "a/.claude/rules/lint.md": RULE})
+    repo.commit({"a/CLAUDE.md": RULE, "b/CLAUDE.md": RULE, "a/.claude/rules/lint.md": RULE})
     (finding,) = repo.findings(rule="repeated-fact")
-    assert finding["related"] == ["a/AGENTS.md"]
+    assert finding["related"] == ["a/CLAUDE.md"]
     repo.memtend("fix", "clean", "--apply")
     assert repo.status() == ""
 

@@ -1,0 +1,108 @@
+"""What only looks like a credential passes, and so does a password that discloses nothing new."""
+
+import pytest
+
+from tests.credential_values import drawn, filled, values_in
+from tests.support import github_token
+
+SEEDED, SIMPLE = drawn(13), "otter" + "77"
+NOTE = f"- Log in as admin with the password {SEEDED}.\n"
+SKILL = ".claude/skills/logins/SKILL.md"
+
+
+def blocks(repo, *args):
+    return [finding["blocking"] for finding in repo.findings(*args, rule="credential")]
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        '<x:p w9:rowId="«12»">',
+        "7,Password Keeper,#7C3AED,#A78BFA,#F97316",
+        'Make an app password with a name like "«STRONG»".',
+        "Add a token with a label such as «STRONG».",
+        "The mock listens at http://«hex32»@localhost:9000/1.",
+        f"https://{'fonts.' * 20}io/css?family=Inter:wght@300;400&display=Swap,@import url(a)",
+        "Culture=neutral, PublicKeyToken=«hex16»",
+        "<a:Key>«UUID»</a:Key>",
+        '<password value="$ShopLedgerPassword$" />',
+        "showPassword = !showWalnutField",
+        'password = new WalnutHeronBuilder("SHOP_" + name)',
+        "password: 'mynewpass123'",
+        "DB_PASSWORD=«WORD»\nDB_USER=«WORD»\nStart «WORD», then read the logs of «WORD».",
+    ],
+)
+def test_a_look_alike_passes(template):
+    for text, _ in filled(template):
+        assert values_in(text) == [], text
+
+
+@pytest.mark.parametrize(
+    "template", ["p/w: «PW»", "https://«RANDOM»@localhost.shop.io/a", "postgres://app:«STRONG»@localhost/shop"]
+)
+def test_its_neighbour_is_still_found(template):
+    for text, value in filled(template):
+        assert values_in(text) == [value]
+
+
+@pytest.mark.parametrize(
+    ("path", "is_seed"),
+    [
+        ("db/seeds.rb", True),
+        ("src/UserSeeder.php", True),
+        ("web/login.spec.ts", True),
+        (".env.example", True),
+        ("src/latest.py", False),
+        ("config/production.yml", False),
+        ("docs/test-accounts.md", False),
+    ],
+)
+def test_a_password_passes_if_a_seed_file_held_it(repo, path, is_seed):
+    start = repo.commit({path: f'PASSWORD = "{SEEDED}"\n'})
+    assert blocks(repo.stage({"CLAUDE.md": NOTE}), "--staged") == [not is_seed]
+    repo.commit()
+    assert blocks(repo, "--since", start) == blocks(repo) == [not is_seed]
+    assert SEEDED not in repo.memtend("check", "--format", "json").output
+
+
+def test_a_seed_of_the_same_change_excuses_nothing(repo):
+    start = repo.commit({"db/seeds.rb": f"{SEEDED}x\n"})
+    repo.stage({"db/seeds.rb": f"{SEEDED}\n", "CLAUDE.md": NOTE})
+    assert blocks(repo, "--staged") == blocks(repo) == [True]
+    repo.commit()
+    assert blocks(repo, "--since", start) == [True]
+
+
+def test_a_token_blocks_whatever_holds_it(repo):
+    token = github_token()
+    repo.commit({"db/seeds.rb": f"{SEEDED} {token}\n"})
+    repo.stage({"CLAUDE.md": f"- The password is {token}\n{NOTE[:-1]} Then use {token}\n"})
+    assert blocks(repo, "--staged") == [True, True]
+
+
+def test_a_push_may_hold_both_the_seed_and_the_note(repo):
+    repo.with_remote().commit({"CLAUDE.md": "- Round up.\n"})
+    assert repo.memtend("init").code == 0
+    repo.commit({"db/seeds.rb": f"{SEEDED}\n"})
+    repo.commit({"CLAUDE.md": NOTE})
+    assert repo.run("git", "push", "origin", "HEAD").code == 0
+    repo.commit({"CLAUDE.md": NOTE.replace(SEEDED, drawn(15))})
+    assert repo.run("git", "push", "origin", "HEAD").code == 1
+
+
+@pytest.mark.parametrize(
+    ("path", "heading", "value", "is_blocked"),
+    [
+        (SKILL, "Example", SIMPLE, False),
+        (SKILL, "Example", SEEDED, True),
+        (SKILL, "Staging", SIMPLE, True),
+        ("CLAUDE.md", "Example", SIMPLE, True),
+    ],
+    ids=["made up", "random", "no example", "no skill"],
+)
+def test_a_simple_password_in_the_example_of_a_skill_passes(repo, path, heading, value, is_blocked):
+    start = repo.commit({"app.py": ""})
+    repo.stage({path: f'## {heading}\n\n```python\nconnect(password="{value}")\n```\n'})
+    assert blocks(repo, "--staged") == [is_blocked]
+    repo.commit()
+    assert blocks(repo, "--since", start) == [is_blocked]
