@@ -87,9 +87,8 @@ def test_hermes_limit_is_in_characters(repo):
 def test_write_find_and_context_keep_to_the_store_that_they_chose(store, name):
     example(store, name)
     assert store.memtend("write", "uploads", "--fact", "The bakery till sends photos.").code == 0
-    assert [each["path"] for each in store.memtend("find", "bakery till", "--json").json["results"]] == [
-        "memory/uploads.md"
-    ]
+    found = {each["path"] for each in store.memtend("find", "bakery till", "--json").json["results"]}
+    assert found == {"memory/uploads.md", *(("AGENTS.md", "CLAUDE.md") if name == "instructions" else ())}
     assert store.memtend("context").out.count("## Project memory") == 1
 
 
