@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from benchmarks.replay import replay
 from memtend.checks.credentials import screen_for
-from memtend.cli.guard import guarded
+from memtend.cli.main import guarded
 from memtend.gate.run import run_checks
 from memtend.gate.snapshot import of_commit
 from memtend.notes.document import DocumentLoader

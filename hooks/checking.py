@@ -11,7 +11,7 @@ from pathlib import Path
 
 from memtend import checks
 from memtend.checks.rule import UNREADABLE
-from memtend.cli import options
+from memtend.cli.options import today_of
 from memtend.errors import MemtendError
 from memtend.gate.comparison import Comparison, staged_change
 from memtend.gate.modes import check_change, check_files
@@ -31,7 +31,7 @@ Recorder = Callable[[dict[str, str]], None]
 def run(names: Sequence[str], words: Sequence[str], record: Recorder | None) -> int:
     """Runs the named checks, prints their report and returns the exit code."""
     args = _parse_arguments(names, words)
-    workspace, today = workspace_of(), options.today(args)
+    workspace, today = workspace_of(), today_of(args)
     since, until = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
     paths = [] if since and until else _files_to_check(workspace, args.files)
     if paths in ([], [""]) and is_later_part(workspace, names, args.files):
@@ -62,7 +62,7 @@ def _parse_arguments(names: Sequence[str], words: Sequence[str]) -> argparse.Nam
     parser.add_argument("files", nargs="*", help="what pre-commit passes")
     parser.add_argument("--all", action="store_true", help="list every finding, without folding")
     parser.add_argument("--fix", action="store_true", help="fix on disk what blocks and needs no author, then fail")
-    options.add_today(parser)
+    parser.add_argument("--today", metavar="YYYY-MM-DD", help="judge as of this day (default: today in UTC)")
     args = parser.parse_args([word for word in words if not os.path.lexists(word)])
     args.files += filter(os.path.lexists, words)
     return args
@@ -83,7 +83,7 @@ def _files_to_check(workspace: Workspace, files: Sequence[str]) -> list[str]:
 
 def _screen_push(workspace: Workspace, pushed: str, replaced: str, today: date) -> int:
     """Screens a push for credentials. pre-commit names only one of its refs, so git's arguments supply the rest."""
-    from memtend.cli.pre_push import screen_push
+    from memtend.cli.hooks import screen_push
     from memtend.git.log import named_by_push
 
     return screen_push([pushed, *named_by_push(workspace.git("a hook"), push_arguments())], [replaced], today)

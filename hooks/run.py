@@ -31,7 +31,7 @@ def run_hook(names: Sequence[str], argv: Sequence[str] | None) -> int:
     if key and (report := _recorded_report(key, names[0])) is not None:
         sys.stdout.buffer.write(report)
         return 0
-    from memtend.cli.guard import guarded
+    from memtend.cli.main import guarded
     from memtend.hooks.checking import run
 
     return guarded(lambda: run(names, arguments, (lambda reports: _write_record(key, reports)) if key else None))

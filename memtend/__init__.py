@@ -3,18 +3,31 @@
 __version__ = "0.3.0"
 __all__ = [
     "Answer", "AuditResult", "CheckResult", "Corrected", "Finding", "MemtendError", "Queue", "Refreshed", "Written",
-    "archive", "audit", "check", "describe", "find", "merge", "queue", "refresh", "remove", "replace", "screen",
-    "write",
+    "archive", "audit", "check", "describe", "find", "fix", "merge", "queue", "refresh", "remove", "replace",
+    "screen", "write",
 ]  # fmt: skip
 
 TYPE_CHECKING = False  # Type checkers go by the name, so `typing` need not be imported.
 if TYPE_CHECKING:
-    from memtend.api.checking import AuditResult, CheckResult, audit, check, screen
-    from memtend.api.correcting import archive, describe, merge, remove, replace
-    from memtend.api.editing import refresh, write
-    from memtend.api.reading import find, queue
+    from memtend.api import (
+        AuditResult,
+        CheckResult,
+        archive,
+        audit,
+        check,
+        describe,
+        find,
+        fix,
+        merge,
+        queue,
+        refresh,
+        remove,
+        replace,
+        screen,
+        write,
+    )  # fmt: skip
     from memtend.checks.rule import Finding
-    from memtend.edit.fixes.corrected import Corrected
+    from memtend.edit.plan import Corrected
     from memtend.edit.write import Written
     from memtend.errors import MemtendError
     from memtend.refresh_queue.refresh import Refreshed
@@ -26,10 +39,9 @@ else:
         """Loads the API on first use, so that a hook does not pay for it."""
         from importlib import import_module
 
-        modules = ("errors", "api.checking", "api.reading", "api.editing", "api.correcting")
+        modules = ("errors", "api", "edit.plan", "search.ranking", "edit.write", "refresh_queue.refresh")
         for module in modules if name in __all__ else ():
-            found = getattr(import_module(f"memtend.{module}"), name, None)
-            if getattr(found, "__module__", "").startswith("memtend"):  # This skips `dataclasses.replace`.
+            if found := getattr(import_module(f"memtend.{module}"), name, None):
                 return found
         raise AttributeError(f"module 'memtend' has no attribute {name!r}")
 

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from memtend import checks
-from memtend.cli.commands import COMMANDS, GROUPS
+from memtend.cli.main import COMMANDS, GROUPS
 from memtend.notes.markdown import read_body
 from tests.support import PROJECT
 

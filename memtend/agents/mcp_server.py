@@ -1,11 +1,11 @@
 """The tools behind `memtend mcp`. Each call reads the stores afresh, and answers as the command line would."""
 
 # No `from __future__ import annotations`: the SDK builds each tool's schema from its annotations.
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -13,6 +13,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field, ValidationError
 
 import memtend
+from memtend.edit.fixes import FIXES
 from memtend.edit.screening import masked
 from memtend.edit.write import IfRestated
 from memtend.errors import MemtendError
@@ -46,6 +47,8 @@ _CORRECT = (
     "words, removes a fact, merges one topic into another, archives a topic or gives it a new description. "
     "Links and the index follow, and `memtend undo` takes it back."
 )
+_ACTIONS = {name: fix.tool_fields for name, fix in FIXES.items() if fix.tool_fields is not None}
+_Action = Annotated[str, Field(json_schema_extra={"enum": [*_ACTIONS]}, pattern=f"^({'|'.join(_ACTIONS)})$")]
 _CHANGES = ToolAnnotations(destructive_hint=True, open_world_hint=False)
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False)
@@ -71,10 +74,6 @@ def _serving() -> Iterator[None]:
         raise ToolError(masked(str(error))) from None
 
 
-def _text(lines: Iterable[str]) -> str:
-    return "\n".join(lines)
-
-
 def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any]:
     served = _Server("memtend", version=memtend.__version__, log_level="WARNING")
 
@@ -84,7 +83,7 @@ def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any
         limit: Annotated[int, Field(ge=1, le=50)] = 5,
     ) -> str:
         with _serving(), suppress(NoStoreError):
-            return _text(answer_lines(memtend.find(question, limit=limit, today=today(), code=code)))
+            return "\n".join(answer_lines(memtend.find(question, limit=limit, today=today(), code=code)))
         return "Nothing matches, since there is no memory yet. `remember` starts it."
 
     @served.tool(description=_REMEMBER, annotations=_ADDS, structured_output=False)
@@ -110,14 +109,14 @@ def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any
             given: dict[str, Any] = {"scope": scope, "store": store or None, "separate": separate, "until": until}
             given |= {"description": description, "source": source, "checks": check or (), "if_restated": if_restated}
             written = memtend.write(name, facts, today=today(), code=code, **given)
-            text = _text(written_lines(written))
+            text = "\n".join(written_lines(written))
         if written.outcome == "refused":
             raise ToolError(text)
         return text
 
     @served.tool(description=_CORRECT, annotations=_CHANGES, structured_output=False)
     def correct(
-        action: Literal["replace", "remove", "merge", "archive", "describe"],
+        action: _Action,
         topic: Annotated[str, Field(description="A name or path. For replace and remove, `:LINE` may follow")],
         old: Annotated[str, Field(description="replace: the words to change. remove: words of the fact")] = "",
         new: Annotated[
@@ -126,11 +125,10 @@ def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any
         scope: ScopeName = "project",
         preview: Annotated[bool, Field(description="Show the edit and write nothing")] = False,
     ) -> str:
-        words: dict[str, tuple[Any, ...]] = {"replace": (old, new), "remove": (old or (),), "archive": ()}
+        words = [{"old": old, "new": new}[field] for field in _ACTIONS[action]]
         with _serving():
-            given: dict[str, Any] = {"scope": scope, "dry_run": preview, "today": today(), "code": code}
-            corrected = getattr(memtend, action)(topic, *words.get(action, (new,)), **given)
-            text = _text(corrected_lines(corrected, diff=preview))
+            corrected = memtend.fix(action, topic, *words, scope=scope, dry_run=preview, today=today(), code=code)
+            text = "\n".join(corrected_lines(corrected, diff=preview))
         if corrected.outcome == "refused":
             raise ToolError(text)
         return text
@@ -140,6 +138,6 @@ def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any
         with _serving():
             entries = memtend.queue(today=today(), code=code).entries
             rest = [f"\n{len(entries) - limit:,} more; raise `limit` to see them."] if entries[limit:] else []
-            return _text([*task_list(entries[:limit]), *rest])
+            return "\n".join([*task_list(entries[:limit]), *rest])
 
     return served

@@ -1,1 +1,1 @@
-"""The command line: one module per command, which parses, calls and prints."""
+"""The command line parses, calls and prints. `main.py` has the table of commands."""

@@ -1,27 +1,89 @@
-"""`memtend COMMAND`. Only the module of the chosen command is imported."""
-
-from __future__ import annotations
+"""Holds the table of commands, runs the chosen one, and turns whatever stops it into one line and an exit code."""
 
 import argparse
+import atexit
+import contextlib
+import gc
+import io
+import os
 import sys
-from collections.abc import Sequence
-from typing import NoReturn
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from typing import NamedTuple, NoReturn
 
 from memtend import __version__
-from memtend.cli.commands import COMMANDS, GROUPS
-from memtend.cli.guard import guarded
+from memtend.edit.fixes import FIXES
 from memtend.errors import MemtendError
+from memtend.report.terminal import escape_unprintable, runnable
 
+COULD_NOT_RUN = 2
+INTERRUPTED = 130
 _FOOTER = """
 `memtend COMMAND --help` has the options. Exit 0: passed. 1: findings block. 2: could not run.
 To set up once: `memtend completion SHELL` for your shell, `memtend pre-receive` for a git server."""
+
+
+class Command(NamedTuple):
+    name: str
+    """This is one word, or a group and a word. The word alone works too."""
+    module: str
+    """This module of the package has the function `run_WORD`, and is imported only once the command is chosen."""
+    summary: str = ""
+    """Without one the command is not listed, since git or an agent's host runs it."""
+
+    @property
+    def word(self) -> str:
+        return self.name.rpartition(" ")[2]
+
+    def configure(self, parser: argparse.ArgumentParser) -> Callable[[argparse.Namespace], int]:
+        """Gives the parser the command's options, and returns the function that runs it."""
+        from memtend.cli.options import Handler, configure
+
+        module, fix = import_module(f"memtend.cli.{self.module}"), FIXES.get(self.word)
+        handler: Handler = module.handler_of(fix) if fix else getattr(module, f"run_{self.word.replace('-', '_')}")
+        configure(parser, handler)
+        return handler
+
+
+GROUPS = {
+    "fix": "correct and tidy notes, each a preview until --apply is given",
+    "topics": "browse, count and import topics",
+}
+COMMANDS = (
+    Command("init", "setup", "install the hooks and the merge driver in this clone"),
+    Command("check", "check", "run the checks on files, the staged tree or a range"),
+    Command("audit", "check", "give the verdict on a store, with counts and coverage"),
+    Command("queue", "queue", "list what needs doing, most urgent first"),
+    Command("refresh", "queue", "fix the index and rewrite the queue"),
+    Command("find", "reading", "rank topics by the words of a question"),
+    Command("write", "editing", "add facts to a topic, or start one, checked first"),
+    Command("explain", "check", "say what a rule finds, and why"),
+    Command("baseline", "check", "accept today's findings, so that only new ones block"),
+    Command("doctor", "setup", "tell whether the hooks are in effect, and how to fix them"),
+    Command("undo", "editing", "take back an applied edit, at once"),
+    Command("mcp", "setup", "serve recall, remember, correct and queue to an agent"),
+    *(Command(f"fix {fix.name}", "editing", fix.summary) for fix in FIXES.values()),
+    Command("fix plan", "queue", "say what would fix stale or undated topics"),
+    Command("topics list", "reading", "list the topics of every scope"),
+    Command("topics show", "reading", "print a topic"),
+    Command("topics context", "reading", "print what an agent should load"),
+    Command("topics status", "queue", "show coverage of review dates, expiry and evidence"),
+    Command("topics import", "editing", "copy in an agent's machine-local memory"),
+    Command("topics survey", "editing", "list memory on this machine that no repo accounts for"),
+    Command("completion", "setup"),
+    Command("pre-receive", "hooks"),
+    Command("pre-push", "hooks"),
+    Command("claude-hook", "hooks"),
+    Command("after-edit", "hooks"),
+    Command("after-merge", "hooks"),
+    Command("merge-driver", "hooks"),
+)
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         """The message quotes the arguments that were not understood, and a fact among them may hold a credential."""
         from memtend.edit.screening import masked
-        from memtend.report.terminal import escape_unprintable
 
         super().error(escape_unprintable(masked(message)))
 
@@ -39,11 +101,11 @@ def _dispatch(argv: list[str]) -> int:
         print(f"memtend {__version__}" if word in ("-V", "--version") else _overview(group))
         return 0
     name = f"{group} {word}".lstrip()
-    command = next((command for command in COMMANDS if name and name in (command.name, command.alias)), None)
+    command = next((command for command in COMMANDS if name and name in (command.name, command.word)), None)
     if command is None:
         raise MemtendError(f"unknown command `{name}`; {_nearest(word, group)}")
     parser = _Parser(prog=f"memtend {command.name}")
-    return int(command.configure(parser).run(parser.parse_intermixed_args(rest)))
+    return command.configure(parser)(parser.parse_intermixed_args(rest))
 
 
 def _listed(group: str) -> dict[str, str]:
@@ -61,6 +123,55 @@ def _nearest(word: str, group: str) -> str:
     """A word that is misspelt, or is in the wrong group, leads to the command's full name."""
     from difflib import get_close_matches
 
-    names = {key: c.name for c in COMMANDS for key in (c.name.rpartition(" ")[2], c.alias) if key}
+    names = {command.word: command.name for command in COMMANDS}
     near = get_close_matches(word, [*names, *GROUPS], n=1)
     return f"did you mean `{names.get(near[0], near[0])}`?" if near else f"choose from: {', '.join(_listed(group))}"
+
+
+def guarded(command: Callable[[], int]) -> int:
+    gc.set_threshold(100_000)  # Parsed notes are many small objects that all stay alive.
+    atexit.register(gc.freeze)  # And freeing them one by one at the end would help nobody.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace", encoding=None if stream.isatty() else "utf-8")
+    try:
+        code = command()
+        sys.stdout.flush()
+    except MemtendError as error:
+        return _fail(runnable(str(error)))
+    except KeyboardInterrupt:
+        _fail("interrupted; every file is whole")
+        return INTERRUPTED
+    except OSError as error:
+        _discard_output()
+        if isinstance(error, BrokenPipeError):
+            return _fail("the output was closed before the end")
+        return _fail(f"{error.filename or 'output'}: {error.strerror or error}")
+    except Exception as error:
+        if os.environ.get("MEMTEND_DEBUG"):
+            raise
+        return _fail(_internal(error))
+    return code
+
+
+def _fail(message: str) -> int:
+    with contextlib.suppress(OSError):
+        print(f"memtend: {escape_unprintable(message)}", file=sys.stderr)
+    return COULD_NOT_RUN
+
+
+def _discard_output() -> None:
+    """Python flushes again as it exits, and would print a traceback for the same fault."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _internal(error: Exception) -> str:
+    """The exception's own text may quote a note, and so a secret: give its type and place alone."""
+    import traceback
+
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    where = f"{os.path.basename(frame.filename)}:{frame.lineno}"
+    return f"internal error ({type(error).__name__} at {where}). MEMTEND_DEBUG=1 shows more for a bug report"

@@ -1,57 +1,46 @@
-"""List what needs doing, most urgent first: one entry for each topic and rule. No topic is edited."""
+"""Holds the commands about upkeep: `queue`, `refresh`, `fix plan` and `topics status`."""
 
-from __future__ import annotations
-
-import argparse
+from argparse import Namespace
 from dataclasses import asdict
 
-from memtend.api import reading
+from memtend import api
 from memtend.checks import all_rules
-from memtend.cli import options
+from memtend.cli.options import CODE, DRY_RUN, JSON, TODAY, flag, format_option, option, print_json, today_of
 from memtend.errors import MemtendError
 from memtend.gate.config import suggestion
+from memtend.gate.snapshot import of_work_tree
 from memtend.refresh_queue.tasks import read_dismissals, set_aside
-from memtend.report import json_format
-from memtend.report.queue_text import SHORT_ID, queue_lines, task_list
+from memtend.report.fix_text import proposal_lines
+from memtend.report.queue_text import SHORT_ID, queue_lines, refresh_lines, task_list
 from memtend.report.terminal import escape_unprintable, show
 from memtend.stores.workspace import workspace_of
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--all", action="store_true", help="list every finding, those of low priority too")
-    parser.add_argument("--rule", action="append", help="only entries of this rule")
-    options.add_format(parser, "markdown", help="markdown is a task list")
-    action = parser.add_mutually_exclusive_group()
-    action.add_argument(
-        "--dismiss", metavar="ID", help="set an entry aside until its topic changes (an id, or RULE:PATH)"
-    )
-    action.add_argument("--restore", metavar="ID", help="bring a dismissed entry back")
-    action.add_argument("--dismissed", action="store_true", help="list the dismissed entries and their reasons")
-    parser.add_argument("--reason", help="why the entry is dismissed")
-    options.add_today(parser)
-    options.add_code(parser)
-
-
-def run(args: argparse.Namespace) -> int:
+@flag("--all", "list every finding, those of low priority too")
+@option("--rule", "only entries of this rule", action="append")
+@format_option("markdown", help="markdown is a task list")
+@option("--dismiss", "set an entry aside until its topic changes (an id, or RULE:PATH)", "ID", group="action")
+@option("--restore", "bring a dismissed entry back", "ID", group="action")
+@flag("--dismissed", "list the dismissed entries and their reasons", group="action")
+@option("--reason", "why the entry is dismissed")
+@TODAY
+@CODE
+def run_queue(args: Namespace) -> int:
+    """List what needs doing, most urgent first: one entry for each topic and rule. No topic is edited."""
     for rule in args.rule or ():
         if rule not in all_rules():
             raise MemtendError(f"unknown rule `{rule}`; {suggestion(rule, all_rules())}")
-    queue = reading.queue(today=options.today(args), code=args.code)
+    queue = api.queue(today=today_of(args), code=args.code)
     if args.dismiss or args.restore:
         entry = queue.named(args.dismiss or args.restore, dismissed=not args.dismiss)
-        set_aside(
-            workspace_of(code=args.code), entry, (args.reason or "") if args.dismiss else None, options.today(args)
-        )
-        print(
-            escape_unprintable(
-                f"Dismissed {entry.key} until the file changes." if args.dismiss else f"Restored {entry.key}."
-            )
-        )
+        set_aside(workspace_of(code=args.code), entry, (args.reason or "") if args.dismiss else None, today_of(args))
+        done = f"Dismissed {entry.key} until the file changes." if args.dismiss else f"Restored {entry.key}."
+        print(escape_unprintable(done))
         return 0
     listed = queue.dismissed if args.dismissed else queue.entries
     entries = [entry for entry in listed if entry.rule in (args.rule or [entry.rule])]
     if args.format == "json":
-        print(json_format.dumps({"version": json_format.VERSION, "entries": list(map(asdict, entries))}))
+        print_json({"entries": list(map(asdict, entries))})
     elif args.format == "markdown":
         show(task_list(entries))
     elif args.dismissed:
@@ -60,4 +49,56 @@ def run(args: argparse.Namespace) -> int:
         show(map(escape_unprintable, lines) if entries else ["No entry is dismissed."])
     else:
         show(queue_lines(queue, args.rule, unfolded=args.all))
+    return 0
+
+
+@flag("--commit", "commit the index alone, fixed for what is committed")
+@DRY_RUN
+@TODAY
+@CODE
+def run_refresh(args: Namespace) -> int:
+    """Fix the index and rewrite the queue.
+
+    Adds a line for each orphan, follows renames, drops dead and repeated entries, and updates a line that still
+    quotes an old description. Every other byte of the index stays.
+    """
+    show(refresh_lines(api.refresh(commit=args.commit, dry_run=args.dry_run, today=today_of(args), code=args.code)))
+    return 0
+
+
+@option("paths", "only these files or folders (default: this repo)", "PATH", nargs="*")
+@flag("--all", "list every plan, without folding")
+@JSON
+@TODAY
+def run_plan(args: Namespace) -> int:
+    """Plan what would fix each stale, expired, undated or undersourced topic. Nothing is written.
+
+    Each plan has the candidate fields, what blocks it, and the next command.
+    """
+    from memtend.edit.fixes.frontmatter import proposals
+    from memtend.edit.targets import repo_of_paths
+
+    workspace, paths = repo_of_paths(args.paths, None)
+    plans = list(proposals(of_work_tree(workspace), today_of(args), paths))
+    if args.json:
+        print_json({"plans": list(map(asdict, plans))})
+    else:
+        show(proposal_lines(plans, unfolded=args.all))
+    return 0
+
+
+@JSON
+@TODAY
+@CODE
+def run_status(args: Namespace) -> int:
+    """Show how many topics have review dates, expiry dates, a confidence and evidence."""
+    from memtend.refresh_queue.health import health_of
+    from memtend.report.audit import health_lines, health_record
+
+    snapshot = of_work_tree(workspace_of(code=args.code))
+    healths = [health_of(snapshot, store, today_of(args)) for store in snapshot.require_stores()]
+    if args.json:
+        print_json({"stores": list(map(health_record, healths))})
+    else:
+        show([line for health in healths for line in ("", *health_lines(health, with_unused=True))][1:])
     return 0

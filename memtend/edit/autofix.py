@@ -4,11 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from memtend.checks.code_drift import MISSING_PATH
 from memtend.checks.frontmatter import FRAGILE
 from memtend.checks.index_rot import DEAD_INDEX_LINK, DEAD_LINK, DUPLICATE_INDEX_ENTRY, ORPHAN
 from memtend.checks.rule import Finding
-from memtend.edit.fixes.rewording import plan_renames
 from memtend.edit.plan import Edited, Note, Plan, index_plan
 from memtend.edit.runner import editing
 from memtend.gate.modes import selected
@@ -23,49 +21,33 @@ from memtend.notes.source import Edit
 from memtend.stores.workspace import Workspace
 
 
-def autofix(
-    workspace: Workspace,
-    today: date,
-    names: Sequence[str],
-    paths: Sequence[str],
-    *,
-    follow_renames: bool,
-    dry_run: bool,
-) -> Edited:
-    """Within these checks and paths."""
-    has_store = bool(of_work_tree(workspace).stores)  # Or the lock would leave a file where there is nothing to fix.
+def autofix(workspace: Workspace, today: date, names: Sequence[str], paths: Sequence[str], *, dry_run: bool) -> Edited:
+    """Runs `check --fix` for these checks and paths."""
+    has_store = bool(of_work_tree(workspace).stores)  # Otherwise the lock would leave a file, with nothing to fix.
     with editing(workspace, "check --fix", dry_run=dry_run or not has_store) as editor:
-        return editor.apply(_plan(editor.snapshot, today, names, paths, follow_renames))
-
-
-def _plan(snapshot: Snapshot, today: date, names: Sequence[str], paths: Sequence[str], follow_renames: bool) -> Plan:
-    focus = selected(snapshot, paths)
-    plan = _quotes(snapshot, run_checks(snapshot, today, ["frontmatter"], focus) if "frontmatter" in names else [])
-    if follow_renames and MISSING_PATH.check in names:
-        renames = plan_renames(snapshot.edited(plan.files), today, focus)
-        plan = _then(plan, Plan(renames.files, [step._replace(line=0) for step in renames.steps]))
-    if "index-rot" in names:
-        plan = _then(plan, index_plan(regenerate(snapshot.edited(plan.files), today, Scope(covers=focus.__contains__))))
-    return plan
+        snapshot, focus = editor.snapshot, selected(editor.snapshot, paths)
+        fragile = run_checks(snapshot, today, ["frontmatter"], focus) if "frontmatter" in names else []
+        scope = Scope(covers=focus.__contains__) if "index-rot" in names else None
+        return editor.apply(_safe_fixes(snapshot, today, fragile, scope))
 
 
 def plan_for(snapshot: Snapshot, today: date, findings: Sequence[Finding]) -> Plan:
-    """For these findings alone. They may come from another tree, in which lines have other numbers."""
+    """Fixes these findings alone. They may come from another tree, in which lines have other numbers."""
     places = {(finding.rule, finding.path, finding.key) for finding in findings}
 
     def is_wanted(finding: Finding) -> bool:
         return (finding.rule, finding.path, finding.key) in places
 
-    fragile = frozenset(finding.path for finding in findings if finding.rule is FRAGILE)
-    plan = _quotes(
-        snapshot, filter(is_wanted, run_checks(snapshot, today, ["frontmatter"], fragile) if fragile else [])
-    )
-    scope = Scope(kinds=Scope.kinds - {"described"}, is_wanted=is_wanted)
-    return _then(plan, index_plan(regenerate(snapshot.edited(plan.files), today, scope)))
+    paths = frozenset(finding.path for finding in findings if finding.rule is FRAGILE)
+    fragile = filter(is_wanted, run_checks(snapshot, today, ["frontmatter"], paths) if paths else [])
+    return _safe_fixes(snapshot, today, fragile, Scope(kinds=Scope.kinds - {"described"}, is_wanted=is_wanted))
 
 
-def _then(first: Plan, second: Plan) -> Plan:
-    return Plan({**first.files, **second.files}, [*first.steps, *second.steps])
+def _safe_fixes(snapshot: Snapshot, today: date, findings: Iterable[Finding], scope: Scope | None) -> Plan:
+    """Quotes the fragile values among the findings, and then regenerates the indexes within the scope."""
+    quotes = _quotes(snapshot, findings)
+    index = index_plan(regenerate(snapshot.edited(quotes.files), today, scope)) if scope else Plan()
+    return Plan({**quotes.files, **index.files}, [*quotes.steps, *index.steps])
 
 
 def _quotes(snapshot: Snapshot, findings: Iterable[Finding]) -> Plan:

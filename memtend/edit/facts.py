@@ -18,7 +18,6 @@ from memtend.notes.markdown import read_elements
 from memtend.notes.source import Edit
 from memtend.stores.layouts import Layout
 from memtend.stores.links import name_key
-from memtend.stores.scopes import ScopeName
 from memtend.stores.store import Store
 from memtend.text.words import words
 
@@ -106,18 +105,15 @@ def key_of_fact(block: Block) -> tuple[str, ...]:
     return words[:1].lower() + words[1:], *(link.target for link in block.links if link.kind == "markdown")
 
 
-def provenance_of(today: date, source: str, until: date | None, checks: Sequence[str], scope: ScopeName) -> Provenance:
-    """Raises for what no fact could carry."""
+def checked_provenance(given: Provenance) -> Provenance:
+    """Returns it with each text on one line, and raises for what no fact could carry."""
+    today, source, until, checks = given
     if until and until < today:
         raise MemtendError(f"--until: {until} is already past")
-    if checks and scope != "project":
-        raise MemtendError(f"--check tests the project's code, so it does not go with the {scope} scope")
     parsed = [parse(checked_line(statement, "--check")) for statement in checks]
     if malformed := [check.written for check in parsed if not check.verb]:
         raise MemtendError(f"--check: “{malformed[0]}” cannot be tested; write {FORMS}")
-    return Provenance(
-        today, checked_line(source, "--source"), until, [*dict.fromkeys(check.written for check in parsed)]
-    )
+    return Provenance(today, checked_line(source, "--source"), until, [*dict.fromkeys(each.written for each in parsed)])
 
 
 def unproven(before: Snapshot, store: Store, path: str, checks: Sequence[str]) -> Iterator[Refusal]:

@@ -18,7 +18,7 @@ from memtend.edit.facts import Provenance, key_of_fact
 from memtend.edit.new_topic import NewTopic, topic_text
 from memtend.edit.plan import Edited, Plan
 from memtend.edit.runner import editing
-from memtend.edit.screening import as_note, credentials_in, masked, without_excuses
+from memtend.edit.screening import as_note, leaks, masked, without_excuses
 from memtend.edit.targets import Target, open_target, refuse_unseen
 from memtend.edit.topics import topics_named
 from memtend.errors import MemtendError
@@ -158,16 +158,16 @@ def _item(document: Document, before: Snapshot, store: Store) -> Item:
 
 def _refusal(document: Document, before: Snapshot) -> Item | None:
     settings = before.settings
-    if found := credentials_in({"its name": document.path}, settings):
-        return Item(masked(document.path, settings), "refused", reason=f"its name {found[0][1].message}")
+    if found := leaks({"its name": document.path}, settings):
+        return Item(masked(document.path, settings), "refused", reason=found[0].message)
     if document.error:
         return Item(document.path, "refused", reason=document.error)
     bare = as_note(without_excuses(document.source.text), settings, document.path)
     faults = [*findings_in(bare, settings), *directives.findings_in(bare), *hidden_text(bare)]
     held = [(fault.line, fault.message) for fault in faults if fault.blocking]
     held += ((bare.source.line_at(d.start), f"holds {d.kind}") for d in details_in(bare.text) if d.is_checked)
-    leaks = "; ".join(f"line {line} {message}" for line, message in held)
-    return Item(document.path, "refused", reason=leaks) if leaks else None
+    reason = "; ".join(f"line {line} {message}" for line, message in held)
+    return Item(document.path, "refused", reason=reason) if reason else None
 
 
 def _namesake(document: Document, store: Store) -> Document | None:

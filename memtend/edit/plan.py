@@ -1,15 +1,14 @@
 """A plan says what an edit would do. The other classes here say what came of it."""
 
 import difflib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memtend.checks.personal import without_details
 from memtend.checks.rule import Finding
-from memtend.gate.modes import check_edits
 from memtend.gate.snapshot import Snapshot
+from memtend.stores.scopes import ScopeName
 
 if TYPE_CHECKING:
     from memtend.index.regenerate import Regenerated
@@ -26,6 +25,14 @@ class Note(NamedTuple):
         return f"{self.path}:{self.line}: {self.text}" if self.line else f"{self.path}: {self.text}"
 
 
+class Refusal(NamedTuple):
+    rule: str
+    message: str
+    hint: str
+    related: str = ""
+    """The topic that is on the same ground."""
+
+
 @dataclass(frozen=True)
 class Plan:
     files: Mapping[str, bytes | None] = field(default_factory=dict, repr=False)
@@ -36,26 +43,29 @@ class Plan:
     """What it does not touch, and why."""
     summary: str = ""
     renames: Mapping[str, str] = field(default_factory=dict)
+    refusals: Sequence[Refusal] = ()
+    """The planner itself found these reasons not to apply the plan."""
+    tolerates: Callable[[Finding], bool] = lambda finding: False
+    """Such a finding is only reported, although it would block a commit."""
 
 
 def index_plan(result: "Regenerated") -> Plan:
     return Plan(result.files, [Note(fix.index, 0, str(fix)) for fix in result.fixes])
 
 
-def blockers(snapshot: Snapshot, plan: Plan, today: date) -> list[Finding]:
-    """What the gate would block if the plan were committed."""
-    return list(check_edits(snapshot, plan.files, today, renames=plan.renames).blocking) if plan.files else []
-
-
 @dataclass(frozen=True, repr=False)
 class Edited:
-    """A plan that was previewed or applied."""
+    """Says what came of a plan, which was refused, previewed or applied."""
 
     before: Snapshot
     plan: Plan
     dry_run: bool
     run: int | None = None
-    """Its number for `undo`, if a file was changed."""
+    """This is its number for `undo`, if a file was changed."""
+    findings: Sequence[Finding] = ()
+    """The gate would report these if the plan were committed."""
+    refusals: Sequence[Refusal] = ()
+    """If there are any, nothing was written."""
 
     def diff(self) -> list[str]:
         """From masked text, so it is for reading and not for `patch`."""
@@ -73,9 +83,13 @@ def _masked_lines(snapshot: Snapshot, path: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-class Refusal(NamedTuple):
-    rule: str
-    message: str
-    hint: str
-    related: str = ""
-    """The topic that is on the same ground."""
+@dataclass(frozen=True)
+class Corrected:
+    """This is the result of a fix."""
+
+    outcome: Literal["changed", "unchanged", "refused"]
+    scope: ScopeName
+    refusals: Sequence[Refusal] = ()
+    edited: Edited | None = None
+    findings: Sequence[Finding] = ()
+    """The files held these already, and they would block their commit."""

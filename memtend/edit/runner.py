@@ -1,14 +1,15 @@
 """Checks, previews and applies a plan. Under the lock it writes the backups, then the receipt, then the files."""
 
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
 
 from memtend.edit.plan import Edited, Plan
+from memtend.edit.screening import refusals_of
 from memtend.edit.targets import require_writable
 from memtend.edit.undo import (
     RUNS,
@@ -26,6 +27,7 @@ from memtend.edit.undo import (
 )
 from memtend.edit.writer import STATE, clear_leftover, inside, locked, mode_of, on_disk, write_file, write_state
 from memtend.errors import MemtendError
+from memtend.gate.modes import check_edits
 from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.git.trees import is_absent
 from memtend.notes.document import Document
@@ -34,6 +36,40 @@ from memtend.stores.workspace import Workspace
 
 KEPT_RUNS = 200
 _Files = Mapping[str, bytes | None]
+
+
+def run_edit(
+    workspace: Workspace,
+    command: str,
+    planner: Callable[[Snapshot], Plan],
+    today: date,
+    *,
+    dry_run: bool,
+    has_new_words: bool = False,
+) -> Edited:
+    """Makes a plan from the work tree, refuses it if the gate would block it, and otherwise previews or applies it."""
+
+    def attempt(dry_run: bool) -> Edited:
+        with editing(workspace, command, dry_run=dry_run) as editor:
+            before = editor.snapshot
+            plan = planner(before)
+            findings = check_edits(before, plan.files, today, renames=plan.renames).findings if plan.files else ()
+            if refusals := [*plan.refusals, *refusals_of(before, plan, findings, today, has_new_words)]:
+                return Edited(before, plan, dry_run, refusals=refusals)
+            return replace(editor.apply(plan), findings=findings)
+
+    # Outside git the lock makes a folder, which a refusal must not leave behind, so a dry run comes first. If the
+    # folder appears meanwhile, another writer was at work, and what the dry run saw does not count.
+    state = workspace.root / STATE
+    if not (dry_run or workspace.repo or state.exists()):
+        try:
+            rehearsal = attempt(dry_run=True)
+            if (rehearsal.refusals or not rehearsal.plan.files) and not state.exists():
+                return replace(rehearsal, dry_run=False)
+        except MemtendError:
+            if not state.exists():
+                raise
+    return attempt(dry_run)
 
 
 @dataclass(frozen=True)
@@ -45,11 +81,11 @@ class Editor:
 
     @cached_property
     def snapshot(self) -> Snapshot:
-        """The work tree, to make the plan from."""
+        """Returns the work tree, from which the plan is to be made."""
         return of_work_tree(self.workspace)
 
     def apply(self, plan: Plan) -> Edited:
-        """All of it or, after an error, none. A dry run stops after the checks."""
+        """Writes all of the plan or, after an error, none of it. A dry run only tests that it could be written."""
         workspace = self.workspace
         for store in filter(None, map(self.snapshot.store_of, plan.files)):
             require_writable(store)
@@ -85,7 +121,7 @@ class Editor:
 
 @contextmanager
 def editing(workspace: Workspace, command: str, *, dry_run: bool = False, unasked: bool = False) -> Iterator[Editor]:
-    """Make the plan inside this block, and hand it to the editor. `unasked` is for what a hook does."""
+    """Takes the lock and yields an editor. Edits that may be refused use `run_edit`. `unasked` marks a hook's edit."""
     with nullcontext() if dry_run else locked(workspace):
         if not dry_run:
             with suppress(MemtendError, OSError):  # Its files were edited since, so it is left to the user.
@@ -94,7 +130,7 @@ def editing(workspace: Workspace, command: str, *, dry_run: bool = False, unaske
 
 
 def _clear_killed_run(workspace: Workspace, command: str) -> None:
-    """A retry starts from where the killed run did. Half a `write` stays, since its facts are nowhere else."""
+    """Undoes a killed run of this command. Half a `write` stays, since its facts are nowhere else."""
     latest = read_receipt(workspace, max(run_numbers(workspace), default=0))
     if latest and latest.stage == "started":
         for record in latest.files:
@@ -105,6 +141,7 @@ def _clear_killed_run(workspace: Workspace, command: str) -> None:
 
 
 def _write(workspace: Workspace, receipt: Receipt, old: _Files, new: _Files, renames: Mapping[str, str]) -> None:
+    """Writes the files, and puts the old ones back if any write fails."""
     root, written = workspace.root, []
     modes = {renames.get(record.path): record.mode for record in receipt.files}
     try:
@@ -131,7 +168,7 @@ def _forget(workspace: Workspace, number: int) -> None:
 
 
 def _as_planned(snapshot: Snapshot, path: str) -> bytes | None:
-    """The file's bytes, which must be those that the plan was made from."""
+    """Returns the file's bytes, and raises unless they are those that the plan was made from."""
     if is_absent(snapshot.tree, path):
         raise MemtendError(f"{path}: it is outside the sparse checkout, so nothing was written; check it out first")
     data = on_disk(snapshot.workspace.root, path)
@@ -145,7 +182,7 @@ def _as_planned(snapshot: Snapshot, path: str) -> bytes | None:
 
 
 def _records(snapshot: Snapshot, old: _Files, new: _Files) -> list[FileRecord]:
-    """A credential is blanked in the backup. Undo takes it from the file that still holds it."""
+    """Describes each file for the receipt. Credentials are blanked: undo takes them from a file that has them."""
     numbers: dict[bytes, int] = {}
 
     def contents(side: Snapshot, files: _Files) -> dict[str, Content]:
@@ -174,7 +211,7 @@ def _gaps(document: Document, data: bytes, numbers: dict[bytes, int]) -> list[Ga
 
 
 def _require_ignored(workspace: Workspace) -> None:
-    """The folder's own .gitignore covers the backups, unless a symlink leads them elsewhere."""
+    """Raises if a symlink leads the backups out of `.memtend/`, whose own .gitignore covers them."""
     for name in (".gitignore", RUNS):
         if inside(workspace.root, f"{STATE}/{name}") != Path(workspace.root.resolve(), STATE, name):
             raise MemtendError(f"{STATE}/{name}: it is behind a symlink, where git could track a backup; remove that")

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from memtend.edit.writer import locked, write_file
 from memtend.errors import MemtendError
-from memtend.gate.scoped_stores import nameable_stores, named_store, project_stores, shared_root
+from memtend.gate.scoped_stores import nameable_stores, named_store, open_scopes, project_stores, shared_root
 from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.stores.scopes import HEADINGS, INDEX, ScopeName, scope_workspace, why_misplaced
 from memtend.stores.store import Store
-from memtend.stores.workspace import Workspace
+from memtend.stores.workspace import Workspace, workspaces_of
 from memtend.text.paths import is_within, join
 
 
@@ -84,19 +84,32 @@ def open_target(target: Target, snapshot: Snapshot | None = None) -> tuple[Snaps
     return snapshot, store, started
 
 
-class UnseenFileError(MemtendError):
-    """The file is left out of the store, or was made after the store was listed."""
-
-
 def refuse_unseen(snapshot: Snapshot, path: str) -> None:
     """A new file must not replace one that the snapshot does not show, nor be one that git would never commit."""
     workspace = snapshot.workspace
     if workspace.repo and workspace.repo.ignores(path):
         raise MemtendError(f"{path}: git ignores it, so it would never be committed; choose another name or --store")
     if os.path.lexists(workspace.root / path):
-        raise UnseenFileError(f"{path}: it exists, but is no topic of this store; choose another name")
+        raise MemtendError(f"{path}: it exists, but is no topic of this store; choose another name")
 
 
 def require_writable(store: Store) -> None:
     if store.layout.edits_refused:
         raise MemtendError(f"{store.root or '.'}: nothing was written: {store.layout.edits_refused}")
+
+
+def workspace_of_scope(project: Snapshot, scope: ScopeName) -> Workspace:
+    """Returns the repo or folder that holds the scope's store, which must exist unless it is the project's."""
+    if scope == "project":
+        return project.workspace
+    if not (stores := open_scopes(project, scope)):
+        raise MemtendError(f"there is no {scope} store here")
+    return stores[0].snapshot.workspace
+
+
+def repo_of_paths(paths: Sequence[str], code: Path | None) -> tuple[Workspace, list[str]]:
+    """Returns the one repo that the paths lie in, and the paths from its root."""
+    first, *others = workspaces_of(paths, code).items()
+    if others:
+        raise MemtendError("a fix works on one repo at a time; run it inside each")
+    return first

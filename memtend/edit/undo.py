@@ -14,10 +14,12 @@ from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE
 from memtend.gate.snapshot import of_work_tree
 from memtend.notes.document import is_markdown
+from memtend.stores.settings import EVIDENCE
 from memtend.stores.workspace import Workspace
 
 _VERSION = 1
 RUNS = "runs"
+_OWN_FILES = (BASELINE, EVIDENCE, ".gitattributes")
 Stage = Literal["started", "applied", "undone"]
 
 
@@ -137,13 +139,12 @@ def _count(value: object) -> int:
 
 
 def require_editable(workspace: Workspace, path: str, *, may_be_attachment: bool = False) -> None:
-    """Plans edit Markdown and the baseline, and may add other files to a store. Undo holds to the same, whatever a
-    receipt says."""
+    """Raises unless the path is Markdown, a tracked file of memtend's or an attachment, inside the work tree."""
     real = inside(workspace.root, path).relative_to(os.path.realpath(workspace.root)).as_posix()
     for spelling in (path, real):
         parts = re.split(r"[/\\]", spelling.lower())
         is_plain = not {"", ".", "..", ".git", STATE} & set(parts) and not os.path.splitdrive(spelling)[0]
-        if not is_plain or not (may_be_attachment or is_markdown(spelling) or spelling == BASELINE):
+        if not is_plain or not (may_be_attachment or is_markdown(spelling) or spelling in _OWN_FILES):
             raise MemtendError(f"{path}: memtend edits only Markdown files of the work tree, so nothing was written")
 
 

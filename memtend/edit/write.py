@@ -1,15 +1,13 @@
 """Adds facts to a topic, or starts one."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Literal
+from typing import Literal, get_args
 
-from memtend.checks.credentials import CREDENTIAL
 from memtend.checks.duplicate_topic import DUPLICATE_TOPIC
 from memtend.checks.duplicate_topic.conflicts import CONFLICTING_FACTS
-from memtend.checks.duplicate_topic.statements import restates, sentences
+from memtend.checks.duplicate_topic.statements import restates
 from memtend.checks.index_rot import INDEX_OVER_BUDGET
 from memtend.checks.rule import Finding, excerpt
 from memtend.checks.weak_description import WEAK_DESCRIPTION
@@ -19,22 +17,23 @@ from memtend.edit.facts import (
     at_end,
     bullets,
     checked_line,
+    checked_provenance,
     fact_text,
     in_place_of,
     in_section,
     key_of_fact,
-    provenance_of,
     under_title,
     unproven,
     with_checks,
     with_expiry,
+    without_tails,
 )
 from memtend.edit.meaning import after_edits, safely_edited
 from memtend.edit.new_topic import IGNORE_DUPLICATE, NewTopic, new_topic_files
 from memtend.edit.plan import Edited, Plan, Refusal
-from memtend.edit.runner import editing
-from memtend.edit.screening import added_secret, as_note, leaks, masked, refusal_of, unexcused
-from memtend.edit.targets import Target, UnseenFileError, open_target, personal_target, project_target, refuse_unseen
+from memtend.edit.runner import run_edit
+from memtend.edit.screening import DATED_RULES, as_note, leaks, masking_errors
+from memtend.edit.targets import Target, open_target, personal_target, project_target, refuse_unseen
 from memtend.edit.topics import existing_topic, new_topic_path, title_of, topics_named
 from memtend.errors import MemtendError
 from memtend.gate.modes import check_edits
@@ -46,29 +45,33 @@ from memtend.notes.document import Document
 from memtend.notes.source import Edit
 from memtend.stores.roles import role_of
 from memtend.stores.scopes import ScopeName, why_no_machine_store
+from memtend.stores.settings import Settings
 from memtend.stores.store import Store
 from memtend.stores.workspace import Workspace
 from memtend.text.paths import join, stem_of, within
+from memtend.text.sentences import sentences
 
 IfRestated = Literal["ask", "replace", "keep-both"]
 """What becomes of an old fact to which a new one gives another value."""
 # These would block the commit too, but the fact is worth more on disk than in a lost turn: it is fixed in place.
-_REPORTED = frozenset({"pinned", "lapsed", "expired", INDEX_OVER_BUDGET.id})
+_REPORTED = {*DATED_RULES, INDEX_OVER_BUDGET.id}
 _DESCRIBE = "Give a description (`--description`) that says in one line what the topic tells, or when to open it."
 
 
 @dataclass(frozen=True)
-class Wording:
-    """A request with each text on one line."""
+class Request:
+    """Holds the arguments of `memtend write`."""
 
     name: str
     description: str
     facts: Sequence[str]
     provenance: Provenance
-    type: str = ""
+    type: str
+    if_restated: IfRestated
+    store: str | None
+    separate: bool
     separate_from: Sequence[str] = ()
-    """Paths."""
-    if_restated: IfRestated = "ask"
+    """These are the paths of the look-alikes that `separate` stands for."""
 
 
 @dataclass(frozen=True)
@@ -93,18 +96,141 @@ class Draft:
     """The old facts that new ones take the place of."""
 
 
-def draft_of(before: Snapshot, store: Store, wording: Wording) -> Draft:
-    facts = _by_key(before, wording.facts)
-    topic, sectioned = existing_topic(store, wording.name), store.layout.shape.section_of
+@dataclass(frozen=True)
+class Written:
+    """This is the result of a write."""
+
+    outcome: Literal["created", "extended", "unchanged", "refused"]
+    refusals: Sequence[Refusal] = ()
+    target: Target | None = None
+    draft: Draft | None = None
+    findings: Sequence[Finding] = ()
+    """The write brought these in, or they would block its commit."""
+    started: dict[str, bytes] = field(default_factory=dict)
+    edited: Edited | None = None
+
+    @property
+    def path(self) -> str | None:
+        """Returns the topic's path from the root of its repo or scope."""
+        return self.draft.path if self.draft else None
+
+
+def write_topic(workspace: Workspace, scope: ScopeName, request: Request, *, dry_run: bool) -> Written:
+    project = of_work_tree(workspace)
+    if refusals := _leaks(request, project.settings):
+        return Written("refused", refusals)
+    with masking_errors(project.settings):
+        request = _checked_request(request, scope)
+        if scope == "machine" and (reason := why_no_machine_store(workspace)):
+            message, _, advice = reason.partition(". ")
+            return Written("refused", [Refusal("no-machine-store", message, f"{advice}.")])
+        personal = None if scope == "project" else personal_target(project, scope)
+        target, draft, started = personal, Draft("", {}, False, 0), dict[str, bytes]()
+
+        def planner(snapshot: Snapshot) -> Plan:
+            nonlocal target, draft, started
+            target = personal or _project_target(snapshot, request)
+            before, store, started = open_target(target, snapshot)
+            draft, plan = _plan(before, store, request)
+            # A new store's index comes first, so that no reader sees a topic outside any store.
+            return replace(plan, files={**started, **plan.files}) if plan.files else plan
+
+        home, today = personal.workspace if personal else workspace, request.provenance.today
+        edited = run_edit(home, "write", planner, today, dry_run=dry_run, has_new_words=True)
+    if edited.refusals:
+        refusals = [r._replace(hint=_DESCRIBE) if r.rule == WEAK_DESCRIPTION.id else r for r in edited.refusals]
+        return Written("refused", refusals, target)
+    if not draft.files:
+        return Written("unchanged", (), target, draft)
+    found = [f for f in edited.findings if f.status == "new" or f.rule is INDEX_OVER_BUDGET]
+    found = [f for f in found if f.path in draft.files and not (f.rule is DUPLICATE_TOPIC and f.blocking)]
+    return Written("created" if draft.is_new else "extended", (), target, draft, found, started, edited)
+
+
+def _leaks(request: Request, settings: Settings) -> list[Refusal]:
+    texts = {"the name": request.name, "the description": request.description, "the source": request.provenance.source}
+    texts |= {"the store": request.store or "", "the type": request.type}
+    texts |= {f"fact {number}": fact for number, fact in enumerate(request.facts, 1)}
+    texts |= {f"check {number}": check for number, check in enumerate(request.provenance.checks, 1)}
+    # A fact that lost its quotes in the shell arrives as single words.
+    loose = {"the text of the facts": " ".join(fact for fact in request.facts if " " not in fact)}
+    return leaks(texts, settings) or leaks(loose, settings)
+
+
+def _checked_request(request: Request, scope: ScopeName) -> Request:
+    """Returns it with each text on one line, and raises if its arguments do not go together."""
+    if scope != "project" and request.provenance.checks:
+        raise MemtendError(f"--check tests the project's code, so it does not go with the {scope} scope")
+    if scope != "project" and request.store:
+        raise MemtendError(f"--store chooses among the project's stores, so it does not go with {scope}")
+    if request.if_restated not in get_args(IfRestated):
+        raise MemtendError(f"if_restated: choose from {', '.join(get_args(IfRestated))}")
+    if not request.facts:
+        raise MemtendError("there is no fact to write")
+    return replace(
+        request,
+        provenance=checked_provenance(request.provenance),
+        name=checked_line(request.name, "the name"),
+        description=checked_line(request.description, "--description"),
+        facts=[fact_text(fact) for fact in request.facts],
+        type=checked_line(request.type, "--type"),
+    )
+
+
+def _project_target(snapshot: Snapshot, request: Request) -> Target:
+    stores = project_stores(snapshot)
+    holders = [store for store in stores if topics_named(store, request.name)] if len(stores) > 1 else []
+    return project_target(snapshot, request.store, holders)
+
+
+def _plan(before: Snapshot, store: Store, request: Request) -> tuple[Draft, Plan]:
+    today, draft = request.provenance.today, _draft(before, store, request)
+    if refusals := _refusals_of_draft(before, store, request, draft):
+        return draft, Plan(refusals=refusals)
+    if not draft.files:  # A write that was killed may have left its topic out of the index.
+        listed = regenerate(before, today, Scope(kinds=frozenset({"added"}), covers=lambda path: path == draft.path))
+        draft = replace(draft, files=listed.files)
+    look_alikes = _look_alikes(before, store, draft, today)
+    while request.separate and look_alikes.keys() - set(request.separate_from):
+        request = replace(request, separate_from=[*dict.fromkeys([*request.separate_from, *look_alikes])])
+        draft = _draft(before, store, request)
+        look_alikes = _look_alikes(before, store, draft, today)
+    refusals = [_duplicate(other, finding) for other, finding in look_alikes.items() if finding.blocking]
+    # Only a new topic that is not declared separate, and has passed so far, may be hiding that it is a duplicate.
+    tolerated = {*_REPORTED, *[DUPLICATE_TOPIC.id] * bool(request.separate or refusals or not draft.is_new)}
+    files = draft.files
+    return draft, Plan(files, refusals=refusals, tolerates=lambda f: f.rule.id in tolerated or f.path not in files)
+
+
+def _refusals_of_draft(before: Snapshot, store: Store, request: Request, draft: Draft) -> list[Refusal]:
+    """Returns the faults that the gate would not find."""
+    if draft.is_new and store.layout.described and not request.description:
+        return [Refusal(WEAK_DESCRIPTION.id, f"{draft.path} would be a new topic, and has no description", _DESCRIBE)]
+    # The gate reads no description of a record, or in some layouts, but one that is given is still shown.
+    is_unchecked = draft.is_new and (draft.is_record or not store.layout.described)
+    if is_unchecked and request.description and weakness(request.description, request.name):
+        message = "the description tells a reader nothing that the name does not"
+        return [Refusal(WEAK_DESCRIPTION.id, message, _DESCRIBE)]
+    hint = "If that is out of date, write again with --replace. If both are true, write again with --keep-both."
+    return list(unproven(before, store, draft.path, request.provenance.checks)) or [
+        Refusal(CONFLICTING_FACTS.id, f"{draft.path}:{old.line} gives another value: “{excerpt(old.text, 200)}”", hint)
+        for old in draft.restated
+        if request.if_restated == "ask"
+    ]
+
+
+def _draft(before: Snapshot, store: Store, request: Request) -> Draft:
+    facts = _by_key(before, request.facts)
+    topic, sectioned = existing_topic(store, request.name), store.layout.shape.section_of
     if topic:
-        return _extended(store, topic, wording, facts)
+        return _extended(store, topic, request, facts)
     if not sectioned:
-        return _created(before, store, replace(wording, facts=list(facts.values())))
+        return _created(before, store, replace(request, facts=list(facts.values())))
     path = join(store.root, sectioned)
     if path not in store.documents:
         refuse_unseen(before, path)
     return _extended(
-        store, store.documents.get(path) or as_note("# Project memory\n", before.settings, path), wording, facts
+        store, store.documents.get(path) or as_note("# Project memory\n", before.settings, path), request, facts
     )
 
 
@@ -121,15 +247,15 @@ def _by_key(snapshot: Snapshot, facts: Sequence[str]) -> dict[tuple[str, ...], s
     return keyed
 
 
-def _extended(store: Store, topic: Document, wording: Wording, facts: dict[tuple[str, ...], str]) -> Draft:
+def _extended(store: Store, topic: Document, request: Request, facts: dict[tuple[str, ...], str]) -> Draft:
     if topic.error:
         raise MemtendError(f"{topic.path}: {topic.error}, so nothing was added to it")
-    layout, provenance = store.layout, wording.provenance
+    layout, provenance = store.layout, request.provenance
     known: dict[tuple[str, ...], Block] = {}
     for block in store.facts(topic):
         known.setdefault(key_of_fact(block._replace(text=block.cells[0], links=()) if block.cells else block), block)
     new = [fact for key, fact in facts.items() if key not in known]
-    restated = {} if wording.if_restated == "keep-both" else _restated(store, topic, new, [*map(known.get, facts)])
+    restated = {} if request.if_restated == "keep-both" else _restated(store, topic, new, [*map(known.get, facts)])
     new = [fact for fact in new if fact not in restated.values()]
     edits: list[Edit] = []
     if until := provenance.until:
@@ -138,14 +264,14 @@ def _extended(store: Store, topic: Document, wording: Wording, facts: dict[tuple
     for block in (known[key] for key in facts if key in known):
         edits += with_checks(topic, block, provenance.checks)
     rechecked = len(edits) - redated
-    if wording.if_restated == "replace":
+    if request.if_restated == "replace":
         edits += [_in_place_of(topic, block, fact, store, provenance) for block, fact in restated.items()]
     if new and within(topic.path, store.root) == layout.shape.section_of:
-        edits.append(in_section(topic, title_of(wording.name), new, layout, provenance))
+        edits.append(in_section(topic, title_of(request.name), new, layout, provenance))
     elif new:
         add = at_end if store.roles[topic.path] == "record" else under_title
         edits.append(add(topic, new, layout, provenance))
-    kept = wording.description not in ("", topic.outline.description)
+    kept = request.description not in ("", topic.outline.description)
     files = {topic.path: _checked(topic, edits, len(new))} if edits else {}
     repeats = len(facts) - len(new) - len(restated)
     return Draft(topic.path, files, False, len(new), repeats, redated, kept, rechecked=rechecked, restated=[*restated])
@@ -158,13 +284,19 @@ def _restated(
     found: dict[Block, str] = {}
     old = [block for block in store.facts(topic) if block not in repeated and store.roles.get(topic.path) != "record"]
     for fact in facts:
-        if block := next((b for b in old if b not in found and restates(fact, (b.cells or (b.text,))[0])), None):
+        if block := next((b for b in old if b not in found and restates(fact, _words_of(b))), None):
             found[block] = fact
     return found
 
 
+def _words_of(fact: Block) -> str:
+    """The other cells of a row hold only its source and dates."""
+    return fact.cells[0] if fact.cells else fact.text
+
+
 def _in_place_of(topic: Document, block: Block, fact: str, store: Store, provenance: Provenance) -> Edit:
-    if len([*sentences((block.cells or (block.text,))[0])]) > len([*sentences(fact)]):
+    old, new = (sentences(without_tails(text).strip(), at_semicolons=True) for text in (_words_of(block), fact))
+    if len(old) > len(new):
         raise MemtendError(
             f"{topic.path}:{block.line}: that fact says more than the new one, and the rest would be lost; "
             "change only the value, with `memtend fix replace`"
@@ -179,27 +311,27 @@ def _checked(topic: Document, edits: Sequence[Edit], added: int) -> bytes:
     return safely_edited(topic, edits, adds_facts=True)
 
 
-def _created(before: Snapshot, store: Store, wording: Wording) -> Draft:
-    path, layout = new_topic_path(store, wording.name), store.layout
+def _created(before: Snapshot, store: Store, request: Request) -> Draft:
+    path, layout = new_topic_path(store, request.name), store.layout
     refuse_unseen(before, path)
     # A source that the header names need not be repeated on each fact.
-    on_facts = wording.provenance._replace(source="") if "evidence" in layout.shape.keys else wording.provenance
+    on_facts = request.provenance._replace(source="") if "evidence" in layout.shape.keys else request.provenance
     topic = NewTopic(
         name=stem_of(path),
-        title=title_of(wording.name),
-        description=fact_text(wording.description)
-        if wording.description and not layout.described
-        else wording.description,
-        body=bullets(wording.facts, layout, on_facts),
-        provenance=wording.provenance,
-        type=wording.type,
-        separate_from=[within(other, store.topic_folder).removesuffix(".md") for other in wording.separate_from],
+        title=title_of(request.name),
+        description=fact_text(request.description)
+        if request.description and not layout.described
+        else request.description,
+        body=bullets(request.facts, layout, on_facts),
+        provenance=request.provenance,
+        type=request.type,
+        separate_from=[within(other, store.topic_folder).removesuffix(".md") for other in request.separate_from],
     )
     files = new_topic_files(before, store, {path: topic})
     if not (layout.allows_extra_keys and files[path].startswith(b"---")):
-        files |= _marked_separate(before, store, wording.separate_from)
+        files |= _marked_separate(before, store, request.separate_from)
     is_record = role_of(within(path, store.root), layout) == "record"
-    return Draft(path, files, True, len(wording.facts), separate_from=wording.separate_from, is_record=is_record)
+    return Draft(path, files, True, len(request.facts), separate_from=request.separate_from, is_record=is_record)
 
 
 def _marked_separate(before: Snapshot, store: Store, paths: Sequence[str]) -> dict[str, bytes]:
@@ -217,146 +349,6 @@ def uncommitted(snapshot: Snapshot, store: Store) -> list[Document]:
         return []
     committed = repo.committed_files(head) if (head := repo.resolve("HEAD")) else {}
     return [topic for topic in store.topics if topic.path not in committed and not topic.error]
-
-
-@dataclass(frozen=True)
-class Request:
-    name: str
-    facts: Sequence[str]
-    description: str = ""
-    scope: ScopeName = "project"
-    store: str | None = None
-    separate: bool = False
-    until: date | None = None
-    source: str = ""
-    type: str = ""
-    checks: Sequence[str] = ()
-    if_restated: IfRestated = "ask"
-
-
-@dataclass(frozen=True)
-class Written:
-    outcome: Literal["created", "extended", "unchanged", "refused"]
-    refusals: Sequence[Refusal] = ()
-    target: Target | None = None
-    draft: Draft | None = None
-    findings: Sequence[Finding] = ()
-    """What the writer should know now: what it brought in, and what would block its commit."""
-    started: dict[str, bytes] = field(default_factory=dict)
-    edited: Edited | None = None
-
-    @property
-    def path(self) -> str | None:
-        """Of the topic, from the root of its repo or scope."""
-        return self.draft.path if self.draft else None
-
-
-def write_topic(workspace: Workspace, request: Request, today: date, *, dry_run: bool = False) -> Written:
-    project = of_work_tree(workspace)
-    if refusals := _leaks(project, request):
-        return Written("refused", refusals)
-    try:
-        return _write(project, request, today, dry_run)
-    except MemtendError as error:  # It may quote an argument.
-        raise MemtendError(masked(str(error), project.settings)) from None
-
-
-def _leaks(project: Snapshot, request: Request) -> list[Refusal]:
-    texts = {"the name": request.name, "the description": request.description, "the source": request.source}
-    texts |= {"the store": request.store or "", "the type": request.type}
-    texts |= {f"fact {number}": fact for number, fact in enumerate(request.facts, 1)}
-    texts |= {f"check {number}": check for number, check in enumerate(request.checks, 1)}
-    # A fact that lost its quotes in the shell arrives as single words.
-    loose = {"the text of the facts": " ".join(fact for fact in request.facts if " " not in fact)}
-    return leaks(texts, project.settings) or leaks(loose, project.settings)
-
-
-def _write(project: Snapshot, request: Request, today: date, dry_run: bool) -> Written:
-    provenance = provenance_of(today, request.source, request.until, request.checks, request.scope)
-    if not request.facts:
-        raise MemtendError("there is no fact to write")
-    wording = Wording(
-        name=checked_line(request.name, "the name"),
-        description=checked_line(request.description, "--description"),
-        facts=[fact_text(fact) for fact in request.facts],
-        provenance=provenance,
-        type=checked_line(request.type, "--type"),
-        if_restated=request.if_restated,
-    )
-    if request.scope == "machine" and (reason := why_no_machine_store(project.workspace)):
-        message, _, advice = reason.partition(". ")
-        return Written("refused", [Refusal("no-machine-store", message, f"{advice}.")])
-    target = _target(project, request, wording.name)
-    # Taking the lock makes a file, and a refusal must leave none. So judge first, and again once it is held.
-    planned = _plan_without_the_lock(target, wording, request.separate)
-    if planned.outcome in ("refused", "unchanged"):
-        return planned
-    with editing(target.workspace, "write", dry_run=dry_run) as editor:
-        planned = _plan(target, wording, request.separate, editor.snapshot)
-        if not planned.draft:
-            return planned
-        # A new store's index comes first, so that no other writer sees a topic outside any store.
-        return replace(planned, edited=editor.apply(Plan(planned.started | planned.draft.files)))
-
-
-def _target(project: Snapshot, request: Request, name: str) -> Target:
-    if request.scope != "project":
-        if request.store:
-            raise MemtendError(f"--store chooses among the project's stores, so it does not go with {request.scope}")
-        return personal_target(project, request.scope)
-    holders = [store for store in project_stores(project) if topics_named(store, name)]
-    return project_target(project, request.store, holders)
-
-
-def _plan_without_the_lock(target: Target, wording: Wording, separate: bool) -> Written:
-    """Another writer may make the index, and then the topic, between our listing of the store and our look for them."""
-    for _ in ("index", "topic"):
-        with suppress(UnseenFileError):
-            return _plan(target, wording, separate)
-    return _plan(target, wording, separate)
-
-
-def _plan(target: Target, wording: Wording, separate: bool, snapshot: Snapshot | None = None) -> Written:
-    before, store, started = open_target(target, snapshot)
-    today = wording.provenance.today
-    draft = draft_of(before, store, wording)
-    if draft.is_new and store.layout.described and not wording.description:
-        message = f"{draft.path} would be a new topic, and has no description"
-        return Written("refused", [Refusal(WEAK_DESCRIPTION.id, message, _DESCRIBE)], target)
-    if draft.is_new and (draft.is_record or not store.layout.described) and _is_weak(wording):
-        message = "the description tells a reader nothing that the name does not"
-        return Written("refused", [Refusal(WEAK_DESCRIPTION.id, message, _DESCRIBE)], target)
-    if failing := list(unproven(before, store, draft.path, wording.provenance.checks)):
-        return Written("refused", failing, target)
-    if draft.restated and wording.if_restated == "ask":
-        return Written("refused", [_restatement_refusal(draft.path, block) for block in draft.restated], target)
-    if not draft.files:  # A write that was killed may have left its topic out of the index.
-        listed = regenerate(before, today, Scope(kinds=frozenset({"added"}), covers=lambda path: path == draft.path))
-        draft = replace(draft, files=listed.files)
-    if not draft.files:
-        return Written("unchanged", (), target, draft)
-    look_alikes = _look_alikes(before, store, draft, today)
-    while separate and look_alikes.keys() - set(wording.separate_from):
-        wording = replace(wording, separate_from=[*dict.fromkeys([*wording.separate_from, *look_alikes])])
-        draft = draft_of(before, store, wording)
-        look_alikes = _look_alikes(before, store, draft, today)
-    outcome = check_edits(before, draft.files, today)
-    found = [f for f in outcome.findings if f.status == "new" or f.rule is INDEX_OVER_BUDGET]
-    found = [f for f in found if f.path in draft.files and not (f.rule is DUPLICATE_TOPIC and f.blocking)]
-    refusals = [_duplicate(other, finding) for other, finding in look_alikes.items() if finding.blocking]
-    faults = [*found, *unexcused(before, draft.files, today)]
-    # A draft that is declared separate excuses itself as a duplicate, and only that one may.
-    passed = {*_REPORTED, CREDENTIAL.id, *[DUPLICATE_TOPIC.id] * bool(separate or refusals or not draft.is_new)}
-    refusals += dict.fromkeys(_refusal(f) for f in faults if f.blocking and f.rule.id not in passed)
-    refusals += added_secret(before, draft.files)
-    if refusals:
-        return Written("refused", refusals, target)
-    return Written("created" if draft.is_new else "extended", (), target, draft, found, started)
-
-
-def _is_weak(wording: Wording) -> bool:
-    """The gate reads no description of a record, or in some layouts. One that is given is still shown."""
-    return bool(wording.description and weakness(wording.description, wording.name))
 
 
 def _look_alikes(before: Snapshot, store: Store, draft: Draft, today: date) -> dict[str, Finding]:
@@ -377,14 +369,3 @@ def _look_alikes(before: Snapshot, store: Store, draft: Draft, today: date) -> d
 def _duplicate(other: str, finding: Finding) -> Refusal:
     message = finding.message if finding.path != other else f"{other} is on the same ground: this would repeat it"
     return Refusal(DUPLICATE_TOPIC.id, message, "Extend that topic instead.", other)
-
-
-def _restatement_refusal(path: str, block: Block) -> Refusal:
-    hint = "If that is out of date, write again with --replace. If both are true, write again with --keep-both."
-    return Refusal(CONFLICTING_FACTS.id, f"{path}:{block.line} gives another value: “{excerpt(block.text, 200)}”", hint)
-
-
-def _refusal(finding: Finding) -> Refusal:
-    if finding.rule is WEAK_DESCRIPTION:
-        return Refusal(finding.rule.id, finding.message, _DESCRIBE)
-    return refusal_of(finding)

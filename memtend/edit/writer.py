@@ -92,18 +92,16 @@ def locked(workspace: Workspace) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     try:
-        if workspace.repo:
-            folder = workspace.repo.git_dir / "memtend"
-            folder.mkdir(exist_ok=True)
-        else:
-            write_file(workspace.root, f"{STATE}/.gitignore", b"*\n")
-            folder = workspace.root / STATE
+        folder = workspace.repo.git_dir / "memtend" if workspace.repo else inside(workspace.root, STATE)
+        folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder / "lock", timeout=_LOCK_SECONDS, is_singleton=True).acquire()
     except Timeout as error:
         raise MemtendError(f"{error.lock_file}: another memtend has held this lock for a minute; try again") from None
     except OSError as error:
         raise MemtendError(f"{workspace.root}: nothing can be written here: {error.strerror}") from error
     with lock:
+        if not workspace.repo:  # All writers use one temporary name, so even this file needs the lock.
+            write_file(workspace.root, f"{STATE}/.gitignore", b"*\n")
         yield
 
 

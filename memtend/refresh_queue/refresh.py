@@ -5,10 +5,13 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import date
 
+from memtend.checks import all_rules
 from memtend.checks.rule import Finding
 from memtend.edit.plan import Edited, index_plan
 from memtend.edit.runner import Editor, editing
+from memtend.gate.comparison import compare_with_commits
 from memtend.gate.matching import Known, without_ordinal
+from memtend.gate.modes import check_change
 from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot, of_commit, of_work_tree
 from memtend.git import operation
@@ -127,3 +130,18 @@ def _apply_and_write_queue(editor: Editor, result: Regenerated, today: date) -> 
     in_conflict = [index.path for store in now.stores for index in store.indexes if index.is_in_conflict]
     left = [finding for finding in result.left if {finding.path, *finding.related}.isdisjoint(in_conflict)]
     return Refreshed(queue, edited, result.fixes, left, sorted(result.files), in_conflict=in_conflict)
+
+
+def newly_blocking(workspace: Workspace, queue: Queue, today: date) -> list[Finding]:
+    """Returns the findings that fail `check` after a merge or rebase, and that the branch did not have before."""
+    repo = workspace.git("a hook")
+    head, start = repo.resolve("HEAD"), operation.starting_point(repo)
+    if not head or not start or head == start or not (entries := [*queue.entries, *queue.dismissed]):
+        return []
+    # The queue is fresh, so only the checks that have a blocking entry in it need to run again.
+    now, rules = of_commit(workspace, head), all_rules()
+    chosen = ((entry, now.settings.for_rule(entry.rule, entry.path).blocks) for entry in entries)
+    places = {(e.rule, e.path) for e, blocks in chosen if (rules[e.rule].blocks if blocks is None else blocks)}
+    names = sorted({rules[rule].check for rule, _ in places})
+    found = check_change(compare_with_commits(now, [start]), today, names).blocking if names else []
+    return [f for f in found if any((f.rule.id, path) in places for path in (f.path, *f.related))]

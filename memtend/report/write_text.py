@@ -8,9 +8,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from memtend.checks.rule import Finding
-from memtend.edit.fixes.corrected import Corrected
 from memtend.edit.importing import STATUSES, Imported
-from memtend.edit.plan import Refusal
+from memtend.edit.plan import Corrected, Refusal
 from memtend.edit.targets import Target
 from memtend.edit.write import Draft, Written
 from memtend.gate.baseline import BASELINE

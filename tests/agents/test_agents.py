@@ -11,7 +11,7 @@ import yaml
 from mcp import Client, StdioServerParameters
 
 from memtend.agents.skills import shipped
-from memtend.cli.commands import GROUPS
+from memtend.cli.main import GROUPS
 from tests.support import FONTS, PROJECT, UPLOADS, Sandbox, leaky_line, password
 
 PINNED = "- The highest migration is 0087.\n"

@@ -128,9 +128,9 @@ def test_a_chain_of_renames_is_followed_and_can_be_undone(store):
     (finding,) = drift(store)
     assert finding["proof"]["now"] == "round_to_coins"
     before = store.read(NOTE)
-    assert "round_to_coins" in store.memtend("follow-renames").out
+    assert "round_to_coins" in store.memtend("renames").out
     assert store.read(NOTE) == before
-    store.memtend("follow-renames", "--apply")
+    store.memtend("renames", "--apply")
     assert store.read(NOTE) == before.replace("round_fee", "round_to_coins")
     store.memtend("undo")
     assert store.read(NOTE) == before
@@ -170,7 +170,7 @@ def test_a_script_that_another_package_still_has(store, command, is_gone):
 def test_a_renamed_script_is_followed(store):
     citing(store, "Run `npm test` before a push.", {"package.json": scripts(test="vitest")})
     store.commit({"package.json": scripts(unit="vitest")})
-    store.memtend("follow-renames", "--apply")
+    store.memtend("renames", "--apply")
     assert "Run `npm run unit` before a push." in store.read(NOTE)
 
 

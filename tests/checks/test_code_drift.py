@@ -216,7 +216,7 @@ def test_a_range_reports_what_it_removes(store):
 def test_following_a_rename_changes_only_the_path(store, before, after):
     move(citing(store, before), OLD, "lib/net/transfer.py")
     store.write({NOTE: store.read(NOTE).replace("\n", "\r\n")})
-    store.memtend("check", "--fix", "--follow-renames")
+    store.memtend("fix", "renames", "--apply")
     assert store.read(NOTE) == f"{UPLOADS}\n{after or before}\n".replace("\n", "\r\n")
     assert drift(store) == []
 
@@ -224,11 +224,10 @@ def test_following_a_rename_changes_only_the_path(store, before, after):
 def test_a_rename_is_followed_only_on_request(store):
     move(citing(store, f"See `{OLD}`."), OLD, NEW)
     assert store.memtend("check", "--fix").code == 0
-    assert store.memtend("check", "--follow-renames").code == 2
     assert store.status() == ""
 
 
 def test_a_rename_can_be_followed_before_it_is_committed(store):
     citing(store, f"See `{OLD}`.").git("mv", OLD, NEW)
-    assert f"{NOTE}: {OLD} is now cited as {NEW}" in store.memtend("check", "--fix", "--follow-renames").out
+    assert f"{OLD} is now cited as {NEW}" in store.memtend("fix", "renames", "--apply").out
     assert store.read(NOTE).endswith(f"See `{NEW}`.\n")

@@ -3,16 +3,12 @@
 import re
 import shlex
 import sys
-from importlib import import_module
 
 import pytest
 
-from memtend.cli.commands import COMMANDS
+from memtend.cli.main import COMMANDS
 from tests.programs import program
-from tests.support import PROJECT
 
-# The release's parsers accepted each line: every command, with each of its flags and choices.
-RELEASED_CALLS = (PROJECT / "tests/fixtures/release-0.1.0/calls.txt").read_text().splitlines()
 DAILY = "init check audit queue refresh find write explain baseline doctor undo mcp".split()
 
 
@@ -36,28 +32,18 @@ def test_every_command_has_help(repo, command):
     assert repo.memtend("help", *command.name.split()).out.startswith(f"usage: memtend {command.name} [-h]")
 
 
-@pytest.mark.parametrize("name", sorted({call.split()[0] for call in RELEASED_CALLS}))
-def test_every_released_spelling_reaches_its_command_with_each_flag(repo, monkeypatch, name):
-    (command,) = (command for command in COMMANDS if name in (command.name, command.alias))
-    monkeypatch.setattr(import_module(f"memtend.cli.{command.module}"), "run", lambda args: 42)
-    for call in (call.split() for call in RELEASED_CALLS if call.split()[0] == name):
-        result = repo.memtend(*call)
-        assert result.output == "", call
-        assert result.code == 42, call
-
-
 @pytest.mark.parametrize(
     ("old", "new"),
     [
         ("mv uploads retries --json", "fix mv uploads retries --json"),
         ("review uploads", "fix review uploads"),
-        ("plan-fixes", "fix plan"),
-        ("follow-renames", "fix renames"),
+        ("plan", "fix plan"),
+        ("renames", "fix renames"),
         ("list", "topics list"),
         ("context", "topics context"),
     ],
 )
-def test_an_older_spelling_prints_the_same(store, old, new):
+def test_a_command_prints_the_same_without_its_group(store, old, new):
     result = store.memtend(*old.split())
     assert result.code == 0
     assert result.err == ""
@@ -69,7 +55,7 @@ def test_an_older_spelling_prints_the_same(store, old, new):
     [
         ("fix claen", "did you mean `fix clean`?"),
         ("topics mv", "did you mean `fix mv`?"),
-        ("renames", "did you mean `fix renames`?"),
+        ("follow-renames", "did you mean `fix renames`?"),
         ("topic", "did you mean `topics`?"),
         ("fix --apply", "choose from: replace, remove"),
     ],
@@ -83,8 +69,13 @@ def test_a_wrong_command_leads_to_the_right_one(repo, typed, advice):
 def test_only_the_chosen_command_is_imported(store):
     script = "import sys; from memtend.cli.main import main; main(['topics', 'list']); print(*sys.modules)"
     loaded = set(store.run(sys.executable, "-c", script).out.split())
-    assert {command.name for command in COMMANDS if f"memtend.cli.{command.module}" in loaded} == {"topics list"}
-    assert "shtab" not in loaded
+    assert {command.module for command in COMMANDS if f"memtend.cli.{command.module}" in loaded} == {"reading"}
+    assert not {"shtab", "memtend.edit.runner", "memtend.search.ranking"} & loaded
+
+
+@pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.name)
+def test_every_command_is_reached_by_its_last_word(repo, command):
+    assert repo.memtend(command.word, "--help").out.startswith(f"usage: memtend {command.name} [-h]")
 
 
 @pytest.mark.parametrize(

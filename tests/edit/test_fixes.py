@@ -79,7 +79,7 @@ def test_no_dates_for_letta(repo, command):
 )
 def test_a_review_unblocks_the_plan(store, expiry, flags, expected):
     store.commit({NOTE: f"---\nlast_verified: 2025-01-01\nfresh_until: {expiry}\n---\n{FACT}"})
-    (plan,) = [plan for plan in store.memtend("plan-fixes", "--json").json["plans"] if plan["rule"] == "stale"]
+    (plan,) = [plan for plan in store.memtend("plan", "--json").json["plans"] if plan["rule"] == "stale"]
     assert plan["candidate_fields"] == {"last_verified": "2026-12-25"}
     assert plan["blockers"]
     assert f"`memtend fix review {NOTE} --apply`" in plan["next"]

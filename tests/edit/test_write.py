@@ -7,10 +7,11 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.edit import targets as scopes
 from memtend.edit.topics import slug
+from memtend.edit.writer import locked
 from memtend.errors import MemtendError
-from tests.support import INDEX, UPLOADS, leaky_line, password, topic
+from memtend.stores.workspace import workspace_of
+from tests.support import INDEX, UPLOADS, Sandbox, leaky_line, password, topic
 
 ABOUT = "Which typefaces may be embedded in a PDF"
 FACT = "The brand typeface is licensed for screens."
@@ -243,25 +244,19 @@ def test_twenty_writers_at_once_lose_nothing(repo):
     assert repo.blocking() == []
 
 
-def test_files_that_another_writer_makes_meanwhile_are_extended(repo, monkeypatch):
-    listed = scopes.of_work_tree
-    others = [
-        {"memory/MEMORY.md": "# Memory\n"},
-        {"memory/keys.md": topic("keys", "Who holds which key", "- The cellar is locked.")},
-    ]
-
-    def list_and_then_be_overtaken(place):
-        snapshot = listed(place)
-        if others:
-            repo.write(others.pop(0))
-        return snapshot
-
-    monkeypatch.setattr(scopes, "of_work_tree", list_and_then_be_overtaken)
-    result = repo.memtend("write", "keys", "--description", "Who holds which key", "--fact", "The attic is open.")
-    assert result.code == 0
-    assert result.err == ""
-    assert others == []
-    assert "- The cellar is locked.\n- The attic is open." in repo.read("memory/keys.md")
+@pytest.mark.parametrize("in_git", [True, False], ids=["repo", "plain folder"])
+def test_a_writer_decides_nothing_while_another_holds_the_lock(repo, tmp_path, in_git):
+    place = repo if in_git else Sandbox(tmp_path / "plain")
+    place.write({"MEMORY.md": "# Memory\n"})
+    with locked(workspace_of(place.root)):
+        # Without a description, this is refused unless it extends the topic that is about to be made.
+        writer = subprocess.Popen(["memtend", "write", "keys", "--fact", "The attic is open."], cwd=place.root)
+        with pytest.raises(subprocess.TimeoutExpired):
+            writer.wait(2)
+        place.append("MEMORY.md", "\n- [Keys](keys.md) — who holds which key\n")
+        place.write({"keys.md": topic("keys", "Who holds which key", "- The cellar is locked.")})
+    assert writer.wait() == 0
+    assert "- The cellar is locked.\n- The attic is open." in place.read("keys.md")
 
 
 def test_scopes_are_kept_apart_and_recalled_together(store):

@@ -68,13 +68,13 @@ def test_an_edit_that_says_something_new(old, new):
 @pytest.mark.parametrize(
     ("command", "path"),
     [
-        (["follow-renames", "--apply"], "memory/uploads.md"),
+        (["renames", "--apply"], "memory/uploads.md"),
         (["check", "--fix"], "memory/uploads.md"),
         (["mv", "invoices", "billing", "--apply"], "memory/uploads.md"),
         (["mv", "uploads", "sending", "--apply"], "memory/sending.md"),
         (["backfill", "--apply"], "memory/invoices.md"),
     ],
-    ids=["follow-renames", "quoting", "relinking", "moving", "backfill"],
+    ids=["renames", "quoting", "relinking", "moving", "backfill"],
 )
 def test_a_fix_keeps_the_age_before_its_commit_and_in_another_clone(aged, tmp_path, command, path):
     aged.commit({"src/upload.py": None, "src/transfer.py": CODE}, day="2026-12-01")

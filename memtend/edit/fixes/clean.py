@@ -1,7 +1,5 @@
 """Removes what needs no judgement: facts repeated word for word, empty topics, and index lines to nothing."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +8,8 @@ from datetime import date
 from memtend.checks.hygiene import EMPTY_TOPIC, REPEATED_FACT
 from memtend.checks.index_rot import DEAD_INDEX_LINK
 from memtend.checks.rule import Finding, excerpt
-from memtend.edit.fixes.steps import PlanInSteps, files_to_skip, findings_for_fix
+from memtend.edit.fixes import Paths
+from memtend.edit.fixes.steps import PlanInSteps, files_to_fix, files_to_skip, findings_for_fix
 from memtend.edit.meaning import positions, without_lines
 from memtend.edit.plan import Note, Plan
 from memtend.errors import MemtendError
@@ -34,7 +33,9 @@ class _Sweep(PlanInSteps):
     skipped: dict[str, Note]
 
 
-def plan_clean(snapshot: Snapshot, today: date, focus: frozenset[str]) -> Plan:
+def plan_clean(snapshot: Snapshot, today: date, paths: Paths = ()) -> Plan:
+    """Remove what needs no judgement: empty topics, facts repeated word for word, and index lines to nothing."""
+    focus = files_to_fix(snapshot, paths)
     indexes = {index.path for store in snapshot.require_stores() for index in store.indexes}
     findings = findings_for_fix(snapshot, today, focus | indexes)
     sweep = _Sweep(snapshot, skipped=files_to_skip(findings))

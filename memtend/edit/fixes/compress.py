@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from memtend.checks.rule import excerpt
 from memtend.edit.facts import Provenance
+from memtend.edit.fixes import Argument
 from memtend.edit.fixes.frontmatter import expiry_follows_review
 from memtend.edit.meaning import positions, without_lines
 from memtend.edit.new_topic import NewTopic, new_topic_files
@@ -105,9 +106,19 @@ class _Placing:
     refused: dict[Item, str] = field(default_factory=dict)
 
 
-def plan_compress(snapshot: Snapshot, today: date, path: str, store: str | None = None) -> Plan:
-    source = _instruction_file(snapshot, path)
-    before, home, started = open_target(project_target(snapshot, store))
+def plan_compress(
+    snapshot: Snapshot,
+    today: date,
+    file: Annotated[str, Argument("such as CLAUDE.md or AGENTS.md", "FILE")],
+    *,
+    store: Annotated[str | None, Argument("which store, if the repo has several", "FOLDER")] = None,
+) -> Plan:
+    """Move standing facts out of an always-loaded instruction file into topics, by heading.
+
+    Only list items move, verbatim, and they leave the file only once they were read back from the store.
+    """
+    source = _instruction_file(snapshot, snapshot.workspace.relative(file))
+    before, home, started = open_target(project_target(snapshot, store), snapshot)
     items = list(items_of(source))
     staying = {item: item.why_it_stays for item in items if item.why_it_stays}
     while True:  # Each round leaves at least one more item where it is.

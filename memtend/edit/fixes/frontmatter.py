@@ -5,13 +5,21 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from memtend.checks import frontmatter
 from memtend.checks.frontmatter import MISSING, MISSING_FRESHNESS, is_expired
 from memtend.checks.rule import Finding, excerpt
 from memtend.edit.facts import checked_line
-from memtend.edit.fixes.steps import PlanInSteps, entries_for, files_to_skip, findings_for_fix, update_index
+from memtend.edit.fixes import Argument, Paths, Topic
+from memtend.edit.fixes.steps import (
+    PlanInSteps,
+    entries_for,
+    files_to_fix,
+    files_to_skip,
+    findings_for_fix,
+    update_index,
+)
 from memtend.edit.meaning import safely_edited
 from memtend.edit.new_topic import headers_are_rare, yaml_scalar
 from memtend.edit.plan import Note, Plan
@@ -39,22 +47,28 @@ _RULES = (
 )
 
 
-def plan_describe(snapshot: Snapshot, today: date, name: str, description: str) -> Plan:
-    store, topic = topic_named(snapshot, name)
-    require_no_conflict(topic)
+def plan_describe(
+    snapshot: Snapshot,
+    today: date,
+    topic: Topic,
+    description: Annotated[str, Argument("what it tells, or when to open it", "TEXT", label="the description")],
+) -> Plan:
+    """Give a topic a new description: in its frontmatter and any index line that quotes it, or else in that line."""
+    store, note = topic_named(snapshot, topic)
+    require_no_conflict(note)
     if not (text := checked_line(description, "the description")):
         raise MemtendError("the description is empty")
-    if topic.header.present or (store.layout.frontmatter != "none" and not headers_are_rare(store)):
-        note, data = topic, _with_description(topic, text)
-    elif listed := entries_for(snapshot, topic.path):
-        note, data = listed[0].index, _with_hook(listed[0], text)
+    if note.header.present or (store.layout.frontmatter != "none" and not headers_are_rare(store)):
+        holder, data = note, _with_description(note, text)
+    elif listed := entries_for(snapshot, note.path):
+        holder, data = listed[0].index, _with_hook(listed[0], text)
     else:
-        raise MemtendError(f"{topic.path}: it has no frontmatter and no index line; `memtend refresh` adds the line")
-    if data == note.source.edited(()):
+        raise MemtendError(f"{note.path}: it has no frontmatter and no index line; `memtend refresh` adds the line")
+    if data == holder.source.edited(()):
         return Plan()
     work = PlanInSteps(snapshot)
-    work.edit({note.path: data}, [Note(note.path, 0, f"describe {topic.stem} as “{text}”")])
-    update_index(work, snapshot, topic.path, today)
+    work.edit({holder.path: data}, [Note(holder.path, 0, f"describe {note.stem} as “{text}”")])
+    update_index(work, snapshot, note.path, today)
     return work.plan()
 
 
@@ -93,14 +107,24 @@ def _with_hook(entry: Entry, text: str) -> bytes:
     return safely_edited(entry.index, [Edit(start + first, start + last, hook if found else f" — {hook}")])
 
 
-def plan_review(snapshot: Snapshot, today: date, names: Sequence[str], until: date | None = None) -> Plan:
+def plan_review(
+    snapshot: Snapshot,
+    today: date,
+    topics: Annotated[Sequence[str], Argument("a path, a file stem or a name", "TOPIC")],
+    *,
+    until: Annotated[date | None, Argument("set the expiry as well", "YYYY-MM-DD")] = None,
+) -> Plan:
+    """Record that you checked a topic against its evidence.
+
+    Sets `last_reviewed` to today. An expiry that was one stale window after the last review moves with it.
+    """
     if until and until <= today:
         raise MemtendError(f"--until: {until} is not in the future")
-    topics = {topic: store for store, topic in (topic_named(snapshot, name) for name in names)}
-    findings = findings_for_fix(snapshot, today, frozenset(topic.path for topic in topics), "frontmatter")
+    stores = {topic: store for store, topic in (topic_named(snapshot, name) for name in topics)}
+    findings = findings_for_fix(snapshot, today, frozenset(topic.path for topic in stores), "frontmatter")
     skipped, found = files_to_skip(findings), {(finding.rule, finding.path) for finding in findings}
     files, steps, left = {}, [], []
-    for topic, store in topics.items():
+    for topic, store in stores.items():
         why = skipped[topic.path].text if topic.path in skipped else why_no_dates(store)
         if why or (MISSING, topic.path) in found:
             raise MemtendError(f"{topic.path}: {why or 'it needs its frontmatter first'}")
@@ -148,7 +172,13 @@ class _Ages:
         return _Age(min(day, self._today), "the file's time, which is less certain")
 
 
-def plan_backfill(snapshot: Snapshot, today: date, focus: frozenset[str]) -> Plan:
+def plan_backfill(snapshot: Snapshot, today: date, paths: Paths = ()) -> Plan:
+    """Give topics the review and expiry dates that they lack.
+
+    `last_reviewed` is the day of the last commit (the time of the file, if it has none), and `fresh_until` is one
+    stale window later. No value is overwritten. An old topic is stale at once, and that does not block the commit.
+    """
+    focus = files_to_fix(snapshot, paths)
     stores = [store for store in snapshot.require_stores() if not focus.isdisjoint(store.documents)]
     left = [Note(store.root or ".", 0, why) for store in stores if (why := why_no_dates(store))]
     if left and len(left) == len(stores):
@@ -250,7 +280,9 @@ class Proposal:
     """With any command in backticks."""
 
 
-def proposals(snapshot: Snapshot, today: date, focus: frozenset[str]) -> Iterator[Proposal]:
+def proposals(snapshot: Snapshot, today: date, paths: Sequence[str]) -> Iterator[Proposal]:
+    """Yields, for each finding about a topic's dates or sources, what would fix it and what stands in the way."""
+    focus = files_to_fix(snapshot, paths)
     findings = findings_for_fix(snapshot, today, focus, "frontmatter")
     skipped = files_to_skip(findings)
     undated = frozenset(
@@ -260,7 +292,7 @@ def proposals(snapshot: Snapshot, today: date, focus: frozenset[str]) -> Iterato
         and (store := snapshot.store_of(finding.path))
         and store.layout.takes_dates
     )
-    backfill = plan_backfill(snapshot, today, undated) if undated else Plan()
+    backfill = plan_backfill(snapshot, today, [*undated]) if undated else Plan()
     backfilled = snapshot.edited(backfill.files)
     for finding in findings:
         if finding.rule not in _RULES or finding.path not in focus or not (store := snapshot.store_of(finding.path)):

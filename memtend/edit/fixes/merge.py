@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
+from typing import Annotated
 
 from memtend.checks.rule import excerpt
 from memtend.edit.facts import appended, checked_line, tail_of, title_block, with_expiry
+from memtend.edit.fixes import Argument, Topic
 from memtend.edit.fixes.frontmatter import UNEDITABLE, expiry_follows_review, with_dates
 from memtend.edit.fixes.move import Move, left_behind, relinked
 from memtend.edit.fixes.steps import PlanInSteps, entries_for, unlist, update_index
@@ -32,25 +34,31 @@ _ONLY_ABOUT_THE_FILE = {"metadata", "title", *fields.IDENTITY, *fields.TYPE, *fi
 _RULES_ABOUT_THE_FILE = {"duplicate-topic", "contradictory", "orphan", "oversize", "weak-description", "lost-text"}
 
 
-def plan_merge(snapshot: Snapshot, today: date, name: str, into: str) -> Plan:
-    (store, topic), (home, target) = topic_named(snapshot, name), topic_named(snapshot, into)
-    _require_mergeable(store, topic, home, target)
-    old, new, work = topic.path, target.path, PlanInSteps(snapshot)
+def plan_merge(
+    snapshot: Snapshot, today: date, topic: Topic, into: Annotated[str, Argument("the topic that stays", "INTO")]
+) -> Plan:
+    """Move the text of one topic to the end of another, word for word, and remove the first.
+
+    The text keeps its title and expiry. Links and the index follow. No fact that the other topic has is repeated.
+    """
+    (store, note), (home, target) = topic_named(snapshot, topic), topic_named(snapshot, into)
+    _require_mergeable(store, note, home, target)
+    old, new, work = note.path, target.path, PlanInSteps(snapshot)
     work.edit({new: target.source.edited(())})  # It takes the text, so it is written first.
     if entries_for(snapshot, new):
         unlist(work, old)
     move = Move(old, new, work.snapshot, work.snapshot.edited({old: None}))
-    followed = relinked(move, work.snapshot.document(old) or topic)
+    followed = relinked(move, work.snapshot.document(old) or note)
     work.edit(followed.files, followed.steps)
-    topic, target = work.document(old), work.document(new)
-    repeats = _repeats(topic, target)
-    if has_more := any(block.kind != "heading" for block in {*topic.blocks} - {*repeats}):
-        _move_text(work, store, today, old, new, repeats, _dates(snapshot, store, topic, target, today))
+    note, target = work.document(old), work.document(new)
+    repeats = _repeats(note, target)
+    if has_more := any(block.kind != "heading" for block in {*note.blocks} - {*repeats}):
+        _move_text(work, store, today, old, new, repeats, _dates(snapshot, store, note, target, today))
     work.edit({old: None})
     what = f"move its text to the end of {new}, and remove it" if has_more else f"remove it: {new} says all of it"
     again = (Note(old, block.line, f"{new} has this already: “{excerpt(block.text, 60)}”") for block in repeats)
-    work.steps[:0] = [Note(old, 0, what), *again, *_not_carried(topic, target, has_more)]
-    work.left += left_behind(move, work.snapshot, topic)
+    work.steps[:0] = [Note(old, 0, what), *again, *_not_carried(note, target, has_more)]
+    work.left += left_behind(move, work.snapshot, note)
     if work.files[new] == (snapshot.document(new) or target).source.edited(()):
         del work.files[new]
     update_index(work, snapshot, new, today)

@@ -7,9 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import count
+from typing import Annotated
 
 from memtend.checks.credentials import screen_for
 from memtend.checks.rule import excerpt
+from memtend.edit.fixes import Argument, Topic
 from memtend.edit.fixes.steps import PlanInSteps, unlist, update_index
 from memtend.edit.plan import Note, Plan
 from memtend.edit.topics import is_archived, require_no_conflict, topic_named
@@ -47,12 +49,21 @@ class Move:
         return self.new if path == self.old else path
 
 
-def plan_move(snapshot: Snapshot, name: str, new_name: str) -> Plan:
-    store, topic = topic_named(snapshot, name)
-    return plan_move_to(snapshot, store, topic, _destination(snapshot, store, topic, new_name))
+def plan_mv(
+    snapshot: Snapshot,
+    today: date,
+    topic: Topic,
+    new: Annotated[str, Argument("a name, a path or a folder in the same store", "NEW")],
+) -> Plan:
+    """Rename or move a topic, and update every link to it.
+
+    A new name without a slash stays in the same folder, and `.md` may be left out.
+    """
+    store, note = topic_named(snapshot, topic)
+    return _moved(snapshot, store, note, _destination(snapshot, store, note, new))
 
 
-def plan_move_to(snapshot: Snapshot, store: Store, topic: Document, new: str) -> Plan:
+def _moved(snapshot: Snapshot, store: Store, topic: Document, new: str) -> Plan:
     old = topic.path
     _require_free(snapshot, topic, new)
     naming = own_name_edits(topic, new)
@@ -179,18 +190,19 @@ def _mentions(after: Snapshot, topic: Document, new: str) -> Iterator[Note]:
                     yield Note(note.path, number, f"it says {topic.stem}, but not as a link to the topic")
 
 
-def plan_archive(snapshot: Snapshot, today: date, name: str) -> Plan:
-    store, topic = topic_named(snapshot, name)
-    if is_archived(store, topic):
+def plan_archive(snapshot: Snapshot, today: date, topic: Topic) -> Plan:
+    """Move a topic to the archive, where it can be found but is not held to be true. Links and the index follow."""
+    store, note = topic_named(snapshot, topic)
+    if is_archived(store, note):
         return Plan()
-    require_no_conflict(topic)
-    new, work = _path_in_archive(snapshot, store, topic), PlanInSteps(snapshot)
-    unlist(work, topic.path)
-    moved = plan_move_to(work.snapshot, store, work.snapshot.document(topic.path) or topic, new)
+    require_no_conflict(note)
+    new, work = _path_in_archive(snapshot, store, note), PlanInSteps(snapshot)
+    unlist(work, note.path)
+    moved = _moved(work.snapshot, store, work.snapshot.document(note.path) or note, new)
     work.edit(moved.files)
     work.steps[:0] = moved.steps
     work.left += moved.left
-    update_index(work, snapshot, topic.path, today)
+    update_index(work, snapshot, note.path, today)
     return work.plan(moved.renames)
 
 

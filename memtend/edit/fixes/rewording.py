@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from datetime import date
+from typing import Annotated
 
 from memtend.checks.code_drift import MISSING_PATH
 from memtend.checks.code_drift.finder import drifts
@@ -11,6 +12,7 @@ from memtend.edit.facts import (
     CELL_END,
     Provenance,
     checked_line,
+    checked_provenance,
     escaped,
     fact_text,
     in_place_of,
@@ -19,9 +21,10 @@ from memtend.edit.facts import (
     with_expiry,
     without_tails,
 )
-from memtend.edit.fixes.steps import PlanInSteps, files_to_skip, findings_for_fix, update_index
+from memtend.edit.fixes import Argument, Paths
+from memtend.edit.fixes.steps import PlanInSteps, files_to_fix, files_to_skip, findings_for_fix, update_index
 from memtend.edit.meaning import Lines, Position, is_lead_in, line_removals, positions, safely_edited, without_lines
-from memtend.edit.plan import Note, Plan, Refusal
+from memtend.edit.plan import Note, Plan
 from memtend.edit.topics import Place, Span, block_at, exact_spans, fact_with, place_named, quoted_lines, spans_in
 from memtend.errors import MemtendError
 from memtend.gate.run import context_of
@@ -32,17 +35,33 @@ from memtend.notes.markdown import read_elements
 from memtend.notes.source import Edit, Source
 
 _QUOTED = 400
+_PlaceName = Annotated[str, Argument("a path, a file stem or a name; or an index", "TOPIC[:LINE]")]
+_CHECK = Argument("what bears it out, as in `write`", "TEST", flag="--check", label="a check", is_project_only=True)
 _ENDS_A_SENTENCE = tuple(".!?。")
 _MARKUP_ALONE = re.compile(r"(?:[\s>*+#-]|\d+[.)]|\[[ xX]\])*+")
 
 
 def plan_replace(
-    snapshot: Snapshot, name: str, old: str, new: str, provenance: Provenance, *, whole: bool
-) -> Plan | Sequence[Refusal]:
-    place = place_named(snapshot, name)
+    snapshot: Snapshot,
+    today: date,
+    topic: _PlaceName,
+    old: Annotated[str, Argument("words of the note, however they are wrapped", "OLD")],
+    new: Annotated[str, Argument("what they should say", "NEW", label="the new text")],
+    *,
+    whole: Annotated[bool, Argument("replace all of the fact that has those words")] = False,
+    until: Annotated[date | None, Argument("the last day on which the fact can be trusted", "YYYY-MM-DD")] = None,
+    checks: Annotated[Sequence[str], _CHECK] = (),
+    source: Annotated[str, Argument("with --whole: a path, URL or command", "TEXT", label="the source")] = "",
+) -> Plan:
+    """Put new words in the place of old ones, and change nothing else.
+
+    OLD must stand in one place only: give more words, or the line.
+    """
+    provenance = checked_provenance(Provenance(today, source, until, checks))
+    place = place_named(snapshot, topic)
     store, note, _ = place
     if failing := list(unproven(snapshot, store, note.path, provenance.checks)):
-        return failing
+        return Plan(refusals=failing)
     work = PlanInSteps(snapshot)
     if whole:
         choices = [[in_place_of(note, fact_with(place, old), fact_text(new), store.layout, provenance)]]
@@ -61,7 +80,7 @@ def plan_replace(
     if (last := last + after.text.count("\n") - note.text.count("\n")) >= line and new.strip():
         work.steps.append(Note(note.path, line, f"now “{_around(after, line, last)}”"))
     if store.roles[note.path] != "index":
-        update_index(work, snapshot, note.path, provenance.today)
+        update_index(work, snapshot, note.path, today)
     return work.plan()
 
 
@@ -108,11 +127,19 @@ def _around(note: Document, first: int, last: int) -> str:
     return quoted_lines(note, first, last, _QUOTED)
 
 
-def plan_remove(snapshot: Snapshot, today: date, name: str, picks: Sequence[str]) -> Plan:
-    """Each pick is some words of a fact. Where they are whole sentences of a longer one, only those go."""
-    place = place_named(snapshot, name)
+def plan_remove(
+    snapshot: Snapshot,
+    today: date,
+    topic: _PlaceName,
+    facts: Annotated[Sequence[str], Argument("of one fact each", "WORDS")] = (),
+) -> Plan:
+    """Take facts out of a note, each with its code and the lines nested under it.
+
+    Pick a fact by its line, or by some of its words. Words that are a whole sentence take out only that sentence.
+    """
+    place = place_named(snapshot, topic)
     note, work = place.note, PlanInSteps(snapshot)
-    chosen = [(fact_with(place, words), words) for words in picks or [""]]
+    chosen = [(fact_with(place, words), words) for words in facts or [""]]
     placed = positions(note)
     lines = {
         _lines_of_fact(place, placed, block, words) for block, words in chosen if not _sentences(note, block, words)
@@ -195,8 +222,12 @@ def _command(place: Place, code: Block, words: str) -> Lines | None:
     return (first, last) if any(text[n].strip(" \t>") for n in text if not first <= n <= last) else None
 
 
-def plan_renames(snapshot: Snapshot, today: date, focus: frozenset[str]) -> Plan:
-    """Only what the gate reports, so that a silenced citation stays as it is."""
+def plan_renames(snapshot: Snapshot, today: date, paths: Paths = ()) -> Plan:
+    """Write the new names of renamed files, functions and scripts into the notes that cite them.
+
+    Nothing else of a note changes, and it does not count as reviewed. A silenced citation stays as it is.
+    """
+    focus = files_to_fix(snapshot, paths)
     findings = findings_for_fix(snapshot, today, focus, MISSING_PATH.check)
     untouchable = files_to_skip(findings)
     reported = {(finding.path, finding.rule.id, finding.key): finding.lines for finding in findings}

@@ -6,12 +6,13 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from memtend.checks.rule import excerpt
-from memtend.edit.fixes.steps import files_to_skip, findings_for_fix
+from memtend.edit.fixes import Argument, Paths
+from memtend.edit.fixes.steps import files_to_fix, files_to_skip, findings_for_fix
 from memtend.edit.meaning import is_lead_in, positions
-from memtend.edit.plan import Note, Plan, blockers
+from memtend.edit.plan import Note, Plan
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
 from memtend.index.entry_edits import description_text
@@ -39,7 +40,18 @@ class Section(NamedTuple):
     last: int
 
 
-def plan_split(snapshot: Snapshot, today: date, focus: frozenset[str]) -> Plan:
+def plan_index(
+    snapshot: Snapshot,
+    today: date,
+    paths: Paths = (),
+    *,
+    split: Annotated[bool, Argument("move sections into sub-indexes")],
+) -> Plan:
+    """Bring an index that is over its budget under the limit.
+
+    Whole sections move verbatim, the last first, into sub-indexes named MEMORY-<section>.md that the index links to.
+    """
+    focus = files_to_fix(snapshot, paths)
     files: dict[str, bytes | None] = {}
     steps: list[Note] = []
     left: list[Note] = []
@@ -50,7 +62,7 @@ def plan_split(snapshot: Snapshot, today: date, focus: frozenset[str]) -> Plan:
         if skipped := files_to_skip(findings_for_fix(snapshot, today, frozenset({index.path}))).get(index.path):
             left.append(skipped)
         else:
-            plan = _Splitter(snapshot, store, index).plan(today)
+            plan = _Splitter(snapshot, store, index).plan()
             files |= plan.files
             steps += plan.steps
             left += plan.left
@@ -64,7 +76,7 @@ class _Splitter:
         self.snapshot, self.store, self.index = snapshot, store, index
         self.entries = entries(store, index)
 
-    def plan(self, today: date) -> Plan:
+    def plan(self) -> Plan:
         """Whole sections if that is enough. An index of very many or of none is cut between its entries."""
         moved = self.choose(sections(self.index)) or self.choose([])
         if not moved:
@@ -79,10 +91,7 @@ class _Splitter:
             for part, path in paths.items()
         ]
         sizes = [_size(text) for text in (self.index.source.text, decode(files[self.index.path]).text)]
-        plan = Plan(files, [*steps, Note(self.index.path, 0, f"from {sizes[0]} to {sizes[1]}")])
-        if blocking := blockers(self.snapshot, plan, today):
-            return self.refusal(f"the commit would be blocked: {blocking[0].path}: {blocking[0].message}")
-        return plan
+        return Plan(files, [*steps, Note(self.index.path, 0, f"from {sizes[0]} to {sizes[1]}")])
 
     def refusal(self, reason: str) -> Plan:
         return Plan(left=[Note(self.index.path, 0, reason)])

@@ -10,8 +10,11 @@ from memtend.checks.rule import UNREADABLE, Finding
 from memtend.edit.meaning import without_lines
 from memtend.edit.plan import Note, Plan, index_plan
 from memtend.edit.topics import require_no_conflict
+from memtend.errors import MemtendError
+from memtend.gate.modes import selected
 from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot
+from memtend.git.trees import is_absent
 from memtend.index.regenerate import Past, Scope, regenerate
 from memtend.notes.document import Document
 from memtend.stores.entries import Entry, entries, orphans
@@ -21,6 +24,14 @@ _REASONS_TO_SKIP = {
     CONFLICT_MARKER: "it is in the middle of a conflict",
     UNREADABLE: "it could not be read",
 }
+
+
+def files_to_fix(snapshot: Snapshot, paths: Sequence[str]) -> frozenset[str]:
+    """Returns the files that the paths select, or else all. Raises if none of them is in a store."""
+    files = selected(snapshot, paths or [""])
+    if all(files.isdisjoint(store.documents) for store in snapshot.require_stores()):
+        raise MemtendError(f"{', '.join(paths)}: not part of a memory store")
+    return frozenset(path for path in files if not is_absent(snapshot.tree, path))
 
 
 def files_to_skip(findings: Sequence[Finding]) -> dict[str, Note]:

@@ -1,0 +1,232 @@
+"""Answers the events of Claude Code's hooks: the start of a session, and a file being read or edited."""
+
+import json
+import os
+import sys
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from memtend.checks.rule import Finding, excerpt
+from memtend.gate.comparison import compare
+from memtend.gate.modes import check_change
+from memtend.gate.run import run_checks
+from memtend.gate.snapshot import NoStoreError, Snapshot, of_files, of_work_tree
+from memtend.git.trees import EditedTree, GitTree
+from memtend.notes.document import is_markdown
+from memtend.report.terminal import escape_unprintable, printable, runnable
+from memtend.report.text import finding_line, grouped
+from memtend.stores.instructions import scope_of
+from memtend.stores.roles import INDEX_NAMES
+from memtend.stores.workspace import Workspace, workspace_of, workspaces_of
+
+_SHOWN = 10
+_LONGEST = 4_900
+"""This many code points fit the host's cap, even if each counts as two of its characters."""
+_PATIENCE_SECONDS = 1.0
+CAP = 10_000
+"""Of a text with more characters, the model gets only a preview."""
+_MOST_CAVEATS = 8
+_NOTICE_MARK = "memtend/told-of-hooks"
+
+
+def answer_to(event: Mapping[str, Any], today: date) -> dict[str, Any]:
+    """Returns the JSON that the hook prints for an event, which is empty if there is nothing to say."""
+    name, given, folder = event.get("hook_event_name"), event.get("tool_input"), Path(str(event.get("cwd") or "."))
+
+    def specific(**fields: str) -> dict[str, Any]:
+        output = {"hookEventName": name or "PostToolUse", **fields}
+        return {"hookSpecificOutput": output} if all(fields.values()) else {}
+
+    if name == "SessionStart":
+        snapshot = snapshot_for_session(workspace_of(folder))
+        notice = runnable(_first_notice_of_no_hooks(snapshot))
+        return specific(additionalContext=start_text(snapshot, today)) | ({"systemMessage": notice} if notice else {})
+    if not isinstance(given, dict) or not isinstance(given.get("file_path"), str):
+        return {}
+    file = folder / given["file_path"]
+    if name == "PreToolUse":
+        lines = list(grouped(_leaked_by(file, given, today), _SHOWN))
+        reason = _text("memtend: nothing was written, since memory must hold no credential.", lines)
+        return specific(permissionDecision="deny", permissionDecisionReason=reason)
+    if event.get("tool_name") == "Read":
+        return specific(additionalContext=_text("memtend: check these before you rely on them.", _caveats(file, today)))
+    response = event.get("tool_response")
+    findings = _introduced_by(file, given, response if isinstance(response, dict) else {}, today)
+    blocking = list(grouped([finding for finding in findings if finding.blocking], _SHOWN))
+    notices = [finding_line(finding) for finding in findings if not finding.blocking][:_SHOWN]
+    if blocking:
+        return {
+            "decision": "block",
+            "reason": _text("memtend: the edit is saved, but fix this now.", blocking + notices),
+        }
+    return specific(
+        additionalContext=_text("memtend: the edit is saved, but the code does not bear this out.", notices)
+    )
+
+
+def _caveats(file: Path, today: date) -> list[str]:
+    if not is_markdown(file.name) or not file.is_file() or not (snapshot := _snapshot_around(file := file.resolve())):
+        return []
+    from memtend.search.caveats import caveats_of
+
+    path = snapshot.workspace.relative(file)
+    caveats = caveats_of(snapshot, [path], today).by_path[path] if snapshot.document(path) else ()
+    return [escape_unprintable(f"{path}:{caveat.line}: {caveat.text}") for caveat in caveats]
+
+
+def _text(opening: str, lines: list[str]) -> str:
+    return "\n".join([opening, *lines]).strip()[:_LONGEST] if lines else ""
+
+
+def parsed_event(data: bytes) -> dict[str, Any]:
+    """Returns the event that a hook got on stdin, which is empty if that is no JSON object."""
+    with suppress(ValueError, RecursionError):
+        return event if isinstance(event := json.loads(data), dict) else {}
+    return {}
+
+
+def is_session_start() -> bool:
+    """Tells whether stdin holds that event. A command that the agent runs may have a stdin that never ends."""
+    if not {"CLAUDE_PROJECT_DIR", "CLAUDECODE"} & os.environ.keys() or not sys.stdin or sys.stdin.isatty():
+        return False
+    chunks: list[bytes] = []
+
+    def read() -> None:
+        with suppress(OSError):
+            chunks.extend(iter(lambda: os.read(0, 65_536), b""))
+
+    reader = threading.Thread(target=read, daemon=True)
+    reader.start()
+    reader.join(_PATIENCE_SECONDS)
+    return parsed_event(b"".join(chunks)).get("hook_event_name") == "SessionStart"
+
+
+def snapshot_for_session(workspace: Workspace) -> Snapshot:
+    """Opens the work tree. Outside git, a folder without memory, such as the home, is not walked."""
+    if workspace.repo or (workspace.root / "MEMORY.md").exists() or (workspace.root / "memory").exists():
+        return of_work_tree(workspace)
+    return of_files({})
+
+
+def start_text(snapshot: Snapshot, today: date, store: str | None = None) -> str:
+    """Returns what the agent is given when a session starts: the indexes, and any instructions that are false."""
+    from memtend.gate.scoped_stores import open_scopes
+    from memtend.search.session_context import context_lines, in_characters
+
+    lines = list(map(printable, _false_instructions(snapshot, today)))
+    with suppress(NoStoreError):
+        budget = CAP - in_characters(lines)
+        lines = context_lines(open_scopes(snapshot, store=store), budget, today, printable, for_a_hook=True) + lines
+    return "\n".join(lines).strip()
+
+
+def _false_instructions(snapshot: Snapshot, today: date) -> list[str]:
+    """Lists the false lines of the instruction files, which the host has loaded without any caveat."""
+    from memtend.search.caveats import caveats_of
+
+    notes = (note for store in snapshot.stores if store.layout.is_instructions for note in store.topics)
+    caveats = caveats_of(snapshot, [note.path for note in notes if not scope_of(note.path)], today).by_path
+    lines = [
+        f"- {excerpt(path, 120)}:{caveat.line} {caveat}"
+        for path, own in caveats.items()
+        for caveat in own
+        if caveat.rule.startswith(("missing-", "failed-"))
+    ]
+    return ["", "## Instructions that the code has made false", "", *lines[:_MOST_CAVEATS]] if lines else []
+
+
+def _first_notice_of_no_hooks(snapshot: Snapshot) -> str:
+    """Returns, only once for each clone, a notice that its commits are not checked."""
+    repo = snapshot.workspace.repo
+    if not repo or not snapshot.stores or (repo.common_dir / _NOTICE_MARK).exists():
+        return ""
+    from memtend.edit.writer import write_file
+    from memtend.install.doctor import checks_commits
+
+    if checks_commits(snapshot.workspace):
+        return ""
+    write_file(repo.common_dir, _NOTICE_MARK, b"")
+    return "memtend: this clone has no git hooks, so commits to memory are not checked. `memtend init` installs them."
+
+
+def _introduced_by(file: Path, given: Mapping[str, Any], response: Mapping[str, Any], today: date) -> list[Finding]:
+    """Returns what an edit brought that blocks or is announced. `given` is the tool's input."""
+    if not file.is_file() or not (after := _snapshot_around(file := file.resolve())):
+        return []
+    path = after.workspace.relative(file)
+    if not (document := after.document(path)):
+        return []
+    old = _text_before_edit(after, path, document.source.text, given, response)
+    before = after.at(EditedTree(after.tree, {path: old}))
+    found = check_change(compare(after, [before], frozenset([path])), today).findings
+    found = [finding for finding in found if finding.blocking or (finding.rule.announced and finding.status == "new")]
+    # An agent writes a topic and then its index line, so between the two it is an orphan by necessity.
+    return [finding for finding in found if not (finding.rule.id == "orphan" and finding.path == path)]
+
+
+def _leaked_by(file: Path, given: Mapping[str, Any], today: date) -> list[Finding]:
+    """Returns the credentials that an edit would add. An old one must not stop the edit that removes it."""
+    if not (before := _snapshot_around(file := file.resolve())):
+        return []
+    path = before.workspace.relative(file)
+    old = before.file(path)
+    text = given.get("content")
+    if not isinstance(text, str):
+        text = old.source.text if old else ""
+        edits = given.get("edits")
+        for edit in (each for each in (edits if isinstance(edits, list) else [given]) if isinstance(each, dict)):
+            was, now = (str(edit.get(key, "")).replace("\r\n", "\n") for key in ("old_string", "new_string"))
+            text = text.replace(was, now, -1 if edit.get("replace_all") and was else 1)
+    after = before.edited({path: text.encode(errors="replace")})
+    if not (new := after.document(path)) or not new.secrets:
+        return []
+    known = {old.source.text[start:end] for start, end, _ in old.secrets} if old else set()
+    lines = {new.source.line_at(start) for start, end, _ in new.secrets if new.source.text[start:end] not in known}
+    found = run_checks(after, today, ["credentials"], frozenset([path]))
+    return [finding for finding in found if finding.blocking and finding.path == path and finding.line in lines]
+
+
+def _snapshot_around(file: Path) -> Snapshot | None:
+    """Opens the repo or store that a file is in. The file, and some of its folders, may not exist yet."""
+    nearest = next(path for path in (file, *file.parents) if path.exists())
+    workspace = workspace_of(nearest) if nearest.is_dir() else next(iter(workspaces_of([str(nearest)])))
+    if not workspace.repo and file.parent.name == "memory":
+        workspace = Workspace(file.parent, None)
+    if not file.is_relative_to(workspace.root):
+        return None
+    if workspace.repo or any((workspace.root / name).is_file() for name in INDEX_NAMES):
+        return of_work_tree(workspace)
+    # Outside git, do not walk a folder such as the home. The first topic of auto memory comes before its index.
+    return of_work_tree(workspace).edited({INDEX_NAMES[0]: b""}) if workspace.root.name == "memory" else None
+
+
+def _text_before_edit(
+    after: Snapshot, path: str, text: str, given: Mapping[str, Any], response: Mapping[str, Any]
+) -> bytes | None:
+    """Takes it from the tool's result, else undoes the replacements, else asks git. It is None for a new file."""
+    if response.get("type") == "create":
+        return None
+    original = response.get("originalFile") or response.get("originalFileContents")
+    if not isinstance(original, str):
+        original = _undone(text, given.get("edits") or [given])
+    if original is not None:
+        return original.encode(errors="replace")
+    repo = after.workspace.repo
+    if repo and (head := repo.resolve("HEAD")) and path in (files := repo.committed_files(head)):
+        return GitTree(repo, files).read(path)
+    return None
+
+
+def _undone(text: str, edits: Any) -> str | None:
+    for edit in reversed(edits) if isinstance(edits, list) else [None]:
+        if not isinstance(edit, dict):
+            return None
+        old, new = edit.get("old_string"), edit.get("new_string")
+        if not isinstance(old, str) or not isinstance(new, str) or new not in text:
+            return None
+        text = text.replace(new, old, -1 if edit.get("replace_all") and new else 1) if new else f"{text}\n{old}"
+    return text

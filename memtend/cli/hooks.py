@@ -1,0 +1,237 @@
+"""Holds the commands that git and Claude Code run. Each imports only what it needs, since it must not be felt."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from memtend.cli.main import guarded
+from memtend.cli.options import TODAY, flag, option, today_of
+from memtend.errors import MemtendError
+from memtend.report.terminal import count, escape_unprintable, paint, runnable, show
+from memtend.stores.workspace import Workspace, workspace_of
+
+if TYPE_CHECKING:
+    from memtend.gate.pushes import CheckedRef
+
+
+CONFLICT = 3
+"""It is not 1, which is also how a broken Python exits."""
+LEFT_TO_GIT = 4
+_SHOWN_AFTER_MERGE = 5
+
+
+@option("hook", None, choices=("post-merge", "post-rewrite"))
+@option("given", "git's argument: 1 after a squash; amend or rebase", nargs="*")
+@flag("--commit", "commit the index alone")
+@TODAY
+def run_after_merge(args: Namespace) -> int:
+    """Git's post-merge and post-rewrite hooks: fix what the merge brought in, and rewrite the queue."""
+    guarded(lambda: _after_merge(args))
+    return 0  # The merge is done, and nothing here may make it look otherwise.
+
+
+def _after_merge(args: Namespace) -> int:
+    from memtend.git import operation
+    from memtend.refresh_queue.refresh import newly_blocking, refresh_after_merge
+    from memtend.report.queue_text import after_merge_lines
+    from memtend.report.text import finding_line
+
+    workspace, today, is_rebase = workspace_of(), today_of(args), "rebase" in args.given
+    if "amend" in args.given and operation.is_rebasing(workspace.git("a hook")):
+        return 0  # This is one of the rebase's own steps, and the hook runs again at its end.
+    if is_rebase:
+        guarded(lambda: _warn_of_credentials(workspace, today))
+    queue_only = not {"1", "amend"}.isdisjoint(args.given)
+    if not (done := refresh_after_merge(workspace, today, queue_only=queue_only, commit=args.commit)):
+        return 0
+    show(after_merge_lines(done))
+    found = [] if queue_only else newly_blocking(workspace, done.queue, today)
+    if found := [finding for finding in found if not (is_rebase and finding.rule.check == "credentials")]:
+        print(runnable(f"memtend: this brought in {count(len(found), 'finding')} on which `memtend check` fails."))
+        show(map(finding_line, found[:_SHOWN_AFTER_MERGE]))
+    return 0
+
+
+def _warn_of_credentials(workspace: Workspace, today: date) -> int:
+    """Git runs no commit hook for a conflict that is resolved during a rebase."""
+    from memtend.gate.pushes import credentials_beyond
+    from memtend.git import operation
+    from memtend.report.text import grouped
+
+    repo = workspace.git("a hook")
+    onto, head = operation.rebased_onto(repo) or operation.starting_point(repo), repo.resolve("HEAD")
+    findings = credentials_beyond(workspace, head, [onto], today)[0] if onto and head else ()
+    if found := [finding for finding in findings if finding.rule.check == "credentials"]:
+        show([paint("memtend: the rebased commits hold a credential. Do not push them.", "red"), *grouped(found, None)])
+    return 0
+
+
+@option("base", None, "BASE", type=Path)
+@option("ours", None, "OURS", type=Path)
+@option("theirs", None, "THEIRS", type=Path)
+@option("--marker-size", None, type=int, default=7)
+@option("--path", "where the index is in the repo", default="MEMORY.md")
+def run_merge_driver(args: Namespace) -> int:
+    """Merge three versions of an index into OURS. Git runs this; `memtend init` tells it to.
+
+    Exit 0: merged. 3: OURS holds conflict markers. Anything else: OURS is untouched, and git's own merge should run.
+    """
+    from memtend.edit.writer import write_file
+    from memtend.index.merge import merge_index
+
+    base, ours, theirs = (file.read_bytes() for file in (args.base, args.ours, args.theirs))
+    merged = merge_index(base, ours, theirs, args.path, args.marker_size)
+    if merged is None:
+        return LEFT_TO_GIT
+    # OURS is a temporary file that git made for this call alone, so it needs no lock.
+    write_file(args.ours.parent, args.ours.name, merged.data)
+    return CONFLICT if merged.conflicts else 0
+
+
+@TODAY
+def run_pre_push(args: Namespace) -> int:
+    """Git's pre-push hook: stop a push whose new commits put a credential into memory, or cannot be screened."""
+    # Each row is a local ref, its id, a remote ref and its id. A hook that ran before may have read them all.
+    lines = [] if sys.stdin.isatty() else os.fsdecode(sys.stdin.buffer.read()).splitlines()
+    rows = [row for row in map(str.split, lines) if len(row) >= 4]
+    pushed, replaced = [row[-3] for row in rows] or ["HEAD"], [row[-1] for row in rows]
+    return screen_push(pushed, replaced, today_of(args))
+
+
+def screen_push(pushed: Sequence[str], replaced: Sequence[str], today: date) -> int:
+    """An error exits 1 like a finding, since some installed hooks stop the push for no other code."""
+    if code := guarded(lambda: _screen(pushed, replaced, today)):
+        remedy = "Fix the commits" if code == 1 else "It could not be screened for credentials. Fix that"
+        print(f"memtend: the push is stopped. {remedy}, then push again.")
+    return min(code, 1)
+
+
+def _screen(pushed: Sequence[str], replaced: Sequence[str], today: date) -> int:
+    from memtend.gate.pushes import credentials_beyond
+    from memtend.git import log
+    from memtend.report.text import grouped
+
+    os.environ["GIT_NO_REPLACE_OBJECTS"] = "1"  # Git pushes the real commits, not those of refs/replace/.
+    workspace = workspace_of()
+    repo = workspace.git("a hook")
+    known = [*log.fetched_tips(repo), *filter(None, (repo.resolve(old) for old in replaced if old.strip("0")))]
+    is_blocked = False
+    for commit in filter(None, (repo.resolve(new) for new in pushed if new.strip("0"))):
+        findings, problem = credentials_beyond(workspace, commit, known, today)
+        if problem:
+            print(
+                escape_unprintable(f"memtend: the push was screened without a file that could not be read. {problem}")
+            )
+        show(grouped(findings, None))
+        is_blocked |= any(finding.blocking for finding in findings)
+        known.append(commit)
+    return int(is_blocked)
+
+
+@option("--install", "install the hook (default: here)", "REPO", nargs="?", const=".")
+@TODAY
+def run_pre_receive(args: Namespace) -> int:
+    """Refuse pushes that introduce blocking findings. On the server: `memtend pre-receive --install REPO.git`.
+
+    Git then runs `memtend pre-receive` for each push. The config and baselines are never those of the push:
+    they are the default branch's as it stands, or else, where REPO.git holds a .memtend.toml, the ones there.
+    """
+    from memtend.gate.pushes import check_push, read_updates
+
+    if args.install is not None:
+        return _install_pre_receive(Path(args.install))
+    if sys.stdin.isatty():
+        raise MemtendError("git runs this on a push. To set that up: `memtend pre-receive --install REPO.git`")
+    os.environ["GIT_NO_REPLACE_OBJECTS"] = "1"  # A pushed refs/replace/ would show the gate other commits.
+    updates = read_updates(os.fsdecode(sys.stdin.buffer.read()))
+    judged = list(check_push(workspace_of(), updates, today_of(args)))
+    for one in judged:
+        show(_pushed_ref_lines(one))
+    if refused := any(one.outcome.blocking for one in judged):
+        print("memtend: the push is refused, and no ref has moved. Fix the commits, then push again.")
+    return int(refused)
+
+
+def _pushed_ref_lines(judged: CheckedRef) -> Iterator[str]:
+    from memtend.gate.self_approval import EDITS_TO_THE_GATE
+    from memtend.report.text import change_verdict, grouped, self_approval_lines
+
+    outcome = judged.outcome
+    if not (outcome.blocking or outcome.self_approvals or judged.terms.problem):
+        return
+    yield f"memtend: {escape_unprintable(judged.ref)}"
+    if judged.terms.problem:
+        problem = escape_unprintable(judged.terms.problem)
+        yield f"Judged without this file, until it is fixed on the default branch: {problem}"
+    yield from grouped(outcome.blocking, None)
+    yield from self_approval_lines(outcome)
+    if outcome.blocking and any(approval.kind in EDITS_TO_THE_GATE for approval in outcome.self_approvals):
+        yield "A push is judged by the server's config and baselines, not by its own."
+    yield change_verdict(outcome)
+
+
+def _install_pre_receive(folder: Path) -> int:
+    from memtend.gate.config import CONFIG
+    from memtend.install.git_hooks import install_pre_receive
+
+    if not folder.is_dir():
+        raise MemtendError(f"{folder}: no such folder")
+    workspace = workspace_of(folder)
+    hook, changed, moved = install_pre_receive(workspace)
+    pinned = workspace.git("pre-receive").common_dir / CONFIG
+    print(f"{'Installed' if changed else 'Already installed:'} {escape_unprintable(str(hook))}")
+    if moved:
+        print(escape_unprintable(f"The hook that was there is now {moved}, and runs once memtend has passed a push."))
+    if pinned.is_file():
+        print(f"Pushes are judged by {escape_unprintable(str(pinned))}.")
+    else:
+        print("Pushes are judged by the config and baselines of the default branch, as it stands before each push.")
+        print(f"To put them beyond the reach of any push, create {escape_unprintable(str(pinned))} (it may be empty).")
+    return 0
+
+
+@TODAY
+def run_claude_hook(args: Namespace) -> int:
+    """The hooks of the Claude Code plugin. The event comes as JSON on stdin, and the answer goes as JSON to stdout.
+
+    It never exits 2, which would stop the agent's tool. What stops the hook itself is exit 1.
+    """
+    if answer := _answer_event(args, needs_tool=False):
+        print(json.dumps(answer))
+    return int(answer is None)
+
+
+@TODAY
+def run_after_edit(args: Namespace) -> int:
+    """Claude Code's PostToolUse hook: check the file that was just edited. The event comes as JSON on stdin.
+
+    Exit 2 hands stderr to the agent, so it is kept for findings. What stops the hook itself is exit 1.
+    """
+    answer = _answer_event(args, needs_tool=True)
+    if answer and "reason" in answer:
+        print(answer["reason"], file=sys.stderr)
+        return 2
+    if answer:
+        print(json.dumps(answer))
+    return int(answer is None)
+
+
+def _answer_event(args: Namespace, *, needs_tool: bool) -> dict[str, Any] | None:
+    """Returns the answer to the event on stdin. After an error, which it prints, it returns None."""
+    from memtend.agents.claude_code import answer_to, parsed_event
+
+    try:
+        event = parsed_event(sys.stdin.buffer.read())
+        if not event or (needs_tool and not isinstance(event.get("tool_input"), dict)):
+            raise MemtendError(f"stdin is not the JSON of a {'PostToolUse' if needs_tool else 'hook'} event")
+        return answer_to(event, today_of(args))
+    except (MemtendError, OSError) as error:
+        print(f"memtend: {escape_unprintable(str(error))}", file=sys.stderr)
+        return None
