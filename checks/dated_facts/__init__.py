@@ -7,11 +7,12 @@ from functools import cache
 
 from memtend import limits
 from memtend.checks.context import Context, NoteContext
-from memtend.checks.dated_facts.grammar import Cue, Sentence, sentences
+from memtend.checks.dated_facts.grammar import Cue, Sentence, has_any, plain_words, sentences
 from memtend.checks.dated_facts.judgement import judge, worth_reading
 from memtend.checks.dated_facts.passages import Passage, first_unread_line, is_within_a_year, passages_of
+from memtend.checks.dated_facts.pinned import FIGURES, is_in_a_plan
 from memtend.checks.personal import without_details
-from memtend.checks.rule import Clock, Finding, Rule, excerpt, replace_or_remove
+from memtend.checks.rule import Clock, Finding, Rule, excerpt
 from memtend.code.own_checks import checks_in, checks_of, vouch
 from memtend.notes.document import Document
 from memtend.stores.layouts import Layout
@@ -25,7 +26,10 @@ PINNED = Rule(
     summary="A snapshot written as a fact, such as a tally or a newest version; or open work, which blocks only "
     "a check of all files, once it has stood for 30 days",
     why="Ordinary progress makes it wrong, and the next agent reads it as present truth.",
-    action="Write what stays true, or how to look the answer up. To keep it as it is, add `[until: YYYY-MM-DD]`. "
+    action="Write what stays true, or how to look the answer up. To keep it for a while, add `[until: YYYY-MM-DD]` "
+    "to the block or to the line that introduces its list or table, or `fresh_until:` to the topic's frontmatter. "
+    'If the code shows it, add `[check: PATH has "TEXT"]` (or `lacks`, `exists`, `is absent`). '
+    "If it does last, add `<!-- memtend: ignore pinned -->`. "
     "`memtend fix replace` corrects a fact, and `memtend fix remove` takes it out.",
     acceptance="The block will still be true in six months, declares when it expires, or has a check that holds.",
     bad={"schema.md": "- The highest migration is 0087.\n"},
@@ -69,8 +73,6 @@ CHANGE_ACCOUNT = Rule(
 RULES = (PINNED, MAYBE_PINNED, LAPSED, CHANGE_ACCOUNT)
 
 _SHORT_QUOTE = 40
-_FIGURES = ("running-count", "latest-of-series")
-"""A status page is rewritten as work goes on, but these signals find the figures that are forgotten there."""
 
 
 def check_note(note: Document, context: NoteContext) -> Iterator[Finding]:
@@ -82,10 +84,21 @@ def check_note(note: Document, context: NoteContext) -> Iterator[Finding]:
     is_status_page = matches(context.path_in_store, context.layout.status_pages)
     for passage in worth_reading(list(passages_of(note, context))):
         for rule_id, cue in judge(passage, context, topic_expires=_topic_expires(note, context)):
-            if cue.signal in _FIGURES or not is_status_page:
-                finding = _finding(next(rule for rule in RULES if rule.id == rule_id), note, passage, cue, context)
-                is_old = context.is_change and _wording(cue.sentence) in untouched()
-                yield replace(finding, status="old", is_advice=True) if is_old else finding
+            if is_status_page and cue.signal not in FIGURES:
+                continue  # Such a page is rewritten as work goes on, and only its figures are forgotten.
+            cue = cue._replace(is_open_work=cue.is_open_work or is_in_a_plan(note, passage, cue))
+            rule = next(rule for rule in RULES if rule.id == rule_id)
+            rule = MAYBE_PINNED if rule is PINNED and _is_a_hedge(cue, context.layout) else rule
+            finding = _finding(rule, note, passage, cue, context)
+            is_old = context.is_change and _wording(cue.sentence) in untouched()
+            yield replace(finding, status="old", is_advice=True) if is_old else finding
+
+
+def _is_a_hedge(cue: Cue, layout: Layout) -> bool:
+    """Recognises a "currently" in a page that is revised in place, and a "yet" or "for now" in a standing rule."""
+    is_standing = layout.is_instructions or (layout.is_advisory and not cue.is_open_work)
+    is_worded = cue.signal in ("present-moment", "stopgap", "unfinished")
+    return is_standing and is_worded and has_any(plain_words(cue.words_in(cue.sentence.text)), "hedges")
 
 
 def finish(findings: Sequence[Finding], store: Store, context: Context) -> Iterator[Finding]:
@@ -176,7 +189,6 @@ def _finding(rule: Rule, note: Document, passage: Passage, cue: Cue, context: No
     # With `blocks = true`, open work is held to the same as a snapshot.
     has_clock = rule is PINNED and cue.is_open_work and not context.settings.for_rule(rule.id, note.path).blocks
     hint = _hint(context.layout, passage, is_open_work=has_clock) if rule is PINNED else rule.action
-    hint += f" {replace_or_remove(note.path, line)}"
     # Bringing a figure under "Status as of…" up to date adds no rot, so the figure is not part of its key.
     key = " ".join(cue.sentence.words[:3]) if cue.signal == "status-heading" and cue.is_sure else cue.sentence.text
     keys = tuple(sentence.text for sentence in sentences(passage.text))
@@ -188,7 +200,7 @@ def _finding(rule: Rule, note: Document, passage: Passage, cue: Cue, context: No
     )
     if rule in (PINNED, MAYBE_PINNED) and (cause := _why_not_excused(note, passage, context.layout)):
         # Such an expiry excused the fact in earlier releases, so it blocks only the change that writes it.
-        hint = f"Only an expiry that was chosen for it, and is within a year, excuses it. {hint}"
+        hint = "Write what stays true, or give this fact an expiry of its own within a year: `[until: YYYY-MM-DD]`."
         return replace(finding, message=f"{finding.message}; {cause}", hint=hint, is_advice=not context.is_change)
     return finding
 
@@ -207,14 +219,7 @@ def _hint(layout: Layout, passage: Passage, *, is_open_work: bool) -> str:
     lasting = "Write what stays true, or how to look the answer up."
     if is_open_work:
         lasting = "Once the work is done or dropped, say what came of it, or remove this."
+    if passage.block:
+        return f"{lasting} To keep it for a while, add `[until: YYYY-MM-DD]`. `memtend explain pinned` has other ways."
     takes_expiry = layout.takes_dates and _heeds_topic_expiry(layout)
-    if not passage.block:
-        expiry = " To keep it, add `fresh_until: YYYY-MM-DD` to the frontmatter." if takes_expiry else ""
-        return lasting + expiry
-    whole = " (or `fresh_until:` to the topic's frontmatter)" if takes_expiry else ""
-    where = "the row, or to the line that introduces the table" if passage.block.kind == "row" else "the block"
-    return (
-        f"{lasting} To keep it for a while, add `[until: YYYY-MM-DD]` to {where}{whole}. "
-        'If the code shows it, add `[check: PATH has "TEXT"]` (or `lacks`, `exists`, `is absent`). '
-        "If it does last, add `<!-- memtend: ignore pinned -->`."
-    )
+    return f"{lasting} To keep it, add `fresh_until: YYYY-MM-DD` to the frontmatter." if takes_expiry else lasting

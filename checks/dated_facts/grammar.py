@@ -90,6 +90,12 @@ def has_any(words: Sequence[str], name: str) -> bool:
     return not WORDS[name].isdisjoint(words)
 
 
+def has_phrase(words: Sequence[str], name: str) -> bool:
+    """Tells whether the words hold any entry of the named list, whose entries may have several words."""
+    text = f" {' '.join(words)} "
+    return any(f" {entry} " in text for entry in WORDS[name])
+
+
 def up_to_a_mark(words: Sequence[str], marks: frozenset[str] = MARKS) -> list[str]:
     return list(takewhile(lambda word: word not in marks, words))
 

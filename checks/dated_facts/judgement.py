@@ -9,7 +9,7 @@ from memtend.checks.dated_facts import grammar
 from memtend.checks.dated_facts.grammar import Cue, Sentence, has_any, is_instruction, is_past
 from memtend.checks.dated_facts.passages import Passage
 from memtend.checks.dated_facts.phrases import WORDS, Phrases, phrases_in, required_words, signals
-from memtend.checks.dated_facts.pinned import pinned_in
+from memtend.checks.dated_facts.pinned import is_meant_to_last, pinned_in
 from memtend.checks.dated_facts.plans import has_year, plans_in
 from memtend.text.word_data import read_tables
 from memtend.text.words import LETTERS
@@ -37,11 +37,11 @@ def judge(passage: Passage, context: NoteContext, *, topic_expires: bool) -> lis
     pinned = [] if topic_expires else pinned_in(passage, sentences)
     if pinned and passage.expires(context):
         return []
-    if pinned and pinned[0].is_sure:
-        return [("pinned", cue) for cue in pinned]
+    if sure := [cue for cue in pinned if cue.is_sure and not is_meant_to_last(passage, sentences, cue)]:
+        return [("pinned", cue) for cue in sure]
     if sentences and _is_an_account(passage, sentences):
         return [("change-account", Cue("work-done", signals("accounts.toml")[0].reason, sentences[0]))]
-    return [("maybe-pinned", cue) for cue in pinned]
+    return [("maybe-pinned", cue) for cue in pinned[:1]]
 
 
 def _is_an_account(passage: Passage, sentences: Sequence[Sentence]) -> bool:

@@ -1,5 +1,6 @@
 """Chooses the text of a note that is read as present truth, and tells what the headings above it say of it."""
 
+import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -21,6 +22,10 @@ BLOCK_CHARACTERS, NOTE_CHARACTERS, NOTE_BLOCKS = 20_000, 250_000, 10_000
 OPEN_ENDED = frozenset({"open work", "gaps", "backlog", "open points", "status", "findings"})
 _FAULTS = frozenset({"gaps", "open points"})
 _LONGEST_HEADING = 200
+_PLACEHOLDER = r"(?:[\w ]{1,30}: )?(?:\[[^\[\]:]+\]|<[^<>]+>|\{\{?[^{}]+\}\}?)\.?"
+_HEADS_SPECIMENS = r"(?i)\W*(?:example|sample|template)s?\b|.*\b(?:examples|template)\W*$"
+_EDGE_OF_A_SPECIMEN = r"(?m)^[ \t]*(?:```|</?(?:example|template|sample)>)|</(?:example|template|sample)>$"
+"""A fence that is escaped, or a tag, encloses a specimen that Markdown reads as prose."""
 
 
 class Section(NamedTuple):
@@ -72,8 +77,9 @@ def passages_of(note: Document, context: NoteContext) -> Iterator[Passage]:
     if description := note.header.get(*fields.DESCRIPTION):
         yield Passage(_as_read(description.value), description.line, description.line)
     is_index = context.role == "index"
-    for block in filter(context.layout.is_fact, _within_limits(note.blocks)):
-        if block.quoted or not (section := _section_under(block.headings)):
+    for block in filter(context.layout.is_fact, _outside_specimens(note, _within_limits(note.blocks))):
+        is_placeholder = block.text.endswith(("]", ">", "}", "].")) and re.fullmatch(_PLACEHOLDER, block.text)
+        if block.quoted or is_placeholder or not (section := _section_under(block.headings)):
             continue
         is_entry = is_index and any(link.leads and link.target.endswith(".md") for link in block.links[:1])
         if is_entry:
@@ -95,6 +101,15 @@ def first_unread_line(note: Document) -> int | None:
 def _within_limits(blocks: Sequence[Block]) -> Sequence[Block]:
     lengths = [min(len(block.text), BLOCK_CHARACTERS) for block in blocks[:NOTE_BLOCKS]]
     return blocks[: bisect(list(accumulate(lengths)), NOTE_CHARACTERS)]
+
+
+def _outside_specimens(note: Document, blocks: Sequence[Block]) -> Sequence[Block]:
+    if "\\`" not in note.text and "</" not in note.text:
+        return blocks
+    edges = [block for block in blocks if block.kind != "code" for _ in re.finditer(_EDGE_OF_A_SPECIMEN, block.text)]
+    pairs = zip(edges[::2], edges[1::2], strict=False)
+    inside = {line for first, last in pairs for line in range(first.line, last.end_line + 1)}
+    return [block for block in blocks if block.line not in inside]
 
 
 def _as_read(text: str) -> str:
@@ -123,12 +138,13 @@ def section_of(heading: str) -> Section:
 
 @lru_cache(maxsize=256)
 def _section_under(headings: tuple[str, ...]) -> Section | None:
-    """Returns None within a log. Otherwise the nearest heading speaks for the block.
+    """Returns None within a log or a part of examples. Otherwise the nearest heading speaks for the block.
 
     One further out only says that the block is part of a survey, in which a heading that names a lack is a gap.
     """
     titles = [heading[:_LONGEST_HEADING] for heading in headings or ("",)]
-    if any(map(_heads_a_log, titles)):
+    # The first heading may be the note's subject, as in "Email template".
+    if any(map(_heads_a_log, titles)) or any(re.match(_HEADS_SPECIMENS, title) for title in titles[1:-1]):
         return None
     *outer, nearest = map(section_of, titles)
     survey = next((section for section in reversed(outer) if section.kind in OPEN_ENDED), None)

@@ -1,17 +1,20 @@
 """Finds facts that are true only of the moment in which they were written, by their words or by where they stand."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from memtend.checks.dated_facts import grammar
-from memtend.checks.dated_facts.grammar import Cue, Sentence, has_any, is_instruction, is_past, plain_words
+from memtend.checks.dated_facts.grammar import Cue, Sentence, has_any, has_phrase, is_instruction, is_past, plain_words
 from memtend.checks.dated_facts.passages import OPEN_ENDED, Passage
 from memtend.checks.dated_facts.phrases import MARKS, START, WORDS, Signal, phrases_in
 from memtend.checks.dated_facts.plans import dates_in
 from memtend.checks.rule import excerpt
 from memtend.notes.blocks import Block
+from memtend.notes.document import Document
 
+FIGURES = ("running-count", "latest-of-series")
+"""These signals find figures, which go false whatever their author intends and wherever they stand."""
 _OPENING_SENTENCES = 2
 _BRIEF = 200
 _NEAR = 40
@@ -46,6 +49,30 @@ def pinned_in(passage: Passage, sentences: Sequence[Sentence]) -> list[Cue]:
         names_a_lack = any(_is_main_lack(match, sentences[0]) for match in matches)
         found += _from_place(passage, sentences[0], names_a_lack)
     return [max(found, key=lambda cue: cue.is_sure)] if found else []
+
+
+def is_meant_to_last(passage: Passage, sentences: Sequence[Sentence], cue: Cue) -> bool:
+    """Tells whether a state is said to be chosen or harmless, or is only something for a checklist to test."""
+    block, at = passage.block, sentences.index(cue.sentence)
+    above = plain_words(" ".join([*block.headings[-1:], block.lead_in])[-_BRIEF:]) if block else []
+    if block and block.kind == "item" and has_phrase(above, "lists-of-tests"):
+        return True
+    comment = [each.words for each in sentences[at + 1 : at + 2] if each.words[1] in ("this", "that", "it")]
+    near = [above, cue.sentence.words, *comment]
+    return cue.signal not in FIGURES and any(has_phrase(words, "meant-to-last") for words in near)
+
+
+def is_in_a_plan(note: Document, passage: Passage, cue: Cue) -> bool:
+    """Tells whether a "currently" or a "next week" describes what its note, section or block means to change."""
+    if cue.signal not in ("present-moment", "relative-day"):
+        return False
+    if has_any(plain_words(f"{note.stem} {note.title}"), "plans") or passage.section.kind in OPEN_ENDED - {"status"}:
+        return True
+    for sentence in grammar.sentences(passage.text[cue.sentence.start :]):
+        openings = (word for mark, word in pairwise(sentence.words) if mark in (START, ":", ";", "—"))
+        if has_phrase(sentence.words, "planning") or has_any([*openings], "changing"):
+            return True
+    return False
 
 
 def _matches(passage: Passage, sentence: Sentence, is_aside: bool) -> Iterator[_Match]:

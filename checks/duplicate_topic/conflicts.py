@@ -38,8 +38,6 @@ _MOST_TOPICS = 50
 _REACH_OF_A_CORRECTION = 40
 """A correction is compared with so many sentences before it."""
 _MAY_HOLD_A_VALUE = r"[\d=]|[:seowy] (?:[`\"“]|(?i:o(?:n|ff)|true|false|enabled|disabled)\b)"
-_NO_LIMIT = {"test", "tests", "testing", "linux", "desktop", "web"}
-"""Beside a version or a count, these words describe the project and do not name a part of it."""
 _LABEL = r"\W{0,4}(\w+)(?: \([^()]{1,60}\)| (?:on )?[\d-]{10})?(?::|,| [—–-]) "
 _NAMES_A_PART = r"\bv?\d[\d.-]*\b(?<!^\d)(?<!^\d\d)|[\w.-]+/[\w./-]*"
 """In a heading, a folder or a number names a part, a version or a day. At the start, a number only counts sections."""
@@ -148,39 +146,43 @@ def _conflict(store: Store, one: _Side, other: _Side) -> bool:
 def lines_of(note: Document) -> tuple[list[Line], list[tuple[Line, Line]]]:
     """Returns what the note states, and each line that a later one corrects, with that correction."""
     stated: list[Line] = []
-    earlier: list[Line] = []
+    earlier: list[tuple[Block, int, str]] = []
     corrected: list[tuple[Line, Line]] = []
     for block in _blocks_with_values(note):
-        above = (*block.headings, block.lead_in)
-        if has_any(" ".join(above), "unreal"):
-            continue
-        parts = {part for text in above for part in re.findall(_NAMES_A_PART, text)}
-        said = list(sentences(_text_of(block)))
-        around = variants_in(" ".join([*above, *(sentence for _, sentence in said)]))
-        section = excerpt(" / ".join(above[::-1]), 200)
-        for offset, sentence in said:
-            place = section, block.line_at(offset), block.end_line, excerpt(sentence, 120)
-            whole = Line(Statement("setting", "", sentence), (), *place)
-            if old := _corrected_by(whole, earlier):
-                corrected.append((old, whole))
-                stated = [line for line in stated if line.number != old.number]
-            earlier.append(whole)
-            for each in statements.statements_in(sentence):
-                variants = around - variants_in(each.name) - (set() if each.kind == "setting" else _NO_LIMIT)
-                each = each._replace(is_vague=each.is_vague or block.depth > 1)
-                stated.append(Line(each, tuple(sorted(variants | parts)), *place))
+        for offset, sentence in sentences(_text_of(block)):
+            if old := _corrected_by(block, sentence, earlier):
+                corrected.append((_line(*old), _line(block, offset, sentence)))
+                stated = [line for line in stated if line.number != corrected[-1][0].number]
+            earlier.append((block, offset, sentence))
+            found = list(statements.statements_in(sentence))
+            if found and not has_any(" ".join([*block.headings, block.lead_in]), "unreal"):
+                stated += [_line(block, offset, sentence, statement) for statement in found]
     return stated, corrected
 
 
-def _corrected_by(new: Line, earlier: Sequence[Line]) -> Line | None:
+def _line(block: Block, offset: int, sentence: str, statement: Statement | None = None) -> Line:
+    """Places a statement in its note. Without one, the whole sentence stands as a value with no name."""
+    statement, above = statement or Statement("setting", "", sentence), (*block.headings, block.lead_in)
+    # Only a heading or a label says what a count is limited to.
+    beside = [sentence.rpartition(": ")[0]] if statement.kind == "count" else [s for _, s in sentences(block.text)]
+    variants = variants_in(" ".join([*above, *beside])) - variants_in(statement.name)
+    variants -= set() if statement.kind == "setting" else statements.listed("of-the-whole")
+    variants |= {part for text in above for part in re.findall(_NAMES_A_PART, text)}
+    statement = statement._replace(is_vague=statement.is_vague or block.depth > 1)
+    section, quote = excerpt(" / ".join(above[::-1]), 200), excerpt(sentence, 120)
+    return Line(statement, tuple(sorted(variants)), section, block.line_at(offset), block.end_line, quote)
+
+
+def _corrected_by(
+    block: Block, sentence: str, earlier: Sequence[tuple[Block, int, str]]
+) -> tuple[Block, int, str] | None:
     """Returns the nearest earlier sentence to which this one gives another value, if it is labelled a correction."""
-    label = re.match(_LABEL, new.statement.value)
+    label = re.match(_LABEL, sentence)
     if not label or not has_any(label[1], "corrections", "updates"):
         return None
-    text, is_correction = new.statement.value[label.end() :], has_any(label[1], "corrections")
+    text, is_correction = sentence[label.end() :], has_any(label[1], "corrections")
     for old in reversed(earlier[-_REACH_OF_A_CORRECTION:]):
-        said = old.statement.value
-        if old.last != new.last and (restates(text, said) or (is_correction and corrects(text, said))):
+        if old[0] is not block and (restates(text, old[2]) or (is_correction and corrects(text, old[2]))):
             return old
     return None
 
@@ -195,7 +197,7 @@ def _blocks_with_values(note: Document) -> Iterator[Block]:
     ignored.update(line + below for line in alone for below in (1, 2))
     may_hold_a_value = re.compile(_MAY_HOLD_A_VALUE).search
     for block in note.blocks:
-        is_read = may_hold_a_value(block.text) and block.is_prose and not block.quoted
+        is_read = may_hold_a_value(block.text) and block.is_prose
         if is_read and ignored.isdisjoint(range(block.line, block.end_line + 1)):
             yield block
 

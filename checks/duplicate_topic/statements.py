@@ -34,6 +34,8 @@ _SETTING = rf"""(?x)(?:[Tt]he\ |[Oo]ur\ )?(?P<name>[\w`][\w`'’.\ -]{{1,90}}?)(
         |(?P<explained>\ ?[(—–]\ ?|\ --?\ |,?\ (?:because|so|since|which|not)\ )
         (?!(?i:for|when|if|unless|only|in|on|with|without|during|per|until|after|before|except|or)\b))"""
 _IDENTIFIER = r"`[A-Za-z_][\w.-]*`?|[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+"
+_REASON = r",? (?:even though|although|because)(?= (?:we|the project|the repo) )"
+"""What follows this is stated as a fact of the project, whatever the sentence says before it."""
 _CLAUSE_BREAK = r",\s|\s[—–|+/·-]\s|:\s|(?=\()|\)|\sand\s"
 """A clause keeps the bracket that opens it, since an aside such as "(Java 8)" is about what stands before it."""
 _TOOL = rf"(?:^|(\S+) )`?([\w.]+)`?(?: version)?(?: is(?: now| pinned (?:to|at))?)?[ @]`?({_VERSION})`?(?: LTS)?$"
@@ -75,11 +77,11 @@ def has_any(text: str, *lists: str) -> bool:
 def statements_in(sentence: str) -> Iterator[Statement]:
     sentence = _without_aside(sentence)
     yield from _settings(sentence)
-    stated = sentence.partition(", not ")[0]
-    if re.search(r"\d", stated) and not has_any(stated, "unreal", "discussing"):
-        clauses = [clause.strip() for clause in re.split(_CLAUSE_BREAK, stated)]
-        yield from _versions(stated, clauses)
-        yield from _counts(stated, clauses)
+    for stated in re.split(_REASON, sentence.partition(", not ")[0]):
+        if re.search(r"\d", stated) and not has_any(stated, "unreal", "discussing"):
+            clauses = [clause.strip() for clause in re.split(_CLAUSE_BREAK, stated)]
+            yield from _versions(stated, clauses)
+            yield from _counts(stated, clauses)
 
 
 def _without_aside(sentence: str) -> str:
@@ -149,9 +151,10 @@ def _counts(sentence: str, clauses: list[str]) -> Iterator[Statement]:
         detail, _, noun = things.rpartition(" ")
         if owner and not has_any(detail, "some-of"):
             yield Statement("count", f"{owner}: {noun}", match["value"], detail=detail)
-        else:
-            is_total = re.search(r"(?i)^total: |\btotal$", sentence)
-            yield Statement("count", f"{owner}: {things}", match["value"], is_vague=not owner and not is_total)
+        elif owner or re.search(r"(?i)^total: |\btotal$", sentence):
+            yield Statement("count", f"{owner}: {things}", match["value"])
+        elif detail or ": " not in sentence:  # In "Billing: 40 tests", the label is the owner.
+            yield Statement("count", f": {things}", match["value"], is_vague=True)
 
 
 def disagree(one: Statement, other: Statement) -> bool:

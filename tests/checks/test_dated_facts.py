@@ -1,5 +1,7 @@
 """Where the dated-facts check looks, what it says, and the ways out."""
 
+import re
+import textwrap
 from datetime import date
 from types import SimpleNamespace
 
@@ -35,6 +37,15 @@ def rules(store, body, **header):
         pytest.param(f"## Checkpoint 2026-12-21 16:40\n\n### Schema\n\n- {FACT}", [], id="checkpoint"),
         pytest.param(f"## 2026-12-21\n\n- {FACT}\n\n## Schema\n\n- {FACT}", ["pinned"], id="after a dated heading"),
         pytest.param(f"## Example\n\n- {FACT}", [], id="example"),
+        pytest.param(f"# Guide\n\n## Examples\n\n### Schema\n\n- {FACT}", [], id="below a heading of examples"),
+        pytest.param(f"# Email template\n\n## Schema\n\n- {FACT}", ["pinned"], id="a template as the subject"),
+        pytest.param("## Next steps\n\n- [What is left to do]\n- Owner: {{name of the owner}}", [], id="placeholders"),
+        pytest.param(f"\\`\\`\\`md\n\n- {FACT}\n\n\\`\\`\\`\n\n- {FACT}", ["pinned"], id="in an escaped fence"),
+        pytest.param(f"<example>\n\n- {FACT}\n\n</example>\n\n- {FACT}", ["pinned"], id="between example tags"),
+        pytest.param("## Review checklist\n\n- [ ] The fix is not yet merged", ["maybe-pinned"], id="a test to make"),
+        pytest.param("- The fax gateway is currently off, on purpose.", ["maybe-pinned"], id="meant to last"),
+        pytest.param("## Remaining warnings (by design)\n\n- The shadowed name", ["maybe-pinned"], id="left by choice"),
+        pytest.param(f"- {FACT} The gaps are deliberate.", ["pinned"], id="no figure is meant to last"),
         pytest.param("## Next steps\n\n- Move the thumbnails to the queue", ["pinned"], id="open work"),
         pytest.param("Still to do:\n\n- Move the thumbnails to the queue", ["pinned"] * 2, id="open work by lead-in"),
         pytest.param("## Next steps\n\n- ~~Move the thumbnails to the queue~~", [], id="struck task"),
@@ -146,6 +157,54 @@ def test_the_ways_out_work_on_a_table(store, place, marker, pinned, expired):
     body = BOARD.format_map({"above": "Board", "cell": "", "after": "", place: marker})
     assert [finding["line"] for finding in found(store, body)] == pinned
     assert [finding["line"] for finding in store.findings("--today", "2027-03-01", rule="expired")] == expired
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "blocks"),
+    [
+        ("uploads", "- The importer currently has one worker.", True),
+        ("uploads", "- The importer currently has one worker. Ask Maren before a restart.", True),
+        ("upload-plan", "- The importer currently has one worker.", False),
+        ("uploads", "## Known issues\n\n- The importer currently has one worker.", False),
+        ("uploads", "- The importer currently has one worker. Fix: split them by tenant.", False),
+        ("uploads", "- The importer currently has one worker; the load should be spread.", False),
+        ("upload-plan", f"- {FACT}", True),
+    ],
+)
+def test_a_currently_in_a_plan_is_open_work(store, name, body, blocks):
+    store.stage({f"memory/{name}.md": topic(name, "Why an upload retries once", body)})
+    (finding,) = store.findings("--staged", rule="pinned")
+    assert (finding["blocking"], "(open work" in finding["message"]) == (blocks, not blocks)
+
+
+@pytest.mark.parametrize(
+    ("fact", "rule"),
+    [
+        ("The linter is currently lenient.", "maybe-pinned"),
+        ("There is no guide to the mailer yet; read its code.", "maybe-pinned"),
+        ("Current focus: the refund form.", "pinned"),
+        ("The suite has 412 tests.", "pinned"),
+    ],
+)
+def test_a_hedge_in_a_standing_rule_is_not_pinned(repo, fact, rule):
+    findings = repo.write({"AGENTS.md": f"- {fact}\n"}).findings("--check", "dated-facts")
+    assert [finding["rule"] for finding in findings] == [rule]
+
+
+def test_a_skill_has_no_dated_facts_and_no_duplicates(repo):
+    text = f"---\nname: ship\ndescription: How to ship\n---\n\n- {FACT}\n- We will move on 2026-03-01.\n"
+    repo.commit({"AGENTS.md": "- Ship on weekdays.\n"})
+    repo.stage({".claude/skills/ship/SKILL.md": text, ".claude/commands/ship.md": text, ".claude/agents/ship.md": text})
+    assert repo.findings("--staged", "--check", "dated-facts", "--check", "duplicate-topic") == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [FACT, "It is not yet merged.", f"{FACT} [until: 2030-01-01]", "We will move on 2026-03-01.", "Added a retry."],
+)
+def test_a_hint_fits_two_lines(store, body):
+    (finding,) = found(store, f"- {body}")
+    assert len(textwrap.wrap(re.sub(r"`\S*memtend ", "`memtend ", finding["hint"]), 100)) <= 2
 
 
 def test_a_date_in_a_header_makes_no_expiry_column(store):
