@@ -13,7 +13,7 @@ from memtend.install import git_hooks, pre_commit
 from memtend.install.git_hooks import COMMIT_HOOK, HOOKS, PUSH_HOOK, REFRESH_HOOKS, marked_lines
 from memtend.install.managers import COMMIT_KEY, PATH_KEY, manager_of
 from memtend.install.pre_commit import Origin
-from memtend.stores.layouts import GENERIC
+from memtend.stores.layouts import CLAUDE_CODE, GENERIC
 from memtend.stores.roles import INDEX_NAMES
 from memtend.stores.store import Store
 from memtend.stores.workspace import Workspace
@@ -209,7 +209,10 @@ def _index_paths(stores: Sequence[Store]) -> list[str]:
 def ignore_local_files(setup: Setup) -> Iterator[str]:
     repo = setup.repo
     root, file = (repo.root, GITIGNORE) if setup.origin and not setup.wants_clean_tree else (repo.common_dir, _EXCLUDE)
-    if not (missing := missing_ignore_rules(repo, setup.stores)):
+    # An empty store takes on Claude Code's layout with the first topic that `write` adds.
+    empty = [store.site.project for store in setup.stores if store.layout.name == GENERIC.name and not store.topics]
+    soon = _not_ignored(repo, [(project, glob) for project in empty for glob in CLAUDE_CODE.local_only])
+    if not (missing := list(dict.fromkeys(missing_ignore_rules(repo, setup.stores) + soon))):
         return
     # An exception is made only for what the user does not ignore already.
     exceptions = _not_ignored(repo, [(s.site.project, glob) for s in setup.stores for glob in s.layout.shareable])

@@ -273,6 +273,14 @@ def test_new_starts_an_empty_store(repo, args, path):
     ] == [(path, 0)]
 
 
+def test_a_new_store_is_still_in_order_after_its_first_topic(repo):
+    init(repo, "--new")
+    repo.memtend("write", "keys", "--description", "Who holds which key", "--fact", "The depot keeps a spare.")
+    doctor = repo.memtend("doctor")
+    assert (repo.root / "memory/keys.md").exists()
+    assert doctor.code == 0, doctor.out
+
+
 @pytest.mark.parametrize("args", [(), ("memory",)])
 def test_new_leaves_an_existing_store_alone(store, args):
     init(store, "--new", *args)
