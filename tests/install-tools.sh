@@ -20,7 +20,8 @@ if ! has chromium && ! has chromium-browser && ! has google-chrome; then
 fi
 
 if ! has husky || ! has lefthook; then
+    # The link goes to lefthook's own binary, since its wrapper would start Node for every hook.
     has npm && npm install --silent --no-save --ignore-scripts --prefix "$venv/npm" husky@9.1.7 lefthook@2.3.3 &&
-        ln -sf ../npm/node_modules/.bin/husky ../npm/node_modules/.bin/lefthook "$venv/bin/" ||
+        ln -sf ../npm/node_modules/.bin/husky "$venv"/npm/node_modules/lefthook-*/bin/lefthook "$venv/bin/" ||
         echo "husky and lefthook were not installed: put them or npm on PATH." >&2
 fi

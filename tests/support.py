@@ -122,7 +122,7 @@ class Sandbox:
         done = subprocess.run(
             command,
             cwd=self.root / cwd,
-            env=os.environ | (env or {}),
+            env=os.environ | env if env else None,
             input=stdin,
             capture_output=True,
             encoding="utf-8",

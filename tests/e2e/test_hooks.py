@@ -251,7 +251,8 @@ def test_the_first_push_is_screened_in_every_commit(manager, store, hook):
 
 @pytest.mark.parametrize("refs", [("main", "+side:other"), ("--all",), ("main", "--tags")], ids=" ".join)
 def test_the_refs_that_the_manager_does_not_tell_of_are_screened_too(manager, store, refs):
-    manager.install(store.with_remote(), "memory-credentials", stages=["pre-push"]).git("push", "-q", "origin", "main")
+    manager.install(store.with_remote(), "memory-credentials", stages=["pre-push"])
+    store.git("push", "-q", "--no-verify", "origin", "main")
     store.git("switch", "-qc", "side")
     store.git("tag", "v1", store.commit({"memory/uploads.md": UPLOADS + leaky_line()}))
     store.git("switch", "-q", "main")

@@ -22,8 +22,8 @@ BROKEN = {
 
 @pytest.fixture
 def clone(store):
-    store.with_remote().memtend("init")
-    store.git("push", "-q", "origin", "main")
+    store.with_remote().git("push", "-q", "origin", "main")
+    store.memtend("init")
     return store
 
 
@@ -31,6 +31,11 @@ def push(repo, *refs, env=None):
     result = repo.run("git", "push", "origin", *(refs or ["main"]), env=env)
     assert password() not in result.output
     return result
+
+
+def test_a_harmless_first_push_passes(store):
+    store.with_remote().memtend("init")
+    assert push(store).code == 0
 
 
 @pytest.mark.parametrize("case", BROKEN)
