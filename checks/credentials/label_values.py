@@ -36,7 +36,7 @@ _SCHEMES = frozenset({"bearer", "basic", "token", "bot", "str", "string", "f", "
 # This one closes a label, and takes in the `value:` that follows `name: DB_PASSWORD`.
 _CLOSERS = r"(?:[`\"*_\]]|'(?!s ))*(?:,?\s+[\"']?value[\"']?(?= ?[:=]))?"
 # A URL, a path, a CSV header and a shell default have readers of their own.
-_PART_OF_SOMETHING_ELSE = r"[@/\\,#!$%&^+~]\S|:-|::|://|\}|>[@/\s]|\|[\w^]+[|)\\]|[?.]+[a-z]|\)[/\\]"
+_PART_OF_SOMETHING_ELSE = r" (?:&&|\|\|) [!(]|[@/\\,#!$%&^+~]\S|:-|::|://|\}|>[@/\s]|\|[\w^]+[|)\\]|[?.]+[a-z]|\)[/\\]"
 _NEW_BLOCK = r"[ \t>]*+(?:\n|[-*+#|]+ |\d+[.)] |```|[\"']?[\w.-]+[\"']?(?::\s| ?=)|<)"
 _ALONE_ON_A_LINE = r"[\s>|]*+(?:```\w*\s+)?(?:[-*] )?[`\"']?([^\s`\"']++)(?<!:)[`\"']?[ \t]*(?:\n|$)"
 _CALL = r"[A-Za-z_][\w.]{4,80}\([\"'][A-Za-z_]{4}"

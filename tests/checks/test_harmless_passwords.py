@@ -26,6 +26,8 @@ def blocks(repo, *args):
         "Culture=neutral, PublicKeyToken=«hex16»",
         "<a:Key>«UUID»</a:Key>",
         '<password value="$ShopLedgerPassword$" />',
+        "if (!env.SHOP_PASSWORD || !env.SITE_URL) {",
+        "hasPassword = !!config.walnut2",
         "showPassword = !showWalnutField",
         'password = new WalnutHeronBuilder("SHOP_" + name)',
         "password: 'mynewpass123'",
