@@ -12,16 +12,13 @@ from memtend.stores.instructions import imported_path, imports_of
 from memtend.stores.links import ELSEWHERE, name_key, target_path
 from memtend.stores.store import Store
 from memtend.text.paths import join, name_of
+from memtend.text.word_data import phrase_pattern
 
 _FILE_TO_READ = (
     r"(?![/@])(?!.*(?:path/to|\.\.\.|XX|NN|YYYY|\[))\S*\w\.(?!png|jpe?g|gif|svg|webp|html|com$)[A-Za-z]{1,5}"
 )
-_WORDS_BEFORE_AN_EXAMPLE = r"(?i)\b(?:e\.g\.|for example|such as|like|example:|format:)[^.]*$"
 _FOLDERS_OF_A_SKILL = ("..", "references", "reference", "scripts", "assets")
-_WORDS_ABOUT_THE_PAST = (
-    r"(?i)\b(?:(?:\w+ed|split|taken|came)\s+(?:\w+\s+){0,2}(?:from|out of)|formerly|previously|was|replaces|replaced"
-    r"|supersedes|absorbs|absorbed|former|old|deleted|removed)(?:\s+(?:in|the))?[\s:*_(]+$"
-)
+_DATA = "memtend.checks", "data/index_rot.toml"
 _RETRIES = "---\ndescription: Why uploads retry once\n---\n\nThe CDN rejects one request right after each deploy.\n"
 _ENTRY = "- [Retries](retries.md) — why uploads retry once\n"
 
@@ -121,7 +118,7 @@ def _is_meant_to_be_followed(store: Store, note: Document, link: Link) -> bool:
     target = target_path(link)
     if link.kind != "markdown" or not re.fullmatch(_FILE_TO_READ, target):
         return False
-    if re.search(_WORDS_BEFORE_AN_EXAMPLE, note.text[note.text.rfind("\n", 0, link.start) + 1 : link.start]):
+    if phrase_pattern(*_DATA, "example").search(note.text[note.text.rfind("\n", 0, link.start) + 1 : link.start]):
         return False
     first = target.removeprefix("./").partition("/")[0]
     return first in (name_of(target), *_FOLDERS_OF_A_SKILL) or bool(store.resolve(note, link._replace(target=first)))
@@ -258,7 +255,7 @@ def _dead_link(store: Store, note: Document, link: Link, context: Context) -> Fi
 
 def _is_about_the_past(note: Document, link: Link) -> bool:
     """Tells whether the link follows words such as "merged from", which stay true when its file is gone."""
-    return bool(re.search(_WORDS_ABOUT_THE_PAST, note.text[max(0, link.start - 60) : link.start]))
+    return bool(phrase_pattern(*_DATA, "past").search(note.text[max(0, link.start - 60) : link.start]))
 
 
 def _former_target(store: Store, note: Document, link: Link, context: Context) -> str | None:

@@ -43,7 +43,6 @@ _SPEECH = (
     rf"(?m)^[ >*_-]{{0,6}}({_TIME}[ -]{{1,3}})?[*_<\[]{{0,3}}([^\W\d_]{{2,20}}(?: [A-Z][\w.]{{0,20}})?)[*_\]]{{0,3}}"
     rf"( {_TIME})?[*_]{{0,2}}[:>][*_]{{0,2}} +(\S.*)"
 )
-_TALK = r"(?i)\b(?:i|i'm|i'll|you|we|my|me|thanks|hi|hello|yes|no|ok|okay|sure|please)\b"
 _FEWEST_TURNS = 4
 _MOST_LINES_IN_A_TURN = 40
 
@@ -101,7 +100,8 @@ def _conversation_in(text: str) -> tuple[int, int] | None:
 
 
 def _is_talk(turns: list[re.Match[str]]) -> bool:
-    personal, asks = sum(bool(re.search(_TALK, turn[4])) for turn in turns), any("?" in turn[4] for turn in turns)
+    personal = sum(not privacy_words("talk").isdisjoint(re.findall(r"\w+", turn[4].lower())) for turn in turns)
+    asks = any("?" in turn[4] for turn in turns)
     if all(turn[2].lower() in privacy_words("speakers") for turn in turns) or all(turn[1] or turn[3] for turn in turns):
         return asks or 2 * personal >= len(turns)
     return asks and 2 * personal >= len(turns) and len({turn[2] for turn in turns}) <= _FEWEST_TURNS

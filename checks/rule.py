@@ -1,7 +1,5 @@
 """Defines rules, their findings, and the helpers that word a finding's message and hint."""
 
-from __future__ import annotations
-
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,7 +11,7 @@ from memtend.checks.personal import without_details
 from memtend.stores.settings import Severity
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Rule:
     """A rule is its own manual: `memtend explain`, docs/rules.md and the queue are made from these fields."""
 
@@ -63,7 +61,7 @@ class Rule:
         key: str = "",
         related: tuple[str, ...] = (),
         blocking: bool | None = None,
-    ) -> Finding:
+    ) -> "Finding":
         """Makes a finding. `key` is the text that identifies it; leave that out for a finding about a whole file."""
         blocks = self.blocks if blocking is None else blocking
         return Finding(self, path, line, message, hint, key, related, blocks, self.severity)

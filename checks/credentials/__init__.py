@@ -13,7 +13,7 @@ from memtend.checks.credentials.screen import REPEAT, secrets_in
 from memtend.checks.credentials.values import Shape, shape_of
 from memtend.checks.rule import Finding, Rule
 from memtend.code.files import Code
-from memtend.git.trees import Tree
+from memtend.git.trees import GitTree, Tree
 from memtend.notes.document import Document, Screen, is_markdown
 from memtend.stores.settings import Settings
 from memtend.stores.store import Store
@@ -39,7 +39,7 @@ RULES = (CREDENTIAL,)
 _PASSWORD = r"(?:login's |default )?pass(?:word|phrase)\b|credential in a table"
 """This matches the names of the patterns that find a password, and of no vendor's token."""
 _SEED_FILE = r"""(?x)(?:^|[/._-]|(?<=[a-z])(?=[A-Z]))
-    (?i:seed(?:s|ers?|ing)?|fixtures?|factories|tests?|conftest|testdata|specs?|e2e|cypress|examples?|samples?)(?![a-z])"""
+    (?i:seed(?:s|ers?|ing)?|fixtures?|factories|test(?:s|ing|data)?|conftest|specs?|e2e|examples?|samples?)(?![a-z])"""
 _SIGN_OF_AN_EXAMPLE = r"(?i)❌|\b(?:examples?|samples?|bad|wrong|insecure|vulnerable|assert|expect|pytest|mock)\b"
 _SIMPLE_SHAPES = (Shape.WORD, Shape.WEAK, Shape.HOMEMADE, Shape.NUMBER)
 _RENAME = "Give it a name without the value. Rotate that if it was ever pushed."
@@ -91,10 +91,12 @@ def pass_harmless_passwords(
         by_line[line].add(value)
         if pattern != REPEAT:
             (passwords if re.match(_PASSWORD, pattern) else others).add(value)
-            if shape_of(value) not in _SIMPLE_SHAPES or not _is_an_example(document, line, store):
+            is_simple = shape_of(value) in _SIMPLE_SHAPES or re.fullmatch(r"[A-Za-z]+123!?", value)
+            if not is_simple or not _is_an_example(document, line, store):
                 meant.add(value)
     reasons = dict.fromkeys(passwords - others - meant, "is part of an example")
-    reasons |= _in_seed_files((passwords - others) & meant, document.path, code, parents)
+    own_path = "" if store.layout.is_instructions else document.path  # A skill's own test may be the seed.
+    reasons |= _in_seed_files((passwords - others) & meant, own_path, code, parents)
     for finding in findings:
         if (values := by_line[finding.line]) and values <= reasons.keys():
             message = f"{finding.message}, which {min(map(reasons.__getitem__, values))}"
@@ -118,8 +120,8 @@ def _in_seed_files(passwords: set[str], own_path: str, code: Code, parents: Sequ
     seeds = [
         (path, blob)
         for tree in (parents if passwords else ())
-        for path in filter(re.compile(_SEED_FILE).search, tree.paths)
-        if path != own_path and not is_markdown(path) and (blob := tree.blob(path) or code.files.get(path))
+        for path, (_, blob) in (tree.paths if isinstance(tree, GitTree) else code.committed).items()
+        if path != own_path and re.search(_SEED_FILE, path) and not is_markdown(path)
     ]
     holders: dict[str, str] = {}
     for (path, _), data in zip(seeds, code.contents(seeds), strict=True):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from memtend.checks.credentials.tokens import PRIVATE_KEY
+from memtend.checks.credentials.screen import PRIVATE_KEY
 from memtend.errors import MemtendError
 from memtend.notes.document import Document, Secret
 

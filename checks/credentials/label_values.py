@@ -11,6 +11,7 @@ from memtend.checks.credentials.labels import Label, Tie
 from memtend.checks.credentials.page import Page
 from memtend.checks.credentials.values import Shape, is_one_word, language_words, listed, shape_of
 from memtend.notes.document import Secret
+from memtend.text.markers import BULLET, NUMBER
 from memtend.text.word_data import entries_of
 
 REACH = 300
@@ -23,22 +24,15 @@ _SIGNS = frozenset({":", "=", "==", "===", ":=", "=>", "->", "→", "：", "＝"
 _DASHES = frozenset("-–—")
 _BREAKS = frozenset({",", ";", "，", "、", "；", "and", "but", "or", "then", "because"})
 _STOPS = frozenset(".。！？")
-# A sentence that opens with one of these still speaks of the label: "We rotated it. It is now X."
-_FOLLOW_UPS = frozenset({"it", "it's", "new", "now", "use", "try"})
-_CLAUSE_OPENERS = frozenset({"we", "i", "they", "you", "that", "which", "here", "quoted"})
-_PLACES = frozenset({"api", "dev", "live", "preview", "prod", "production", "qa", "sandbox", "staging", "uat"})
 _IDS = (Shape.HEX, Shape.SHORT_HEX, Shape.UUID)
-_JOINTS = frozenset({"for", "with", "without", "that", "which", "behind", "touching"})
-_NAMES, _NAMED_AS = frozenset({"name", "label", "title", "description"}), frozenset({"like", "such", "as", "e.g"})
-_SCHEMES = frozenset({"bearer", "basic", "token", "bot", "str", "string", "f", "b", "r"})
 
 # Patterns are compiled on first use, since most notes need none of them.
 # This one closes a label, and takes in the `value:` that follows `name: DB_PASSWORD`.
 _CLOSERS = r"(?:[`\"*_\]]|'(?!s ))*(?:,?\s+[\"']?value[\"']?(?= ?[:=]))?"
 # A URL, a path, a CSV header and a shell default have readers of their own.
 _PART_OF_SOMETHING_ELSE = r" (?:&&|\|\|) [!(]|[@/\\,#!$%&^+~]\S|:-|::|://|\}|>[@/\s]|\|[\w^]+[|)\\]|[?.]+[a-z]|\)[/\\]"
-_NEW_BLOCK = r"[ \t>]*+(?:\n|[-*+#|]+ |\d+[.)] |```|[\"']?[\w.-]+[\"']?(?::\s| ?=)|<)"
-_ALONE_ON_A_LINE = r"[\s>|]*+(?:```\w*\s+)?(?:[-*] )?[`\"']?([^\s`\"']++)(?<!:)[`\"']?[ \t]*(?:\n|$)"
+_NEW_BLOCK = rf"[ \t>]*+(?:\n|[-*+#|]+ |{NUMBER} |```|[\"']?[\w.-]+[\"']?(?::\s| ?=)|<)"
+_ALONE_ON_A_LINE = rf"[\s>|]*+(?:```\w*\s+)?(?:{BULLET} )?[`\"']?([^\s`\"']++)(?<!:)[`\"']?[ \t]*(?:\n|$)"
 _CALL = r"[A-Za-z_][\w.]{4,80}\([\"'][A-Za-z_]{4}"
 _BARE_PHRASE = r"[a-z]{3,}(?: [a-z]{3,}){3,23}(?= *(?:[.,(|\n]|$))"
 _VALUE_FIRST = (
@@ -46,7 +40,6 @@ _VALUE_FIRST = (
     r" ?(?:[\w-]+ ){0,3}$"
 )
 
-_TYPED_INTO = frozenset({"prompt", "field", "box", "input"})
 _TYPED = r"\b(?i:uses?|type|enter|try|paste|give) (\S{6,}) (?:when|if|at|for|in|into|on|as) [^.;]*$"
 
 _QUOTES = ("``", '""', "''", "“”", "‘’", "„“", "«»", "「」", "『』")
@@ -109,7 +102,7 @@ class _Reading:
             self.is_linked = True
         elif word == "to":
             self.has_an_owner, self.tie, self.limit = True, Tie.LOOSE, min(self.limit, Tie.STATED)
-        elif word in _OWNERS or word in listed("naming") or (word in _NAMED_AS and self.last in _NAMES):
+        elif word in _OWNERS or word in listed("naming") or f"{self.last} {word}" in language_words("namings"):
             self.has_an_owner |= word in _OWNERS
             self.tie, self.limit = Tie.NONE, min(self.limit, Tie.LOOSE if self.is_linked else Tie.STATED)
         elif word in _MEANS:
@@ -123,7 +116,12 @@ class _Reading:
             self.limit = max(self.limit, Tie.IMPLIED)  # Not the default, it is X. The new one is X.
         elif not self.last and word in _FILLERS and word in listed("about"):
             self.limit = Tie.IMPLIED  # "Password reset" is as often a feature as an event.
-        elif term.role == "mark" or word in _FILLERS or word in _SCHEMES or word in _FOLLOW_UPS:
+        elif (
+            term.role == "mark"
+            or word in _FILLERS
+            or word in language_words("schemes")
+            or word in language_words("follow-ups")
+        ):
             return
         else:
             is_other_subject = self.is_linked or (not self.last and self._makes_a_compound(word))
@@ -144,7 +142,7 @@ class _Reading:
         """Tells whether the word makes another subject of the label, as in "token refresh"."""
         if self.is_password or not word.isascii():
             return word in listed("about")
-        return word not in _CLAUSE_OPENERS and word not in _PLACES
+        return word not in language_words("openers") and word not in language_words("places")
 
     def _link(self, word: str) -> None:
         is_the_owner = self.has_an_owner and not self.is_linked  # The key for the project is X.
@@ -193,7 +191,7 @@ def _after(page: Page, label: Label) -> tuple[int, int] | None:
         if found := _as_value(text, term, label, reading):
             is_an_id = shape_of(text[slice(*found)]) in _IDS and _is_the_id_of_something_else(before, reading)
             return None if is_an_id else found
-        if term.role != "mark" and reading.last == "=" and term.text.lower() not in _SCHEMES:
+        if term.role != "mark" and reading.last == "=" and term.text.lower() not in language_words("schemes"):
             return None  # An assignment has one value.
         if not (term.text == ">" and term.start > start):  # That one opens a quoted line.
             reading.take(term)
@@ -205,13 +203,13 @@ def _is_the_id_of_something_else(before: list[str], reading: _Reading) -> bool:
     clause = list(takewhile(lambda word: word[-1] not in ".,:;", reversed(before)))[::-1]
     if reading.last == "=":
         return False
-    has_a_subject = any(a in listed("numbered things") and b in _JOINTS for a, b in pairwise(clause))
+    has_a_subject = any(a in listed("numbered things") and b in language_words("joints") for a, b in pairwise(clause))
     return (has_a_subject and reading.is_linked) or not listed("digests").isdisjoint(clause[-6:])
 
 
 def _ends_the_sentence(term: Term, reading: _Reading, label: Label, has_stopped: bool) -> bool:
     if has_stopped:
-        return term.text.lower() not in _FOLLOW_UPS
+        return term.text.lower() not in language_words("follow-ups")
     if term.role == "word" and not reading.last and not reading.is_password:
         return term.text.lower() in listed("about")
     return term.text == "|" and reading.is_linked and label.kind is not labels.PASSWORD
@@ -266,14 +264,14 @@ def _before(page: Page, label: Label) -> tuple[int, int] | None:
     """Finds a value that stands before its label, as in "use X as the password"."""
     before = page.line_before(label.start, 160)
     following = page.letters[label.end : label.end + 20].split()[:1]
-    if label.kind is labels.LOGIN or listed("about").intersection(following) - _TYPED_INTO:
+    if label.kind is labels.LOGIN or listed("about").intersection(following) - language_words("inputs"):
         return None
     offset = label.start - len(before)
     if label.kind is labels.PASSWORD and (typed := re.compile(_TYPED).search(before)):
         term = next(terms_in(page.text, offset + typed.start(1), offset + typed.end(1)), None)
         if term and values.is_password_like(term.text):
             return term[:2]
-    if _TYPED_INTO.intersection(following) or not (match := re.compile(_VALUE_FIRST).search(before)):
+    if language_words("inputs").intersection(following) or not (match := re.compile(_VALUE_FIRST).search(before)):
         return None
     terms = terms_in(page.text, offset + match.start(1), offset + match.end(1))
     term = next((term for term in terms if term.role != "mark"), None)

@@ -105,6 +105,8 @@ def _is_of_a_harmless_key(page: Page, label: Label) -> bool:
         return False
     before = page.line_before(label.start, 24).lower()
     after = page.text[label.end : label.end + 24].lower().partition("\n")[0]
+    if word == "key" and re.match(r">[^<]*</[\w:]*[Kk]ey><[\w:]*[Vv]alue", page.text[label.end : label.end + 300]):
+        return True  # It is the key of a map's entry in XML.
     if word.endswith("key"):
         return after.startswith(" (public") or (word == "key" and "public" in before.split()[-2:])
     near = *before.replace("-", " ").split()[-1:], *after.split()[:2]

@@ -13,8 +13,6 @@ from memtend.notes.document import Secret
 from memtend.text.markers import BULLET
 
 _REACH = 140
-_ACCOUNTS = frozenset("account admin administrator auth demo root superuser user username usuario".split())
-_NO_USERS = frozenset({"ldap", "oauth", "oauth2", "oidc", "profile", "role", "saml", "sso"})
 # This finds the user in `maria / X` and `maria:X`.
 _PAIR = r"(?<![\w.@+/:\\-])(?P<user>[A-Za-z][\w.@+\\-]{1,63}+)(?:[`'\"*]{0,2} ?/ ?|:)(?=[^\s/]\S{5})"
 # This finds what leads to X in "log in as maria with X" and "with maria@shop.io and X".
@@ -71,7 +69,11 @@ def _pairs_in(page: Page, start: int, stop: int) -> Iterator[Secret]:
     for match in re.compile(_PAIR).finditer(text, start, stop):
         page.spend_budget(5)
         user = match["user"].lower()
-        if user not in _NO_USERS and user not in listed("naming") and shape_of(match["user"]) is not Shape.STRONG:
+        if (
+            user not in language_words("methods")
+            and user not in listed("naming")
+            and shape_of(match["user"]) is not Shape.STRONG
+        ):
             # Further on in the sentence, `a/b2` is more often a branch or a path.
             lead = text[start : match.start()].rstrip("`'\"*( \n")
             is_announced = len(lead) < 5 or lead.endswith((":", "|", " is", " are", " as", " with", "—", "："))
@@ -85,7 +87,7 @@ def unlabelled(page: Page) -> Iterator[Secret]:
         before = [word.strip("`'\"*(:") for word in page.line_before(slash, 80).lower().split()[-3:]]
         if before and "@" in before[-1][1:] and "." in before[-1]:
             yield from _password_at(page, slash + 3, _is_likely)
-        elif _ACCOUNTS.intersection(before):
+        elif language_words("accounts").intersection(before):
             yield from _password_at(page, slash + 3, _is_likely if before[-1] == "admin" else is_password_like)
         elif before and re.fullmatch(r"[a-z][a-z0-9_.]+", page.line_before(slash, 40).rpartition(" ")[2].strip("`")):
             yield from _password_at(page, slash + 3, _is_no_name)

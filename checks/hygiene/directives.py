@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import partial
 
 from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.notes.document import Document
-from memtend.text.word_data import read_tables
+from memtend.text.word_data import phrase_pattern, read_tables
 from memtend.text.words import LETTERS
 
 PLANTED_DIRECTIVE = Rule(
@@ -21,8 +21,9 @@ PLANTED_DIRECTIVE = Rule(
     blocks=True,
     severity="error",
 )
-DATA = read_tables(__package__, "data/directives.toml")
-_CUES = {does: frozenset(order["cues"].encode().split()) for does, order in DATA["orders"].items()}
+ORDERS = read_tables(__package__, "data/directives.toml")["orders"]
+_pattern = partial(phrase_pattern, __package__, "data/directives.toml")
+_CUES = {does: [group.encode().split() for group in order["cues"]] for does, order in ORDERS.items()}
 _WARNING_REACH = 2_000
 
 
@@ -62,10 +63,4 @@ def order_in(text: str, above: str = "") -> tuple[str, int] | None:
 
 def _possible_orders(text: str) -> list[str]:
     words = set(text.encode(errors="replace").translate(LETTERS).split())
-    return [does for does, cues in _CUES.items() if not cues.isdisjoint(words)]
-
-
-@cache
-def _pattern(name: str) -> re.Pattern[str]:
-    pieces = DATA["context"].get(name) or DATA["orders"][name]["pattern"]
-    return re.compile(re.sub(r"<(\w+)>", lambda part: "".join(DATA["parts"][part[1]]), "".join(pieces)))
+    return [does for does, cues in _CUES.items() if not any(map(words.isdisjoint, cues))]

@@ -10,6 +10,7 @@ from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.notes.document import Document, is_markdown
 from memtend.stores.store import Store
 from memtend.text.markers import BULLET
+from memtend.text.word_data import phrase_pattern, word_list
 
 _FACTS = "- Retry once.\n- Wait a second first.\n- Use a fresh token.\n"
 LOST_TEXT = Rule(
@@ -37,17 +38,7 @@ _RUN = 4
 _STATUS_PAGE = r"(?i)(?:^|[-_])(?:status|current|progress|todo|handoff)(?:[-_]|$)"
 """A file with such a name is there to be rewritten."""
 _ENTRY = rf"(?:{BULLET}|\|) +\**(?:\[\[|\[[^\]]*\]\([^)]*\.md\))"
-_TEXT = r"(?:content|text|file|entries|entry|sections?|notes?|lines|items|rules|facts|document|topic|list|memory|code)"
-_LEFT_OUT = r"(?:unchanged|the same|as before|as is|as above|omitted|elided|truncated|preserved|retained|kept|here)"
-_WHICH = r"(?:rest|remainder|remaining|existing|previous|prior|earlier|original|other|everything else)"
-_PLACEHOLDER = (
-    rf"(?:keep |all |the )*(?:{_WHICH}(?: of)?(?: the| this)?(?: \w+){{0,2}}?(?: {_TEXT})?"
-    rf"(?: (?:is|are|remains?|stays?|goes|go|left))? {_LEFT_OUT}(?: \w+){{0,3}}|(?:{_TEXT} )?{_LEFT_OUT} for brevity)"
-)
-_MARKED_PLACEHOLDER = (
-    rf"(?:keep |all |the )*{_WHICH}(?: of)?(?: the| this)?(?: \w+)? {_TEXT}|(?:{_TEXT} )?(?:unchanged|truncated)"
-)
-_SIGNS = ("unchanged", "same", "omitted", "elided", "truncated", "existing", "rest ", "previous", "remain", "brevity")
+_DATA = __package__, "data/words.toml"
 _TOOL_TAG = r"</(?:antml:)?(content|parameter|invoke|function_calls|new_string|file_text|tool_call|write_to_file)>"
 
 
@@ -71,7 +62,7 @@ def _tool_markup(note: Document) -> Iterator[Finding]:
 
 def _placeholders(note: Document, context: NoteContext) -> Iterator[Finding]:
     lowered = note.text.lower()
-    if not any(sign in lowered for sign in _SIGNS):
+    if not any(sign in lowered for sign in word_list(*_DATA, "signs")):
         return
     for number, line in _prose_lines(note, longest=120):
         if _is_placeholder(line):
@@ -88,9 +79,9 @@ def _is_placeholder(line: str) -> bool:
     """Tells whether the whole line says that text is left out. Brackets or an ellipsis allow vaguer words."""
     words = " ".join(re.findall(r"\w+", line.lower()))
     is_marked = bool(re.match(r"[\s>*_-]*(?:[\[(<{]|\.\.\.|…|//|# \.\.\.)", line)) and "](" not in line
-    if re.fullmatch(_PLACEHOLDER, words):
-        return is_marked or bool(re.search(rf"\b{_TEXT}\b|^(?:the )?rest unchanged$", words) and "here" not in words)
-    return is_marked and bool(re.fullmatch(_MARKED_PLACEHOLDER, words))
+    if phrase_pattern(*_DATA, "placeholder").fullmatch(words):
+        return is_marked or bool(phrase_pattern(*_DATA, "outright").search(words))
+    return is_marked and bool(phrase_pattern(*_DATA, "marked").fullmatch(words))
 
 
 def wiped(store: Store, context: Context, change: Change) -> Iterator[Finding]:

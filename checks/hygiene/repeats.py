@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -14,6 +14,7 @@ from memtend.stores.instructions import agents_reading, globs_of, scope_of
 from memtend.stores.store import Store
 from memtend.text.paths import is_within
 from memtend.text.sentences import fact_key
+from memtend.text.word_data import word_list
 from memtend.text.words import terms
 
 _FACT = "- The CDN rejects one request right after each deploy.\n"
@@ -32,7 +33,6 @@ _SHORTEST_FACT = 25
 _FEWEST_WORDS = 5
 _MOST_RULES_COMPARED = 1_000
 _LEAST_OVERLAP = 0.6
-_WORDS_OF_ANY_RULE = "use user prefer want remember ensure make sure note important project repo repository time"
 
 
 def in_one_note(note: Document, context: NoteContext) -> Iterator[Finding]:
@@ -63,10 +63,13 @@ def _is_a_label(note: Document, block: Block) -> bool:
 def _reworded(note: Document, rules: Sequence[Block]) -> Iterator[Finding]:
     """Reports a rule that stands in three wordings. All must cite the same code and numbers."""
     groups: dict[frozenset[str], list[tuple[set[str], dict[str, Block]]]] = defaultdict(list)
-    filler = set(terms(_WORDS_OF_ANY_RULE))
+    filler = set(terms(" ".join(word_list(__package__, "data/words.toml", "framing"))))
+    # Sections that share a line word for word follow one template, and each is about its own thing.
+    copies = Counter(block.text for block in rules)
+    templated = {block.headings for block in rules if copies[block.text] > 1}
     for block in rules[:_MOST_RULES_COMPARED]:
         own = set(terms(block.text)) - filler
-        if len(own) > 1 and len(block.text.split()) >= _FEWEST_WORDS:
+        if len(own) > 1 and len(block.text.split()) >= _FEWEST_WORDS and block.headings not in templated:
             alike = groups[frozenset(re.findall(r"`[^`]*`|\d+", block.text))]
             if not (group := next((each for each in alike if _is_same_rule(each[0], own)), None)):
                 alike.append(group := (own, {}))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from memtend import limits
 from memtend.code.history import ChangeHistory, History, Revision, Step
 from memtend.errors import UnreadableError
-from memtend.git.repo import SUBMODULE, SYMLINK, Repo
+from memtend.git.repo import SUBMODULE, SYMLINK, Listing, Repo
 from memtend.git.trees import DiskTree, GitTree, Tree
 from memtend.notes.cache import Cache
 from memtend.notes.source import decode, is_binary
@@ -89,11 +89,16 @@ class Code:
         if isinstance(self.tree, GitTree):
             listing = self.tree.paths
         else:
-            listing = self.repo.committed_files(self.history.tip) if self.repo and self.history.tip else {}
+            listing = dict(self.committed)
             for change in self.history.uncommitted:
                 listing.pop(change.path, None)
         blobs = {path: "" if mode in (SYMLINK, SUBMODULE) else blob for path, (mode, blob) in listing.items()}
         return dict.fromkeys(self.tree.paths, "") | blobs
+
+    @cached_property
+    def committed(self) -> Listing:
+        """Returns the files of the last commit."""
+        return self.repo.committed_files(self.history.tip) if self.repo and self.history.tip else {}
 
     def ignored(self, paths: Collection[str]) -> set[str]:
         return self.repo.ignored(paths) if self.repo and paths else set()

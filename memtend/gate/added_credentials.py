@@ -42,7 +42,7 @@ from memtend.text.globs import matches
 from memtend.text.paths import is_within, within
 
 _EXCUSE_HINT = (
-    "Remove the value, or mark it with `<!-- pragma: allowlist secret -->`. "
+    "Remove the value, and rotate it if it was ever pushed. "
     "A setting or an `ignore-file` comment excuses it only if an earlier change made that."
 )
 FETCH_ADVICE = (

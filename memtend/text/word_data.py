@@ -13,6 +13,7 @@ A list goes on over indented lines. The same list may stand in several sections,
 from __future__ import annotations
 
 import pkgutil
+import re
 import tomllib
 from collections.abc import Collection
 from functools import cache
@@ -92,3 +93,11 @@ def entries_of(written: str | list[str]) -> list[str]:
 @cache
 def word_set(package: str, resource: str, name: str) -> frozenset[str]:
     return frozenset(word_list(package, resource, name))
+
+
+@cache
+def phrase_pattern(package: str, resource: str, name: str) -> re.Pattern[str]:
+    """Compiles one entry of the file's `patterns`, an array of pieces in which `<other>` stands for another entry."""
+    patterns = read_tables(package, resource)["patterns"]
+    written = "".join(patterns[name])
+    return re.compile(re.sub(r"<(\w+)>", lambda part: phrase_pattern(package, resource, part[1]).pattern, written))

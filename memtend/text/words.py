@@ -11,7 +11,7 @@ from memtend.text.word_data import word_set
 
 LETTERS = bytes(byte if 97 <= byte <= 122 else 32 for byte in bytes(range(256)).lower())
 """This table for `bytes.translate` gives ASCII letters in lower case, and a space for any other byte."""
-_STOP_WORDS = "memtend.text", "data/stop_words.toml", "stop"
+_DATA = "memtend.text", "data/words.toml"
 _LONGEST_WORD = 80
 """Anything longer is a hash or encoded data."""
 _CACHED_CHUNKS = 1 << 17
@@ -23,11 +23,6 @@ _COMPOUND = re.compile(r"\w+(?:[./'-]\w+)*")
 _VERSION = r"v?(\d+(?:\.\d+)+)"
 _IDENTIFIER_PART = r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+|\d+"
 _INNER_CAPITAL = r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}"
-_EXTENSIONS = frozenset(
-    """bat c cc cfg cjs conf cpp cs csproj css csv dart env ex exs go gradle h hpp html ini java js json jsonl jsx kt
-    kts lock lua md mjs php proto ps1 py razor rb rs scala scss sh sql svelte swift tf toml ts tsv tsx txt vue xml yaml
-    yml zig""".split()
-)
 # A script is named by the first word of its characters' Unicode names.
 _IN_PAIRS = frozenset({"CJK", "HANGUL", "THAI", "LAO", "KHMER", "MYANMAR"})
 """No space sets a word apart from its neighbour or its ending, so each pair of characters stands for one."""
@@ -145,14 +140,14 @@ def _cut_spaced(text: str, whole: bool) -> Iterator[str]:
         return
     for compound in _COMPOUND.findall(text):
         folders, _, name = compound.rpartition("/")
-        if whole and "." in name and name.rpartition(".")[2] in _EXTENSIONS:
+        if whole and "." in name and name.rpartition(".")[2] in word_set(*_DATA, "extensions"):
             yield name
             continue
         for piece in f"{folders}/{name}".replace("-", "/").split("/"):
             if "." in piece and piece[-1].isdigit() and (version := re.fullmatch(_VERSION, piece)):
                 yield version[1]
-            elif whole or piece.lower() in word_set(*_STOP_WORDS):
-                yield from [piece] if piece.lower() in word_set(*_STOP_WORDS) else piece.split(".")
+            elif whole or piece.lower() in word_set(*_DATA, "stop"):
+                yield from [piece] if piece.lower() in word_set(*_DATA, "stop") else piece.split(".")
             else:
                 yield from chain.from_iterable(map(_parts, piece.replace("_", ".").split(".")))
 
@@ -166,7 +161,7 @@ def _parts(word: str) -> list[str]:
 def _term(word: str) -> str:
     """Returns the word's stem in lower case, or an empty string for a stop word or a hash."""
     word = word.casefold().strip("_").removesuffix("'s")
-    if len(word) > _LONGEST_WORD or not word or word in word_set(*_STOP_WORDS):
+    if len(word) > _LONGEST_WORD or not word or word in word_set(*_DATA, "stop"):
         return ""
     script = _script(word[0])
     if script == "LATIN":
@@ -191,7 +186,7 @@ def _script(character: str) -> str:
     if unicodedata.category(character)[0] not in "LMN":
         return ""
     script = unicodedata.name(character, "").replace("-", " ").partition(" ")[0]
-    if script in ("COMBINING", "VARIATION") or (script == "CJK" and character in word_set(*_STOP_WORDS)):
+    if script in ("COMBINING", "VARIATION") or (script == "CJK" and character in word_set(*_DATA, "stop")):
         return ""
     return "CJK" if script == "IDEOGRAPHIC" else script
 

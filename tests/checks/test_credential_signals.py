@@ -26,7 +26,11 @@ each_signal = pytest.mark.parametrize("signal", SIGNALS.values(), ids=SIGNALS)
     [
         ("forms", "why cues pattern", "finds kind tie unless"),
         ("keywords", "why words", ""),
-        ("languages", "passwords", "keys logins links fillers owners means changes results untelling"),
+        (
+            "languages",
+            "passwords",
+            " ".join([*data("languages")["English"].keys() - {"passwords", "catches", "passes"}, "untelling"]),
+        ),
         ("lookalikes", "why pattern holds", ""),
         ("tokens", "why pattern", "detector"),
     ],

@@ -1,5 +1,7 @@
 """What only looks like a credential passes, and so does a password that discloses nothing new."""
 
+import os
+
 import pytest
 
 from tests.credential_values import drawn, filled, values_in
@@ -25,6 +27,7 @@ def blocks(repo, *args):
         f"https://{'fonts.' * 20}io/css?family=Inter:wght@300;400&display=Swap,@import url(a)",
         "Culture=neutral, PublicKeyToken=«hex16»",
         "<a:Key>«UUID»</a:Key>",
+        "<a:Key>«KEY»</a:Key><a:Value>7</a:Value>",
         '<password value="$ShopLedgerPassword$" />',
         "if (!env.SHOP_PASSWORD || !env.SITE_URL) {",
         "hasPassword = !!config.walnut2",
@@ -63,6 +66,7 @@ def test_a_password_passes_if_a_seed_file_held_it(repo, path, is_seed):
     start = repo.commit({path: f'PASSWORD = "{SEEDED}"\n'})
     assert blocks(repo.stage({"CLAUDE.md": NOTE}), "--staged") == [not is_seed]
     repo.commit()
+    os.utime(repo.root / path, (0, 0))
     assert blocks(repo, "--since", start) == blocks(repo) == [not is_seed]
     assert SEEDED not in repo.memtend("check", "--format", "json").output
 
@@ -96,11 +100,12 @@ def test_a_push_may_hold_both_the_seed_and_the_note(repo):
     ("path", "heading", "value", "is_blocked"),
     [
         (SKILL, "Example", SIMPLE, False),
+        (SKILL, "Example", "Heron" + "Pass123!", False),
         (SKILL, "Example", SEEDED, True),
         (SKILL, "Staging", SIMPLE, True),
         ("CLAUDE.md", "Example", SIMPLE, True),
     ],
-    ids=["made up", "random", "no example", "no skill"],
+    ids=["made up", "dressed up", "random", "no example", "no skill"],
 )
 def test_a_simple_password_in_the_example_of_a_skill_passes(repo, path, heading, value, is_blocked):
     start = repo.commit({"app.py": ""})

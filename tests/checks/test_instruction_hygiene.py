@@ -104,3 +104,9 @@ def test_a_rule_in_three_wordings_is_one_finding_that_no_fix_removes(repo):
 def test_parallel_rules_are_no_repeats(repo, things):
     rules = "".join(f"- Always write unit tests for all new {thing} in the backend.\n" for thing in things.split())
     assert repo.write({"CLAUDE.md": rules}).findings() == []
+
+
+def test_sections_of_one_template_may_be_alike(repo):
+    endings = {"Web": "", "Jobs": " quickly", "Docs": " twice"}
+    sections = (f"## {name}\n\n{RULE[:-2]}{end}.\n- Name each test after its rule.\n" for name, end in endings.items())
+    assert repo.write({"CLAUDE.md": "\n".join(sections)}).findings() == []
