@@ -25,6 +25,8 @@ _CONTRACTED = frozenset(b"t s re ve ll m".split())
 _SPELT_OUT = frozenset(b"not is are am was were has have do does will".split())
 _Need = list[frozenset[bytes]]
 """A phrase cannot match without a word of each of these sets."""
+_Needs = dict[str, list[_Need]]
+"""This groups needs by letters that a text must hold to meet them."""
 
 
 def judge(passage: Passage, context: NoteContext, *, topic_expires: bool) -> list[tuple[str, Cue]]:
@@ -94,10 +96,16 @@ def worth_reading(passages: Sequence[Passage]) -> Iterator[Passage]:
             passage.is_pinned_by_place
             or passage.section.kind == "work done"
             or (tests and any(test(text) for test in tests))
-            or (pins and _met(pins, _words_in(text)))
-            or (accounts and _met(accounts, _words_in(text, in_accounts=True)))
+            or (pins and _meets_any(pins, text))
+            or (accounts and _meets_any(accounts, text, in_accounts=True))
         ):
             yield passage
+
+
+def _meets_any(needs: _Needs, text: str, *, in_accounts: bool = False) -> bool:
+    near = [*filter(text.lower().__contains__, needs)]
+    words = _words_in(text, in_accounts=in_accounts) if near else set()
+    return bool(near) and any(_met(needs[letters], words) for letters in near)
 
 
 def _words_in(text: str, *, in_accounts: bool = False) -> set[bytes]:
@@ -116,7 +124,7 @@ def _met(needs: Iterable[_Need], words: Set[bytes]) -> list[_Need]:
 
 
 @cache
-def _pinning_needs() -> Callable[[Set[bytes]], list[_Need]]:
+def _pinning_needs() -> Callable[[Set[bytes]], _Needs]:
     spaced = [language for language in read_tables(*grammar.LANGUAGES).values() if "function_words" in language]
     return _need_finder(
         phrases_in("pinned.toml", ("sure", "doubtful")), [cue for each in spaced for cue in each["pinned"]]
@@ -124,11 +132,11 @@ def _pinning_needs() -> Callable[[Set[bytes]], list[_Need]]:
 
 
 @cache
-def _account_needs() -> Callable[[Set[bytes]], list[_Need]]:
+def _account_needs() -> Callable[[Set[bytes]], _Needs]:
     return _need_finder(phrases_in("accounts.toml"), ())
 
 
-def _need_finder(phrases: Phrases, foreign_cues: Sequence[str]) -> Callable[[Set[bytes]], list[_Need]]:
+def _need_finder(phrases: Phrases, foreign_cues: Sequence[str]) -> Callable[[Set[bytes]], _Needs]:
     """Returns a function from the words of a text to the needs that they meet."""
     by_word: dict[bytes, list[list[str]]] = {}
     for word, found in phrases.by_word.items():
@@ -136,7 +144,16 @@ def _need_finder(phrases: Phrases, foreign_cues: Sequence[str]) -> Callable[[Set
     for cue in foreign_cues:
         by_word.setdefault(_stand_in(cue), []).append(cue.split())
     needs_at = cache(lambda word: [[*filter(None, map(_stand_ins, parts))] for parts in by_word[word]])
-    return lambda words: _met([need for word in by_word.keys() & words for need in needs_at(word)], words)
+
+    def met_by(words: Set[bytes]) -> _Needs:
+        found: _Needs = {}
+        for word in by_word.keys() & words:
+            if met := _met(needs_at(word), words):
+                is_as_written = word.isalpha() and word != b"zero" and word not in _SPELT_OUT
+                found.setdefault(word.decode() if is_as_written else "", []).extend(met)
+        return found
+
+    return met_by
 
 
 @cache

@@ -50,11 +50,10 @@ class Passage(NamedTuple):
     @property
     def is_pinned_by_place(self) -> bool:
         """Tells whether its heading, its empty checkbox or its table's columns can pin it, whatever its words."""
-        if self.section.kind in OPEN_ENDED or not (block := self.block):
-            return self.section.kind in OPEN_ENDED
-        return (
-            has_any([*map(str.lower, block.columns[1:])], "tracking-columns") if block.cells else block.checked is False
-        )
+        block = self.block
+        if block and block.cells and has_any([*map(str.lower, block.columns[1:])], "tracking-columns"):
+            return True
+        return self.section.kind in OPEN_ENDED or (block is not None and block.checked is False)
 
     @property
     def until(self) -> date | None:
@@ -77,7 +76,7 @@ def passages_of(note: Document, context: NoteContext) -> Iterator[Passage]:
     if description := note.header.get(*fields.DESCRIPTION):
         yield Passage(_as_read(description.value), description.line, description.line)
     is_index = context.role == "index"
-    for block in filter(context.layout.is_fact, _outside_specimens(note, _within_limits(note.blocks))):
+    for block in filter(context.layout.is_fact, _outside_specimens(note, _within_limits(note))):
         is_placeholder = block.text.endswith(("]", ">", "}", "].")) and re.fullmatch(_PLACEHOLDER, block.text)
         if block.quoted or is_placeholder or not (section := _section_under(block.headings)):
             continue
@@ -93,14 +92,16 @@ def passages_of(note: Document, context: NoteContext) -> Iterator[Passage]:
 
 def first_unread_line(note: Document) -> int | None:
     """Returns the line at which the limits on what is read first leave something out."""
-    read = _within_limits(note.blocks)
+    read = _within_limits(note)
     cut = (block.line_at(BLOCK_CHARACTERS) for block in read if len(block.text) > BLOCK_CHARACTERS and block.is_prose)
     return next(cut, None) or next((block.line for block in note.blocks[len(read) :]), None)
 
 
-def _within_limits(blocks: Sequence[Block]) -> Sequence[Block]:
-    lengths = [min(len(block.text), BLOCK_CHARACTERS) for block in blocks[:NOTE_BLOCKS]]
-    return blocks[: bisect(list(accumulate(lengths)), NOTE_CHARACTERS)]
+def _within_limits(note: Document) -> Sequence[Block]:
+    if len(note.text) <= BLOCK_CHARACTERS:
+        return note.blocks
+    lengths = [min(len(block.text), BLOCK_CHARACTERS) for block in note.blocks[:NOTE_BLOCKS]]
+    return note.blocks[: bisect(list(accumulate(lengths)), NOTE_CHARACTERS)]
 
 
 def _outside_specimens(note: Document, blocks: Sequence[Block]) -> Sequence[Block]:

@@ -3,13 +3,22 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
 from memtend.checks.context import Change, Context
 from memtend.checks.duplicate_topic import names, statements
 from memtend.checks.duplicate_topic.overlap import corpus_of
-from memtend.checks.duplicate_topic.statements import Statement, corrects, has_any, restates, sentences, variants_in
+from memtend.checks.duplicate_topic.statements import (
+    Statement,
+    corrects,
+    has_any,
+    may_hold_a_value,
+    restates,
+    sentences,
+    variants_in,
+)
 from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.notes.blocks import Block
 from memtend.notes.document import Document, per_note
@@ -35,12 +44,13 @@ _MOST_VALUES, _MOST_LINES = 3, 30
 """A name that is given more values, or more often, is a field of a form that each subject fills in."""
 _MOST_TOPICS = 50
 """A name whose words more topics have is left to a whole-store run."""
-_REACH_OF_A_CORRECTION = 40
-"""A correction is compared with so many sentences before it."""
-_MAY_HOLD_A_VALUE = r"[\d=]|[:seowy] (?:[`\"“]|(?i:o(?:n|ff)|true|false|enabled|disabled)\b)"
+_MOST_CORRECTIONS, _REACH_OF_A_CORRECTION = 50, 40
+"""So many corrections of a note are read, and each is compared with so many sentences before it."""
 _LABEL = r"\W{0,4}(\w+)(?: \([^()]{1,60}\)| (?:on )?[\d-]{10})?(?::|,| [—–-]) "
 _NAMES_A_PART = r"\bv?\d[\d.-]*\b(?<!^\d)(?<!^\d\d)|[\w.-]+/[\w./-]*"
 """In a heading, a folder or a number names a part, a version or a day. At the start, a number only counts sections."""
+_Sentence = tuple[Block, int, str]
+"""This is a sentence, after its block and its offset there."""
 
 
 class Line(NamedTuple):
@@ -109,8 +119,8 @@ def _notes_to_compare(store: Store, checked: set[Document]) -> Sequence[Document
 
 def _subject(store: Store, note: Document, line: Line) -> tuple[str, ...]:
     """Returns what is the same for all statements about one thing."""
-    kind, name, _, is_vague, _ = line.statement
-    if is_vague and not (kind == "count" and store.layout.is_instructions):
+    kind, name = line.statement[:2]
+    if line.statement.is_vague and not (kind == "count" and store.layout.is_instructions):
         return kind, name, note.path, line.section, *line.variants
     if store.layout.is_instructions:  # A nested file is there to overrule the one above it.
         name = f"{name} in {scope_of(note.path)} for {[glob for glob, _ in globs_of(note)]}"
@@ -138,24 +148,29 @@ def _conflict(store: Store, one: _Side, other: _Side) -> bool:
     if one.line.section == other.line.section:  # A list may explain each value that a setting can take.
         return not (mine.kind == "setting" and mine.detail and theirs.detail)
     # Under two headings, one label is a field that each part of the project fills in.
-    my_label, their_label = (side.line.quote.partition(": ") for side in (one, other))
-    return not (mine.kind == "version" and my_label[1] and my_label[0] == their_label[0])
+    return not (mine.kind == "version" and mine.detail and mine.detail == theirs.detail)
 
 
 @per_note
 def lines_of(note: Document) -> tuple[list[Line], list[tuple[Line, Line]]]:
     """Returns what the note states, and each line that a later one corrects, with that correction."""
     stated: list[Line] = []
-    earlier: list[tuple[Block, int, str]] = []
+    earlier: list[_Sentence] = []
     corrected: list[tuple[Line, Line]] = []
+    labelled = 0
     for block in _blocks_with_values(note):
         for offset, sentence in sentences(_text_of(block)):
-            if old := _corrected_by(block, sentence, earlier):
+            if not may_hold_a_value(sentence):
+                continue
+            label = re.match(_LABEL, sentence)
+            is_labelled = label is not None and has_any(label[1], "corrections", "updates")
+            labelled += is_labelled
+            if label and is_labelled and labelled <= _MOST_CORRECTIONS and (old := _corrected(block, label, earlier)):
                 corrected.append((_line(*old), _line(block, offset, sentence)))
                 stated = [line for line in stated if line.number != corrected[-1][0].number]
             earlier.append((block, offset, sentence))
             found = list(statements.statements_in(sentence))
-            if found and not has_any(" ".join([*block.headings, block.lead_in]), "unreal"):
+            if found and "unreal" not in _limits_of((*block.headings, block.lead_in)):
                 stated += [_line(block, offset, sentence, statement) for statement in found]
     return stated, corrected
 
@@ -163,24 +178,30 @@ def lines_of(note: Document) -> tuple[list[Line], list[tuple[Line, Line]]]:
 def _line(block: Block, offset: int, sentence: str, statement: Statement | None = None) -> Line:
     """Places a statement in its note. Without one, the whole sentence stands as a value with no name."""
     statement, above = statement or Statement("setting", "", sentence), (*block.headings, block.lead_in)
-    # Only a heading or a label says what a count is limited to.
-    beside = [sentence.rpartition(": ")[0]] if statement.kind == "count" else [s for _, s in sentences(block.text)]
-    variants = variants_in(" ".join([*above, *beside])) - variants_in(statement.name)
+    # Of a block's own words, only a label says what a count is limited to.
+    own = variants_in(sentence.rpartition(": ")[0]) if statement.kind == "count" else _variants_in_block(block.text)
+    variants = (own | _limits_of(above)) - variants_in(statement.name)
     variants -= set() if statement.kind == "setting" else statements.listed("of-the-whole")
-    variants |= {part for text in above for part in re.findall(_NAMES_A_PART, text)}
     statement = statement._replace(is_vague=statement.is_vague or block.depth > 1)
-    section, quote = excerpt(" / ".join(above[::-1]), 200), excerpt(sentence, 120)
+    section, quote = " / ".join(excerpt(text) for text in above), excerpt(statement.clause or sentence, 120)
     return Line(statement, tuple(sorted(variants)), section, block.line_at(offset), block.end_line, quote)
 
 
-def _corrected_by(
-    block: Block, sentence: str, earlier: Sequence[tuple[Block, int, str]]
-) -> tuple[Block, int, str] | None:
-    """Returns the nearest earlier sentence to which this one gives another value, if it is labelled a correction."""
-    label = re.match(_LABEL, sentence)
-    if not label or not has_any(label[1], "corrections", "updates"):
-        return None
-    text, is_correction = sentence[label.end() :], has_any(label[1], "corrections")
+@lru_cache(maxsize=1)
+def _variants_in_block(text: str) -> frozenset[str]:
+    return variants_in(" ".join(sentence for _, sentence in sentences(text)))
+
+
+@lru_cache(maxsize=64)
+def _limits_of(above: tuple[str, ...]) -> frozenset[str]:
+    """Returns what headings and a lead-in limit a value to. It is `unreal` where they make it supposed or past."""
+    parts = [part for text in above for part in re.findall(_NAMES_A_PART, text)]
+    return variants_in(" ".join(above)).union(parts, ["unreal"] if has_any(" ".join(above), "unreal") else [])
+
+
+def _corrected(block: Block, label: re.Match[str], earlier: Sequence[_Sentence]) -> _Sentence | None:
+    """Returns the nearest earlier sentence to which the text after a correction's label gives another value."""
+    text, is_correction = label.string[label.end() :], has_any(label[1], "corrections")
     for old in reversed(earlier[-_REACH_OF_A_CORRECTION:]):
         if old[0] is not block and (restates(text, old[2]) or (is_correction and corrects(text, old[2]))):
             return old
@@ -195,7 +216,6 @@ def _blocks_with_values(note: Document) -> Iterator[Block]:
     ignored = {comment.end_line for comment in comments}
     alone = [line for line in ignored if note.source.lines(line, line).lstrip().startswith("<!--")]
     ignored.update(line + below for line in alone for below in (1, 2))
-    may_hold_a_value = re.compile(_MAY_HOLD_A_VALUE).search
     for block in note.blocks:
         is_read = may_hold_a_value(block.text) and block.is_prose
         if is_read and ignored.isdisjoint(range(block.line, block.end_line + 1)):

@@ -18,7 +18,9 @@ _LONGEST_SENTENCE = 400
 _ROUNDING = 0.1
 """Two units may differ by this much: a megabyte is 1,000 or 1,024 kilobytes, and a month 30 or 31 days."""
 _SWITCH = {"true": True, "on": True, "enabled": True, "false": False, "off": False, "disabled": False}
-# The patterns are compiled on first use, since most commits need none of them.
+_SIGN_OF_A_VALUE = re.compile(r'[0-9`"“_]')
+# The other patterns are compiled on first use, since most commits need none of them.
+_START_OF_A_VALUE = rf"""[0-9=]|(?::|is|are|to|now|ly)\s(?:[`"“]|(?i:{"|".join(_SWITCH)})\b)"""
 _TAILS_AND_STRUCK_TEXT = r"\[[A-Za-z][\w -]{0,30}:[^\[\]]{1,2000}\]|~~[^~]{1,2000}~~"
 _LABEL = r"[^\w`.\"“]*(?:(\w+)(?: \(?[\d-]{10}\)?)?: )?"
 _NUMBER = r"(?:\d{1,3}(?:[,_]\d{3}){1,5}|\d{1,18})(?:\.\d{1,9})?"
@@ -53,7 +55,9 @@ class Statement(NamedTuple):
     is_vague: bool = False
     """The name may mean something else elsewhere, as "the timeout" and a count without an owner do."""
     detail: str = ""
-    """These words stand between a count and its noun. For a setting, this opens an explanation of its value."""
+    """This holds the words between a count and its noun, a version's label, or the start of a setting's explanation."""
+    clause: str = ""
+    """This part of the sentence states a version or a count."""
 
 
 def sentences(text: str) -> Iterator[tuple[int, str]]:
@@ -72,6 +76,11 @@ def words_of(text: str) -> list[str]:
 def has_any(text: str, *lists: str) -> bool:
     words = words_of(text)
     return any(not listed(name).isdisjoint(words) for name in lists)
+
+
+def may_hold_a_value(text: str) -> bool:
+    """Tells quickly whether the text has a digit, or gives a name a quoted value or a switch. Most text does not."""
+    return bool(_SIGN_OF_A_VALUE.search(text) and re.search(_START_OF_A_VALUE, text))
 
 
 def statements_in(sentence: str) -> Iterator[Statement]:
@@ -128,7 +137,7 @@ def _versions(sentence: str, clauses: list[str]) -> Iterator[Statement]:
         is_edition = tool == "rust" and "." not in version
         is_in_use = not before or before in listed("runs-on") or _tool_named(before) == tool
         if tool and is_in_use and not is_one_of_several and not is_edition:
-            yield Statement("version", tool, version)
+            yield Statement("version", tool, version, detail=sentence.rpartition(": ")[0], clause=match.string)
 
 
 def _tool_named(name: str) -> str:
@@ -150,11 +159,11 @@ def _counts(sentence: str, clauses: list[str]) -> Iterator[Statement]:
             continue
         detail, _, noun = things.rpartition(" ")
         if owner and not has_any(detail, "some-of"):
-            yield Statement("count", f"{owner}: {noun}", match["value"], detail=detail)
+            yield Statement("count", f"{owner}: {noun}", match["value"], detail=detail, clause=match.string)
         elif owner or re.search(r"(?i)^total: |\btotal$", sentence):
-            yield Statement("count", f"{owner}: {things}", match["value"])
+            yield Statement("count", f"{owner}: {things}", match["value"], clause=match.string)
         elif detail or ": " not in sentence:  # In "Billing: 40 tests", the label is the owner.
-            yield Statement("count", f": {things}", match["value"], is_vague=True)
+            yield Statement("count", f": {things}", match["value"], is_vague=True, clause=match.string)
 
 
 def disagree(one: Statement, other: Statement) -> bool:
