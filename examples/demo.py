@@ -26,13 +26,14 @@ _IDENTITY = {
     for key, value in (("NAME", "Demo"), ("EMAIL", "demo@example.com"))
 }
 _INDEX = "memory/MEMORY.md"
+_HOLDS = "memory/seat-holds.md"
 _CODE = """from datetime import timedelta
 
 HOLD = timedelta(minutes=12)
 
 
 def {name}(holds, now):
-    return [hold for hold in holds if now - hold.since < HOLD]
+    return [hold for hold in holds if now - hold.since {comparison} HOLD]
 """
 
 
@@ -68,16 +69,16 @@ class Shell:
         with (self.folder / path).open("a", encoding="utf-8") as file:
             file.write(f"{line}\n")
 
-    def write_code(self, name: str) -> None:
-        (self.folder / "holds.py").write_text(_CODE.format(name=name), encoding="utf-8")
+    def write_code(self, name: str, comparison: str = "<") -> None:
+        (self.folder / "holds.py").write_text(_CODE.format(name=name, comparison=comparison), encoding="utf-8")
 
     def write_topic(self, name: str, description: str, *facts: str) -> None:
         body = "".join(f"- {fact}\n" for fact in facts)
         text = f"---\nname: {name}\ndescription: {description}\ntype: project\n---\n\n{body}"
         (self.folder / f"memory/{name}.md").write_text(text, encoding="utf-8")
 
-    def add_entry(self, name: str, hook: str) -> None:
-        self.append(_INDEX, f"- [{name.replace('-', ' ').capitalize()}]({name}.md) — {hook}")
+    def add_entry(self, name: str, description: str) -> None:
+        self.append(_INDEX, f"- [{name.replace('-', ' ').capitalize()}]({name}.md) — {description}")
 
 
 def shell_in(folder: Path, **env: str) -> Shell:
@@ -111,7 +112,7 @@ def install(shell: Shell, url: str, rev: str) -> None:
     say("A repo with some code, a healthy store, and a pre-commit config that names this checkout")
     shutil.copytree(EXAMPLES / "healthy", shell.folder)
     shell.write_code("expire_holds")
-    shell.append("memory/seat-holds.md", "- Seats go back on sale only through `expire_holds()`.")
+    shell.append(_HOLDS, "- Seats go back on sale only through `expire_holds()`.")
     config = f"repos:\n  - repo: {url}\n    rev: '{rev}'\n    hooks:\n      - id: memory-all\n"
     (shell.folder / ".pre-commit-config.yaml").write_text(config, encoding="utf-8")
     for command in ("git init -q -b main", "git add -A", "git commit -qm 'Start the memory'"):
@@ -165,11 +166,26 @@ def merge(shell: Shell) -> None:
     shell.show("memtend queue")
 
 
+def verify(shell: Shell) -> None:
+    say("No rule can tell whether a fact about behaviour is true. An agent reads the code once, and records that it is")
+    shell.quietly("git commit -qam 'List the new topics'")
+    shell.append(_HOLDS, "- A hold that is exactly as old as the limit is released.")
+    line = len((shell.folder / _HOLDS).read_text(encoding="utf-8").splitlines())
+    shell.show(f"memtend verify {_HOLDS}:{line} --holds holds.py:6-7")
+    shell.quietly("git add -A")
+    shell.quietly("git commit -qm 'Verify when a hold ends'")
+    say("The function changes what it does, and keeps its name. The commit passes, and names the note")
+    shell.write_code("release_unpaid", "<=")
+    shell.show("git commit -am 'Keep a hold through its last second'")
+    shell.show(f"memtend verify {_HOLDS}")
+
+
 def play(shell: Shell, url: str, rev: str) -> None:
     install(shell, url, rev)
     rename(shell)
     refuse_and_fix(shell)
     merge(shell)
+    verify(shell)
 
 
 def main() -> None:

@@ -3,8 +3,8 @@
 __version__ = "0.3.0"
 __all__ = [
     "Answer", "AuditResult", "CheckResult", "Corrected", "Finding", "MemtendError", "Queue", "Refreshed", "Written",
-    "archive", "audit", "check", "describe", "find", "fix", "merge", "queue", "refresh", "remove", "replace",
-    "screen", "write",
+    "archive", "audit", "check", "describe", "find", "fix", "merge", "queue", "record", "refresh", "remove",
+    "replace", "screen", "verify", "write",
 ]  # fmt: skip
 
 TYPE_CHECKING = False  # Type checkers go by the name, so `typing` need not be imported.
@@ -20,10 +20,12 @@ if TYPE_CHECKING:
         fix,
         merge,
         queue,
+        record,
         refresh,
         remove,
         replace,
         screen,
+        verify,
         write,
     )  # fmt: skip
     from memtend.checks.rule import Finding

@@ -30,11 +30,12 @@ from memtend.text.paths import folder_of, is_within, join, resolved
 StrPath = str | os.PathLike[str]
 _ONE_AT_A_TIME = threading.RLock()
 if TYPE_CHECKING:
-    from memtend.edit.plan import Corrected
+    from memtend.edit.plan import Corrected, Edited
     from memtend.edit.write import IfRestated, Written
     from memtend.refresh_queue.health import Health
     from memtend.refresh_queue.refresh import Refreshed
     from memtend.refresh_queue.tasks import Queue
+    from memtend.refresh_queue.to_verify import FactsToCheck
     from memtend.search.ranking import Answer, Scope
 
 
@@ -222,6 +223,36 @@ def queue(repo: StrPath = ".", *, today: date | None = None, code: StrPath | Non
     return build_queue(snapshot, run_checks(snapshot, as_of(today)))
 
 
+@_api_call()
+def verify(
+    *paths: StrPath, limit: int | None = 30, today: date | None = None, code: StrPath | None = None
+) -> FactsToCheck:
+    """Lists the facts of these notes, folders or one repo that a reader should check, the most doubtful first."""
+    from memtend.refresh_queue.to_verify import facts_to_check
+
+    (workspace, inside), *others = _workspaces(paths, code).items()
+    if others:
+        raise MemtendError("those paths lie in several repos; verify one at a time")
+    snapshot = of_work_tree(workspace)
+    snapshot.require_stores()
+    return facts_to_check(snapshot, as_of(today), inside, limit)
+
+
+@_api_call()
+def record(
+    records: Sequence[Mapping[str, Any]],
+    repo: StrPath = ".",
+    *,
+    dry_run: bool = False,
+    today: date | None = None,
+    code: StrPath | None = None,
+) -> Edited:
+    """Records that facts hold. Each has a `path`, a `line` and its `evidence`. Those in `plan.left` were skipped."""
+    from memtend.edit.verify import as_verdict, record_verdicts
+
+    return record_verdicts(_workspace(repo, code), list(map(as_verdict, records)), as_of(today), dry_run=dry_run)
+
+
 def _scopes(repos: Sequence[str], only: str | None, code: Path | None) -> list[Scope]:
     """Opens what `find` searches. A repo that was named must have a store, or "nothing matches" would mislead."""
     from memtend.gate.scoped_stores import own_scopes, personal_scopes
@@ -253,6 +284,7 @@ def write(
     source: str = "",
     type: str = "",
     checks: str | Sequence[str] = (),
+    evidence: str | Sequence[str] = (),
     if_restated: IfRestated = "ask",
     dry_run: bool = False,
     today: date | None = None,
@@ -262,7 +294,7 @@ def write(
     from memtend.edit.facts import Provenance
     from memtend.edit.write import Request, write_topic
 
-    provenance = Provenance(as_of(today), source, until and as_of(until), _listed(checks))
+    provenance = Provenance(as_of(today), source, until and as_of(until), _listed(checks), _listed(evidence))
     request = Request(name, description, _listed(facts), provenance, type, if_restated, store, separate)
     return write_topic(_workspace(repo, code), known_scope(scope), request, dry_run=dry_run)
 

@@ -1,10 +1,10 @@
-"""Answers the events of Claude Code's hooks: the start of a session, and a file being read or edited."""
+"""Answers the events of Claude Code's hooks: a session starts, a file is read or edited, the agent would stop."""
 
 import json
 import os
 import sys
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
@@ -17,7 +17,7 @@ from memtend.gate.run import run_checks
 from memtend.gate.snapshot import NoStoreError, Snapshot, of_files, of_work_tree
 from memtend.git.trees import EditedTree, GitTree
 from memtend.notes.document import is_markdown
-from memtend.report.terminal import escape_unprintable, printable, runnable
+from memtend.report.terminal import escape_unprintable, folded, printable, runnable
 from memtend.report.text import finding_line, grouped
 from memtend.stores.instructions import scope_of
 from memtend.stores.roles import INDEX_NAMES
@@ -30,6 +30,12 @@ _PATIENCE_SECONDS = 1.0
 CAP = 10_000
 """Of a text with more characters, the model gets only a preview."""
 _MOST_CAVEATS = 8
+_ASKED = "memtend/asked-at-stop"
+_CORRECT_OR_CONFIRM = (
+    "Check each against what you changed. If it is false now, correct it: "
+    "`memtend fix replace PATH:LINE OLD NEW --evidence FILE:FIRST-LAST --apply`. If it still holds, record that: "
+    "`memtend verify PATH:LINE --holds FILE:FIRST-LAST`. Leave alone what you did not change. You are asked only once."
+)
 _NOTICE_MARK = "memtend/told-of-hooks"
 
 
@@ -45,6 +51,15 @@ def answer_to(event: Mapping[str, Any], today: date) -> dict[str, Any]:
         snapshot = snapshot_for_session(workspace_of(folder))
         notice = runnable(_first_notice_of_no_hooks(snapshot))
         return specific(additionalContext=start_text(snapshot, today)) | ({"systemMessage": notice} if notice else {})
+    if name == "Stop":
+        # The agent goes on because a hook asked it to, and must now be let go.
+        doubts = [] if event.get("stop_hook_active") else _newly_in_doubt(workspace_of(folder), today)
+        lines = [
+            *folded([*map(finding_line, doubts)], _SHOWN, "`memtend verify` lists them"),
+            runnable(_CORRECT_OR_CONFIRM),
+        ]
+        opening = "memtend: your uncommitted changes have put these facts in doubt."
+        return {"decision": "block", "reason": _text(opening, lines)} if doubts else {}
     if not isinstance(given, dict) or not isinstance(given.get("file_path"), str):
         return {}
     file = folder / given["file_path"]
@@ -66,6 +81,42 @@ def answer_to(event: Mapping[str, Any], today: date) -> dict[str, Any]:
     return specific(
         additionalContext=_text("memtend: the edit is saved, but the code does not bear this out.", notices)
     )
+
+
+def _newly_in_doubt(workspace: Workspace, today: date) -> list[Finding]:
+    """Returns what the uncommitted changes have put in doubt, less the facts that the agent was already asked about."""
+    if not (repo := workspace.repo) or repo.bare or not (head := repo.resolve("HEAD")):
+        return []
+    after = of_work_tree(workspace)
+    changed = repo.changed_paths(head).union(path for path in after.tree.paths if not after.tree.is_tracked(path))
+    found: Sequence[Finding] = ()
+    if changed and after.stores:
+        sides = compare(
+            after,
+            [after.at_commit(head)],
+            frozenset(changed).intersection(after.tree.paths),
+            lambda: repo.renames(head),
+        )
+        found = check_change(sides, today, ["code-drift"]).findings
+    doubts = [(_fact_id(after, finding), finding) for finding in found if finding.status == "new"]
+    # Only the facts that are still in doubt are remembered, so a later change to one is asked about again.
+    asked = (
+        (repo.git_dir / _ASKED).read_bytes().decode(errors="replace").split()
+        if (repo.git_dir / _ASKED).is_file()
+        else []
+    )
+    if (ids := sorted({fact for fact, _ in doubts})) != asked:
+        from memtend.edit.writer import write_file
+
+        write_file(repo.git_dir, _ASKED, "\n".join(ids).encode())
+    return [finding for fact, finding in doubts if fact not in asked]
+
+
+def _fact_id(snapshot: Snapshot, finding: Finding) -> str:
+    from memtend.code.records import fact_at
+
+    note = snapshot.document(finding.path)
+    return fact.id if note and (fact := fact_at(note, finding.line)) else finding.fingerprint
 
 
 def _caveats(file: Path, today: date) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
-from pydantic import Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 import memtend
 from memtend.edit.fixes import FIXES
@@ -18,8 +18,10 @@ from memtend.edit.screening import masked
 from memtend.edit.write import IfRestated
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import NoStoreError
+from memtend.refresh_queue.to_verify import ONE_SITTING
 from memtend.report.find_results import answer_lines
 from memtend.report.queue_text import task_list
+from memtend.report.verify_text import recorded_lines, verify_lines
 from memtend.report.write_text import corrected_lines, written_lines
 from memtend.stores.scopes import ScopeName
 
@@ -47,11 +49,27 @@ _CORRECT = (
     "words, removes a fact, merges one topic into another, archives a topic or gives it a new description. "
     "Links and the index follow, and `memtend undo` takes it back."
 )
+_VERIFY = (
+    "Call this when asked whether memory or instructions are still true, or when a fact is marked to check again. "
+    "It lists the facts to check against the code, the most doubtful first. Read the code for each. Pass those that "
+    "hold in `holds`, and fix the others with `correct`. Leave alone what you cannot decide."
+)
+_EVIDENCE = (
+    "What you read in the code that bears it out: the few lines that would have to change (`src/app.py:40-58`), "
+    "a path, or a glob for a count or a complete list. You are told when that changes"
+)
+_Evidence = Annotated[list[str], Field(description=_EVIDENCE, default_factory=list)]
 _ACTIONS = {name: fix.tool_fields for name, fix in FIXES.items() if fix.tool_fields is not None}
 _Action = Annotated[str, Field(json_schema_extra={"enum": [*_ACTIONS]}, pattern=f"^({'|'.join(_ACTIONS)})$")]
 _CHANGES = ToolAnnotations(destructive_hint=True, open_world_hint=False)
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False)
+
+
+class _Holds(BaseModel, extra="forbid"):
+    path: str
+    line: int
+    evidence: _Evidence
 
 
 class _Server(MCPServer[Any]):
@@ -104,11 +122,13 @@ def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any
         if_restated: Annotated[
             IfRestated, Field(description="Where a refusal showed an old fact with another value: what to do with it")
         ] = "ask",
+        *,
+        evidence: _Evidence,
     ) -> str:
         with _serving():
             given: dict[str, Any] = {"scope": scope, "store": store or None, "separate": separate, "until": until}
             given |= {"description": description, "source": source, "checks": check or (), "if_restated": if_restated}
-            written = memtend.write(name, facts, today=today(), code=code, **given)
+            written = memtend.write(name, facts, evidence=evidence, today=today(), code=code, **given)
             text = "\n".join(written_lines(written))
         if written.outcome == "refused":
             raise ToolError(text)
@@ -124,12 +144,34 @@ def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any
         ] = "",
         scope: ScopeName = "project",
         preview: Annotated[bool, Field(description="Show the edit and write nothing")] = False,
+        *,
+        evidence: _Evidence,
     ) -> str:
         words = [{"old": old, "new": new}[field] for field in _ACTIONS[action]]
+        given: dict[str, Any] = {"evidence": evidence} if action == "replace" else {}
         with _serving():
-            corrected = memtend.fix(action, topic, *words, scope=scope, dry_run=preview, today=today(), code=code)
+            corrected = memtend.fix(
+                action, topic, *words, scope=scope, dry_run=preview, today=today(), code=code, **given
+            )
             text = "\n".join(corrected_lines(corrected, diff=preview))
         if corrected.outcome == "refused":
+            raise ToolError(text)
+        return text
+
+    @served.tool(description=_VERIFY, annotations=_ADDS, structured_output=False)
+    def verify(
+        holds: Annotated[
+            list[_Holds], Field(description="Record these facts, in place of listing", default_factory=list)
+        ],
+        path: Annotated[str, Field(description="List only the facts of this note or folder")] = ".",
+        limit: Annotated[int, Field(ge=1)] = ONE_SITTING,
+    ) -> str:
+        with _serving():
+            if not holds:
+                return "\n".join(verify_lines(memtend.verify(path, limit=limit, today=today(), code=code)))
+            edited = memtend.record([each.model_dump() for each in holds], today=today(), code=code)
+        text = "\n".join(recorded_lines(edited, edited.plan.left))
+        if edited.plan.left:
             raise ToolError(text)
         return text
 

@@ -8,7 +8,17 @@ from collections.abc import Sequence
 from datetime import date
 
 from memtend import api, checks
-from memtend.cli.options import CODE, TODAY, flag, format_option, option, print_json, today_of
+from memtend.cli.options import (
+    AUTO_MEMORY,
+    CODE,
+    TODAY,
+    flag,
+    follow_auto_memory,
+    format_option,
+    option,
+    print_json,
+    today_of,
+)
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE, baseline_text, can_be_baselined
 from memtend.gate.config import suggestion
@@ -17,11 +27,9 @@ from memtend.gate.run import run_checks
 from memtend.gate.snapshot import of_work_tree
 from memtend.progress import progress_shown
 from memtend.report import json_format
-from memtend.report.terminal import count, escape_unprintable, paint, show
+from memtend.report.terminal import count, paint, show
 from memtend.report.text import check_lines, grouped
 from memtend.stores.workspace import Workspace, workspace_of, workspaces_of
-
-_AUTO_MEMORY = flag("--auto-memory", "in place of this repo's notes, take those that Claude Code keeps outside git")
 
 
 def _unprefixed(name: str) -> str:
@@ -40,10 +48,10 @@ def _unprefixed(name: str) -> str:
 @flag("--all", "list every finding, those of low priority too")
 @TODAY
 @CODE
-@_AUTO_MEMORY
+@AUTO_MEMORY
 def run_check(args: Namespace) -> int:
     """Run the checks on the work tree, the staged tree, a range of commits or the whole history."""
-    _follow_auto_memory(args)
+    follow_auto_memory(args, writes=args.fix)
     if args.dry_run and not args.fix:
         raise MemtendError("--dry-run previews the fixes, so it needs --fix")
     if args.history and (args.fix or set(args.check or ()) - {"credentials"}):
@@ -110,7 +118,7 @@ def _print_repo(outcome: Outcome, outcomes: Sequence[Outcome]) -> None:
 @flag("--all", "list every finding, those of low priority too")
 @TODAY
 @CODE
-@_AUTO_MEMORY
+@AUTO_MEMORY
 def run_audit(args: Namespace) -> int:
     """Give the verdict on a store, with counts and freshness coverage.
 
@@ -118,7 +126,7 @@ def run_audit(args: Namespace) -> int:
     """
     from memtend.report.audit import audit_lines, health_record, html_page
 
-    _follow_auto_memory(args)
+    follow_auto_memory(args, writes=False)
     today = today_of(args)
     with progress_shown():
         result = api.audit(*args.paths, today=today, code=args.code)
@@ -139,26 +147,6 @@ def run_audit(args: Namespace) -> int:
             _print_repo(outcome, outcomes)
             show(audit_lines(outcome, stores, unfolded=args.all))
     return int(needs_attention)
-
-
-def _follow_auto_memory(args: Namespace) -> None:
-    """Points the command at the notes that Claude Code keeps, with this repo as its code."""
-    if not args.auto_memory:
-        return
-    from memtend.stores import auto_memory
-
-    if args.paths:
-        raise MemtendError("--auto-memory finds its own folder, so it takes no PATH")
-    workspace = workspace_of()
-    named = auto_memory.named_by_the_repo(workspace)
-    folders = [named] if named and auto_memory.holds_notes(named) else auto_memory.folders_for(workspace)
-    if not folders:
-        where = named or auto_memory.folder_for(workspace)
-        raise MemtendError(f"{where}: Claude Code has no memory of this project there")
-    if named in folders and getattr(args, "fix", False):
-        raise MemtendError(f"{named}: the repo's settings name this folder, so --auto-memory only reads it")
-    args.paths, args.code = list(map(str, folders)), args.code or (workspace.root if workspace.repo else None)
-    print(escape_unprintable(f"Reading {', '.join(args.paths)}"), file=sys.stderr)
 
 
 @TODAY

@@ -91,6 +91,8 @@ def _option_for(parameter: inspect.Parameter, kind: object, argument: Argument) 
     name = argument.flag or f"--{parameter.name.replace('_', '-')}"
     action = "store_true" if kind is bool else "append" if is_list else "store"
     settings: dict[str, Any] = {"required": True} if is_required else {"default": [] if is_list else parameter.default}
+    if argument.metavar == "EVIDENCE":  # It takes several values, as `verify --holds` does.
+        action, settings["nargs"] = "extend", "+"
     return option(name, argument.help, argument.metavar, dest=parameter.name, action=action, **settings)
 
 
@@ -104,6 +106,9 @@ def _option_for(parameter: inspect.Parameter, kind: object, argument: Argument) 
 @flag("--keep-both", "keep such a fact beside the new one", group="restated")
 @option("--until", "the last day on which the facts can be trusted", "YYYY-MM-DD")
 @option("--check", _CHECK_HELP, "TEST", action="append", default=[])
+@option(
+    "--evidence", "record what bears the facts out, as in `verify`", "EVIDENCE", action="extend", nargs="+", default=[]
+)
 @option("--source", "a path, URL or command that shows it", "TEXT", default="")
 @option("--type", "for a new topic, such as feedback or reference (default: project)", default="")
 @JSON
@@ -121,6 +126,7 @@ def run_write(args: Namespace) -> int:
         today, until = today_of(args), api.parse_day(args.until, "--until") if args.until else None
     given = {name: getattr(args, name) for name in ("description", "scope", "store", "separate", "source", "type")}
     given |= {"checks": args.check, "until": until, "dry_run": args.dry_run, "today": today, "code": args.code}
+    given["evidence"] = args.evidence
     given["if_restated"] = "replace" if args.replace else "keep-both" if args.keep_both else "ask"
     written = api.write(args.name, args.fact, **given)
     if args.json:

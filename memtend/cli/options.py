@@ -9,7 +9,10 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from memtend.errors import MemtendError
+from memtend.report.terminal import escape_unprintable
 from memtend.stores.scopes import SCOPES
+from memtend.stores.workspace import workspace_of
 
 Handler = Callable[[Namespace], int]
 """It runs a command and returns the exit code. Its docstring is the command's help."""
@@ -48,6 +51,7 @@ def format_option(*formats: str, help: str | None = None) -> Decorator:
 
 TODAY = option("--today", "judge as of this day (default: today in UTC)", "YYYY-MM-DD")
 CODE = option("--code", "the repo that the notes are about, if it is another", "PATH", type=Path)
+AUTO_MEMORY = flag("--auto-memory", "in place of this repo's notes, take those that Claude Code keeps outside git")
 DRY_RUN = flag("--dry-run", "show the edits as a diff, and write nothing")
 DIFF = flag("--diff", "show the edits line by line", group="output")
 JSON = flag("--json", "print the result as JSON", group="output")
@@ -60,6 +64,26 @@ def configure(parser: argparse.ArgumentParser, handler: Handler) -> None:
     groups: dict[str, Any] = defaultdict(parser.add_mutually_exclusive_group, {"": parser})
     for name, group, settings in _DECLARED[handler]:
         groups[group].add_argument(name, **settings)
+
+
+def follow_auto_memory(args: Namespace, *, writes: bool) -> None:
+    """Points the command at the notes that Claude Code keeps, with this repo as its code."""
+    if not args.auto_memory:
+        return
+    from memtend.stores import auto_memory
+
+    if args.paths:
+        raise MemtendError("--auto-memory finds its own folder, so it takes no PATH")
+    workspace = workspace_of()
+    named = auto_memory.named_by_the_repo(workspace)
+    folders = [named] if named and auto_memory.holds_notes(named) else auto_memory.folders_for(workspace)
+    if not folders:
+        where = named or auto_memory.folder_for(workspace)
+        raise MemtendError(f"{where}: Claude Code has no memory of this project there")
+    if named in folders and writes:
+        raise MemtendError(f"{named}: the repo's settings name this folder, so --auto-memory only reads it")
+    args.paths, args.code = list(map(str, folders)), args.code or (workspace.root if workspace.repo else None)
+    print(escape_unprintable(f"Reading {', '.join(args.paths)}"), file=sys.stderr)
 
 
 def today_of(args: Namespace) -> date:

@@ -38,6 +38,7 @@ class Provenance(NamedTuple):
     source: str = ""
     until: date | None = None
     checks: Sequence[str] = ()
+    evidence: Sequence[str] = ()
 
 
 def checked_line(text: str, label: str) -> str:
@@ -107,7 +108,7 @@ def key_of_fact(block: Block) -> tuple[str, ...]:
 
 def checked_provenance(given: Provenance) -> Provenance:
     """Returns it with each text on one line, and raises for what no fact could carry."""
-    today, source, until, checks = given
+    today, source, until, checks, _ = given
     if until and until < today:
         raise MemtendError(f"--until: {until} is already past")
     parsed = [parse(checked_line(statement, "--check")) for statement in checks]

@@ -10,15 +10,17 @@ from typing import NamedTuple
 from memtend.checks.rule import excerpt
 from memtend.code.evidence import Evidence
 from memtend.code.records import Fact, Record, fact_at, written
-from memtend.edit.plan import Note, Plan
+from memtend.edit.plan import Edited, Note, Plan
+from memtend.edit.runner import run_edit
 from memtend.edit.screening import masked
 from memtend.errors import MemtendError, UnreadableError
 from memtend.gate.run import run_checks
-from memtend.gate.settling import settling_digest
+from memtend.gate.settling import CHECKS_OF_TRUTH, settling_digest
 from memtend.gate.snapshot import Snapshot
 from memtend.git.trees import file_behind
 from memtend.notes.source import Edit
 from memtend.stores.settings import EVIDENCE
+from memtend.stores.workspace import Workspace
 from memtend.text.paths import resolved
 
 _ATTRIBUTES = ".gitattributes"
@@ -56,8 +58,13 @@ def as_verdict(record: object) -> Verdict:
     raise MemtendError(f"a record has the form {_RECORD_FORM}")
 
 
-def plan_records(snapshot: Snapshot, verdicts: Iterable[Verdict], today: date) -> Plan:
+def record_verdicts(workspace: Workspace, verdicts: Sequence[Verdict], today: date, *, dry_run: bool) -> Edited:
+    return run_edit(workspace, "verify", lambda tree: plan_records(tree, verdicts, today), today, dry_run=dry_run)
+
+
+def plan_records(snapshot: Snapshot, verdicts: Iterable[Verdict], today: date, *, settles: bool = True) -> Plan:
     """Replaces the records of these facts, and drops those of facts that are gone. A bad verdict goes to `left`."""
+    snapshot.require_stores()
     records, evidence, refused = snapshot.records, defaultdict[Fact, list[Evidence]](list), set()
     by_fact, left = dict(records.by_fact), []
     if records.is_unreadable:
@@ -74,7 +81,7 @@ def plan_records(snapshot: Snapshot, verdicts: Iterable[Verdict], today: date) -
     accepted = {fact: tuple(dict.fromkeys(own)) for fact, own in evidence.items() if fact not in refused}
     if not accepted:
         return Plan(left=left)
-    settled, steps = _findings_to_settle(snapshot, accepted, today), []
+    settled, steps = _findings_to_settle(snapshot, accepted if settles else (), today), []
     for fact, own in accepted.items():
         reader = records.reader(records.store_of[fact.path])
         own = own or next((old.evidence for old in by_fact.get(fact, ()) if reader.all_hold(old.evidence)), ())
@@ -89,16 +96,21 @@ def plan_records(snapshot: Snapshot, verdicts: Iterable[Verdict], today: date) -
     }
     kept += (each for each in records.all if each.path in unread)
     steps += (Note(EVIDENCE, 0, "its damaged lines are dropped") for _ in records.problems)
-    summary = f"{len(accepted):,} fact{'s' * (len(accepted) > 1)} recorded in {EVIDENCE}"
-    return Plan({EVIDENCE: written(kept), **_merge_attribute(snapshot)}, steps, left, summary)
+    summary = f"Recorded in {EVIDENCE} that {len(accepted):,} {'facts hold' if len(accepted) > 1 else 'fact holds'}."
+    if attributes := _merge_attribute(snapshot):
+        summary += f" Commit it with {_ATTRIBUTES}, which now tells git how to merge it."
+    return Plan({EVIDENCE: written(kept), **attributes}, steps, left, summary)
 
 
-def with_records(snapshot: Snapshot, plan: Plan, verdicts: Sequence[Verdict], today: date) -> Plan:
-    """Adds to a plan the records of facts that it writes. Bad evidence refuses all of it."""
-    recorded = plan_records(snapshot.edited(plan.files), verdicts, today)
+def with_records(
+    snapshot: Snapshot, plan: Plan, path: str, lines: Iterable[int], evidence: Sequence[str], today: date
+) -> Plan:
+    """Adds to a plan the records of facts that it writes. They settle nothing, so their writer still hears of drift."""
+    verdicts = [Verdict(path, line, evidence) for line in lines]
+    recorded = plan_records(snapshot.edited(plan.files), verdicts, today, settles=False)
     if recorded.left:
-        raise MemtendError(f"{recorded.left[0].text.removeprefix('not recorded: ')}. Nothing was written")
-    return replace(plan, files={**plan.files, **recorded.files}, steps=[*plan.steps, *recorded.steps])
+        raise MemtendError(f"nothing was written, since the evidence was {recorded.left[0].text}")
+    return replace(plan, files={**plan.files, **recorded.files}, summary=recorded.summary)
 
 
 def _fact_of(snapshot: Snapshot, verdict: Verdict) -> Fact:
@@ -129,7 +141,7 @@ def _take(snapshot: Snapshot, fact: Fact, named: str) -> Evidence:
 def _findings_to_settle(snapshot: Snapshot, facts: Iterable[Fact], today: date) -> dict[Fact | None, set[str]]:
     settled: dict[Fact | None, set[str]] = defaultdict(set)
     notes = frozenset(fact.path for fact in facts)
-    for finding in run_checks(snapshot, today, ("duplicate-topic", "code-drift"), notes, settles=False):
+    for finding in run_checks(snapshot, today, CHECKS_OF_TRUTH, notes, settles=False) if notes else ():
         if (mark := settling_digest(finding)) and (note := snapshot.document(finding.path)):
             for line in finding.lines or [finding.line]:
                 settled[fact_at(note, line)].add(mark)

@@ -133,7 +133,8 @@ def write_topic(workspace: Workspace, scope: ScopeName, request: Request, *, dry
             before, store, started = open_target(target, snapshot)
             draft, plan = _plan(before, store, request)
             # A new store's index comes first, so that no reader sees a topic outside any store.
-            return replace(plan, files={**started, **plan.files}) if plan.files else plan
+            plan = replace(plan, files={**started, **plan.files}) if plan.files else plan
+            return _with_evidence(snapshot, plan, draft.path, request) if request.provenance.evidence else plan
 
         home, today = personal.workspace if personal else workspace, request.provenance.today
         edited = run_edit(home, "write", planner, today, dry_run=dry_run, has_new_words=True)
@@ -141,7 +142,7 @@ def write_topic(workspace: Workspace, scope: ScopeName, request: Request, *, dry
         refusals = [r._replace(hint=_DESCRIBE) if r.rule == WEAK_DESCRIPTION.id else r for r in edited.refusals]
         return Written("refused", refusals, target)
     if not draft.files:
-        return Written("unchanged", (), target, draft)
+        return Written("unchanged", (), target, draft, edited=edited if edited.plan.files else None)
     found = [f for f in edited.findings if f.status == "new" or f.rule is INDEX_OVER_BUDGET]
     found = [f for f in found if f.path in draft.files and not (f.rule is DUPLICATE_TOPIC and f.blocking)]
     return Written("created" if draft.is_new else "extended", (), target, draft, found, started, edited)
@@ -159,8 +160,8 @@ def _leaks(request: Request, settings: Settings) -> list[Refusal]:
 
 def _checked_request(request: Request, scope: ScopeName) -> Request:
     """Returns it with each text on one line, and raises if its arguments do not go together."""
-    if scope != "project" and request.provenance.checks:
-        raise MemtendError(f"--check tests the project's code, so it does not go with the {scope} scope")
+    if scope != "project" and (request.provenance.checks or request.provenance.evidence):
+        raise MemtendError(f"--check and --evidence name the project's code, so they do not go with the {scope} scope")
     if scope != "project" and request.store:
         raise MemtendError(f"--store chooses among the project's stores, so it does not go with {scope}")
     if request.if_restated not in get_args(IfRestated):
@@ -247,13 +248,29 @@ def _by_key(snapshot: Snapshot, facts: Sequence[str]) -> dict[tuple[str, ...], s
     return keyed
 
 
+def _facts_by_key(store: Store, topic: Document) -> dict[tuple[str, ...], Block]:
+    known: dict[tuple[str, ...], Block] = {}
+    for block in store.facts(topic):
+        known.setdefault(key_of_fact(block._replace(text=block.cells[0], links=()) if block.cells else block), block)
+    return known
+
+
+def _with_evidence(before: Snapshot, plan: Plan, path: str, request: Request) -> Plan:
+    """Records the evidence for each fact of the request, also for one that the topic had already."""
+    from memtend.edit.verify import with_records
+
+    if plan.refusals or not (store := before.edited(plan.files).store_of(path)):
+        return plan
+    known, provenance = _facts_by_key(store, store.documents[path]), request.provenance
+    lines = [known[key].line for key in _by_key(before, request.facts) if key in known]
+    return with_records(before, plan, path, lines, provenance.evidence, provenance.today)
+
+
 def _extended(store: Store, topic: Document, request: Request, facts: dict[tuple[str, ...], str]) -> Draft:
     if topic.error:
         raise MemtendError(f"{topic.path}: {topic.error}, so nothing was added to it")
     layout, provenance = store.layout, request.provenance
-    known: dict[tuple[str, ...], Block] = {}
-    for block in store.facts(topic):
-        known.setdefault(key_of_fact(block._replace(text=block.cells[0], links=()) if block.cells else block), block)
+    known = _facts_by_key(store, topic)
     new = [fact for key, fact in facts.items() if key not in known]
     restated = {} if request.if_restated == "keep-both" else _restated(store, topic, new, [*map(known.get, facts)])
     new = [fact for fact in new if fact not in restated.values()]

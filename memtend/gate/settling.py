@@ -12,6 +12,9 @@ from memtend.notes.cache import digest
 if TYPE_CHECKING:
     from memtend.code.records import Records
 
+CHECKS_OF_TRUTH = ("duplicate-topic", "code-drift")
+"""These checks can call a fact false."""
+
 
 def settling_digest(finding: Finding) -> str:
     """Returns what a record holds to settle this finding, or "" if no record can."""

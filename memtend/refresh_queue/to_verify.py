@@ -11,13 +11,13 @@ from memtend.code.checkable import checkable_facts
 from memtend.code.evidence import Evidence, EvidenceReader
 from memtend.code.records import Fact, fact_at
 from memtend.gate.modes import check_files, selected
+from memtend.gate.settling import CHECKS_OF_TRUTH
 from memtend.gate.snapshot import Snapshot
 from memtend.stores.store import Store
 
 State = Literal["check-again", "false", "never-checked", "verified", "settled"]
 """The first three need a reader, in this order. A settled fact has a record, but no evidence."""
 ONE_SITTING = 30
-_CHECKS = ("duplicate-topic", "code-drift")
 _LONGEST_LINE_OF_CODE = 200
 
 
@@ -57,7 +57,7 @@ def count_facts(snapshot: Snapshot, store: Store, findings: Sequence[Finding]) -
 def facts_to_check(
     snapshot: Snapshot, today: date, paths: Sequence[str] = ("",), limit: int | None = None
 ) -> FactsToCheck:
-    outcome, wanted = check_files(snapshot, today, _CHECKS, paths), selected(snapshot, paths)
+    outcome, wanted = check_files(snapshot, today, CHECKS_OF_TRUTH, paths), selected(snapshot, paths)
     states = [each for each in _states(snapshot, snapshot.stores, outcome.findings) if each[0].path in wanted]
     proved_false = {fact.path for fact, state, _ in states if state == "false"}
     pending = [each for each in states if each[1] not in ("verified", "settled")]

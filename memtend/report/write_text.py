@@ -59,6 +59,9 @@ def written_lines(written: Written) -> Iterator[str]:
     if not (written.edited and written.edited.dry_run):
         yield from (printable(f"Started a store: {shown_path(target.workspace, path)}") for path in written.started)
         yield from map(printable, _what_was_written(draft, target))
+        yield from map(
+            printable, [written.edited.plan.summary] if written.edited and written.edited.plan.summary else ()
+        )
     for finding in map(_with_write_hint, written.findings):
         yield finding_line(replace(finding, path=shown_path(target.workspace, finding.path)))
         yield hint_line(finding.hint)

@@ -104,6 +104,8 @@ def _caveats(snapshot: Snapshot, finding: Finding, today: date) -> Iterator[Cave
                 label = "open work, overdue" if clock.is_overdue(today) else "open work"
         elif rule == "lapsed":
             detail = "the date of this plan has passed"
+        elif rule == "evidence-changed":
+            detail = f"it {finding.message.rpartition('” ')[2]}"
         else:
             # The message on an expired fact ends by quoting it, and here the fact is in view.
             detail = finding.message.partition(": “")[0] if rule == "expired" else finding.message

@@ -31,6 +31,10 @@ def test_the_tools_through_the_real_client(store):
         ("correct", {"action": "replace", "topic": "uploads", "old": "one request", "new": "two requests"}),
         ("correct", {"action": "remove", "topic": "memory/uploads.md:7"}),
         ("correct", {"action": "merge", "topic": "fonts", "new": "invoices", "preview": True}),
+        ("verify", {"path": "memory/invoices.md"}),
+        ("verify", {"holds": [{"path": "memory/invoices.md", "line": 6, "evidence": ["memory"]}]}),
+        ("remember", {"name": "fonts", "facts": ["Faces are subset."], "evidence": ["memory"]}),
+        ("correct", {"action": "replace", "topic": "fonts", "old": "screens", "new": "print", "evidence": ["memory"]}),
     ]
 
     async def session():
@@ -40,9 +44,9 @@ def test_the_tools_through_the_real_client(store):
 
     tools, results = asyncio.run(session())
     assert {tool.name: tool.description[:9] for tool in tools} == dict.fromkeys(
-        ("recall", "remember", "correct", "queue"), "Call this"
+        ("recall", "remember", "correct", "verify", "queue"), "Call this"
     )
-    assert [bool(result.is_error) for result in results] == [True] * 4 + [False] * 7
+    assert [bool(result.is_error) for result in results] == [True] * 4 + [False] * 11
     expected = [
         "no description",
         "credential",
@@ -55,6 +59,8 @@ def test_the_tools_through_the_real_client(store):
         "two requests",
         "remove “The highest",
         "nothing was written",
+        "memory/invoices.md:6: Totals are rounded",
+        *["that 1 fact holds"] * 3,
     ]
     for result, words in zip(results, expected, strict=True):
         assert words in result.content[0].text
@@ -75,11 +81,15 @@ def test_a_skill_is_valid_and_its_commands_are_real(store, name):
     assert header["name"] == name
     assert set(header) == {"name", "description", "compatibility"}
     assert len(header["description"]) <= 1024
-    for words in map(shlex.split, re.findall(r"`memtend ([^`]+)`", text)):
+    inline, fenced = (
+        re.findall(r"`memtend ([^`]+)`", text),
+        re.findall(r"(?m)^memtend ([^<\n]+?)(?: +#.*| <<.*)?$", text),
+    )
+    for words in map(shlex.split, [*inline, *fenced]):
         usage = store.memtend(*words[: 1 + (words[0] in GROUPS)], "--help")
         assert usage.code == 0
         assert [word for word in words if word[:2] == "--" and word not in usage.out] == []
-    examples = re.findall(r"(?m)^memtend (.+)$", text)
+    examples = [example for example in fenced if not re.search("PATH|--record", example)]
     assert {store.memtend(*shlex.split(example)).code for example in examples} == {0}
 
 

@@ -1,6 +1,7 @@
 """The Claude Code plugin, run as its hooks.json says, and Claude Code's own memory."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -14,9 +15,10 @@ PLUGIN, PATH = PROJECT / "plugin", "memory/uploads.md"
 START = json.dumps({"hook_event_name": "SessionStart", "source": "startup"})
 
 
-def hook(repo, event, tool="", env=None, **given):
+def hook(repo, event, tool="", env=None, fields=None, **given):
     ((entry,),) = (group["hooks"] for group in json.loads((PLUGIN / "hooks/hooks.json").read_text())["hooks"][event])
-    stdin = json.dumps({"hook_event_name": event, "cwd": str(repo.root), "tool_name": tool, "tool_input": given})
+    fields = fields or {"tool_name": tool, "tool_input": given}
+    stdin = json.dumps({"hook_event_name": event, "cwd": str(repo.root), **fields})
     env = {"CLAUDE_PLUGIN_ROOT": str(PLUGIN)} | (env or {})
     result = repo.run(shutil.which("sh"), "-c", entry["command"], stdin=stdin, env=env)
     assert result.code == 0, result.output
@@ -166,3 +168,27 @@ def test_a_folder_that_a_clone_names_is_only_read(store, tmp_path, name):
     assert store.status() == ""
     assert store.memtend("topics", "import", "--from", notes.root).code == 0
     assert store.read("memory/fonts.md") == FONTS
+
+
+def test_an_agent_that_would_stop_is_asked_once_about_each_fact_that_it_put_in_doubt(repo):
+    def stop(is_active=False):
+        return hook(repo, "Stop", fields={"stop_hook_active": is_active, "last_assistant_message": "Done."})
+
+    note = "- Members moor for nothing.\n- Bells go through `ring_bell()`.\n- Tides come from `read_buoy()`.\n"
+    code = {
+        "dues.py": "FEE = 0\n",
+        "bell.py": "def ring_bell():\n    pass\n",
+        "buoy.py": "def read_buoy():\n    pass\n",
+    }
+    repo.commit({"CLAUDE.md": note, **code})
+    assert repo.memtend("verify", "CLAUDE.md:1", "--holds", "dues.py:1").code == 0
+    repo.commit({"buoy.py": "BUOYS = 2\n"})
+    assert stop() == {}
+    repo.write({"dues.py": "FEE = 3\n", "buoy.py": "BUOYS = 3\n"})
+    assert stop(is_active=True) == {}
+    answer = stop()
+    assert (answer["decision"], re.findall(r"CLAUDE.md:(\d)", answer["reason"])) == ("block", ["1"])
+    assert stop() == {}
+    repo.write({"bell.py": "BELLS = 1\n"})
+    assert re.findall(r"CLAUDE.md:(\d)", stop()["reason"]) == ["2"]
+    assert stop() == {}

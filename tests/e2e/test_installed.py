@@ -72,5 +72,5 @@ def test_the_demo_plays_through(pre_commit, tmp_path, capsys):
         "+- Seats go back on sale only through `release_unpaid()`.",
     )
     merge = ("Auto-merging memory/MEMORY.md", "+- [Storms]", "storms.md:7: pinned")
-    for moment in (*drift, "Blocked by 4 findings", *merge):
+    for moment in (*drift, "Blocked by 4 findings", *merge, "evidence-changed: “A hold that", "<= HOLD"):
         assert moment in output

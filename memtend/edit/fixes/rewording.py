@@ -37,6 +37,7 @@ from memtend.notes.source import Edit, Source
 _QUOTED = 400
 _PlaceName = Annotated[str, Argument("a path, a file stem or a name; or an index", "TOPIC[:LINE]")]
 _CHECK = Argument("what bears it out, as in `write`", "TEST", flag="--check", label="a check", is_project_only=True)
+_EVIDENCE = Argument("record what bears the new fact out, as in `verify`", "EVIDENCE", is_project_only=True)
 _ENDS_A_SENTENCE = tuple(".!?。")
 _MARKUP_ALONE = re.compile(r"(?:[\s>*+#-]|\d+[.)]|\[[ xX]\])*+")
 
@@ -51,6 +52,7 @@ def plan_replace(
     whole: Annotated[bool, Argument("replace all of the fact that has those words")] = False,
     until: Annotated[date | None, Argument("the last day on which the fact can be trusted", "YYYY-MM-DD")] = None,
     checks: Annotated[Sequence[str], _CHECK] = (),
+    evidence: Annotated[Sequence[str], _EVIDENCE] = (),
     source: Annotated[str, Argument("with --whole: a path, URL or command", "TEXT", label="the source")] = "",
 ) -> Plan:
     """Put new words in the place of old ones, and change nothing else.
@@ -81,7 +83,13 @@ def plan_replace(
         work.steps.append(Note(note.path, line, f"now “{_around(after, line, last)}”"))
     if store.roles[note.path] != "index":
         update_index(work, snapshot, note.path, today)
-    return work.plan()
+    if not evidence:
+        return work.plan()
+    from memtend.code.records import fact_at
+    from memtend.edit.verify import with_records
+
+    lines = [number for number in range(line, max(line, last) + 1) if fact_at(after, number)]
+    return with_records(snapshot, work.plan(), note.path, lines or [line], evidence, today)
 
 
 def _reworded(place: Place, old: str, given: str) -> list[list[Edit]]:
