@@ -57,7 +57,7 @@ def headers_are_rare(store: Store) -> bool:
 
 
 def _header(store: Store, topic: NewTopic) -> str:
-    layout, (today, source, until, _), _ = store.layout, topic.provenance
+    layout, (today, source, until, *_) = store.layout, topic.provenance
     digest = hashlib.sha256(f"{topic.name}\n{topic.description}\n{today}".encode()).digest()
     review = today + timedelta(days=layout.stale_after_days)
     values = {
