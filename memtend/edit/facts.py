@@ -108,13 +108,14 @@ def key_of_fact(block: Block) -> tuple[str, ...]:
 
 def checked_provenance(given: Provenance) -> Provenance:
     """Returns it with each text on one line, and raises for what no fact could carry."""
-    today, source, until, checks, _ = given
+    today, source, until, checks, evidence = given
     if until and until < today:
         raise MemtendError(f"--until: {until} is already past")
     parsed = [parse(checked_line(statement, "--check")) for statement in checks]
     if malformed := [check.written for check in parsed if not check.verb]:
         raise MemtendError(f"--check: “{malformed[0]}” cannot be tested; write {FORMS}")
-    return Provenance(today, checked_line(source, "--source"), until, [*dict.fromkeys(each.written for each in parsed)])
+    written = [*dict.fromkeys(each.written for each in parsed)]
+    return Provenance(today, checked_line(source, "--source"), until, written, evidence)
 
 
 def unproven(before: Snapshot, store: Store, path: str, checks: Sequence[str]) -> Iterator[Refusal]:
