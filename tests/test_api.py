@@ -117,3 +117,12 @@ def test_threads_lose_no_fact(store):
 def test_what_cannot_run_is_one_error(store, call, message):
     with pytest.raises(memtend.MemtendError, match=message):
         call(store.root)
+
+
+def test_every_fix_can_be_run_by_its_name(store):
+    assert memtend.fix("mv", "uploads", "retries", repo=store.root).outcome == "changed"
+    assert memtend.fix("review", "retries", until=datetime(2027, 3, 1, 8), repo=store.root).outcome == "changed"
+    assert "fresh_until: 2027-03-01\n" in store.read("memory/retries.md")
+    assert memtend.fix("clean", repo=store.root).outcome == "unchanged"
+    with pytest.raises(memtend.MemtendError, match="did you mean `clean`"):
+        memtend.fix("claen", repo=store.root)

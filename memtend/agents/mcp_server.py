@@ -179,6 +179,7 @@ def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any
     def queue(limit: Annotated[int, Field(ge=1)] = 10) -> str:
         with _serving():
             entries = memtend.queue(today=today(), code=code).entries
+            entries = [entry for entry in entries if entry.priority != "low"] or entries
             rest = [f"\n{len(entries) - limit:,} more; raise `limit` to see them."] if entries[limit:] else []
             return "\n".join([*task_list(entries[:limit]), *rest])
 

@@ -19,16 +19,16 @@ from memtend.notes.source import Edit
 from memtend.stores.layouts import Layout
 from memtend.stores.links import name_key
 from memtend.stores.store import Store
+from memtend.text.markers import is_bulleted, opening_of
+from memtend.text.sentences import fact_key
 from memtend.text.words import words
 
-_BULLET = re.compile(r"[-*+][ \t\xa0]+")
 # At the start of a list item these would open a heading, a fence, a rule, a quote, HTML or a link definition.
 _OPENS_A_BLOCK = re.compile(
     r"#{1,6}(?: |$)|`{3,}[^`]*$|~~~|[-*_][-*_ ]*$|[-*+] |>|<[!?/A-Za-z](?![\w+.-]+:)|\[[^\]]*\]:"
 )
 _PROVENANCE = re.compile(r"\[(?:source|added|until|check):[^\[\]]*\]", re.IGNORECASE)
 _UNTIL = re.compile(r"(?i)[\[;] ?until: ?(\d{4}-\d\d-\d\d)")
-_MARKER = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t\xa0]+(?:\[[ xX]\] )?)*")
 CELL_END = re.compile(r"(?<!\\)\|")
 _DATED_HEADING = re.compile(r"\d{4}-\d\d-\d\d")
 
@@ -51,7 +51,7 @@ def checked_line(text: str, label: str) -> str:
 def fact_text(text: str) -> str:
     """What follows the bullet."""
     fact = checked_line(text, "--fact")
-    fact = fact[bullet.end() :] if (bullet := _BULLET.match(fact)) else fact
+    fact = fact[1:].lstrip() if is_bulleted(fact) else fact
     if not fact:
         raise MemtendError("a --fact is empty")
     return escaped(fact)
@@ -69,7 +69,7 @@ def tail(layout: Layout, provenance: Provenance) -> str:
         **dict.fromkeys(layout.dated_tails, provenance.today),
         "until": provenance.until,
     }
-    return tail_of(pairs) + check_tails(provenance.checks)
+    return tail_of(pairs) + "".join(f" [check: {check}]" for check in provenance.checks)
 
 
 def tail_of(pairs: Mapping[str, object]) -> str:
@@ -77,10 +77,6 @@ def tail_of(pairs: Mapping[str, object]) -> str:
         key: re.sub(r"[;\[\]`]", lambda m: f"%{ord(m[0]):02X}", str(value)) for key, value in pairs.items() if value
     }
     return f" [{'; '.join(f'{key}: {value}' for key, value in values.items())}]" if values else ""
-
-
-def check_tails(checks: Sequence[str]) -> str:
-    return "".join(f" [check: {check}]" for check in checks)
 
 
 def row(fact: str, columns: Sequence[str], layout: Layout, provenance: Provenance) -> str:
@@ -92,7 +88,7 @@ def row(fact: str, columns: Sequence[str], layout: Layout, provenance: Provenanc
     source, verified = column(layout.source_columns), column(layout.verified_columns)
     cells = {source: provenance.source, verified: str(provenance.today)}
     cells[0] = fact + tail(layout, provenance._replace(source="") if source else provenance)
-    texts = (re.sub(r"(?<!\\)\|", r"\\|", cells.get(at, "")) for at in range(len(columns)))
+    texts = (CELL_END.sub(r"\\|", cells.get(at, "")) for at in range(len(columns)))
     return f"| {' | '.join(texts)} |"
 
 
@@ -102,7 +98,7 @@ def without_tails(text: str) -> str:
 
 def key_of_fact(block: Block) -> tuple[str, ...]:
     """The same whatever the wrapping, emphasis, provenance, first capital and full stop. `-v` is still not `-V`."""
-    words = " ".join(without_tails(block.text).split()).rstrip(" .。")
+    words = fact_key(without_tails(block.text)).rstrip("。")
     return words[:1].lower() + words[1:], *(link.target for link in block.links if link.kind == "markdown")
 
 
@@ -203,7 +199,7 @@ def _listed(note: Document, line: int, facts: Sequence[str], layout: Layout, pro
     """After this line, and as part of any list that ends there."""
     elements = read_elements(note.text, note.header.body_start)
     opening = next((note.source.lines(e.first)[:2] for e in elements if e.kind == "List" and e.last == line), "")
-    is_bullet = opening in ("- ", "* ", "+ ")
+    is_bullet = is_bulleted(opening)
     below = note.text[note.source.span(line)[1] if line else 0 :]
     text = bullets(facts, layout, provenance, opening[0] if is_bullet else "-") + "\n" * bool(below[:1].strip())
     return _after(note, line, text if is_bullet or not line else f"\n{text}")
@@ -230,7 +226,7 @@ def with_expiry(note: Document, block: Block, until: date) -> Edit:
 def with_checks(note: Document, block: Block, checks: Sequence[str]) -> list[Edit]:
     """Give a fact those of the checks that it lacks."""
     attached = {check.written.replace("\\|", "|") for check in checks_in(note, block)}
-    tails = check_tails([check for check in checks if check.replace("\\|", "|") not in attached])
+    tails = "".join(f" [check: {check}]" for check in checks if check.replace("\\|", "|") not in attached)
     return [appended(note, block, tails)] if tails else []
 
 
@@ -240,12 +236,12 @@ def in_place_of(note: Document, block: Block, fact: str, layout: Layout, provena
     end = start + len(note.text[start:end].rstrip())
     if block.kind == "row" and layout.shape.columns:
         return Edit(start, end, row(fact, block.columns, layout, provenance))
-    if block.kind not in ("item", "paragraph") or not (marker := _MARKER.match(note.text, start)):
+    if block.kind not in ("item", "paragraph"):
         raise MemtendError(
             f"{note.path}:{block.line}: that is a table row or code, so it is not replaced whole; "
             "give `memtend fix replace` the very words to change, without --whole"
         )
-    return Edit(marker.end(), end, fact + tail(layout, provenance))
+    return Edit(start + len(opening_of(note.text[start:end])), end, fact + tail(layout, provenance))
 
 
 def appended(note: Document, block: Block, text: str) -> Edit:

@@ -27,7 +27,7 @@ from memtend.gate.config import read_file
 from memtend.gate.modes import check_edits, check_files
 from memtend.gate.snapshot import Snapshot
 from memtend.git.trees import folder_tree, follow
-from memtend.index.entry_edits import entries_by_topic, index_edits, store_at
+from memtend.index.entry_edits import entries_by_topic, indexes_listing, store_at
 from memtend.notes.document import MASK, Document, DocumentLoader, is_markdown
 from memtend.notes.fields import quoted
 from memtend.stores.discovery import open_stores
@@ -35,7 +35,8 @@ from memtend.stores.entries import Entry, entries, orphans
 from memtend.stores.layouts import CLAUDE_CODE
 from memtend.stores.roles import is_never_memory
 from memtend.stores.store import Site, Store
-from memtend.text.paths import join
+from memtend.text.paths import join, name_of
+from memtend.text.sentences import one_line
 
 Status = Literal["copied", "same", "drifted", "refused", "left"]
 STATUSES: tuple[Status, ...] = ("copied", "same", "drifted", "refused", "left")
@@ -116,7 +117,7 @@ def plan_import(folder: Path, target: Target, today: date, snapshot: Snapshot | 
     if source.index and not takes_index:
         drafts += _index_facts(source, source.index, before, store, result, today)
     if result.files:
-        result.files = started | result.files | index_edits(before.edited(result.files), store.root, drafts)
+        result.files = started | result.files | indexes_listing(before.edited(result.files), store.root, drafts)
     return result
 
 
@@ -139,7 +140,7 @@ def _item(document: Document, before: Snapshot, store: Store) -> Item:
     name, path = document.path, join(store.topic_folder, document.path)
     if refusal := _refusal(document, before):
         return refusal
-    if is_never_memory(name.rpartition("/")[2]) or "/." in f"/{name}":
+    if is_never_memory(name_of(name)) or "/." in f"/{name}":
         return Item(name, "left", reason="it is no note")
     if not is_markdown(name) and not document.source.text:
         return Item(name, "left", reason="it is not text, so it cannot be screened")
@@ -147,11 +148,8 @@ def _item(document: Document, before: Snapshot, store: Store) -> Item:
         differences = _differences(document, other)
         return Item(name, "drifted" if differences else "same", other.path, differences)
     repo = before.workspace.repo
-    if (
-        os.path.lexists(before.workspace.root / path)
-        or (repo and repo.ignores(path))
-        or not before.settings.wants(path)
-    ):
+    is_left_out = (repo and repo.ignores(path)) or not before.settings.wants(path)
+    if is_left_out or os.path.lexists(before.workspace.root / path):
         return Item(name, "refused", reason=f"{path} is taken, or is left out by git or the config")
     return Item(name, "copied", path)
 
@@ -187,7 +185,7 @@ def _facts(document: Document) -> set[tuple[str, ...]]:
 
 def _differences(theirs: Document, ours: Document) -> str:
     """By description and facts. Stamps, wrapping, order and line ends are no difference."""
-    descriptions = {" ".join(document.outline.description.split()) for document in (theirs, ours)} - {""}
+    descriptions = {one_line(document.outline.description) for document in (theirs, ours)} - {""}
     there, here = _facts(theirs), _facts(ours)
     parts = ["the descriptions differ"] * (len(descriptions) > 1)
     for number, where in ((len(there - here), "source"), (len(here - there), "store")):

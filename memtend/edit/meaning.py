@@ -69,6 +69,11 @@ def is_lead_in(block: Block) -> bool:
     return block.kind == "paragraph" and bool(_ENDS_WITH_A_COLON.search(block.text))
 
 
+def filled_lines(note: Document) -> set[int]:
+    """Returns the numbers of the lines that belong to a block."""
+    return {line for block in note.blocks for line in range(block.line, block.end_line + 1)}
+
+
 def after_edits(note: Document, edits: Iterable[Edit]) -> Document:
     """The note as it would read. New text in it is not masked, so none of it may be shown."""
     data = Source(note.text).edited(edits)
@@ -90,7 +95,7 @@ def without_lines(note: Document, ranges: Iterable[Lines], others: Sequence[Edit
     """Their ignore comments go too. A blank line stays where the text on both sides would run together."""
     ranges = list(ranges)
     gone = {line for first, last in ranges for line in range(first, last + 1)}
-    filled = {line for block in note.blocks for line in range(block.line, block.end_line + 1)}
+    filled = filled_lines(note)
     loose = {c.line: c.end_line for c in note.body.comments if c.line not in filled}
     ranges += (
         (s.line, loose[s.line])

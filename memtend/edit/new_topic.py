@@ -11,7 +11,7 @@ from datetime import timedelta
 from memtend.edit.facts import Provenance
 from memtend.edit.screening import as_note
 from memtend.gate.snapshot import Snapshot
-from memtend.index.entry_edits import description_text, index_edits, store_at
+from memtend.index.entry_edits import description_text, indexes_listing, store_at
 from memtend.notes import fields
 from memtend.notes.fields import quoted
 from memtend.stores.store import Store
@@ -121,7 +121,7 @@ def new_topic_files(before: Snapshot, store: Store, topics: Mapping[str, NewTopi
     texts = {path: topic_text(store, topic) for path, topic in topics.items()}
     described = [as_note(text, before.settings, path) for path, text in texts.items()]
     after = before.edited({path: text.encode() for path, text in texts.items()})
-    indexes = index_edits(after, store.root, described)
+    indexes = indexes_listing(after, store.root, described)
     if headers_are_rare(store):
         listed = store_at(after.edited(indexes), store.root).indexes
         for path, topic in topics.items():

@@ -22,7 +22,8 @@ from memtend.notes.document import Document
 from memtend.stores.links import name_key
 from memtend.stores.roles import role_of
 from memtend.stores.store import Store
-from memtend.text.paths import is_within, join, within
+from memtend.text.markers import without_opening
+from memtend.text.paths import folder_of, is_within, join, name_of, within
 
 _LONGEST_PART = 120
 _ARCHIVE = re.compile(r"(?i)(?:^|/)_?archive[sd]?/")
@@ -52,11 +53,8 @@ def _file_name(text: str) -> str:
 
 
 def title_of(name: str) -> str:
-    words = (
-        name.strip()
-        if " " in name.strip()
-        else re.sub(r"[-_]+", " ", name.strip().removesuffix(".md").rpartition("/")[2])
-    )
+    name = name.strip()
+    words = name if " " in name else re.sub(r"[-_]+", " ", name_of(name).removesuffix(".md"))
     return words[:1].upper() + words[1:]
 
 
@@ -89,7 +87,7 @@ def new_topic_path(store: Store, name: str) -> str:
     path = f"{stem if is_full_path else join(folder, stem)}.md"
     if role_of(within(path, store.root), store.layout) not in ("topic", "record"):
         raise MemtendError(f"{path} would be read as an index or an instruction file, not a topic; choose another name")
-    parent = path.rpartition("/")[0]
+    parent = folder_of(path)
     if not store.layout.shape.new_folders and parent != folder and all(n.folder != parent for n in store.notes):
         raise MemtendError(f"{parent}: this layout would not read a new folder; give a name without `/`")
     return path
@@ -110,9 +108,8 @@ def path_from_root(snapshot: Snapshot, name: str) -> str:
     """The file that the name opens from the current folder, if a store has it. Else the name, as hints give paths."""
     with suppress(MemtendError):
         path = snapshot.workspace.relative(name) if os.path.lexists(name) else name
-        path = (
-            file_behind(snapshot.tree, path) or path if not snapshot.store_of(path) else path
-        )  # CLAUDE.md may be a symlink.
+        if not snapshot.store_of(path):  # CLAUDE.md may be a symlink.
+            path = file_behind(snapshot.tree, path) or path
         return path if snapshot.store_of(path) else name
     return name
 
@@ -228,4 +225,4 @@ def _require_one(place: Place, lines: Sequence[int], how: str) -> None:
 
 
 def quoted_lines(note: Document, first: int, last: int, limit: int = 80) -> str:
-    return excerpt(re.sub(r"^\s*[-*+]\s", "", note.text[slice(*note.source.span(first, last))]), limit)
+    return excerpt(without_opening(note.text[slice(*note.source.span(first, last))]), limit)

@@ -1,7 +1,6 @@
 """Adds, rewrites and removes the lines of an index. A new line takes the shape and the section of its neighbours."""
 
 import os
-import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,6 +9,7 @@ from functools import cache
 from memtend.checks.rule import excerpt
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
+from memtend.gate.suppression import suppressions
 from memtend.index.links import href, respelled
 from memtend.notes.blocks import Block
 from memtend.notes.document import MASK, Document
@@ -17,15 +17,15 @@ from memtend.notes.source import Edit
 from memtend.stores.entries import Entry, entries, orphans
 from memtend.stores.links import name_key, target_path
 from memtend.stores.store import Store
-from memtend.text.paths import is_within, join, relative, stem_of
+from memtend.text.markers import MARKER, is_bulleted
+from memtend.text.paths import folder_of, is_within, join, name_of, relative, resolved, stem_of
+from memtend.text.sentences import one_line, sentences
 
 # Fewer entries than this are in alphabetical order by chance as often as on purpose.
 _SORTED_ON_PURPOSE = 4
-_HOOK_LENGTH = 150
-_SHORTEST_HOOK = 25
-_OPENING = re.compile(
-    r"(?s)(?P<marker>[ \t>]*(?:[-*+][ \t\xa0]+|(?P<number>\d+)[.)][ \t\xa0]+)?).*?(?P<emphasis>[*_]*)"
-)
+_DESCRIPTION_LENGTH = 150
+_SHORTEST_DESCRIPTION = 25
+_OPENING = re.compile(rf"(?s)(?P<marker>[ \t>]*(?:{MARKER})?).*?(?P<emphasis>[*_]*)")
 _SEPARATOR = re.compile(r"[*_]*(\s*[—–:：→-]+ ?| ?\()")
 _CELL = re.compile(r"(?:\\.|[^|\n])+")
 _TITLE_COLUMN = re.compile(r"(?i)topic|title|name|subject|area")
@@ -37,11 +37,44 @@ def store_at(snapshot: Snapshot, root: str) -> Store:
 
 
 def entries_by_topic(store: Store) -> dict[str | None, Entry]:
-    found = [entry for index in store.indexes for entry in entries(store, index)]
-    return {entry.path: entry for entry in reversed(found)}
+    """Returns the first entry for each file."""
+    return {entry.path: entry for entry in reversed(all_entries([store]))}
 
 
-def index_edits(after: Snapshot, root: str, topics: Sequence[Document]) -> dict[str, bytes]:
+def all_entries(stores: Sequence[Store]) -> list[Entry]:
+    return [entry for store in stores for index in store.indexes for entry in entries(store, index)]
+
+
+def entries_for(snapshot: Snapshot, path: str) -> list[Entry]:
+    return [entry for entry in all_entries(snapshot.stores) if entry.path == path]
+
+
+def removal(entry: Entry) -> Edit:
+    """Takes the entry out, with any ignore comment on the lines above it, which would come to silence the next."""
+    index, first = entry.index, entry.line
+    for comment in reversed(suppressions(index)):
+        if (
+            comment.covers
+            and comment.line == first - 1
+            and index.source.lines(comment.line).lstrip().startswith("<!--")
+        ):
+            first = comment.line
+    return Edit(*index.source.span(first, entry.end_line), "")
+
+
+def rewording(entry: Entry, description: str) -> Edit | None:
+    """Gives the entry this description. It returns None if the place of the old one cannot be told."""
+    start, end = entry.index.source.span(entry.line, entry.end_line)
+    text, is_row = description_text(description, entry), entry.block.kind == "row"
+    if not entry.description:
+        end = start + len(entry.index.text[start:end].rstrip())
+        return None if is_row else Edit(end, end, f" — {text}")
+    old = re.compile(r"[\s>]+".join(map(re.escape, entry.description.split())))
+    spans = [found.span() for found in old.finditer(entry.index.text, start, end)]
+    return Edit(*spans[-1], text) if spans else None
+
+
+def indexes_listing(after: Snapshot, root: str, topics: Sequence[Document]) -> dict[str, bytes]:
     """The indexes with a line for each topic that has none. `after` holds the topics already.
 
     A line is worded from the document given, which may be a draft with a description that the file lacks.
@@ -73,8 +106,8 @@ def index_edits(after: Snapshot, root: str, topics: Sequence[Document]) -> dict[
 
 def described_topics(store: Store) -> list[tuple[Document, str]]:
     """Each topic with its description: its own, else its index line's, else its title."""
-    hooks = {path: entry.description for path, entry in entries_by_topic(store).items()}
-    return [(topic, topic.outline.description or hooks.get(topic.path) or topic.title) for topic in store.topics]
+    listed = {path: entry.description for path, entry in entries_by_topic(store).items()}
+    return [(topic, topic.outline.description or listed.get(topic.path) or topic.title) for topic in store.topics]
 
 
 def insertions(
@@ -89,11 +122,11 @@ def insertions(
         pool = [entry for index in nearest for entry in listed(index)]
         pool = [entry for entry in pool if entry.link.leads] or [entry for entry in pool if entry.block.kind == "row"]
         pool = [entry for entry in pool if store.roles.get(entry.path or "") != "index"] or pool
-        heading = _heading_for(nearest[0], _kind(store, topic.path), has_entries=bool(pool))
-        section = _section(store, topic, pool, heading)
+        heading = _heading_for(nearest[0], _type_of(store, topic.path), has_entries=bool(pool))
+        section = _neighbours(store, topic, pool, heading)
         model: Entry | None
         if section:
-            index, (line, model) = section[0].index, _beside(store, topic, section)
+            index, (line, model) = section[0].index, _place_in_section(store, topic, section)
             gap = ""
         else:
             index, model = nearest[0], pool[-1] if pool and pool[-1].block.kind == "item" else None
@@ -108,7 +141,7 @@ def insertions(
             yield index, topic, Edit(offset, offset, f"{gap * is_first_here}{text}\n")
 
 
-def _kind(store: Store, path: str) -> str:
+def _type_of(store: Store, path: str) -> str:
     """`feedback` for a topic of that type, or named `feedback_…`."""
     document = store.documents.get(path)
     prefix, separator, _ = stem_of(path).partition("_")
@@ -126,21 +159,21 @@ def _heading_for(index: Document, kind: str, *, has_entries: bool) -> Block | No
     return None
 
 
-def _section(store: Store, topic: Document, pool: Sequence[Entry], heading: Block | None) -> list[Entry]:
+def _neighbours(store: Store, topic: Document, pool: Sequence[Entry], heading: Block | None) -> list[Entry]:
     """The entries that the topic belongs among; none if it belongs under a heading that has none yet."""
     if heading:
         return [entry for entry in pool if entry.block.headings[-1:] == (heading.text,)]
-    siblings = [entry for entry in pool if (entry.path or "").rpartition("/")[0] == topic.folder] or pool
+    siblings = [entry for entry in pool if folder_of(entry.path or "") == topic.folder] or pool
     if not siblings:
         return []
-    kind = _kind(store, topic.path)
-    same_kind = [entry for entry in siblings if kind and _kind(store, entry.path or "") == kind]
+    kind = _type_of(store, topic.path)
+    same_kind = [entry for entry in siblings if kind and _type_of(store, entry.path or "") == kind]
     votes = Counter((entry.index.path, entry.block.headings) for entry in reversed(same_kind or siblings))
     chosen = votes.most_common(1)[0][0]
     return [entry for entry in siblings if (entry.index.path, entry.block.headings) == chosen]
 
 
-def _beside(store: Store, topic: Document, section: Sequence[Entry]) -> tuple[int, Entry]:
+def _place_in_section(store: Store, topic: Document, section: Sequence[Entry]) -> tuple[int, Entry]:
     """The line to insert after, and the entry to copy the shape of."""
     outermost = min(entry.block.depth for entry in section)
     section = [entry for entry in section if entry.block.depth == outermost]
@@ -171,48 +204,51 @@ def _end_of_section(index: Document, heading: Block | None) -> tuple[int, str]:
     """The last line with text under the heading, or in the file, and the blank line that a list needs there."""
     later = (block.line for block in index.blocks if heading and block.kind == "heading" and block.line > heading.line)
     last = index.source.last_filled_line(next(later, None))
-    joins_a_list = not last or bool(re.match(r"\s*[-*+][ \xa0]", index.source.lines(last)))
+    joins_a_list = not last or is_bulleted(index.source.lines(last))
     return last, "" if joins_a_list else "\n"
 
 
 def entry_line(store: Store, index_folder: str, topic: Document, model: Entry | None) -> str:
     """Without a line end. With no `model` it has the layout's own shape."""
-    hook = description_text(_description(store, topic))
+    about = description_text(_description(store, topic), model)
     if model is None:
-        values = {"title": _label(_title(topic)), "stem": _label(topic.stem), "description": hook}
-        path = relative(topic.path, index_folder)
-        line = store.layout.entry.format(link=href(path), wiki=_wiki(relative(topic.path, store.root)), **values)
-        return line if hook and f"[{hook}]" not in line else line.removesuffix(hook).rstrip(" —-")
+        values = {"title": _escaped_label(_title(topic)), "stem": _escaped_label(topic.stem), "description": about}
+        path, wiki = relative(topic.path, index_folder), relative(topic.path, store.root).removesuffix(".md")
+        line = store.layout.entry.format(link=href(path), wiki=wiki, **values)
+        return line if about and f"[{about}]" not in line else line.removesuffix(about).rstrip(" —-")
     link = _link_like(store, model, topic)
     start, end = model.index.source.span(model.line, model.end_line)
     if model.block.kind == "row":
-        return _row_like(model, model.index.text[start:end].rstrip("\n"), model.link.start - start, link, topic, hook)
+        return _row_like(model, model.index.text[start:end].rstrip("\n"), model.link.start - start, link, topic, about)
     opening = _OPENING.fullmatch(model.index.text, start, model.link.start)
     assert opening  # Every part of the pattern is optional.
-    marker, emphasis = opening["marker"], opening["emphasis"]
-    if opening["number"]:
-        marker = marker.replace(opening["number"], str(int(opening["number"]) + 1))
-    line = f"{marker}{emphasis}{link}{emphasis}"
-    if not hook or f"[{hook}]" in link or (not model.description and model.link.leads):
+    marker = re.sub(r"\d+", lambda number: str(int(number[0]) + 1), opening["marker"])
+    line = f"{marker}{opening['emphasis']}{link}{opening['emphasis']}"
+    if not about or f"[{about}]" in link or (not model.description and model.link.leads):
         return line
     separator = _SEPARATOR.match(model.index.text, model.link.end, end)
     between = separator[1].replace("\n", " ") if separator else " — "
-    return f"{line}{between}{hook}{')' if between.endswith('(') else ''}"
+    return f"{line}{between}{about}{')' if between.endswith('(') else ''}"
 
 
-def description_text(description: str) -> str:
-    """A description as text in an index line: it cannot open a link, a comment or a new line there."""
-    return re.sub(r"\[(?=\[)|(?<=\[)\[|\](?=[(\[])|<(?=[!/A-Za-z])", r"\\\g<0>", " ".join(description.split()))
+def description_text(description: str, entry: Entry | None = None) -> str:
+    """Escapes a description so that it opens no link, comment or line in an index, nor a cell in this entry."""
+    text = re.sub(r"\[(?=\[)|(?<=\[)\[|\](?=[(\[])|<(?=[!/A-Za-z])", r"\\\g<0>", one_line(description))
+    return text.replace("|", "\\|") if entry and entry.block.kind == "row" else text
 
 
 def _description(store: Store, topic: Document) -> str:
     """The topic's own words: its description, or else the sentence that it opens with. Never a credential."""
     description = topic.outline.description
     if not description and (facts := store.facts(topic)):
-        sentence = re.split(r"(?<=[.!?])\s|(?<=。)|\s\[\w+:", facts[0].text, maxsplit=1)[0]
+        sentence = re.split(r"\s\[\w+:", sentences(facts[0].text)[0], maxsplit=1)[0]
         # "Date: 2026-03-07" or "None recorded." would tell a reader less than the title does.
         is_whole = facts[0].kind != "row" and not re.match(r"[^.]{1,20}:", sentence) and not sentence.endswith(":")
-        description = excerpt(sentence, _HOOK_LENGTH) if is_whole and len(sentence) >= _SHORTEST_HOOK else topic.title
+        description = (
+            excerpt(sentence, _DESCRIPTION_LENGTH)
+            if is_whole and len(sentence) >= _SHORTEST_DESCRIPTION
+            else topic.title
+        )
     return "" if topic.secrets and MASK in description else description
 
 
@@ -225,23 +261,19 @@ def _title(topic: Document) -> str:
     return words[:1].upper() + words[1:]
 
 
-def _label(text: str) -> str:
-    return re.sub(r"[\[\]\\|<`]", r"\\\g<0>", " ".join(text.split()))
-
-
-def _wiki(path: str) -> str:
-    return path.removesuffix(".md")
+def _escaped_label(text: str) -> str:
+    return re.sub(r"[\[\]\\|<`]", r"\\\g<0>", one_line(text))
 
 
 def _link_like(store: Store, model: Entry, topic: Document) -> str:
     link, folder = model.link, model.index.folder
     written = target_path(link)
-    old = model.path or join(store.root if link.kind == "wiki" else folder, posixpath.normpath(written))
+    old = model.path or join(store.root if link.kind == "wiki" else folder, resolved("", written))
     spelled = respelled(link, old if model.path or "." in written else f"{old}.md", topic.path, folder, store.root)
     if store.resolve(model.index, link._replace(target=spelled)) != topic.path:
         spelled = relative(topic.path, folder)
     if link.kind == "wiki" and not re.search(r"[#|\[\]]", spelled):
-        by_name = model.path and name_key(posixpath.basename(written)) != name_key(stem_of(model.path))
+        by_name = model.path and name_key(name_of(written)) != name_key(stem_of(model.path))
         name = topic.outline.name
         return f"[[{name if by_name and name and store.resolver.by_name(name) == topic.path else spelled}]]"
     if link.kind in ("code", "bare") and re.fullmatch(r"[\w./-]+", spelled):
@@ -253,13 +285,13 @@ def _link_like(store: Store, model: Entry, topic: Document) -> str:
         old_name: topic.outline.name or _title(topic),
         stem_of(old): topic.stem,
         written: spelled,
-        posixpath.basename(written): posixpath.basename(topic.path),
+        name_of(written): name_of(topic.path),
     }
     target = href(spelled if link.kind == "markdown" else relative(topic.path, folder))
-    return f"[{wrapper}{_label(labels.get(words) or _title(topic))}{wrapper[::-1]}]({target})"
+    return f"[{wrapper}{_escaped_label(labels.get(words) or _title(topic))}{wrapper[::-1]}]({target})"
 
 
-def _row_like(model: Entry, row: str, link_offset: int, link: str, topic: Document, hook: str) -> str:
+def _row_like(model: Entry, row: str, link_offset: int, link: str, topic: Document, about: str) -> str:
     cells = [cell for cell in _CELL.finditer(row) if cell[0].strip() or 0 < cell.start() < row.rfind("|")]
     columns = [*model.block.columns, *[""] * len(cells)]
     values = {}
@@ -267,10 +299,10 @@ def _row_like(model: Entry, row: str, link_offset: int, link: str, topic: Docume
         if cell.start() <= link_offset < cell.end():
             values[cell] = link
         elif _TYPE_COLUMN.fullmatch(column):
-            values[cell] = _label(topic.outline.type)
+            values[cell] = _escaped_label(topic.outline.type)
     free = [(cell, column) for cell, column in zip(cells, columns, strict=False) if cell not in values]
     named = [cell for cell, column in free if _TITLE_COLUMN.fullmatch(column)]
     if others := [cell for cell, _ in free if cell not in named] or named:
-        values[max(others, key=lambda cell: len(cell[0].strip()))] = hook.replace("|", "\\|")
-    texts = [values.get(cell, _label(_title(topic)) if cell in named else "") for cell in cells]
+        values[max(others, key=lambda cell: len(cell[0].strip()))] = about
+    texts = [values.get(cell, _escaped_label(_title(topic)) if cell in named else "") for cell in cells]
     return f"{row[: cells[0].start()]} {' | '.join(texts)} {row[cells[-1].end() :]}".strip()

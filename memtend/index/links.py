@@ -9,7 +9,7 @@ from memtend.notes.blocks import Link
 from memtend.notes.document import Document
 from memtend.notes.source import Edit
 from memtend.stores.links import name_key, target_path, without_line_suffix
-from memtend.text.paths import is_within, relative, stem_of, within
+from memtend.text.paths import is_within, name_of, relative, resolved, stem_of, within
 
 
 def href(path: str) -> str:
@@ -25,20 +25,20 @@ def respelled(link: Link, old: str, new: str, folder: str, root: str) -> str:
         old, new = old.removesuffix(suffix), new.removesuffix(suffix) if new.endswith(suffix) else new
     bases = (root, folder) if link.kind == "wiki" else (folder, root, "")
     for base in bases:
-        if name_key(posixpath.normpath(written.lstrip("/"))) == name_key(relative(old, base)):
+        if name_key(resolved("", written.lstrip("/"))) == name_key(relative(old, base)):
             lead = "/" if written.startswith("/") else "./" if written.startswith("./") else ""
             spelled = relative(new, base)
             return spelled if spelled.startswith("../") else lead + spelled
     tail = within(old, root)
     if link.kind != "wiki" and written.endswith(f"/{tail}") and is_within(new, root):
         return written.removesuffix(tail) + within(new, root)  # `memory/x.md` for `.claude/memory/x.md`
-    return posixpath.basename(new) if "/" not in written else relative(new, root)
+    return name_of(new) if "/" not in written else relative(new, root)
 
 
 def retargeted(document: Document, link: Link, old: str, new: str, root: str) -> list[Edit]:
     """Edits that make the link lead to `new`. A label that only spelt the old file name follows it."""
     spelled = respelled(link, old, new, document.folder, root)
-    names = {posixpath.basename(old): posixpath.basename(new), stem_of(old): stem_of(new), old: new}
+    names = {name_of(old): name_of(new), stem_of(old): stem_of(new), old: new}
     return rewritten(document, link, spelled, names)
 
 

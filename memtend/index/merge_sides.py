@@ -1,6 +1,5 @@
 """Cuts a version of an index into units, and tells which of them one side of a merge kept, moved or replaced."""
 
-import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +16,7 @@ from memtend.stores.entries import Entry, entries
 from memtend.stores.layouts import GENERIC
 from memtend.stores.links import target_path
 from memtend.stores.store import Site, Store
+from memtend.text.paths import resolved
 
 Kind = Literal["blank", "heading", "item", "prose", "verbatim", "continuation"]
 """An item is a list item, a table row or any other entry. Verbatim: code, HTML, frontmatter, a table's head."""
@@ -38,7 +38,7 @@ class Unit(NamedTuple):
     """A unit belongs to the nearest one above it that has a lower rank."""
     target: str = ""
     """What an entry points to. Empty for other lines."""
-    hook: str = ""
+    description: str = ""
 
 
 class Version(NamedTuple):
@@ -68,9 +68,8 @@ def read_version(path: str, data: bytes) -> Version:
                 last += 1
             span = slice(line - 1, last)
             rank = TOP_LEVEL if kind == "continuation" else rank
-            units.append(
-                Unit("".join(texts[span]), "".join(raws[span]), "item", rank, _target(entry), entry.description)
-            )
+            text, raw = "".join(texts[span]), "".join(raws[span])
+            units.append(Unit(text, raw, "item", rank, _target(entry), entry.description))
         else:
             units.append(Unit(texts[line - 1], raws[line - 1], kind, rank))
         line = last + 1
@@ -89,14 +88,14 @@ def _index_and_entries(path: str, data: bytes) -> tuple[Document, list[Entry]]:
     if index.error:
         raise UnreadableError(index.error)
     names = (target_path(link) for link in index.links if "://" not in link.target)
-    notes = {posixpath.normpath(posixpath.join(index.folder, name)): b"" for name in names if is_markdown(name)}
+    notes = {resolved(index.folder, name): b"" for name in names if is_markdown(name)}
     tree = EditedTree(tree, notes)
     documents = {note: loader.document(tree, note) for note in notes} | {path: index}
     return index, entries(Store(Site("", GENERIC), tree, documents, dict.fromkeys(documents, "topic"), path), index)
 
 
 def _target(entry: Entry) -> str:
-    name = posixpath.normpath(target_path(entry.link)).removesuffix(".md")
+    name = resolved("", target_path(entry.link)).removesuffix(".md")
     return name + "".join(entry.link.target.partition("#")[1:])
 
 
@@ -223,13 +222,13 @@ def owners(units: Iterable[tuple[Id, Unit]]) -> dict[Id, Id | None]:
 
 
 def _note_successors(side: Side, base: Sequence[Unit], hunks: Sequence[tuple[range, list[Id]]]) -> None:
-    """Prose is succeeded by the prose written in its place. An entry is, too, by one that keeps its hook: a rename."""
+    """Prose is succeeded by the prose written in its place. An entry is, too, by one that keeps its description: a rename."""
     alike = defaultdict(list)
     for unit_id, unit in side.units.items():
         if unit.target and is_new(unit_id):
             alike["target", unit.target].append(unit_id)
-            alike["hook", unit.hook].append(unit_id)
-    hooks = Counter(unit.hook for unit in base)
+            alike["description", unit.description].append(unit_id)
+    descriptions = Counter(unit.description for unit in base)
     for before, after in hunks:
         prose = [new for new in after if is_new(new) and not side.units[new].target and side.units[new].kind != "blank"]
         for position in before:
@@ -238,6 +237,10 @@ def _note_successors(side: Side, base: Sequence[Unit], hunks: Sequence[tuple[ran
             if not unit.target:
                 side.successors[position] = prose
                 continue
-            renamed = alike["hook", unit.hook] if unit.hook and hooks[unit.hook] == 1 else []
+            renamed = (
+                alike["description", unit.description]
+                if unit.description and descriptions[unit.description] == 1
+                else []
+            )
             reworded = [new for new in prose if f"{unit.target}.md" in side.units[new].text]
             side.successors[position] = alike["target", unit.target] or renamed or reworded

@@ -1,12 +1,11 @@
 """Fixes the lines of an index that the index-rot check finds fault with, and no others."""
 
 import os
-import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from memtend.checks import index_rot
 from memtend.checks.rule import Finding, Rule, excerpt
@@ -15,7 +14,7 @@ from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot
 from memtend.git.log import FileChange, with_renames
 from memtend.git.trees import GitTree, is_absent
-from memtend.index.entry_edits import description_text, insertions
+from memtend.index.entry_edits import description_text, insertions, removal, rewording
 from memtend.index.links import retargeted
 from memtend.notes.blocks import Link
 from memtend.notes.document import MASK, Document, is_markdown
@@ -23,7 +22,8 @@ from memtend.notes.source import Edit
 from memtend.stores.entries import Entry, entries, orphans
 from memtend.stores.links import name_key, target_path
 from memtend.stores.store import Store
-from memtend.text.paths import join
+from memtend.text.paths import join, name_of, resolved
+from memtend.text.sentences import one_line
 
 IndexFixKind = Literal["renamed", "described", "added", "dropped", "repeated"]
 _ROUNDS = 4
@@ -44,9 +44,9 @@ class Past:
     def renamed(self, store: Store, note: Document, link: Link) -> tuple[str, str] | None:
         """For a dead link whose file lives on under another name: the old path and today's."""
         target = target_path(link)
-        keys = [name_key(posixpath.normpath(join(base, target))) for base in (note.folder, store.root, "")]
+        keys = [name_key(resolved("", join(base, target))) for base in (note.folder, store.root, "")]
         if link.kind != "markdown":
-            keys.append(name_key(posixpath.basename(target)))
+            keys.append(name_key(name_of(target)))
         found = (self._renames_by_key.get(key) for key in keys)
         return next((pair for pair in found if pair and pair[1] in store.documents), None)
 
@@ -59,7 +59,7 @@ class Past:
     @cached_property
     def _renames_by_key(self) -> dict[str, tuple[str, str]]:
         pairs = [(old, new) for old, new in self._renames.items() if old not in self._now.tree.paths]
-        return {name_key(name): (old, new) for old, new in pairs for name in (posixpath.basename(old), old)}
+        return {name_key(name): (old, new) for old, new in pairs for name in (name_of(old), old)}
 
     @cached_property
     def _base(self) -> Snapshot | None:
@@ -159,8 +159,7 @@ class Regenerated:
     """Faults of the index, within the scope, that need someone's judgement."""
 
 
-@dataclass(frozen=True)
-class _Step:
+class _Step(NamedTuple):
     index: Document
     fix: IndexFix
     edits: Sequence[Edit]
@@ -177,7 +176,7 @@ def regenerate(snapshot: Snapshot, today: date, scope: Scope | None = None, past
     for _ in range(_ROUNDS):
         before = len(result.fixes)
         # Lines are added before any is dropped, because a dead entry still shows the index's shape.
-        for plan in (_follow_renames, _update_hooks, _add_orphans, _drop_dead, _drop_repeats):
+        for plan in (_follow_renames, _update_descriptions, _add_orphans, _drop_dead, _drop_repeats):
             steps = [
                 step
                 for store in result.snapshot.stores
@@ -255,7 +254,7 @@ def _follow_renames(store: Store, faults: _Faults) -> Iterator[_Step]:
                 yield _Step(index, fix, retargeted(index, link, *moved, store.root))
 
 
-def _update_hooks(store: Store, faults: _Faults) -> Iterator[_Step]:
+def _update_descriptions(store: Store, faults: _Faults) -> Iterator[_Step]:
     for index in store.indexes if "described" in faults.scope.kinds else ():
         for entry in entries(store, index):
             if not entry.path or not entry.description or not any(map(faults.scope.covers, (index.path, entry.path))):
@@ -263,23 +262,13 @@ def _update_hooks(store: Store, faults: _Faults) -> Iterator[_Step]:
             description = store.documents[entry.path].outline.description
             if not description or MASK in description or _quotes(entry, description):
                 continue
-            start, end = index.source.span(entry.line, entry.end_line)
-            found = index.text.rfind(entry.description, start, end)
-            if found >= 0 and any(_quotes(entry, old) for old in faults.past.descriptions(entry.path)):
-                edit = Edit(found, found + len(entry.description), _as_hook(entry, description))
+            is_outdated = any(_quotes(entry, old) for old in faults.past.descriptions(entry.path))
+            if is_outdated and (edit := rewording(entry, description)):
                 yield _Step(index, IndexFix("described", index.path, entry.path), [edit])
 
 
-def _as_hook(entry: Entry, description: str) -> str:
-    return (
-        description_text(description).replace("|", "\\|")
-        if entry.block.kind == "row"
-        else description_text(description)
-    )
-
-
 def _quotes(entry: Entry, description: str) -> bool:
-    return entry.description in (" ".join(description.split()), _as_hook(entry, description))
+    return entry.description in (one_line(description), description_text(description, entry))
 
 
 def _add_orphans(store: Store, faults: _Faults) -> Iterator[_Step]:
@@ -299,16 +288,13 @@ def _drop_dead(store: Store, faults: _Faults) -> Iterator[_Step]:
     snapshot = faults.snapshot
     for index in store.indexes:
         for entry in entries(store, index) if faults.has(index_rot.DEAD_INDEX_LINK, index.path) else ():
-            if (
-                entry.path
-                or not entry.stands_alone
-                or not faults.has(index_rot.DEAD_INDEX_LINK, index.path, entry.link.line)
-            ):
+            is_dead = not entry.path and faults.has(index_rot.DEAD_INDEX_LINK, index.path, entry.link.line)
+            if not is_dead or not entry.stands_alone:
                 continue
             # A file that git ignores, or that is not committed yet, is not gone.
             target = snapshot.workspace.root / join(index.folder, target_path(entry.link))
             if not os.path.lexists(target) and not os.path.lexists(f"{target}.md"):
-                yield _Step(index, IndexFix("dropped", index.path, excerpt(entry.link.target)), [_removal(entry)])
+                yield _Step(index, IndexFix("dropped", index.path, excerpt(entry.link.target)), [removal(entry)])
 
 
 def _drop_repeats(store: Store, faults: _Faults) -> Iterator[_Step]:
@@ -323,7 +309,7 @@ def _drop_repeats(store: Store, faults: _Faults) -> Iterator[_Step]:
                 spare = next((one for one, other in pairs if _adds_nothing(store, one, other)), None)
             earlier[:] = [other for other in (*earlier, entry) if other is not spare]
             if spare:
-                yield _Step(index, IndexFix("repeated", index.path, entry.path or ""), [_removal(spare)])
+                yield _Step(index, IndexFix("repeated", index.path, entry.path or ""), [removal(spare)])
 
 
 def _adds_nothing(store: Store, entry: Entry, other: Entry) -> bool:
@@ -332,7 +318,3 @@ def _adds_nothing(store: Store, entry: Entry, other: Entry) -> bool:
         said.append(store.documents[entry.path or ""].outline.description)
     words = [cell for cell in entry.block.cells[1:] if cell not in other.block.cells] or [entry.description]
     return entry.stands_alone and all(any(word.casefold() in text.casefold() for text in said) for word in words)
-
-
-def _removal(entry: Entry) -> Edit:
-    return Edit(*entry.index.source.span(entry.line, entry.end_line), "")

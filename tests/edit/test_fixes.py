@@ -204,3 +204,52 @@ def test_the_review_in_a_hint_runs_from_any_folder(store, rule, key, cwd):
     command = finding["hint"].split("`")[1].replace("YYYY-MM-DD", "2027-03-01").split()
     assert store.memtend(*command[1:], cwd=cwd).code == 0
     assert store.findings() == []
+
+
+@pytest.mark.parametrize("count", [3, 30], ids=["titles", "words"])
+def test_a_split_does_not_describe_a_section_as_a_dated_fact(store, count):
+    names = [f"gauge{letter}{other}" for letter in "abcdef" for other in "uvwxy"][:count]
+    files = {f"memory/{name}.md": topic(name, f"How {name} is read at dawn", f"- Ask {name}smith.") for name in names}
+    titles = {name: name if number % 2 else f"What is currently deployed {name}" for number, name in enumerate(names)}
+    section = "## Gauges\n\n" + "".join(f"- [{title}]({name}.md)\n" for name, title in titles.items())
+    limits = f"[limits]\nindex_lines = {count + 6}\n" if count > 3 else "[limits]\nindex_lines = 12\n"
+    filler = "".join(f"- Ring bell {letter}.\n" for letter in "abcd") * (count == 3)
+    store.commit({**files, "memory/MEMORY.md": f"{INDEX}\n{section}{filler}", ".memtend.toml": limits})
+    applied(store, "index", "--split")
+    line = next(line for line in store.read("memory/MEMORY.md").splitlines() if "(MEMORY-gauges.md)" in line)
+    assert "gaugeav" in line
+    assert "currently" not in line
+
+
+def test_a_fix_that_the_gate_would_block_is_refused(store):
+    config = '[[paths]]\nmatch = ["memory/kept/**"]\nrules.missing-reviewed = { enabled = true, blocks = true }\n'
+    store.commit({".memtend.toml": config})
+    result = store.memtend("fix", "mv", "uploads", "kept/uploads", "--apply")
+    assert result.code == 1
+    assert "Refused (missing-reviewed)" in result.out
+    assert store.status() == ""
+
+
+@pytest.mark.parametrize(
+    "command", [("fix", "archive", "uploads", "--apply"), ("refresh",)], ids=["archive", "refresh"]
+)
+def test_the_ignore_comment_of_an_entry_goes_with_it(store, command):
+    store.commit({"memory/MEMORY.md": INDEX.replace("- [Up", "<!-- memtend: ignore pinned -->\n- [Up")})
+    store.commit({NOTE: None} if command == ("refresh",) else {})
+    assert store.memtend(*command).code == 0
+    assert store.read("memory/MEMORY.md") == "# Memory\n\n- [Invoices](invoices.md) — rounding and numbering rules\n"
+
+
+@pytest.mark.parametrize("path", [".claude/skills/ship/SKILL.md", ".claude/commands/ship.md", ".claude/agents/ship.md"])
+def test_the_files_that_a_host_loads_on_demand_can_be_corrected(store, path):
+    header = "---\nname: ship\ndescription: Use this to cut a release of the shop\n---\n\n"
+    body = "- The version is read from `tools/stamp.py`.\n- Tag it on Fridays.\n- Ask the mill first.\n"
+    store.commit({path: header + body, "tools/stamp.py": "def stamp():\n    return 1\n"})
+    store.git("mv", "tools/stamp.py", "tools/version.py")
+    store.commit()
+    applied(store, "fix", "renames")
+    applied(store, "fix", "replace", path, "Fridays", "Mondays")
+    applied(store, "fix", "remove", path, "the mill")
+    corrected = header + "- The version is read from `tools/version.py`.\n- Tag it on Mondays.\n"
+    assert store.read(path) == corrected
+    assert store.memtend("show", path).out == corrected

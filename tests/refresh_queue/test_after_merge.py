@@ -135,3 +135,15 @@ def test_refresh_says_why_it_did_not_commit(store, env, edit):
     assert "Not committed" in result.out
     assert store.git("rev-parse", "HEAD").strip() == head
     assert store.read("memory/MEMORY.md") == INDEX + NEW_LINE + edit
+
+
+@pytest.mark.parametrize("how", ["merge", "rebase"])
+def test_a_duplicate_that_two_sides_made_is_named_and_old_debt_is_not(store, tmp_path, how):
+    clone = hooked(store, tmp_path)
+    copy = FONTS.replace("name: fonts", "name: typefaces")
+    clone.write({"memory/typefaces.md": copy, "memory/MEMORY.md": f"{INDEX}- [Typefaces](typefaces.md) — for PDFs\n"})
+    clone.git("add", "-A")
+    said = pull(clone, how).output
+    assert "on which `memtend check` fails" in said
+    assert "duplicate-topic" in said
+    assert "orphan" not in said

@@ -26,9 +26,10 @@ from memtend.notes.document import MASK, Document, is_markdown
 from memtend.notes.source import Edit, decode
 from memtend.stores.instructions import globs_of, scope_of
 from memtend.stores.store import Store
-from memtend.text.paths import join, stem_of
+from memtend.text.markers import is_bulleted
+from memtend.text.paths import join, name_of, stem_of
+from memtend.text.sentences import one_line
 
-_BULLET = re.compile(r" {0,3}[-*+][ \t\xa0]")
 # "Never push to main" must be known before the agent has any reason to look it up.
 _ORDER = re.compile(
     r"(?i:\b(?:never|always|must|do not|don['’]t|forbidden|prohibited|mandatory)\b)|\b(?:IMPORTANT|CRITICAL|NOT?)\b"
@@ -82,7 +83,7 @@ def _why_it_stays(document: Document, blocks: Sequence[Block]) -> str | None:
     links = (link for block in blocks for link in block.links if link.kind == "markdown")
     is_tied = any(not _ADDRESS.match(link.target) or document.text[link.end - 1] == "]" for link in links)
     reasons = {
-        "it is a numbered step or a quotation": not _BULLET.match(document.source.lines(item.line)),
+        "it is a numbered step or a quotation": not is_bulleted(document.source.lines(item.line)),
         "it is a task": any(block.checked is not None for block in blocks),
         "it has no heading to name a topic after": not item.headings or MASK in "".join(item.headings),
         "it is an order, which must always be loaded": _ORDER.search(" ".join([*item.headings, text]))
@@ -146,7 +147,7 @@ def plan_compress(
 
 
 def _instruction_file(snapshot: Snapshot, path: str) -> Document:
-    if ".local." in path.rpartition("/")[2] or path not in snapshot.tree.paths:
+    if ".local." in name_of(path) or path not in snapshot.tree.paths:
         raise MemtendError(f"{path}: there is no such file, or it is one that stays out of git and so out of the store")
     path = follow(snapshot.tree, path) or path  # CLAUDE.md is often a symlink to AGENTS.md.
     store, document = snapshot.store_of(path), snapshot.loader.document(snapshot.tree, path)
@@ -169,7 +170,7 @@ def _laid_out(before: Snapshot, root: str, source: Document, items: Sequence[Ite
     for headings, section in sections.items():
         # "Database" under "Staging", or in the file of one folder, is a subject of its own.
         subject = [scope_of(source.path), *(headings[own_title:] or headings)]
-        title, body = " ".join(" ".join(subject).split()), "".join(_texts(source, section))
+        title, body = one_line(" ".join(subject)), "".join(_texts(source, section))
         try:
             path = paths[headings] = _home(before, store, title)
         except MemtendError as error:
@@ -182,7 +183,7 @@ def _laid_out(before: Snapshot, root: str, source: Document, items: Sequence[Ite
         else:
             description = _description(section) if store.layout.described else ""
             body = f"## {title}\n\n" * (len(_WORD.findall(title)) > _NAME_WORDS) + body
-            new[path] = NewTopic(stem_of(path), title, description, body, Provenance(today, "", None))
+            new[path] = NewTopic(stem_of(path), title, description, body, Provenance(today))
     for path, text in additions.items():
         topic = store.documents[path]
         end = len(topic.text)

@@ -5,28 +5,28 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
-from memtend.checks import frontmatter
-from memtend.checks.frontmatter import MISSING, MISSING_FRESHNESS, is_expired
+from memtend.checks.frontmatter import (
+    EXPIRED,
+    MISSING,
+    MISSING_FRESHNESS,
+    MISSING_REVIEWED,
+    STALE,
+    UNDERSOURCED,
+    is_expired,
+)
 from memtend.checks.rule import Finding, excerpt
 from memtend.edit.facts import checked_line
 from memtend.edit.fixes import Argument, Paths, Topic
-from memtend.edit.fixes.steps import (
-    PlanInSteps,
-    entries_for,
-    files_to_fix,
-    files_to_skip,
-    findings_for_fix,
-    update_index,
-)
+from memtend.edit.fixes.steps import PlanInSteps, files_to_fix, files_to_skip, findings_for_fix, update_index
 from memtend.edit.meaning import safely_edited
 from memtend.edit.new_topic import headers_are_rare, yaml_scalar
 from memtend.edit.plan import Note, Plan
-from memtend.edit.topics import require_no_conflict, spans_in, topic_named
+from memtend.edit.topics import require_no_conflict, topic_named
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
-from memtend.index.entry_edits import description_text
+from memtend.index.entry_edits import entries_for, rewording
 from memtend.notes import fields
 from memtend.notes.document import Document
 from memtend.notes.fields import quoted
@@ -38,13 +38,7 @@ from memtend.stores.store import Store
 _VALUE = re.compile(r"""[^:=\n]+[:=](?P<gap>[ \t]*+)(?P<quote>["']?)(?P<value>(?:[^"'#\s]|[ \t]++(?=[^"'#\s]))*+)""")
 UNEDITABLE = "its frontmatter is not plain lines of one key and value each; `memtend check` tells if it is invalid"
 _UNCHECKED = "nobody has checked it against its evidence"
-_RULES = (
-    frontmatter.EXPIRED,
-    frontmatter.STALE,
-    frontmatter.MISSING_REVIEWED,
-    frontmatter.MISSING_FRESHNESS,
-    frontmatter.UNDERSOURCED,
-)
+_RULES = (EXPIRED, STALE, MISSING_REVIEWED, MISSING_FRESHNESS, UNDERSOURCED)
 
 
 def plan_describe(
@@ -61,7 +55,7 @@ def plan_describe(
     if note.header.present or (store.layout.frontmatter != "none" and not headers_are_rare(store)):
         holder, data = note, _with_description(note, text)
     elif listed := entries_for(snapshot, note.path):
-        holder, data = listed[0].index, _with_hook(listed[0], text)
+        holder, data = listed[0].index, _with_entry_described(listed[0], text)
     else:
         raise MemtendError(f"{note.path}: it has no frontmatter and no index line; `memtend refresh` adds the line")
     if data == holder.source.edited(()):
@@ -81,30 +75,19 @@ def _with_description(topic: Document, text: str) -> bytes:
         key = re.match(r"[^:=]*[:=]", old)
         comma = "," * (header.syntax == "JSON" and old.endswith(","))
         edit = Edit(start + (key.end() if key else 0), start + len(old), f" {value}{comma}")
-    elif header.present:
-        at = header.end if header.syntax == "YAML" else source.span(1)[1]
-        edit = Edit(at, at, "  " * (header.syntax == "JSON") + header.spelled("description", value) + "\n")
     else:
-        edit = Edit(0, 0, f"---\nname: {yaml_scalar(topic.stem)}\ndescription: {value}\n---\n\n")
-    data = source.edited([edit])
-    old_header, new_header = read_header(source.text), read_header(decode(data).text)
-    changed = ("metadata", *fields.DESCRIPTION)
-    kept = [[field[:2] for field in side.fields if field.key not in changed] for side in (old_header, new_header)]
-    if new_header.value(*fields.DESCRIPTION) != text or (header.present and kept[0] != kept[1]):
+        name = [] if header.present else [f"name: {yaml_scalar(topic.stem)}"]
+        edit = _new_fields(topic, [*name, header.spelled("description", value)])
+    if not _reads_back(topic, data := source.edited([edit]), {fields.DESCRIPTION: text}):
         raise MemtendError(f"{topic.path}: {UNEDITABLE}")
     return data
 
 
-def _with_hook(entry: Entry, text: str) -> bytes:
-    source, is_row = entry.index.source, entry.block.kind == "row"
+def _with_entry_described(entry: Entry, text: str) -> bytes:
     require_no_conflict(entry.index)
-    start, end = source.span(entry.line, entry.end_line)
-    lines, hook = entry.index.text[start:end].rstrip(), description_text(text).replace("|", "\\|" if is_row else "|")
-    found = spans_in(lines, entry.description) if entry.description else []
-    if not entry.stands_alone or (not found and (entry.description or is_row)):
+    if not entry.stands_alone or not (edit := rewording(entry, text)):
         raise MemtendError(f"{entry.index.path}:{entry.line}: it is no plain entry; `memtend fix replace` rewords it")
-    first, last = found[-1] if found else (len(lines), len(lines))
-    return safely_edited(entry.index, [Edit(start + first, start + last, hook if found else f" — {hook}")])
+    return safely_edited(entry.index, [edit])
 
 
 def plan_review(
@@ -149,29 +132,6 @@ def key_for(topic: Document, keys: tuple[str, ...]) -> str:
     return field.key if field else keys[0]
 
 
-class _Age(NamedTuple):
-    day: date
-    origin: str
-
-
-class _Ages:
-    """When each topic last changed, uncommitted edits aside."""
-
-    def __init__(self, snapshot: Snapshot, today: date) -> None:
-        self._workspace, self._today = snapshot.workspace, today
-        head = snapshot.workspace.repo.resolve("HEAD") if snapshot.workspace.repo else None
-        self._committed = snapshot.at_commit(head) if head else None
-
-    def of(self, topic: Document) -> _Age | None:
-        if topic.reviewed:
-            return _Age(topic.reviewed, "its review date")
-        if self._committed and topic.path in self._committed.tree.paths:
-            day = self._committed.ages.last_changed(topic.path)
-            return _Age(min(day, self._today), "its last commit") if day else None
-        day = datetime.fromtimestamp((self._workspace.root / topic.path).stat().st_mtime, UTC).date()
-        return _Age(min(day, self._today), "the file's time, which is less certain")
-
-
 def plan_backfill(snapshot: Snapshot, today: date, paths: Paths = ()) -> Plan:
     """Give topics the review and expiry dates that they lack.
 
@@ -187,7 +147,8 @@ def plan_backfill(snapshot: Snapshot, today: date, paths: Paths = ()) -> Plan:
     skipped = files_to_skip(findings)
     # A header of dates alone would hide that the name and description are missing.
     skipped |= {f.path: Note(f.path, 1, "it needs its frontmatter first") for f in findings if f.rule is MISSING}
-    ages = _Ages(snapshot, today)
+    head = snapshot.workspace.repo.resolve("HEAD") if snapshot.workspace.repo else None
+    committed = snapshot.at_commit(head) if head else None
     files, steps, expired = {}, [], 0
     topics = [(store, topic) for store in stores if store.layout.takes_dates for topic in store.topics]
     for store, topic in topics:
@@ -197,12 +158,12 @@ def plan_backfill(snapshot: Snapshot, today: date, paths: Paths = ()) -> Plan:
             left.append(skipped[topic.path])
         elif topic.header.value(*fields.REVIEWED) and not topic.reviewed:
             left.append(Note(topic.path, 1, "its review date is not written as YYYY-MM-DD"))
-        elif not (age := ages.of(topic)):
+        elif not (age := _age(topic, snapshot, committed, today)):
             left.append(Note(topic.path, 1, "its age is unknown in this shallow clone; run `git fetch --unshallow`"))
-        elif data := with_dates(topic, dates := _derived(store, topic, age.day)):
+        elif data := with_dates(topic, dates := _derived(store, topic, age[0])):
             files[topic.path] = data
             values = ", ".join(f"{keys[0]}: {day}" for keys, day in dates.items())
-            steps.append(Note(topic.path, 1, f"add {values} (from {age.origin})"))
+            steps.append(Note(topic.path, 1, f"add {values} (from {age[1]})"))
             expired += is_expired(store.layout, dates.get(fields.EXPIRY), today)
         else:
             left.append(Note(topic.path, 1, UNEDITABLE))
@@ -213,12 +174,23 @@ def plan_backfill(snapshot: Snapshot, today: date, paths: Paths = ()) -> Plan:
     return Plan(files, steps, left, summary if expired else "")
 
 
-def _lacking(topic: Document) -> list[tuple[str, ...]]:
-    return [keys for keys in (fields.REVIEWED, fields.EXPIRY) if not topic.header.value(*keys)]
+def _age(topic: Document, snapshot: Snapshot, committed: Snapshot | None, today: date) -> tuple[date, str] | None:
+    """Returns the day on which the topic was last looked at, uncommitted edits aside, and where that day is from."""
+    if topic.reviewed:
+        return topic.reviewed, "its review date"
+    if committed and topic.path in committed.tree.paths:
+        day = committed.ages.last_changed(topic.path)
+        return (min(day, today), "its last commit") if day else None
+    day = datetime.fromtimestamp((snapshot.workspace.root / topic.path).stat().st_mtime, UTC).date()
+    return min(day, today), "the file's time, which is less certain"
 
 
 def _derived(store: Store, topic: Document, day: date) -> dict[tuple[str, ...], date]:
     return {keys: day if keys == fields.REVIEWED else window_end(store, day) for keys in _lacking(topic)}
+
+
+def _lacking(topic: Document) -> list[tuple[str, ...]]:
+    return [keys for keys in (fields.REVIEWED, fields.EXPIRY) if not topic.header.value(*keys)]
 
 
 def why_no_dates(store: Store) -> str | None:
@@ -239,33 +211,39 @@ def expiry_follows_review(store: Store, topic: Document) -> bool:
 
 
 def with_dates(topic: Document, dates: Mapping[tuple[str, ...], date]) -> bytes | None:
-    """Each date goes under whichever of its keys the topic has, or else the first. None if that is not safe."""
+    """Writes each date under whichever of its keys the topic has, or else the first. It returns None if unsafe."""
     header, source = topic.header, topic.source
     if any(problem.kind == "invalid" for problem in header.problems):
         return None
-    edits, lines = [], ""
+    edits, lines = [], []
     for keys, day in dates.items():
         if not (field := header.get(*keys)):
-            lines += "  " * (header.syntax == "JSON") + header.spelled_date(keys[0], day) + "\n"
+            lines.append(header.spelled_date(keys[0], day))
         elif written := _VALUE.match(source.text, *source.span(field.line)):
             before = "" if written["gap"] else " "
             after = " " if source.text.startswith("#", written.end()) else ""
             edits.append(Edit(*written.span("value"), f"{before}{day}{after}"))
-    if lines:
-        # At the end, a key would fall into TOML's last table, and need a comma before it in JSON.
-        has_tables = header.syntax == "TOML" and any(field.parent for field in header.fields)
-        at = source.span(1)[1] if has_tables or header.syntax == "JSON" else header.end
-        edits.append(Edit(at, at, lines if header.present else f"---\n{lines}---\n\n"))
-    data = source.edited(edits)
-    return data if _reads_back(source.text, decode(data).text, dates) else None
+    data = source.edited([*edits, _new_fields(topic, lines)] if lines else edits)
+    return data if _reads_back(topic, data, dates) else None
 
 
-def _reads_back(old_text: str, new_text: str, dates: Mapping[tuple[str, ...], date]) -> bool:
-    old, new = read_header(old_text), read_header(new_text)
-    changed = {"metadata", *(key for keys in dates for key in keys)}
+def _new_fields(topic: Document, lines: Sequence[str]) -> Edit:
+    """Adds these lines to the frontmatter, and starts one if the topic has none."""
+    header = topic.header
+    text = "".join("  " * (header.syntax == "JSON") + f"{line}\n" for line in lines)
+    # At the end, a key would fall into TOML's last table, and need a comma before it in JSON.
+    has_tables = header.syntax == "TOML" and any(field.parent for field in header.fields)
+    at = topic.source.span(1)[1] if has_tables or header.syntax == "JSON" else header.end
+    return Edit(at, at, text if header.present else f"---\n{text}---\n\n")
+
+
+def _reads_back(topic: Document, data: bytes, values: Mapping[tuple[str, ...], object]) -> bool:
+    """Tells whether the edited file has these values, all of its other fields as before, and no new problem."""
+    old, new = read_header(topic.source.text), read_header(decode(data).text)
+    changed = {"metadata", *(key for keys in values for key in keys)}
     others = [[(f.parent, f.key, f.value) for f in side.fields if f.key not in changed] for side in (old, new)]
-    has_dates = all(new.value(*keys) == day.isoformat() for keys, day in dates.items())
-    return has_dates and others[0] == others[1] and len(new.problems) <= len(old.problems)
+    has_values = all(new.value(*keys) == str(value) for keys, value in values.items())
+    return has_values and (others[0] == others[1] or not old.present) and len(new.problems) <= len(old.problems)
 
 
 @dataclass(frozen=True)
@@ -285,21 +263,16 @@ def proposals(snapshot: Snapshot, today: date, paths: Sequence[str]) -> Iterator
     focus = files_to_fix(snapshot, paths)
     findings = findings_for_fix(snapshot, today, focus, "frontmatter")
     skipped = files_to_skip(findings)
-    undated = frozenset(
-        finding.path
-        for finding in findings
-        if finding.rule is frontmatter.MISSING_FRESHNESS
-        and (store := snapshot.store_of(finding.path))
-        and store.layout.takes_dates
-    )
-    backfill = plan_backfill(snapshot, today, [*undated]) if undated else Plan()
+    datable = {path for store in snapshot.stores if store.layout.takes_dates for path in store.documents}
+    undated = [finding.path for finding in findings if finding.rule is MISSING_FRESHNESS and finding.path in datable]
+    backfill = plan_backfill(snapshot, today, undated) if undated else Plan()
     backfilled = snapshot.edited(backfill.files)
     for finding in findings:
         if finding.rule not in _RULES or finding.path not in focus or not (store := snapshot.store_of(finding.path)):
             continue
         topic = store.documents[finding.path]
         candidates, blockers, step = _remedy(store, topic, finding, today)
-        if finding.rule is frontmatter.MISSING_FRESHNESS and topic.reviewed and topic.path in backfill.files:
+        if finding.rule is MISSING_FRESHNESS and topic.reviewed and topic.path in backfill.files:
             expiry = backfilled.loader.document(backfilled.tree, topic.path).expiry
             candidates, blockers = {fields.EXPIRY[0]: str(expiry)}, []
             step = f"`memtend fix backfill {shlex.quote(topic.path)} --apply`"
@@ -309,14 +282,14 @@ def proposals(snapshot: Snapshot, today: date, paths: Sequence[str]) -> Iterator
 
 
 def _remedy(store: Store, topic: Document, finding: Finding, today: date) -> tuple[dict[str, str], list[str], str]:
-    if finding.rule is frontmatter.UNDERSOURCED:
+    if finding.rule is UNDERSOURCED:
         return {}, ["only its author knows the source"], finding.hint
     if finding.key or store.roles[topic.path] != "topic":  # About one fact, whose date is in its text.
         return {}, [_UNCHECKED], finding.hint
     if why := why_no_dates(store):
         return {}, [_UNCHECKED, why], finding.hint
     candidates, option = {key_for(topic, fields.REVIEWED): str(today)}, ""
-    if finding.rule in (frontmatter.EXPIRED, frontmatter.MISSING_FRESHNESS):
+    if finding.rule in (EXPIRED, MISSING_FRESHNESS):
         candidates[key_for(topic, fields.EXPIRY)] = str(window_end(store, today))
         option = f" --until {window_end(store, today)}"
     return candidates, [_UNCHECKED], f"check it, then `memtend fix review {shlex.quote(topic.path)}{option} --apply`"

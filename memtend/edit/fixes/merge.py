@@ -11,19 +11,21 @@ from memtend.edit.facts import appended, checked_line, tail_of, title_block, wit
 from memtend.edit.fixes import Argument, Topic
 from memtend.edit.fixes.frontmatter import UNEDITABLE, expiry_follows_review, with_dates
 from memtend.edit.fixes.move import Move, left_behind, relinked
-from memtend.edit.fixes.steps import PlanInSteps, entries_for, unlist, update_index
-from memtend.edit.meaning import after_edits, positions, safely_edited, without_lines
+from memtend.edit.fixes.steps import PlanInSteps, unlist, update_index
+from memtend.edit.meaning import after_edits, filled_lines, positions, safely_edited, without_lines
 from memtend.edit.plan import Note, Plan
 from memtend.edit.topics import require_no_conflict, title_of, topic_named
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
 from memtend.gate.suppression import suppressions
+from memtend.index.entry_edits import entries_for
 from memtend.notes import fields
 from memtend.notes.blocks import Block
 from memtend.notes.document import Document
 from memtend.notes.source import Edit
 from memtend.stores.store import Store
 from memtend.text.dates import read_date
+from memtend.text.sentences import fact_key, one_line
 from memtend.text.words import words
 
 _Dates = dict[tuple[str, ...], date]
@@ -46,7 +48,7 @@ def plan_merge(
     old, new, work = note.path, target.path, PlanInSteps(snapshot)
     work.edit({new: target.source.edited(())})  # It takes the text, so it is written first.
     if entries_for(snapshot, new):
-        unlist(work, old)
+        unlist(work, [old])
     move = Move(old, new, work.snapshot, work.snapshot.edited({old: None}))
     followed = relinked(move, work.snapshot.document(old) or note)
     work.edit(followed.files, followed.steps)
@@ -104,7 +106,8 @@ def _said(note: Document) -> dict[Block, tuple[object, ...]]:
     title = title_block(note)
     return {
         block: (
-            re.sub(r"^[-*+] ", "", " ".join(note.source.lines(block.line, block.end_line).split())),
+            (fact_key if block.is_prose else one_line)(note.source.lines(block.line, block.end_line)),
+            (position.number, block.checked, block.quoted),
             *(parent.text for parent in position.above if parent != title),
             block.columns,
         )
@@ -133,7 +136,7 @@ def _move_text(
     emptied = {parent for block in repeats for parent in placed[block].above}
     emptied -= {parent for block in {*placed} - {*repeats} - emptied for parent in placed[block].above}
     # A comment that silences the whole file must not come to silence the target.
-    filled = {line for block in topic.blocks for line in range(block.line, block.end_line + 1)}
+    filled = filled_lines(topic)
     comments = [(c.line, c.line) for c in suppressions(topic) if c.covers is None and c.line not in filled]
     with suppress(MemtendError):  # Where the rest depends on a repeat, it is said twice.
         work.edit({old: without_lines(topic, [*(placed[block].lines for block in {*repeats, *emptied}), *comments])})

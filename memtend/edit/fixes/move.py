@@ -29,7 +29,7 @@ from memtend.notes.source import Edit
 from memtend.stores.links import ELSEWHERE, name_key, target_path
 from memtend.stores.roles import role_of
 from memtend.stores.store import Store
-from memtend.text.paths import is_within, join, relative, stem_of, within
+from memtend.text.paths import folder_of, is_within, join, name_of, relative, resolved, stem_of, within
 
 # Windows refuses some of these in a file name, and the rest end a link.
 _UNFIT = re.compile(r'[\x00-\x1f\x7f<>:"|?*\\#\[\]`\ud800-\udfff]')
@@ -104,11 +104,11 @@ def _destination(snapshot: Snapshot, store: Store, topic: Document, name: str) -
     is_folder = name.endswith("/") or os.path.isdir(name)
     path = workspace.relative(name) if "/" in name or is_folder else join(topic.folder, name)
     if not is_within(path, store.root):
-        path = posixpath.normpath(join(store.root, name))
+        path = resolved("", join(store.root, name))
     if is_folder:
-        path = join(path, posixpath.basename(topic.path))
+        path = join(path, name_of(topic.path))
     path = path if is_markdown(path) else f"{path}.md"
-    if not name.strip() or _UNFIT.search(path) or len(posixpath.basename(path).encode()) > _LONGEST_NAME:
+    if not name.strip() or _UNFIT.search(path) or len(name_of(path).encode()) > _LONGEST_NAME:
         raise MemtendError(f"`{excerpt(name)}` cannot name a topic: it would not work in a link or on every system")
     return path
 
@@ -170,15 +170,13 @@ def _require_same_links(move: Move, after: Snapshot) -> None:
 
 def _symlinks(snapshot: Snapshot, move: Move) -> Iterator[Note]:
     for path in snapshot.tree.paths:
-        if (target := snapshot.tree.symlink(path)) and posixpath.normpath(
-            join(posixpath.dirname(path), target)
-        ) == move.old:
+        if (target := snapshot.tree.symlink(path)) and resolved(folder_of(path), target) == move.old:
             yield Note(path, 0, f"it is a symlink to {move.old}, and would dangle; point it at {move.new}")
 
 
 def _mentions(after: Snapshot, topic: Document, new: str) -> Iterator[Note]:
     """The old name where it is no link, as in a code block, or may be a word for something else."""
-    if name_key(topic.stem) == name_key(posixpath.basename(new)):
+    if name_key(topic.stem) == name_key(name_of(new)):
         return
     stem = re.escape(topic.stem)
     pattern = re.compile(rf"(?<![\w-]){stem}\.md(?![\w-])|`{stem}`|\[\[{stem}[\]|#]")
@@ -197,7 +195,7 @@ def plan_archive(snapshot: Snapshot, today: date, topic: Topic) -> Plan:
         return Plan()
     require_no_conflict(note)
     new, work = _path_in_archive(snapshot, store, note), PlanInSteps(snapshot)
-    unlist(work, note.path)
+    unlist(work, [note.path])
     moved = _moved(work.snapshot, store, work.snapshot.document(note.path) or note, new)
     work.edit(moved.files)
     work.steps[:0] = moved.steps
@@ -213,7 +211,7 @@ def _path_in_archive(snapshot: Snapshot, store: Store, topic: Document) -> str:
     base = topic.folder if store.site.shared_folder and not store.layout.topic_folder else store.root
     used = [record.folder for record in store.records if is_archived(store, record)]
     folder = min(used, key=len, default=join(base, shape.archive))
-    stem, suffix = posixpath.splitext(posixpath.basename(topic.path))
+    stem, suffix = posixpath.splitext(name_of(topic.path))
     paths = (join(folder, f"{stem}-{number}{suffix}" if number > 1 else stem + suffix) for number in count(1))
     path = next(path for path in paths if path not in snapshot.tree.paths)
     if not shape.archive or shape.section_of or role_of(within(path, store.root), store.layout) != "record":
@@ -252,7 +250,7 @@ def link_edits(move: Move, document: Document) -> Iterator[Edit]:
 def _by_path_alone(move: Move, document: Document, link: Link) -> str | None:
     """Outside a store, a mere name may mean anything."""
     written = target_path(link).lstrip("/")
-    paths = (posixpath.normpath(join(folder, written)) for folder in (document.folder, ""))
+    paths = (resolved(folder, written) for folder in (document.folder, ""))
     endings = ("", ".md") if link.is_explicit else ("",)
     return next((path + end for path in paths for end in endings if path + end in move.before.tree.paths), None)
 
@@ -261,7 +259,7 @@ def _must_follow(move: Move, store: Store, document: Document, link: Link) -> bo
     written = target_path(link)
     if link.kind == "wiki":
         topic = move.moved.document(move.new)
-        is_stem = name_key(posixpath.basename(written)) == name_key(stem_of(move.old))
+        is_stem = name_key(name_of(written)) == name_key(stem_of(move.old))
         by_name = not is_stem or (topic is not None and written == topic.outline.name)
         is_short = "/" not in written and stem_of(move.old) == stem_of(move.new)
         return not (by_name or is_short) or _after_the_move(move, document, link) != move.new
@@ -280,19 +278,19 @@ def _means_the_topic(move: Move, store: Store, document: Document, link: Link) -
 def _after_the_move(move: Move, document: Document, link: Link) -> str | None:
     path = move.of(document.path)
     store = move.moved.store_of(path)
-    return store.resolver.resolve(posixpath.dirname(path), link) if store else None
+    return store.resolver.resolve(folder_of(path), link) if store else None
 
 
 def _own_link(move: Move, store: Store, topic: Document, link: Link, target: str | None) -> list[Edit]:
     """A path that starts at the topic's folder must start at the new one, whether or not its file exists."""
-    written, folder = target_path(link), posixpath.dirname(move.new)
+    written, folder = target_path(link), folder_of(move.new)
     if target == move.old and not _must_follow(move, store, topic, link):
         return []
     if target == move.old and (link.kind == "wiki" or folder == topic.folder):
         return retargeted(topic, link, move.old, move.new, store.root)
     if folder == topic.folder or not written:
         return []
-    path = posixpath.normpath(join(topic.folder, written))
+    path = resolved("", join(topic.folder, written))
     climbs = written.startswith(("./", "../"))
     is_relative = target in (path, f"{path}.md", None) or (target == ELSEWHERE and climbs)
     is_path = link.kind == "markdown" or climbs
@@ -318,9 +316,8 @@ def header_edits(move: Move, document: Document) -> Iterator[Edit]:
             if is_meant and _must_follow(move, store, document, link):
                 written = target_path(link)
                 spelled = respelled(link, move.old, move.new, document.folder, store.root)
-                yield from _in_field(
-                    document, field.line, field.end_line, written, move.new if written == move.old else spelled
-                )
+                new = move.new if written == move.old else spelled
+                yield from _in_field(document, field.line, field.end_line, written, new)
 
 
 def _in_field(document: Document, first: int, last: int, old: str, new: str) -> list[Edit]:

@@ -33,13 +33,14 @@ from memtend.notes.blocks import Block
 from memtend.notes.document import Document
 from memtend.notes.markdown import read_elements
 from memtend.notes.source import Edit, Source
+from memtend.text.markers import BULLET, NUMBER
 
 _QUOTED = 400
 _PlaceName = Annotated[str, Argument("a path, a file stem or a name; or an index", "TOPIC[:LINE]")]
 _CHECK = Argument("what bears it out, as in `write`", "TEST", flag="--check", label="a check", is_project_only=True)
 _EVIDENCE = Argument("record what bears the new fact out, as in `verify`", "EVIDENCE", is_project_only=True)
 _ENDS_A_SENTENCE = tuple(".!?。")
-_MARKUP_ALONE = re.compile(r"(?:[\s>*+#-]|\d+[.)]|\[[ xX]\])*+")
+_MARKUP_ALONE = re.compile(rf"(?:[\s>#]|{BULLET}|{NUMBER}|\[[ xX]\])*+")
 
 
 def plan_replace(
@@ -109,11 +110,8 @@ def _reworded(place: Place, old: str, given: str) -> list[list[Edit]]:
     if new:
         return [[Edit(start, end, text) for start, end in spans] for text in (new, escaped(new))]
     rest = note.text[note.source.span(first.line)[0] : spans[0][0]] if first else ""
-    if (
-        first
-        and first.is_prose
-        and not re.search(r"\w", rest + note.text[spans[0][1] : note.source.span(first.end_line)[1]])
-    ):
+    rest += note.text[spans[0][1] : note.source.span(first.end_line)[1]] if first else ""
+    if first and first.is_prose and not re.search(r"\w", rest):
         raise MemtendError(f"{note.path}:{first.line}: that is all of the fact; `memtend fix remove` takes it out")
     return [cuts(note.source, spans)]
 

@@ -10,11 +10,13 @@ from typing import Annotated, NamedTuple
 
 from memtend.checks.rule import excerpt
 from memtend.edit.fixes import Argument, Paths
-from memtend.edit.fixes.steps import files_to_fix, files_to_skip, findings_for_fix
+from memtend.edit.fixes.steps import PlanInSteps, files_to_fix, files_to_skip, findings_for_fix
 from memtend.edit.meaning import is_lead_in, positions
 from memtend.edit.plan import Note, Plan
+from memtend.edit.screening import DATED_RULES
 from memtend.errors import MemtendError
-from memtend.gate.snapshot import Snapshot
+from memtend.gate.run import run_checks
+from memtend.gate.snapshot import Snapshot, of_files
 from memtend.index.entry_edits import description_text
 from memtend.index.links import href
 from memtend.notes.document import MASK, Document
@@ -23,12 +25,13 @@ from memtend.stores.entries import Entry, entries, first_lost_line, size_of
 from memtend.stores.roles import role_of
 from memtend.stores.store import Store
 from memtend.text.paths import join, stem_of, within
+from memtend.text.sentences import one_line
 from memtend.text.words import spellings, words
 
 _FILL = 0.9
 """An index filled to the last line would block the very next topic."""
 _MORE = "More"
-_HOOK_LENGTH = 110
+_DESCRIPTION_LENGTH = 110
 _SLUG_LENGTH = 40
 _SMALLEST_SECTION = 3
 _DEFINITION = re.compile(r"(?m)^ {0,3}(\[[^\]\n]+\]):[ \t]*\S.*")
@@ -52,49 +55,42 @@ def plan_index(
     Whole sections move verbatim, the last first, into sub-indexes named MEMORY-<section>.md that the index links to.
     """
     focus = files_to_fix(snapshot, paths)
-    files: dict[str, bytes | None] = {}
-    steps: list[Note] = []
-    left: list[Note] = []
-    for store in snapshot.require_stores():
+    work = PlanInSteps(snapshot)
+    for store in snapshot.stores:
         index = store.index
         if not index or index.path not in focus or not (index.error or first_lost_line(store, index.source.as_counted)):
             continue
         if skipped := files_to_skip(findings_for_fix(snapshot, today, frozenset({index.path}))).get(index.path):
-            left.append(skipped)
-        else:
-            plan = _Splitter(snapshot, store, index).plan()
-            files |= plan.files
-            steps += plan.steps
-            left += plan.left
-    if left and not files:
-        raise MemtendError(f"{left[0].path} was not split: {left[0].text}")
-    return Plan(files, steps, left, "" if files else "No index is over its budget.")
+            work.left.append(skipped)
+        elif reason := _Splitter(snapshot, store, index, today).add_to(work):
+            work.left.append(Note(index.path, 0, reason))
+    if work.left and not work.files:
+        raise MemtendError(f"{work.left[0].path} was not split: {work.left[0].text}")
+    return work.plan() if work.files else Plan(summary="No index is over its budget.")
 
 
 class _Splitter:
-    def __init__(self, snapshot: Snapshot, store: Store, index: Document) -> None:
-        self.snapshot, self.store, self.index = snapshot, store, index
+    def __init__(self, snapshot: Snapshot, store: Store, index: Document, today: date) -> None:
+        self.snapshot, self.store, self.index, self.today = snapshot, store, index, today
         self.entries = entries(store, index)
 
-    def plan(self) -> Plan:
+    def add_to(self, work: PlanInSteps) -> str | None:
         """Whole sections if that is enough. An index of very many or of none is cut between its entries."""
         moved = self.choose(sections(self.index)) or self.choose([])
         if not moved:
-            return self.refusal("what stands at its top, with links to the rest, is over the budget by itself")
+            return "what stands at its top, with links to the rest, is over the budget by itself"
         if large := next((part for part in moved if first_lost_line(self.store, self.text_of(part))), None):
-            return self.refusal(f"the block at line {large.first} is over the budget by itself; move it into a topic")
+            return f"the block at line {large.first} is over the budget by itself; move it into a topic"
         paths = self.paths(moved)
-        files = {path: self.index.source.edited(alone(self.index, part)) for part, path in paths.items()}
-        files[self.index.path] = self.remainder(moved)
+        files = {path: self.index.source.edited(_edits_to_isolate(self.index, part)) for part, path in paths.items()}
+        files[self.index.path] = self.remainder(moved, is_final=True)
         steps = [
             Note(self.index.path, part.first, f"move lines {part.first}-{part.last} ({excerpt(part.title)}) to {path}")
             for part, path in paths.items()
         ]
         sizes = [_size(text) for text in (self.index.source.text, decode(files[self.index.path]).text)]
-        return Plan(files, [*steps, Note(self.index.path, 0, f"from {sizes[0]} to {sizes[1]}")])
-
-    def refusal(self, reason: str) -> Plan:
-        return Plan(left=[Note(self.index.path, 0, reason)])
+        work.edit(files, [*steps, Note(self.index.path, 0, f"from {sizes[0]} to {sizes[1]}")])
+        return None
 
     def choose(self, found: Sequence[Section]) -> list[Section]:
         moved: list[Section] = []
@@ -103,7 +99,7 @@ class _Splitter:
                 moved[:0] = self.parts(section)
                 if self.fits(decode(self.remainder(moved)).text):
                     return moved
-        top_end = found[0].first - 1 if found else last_line(self.index)
+        top_end = found[0].first - 1 if found else _last_line(self.index)
         starts = [line for line in _possible_cuts(self.index) if line <= top_end]
         low, high, best = 0, len(starts), None
         while low < high:  # The latest cut that is enough.
@@ -118,7 +114,7 @@ class _Splitter:
     def is_worth_moving(self, section: Section) -> bool:
         """Not one that is shorter than its link would be, nor the links that an earlier split left."""
         lines = self.index.source.lines(section.first, section.last)
-        is_small = lines.count("\n") < _SMALLEST_SECTION and len(lines) < 2 * _HOOK_LENGTH
+        is_small = lines.count("\n") < _SMALLEST_SECTION and len(lines) < 2 * _DESCRIPTION_LENGTH
         return not is_small and not self.lists_sub_indexes(section)
 
     def lists_sub_indexes(self, section: Section) -> bool:
@@ -129,33 +125,46 @@ class _Splitter:
         return list(parts(self.index, section, lambda part: self.fits(self.text_of(part))))
 
     def text_of(self, part: Section) -> str:
-        return decode(self.index.source.edited(alone(self.index, part))).text
+        return decode(self.index.source.edited(_edits_to_isolate(self.index, part))).text
 
     def fits(self, text: str) -> bool:
         used = size_of(self.store, text.replace("\n", "\r\n") if self.index.source.newline == "\r\n" else text)
         limits = self.store.layout.index_lines, self.store.index_bytes
         return not any(limit and amount > _FILL * limit for amount, limit in zip(used, limits, strict=True))
 
-    def remainder(self, moved: Sequence[Section]) -> bytes:
+    def remainder(self, moved: Sequence[Section], *, is_final: bool = False) -> bytes:
+        """Returns the index without these sections, and with a line for each of their sub-indexes."""
         source = self.index.source
         removals = [Edit(*source.span(part.first, part.last), "") for part in moved]
         kept = decode(source.edited(removals)).text
         added = "" if kept.endswith("\n") else "\n"
-        added += definitions(self.index, kept)
+        added += _missing_definitions(self.index, kept)
         staying = [found for found in sections(self.index) if all(found.first != part.first for part in moved)]
         if not (staying and self.lists_sub_indexes(staying[-1]) and staying[-1].last > moved[-1].last):
             added += "\n" * (not (kept + added).endswith("\n\n")) + f"## {_MORE}\n\n"
-        added += "".join(self.pointer(part, path) for part, path in self.paths(moved).items())
+        added += "".join(self.pointer(part, path, is_final) for part, path in self.paths(moved).items())
         return source.edited([*removals, Edit(len(source.text), len(source.text), added)])
 
-    def pointer(self, part: Section, path: str) -> str:
-        """Its hook names what is inside, since a reader opens the sub-index on that line alone."""
+    def pointer(self, part: Section, path: str, is_final: bool) -> str:
+        """Returns the line for a sub-index. It names the subjects inside, since a reader has only that to go by."""
         inside = [entry for entry in self.entries if entry.path and part.first <= entry.line <= part.last]
         blocks = [block for block in self.index.blocks if part.first < block.line <= part.last]
         texts = [block.text for block in blocks if block.kind == "heading"] or [block.text for block in blocks]
-        hook = description_text(subjects([*dict.fromkeys(map(_title_of_entry, inside))] or texts, _HOOK_LENGTH))
+        named = subjects([*dict.fromkeys(map(_title_of_entry, inside))] or texts, _DESCRIPTION_LENGTH)
+        # Out of its title, a word such as "currently" makes the line read as a dated fact. Dropping it is slow, but
+        # only shortens the line, so it waits until the sections are chosen.
+        if is_final and self.is_dated(named):
+            kept: list[str] = []
+            for subject in named.split(", "):
+                kept += [] if self.is_dated(", ".join([*kept, subject])) else [subject]
+            named = ", ".join(kept)
         label = re.sub(r"[][\\`<>]", "", excerpt(part.title.replace(MASK, "")))
-        return f"- [{label}]({href(within(path, self.index.folder))}){f' — {hook}' if hook else ''}\n"
+        link = f"- [{label}]({href(within(path, self.index.folder))})"
+        return f"{link} — {description_text(named)}\n" if named else f"{link}\n"
+
+    def is_dated(self, description: str) -> bool:
+        note = of_files({"MEMORY.md": f"- [{_MORE}](more.md) — {description_text(description)}\n".encode()})
+        return any(finding.rule.id in DATED_RULES for finding in run_checks(note, self.today, ["dated-facts"]))
 
     def paths(self, moved: Sequence[Section]) -> dict[Section, str]:
         paths: dict[Section, str] = {}
@@ -176,7 +185,7 @@ def _size(text: str) -> str:
     return f"{len(text.splitlines()):,} lines, {len(text.encode()):,} bytes"
 
 
-def last_line(index: Document) -> int:
+def _last_line(index: Document) -> int:
     return index.text.removesuffix("\n").count("\n") + 1
 
 
@@ -188,7 +197,7 @@ def sections(index: Document) -> list[Section]:
         headings, levels = headings[1:], levels[1:]
     outermost = min(levels, default=0)
     starts = [block for block, level in zip(headings, levels, strict=True) if level == outermost]
-    ends = [*(block.line - 1 for block in starts[1:]), last_line(index)]
+    ends = [*(block.line - 1 for block in starts[1:]), _last_line(index)]
     return [Section(block.text, block.line, end) for block, end in zip(starts, ends, strict=False)]
 
 
@@ -218,10 +227,10 @@ def parts(index: Document, section: Section, fits: Callable[[Section], bool]) ->
     yield rest
 
 
-def alone(index: Document, section: Section) -> list[Edit]:
+def _edits_to_isolate(index: Document, section: Section) -> list[Edit]:
     """Edits that leave only the section, with copies of what it needs from the rest of the index."""
     start, end = index.source.span(section.first, section.last)
-    needed = definitions(index, index.text[start:end])
+    needed = _missing_definitions(index, index.text[start:end])
     silencers = (comment for comment in index.body.comments if re.match(r"memtend:\s*ignore-file", comment.text))
     needed += "".join(f"\n<!-- {c.text} -->\n" for c in silencers if not section.first <= c.line <= section.last)
     gap = "\n" * (bool(needed) and not index.text.endswith("\n", 0, end))
@@ -230,8 +239,8 @@ def alone(index: Document, section: Section) -> list[Edit]:
     return [Edit(0, start, opening), Edit(end, len(index.text), gap + needed)]
 
 
-def definitions(index: Document, text: str) -> str:
-    """The link definitions of the index that `text` uses and lacks."""
+def _missing_definitions(index: Document, text: str) -> str:
+    """The link _missing_definitions of the index that `text` uses and lacks."""
     if "]:" not in index.text:
         return ""
     folded = text.casefold()
@@ -266,7 +275,7 @@ def _title_of_entry(entry: Entry) -> str:
 
 def subjects(titles: Sequence[str], length: int) -> str:
     """All the titles if they fit. Else words: first those that most of the titles not yet named have."""
-    titles = [" ".join(title.replace(MASK, "").split()) for title in titles]
+    titles = [one_line(title.replace(MASK, "")) for title in titles]
     if len(whole := ", ".join(titles)) <= length:
         return whole
     spelled = spellings(" ".join(titles))

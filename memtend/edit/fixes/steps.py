@@ -1,13 +1,13 @@
 """Holds what several fixes share: the files to skip, and a plan that is built in steps and keeps the index right."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
 from memtend.checks.credentials import CREDENTIAL
 from memtend.checks.hygiene import CONFLICT_MARKER
 from memtend.checks.rule import UNREADABLE, Finding
-from memtend.edit.meaning import without_lines
+from memtend.edit.meaning import safely_edited
 from memtend.edit.plan import Note, Plan, index_plan
 from memtend.edit.topics import require_no_conflict
 from memtend.errors import MemtendError
@@ -15,9 +15,10 @@ from memtend.gate.modes import selected
 from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot
 from memtend.git.trees import is_absent
+from memtend.index.entry_edits import all_entries, removal
 from memtend.index.regenerate import Past, Scope, regenerate
 from memtend.notes.document import Document
-from memtend.stores.entries import Entry, entries, orphans
+from memtend.stores.entries import orphans
 
 _REASONS_TO_SKIP = {
     CREDENTIAL: "it holds a credential, which would block the commit; remove that first",
@@ -76,20 +77,18 @@ class _JustBefore(Past):
         yield from super().descriptions(path)
 
 
-def entries_for(snapshot: Snapshot, path: str) -> list[Entry]:
-    listed = (entry for store in snapshot.stores for index in store.indexes for entry in entries(store, index))
-    return [entry for entry in listed if entry.path == path]
-
-
-def unlist(work: PlanInSteps, path: str) -> None:
-    """An entry that also holds a fact or another link stays."""
-    listed = entries_for(work.snapshot, path)
+def unlist(work: PlanInSteps, paths: Collection[str]) -> None:
+    """Removes the entries for these topics. One that also holds a fact or another link stays."""
+    listed = [entry for entry in all_entries(work.snapshot.stores) if entry.path in paths]
     work.left += (Note(e.index.path, e.line, "it says more than a link does") for e in listed if not e.stands_alone)
     for index in dict.fromkeys(entry.index for entry in listed if entry.stands_alone):
         require_no_conflict(index)
-        lines = [(entry.line, entry.end_line) for entry in listed if entry.index is index and entry.stands_alone]
-        steps = (Note(index.path, first, "remove the topic's line") for first, _ in lines)
-        work.edit({index.path: without_lines(index, lines)}, steps)
+        own = [entry for entry in listed if entry.index is index and entry.stands_alone]
+        edits = list(map(removal, own))
+        # Where the text on both sides would run together, a blank line stays between.
+        data = safely_edited(index, edits, [edit._replace(text="\n") for edit in edits])
+        steps = (Note(index.path, entry.line, f"remove the line for {entry.path}") for entry in own)
+        work.edit({index.path: data}, steps)
 
 
 def update_index(work: PlanInSteps, before: Snapshot, path: str, today: date) -> None:
