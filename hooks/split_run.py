@@ -1,6 +1,4 @@
-"""pre-commit splits a long file list over several calls. Where each would judge everything, the first is enough."""
-
-from __future__ import annotations
+"""pre-commit splits a long file list over several calls. Where each would check everything, the first is enough."""
 
 import contextlib
 import time
@@ -15,12 +13,12 @@ from memtend.stores.workspace import Workspace
 _MARK = "memtend/first-part"
 _VERSION = 1
 _LONG_LIST = 16_000
-"""Characters. pre-commit splits at about 30,000 on Windows and 130,000 elsewhere."""
+"""This counts characters. pre-commit splits at about 30,000 on Windows and 130,000 elsewhere."""
 _SAME_RUN_SECONDS = 60
 
 
 def is_later_part(workspace: Workspace, hook: Sequence[str], files: Sequence[str]) -> bool:
-    """Whether the same pre-commit process called this hook for an earlier part of its list. That verdict stands."""
+    """Tells whether this pre-commit process already called the hook for an earlier part of its list of files."""
     if not workspace.repo:
         return False
     mark, last, is_long = workspace.repo.git_dir / _MARK, b"", sum(map(len, files)) > _LONG_LIST

@@ -18,12 +18,12 @@ def shipped() -> dict[str, bytes]:
 
 
 def folder_in(workspace: Workspace, given: str) -> str:
-    """A relative folder starts at the repo's root, where agents look for skills."""
+    """Resolves a relative folder from the repo's root, where agents look for skills."""
     return workspace.relative(workspace.root / given)
 
 
 def install(workspace: Workspace, folder: str) -> tuple[list[str], list[str]]:
-    """The files written that git can add, and what to tell the user. A skill that is there is the team's."""
+    """Returns the new files that git can add, and what to tell the user. A skill that is already there is kept."""
     written, notes = [], []
     for name, data in shipped().items():
         path = join(folder, f"{name}/SKILL.md")

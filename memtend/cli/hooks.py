@@ -106,14 +106,14 @@ def run_pre_push(args: Namespace) -> int:
 
 
 def screen_push(pushed: Sequence[str], replaced: Sequence[str], today: date) -> int:
-    """An error exits 1 like a finding, since some installed hooks stop the push for no other code."""
-    if code := guarded(lambda: _screen(pushed, replaced, today)):
+    """Screens a push. An error exits 1 like a finding, since some installed hooks stop for no other code."""
+    if code := guarded(lambda: _screen_commits(pushed, replaced, today)):
         remedy = "Fix the commits" if code == 1 else "It could not be screened for credentials. Fix that"
         print(f"memtend: the push is stopped. {remedy}, then push again.")
     return min(code, 1)
 
 
-def _screen(pushed: Sequence[str], replaced: Sequence[str], today: date) -> int:
+def _screen_commits(pushed: Sequence[str], replaced: Sequence[str], today: date) -> int:
     from memtend.gate.pushes import credentials_beyond
     from memtend.git import log
     from memtend.report.text import grouped

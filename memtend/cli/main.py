@@ -121,7 +121,7 @@ def _overview(group: str) -> str:
 
 
 def _nearest(word: str, group: str) -> str:
-    """A word that is misspelt, or is in the wrong group, leads to the command's full name."""
+    """Suggests the full name of the command that a misspelt or misplaced word may mean."""
     from difflib import get_close_matches
 
     names = {command.word: command.name for command in COMMANDS}
@@ -130,6 +130,7 @@ def _nearest(word: str, group: str) -> str:
 
 
 def guarded(command: Callable[[], int]) -> int:
+    """Runs a command or hook, and turns any error into one line and an exit code."""
     gc.set_threshold(100_000)  # Parsed notes are many small objects that all stay alive.
     atexit.register(gc.freeze)  # And freeing them one by one at the end would help nobody.
     for stream in (sys.stdout, sys.stderr):
@@ -170,7 +171,7 @@ def _discard_output() -> None:
 
 
 def _internal(error: Exception) -> str:
-    """The exception's own text may quote a note, and so a secret: give its type and place alone."""
+    """Names a bug by its type and place alone, since the exception's own text may quote a credential."""
     import traceback
 
     frame = traceback.extract_tb(error.__traceback__)[-1]

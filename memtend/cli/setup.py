@@ -89,7 +89,7 @@ def run_init(args: Namespace) -> int:
 
 
 def _origin(repo: Repo, args: Namespace) -> Origin | None:
-    """A config that already names memtend is the team's choice, and changes only on request."""
+    """Returns where pre-commit is to fetch memtend. A config that already names it changes only on request."""
     origin = choose_origin(repo, args.repo_url, args.rev)
     if origin is None:
         if args.repo_url:

@@ -45,12 +45,12 @@ def plan_for(snapshot: Snapshot, today: date, findings: Sequence[Finding]) -> Pl
 
 def _safe_fixes(snapshot: Snapshot, today: date, findings: Iterable[Finding], scope: Scope | None) -> Plan:
     """Quotes the fragile values among the findings, and then regenerates the indexes within the scope."""
-    quotes = _quotes(snapshot, findings)
+    quotes = _quoting_plan(snapshot, findings)
     index = index_plan(regenerate(snapshot.edited(quotes.files), today, scope)) if scope else Plan()
     return Plan({**quotes.files, **index.files}, [*quotes.steps, *index.steps])
 
 
-def _quotes(snapshot: Snapshot, findings: Iterable[Finding]) -> Plan:
+def _quoting_plan(snapshot: Snapshot, findings: Iterable[Finding]) -> Plan:
     lines: dict[str, set[int]] = {}
     for finding in findings:
         if finding.rule is FRAGILE:
@@ -67,7 +67,7 @@ def _quotes(snapshot: Snapshot, findings: Iterable[Finding]) -> Plan:
 
 
 def _quoted_in_place(value: str) -> str:
-    """A wrapped value keeps its line breaks, which YAML folds the same inside quotes."""
+    """Quotes a value. A wrapped one keeps its line breaks, which YAML folds the same inside quotes."""
     lines = (line[: len(line) - len(line.lstrip())] + quoted(line)[1:-1] for line in value.split("\n"))
     return '"' + "\n".join(lines) + '"'
 
@@ -76,17 +76,17 @@ def _quoted_in_place(value: str) -> str:
 class CommitFix:
     edited: Edited
     left: Outcome
-    """The outcome without the findings that are fixed on disk."""
+    """This is the outcome without the findings that are fixed on disk."""
     waiting: Sequence[str]
-    """Files that needed no edit, since the fix is among their unstaged edits."""
+    """These files needed no edit, since the fix is among their unstaged edits."""
     partly_staged: Sequence[str]
-    """Of the files that hold a fix, those with other unstaged edits."""
+    """These files hold a fix, and other unstaged edits too."""
     in_the_way: Sequence[str]
-    """Files left alone, because pre-commit could not put their unstaged edits back over the fix."""
+    """These files were left alone, because pre-commit could not put their unstaged edits back over the fix."""
 
 
 def fix_blocking(outcome: Outcome, today: date) -> CommitFix | None:
-    """None if nothing that blocks has a safe fix."""
+    """Runs a hook's `--fix` on the disk, and never stages. It returns None if nothing that blocks has a safe fix."""
     judged, workspace = outcome.snapshot, outcome.snapshot.workspace
     wanted = [finding for finding in outcome.blocking if _needs_no_author(finding, outcome)]
     if not wanted or not (needed := plan_for(judged, today, wanted).files):
@@ -112,7 +112,7 @@ def _needs_no_author(finding: Finding, outcome: Outcome) -> bool:
 
 
 def _surviving_the_stash(disk: Snapshot, plan: Plan, today: date, wanted: Sequence[Finding]) -> tuple[Plan, list[str]]:
-    """The part of the plan to apply, and the files that it must leave alone.
+    """Returns the part of the plan to apply, and the files that it must leave alone.
 
     If its stash conflicts with one fix, pre-commit takes back those of every hook. So a file with stashed edits is
     fixed only if restoring them then gives what fixing the author's own version would have given.

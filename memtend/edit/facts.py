@@ -42,14 +42,14 @@ class Provenance(NamedTuple):
 
 
 def checked_line(text: str, label: str) -> str:
-    """No line break survives, so no text can start a key, a heading or an entry of its own."""
+    """Returns the text on one line, so that it cannot start a key, a heading or an entry of its own."""
     if re.search("[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\ud800-\udfff]", text):
         raise MemtendError(f"{label} holds a control character, or bytes that are not UTF-8")
     return " ".join(filter(None, (line.strip() for line in text.splitlines())))
 
 
 def fact_text(text: str) -> str:
-    """What follows the bullet."""
+    """Returns a fact as it is written after the bullet."""
     fact = checked_line(text, "--fact")
     fact = fact[1:].lstrip() if is_bulleted(fact) else fact
     if not fact:
@@ -58,12 +58,12 @@ def fact_text(text: str) -> str:
 
 
 def escaped(text: str) -> str:
-    """So that it stays text at the start of a line."""
+    """Escapes any mark that would open a block at the start of a line."""
     return f"\\{text}" if _OPENS_A_BLOCK.match(text) else re.sub(r"^(\d{1,9})([.)](?: |$))", r"\1\\\2", text)
 
 
 def tail(layout: Layout, provenance: Provenance) -> str:
-    """` [source: …; added: …; until: …] [check: …]`, or nothing."""
+    """Returns ` [source: …; added: …; until: …] [check: …]`, or as much of that as applies."""
     pairs = {
         "source": provenance.source,
         **dict.fromkeys(layout.dated_tails, provenance.today),
@@ -80,7 +80,7 @@ def tail_of(pairs: Mapping[str, object]) -> str:
 
 
 def row(fact: str, columns: Sequence[str], layout: Layout, provenance: Provenance) -> str:
-    """What has no column of its own goes in a tail."""
+    """Words a fact as a table row. What has no column of its own goes in a tail."""
 
     def column(headers: tuple[str, ...]) -> int:
         return next((at for at, header in enumerate(columns) if at and header.lower().startswith(headers)), 0)
@@ -97,7 +97,7 @@ def without_tails(text: str) -> str:
 
 
 def key_of_fact(block: Block) -> tuple[str, ...]:
-    """The same whatever the wrapping, emphasis, provenance, first capital and full stop. `-v` is still not `-V`."""
+    """Returns the fact's key without its tails or first capital, and with the targets of its links."""
     words = fact_key(without_tails(block.text)).rstrip("。")
     return words[:1].lower() + words[1:], *(link.target for link in block.links if link.kind == "markdown")
 
@@ -115,7 +115,7 @@ def checked_provenance(given: Provenance) -> Provenance:
 
 
 def unproven(before: Snapshot, store: Store, path: str, checks: Sequence[str]) -> Iterator[Refusal]:
-    """Whatever the config says of the rule, a check starts out true."""
+    """Refuses each check that does not hold now, whatever the config says of the rule."""
     for check in checks:
         result = result_of(parse(check), path, store, before.code_of(store))
         if result.state != "holds":
@@ -127,7 +127,7 @@ def unproven(before: Snapshot, store: Store, path: str, checks: Sequence[str]) -
 class Section(NamedTuple):
     first: int
     last: int
-    """Its last line with text on it, before any heading below it."""
+    """This is its last line with text on it, before any heading below it."""
 
 
 def bullets(facts: Sequence[str], layout: Layout, provenance: Provenance, marker: str = "-") -> str:
@@ -135,18 +135,20 @@ def bullets(facts: Sequence[str], layout: Layout, provenance: Provenance, marker
 
 
 def at_end(note: Document, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
-    return _listed(note, note.source.last_filled_line(), facts, layout, provenance)
+    return _add_bullets(note, note.source.last_filled_line(), facts, layout, provenance)
 
 
 def under_title(note: Document, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
-    """Not in its last section, whose heading may say "Staging" or "No longer true"."""
+    """Adds facts below the title, since the heading of the last section may say "Staging" or "No longer true"."""
     title = title_block(note)
     first = title.line if title else note.text.count("\n", 0, note.header.body_start)
-    return _in(note, Section(first, note.source.last_filled_line()), facts, layout, provenance, as_rows=False)
+    return _add_to_section(
+        note, Section(first, note.source.last_filled_line()), facts, layout, provenance, as_rows=False
+    )
 
 
 def title_block(note: Document) -> Block | None:
-    """The heading that opens a note, if it names the subject of the whole note and not that of one section."""
+    """Returns the heading that opens a note, if it names the subject of the whole note and not of one section."""
     if not note.title:
         return None
     first, *rest = note.blocks
@@ -155,7 +157,7 @@ def title_block(note: Document) -> Block | None:
 
 
 def in_section(note: Document, title: str, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
-    """Under the heading with this title. With none, in the first table if facts are rows, or under a new heading."""
+    """Adds facts under the heading with this title. Without one, they go in the first table or under a new heading."""
     headings = [block for block in note.blocks if block.kind == "heading"]
     sections = {
         heading: Section(heading.line, note.source.last_filled_line(following.line if following else None))
@@ -165,24 +167,24 @@ def in_section(note: Document, title: str, facts: Sequence[str], layout: Layout,
     lasting = [h for h in headings if not _DATED_HEADING.search(" ".join([*h.headings, h.text]))]
     chosen = [heading for heading in lasting if name_key(heading.text) == name_key(title)]
     if not chosen and layout.shape.columns:
-        chosen = [heading for heading in lasting if _table(note, sections[heading])]
+        chosen = [heading for heading in lasting if _first_table(note, sections[heading])]
     if chosen:
-        return _in(note, sections[chosen[0]], facts, layout, provenance, as_rows=bool(layout.shape.columns))
+        return _add_to_section(note, sections[chosen[0]], facts, layout, provenance, as_rows=bool(layout.shape.columns))
     if columns := layout.shape.columns:
         rows = [f"| {' | '.join(columns)} |", f"|{' --- |' * len(columns)}"]
         body = "".join(f"{line}\n" for line in (*rows, *(row(fact, columns, layout, provenance) for fact in facts)))
     else:
         body = bullets(facts, layout, provenance)
     log = next((heading for heading in headings if heading not in lasting), None)
-    return _after(note, note.source.last_filled_line(log.line if log else None), f"\n## {title}\n\n{body}")
+    return _insert_after(note, note.source.last_filled_line(log.line if log else None), f"\n## {title}\n\n{body}")
 
 
-def _in(
+def _add_to_section(
     note: Document, section: Section, facts: Sequence[str], layout: Layout, provenance: Provenance, *, as_rows: bool
 ) -> Edit:
-    if as_rows and (table := _table(note, section)):
+    if as_rows and (table := _first_table(note, section)):
         columns = [cell.strip(" *") for cell in CELL_END.split(note.source.lines(table.first).strip().strip("|"))]
-        return _after(note, table.last, "".join(f"{row(fact, columns, layout, provenance)}\n" for fact in facts))
+        return _insert_after(note, table.last, "".join(f"{row(fact, columns, layout, provenance)}\n" for fact in facts))
     # New facts follow the last one that stands under no further heading, label or lead-in.
     placed, last = positions(note), section.first
     parents = {parent for position in placed.values() for parent in position.above}
@@ -192,31 +194,31 @@ def _in(
         if not opens and all(parent.line <= section.first for parent in placed[block].above):
             last = max(last, placed[block].lines[1])
     last = last if inside and inside[-1].line > last else section.last
-    return _listed(note, last, facts, layout, provenance)
+    return _add_bullets(note, last, facts, layout, provenance)
 
 
-def _listed(note: Document, line: int, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
-    """After this line, and as part of any list that ends there."""
+def _add_bullets(note: Document, line: int, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
+    """Adds bullets after this line, as part of any list that ends there."""
     elements = read_elements(note.text, note.header.body_start)
     opening = next((note.source.lines(e.first)[:2] for e in elements if e.kind == "List" and e.last == line), "")
     is_bullet = is_bulleted(opening)
     below = note.text[note.source.span(line)[1] if line else 0 :]
     text = bullets(facts, layout, provenance, opening[0] if is_bullet else "-") + "\n" * bool(below[:1].strip())
-    return _after(note, line, text if is_bullet or not line else f"\n{text}")
+    return _insert_after(note, line, text if is_bullet or not line else f"\n{text}")
 
 
-def _table(note: Document, section: Section) -> Section | None:
+def _first_table(note: Document, section: Section) -> Section | None:
     tables = (e for e in read_elements(note.text, note.header.body_start) if e.kind == "Table")
     return next((Section(e.first, e.last) for e in tables if section.first < e.first <= section.last), None)
 
 
-def _after(note: Document, line: int, text: str) -> Edit:
+def _insert_after(note: Document, line: int, text: str) -> Edit:
     offset = note.source.span(line)[1] if line else 0
     return Edit(offset, offset, text if note.text[offset - 1 : offset] in ("", "\n") else f"\n{text}")
 
 
 def with_expiry(note: Document, block: Block, until: date) -> Edit:
-    """Move a fact's `[until: …]` date, or give it one."""
+    """Moves a fact's `[until: …]` date, or gives it one."""
     start, end = note.source.span(block.line, block.end_line)
     if found := _UNTIL.search(without_checks(note.text[start:end], keep_keys=True)):
         return Edit(start + found.start(1), start + found.end(1), str(until))
@@ -224,14 +226,14 @@ def with_expiry(note: Document, block: Block, until: date) -> Edit:
 
 
 def with_checks(note: Document, block: Block, checks: Sequence[str]) -> list[Edit]:
-    """Give a fact those of the checks that it lacks."""
+    """Gives a fact those of the checks that it lacks."""
     attached = {check.written.replace("\\|", "|") for check in checks_in(note, block)}
     tails = "".join(f" [check: {check}]" for check in checks if check.replace("\\|", "|") not in attached)
     return [appended(note, block, tails)] if tails else []
 
 
 def in_place_of(note: Document, block: Block, fact: str, layout: Layout, provenance: Provenance) -> Edit:
-    """The old fact's tails go with it. Its bullet and the lines nested under it stay."""
+    """Replaces a fact and its tails. Its bullet and the lines nested under it stay."""
     start, end = note.source.span(block.line, block.end_line)
     end = start + len(note.text[start:end].rstrip())
     if block.kind == "row" and layout.shape.columns:

@@ -44,12 +44,12 @@ INDEX_FACTS = "imported-index-facts"
 
 
 class Item(NamedTuple):
-    """What becomes of one file."""
+    """Says what becomes of one file."""
 
     name: str
     status: Status
     path: str = ""
-    """Its copy or its namesake in the store."""
+    """This is its copy, or the topic of the same name, in the store."""
     reason: str = ""
 
 
@@ -60,9 +60,9 @@ class Imported:
     items: list[Item] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)
     entries: int = 0
-    """The lines of the source's index that only point to a file. The store's index gets its own."""
+    """So many lines of the source's index only point to a file. The store's index gets its own."""
     findings: Sequence[Finding] = ()
-    """What would have blocked the commit of the copies, and goes into the baseline."""
+    """These would have blocked the commit of the copies, and go into the baseline."""
     edited: Edited | None = None
 
     def having(self, *statuses: Status) -> list[Item]:
@@ -75,13 +75,13 @@ def import_folder(folder: Path, target: Target, today: date, *, apply: bool) -> 
         with editing(target.workspace, "import", dry_run=not apply) as editor:
             planned = plan_import(folder, target, today, editor.snapshot)
             if planned.files:
-                _accept_old_debt(planned, editor.snapshot, today)
+                _baseline_old_findings(planned, editor.snapshot, today)
             planned.edited = editor.apply(Plan(planned.files))
     return planned
 
 
-def _accept_old_debt(planned: Imported, snapshot: Snapshot, today: date) -> None:
-    """The copies are verbatim, so the baseline takes what would block their commit, or a check of all files."""
+def _baseline_old_findings(planned: Imported, snapshot: Snapshot, today: date) -> None:
+    """Adds to the baseline what would block the verbatim copies, at their commit or in a check of all files."""
     before = open_target(planned.target, snapshot)[0]
     found = check_edits(before, planned.files, today).blocking
     copied = [item.path for item in planned.having("copied")]
@@ -95,15 +95,17 @@ def plan_import(folder: Path, target: Target, today: date, snapshot: Snapshot | 
     before, store, started = open_target(target, snapshot)
     if store.layout.shape.section_of:
         raise MemtendError(f"{store.root}: this layout has no topic files to copy into; add facts with `memtend write`")
-    source, result = _open(folder, before), Imported(folder, target)
+    source, result = _open_source(folder, before), Imported(folder, target)
     copies: dict[str, Document] = {}
     for document in source.documents.values():
         if document is not source.index:
-            result.items.append(item := _item(document, before, store))
+            result.items.append(item := _decide_on(document, before, store))
             if item.status == "copied":
                 copies[item.path] = document
                 result.files[item.path] = source.tree.read(follow(source.tree, document.path) or "")
-    takes_index = bool(started) and source.index and not result.having("refused") and not _refusal(source.index, before)
+    takes_index = (
+        bool(started) and source.index and not result.having("refused") and not _refused_item(source.index, before)
+    )
     if source.index and takes_index and store.index_path:  # A new store has no index to keep, so it gets this one.
         result.items.append(Item(source.index.path, "copied", store.index_path))
         result.files[store.index_path] = source.index.source.edited([])
@@ -125,8 +127,8 @@ def _needs_a_line(source: Store, entry: Entry | None, result: Imported) -> bool:
     return not entry or entry.index is source.index or entry.index.path not in {i.name for i in result.having("copied")}
 
 
-def _open(folder: Path, snapshot: Snapshot) -> Store:
-    """Screened by the patterns of the repo that it is headed for."""
+def _open_source(folder: Path, snapshot: Snapshot) -> Store:
+    """Opens the folder as a store, screened by the credential patterns of the repo that it is headed for."""
     if not folder.is_dir():
         raise MemtendError(f"{folder}: no such folder")
     loader, site = DocumentLoader(screen_for(snapshot.settings)), Site("", CLAUDE_CODE)
@@ -136,9 +138,9 @@ def _open(folder: Path, snapshot: Snapshot) -> Store:
     return stores[0]
 
 
-def _item(document: Document, before: Snapshot, store: Store) -> Item:
+def _decide_on(document: Document, before: Snapshot, store: Store) -> Item:
     name, path = document.path, join(store.topic_folder, document.path)
-    if refusal := _refusal(document, before):
+    if refusal := _refused_item(document, before):
         return refusal
     if is_never_memory(name_of(name)) or "/." in f"/{name}":
         return Item(name, "left", reason="it is no note")
@@ -154,7 +156,7 @@ def _item(document: Document, before: Snapshot, store: Store) -> Item:
     return Item(name, "copied", path)
 
 
-def _refusal(document: Document, before: Snapshot) -> Item | None:
+def _refused_item(document: Document, before: Snapshot) -> Item | None:
     settings = before.settings
     if found := leaks({"its name": document.path}, settings):
         return Item(masked(document.path, settings), "refused", reason=found[0].message)
@@ -169,7 +171,7 @@ def _refusal(document: Document, before: Snapshot) -> Item | None:
 
 
 def _namesake(document: Document, store: Store) -> Document | None:
-    """The same name in another spelling: `api_notes.md` and `API-notes.md`, or one `name:` in two files."""
+    """Returns the topic of the same name in any spelling, such as `API-notes.md` for `api_notes.md`."""
     if not is_markdown(document.path):
         return None
     folder = join(store.topic_folder, document.folder)
@@ -177,16 +179,16 @@ def _namesake(document: Document, store: Store) -> Document | None:
     return next((other for name in names for other in topics_named(store, name) if other.folder == folder), None)
 
 
-def _facts(document: Document) -> set[tuple[str, ...]]:
+def _fact_keys(document: Document) -> set[tuple[str, ...]]:
     if not is_markdown(document.path):
         return {(line,) for line in document.text.split("\n") if line.strip()}
     return {key_of_fact(block) for block in document.blocks if block.kind != "heading"}
 
 
 def _differences(theirs: Document, ours: Document) -> str:
-    """By description and facts. Stamps, wrapping, order and line ends are no difference."""
+    """Says how two notes differ in description and facts. Stamps, wrapping, order and line ends do not count."""
     descriptions = {one_line(document.outline.description) for document in (theirs, ours)} - {""}
-    there, here = _facts(theirs), _facts(ours)
+    there, here = _fact_keys(theirs), _fact_keys(ours)
     parts = ["the descriptions differ"] * (len(descriptions) > 1)
     for number, where in ((len(there - here), "source"), (len(here - there), "store")):
         parts += [f"{number} {'fact is' if number == 1 else 'facts are'} only in the {where}"] * bool(number)
@@ -194,7 +196,7 @@ def _differences(theirs: Document, ours: Document) -> str:
 
 
 def _for_the_index(path: str, note: Document, entry: Entry | None, before: Snapshot) -> Document:
-    """A stand-in with the title and the hook that the source's index gave the note."""
+    """Returns a stand-in for the note, with the title and description that the source's index gave it."""
     written = entry.index.text[entry.link.start : entry.link.end] if entry and entry.link.kind == "markdown" else ""
     values = {
         "name": "" if written else note.outline.name,
@@ -209,20 +211,20 @@ def _for_the_index(path: str, note: Document, entry: Entry | None, before: Snaps
 def _index_facts(
     source: Store, index: Document, before: Snapshot, store: Store, result: Imported, today: date
 ) -> list[Document]:
-    """An index often holds facts of its own. They become a topic, since the store's index is not to be replaced."""
+    """Makes a topic of the facts in the source's index, since the store's own index is not to be replaced."""
     pointers = [entry for entry in entries(source, index) if entry.stands_alone and entry.block.kind != "row"]
     skipped = {line for entry in pointers for line in range(entry.line, entry.end_line + 1)}
     result.entries = len(pointers)
-    if refusal := _refusal(index, before):
+    if refusal := _refused_item(index, before):
         result.items.append(refusal)
         return []
     first = index.text.count("\n", 0, index.header.body_start)
     lines = enumerate(index.source.text.split("\n")[first:], first + 1)
     own = as_note("\n".join(line for number, line in lines if number not in skipped), before.settings)
-    facts, path = _facts(own), join(store.topic_folder, f"{INDEX_FACTS}.md")
+    facts, path = _fact_keys(own), join(store.topic_folder, f"{INDEX_FACTS}.md")
     if not facts:
         result.items.append(Item(index.path, "left", reason="it holds only entries, and a copied topic takes its own"))
-    elif not (missing := facts.difference(*map(_facts, store.notes))):
+    elif not (missing := facts.difference(*map(_fact_keys, store.notes))):
         result.items.append(Item(index.path, "same", path if path in store.documents else store.index_path or ""))
     elif path in store.documents or path in result.files:
         result.items.append(Item(index.path, "drifted", path, f"{len(missing)} of its facts are only in the source"))
@@ -237,7 +239,7 @@ def _index_facts(
 
 
 def _description(own: Document) -> str:
-    """By its headings or, where those tell nothing, as "Notes" does, by its first fact."""
+    """Describes the text by its headings or, where those tell nothing, as "Notes" does, by its first fact."""
     lead = "What the agent kept at hand in its own index:"
     subjects = [block.text for block in own.blocks if block.kind == "heading" and block.headings][:6]
     description = f"{lead} {', '.join(subjects) or own.title}"

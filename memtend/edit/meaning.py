@@ -1,4 +1,4 @@
-"""What gives a fact its meaning besides its own words, and the guard that keeps an edit from changing it."""
+"""Keeps an edit from changing what other facts mean, which depends on the headings and items above them."""
 
 from __future__ import annotations
 
@@ -27,15 +27,16 @@ _INLINE = ("Code", "InlineHtml", "Link", "Image", "Emphasis", "Strong", "Striket
 
 class Position(NamedTuple):
     above: tuple[Block, ...]
-    """The headings, bold label, lead-ins and list items that the block stands under, outermost first."""
+    """The block stands under these headings, bold labels, lead-ins and list items, outermost first."""
     lines: Lines
-    """With its fences and all that is nested in it."""
+    """These include its fences and all that is nested in it."""
     number: int
-    """The number that a step is shown with, or 0."""
+    """A step is shown with this number. Other blocks have 0."""
 
 
 @lru_cache(maxsize=4)
 def positions(note: Document) -> dict[Block, Position]:
+    """Tells for each block what it stands under, which lines it spans, and any number that it has."""
     elements = read_elements(note.text, note.header.body_start)
     items, fences = ([e for e in elements if e.kind == kind] for kind in ("Item", "CodeBlock"))
     parts = [e for e in elements if e.kind in (*_INTRODUCED, "Item", "Heading")]
@@ -75,16 +76,16 @@ def filled_lines(note: Document) -> set[int]:
 
 
 def after_edits(note: Document, edits: Iterable[Edit]) -> Document:
-    """The note as it would read. New text in it is not masked, so none of it may be shown."""
+    """Returns the note as it would read. New text in it is not masked, so none of it may be shown."""
     data = Source(note.text).edited(edits)
     return Document(EditedTree(DiskTree(Path(), {}), {note.path: data}), note.path, lambda _: ())
 
 
 def safely_edited(note: Document, *choices: Sequence[Edit], adds_facts: bool = False) -> bytes:
-    """The file after the first choice of edits that leaves all other text reading as it did."""
+    """Returns the file after the first choice of edits that leaves all other text reading as it did, or raises."""
     faults = []
     for edits in choices:
-        if not (fault := _misreading(note, sorted(edits), adds_facts)):
+        if not (fault := _first_changed_meaning(note, sorted(edits), adds_facts)):
             return note.source.edited(edits)
         faults.append(fault)
     line, what = faults[-1]
@@ -92,7 +93,7 @@ def safely_edited(note: Document, *choices: Sequence[Edit], adds_facts: bool = F
 
 
 def without_lines(note: Document, ranges: Iterable[Lines], others: Sequence[Edit] = ()) -> bytes:
-    """Their ignore comments go too. A blank line stays where the text on both sides would run together."""
+    """Returns the file without these lines and their ignore comments. A blank line keeps the rest apart."""
     ranges = list(ranges)
     gone = {line for first, last in ranges for line in range(first, last + 1)}
     filled = filled_lines(note)
@@ -107,7 +108,7 @@ def without_lines(note: Document, ranges: Iterable[Lines], others: Sequence[Edit
 
 
 def line_removals(source: Source, ranges: Iterable[Lines]) -> list[Edit]:
-    """Edits that take out whole lines. Where a blank line stands on both sides, the first goes too."""
+    """Returns edits that take out whole lines. Where a blank line stands on both sides, the first goes too."""
     merged: list[list[int]] = []
     for first, last in sorted(ranges):
         if merged and not source.text[source.span(merged[-1][1])[1] : source.span(first)[0]].strip():
@@ -122,8 +123,8 @@ def line_removals(source: Source, ranges: Iterable[Lines]) -> list[Edit]:
     return edits
 
 
-def _misreading(note: Document, edits: Sequence[Edit], adds_facts: bool) -> tuple[int, str] | None:
-    """The first line that would read otherwise than the edits intend, and how."""
+def _first_changed_meaning(note: Document, edits: Sequence[Edit], adds_facts: bool) -> tuple[int, str] | None:
+    """Returns the first line that would read otherwise than the edits intend, and says how."""
     after, source = after_edits(note, edits), note.source
     ends = [edit.end for edit in edits]
     growth = list(accumulate((len(text) - end + start for start, end, text in edits), initial=0))
@@ -164,7 +165,7 @@ def _misreading(note: Document, edits: Sequence[Edit], adds_facts: bool) -> tupl
     written = [
         (start + grown, start + grown + len(text)) for (start, _, text), grown in zip(edits, growth, strict=False)
     ]
-    if [*map(moved, _marks(note, [edit[:2] for edit in edits]))] != _marks(after, written):
+    if [*map(moved, _markup_offsets(note, [edit[:2] for edit in edits]))] != _markup_offsets(after, written):
         return line, "the edit would open or close a code span, fence, link, comment or emphasis around other words"
     return None
 
@@ -173,8 +174,8 @@ def _shape(block: Block) -> tuple[object, ...]:
     return block.kind, block.depth, block.quoted, len(block.columns)
 
 
-def _marks(note: Document, skipped: Sequence[tuple[int, int]]) -> list[int]:
-    """The offsets, outside the skipped spans, at which a fence opens, and inline markup opens or closes."""
+def _markup_offsets(note: Document, skipped: Sequence[tuple[int, int]]) -> list[int]:
+    """Returns the offsets, outside the skipped spans, at which a fence opens or inline markup opens or closes."""
     elements = read_elements(note.text, note.header.body_start)
     marks = [offset for e in elements if e.kind in _INLINE for offset in (e.start, e.end - 1)]
     marks += (e.start for e in elements if e.kind == "CodeBlock" and note.text.startswith(("```", "~~~"), e.start))

@@ -25,18 +25,18 @@ _NOT_TEXT = frozenset("y n yes no on off true false null".split())
 @dataclass(frozen=True)
 class NewTopic:
     name: str
-    """Its file name, without `.md`."""
+    """This is its file name, without `.md`."""
     title: str
     description: str
     body: str
-    """Markdown, which is written as it is."""
+    """This Markdown is written as it is."""
     provenance: Provenance
     type: str = ""
     separate_from: Sequence[str] = ()
 
 
 def topic_text(store: Store, topic: NewTopic, *, with_header: bool = True) -> str:
-    """The whole file, with `\\n` line ends. Without a header, the caller puts the description in the index."""
+    """Returns the whole file, with `\\n` line ends. Without a header, the description must go in the index."""
     layout = store.layout
     header = _header(store, topic) if with_header and layout.shape.keys else ""
     parts = [
@@ -51,7 +51,7 @@ def topic_text(store: Store, topic: NewTopic, *, with_header: bool = True) -> st
 
 
 def headers_are_rare(store: Store) -> bool:
-    """Most topics go without frontmatter, so a new one should too."""
+    """Tells whether most topics go without frontmatter, so that a new one should too."""
     with_header = sum(topic.outline.has_header for topic in store.topics)
     return store.layout.frontmatter == "optional" and 2 * with_header < len(store.topics)
 
@@ -67,10 +67,10 @@ def _header(store: Store, topic: NewTopic) -> str:
         "description": yaml_scalar(topic.description),
         "type": yaml_scalar(topic.type or "project"),
         "confidence": "medium",
-        "evidence": _listed([source]) if source else "",
+        "evidence": _yaml_list([source]) if source else "",
         "last_reviewed": str(today),
         "fresh_until": str(until + timedelta(days=1) if until and until < review else review),
-        "separate_from": _listed(topic.separate_from) if topic.separate_from and layout.allows_extra_keys else "",
+        "separate_from": _yaml_list(topic.separate_from) if topic.separate_from and layout.allows_extra_keys else "",
     }
     lines = []
     for key in (*_keys(store, topic), "separate_from"):
@@ -81,7 +81,7 @@ def _header(store: Store, topic: NewTopic) -> str:
 
 
 def _keys(store: Store, topic: NewTopic) -> list[str]:
-    """Where the layout leaves it open, the type and the review date go where most neighbours have them."""
+    """Returns the header's keys. Where the layout leaves it open, they follow most of the neighbours."""
     keys = list(store.layout.shape.keys)
     headers = [other.header for other in store.topics[:_NEIGHBOURS_READ] if other.header.present]
     if store.layout.frontmatter == "optional" and headers:
@@ -97,17 +97,17 @@ def _keys(store: Store, topic: NewTopic) -> list[str]:
 
 
 def yaml_scalar(text: str) -> str:
-    """Bare where every parser reads it as this text, since some systems read lines and not YAML."""
+    """Quotes the text unless every parser reads it bare, since some systems read lines and not YAML."""
     is_plain = _PLAIN.fullmatch(text) and text.isprintable() and text.lower() not in _NOT_TEXT
     return text if is_plain or not text else quoted(text)
 
 
-def _listed(items: Sequence[str]) -> str:
+def _yaml_list(items: Sequence[str]) -> str:
     return f"[{', '.join(map(quoted, items))}]"
 
 
 def _notice(store: Store) -> str:
-    """The layout's fixed notice, in the words that this store's topics have it."""
+    """Returns the layout's fixed notice, in the words that this store's topics have it."""
     notices = store.layout.boilerplate
     for other in store.topics[:_NEIGHBOURS_READ] if notices else ():
         for block in other.blocks:
@@ -117,7 +117,7 @@ def _notice(store: Store) -> str:
 
 
 def new_topic_files(before: Snapshot, store: Store, topics: Mapping[str, NewTopic]) -> dict[str, bytes]:
-    """New topics, by their paths, in the store's own shape; and the index with their lines."""
+    """Returns the files of these new topics, in the store's own shape, and the index with their lines."""
     texts = {path: topic_text(store, topic) for path, topic in topics.items()}
     described = [as_note(text, before.settings, path) for path, text in texts.items()]
     after = before.edited({path: text.encode() for path, text in texts.items()})

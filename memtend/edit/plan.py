@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Note(NamedTuple):
-    """One line of a preview and of a receipt. Build it from masked text alone."""
+    """Holds one line of a preview and of a receipt. It must be built from masked text alone."""
 
     path: str
     line: int
@@ -30,17 +30,16 @@ class Refusal(NamedTuple):
     message: str
     hint: str
     related: str = ""
-    """The topic that is on the same ground."""
+    """This topic already covers the subject."""
 
 
 @dataclass(frozen=True)
 class Plan:
     files: Mapping[str, bytes | None] = field(default_factory=dict, repr=False)
-    """New bytes, or None to remove. Written in this order, so a file that receives text comes before the one
-    that gives it up."""
+    """None removes a file. They are written in this order, so one that receives text must precede its source."""
     steps: Sequence[Note] = ()
     left: Sequence[Note] = ()
-    """What it does not touch, and why."""
+    """These say what the plan does not touch, and why."""
     summary: str = ""
     renames: Mapping[str, str] = field(default_factory=dict)
     refusals: Sequence[Refusal] = ()
@@ -68,7 +67,7 @@ class Edited:
     """If there are any, nothing was written."""
 
     def diff(self) -> list[str]:
-        """From masked text, so it is for reading and not for `patch`."""
+        """Returns a diff of the masked text, which is for reading and not for `patch`."""
         after, lines = self.before.edited(self.plan.files), []
         origins = {new: old for old, new in self.plan.renames.items()}
         for path in (path for path in self.plan.files if path not in self.plan.renames):

@@ -23,7 +23,7 @@ _KEEP_IT_OUT = "Leave the value out, and say where it is kept instead."
 
 
 def as_note(text: str, settings: Settings, path: str = "draft.md") -> Document:
-    """Text read as a note would be, with credentials masked."""
+    """Reads the text as a note would be read, with credentials masked."""
     tree = EditedTree(DiskTree(Path(), {}), {path: text.replace("\0", " ").encode(errors="replace")})
     return Document(tree, path, screen_for(settings))
 
@@ -33,7 +33,7 @@ def masked(text: str, settings: Settings | None = None) -> str:
 
 
 def without_excuses(text: str) -> str:
-    """With each pragma and ignore comment made inert. Whoever writes the text could write its excuse too."""
+    """Makes each pragma and ignore comment inert, since whoever writes a text could write its excuse too."""
     return _EXCUSE.sub(r"\1 ", text)
 
 

@@ -17,7 +17,7 @@ from memtend.text.paths import is_within, join
 
 
 class Target(NamedTuple):
-    """A store to write to, which may have yet to be started."""
+    """Names a store to write to, which may have yet to be started."""
 
     scope: ScopeName
     workspace: Workspace
@@ -36,7 +36,7 @@ def start_machine_store(project: Workspace) -> Path:
 
 
 def project_target(snapshot: Snapshot, store: str | None, likely: Sequence[Store] = ()) -> Target:
-    """The one named, else the only one, else the one that we stand in, else the only `likely` one."""
+    """Chooses the store that is named, else the only one, else the current folder's, else the only `likely` one."""
     workspace = snapshot.workspace
     stores = [one for one in project_stores(snapshot) if one.layout.loaded or not one.layout.is_advisory]
     if store and (stores or any(store.strip("/") == one.root for one in nameable_stores(snapshot))):
@@ -53,7 +53,7 @@ def project_target(snapshot: Snapshot, store: str | None, likely: Sequence[Store
 
 
 def _free_folder(snapshot: Snapshot) -> str:
-    """`memory` may be a package of the project's code, or a workspace's user scope."""
+    """Returns the folder for a new store. `memory` may be a package of the code, or a workspace's user scope."""
     is_taken = shared_root(snapshot) or any(
         is_within(path, "memory") and not path.endswith((".md", ".gitkeep", ".memtend-tmp"))
         for path in snapshot.tree.paths
@@ -68,7 +68,7 @@ def personal_target(project: Snapshot, scope: ScopeName) -> Target:
 
 
 def open_target(target: Target, snapshot: Snapshot | None = None) -> tuple[Snapshot, Store, dict[str, bytes]]:
-    """The store as it is on disk now. If there is none, as it would be with the empty index that is also returned."""
+    """Returns the snapshot, the store and, if the store has yet to be started, the file of its empty index."""
     snapshot, started = snapshot or of_work_tree(target.workspace), {}
     if not any(store.site.key == (target.root, False) and not store.site.is_unlisted for store in snapshot.stores):
         index = join(target.root, INDEX)
@@ -85,7 +85,7 @@ def open_target(target: Target, snapshot: Snapshot | None = None) -> tuple[Snaps
 
 
 def refuse_unseen(snapshot: Snapshot, path: str) -> None:
-    """A new file must not replace one that the snapshot does not show, nor be one that git would never commit."""
+    """Raises if a new file would replace one that the snapshot does not show, or if git would ignore it."""
     workspace = snapshot.workspace
     if workspace.repo and workspace.repo.ignores(path):
         raise MemtendError(f"{path}: git ignores it, so it would never be committed; choose another name or --store")

@@ -36,7 +36,7 @@ _LETTER = r"[0-9A-Za-z_\u00c0-\u052f]"
 
 
 def slug(name: str) -> str:
-    """A path below the topic folder, without `.md`. Words become `lower-case-words`; a file name stays as it is."""
+    """Returns a path below the topic folder, without `.md`. Words become `lower-case-words`, and a file name stays."""
     parts = re.sub(r"(?i)\.md$", "", unicodedata.normalize("NFC", name.strip())).split("/")
     if "\\" in name or re.match(r"[A-Za-z]:[^ ]|~", name) or any(part.strip()[:1] in ("", ".") for part in parts):
         raise MemtendError("the name must stay inside the store: give words or a file name, such as `upload-retries`")
@@ -59,7 +59,7 @@ def title_of(name: str) -> str:
 
 
 def topics_named(store: Store, name: str) -> list[Document]:
-    """By path if that fits, else by file name, else by the name in the frontmatter."""
+    """Finds topics by path if that fits, else by file name, else by the name in the frontmatter."""
     notes, key = [*store.topics, *store.records], name_key(name)
     folders = {"", store.root, store.topic_folder, _folder_for_new(store)}
     by_path = [note for note in notes if any(name_key(join(folder, name)) == name_key(note.path) for folder in folders)]
@@ -72,7 +72,7 @@ def is_archived(store: Store, note: Document) -> bool:
 
 
 def existing_topic(store: Store, name: str) -> Document | None:
-    """An archived one is meant only by a path through the archive: nobody would read a fact that is added there."""
+    """Finds the topic to extend. An archived one must be named by its path, since nobody would read it there."""
     found = topics_named(store, name) or topics_named(store, slug(name))
     found = [note for note in found if not is_archived(store, note) or _ARCHIVE.search(name)]
     if len(found) > 1:
@@ -81,7 +81,7 @@ def existing_topic(store: Store, name: str) -> Document | None:
 
 
 def new_topic_path(store: Store, name: str) -> str:
-    """From the repo root. Raises if the store would not read a file there as memory."""
+    """Returns the path from the repo root. It raises if the store would not read a file there as memory."""
     folder, stem = _folder_for_new(store), slug(name)
     is_full_path = folder and stem.startswith(f"{folder}/")
     path = f"{stem if is_full_path else join(folder, stem)}.md"
@@ -94,7 +94,7 @@ def new_topic_path(store: Store, name: str) -> str:
 
 
 def _folder_for_new(store: Store) -> str:
-    """Where the topics are: a store may keep them all in one folder below its index."""
+    """Returns the folder of the topics, since a store may keep them all in one folder below its index."""
     if store.layout.shape.folder:
         return join(store.root, store.layout.shape.folder)
     folders = Counter(topic.folder for topic in store.topics if is_within(topic.folder, store.topic_folder))
@@ -105,7 +105,7 @@ def _folder_for_new(store: Store) -> str:
 
 
 def path_from_root(snapshot: Snapshot, name: str) -> str:
-    """The file that the name opens from the current folder, if a store has it. Else the name, as hints give paths."""
+    """Returns the store's file that the name opens from the current folder, or else the name as it is."""
     with suppress(MemtendError):
         path = snapshot.workspace.relative(name) if os.path.lexists(name) else name
         if not snapshot.store_of(path):  # CLAUDE.md may be a symlink.
@@ -115,7 +115,7 @@ def path_from_root(snapshot: Snapshot, name: str) -> str:
 
 
 def topic_named(snapshot: Snapshot, name: str, *, text_only: bool = False) -> tuple[Store, Document]:
-    """By its path from the current folder or, as hints give it, from the root; or by its stem or name.
+    """Finds a topic by its path, from the current folder or from the root, or by its stem or name.
 
     Where only text is to change, it may also be an index or a file of a fixed name.
     """
@@ -151,7 +151,7 @@ class Place(NamedTuple):
 
 
 def place_named(snapshot: Snapshot, name: str) -> Place:
-    """A topic or an index, with `:LINE` after it as findings have."""
+    """Finds a topic or an index by its name, which may end in `:LINE` as in a finding."""
     match = re.fullmatch(r"(.+):(\d{1,9}):?", name)
     store, note = topic_named(snapshot, match[1] if match else name, text_only=True)
     require_no_conflict(note)
@@ -168,7 +168,7 @@ def block_at(note: Document, line: int) -> Block | None:
 
 
 def spans_in(text: str, words: str, flags: int = 0) -> list[Span]:
-    """However they are wrapped. `500` is not in `5000`."""
+    """Finds the words however they are wrapped, and only whole: `500` is not in `5000`."""
     if len(words) > _LONGEST_WORDS:
         raise MemtendError(f"give at most {_LONGEST_WORDS:,} characters to pick out a fact")
     if not (words := words.strip()):
@@ -180,7 +180,7 @@ def spans_in(text: str, words: str, flags: int = 0) -> list[Span]:
 
 
 def exact_spans(place: Place, words: str) -> list[Span]:
-    """The one place that has the words as they are written, and any `[check: …]` of that fact that has them too."""
+    """Finds the one place that has the words as written, and any `[check: …]` of that fact that has them too."""
     note, spans = place.note, spans_in(place.note.text, words)
     if place.line:
         first, last = (b.line, b.end_line) if (b := block_at(note, place.line)) else (place.line, place.line)
@@ -195,7 +195,7 @@ def exact_spans(place: Place, words: str) -> list[Span]:
 
 
 def fact_with(place: Place, words: str) -> Block:
-    """By its words as written or as findings quote them, or by its line alone."""
+    """Finds a fact by its words, as written or as findings quote them, or by its line alone."""
     note, line = place.note, place.line
     blocks = [b for b in note.blocks if b.kind != "heading" and (not line or b.line <= line <= b.end_line)]
     if line and not blocks:  # A fence names its code.
@@ -213,6 +213,7 @@ def fact_with(place: Place, words: str) -> Block:
 
 
 def _require_one(place: Place, lines: Sequence[int], how: str) -> None:
+    """Raises unless the words were found exactly once. It never quotes them, since they may be a credential."""
     note = place.note
     if not lines:
         where = f"{note.path}:{place.line}" if place.line else note.path

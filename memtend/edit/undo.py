@@ -24,7 +24,7 @@ Stage = Literal["started", "applied", "undone"]
 
 
 class Gap(NamedTuple):
-    """Bytes that hold a credential. Gaps with one `number` hold the same one."""
+    """Marks bytes that hold a credential. Gaps with one `number` hold the same one."""
 
     offset: int
     length: int
@@ -48,7 +48,7 @@ class FileRecord:
     path: str
     before: Content | None
     after: Content | None
-    """With `before`, None where there is no file."""
+    """Like `before`, it is None where there is no file."""
     executable: bool = False
     modified_ns: int = 0
     mode: int = 0
@@ -63,17 +63,17 @@ class Receipt:
     files: Sequence[FileRecord]
     steps: Sequence[str]
     branch: str | None = None
-    """Empty where there is none. None in the receipts of 0.1.0, which did not record it."""
+    """It is empty where there is none, and None in the receipts of 0.1.0, which did not record it."""
     unasked: bool = False
-    """A hook did it, so a bare `undo` passes it by."""
+    """A hook did it, so a bare `undo` skips it."""
 
     @cached_property
     def surviving(self) -> set[int]:
-        """The credentials that the run left in some file. One that it removed is kept nowhere."""
+        """Returns the credentials that the run left in some file. One that it removed is kept nowhere."""
         return {gap.number for record in self.files if record.after for gap in record.after.gaps}
 
     def backup(self, record: FileRecord) -> str:
-        """Where the old bytes are, from `.memtend/`. No tool takes a file of this name for a note."""
+        """Returns where the old bytes are, from `.memtend/`. No tool takes a file of this name for a note."""
         return f"{RUNS}/{self.number}/files/{record.path}.bak"
 
 
@@ -98,14 +98,14 @@ def write_receipt(workspace: Workspace, receipt: Receipt) -> None:
 
 
 def run_numbers(workspace: Workspace) -> list[int]:
-    """The latest first."""
+    """Returns the numbers of the runs, the latest first."""
     folder = inside(workspace.root, f"{STATE}/{RUNS}")
     names = os.listdir(folder) if folder.is_dir() else []
     return sorted((int(name) for name in names if re.fullmatch(r"[1-9][0-9]{0,17}", name)), reverse=True)
 
 
 def read_receipt(workspace: Workspace, number: int) -> Receipt | None:
-    """None if the run was stopped before its receipt, and so before any edit."""
+    """Returns None if the run was stopped before its receipt was written, and so before any edit."""
     remedy = f"restore files by hand from {STATE}/{RUNS}/{number}/files, then remove that run's folder"
     if (record := read_state(workspace, receipt_path(number), _VERSION, remedy)) is None:
         return None
@@ -123,16 +123,18 @@ def read_receipt(workspace: Workspace, number: int) -> Receipt | None:
 
 def _file_record(entry: Any) -> FileRecord:
     before, after = (
-        None if side is None else Content(side["sha256"], [Gap(*map(_count, gap)) for gap in side["gaps"]])
+        None if side is None else Content(side["sha256"], [Gap(*map(_checked_number, gap)) for gap in side["gaps"]])
         for side in (entry["before"], entry["after"])
     )
     if not isinstance(entry["path"], str) or b"\0" in os.fsencode(entry["path"]):
         raise ValueError
-    mode = _count(entry.get("mode", 0)) & 0o777
-    return FileRecord(entry["path"], before, after, bool(entry["executable"]), _count(entry["modified_ns"]), mode)
+    mode = _checked_number(entry.get("mode", 0)) & 0o777
+    return FileRecord(
+        entry["path"], before, after, bool(entry["executable"]), _checked_number(entry["modified_ns"]), mode
+    )
 
 
-def _count(value: object) -> int:
+def _checked_number(value: object) -> int:
     if not isinstance(value, int) or not 0 <= value < 2**63:
         raise ValueError
     return value
@@ -149,11 +151,11 @@ def require_editable(workspace: Workspace, path: str, *, may_be_attachment: bool
 
 
 def undo(workspace: Workspace, number: int | None = None) -> tuple[Receipt, list[FileRecord]]:
-    """The run, by default the latest that was asked for and still stands, and the files that were put back."""
+    """Takes back a run, by default the latest that a user asked for. It returns the receipt and the restored files."""
     if not run_numbers(workspace):  # Taking the lock would make a folder.
-        _chosen(workspace, number)
+        _receipt_to_undo(workspace, number)
     with locked(workspace):
-        receipt = _chosen(workspace, number)
+        receipt = _receipt_to_undo(workspace, number)
         if workspace.work_tree().is_tracked(f"{STATE}/{receipt_path(receipt.number)}"):
             raise MemtendError(f"run {receipt.number} came with the repo: git tracks its receipt, so it is not undone")
         _require_its_branch(workspace, receipt, is_named=number is not None)
@@ -170,8 +172,8 @@ def undo(workspace: Workspace, number: int | None = None) -> tuple[Receipt, list
                 f"{', '.join(edited)}: edited since run {receipt.number} ({receipt.fix}), so nothing was undone. "
                 f"Undo any later run first, or copy what you need from {STATE}/runs/{receipt.number}/files"
             )
-        credentials = _credentials(receipt, now)
-        old = [_old_bytes(workspace, receipt, record, credentials) for record in pending]
+        credentials = _credentials_on_disk(receipt, now)
+        old = [_bytes_from_backup(workspace, receipt, record, credentials) for record in pending]
         for record, data in zip(pending, old, strict=True):
             write_file(workspace.root, record.path, data, executable=record.executable, mode=record.mode)
             if data is not None:  # Outside git, the file's time is its only age.
@@ -182,7 +184,7 @@ def undo(workspace: Workspace, number: int | None = None) -> tuple[Receipt, list
     return receipt, pending
 
 
-def _chosen(workspace: Workspace, number: int | None) -> Receipt:
+def _receipt_to_undo(workspace: Workspace, number: int | None) -> Receipt:
     if number is None:
         receipts = (read_receipt(workspace, number) for number in run_numbers(workspace))
         if receipt := next((one for one in receipts if one and one.stage != "undone" and not one.unasked), None):
@@ -196,7 +198,7 @@ def _chosen(workspace: Workspace, number: int | None) -> Receipt:
 
 
 def _require_its_branch(workspace: Workspace, receipt: Receipt, *, is_named: bool) -> None:
-    """Another branch may look as if the run had happened there, or had been undone."""
+    """Raises on another branch, which may look as if the run had happened there or had been undone."""
     repo, branch = workspace.repo, receipt.branch
     if not repo or branch in (None, repo.branch()):
         return
@@ -207,7 +209,7 @@ def _require_its_branch(workspace: Workspace, receipt: Receipt, *, is_named: boo
         raise MemtendError(f"{run}; `memtend undo {receipt.number}` undoes it here")
 
 
-def _credentials(receipt: Receipt, now: Mapping[str, bytes | None]) -> dict[int, bytes]:
+def _credentials_on_disk(receipt: Receipt, now: Mapping[str, bytes | None]) -> dict[int, bytes]:
     return {
         gap.number: data[gap.offset : gap.offset + gap.length]
         for record in receipt.files
@@ -217,7 +219,7 @@ def _credentials(receipt: Receipt, now: Mapping[str, bytes | None]) -> dict[int,
     }
 
 
-def _old_bytes(
+def _bytes_from_backup(
     workspace: Workspace, receipt: Receipt, record: FileRecord, credentials: Mapping[int, bytes]
 ) -> bytes | None:
     if record.before is None:

@@ -52,7 +52,7 @@ from memtend.text.paths import join, stem_of, within
 from memtend.text.sentences import sentences
 
 IfRestated = Literal["ask", "replace", "keep-both"]
-"""What becomes of an old fact to which a new one gives another value."""
+"""It says what becomes of an old fact to which a new one gives another value."""
 # These would block the commit too, but the fact is worth more on disk than in a lost turn: it is fixed in place.
 _REPORTED = {*DATED_RULES, INDEX_OVER_BUDGET.id}
 _DESCRIBE = "Give a description (`--description`) that says in one line what the topic tells, or when to open it."
@@ -76,24 +76,26 @@ class Request:
 
 @dataclass(frozen=True)
 class Draft:
+    """Holds the bytes that a write would leave, and counts what it would do."""
+
     path: str
     files: dict[str, bytes] = field(repr=False)  # They may hold a credential that the file had already.
-    """The topic, then its index."""
+    """The topic comes first, and then its index."""
     is_new: bool
     added: int
     known: int = 0
-    """Facts that the topic holds already."""
+    """The topic holds so many of the facts already."""
     redated: int = 0
-    """Those of them whose `[until: …]` is set or moved."""
+    """So many of those have their `[until: …]` set or moved."""
     kept_description: bool = False
     """Another description was given than the topic has."""
     separate_from: Sequence[str] = ()
     is_record: bool = False
     """It is new, and named like a log."""
     rechecked: int = 0
-    """The facts that it holds already, and that get a `[check: …]`."""
+    """So many of the known facts get a `[check: …]`."""
     restated: Sequence[Block] = ()
-    """The old facts that new ones take the place of."""
+    """New facts take the place of these."""
 
 
 @dataclass(frozen=True)
@@ -196,7 +198,7 @@ def _plan(before: Snapshot, store: Store, request: Request) -> tuple[Draft, Plan
         request = replace(request, separate_from=[*dict.fromkeys([*request.separate_from, *look_alikes])])
         draft = _draft(before, store, request)
         look_alikes = _look_alikes(before, store, draft, today)
-    refusals = [_duplicate(other, finding) for other, finding in look_alikes.items() if finding.blocking]
+    refusals = [_duplicate_refusal(other, finding) for other, finding in look_alikes.items() if finding.blocking]
     # Only a new topic that is not declared separate, and has passed so far, may be hiding that it is a duplicate.
     tolerated = {*_REPORTED, *[DUPLICATE_TOPIC.id] * bool(request.separate or refusals or not draft.is_new)}
     files = draft.files
@@ -221,21 +223,21 @@ def _refusals_of_draft(before: Snapshot, store: Store, request: Request, draft: 
 
 
 def _draft(before: Snapshot, store: Store, request: Request) -> Draft:
-    facts = _by_key(before, request.facts)
+    facts = _distinct_facts(before, request.facts)
     topic, sectioned = existing_topic(store, request.name), store.layout.shape.section_of
     if topic:
-        return _extended(store, topic, request, facts)
+        return _draft_of_extension(store, topic, request, facts)
     if not sectioned:
-        return _created(before, store, replace(request, facts=list(facts.values())))
+        return _draft_of_new_topic(before, store, replace(request, facts=list(facts.values())))
     path = join(store.root, sectioned)
     if path not in store.documents:
         refuse_unseen(before, path)
-    return _extended(
+    return _draft_of_extension(
         store, store.documents.get(path) or as_note("# Project memory\n", before.settings, path), request, facts
     )
 
 
-def _by_key(snapshot: Snapshot, facts: Sequence[str]) -> dict[tuple[str, ...], str]:
+def _distinct_facts(snapshot: Snapshot, facts: Sequence[str]) -> dict[tuple[str, ...], str]:
     keyed: dict[tuple[str, ...], str] = {}
     for fact in facts:
         note = as_note(f"- {fact}\n", snapshot.settings)
@@ -262,11 +264,11 @@ def _with_evidence(before: Snapshot, plan: Plan, path: str, request: Request) ->
     if plan.refusals or not (store := before.edited(plan.files).store_of(path)):
         return plan
     known, provenance = _facts_by_key(store, store.documents[path]), request.provenance
-    lines = [known[key].line for key in _by_key(before, request.facts) if key in known]
+    lines = [known[key].line for key in _distinct_facts(before, request.facts) if key in known]
     return with_records(before, plan, path, lines, provenance.evidence, provenance.today)
 
 
-def _extended(store: Store, topic: Document, request: Request, facts: dict[tuple[str, ...], str]) -> Draft:
+def _draft_of_extension(store: Store, topic: Document, request: Request, facts: dict[tuple[str, ...], str]) -> Draft:
     if topic.error:
         raise MemtendError(f"{topic.path}: {topic.error}, so nothing was added to it")
     layout, provenance = store.layout, request.provenance
@@ -289,7 +291,7 @@ def _extended(store: Store, topic: Document, request: Request, facts: dict[tuple
         add = at_end if store.roles[topic.path] == "record" else under_title
         edits.append(add(topic, new, layout, provenance))
     kept = request.description not in ("", topic.outline.description)
-    files = {topic.path: _checked(topic, edits, len(new))} if edits else {}
+    files = {topic.path: _with_facts_added(topic, edits, len(new))} if edits else {}
     repeats = len(facts) - len(new) - len(restated)
     return Draft(topic.path, files, False, len(new), repeats, redated, kept, rechecked=rechecked, restated=[*restated])
 
@@ -297,7 +299,7 @@ def _extended(store: Store, topic: Document, request: Request, facts: dict[tuple
 def _restated(
     store: Store, topic: Document, facts: Sequence[str], repeated: Sequence[Block | None]
 ) -> dict[Block, str]:
-    """Each old fact with the new one that gives it another value. A log is there to hold both."""
+    """Pairs each old fact with the new one that gives it another value. A log is there to hold both."""
     found: dict[Block, str] = {}
     old = [block for block in store.facts(topic) if block not in repeated and store.roles.get(topic.path) != "record"]
     for fact in facts:
@@ -307,7 +309,7 @@ def _restated(
 
 
 def _words_of(fact: Block) -> str:
-    """The other cells of a row hold only its source and dates."""
+    """Returns a fact's own words. The other cells of a row hold only its source and dates."""
     return fact.cells[0] if fact.cells else fact.text
 
 
@@ -321,14 +323,14 @@ def _in_place_of(topic: Document, block: Block, fact: str, store: Store, provena
     return in_place_of(topic, block, fact, store.layout, provenance)
 
 
-def _checked(topic: Document, edits: Sequence[Edit], added: int) -> bytes:
+def _with_facts_added(topic: Document, edits: Sequence[Edit], added: int) -> bytes:
     blocks = after_edits(topic, edits).blocks
     if sum(block.is_prose for block in blocks) < sum(block.is_prose for block in topic.blocks) + added:
         raise MemtendError(f"{topic.path}: a new fact would land in a code block or comment; close that first")
     return safely_edited(topic, edits, adds_facts=True)
 
 
-def _created(before: Snapshot, store: Store, request: Request) -> Draft:
+def _draft_of_new_topic(before: Snapshot, store: Store, request: Request) -> Draft:
     path, layout = new_topic_path(store, request.name), store.layout
     refuse_unseen(before, path)
     # A source that the header names need not be repeated on each fact.
@@ -352,8 +354,8 @@ def _created(before: Snapshot, store: Store, request: Request) -> Draft:
 
 
 def _marked_separate(before: Snapshot, store: Store, paths: Sequence[str]) -> dict[str, bytes]:
-    """A comment speaks for its own file alone, and the hook may take any uncommitted topic for the copy."""
-    others = [topic for topic in uncommitted(before, store) if topic.path in paths] if paths else []
+    """Gives uncommitted look-alikes an ignore comment too, since the hook may take either topic for the copy."""
+    others = [topic for topic in _uncommitted_topics(before, store) if topic.path in paths] if paths else []
     return {
         other.path: other.source.edited([Edit(len(other.text), len(other.text), f"\n{IGNORE_DUPLICATE}\n")])
         for other in others
@@ -361,7 +363,7 @@ def _marked_separate(before: Snapshot, store: Store, paths: Sequence[str]) -> di
     }
 
 
-def uncommitted(snapshot: Snapshot, store: Store) -> list[Document]:
+def _uncommitted_topics(snapshot: Snapshot, store: Store) -> list[Document]:
     if not (repo := snapshot.workspace.repo):
         return []
     committed = repo.committed_files(head) if (head := repo.resolve("HEAD")) else {}
@@ -369,20 +371,20 @@ def uncommitted(snapshot: Snapshot, store: Store) -> list[Document]:
 
 
 def _look_alikes(before: Snapshot, store: Store, draft: Draft, today: date) -> dict[str, Finding]:
-    """The topics on the same ground as a new one: as things stand, and as the commit hook will see them.
+    """Finds the topics that cover the subject of a new one, as things stand and as the commit hook will see them.
 
     To the hook, a topic that is not committed yet is new as well, and may be the one that it takes for the copy.
     """
     if not draft.is_new:
         return {}
     findings = list(check_edits(before, draft.files, today, [DUPLICATE_TOPIC.check]).findings)
-    if fresh := {topic.path: topic.source.edited([]) for topic in uncommitted(before, store)}:
+    if fresh := {topic.path: topic.source.edited([]) for topic in _uncommitted_topics(before, store)}:
         earlier = before.edited(dict.fromkeys(fresh))
         findings += check_edits(earlier, fresh | draft.files, today, [DUPLICATE_TOPIC.check]).blocking
     pairs = ((f, {f.path, *f.related}) for f in findings if f.rule is DUPLICATE_TOPIC)
     return {min(pair - {draft.path}): finding for finding, pair in pairs if draft.path in pair}
 
 
-def _duplicate(other: str, finding: Finding) -> Refusal:
+def _duplicate_refusal(other: str, finding: Finding) -> Refusal:
     message = finding.message if finding.path != other else f"{other} is on the same ground: this would repeat it"
     return Refusal(DUPLICATE_TOPIC.id, message, "Extend that topic instead.", other)

@@ -18,7 +18,7 @@ _TEMPORARY = ".memtend-tmp"
 
 
 def write_file(root: Path, path: str, data: bytes | None, *, executable: bool = False, mode: int = 0) -> bool:
-    """Replace `root/path`, or remove it for None. Returns whether anything changed.
+    """Replaces `root/path`, or removes it for None, and tells whether anything changed.
 
     A file keeps its mode. A new one gets `mode`, or else the usual one.
     """
@@ -31,14 +31,14 @@ def write_file(root: Path, path: str, data: bytes | None, *, executable: bool = 
         if target.is_file() and target.read_bytes() == data:
             return False
         target.parent.mkdir(parents=True, exist_ok=True)
-        _replace(target, data, executable, mode_of(target) or mode)
+        _replace_atomically(target, data, executable, mode_of(target) or mode)
     except OSError as error:
         raise MemtendError(f"{path}: it could not be written, and is as it was: {error.strerror}") from error
     return True
 
 
 def inside(root: Path, path: str) -> Path:
-    """Where `path` really is, once symlinks are followed. Raises if that is not below `root`."""
+    """Returns where `path` really is, once symlinks are followed. It raises if that is not below `root`."""
     target = Path(os.path.realpath(root / path))
     if not target.is_relative_to(os.path.realpath(root)):
         raise MemtendError(f"{path}: it leads out of {root}, so it was not written")
@@ -56,7 +56,7 @@ def mode_of(file: Path) -> int:
     return stat.S_IMODE(file.stat().st_mode) if file.exists() else 0
 
 
-def _replace(target: Path, data: bytes, executable: bool, mode: int) -> None:
+def _replace_atomically(target: Path, data: bytes, executable: bool, mode: int) -> None:
     # One fixed name: the lock keeps writers apart, and the next write clears what a killed one left.
     temporary = target.with_name(_TEMPORARY)
     temporary.unlink(missing_ok=True)
@@ -75,20 +75,20 @@ def _replace(target: Path, data: bytes, executable: bool, mode: int) -> None:
 
 
 def clear_leftover(root: Path, path: str) -> None:
-    """Remove what a writer of `path` left beside it when it was killed. The caller holds the lock."""
+    """Removes what a writer of `path` left beside it when it was killed. The caller holds the lock."""
     with contextlib.suppress(OSError):
         inside(root, path).with_name(_TEMPORARY).unlink()
 
 
 def write_state(workspace: Workspace, name: str, data: bytes | None, mode: int = 0) -> bool:
-    """Write a file of `.memtend/`, the folder of local state, which ignores itself."""
+    """Writes a file of `.memtend/`, the folder of local state, which git ignores."""
     write_file(workspace.root, f"{STATE}/.gitignore", b"*\n")
     return write_file(workspace.root, f"{STATE}/{name}", data, mode=mode)
 
 
 @contextlib.contextmanager
 def locked(workspace: Workspace) -> Iterator[None]:
-    """Hold this from reading a file to writing it back. It may be nested."""
+    """Keeps other writers out. Hold it from reading a file to writing it back. It may be nested."""
     from filelock import FileLock, Timeout
 
     try:
@@ -106,7 +106,7 @@ def locked(workspace: Workspace) -> Iterator[None]:
 
 
 def read_state(workspace: Workspace, name: str, version: int, remedy: str) -> dict[str, Any] | None:
-    """None if there is no such file. `remedy` says what to do about a damaged one."""
+    """Reads a JSON file of `.memtend/`, or returns None if there is none. `remedy` goes into any error."""
     path = f"{STATE}/{name}"
     try:
         record = json.loads(decode(inside(workspace.root, path).read_bytes()).text)

@@ -75,7 +75,7 @@ def rewording(entry: Entry, description: str) -> Edit | None:
 
 
 def indexes_listing(after: Snapshot, root: str, topics: Sequence[Document]) -> dict[str, bytes]:
-    """The indexes with a line for each topic that has none. `after` holds the topics already.
+    """Returns the indexes with a line for each topic that has none. `after` holds the topics already.
 
     A line is worded from the document given, which may be a draft with a description that the file lacks.
     Unlike a refresh, this also lists a topic that another happens to link to.
@@ -105,7 +105,7 @@ def indexes_listing(after: Snapshot, root: str, topics: Sequence[Document]) -> d
 
 
 def described_topics(store: Store) -> list[tuple[Document, str]]:
-    """Each topic with its description: its own, else its index line's, else its title."""
+    """Returns each topic with its description: its own, else its index line's, else its title."""
     listed = {path: entry.description for path, entry in entries_by_topic(store).items()}
     return [(topic, topic.outline.description or listed.get(topic.path) or topic.title) for topic in store.topics]
 
@@ -113,7 +113,7 @@ def described_topics(store: Store) -> list[tuple[Document, str]]:
 def insertions(
     store: Store, indexes: Sequence[Document], topics: Sequence[Document]
 ) -> Iterator[tuple[Document, Document, Edit]]:
-    """For each topic: the index, the topic, and the edit that adds its line. `indexes` are the reachable ones."""
+    """Yields for each topic its index, itself, and the edit that adds its line. `indexes` are the reachable ones."""
     listed = cache(lambda index: entries(store, index))
     opened: set[tuple[str, int]] = set()
     for topic in sorted(topics, key=lambda topic: topic.stem.casefold()):
@@ -142,14 +142,14 @@ def insertions(
 
 
 def _type_of(store: Store, path: str) -> str:
-    """`feedback` for a topic of that type, or named `feedback_…`."""
+    """Returns `feedback` for a topic that has that type, or is named `feedback_…`."""
     document = store.documents.get(path)
     prefix, separator, _ = stem_of(path).partition("_")
     return (document.outline.type if document else "") or (prefix.lower() if separator else "")
 
 
 def _heading_for(index: Document, kind: str, *, has_entries: bool) -> Block | None:
-    """The heading named after this kind of topic or, in an index with no entries yet, `## Index`."""
+    """Returns the heading named after this type of topic or, in an index with no entries yet, `## Index`."""
     names = [re.escape(kind)] * bool(kind) + ["index", "topics", "cards"] * (not has_entries)
     headings = [block for block in index.blocks if block.kind == "heading"]
     for name in names:
@@ -160,7 +160,7 @@ def _heading_for(index: Document, kind: str, *, has_entries: bool) -> Block | No
 
 
 def _neighbours(store: Store, topic: Document, pool: Sequence[Entry], heading: Block | None) -> list[Entry]:
-    """The entries that the topic belongs among; none if it belongs under a heading that has none yet."""
+    """Returns the entries that the topic belongs among, which are none if its heading has none yet."""
     if heading:
         return [entry for entry in pool if entry.block.headings[-1:] == (heading.text,)]
     siblings = [entry for entry in pool if folder_of(entry.path or "") == topic.folder] or pool
@@ -174,7 +174,7 @@ def _neighbours(store: Store, topic: Document, pool: Sequence[Entry], heading: B
 
 
 def _place_in_section(store: Store, topic: Document, section: Sequence[Entry]) -> tuple[int, Entry]:
-    """The line to insert after, and the entry to copy the shape of."""
+    """Returns the line to insert after, and the entry to copy the shape of."""
     outermost = min(entry.block.depth for entry in section)
     section = [entry for entry in section if entry.block.depth == outermost]
     names = [stem_of(entry.path or target_path(entry.link)).casefold() for entry in section]
@@ -188,7 +188,7 @@ def _place_in_section(store: Store, topic: Document, section: Sequence[Entry]) -
 
 
 def _last_line(entry: Entry) -> int:
-    """The end of the entry with all that is nested in it."""
+    """Returns the last line of the entry, with all that is nested in it."""
     end = entry.end_line
     for block in entry.index.blocks if entry.block.kind == "item" else ():
         if block.line > end:
@@ -201,7 +201,7 @@ def _last_line(entry: Entry) -> int:
 
 
 def _end_of_section(index: Document, heading: Block | None) -> tuple[int, str]:
-    """The last line with text under the heading, or in the file, and the blank line that a list needs there."""
+    """Returns the last line with text under the heading or in the file, and any blank line that a list needs."""
     later = (block.line for block in index.blocks if heading and block.kind == "heading" and block.line > heading.line)
     last = index.source.last_filled_line(next(later, None))
     joins_a_list = not last or is_bulleted(index.source.lines(last))
@@ -209,7 +209,7 @@ def _end_of_section(index: Document, heading: Block | None) -> tuple[int, str]:
 
 
 def entry_line(store: Store, index_folder: str, topic: Document, model: Entry | None) -> str:
-    """Without a line end. With no `model` it has the layout's own shape."""
+    """Words a topic's line, without a line end, in the shape of the model or else of the layout."""
     about = description_text(_description(store, topic), model)
     if model is None:
         values = {"title": _escaped_label(_title(topic)), "stem": _escaped_label(topic.stem), "description": about}
@@ -238,7 +238,7 @@ def description_text(description: str, entry: Entry | None = None) -> str:
 
 
 def _description(store: Store, topic: Document) -> str:
-    """The topic's own words: its description, or else the sentence that it opens with. Never a credential."""
+    """Returns the topic's description or else the sentence that it opens with, and never a credential."""
     description = topic.outline.description
     if not description and (facts := store.facts(topic)):
         sentence = re.split(r"\s\[\w+:", sentences(facts[0].text)[0], maxsplit=1)[0]

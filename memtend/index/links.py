@@ -13,12 +13,12 @@ from memtend.text.paths import is_within, name_of, relative, resolved, stem_of, 
 
 
 def href(path: str) -> str:
-    """A path as the target of a Markdown link. Accents stay readable."""
+    """Escapes a path as the target of a Markdown link. Accents stay readable."""
     return re.sub(r"""[\s%#?()<>\[\]|\\"&:]""", lambda match: quote(match[0]), path)
 
 
 def respelled(link: Link, old: str, new: str, folder: str, root: str) -> str:
-    """How a link in `folder` that means `old` would name `new`: from the same base, with or without `.md`."""
+    """Returns how a link in `folder` that means `old` would name `new`: from the same base, with or without `.md`."""
     written = target_path(link)
     suffix = posixpath.splitext(old)[1]
     if not written.lower().endswith(suffix.lower()):
@@ -36,14 +36,14 @@ def respelled(link: Link, old: str, new: str, folder: str, root: str) -> str:
 
 
 def retargeted(document: Document, link: Link, old: str, new: str, root: str) -> list[Edit]:
-    """Edits that make the link lead to `new`. A label that only spelt the old file name follows it."""
+    """Returns edits that make the link lead to `new`. A label that only spelt the old file name follows it."""
     spelled = respelled(link, old, new, document.folder, root)
     names = {name_of(old): name_of(new), stem_of(old): stem_of(new), old: new}
     return rewritten(document, link, spelled, names)
 
 
 def rewritten(document: Document, link: Link, spelled: str, names: Mapping[str, str]) -> list[Edit]:
-    """Edits that put `spelled` for the link's path, and replace a label that is that path or one of `names`.
+    """Returns edits that put `spelled` for the link's path, and replace a label that is that path or one of `names`.
 
     Anchor, query, line number and title stay.
     """
@@ -64,7 +64,7 @@ def rewritten(document: Document, link: Link, spelled: str, names: Mapping[str, 
 
 
 def _destinations(text: str, link: Link, written: str) -> list[tuple[int, int]]:
-    """Where the path stands: in the link itself or, for `[label][name]`, in each definition that has it."""
+    """Returns where the path stands: in the link itself or, for `[label][name]`, in each definition that has it."""
     escapable = (re.escape(sign) if sign.isalnum() else rf"\\?{re.escape(sign)}" for sign in written)
     path = "".join(escapable).replace(r"\\?\&", r"\\?&(?:amp;)?")
     if text[link.end - 1] == "]":

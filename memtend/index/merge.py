@@ -21,11 +21,11 @@ class Placed(NamedTuple):
     id: Id
     unit: Unit
     side: int | None
-    """The side that put it here, 0 for ours. None if it is where the base had it."""
+    """This side put it here, and 0 is ours. It is None if the unit is where the base had it."""
 
 
 class Line(NamedTuple):
-    """A unit of the result."""
+    """Holds a unit of the result."""
 
     id: Id
     unit: Unit
@@ -41,7 +41,7 @@ class Merged(NamedTuple):
 def merge_index(
     base: bytes, ours: bytes, theirs: bytes, path: str = "MEMORY.md", marker_size: int = 7
 ) -> Merged | None:
-    """None leaves the file to git's own merge: it is no text, or a line has lost the place where it belongs."""
+    """Returns None to leave the file to git's own merge: it is no text, or a line has lost its place."""
     try:
         versions = [read_version(path, data) for data in (base, ours, theirs)]
     except UnreadableError:
@@ -55,16 +55,16 @@ def merge_index(
     lines = list(_resolved(old, sides, _arranged(old, sides)))
     if _is_stranded(lines, sides):
         return None
-    lines = sorted_like(without_seams(_said_once(lines), sides), (mine, other))
-    return Merged(_written(lines, versions, marker_size), sum(line.conflict is not None for line in lines))
+    lines = sorted_like(_without_inner_blanks(_without_double_additions(lines), sides), (mine, other))
+    return Merged(_as_bytes(lines, versions, marker_size), sum(line.conflict is not None for line in lines))
 
 
-def _changed(base: T, ours: T, theirs: T) -> T:
+def _whichever_changed(base: T, ours: T, theirs: T) -> T:
     return theirs if ours == base else ours
 
 
 def _arranged(base: Sequence[Unit], sides: Sequence[Side]) -> Iterator[Placed]:
-    """Every unit that any version has, in the order of the result. One that both sides placed may come twice."""
+    """Yields every unit of any version, in the order of the result. One that both sides placed may come twice."""
     runs: dict[int, list[list[Placed]]] = defaultdict(lambda: [[], []])
     for number, side in enumerate(sides):
         for unit_id, slot in side.slots.items():
@@ -77,6 +77,7 @@ def _arranged(base: Sequence[Unit], sides: Sequence[Side]) -> Iterator[Placed]:
 
 
 def _resolved(base: Sequence[Unit], sides: Sequence[Side], arranged: Iterator[Placed]) -> Iterator[Line]:
+    """Decides for each unit which side's text stands, or that the two conflict."""
     disputes = _disputes(sides)
     done: set[Id] = set()
     for placed in arranged:
@@ -93,7 +94,7 @@ def _resolved(base: Sequence[Unit], sides: Sequence[Side], arranged: Iterator[Pl
             ours, theirs = ([side.units[placed.id]] if placed.id in side.units else [] for side in sides)
             done.add(placed.id)
             if _words(ours) == _words(theirs):
-                ours = theirs = _changed(old, ours, theirs)
+                ours = theirs = _whichever_changed(old, ours, theirs)
             elif _words(ours) == _words(old):
                 ours = theirs
             elif _words(theirs) == _words(old):
@@ -105,12 +106,12 @@ def _resolved(base: Sequence[Unit], sides: Sequence[Side], arranged: Iterator[Pl
 
 
 def _words(units: Sequence[Unit]) -> list[str]:
-    """Space at the end of a line is not worth a conflict."""
+    """Returns the texts to compare. Space at the end of a line is not worth a conflict."""
     return [unit.text.rstrip() for unit in units]
 
 
 def _disputes(sides: Sequence[Side]) -> dict[Id, list[list[Id]]]:
-    """Units that stand against each other though their ids differ: each maps to the rivals on both sides."""
+    """Finds units that conflict although their ids differ, and maps each to the rivals on both sides."""
     ours, theirs = sides
     rivals = [
         [successors, theirs.successors[gone]]
@@ -159,7 +160,7 @@ def _moved_what_the_other_rewrote(sides: Sequence[Side]) -> bool:
 
 
 def _is_stranded(lines: Sequence[Line], sides: Sequence[Side]) -> bool:
-    """Whether a side put a line under a heading, item or table that the other side removed or took elsewhere."""
+    """Tells whether a side put a line under a heading, item or table that the other side removed or moved."""
     now = owners((line.id, line.unit) for line in lines)
     meant = [owners(side.units.items()) for side in sides]
     disputed = {line.id for line in lines if line.conflict}
@@ -176,8 +177,8 @@ def _is_stranded(lines: Sequence[Line], sides: Sequence[Side]) -> bool:
     return False
 
 
-def _said_once(lines: Sequence[Line]) -> list[Line]:
-    """Both sides may add one row or item to one table or list, whose head one of them has reworded."""
+def _without_double_additions(lines: Sequence[Line]) -> list[Line]:
+    """Drops the second copy of a row or item that both sides added to a list whose head one of them reworded."""
     owner = owners((line.id, line.unit) for line in lines)
     first: dict[tuple[Id | None, str], Line] = {}
     kept = []
@@ -188,11 +189,11 @@ def _said_once(lines: Sequence[Line]) -> list[Line]:
     return kept
 
 
-def _written(lines: Sequence[Line], versions: Sequence[Version], marker_size: int) -> bytes:
+def _as_bytes(lines: Sequence[Line], versions: Sequence[Version], marker_size: int) -> bytes:
     sources = [version.source for version in versions]
-    newline = _changed(*(source.newline for source in sources))
-    encoding, bom = _changed(*((source.encoding, source.bom) for source in sources))
-    is_unended = _changed(*(bool(source.text) and not source.text.endswith("\n") for source in sources))
+    newline = _whichever_changed(*(source.newline for source in sources))
+    encoding, bom = _whichever_changed(*((source.encoding, source.bom) for source in sources))
+    is_unended = _whichever_changed(*(bool(source.text) and not source.text.endswith("\n") for source in sources))
     same_ends = all(source.newline == newline for source in sources)
 
     def text(units: Sequence[Unit]) -> str:
@@ -212,19 +213,19 @@ def _written(lines: Sequence[Line], versions: Sequence[Version], marker_size: in
 
 
 def weave(ours: Sequence[Placed], theirs: Sequence[Placed]) -> Iterator[Placed]:
-    """Ours, then theirs; but what carries on the list above comes before a new section, and shared lines once."""
+    """Yields ours and then theirs. What continues the list above precedes a new section, and shared lines come once."""
     if not ours or not theirs:
         yield from (*ours, *theirs)
         return
-    mine, other = _spaced(ours), _spaced(theirs)
+    mine, other = _with_blank_lines(ours), _with_blank_lines(theirs)
     shared = {placed.id for placed in ours} & {placed.id for placed in theirs}
 
     def urgency(group: Sequence[Placed]) -> tuple[bool, int, bool]:
-        lead = _lead(group)
+        lead = _first_with_text(group)
         return lead.unit.kind != "blank" and lead.id not in shared, lead.unit.rank, lead.unit.kind == "item"
 
     while mine and other:
-        first, second = _lead(mine[0]), _lead(other[0])
+        first, second = _first_with_text(mine[0]), _first_with_text(other[0])
         if first.id == second.id or first.unit.kind == second.unit.kind == "blank":
             yield from max(mine.popleft(), other.popleft(), key=len)
         else:
@@ -233,8 +234,8 @@ def weave(ours: Sequence[Placed], theirs: Sequence[Placed]) -> Iterator[Placed]:
         yield from group
 
 
-def _spaced(run: Sequence[Placed]) -> deque[list[Placed]]:
-    """Each unit with the blank lines before it. Those at the end stay with the last unit."""
+def _with_blank_lines(run: Sequence[Placed]) -> deque[list[Placed]]:
+    """Groups each unit with the blank lines before it. Those at the end stay with the last unit."""
     groups: deque[list[Placed]] = deque([[]])
     for placed in run:
         groups[-1].append(placed)
@@ -246,12 +247,12 @@ def _spaced(run: Sequence[Placed]) -> deque[list[Placed]]:
     return groups
 
 
-def _lead(group: Sequence[Placed]) -> Placed:
+def _first_with_text(group: Sequence[Placed]) -> Placed:
     return next((placed for placed in group if placed.unit.kind != "blank"), group[0])
 
 
-def without_seams(lines: Sequence[Line], sides: Sequence[Side]) -> list[Line]:
-    """Two sides that each start a list bring a blank line each. One list needs none in its middle."""
+def _without_inner_blanks(lines: Sequence[Line], sides: Sequence[Side]) -> list[Line]:
+    """Drops the blank line in the middle of a list, where both sides started one and each brought a blank line."""
     if any(_is_loose(list(side.units.values())) for side in sides):
         return list(lines)
     written = [position for position, line in enumerate(lines) if line.unit.kind != "blank"]
@@ -272,7 +273,7 @@ def _is_loose(units: Sequence[Unit]) -> bool:
 
 
 def sorted_like(lines: Sequence[Line], versions: Sequence[Sequence[Unit]]) -> list[Line]:
-    """An index that both sides keep sorted stays so. Entries with lines nested below them are never reordered."""
+    """Sorts the entries if both sides keep them sorted. Entries with lines nested below them are never reordered."""
     if any(a.target and b.rank > a.rank and b.kind != "blank" for units in versions for a, b in pairwise(units)):
         return list(lines)
     neighbours = [(a, b) for units in versions for a, b in pairwise(units) if a.target and b.target]

@@ -23,21 +23,21 @@ Kind = Literal["blank", "heading", "item", "prose", "verbatim", "continuation"]
 TOP_LEVEL = 10
 _INSIDE_A_BLOCK = 1000
 Id = Hashable
-"""A unit's position in the base or, for a new one, a value that is equal where both sides added the same."""
+"""It is a unit's position in the base or, for a new one, a value that is equal where both sides added the same."""
 
 
 class Unit(NamedTuple):
-    """A whole entry, or one line of anything else."""
+    """Holds a whole entry, or one line of anything else."""
 
     text: str
-    """With `\\n` for each line end, the last one too."""
+    """It has `\\n` for each line end, the last one too."""
     raw: str
-    """With its own line ends."""
+    """It has the original line ends."""
     kind: Kind
     rank: int
     """A unit belongs to the nearest one above it that has a lower rank."""
     target: str = ""
-    """What an entry points to. Empty for other lines."""
+    """An entry points to this. It is empty for other lines."""
     description: str = ""
 
 
@@ -47,7 +47,7 @@ class Version(NamedTuple):
 
 
 def read_version(path: str, data: bytes) -> Version:
-    """Raises `UnreadableError`."""
+    """Cuts a version into units. It raises `UnreadableError` if that is no text."""
     index, found = _index_and_entries(path, data)
     source = index.source
     texts = [f"{line}\n" for line in _split(source.text, "\n")]
@@ -57,7 +57,7 @@ def read_version(path: str, data: bytes) -> Version:
         raws[-1] = raws[-1][:-1] + source.newline
     # A fact that merely cites a topic is no entry for it: two sides may each add one.
     starts = {entry.line: entry for entry in found if entry.stands_alone or entry.link.leads}
-    shapes = list(_shapes(index, texts))
+    shapes = list(_kinds_and_ranks(index, texts))
     units, line = [], 1
     while line <= len(texts):
         kind, rank = shapes[line - 1]
@@ -99,7 +99,7 @@ def _target(entry: Entry) -> str:
     return name + "".join(entry.link.target.partition("#")[1:])
 
 
-def _shapes(index: Document, lines: list[str]) -> Iterator[tuple[Kind, int]]:
+def _kinds_and_ranks(index: Document, lines: list[str]) -> Iterator[tuple[Kind, int]]:
     covering = {line: block for block in index.blocks for line in range(block.line, block.end_line + 1)}
     in_verbatim = False
     for number, line in enumerate(lines, 1):
@@ -113,10 +113,10 @@ def _shapes(index: Document, lines: list[str]) -> Iterator[tuple[Kind, int]]:
             in_verbatim = True
         else:
             in_verbatim = False
-            yield _opening(block, line) if number == block.line else ("continuation", _INSIDE_A_BLOCK)
+            yield _kind_and_rank(block, line) if number == block.line else ("continuation", _INSIDE_A_BLOCK)
 
 
-def _opening(block: Block, line: str) -> tuple[Kind, int]:
+def _kind_and_rank(block: Block, line: str) -> tuple[Kind, int]:
     if block.kind == "heading":
         return "heading", min(len(line) - len(line.lstrip("#")), 6) or 2
     if block.kind == "item":
@@ -127,11 +127,11 @@ def _opening(block: Block, line: str) -> tuple[Kind, int]:
 @dataclass(frozen=True)
 class Side:
     units: dict[Id, Unit] = field(default_factory=dict)
-    """In this side's order."""
+    """They are in this side's order."""
     slots: dict[Id, int] = field(default_factory=dict)
-    """Where each new or moved unit goes: 2n is before the base's unit n, and 2n + 1 is in its place."""
+    """This says where each new or moved unit goes: 2n is before the base's unit n, and 2n + 1 is in its place."""
     successors: dict[Id, list[Id]] = field(default_factory=dict)
-    """For each unit of the base that is gone, what it was rewritten as."""
+    """This says what each unit of the base that is gone was rewritten as."""
 
 
 def is_new(unit_id: Id) -> bool:
@@ -139,7 +139,7 @@ def is_new(unit_id: Id) -> bool:
 
 
 def compare_with_base(base: Sequence[Unit], units: Sequence[Unit], repeated: Collection[str], name: str) -> Side:
-    """`repeated` holds the targets that have several entries, which only their text tells apart."""
+    """Tells what a side did. `repeated` holds the targets with several entries, which differ only in text."""
 
     def key(unit: Unit) -> tuple[str, str]:
         return unit.target, "" if unit.kind == "blank" or (unit.target and unit.target not in repeated) else unit.text
@@ -173,7 +173,7 @@ def compare_with_base(base: Sequence[Unit], units: Sequence[Unit], repeated: Col
 
 
 def _slots(base: Sequence[Unit], units: Sequence[Unit], before: range, after: range) -> Iterator[tuple[int, int]]:
-    """Within a changed stretch, a heading takes the place of a heading and an item that of an item."""
+    """Places the units of a changed stretch, where a heading replaces a heading and an item replaces an item."""
     old, new = [(base[i].kind, base[i].rank) for i in before], [(units[j].kind, units[j].rank) for j in after]
     for tag, i, _, j, j_end in SequenceMatcher(None, old, new).get_opcodes():
         for step in range(j_end - j):
@@ -182,7 +182,7 @@ def _slots(base: Sequence[Unit], units: Sequence[Unit], before: range, after: ra
 
 
 def _ids(units: Sequence[Unit], keys: Sequence[Hashable], origins: dict[int, int], name: str) -> list[Id]:
-    """A new entry is known by its target, and another new line by its whole block and what that belongs to."""
+    """Identifies a new entry by its target, and any other new line by its whole block and what that belongs to."""
     ids: list[Id] = []
     seen: Counter[Hashable] = Counter()
     owner_of = owners(enumerate(units))
@@ -210,7 +210,7 @@ def _block_text(units: Sequence[Unit], start: int) -> str:
 
 
 def owners(units: Iterable[tuple[Id, Unit]]) -> dict[Id, Id | None]:
-    """The heading, list item, table head or first line of a block that each unit belongs to."""
+    """Returns the heading, list item, table head or first line of a block that each unit belongs to."""
     found: dict[Id, Id | None] = {}
     above: list[tuple[Id, int]] = []
     for unit_id, unit in units:
@@ -222,7 +222,7 @@ def owners(units: Iterable[tuple[Id, Unit]]) -> dict[Id, Id | None]:
 
 
 def _note_successors(side: Side, base: Sequence[Unit], hunks: Sequence[tuple[range, list[Id]]]) -> None:
-    """Prose is succeeded by the prose written in its place. An entry is, too, by one that keeps its description: a rename."""
+    """Records what took the place of each removed unit: new prose, or an entry with the same description."""
     alike = defaultdict(list)
     for unit_id, unit in side.units.items():
         if unit.target and is_new(unit_id):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from memtend.checks import index_rot
 from memtend.checks.rule import Finding, Rule, excerpt
@@ -37,12 +37,14 @@ _PHRASES = {
 
 
 class Past:
+    """Knows what the files of a store used to be called and used to say."""
+
     def __init__(self, now: Snapshot, since: Snapshot | None = None) -> None:
-        """All of history up to `now`, or only the step from the commit `since`."""
+        """Reads all of history up to `now`, or only the step from the commit `since`."""
         self._now, self._since, self._repo = now, since, now.workspace.repo
 
     def renamed(self, store: Store, note: Document, link: Link) -> tuple[str, str] | None:
-        """For a dead link whose file lives on under another name: the old path and today's."""
+        """Returns the old path and today's, for a dead link whose file lives on under another name."""
         target = target_path(link)
         keys = [name_key(resolved("", join(base, target))) for base in (note.folder, store.root, "")]
         if link.kind != "markdown":
@@ -51,7 +53,7 @@ class Past:
         return next((pair for pair in found if pair and pair[1] in store.documents), None)
 
     def descriptions(self, path: str) -> Iterator[str]:
-        """Those that the file had in earlier versions."""
+        """Yields the descriptions that the file had in earlier versions."""
         for old_path, facts in self._versions.get(path, ()):
             assert self._repo
             yield self._now.loader.document(GitTree(self._repo, {old_path: facts}), old_path).outline.description
@@ -63,7 +65,7 @@ class Past:
 
     @cached_property
     def _base(self) -> Snapshot | None:
-        """The commit that uncommitted work, or the merge, started from."""
+        """Returns the commit that the uncommitted work, or the merge, started from."""
         if self._since or not self._repo or self._now.commit:
             return self._since
         head = self._repo.resolve("HEAD")
@@ -71,7 +73,7 @@ class Past:
 
     @cached_property
     def _changes(self) -> list[FileChange]:
-        """Newest first."""
+        """Returns the changes to Markdown files, the newest first."""
         tip = self._now.commit or (self._base.commit if self._base else None)
         if self._since or not self._repo or not tip or not any(store.indexes for store in self._now.stores):
             return []
@@ -91,7 +93,7 @@ class Past:
         return renames
 
     def _latest_renames(self) -> dict[str, str]:
-        """Git does not see a plain `mv` as a rename until both names are staged, so compare the text too."""
+        """Finds uncommitted renames. Git sees no plain `mv` until both names are staged, so text is compared too."""
         base, now = self._base, self._now
         if not base or not base.commit or not self._repo:
             return {}
@@ -99,18 +101,18 @@ class Past:
         if not gone:
             return {}
         new = [note for store in now.stores for note in store.notes if note.path not in base.tree.paths]
-        by_mark = {mark: note.path for note in new for mark in _marks(note)}
+        by_mark = {mark: note.path for note in new for mark in _identifying_marks(note)}
         alike = {
             path: by_mark[mark]
             for path in gone
-            for mark in _marks(base.loader.document(base.tree, path))
+            for mark in _identifying_marks(base.loader.document(base.tree, path))
             if mark in by_mark
         }
         return alike | self._repo.renames(base.commit, now.commit)
 
     @cached_property
     def _versions(self) -> dict[str, dict[tuple[str, tuple[str, str]], None]]:
-        """Today's path -> each earlier path with its mode and blob."""
+        """Maps today's path to each earlier path with its mode and blob."""
         earlier = [(change.path, (change.mode, change.blob)) for change in self._changes if change.status != "D"]
         if self._since and isinstance(self._since.tree, GitTree):
             earlier = list(self._since.tree.paths.items())
@@ -121,8 +123,8 @@ class Past:
         return versions
 
 
-def _marks(note: Document) -> list[tuple[str, str]]:
-    """What tells that two files are one topic: the same name, or the same body."""
+def _identifying_marks(note: Document) -> list[tuple[str, str]]:
+    """Returns what tells that two files are one topic: the same name, or the same body."""
     marks = [("name", note.outline.identity), ("body", note.text[note.header.body_start :].strip())]
     return [mark for mark in marks if mark[1]]
 
@@ -139,34 +141,35 @@ class IndexFix:
 
 @dataclass(frozen=True)
 class Scope:
-    """How far a regeneration may go."""
+    """Says how far a regeneration may go."""
 
     old_debt: Sequence[Known] = ()
-    """Findings to leave for the queue."""
+    """These findings are left for the queue."""
     kinds: frozenset[IndexFixKind] = frozenset({"renamed", "described", "added", "dropped", "repeated"})
     covers: Callable[[str], bool] = lambda path: True
-    """Whether an index, or the topic that a line is for, is to be fixed."""
+    """It tells whether an index, or the topic that a line is for, is to be fixed."""
     is_wanted: Callable[[Finding], bool] = lambda finding: True
 
 
 @dataclass
 class Regenerated:
     snapshot: Snapshot
-    """As it will be once `files` are written."""
+    """It shows the tree as it will be once `files` are written."""
     files: dict[str, bytes] = field(default_factory=dict)
     fixes: list[IndexFix] = field(default_factory=list)
     left: list[Finding] = field(default_factory=list)
-    """Faults of the index, within the scope, that need someone's judgement."""
+    """These faults of the index, within the scope, need someone's judgement."""
 
 
-class _Step(NamedTuple):
+@dataclass(frozen=True)
+class _Step:
     index: Document
     fix: IndexFix
     edits: Sequence[Edit]
 
 
 def regenerate(snapshot: Snapshot, today: date, scope: Scope | None = None, past: Past | None = None) -> Regenerated:
-    """Nothing is written. Each pass reads what the one before it left, so the result is a fixed point."""
+    """Works out the fixed indexes, and writes nothing. It repeats until nothing changes."""
     scope, past = scope or Scope(), past or Past(snapshot)
     result = Regenerated(snapshot)
     faults = _faults(snapshot, today, scope)
@@ -192,7 +195,7 @@ def regenerate(snapshot: Snapshot, today: date, scope: Scope | None = None, past
 
 
 def _faults(snapshot: Snapshot, today: date, scope: Scope) -> list[Finding]:
-    """Through the gate, so that a rule which is switched off or silenced is not fixed either."""
+    """Runs the check through the gate, so that a rule which is switched off or silenced is not fixed either."""
     indexes = frozenset(index.path for store in snapshot.stores for index in store.indexes)
     found = run_checks(snapshot, today, ["index-rot"], indexes)
     old = recognised(found, scope.old_debt)
@@ -220,7 +223,7 @@ def _missing_indexes(snapshot: Snapshot, faults: Sequence[Finding]) -> dict[str,
 
 
 def _may_be_edited(snapshot: Snapshot, index: Document) -> bool:
-    """In the middle of a conflict, both sides are still someone's to choose from."""
+    """Rules out an index that is unreadable, is not checked out, or has a conflict for its author to resolve."""
     return not index.error and not index.is_in_conflict and not is_absent(snapshot.tree, index.path)
 
 
@@ -260,14 +263,14 @@ def _update_descriptions(store: Store, faults: _Faults) -> Iterator[_Step]:
             if not entry.path or not entry.description or not any(map(faults.scope.covers, (index.path, entry.path))):
                 continue
             description = store.documents[entry.path].outline.description
-            if not description or MASK in description or _quotes(entry, description):
+            if not description or MASK in description or _repeats_description(entry, description):
                 continue
-            is_outdated = any(_quotes(entry, old) for old in faults.past.descriptions(entry.path))
+            is_outdated = any(_repeats_description(entry, old) for old in faults.past.descriptions(entry.path))
             if is_outdated and (edit := rewording(entry, description)):
                 yield _Step(index, IndexFix("described", index.path, entry.path), [edit])
 
 
-def _quotes(entry: Entry, description: str) -> bool:
+def _repeats_description(entry: Entry, description: str) -> bool:
     return entry.description in (one_line(description), description_text(description, entry))
 
 
@@ -298,7 +301,7 @@ def _drop_dead(store: Store, faults: _Faults) -> Iterator[_Step]:
 
 
 def _drop_repeats(store: Store, faults: _Faults) -> Iterator[_Step]:
-    """Only a line that says nothing beyond the one that stays. Two different hooks are the author's to merge."""
+    """Drops a line that says nothing beyond the one that stays. Two different descriptions are left to the author."""
     for index in store.indexes:
         kept: dict[tuple[str | None, str], list[Entry]] = {}
         for entry in entries(store, index) if faults.has(index_rot.DUPLICATE_INDEX_ENTRY, index.path) else ():

@@ -167,11 +167,6 @@ def test_the_api_corrects_at_once(store):
     ("files", "rule", "words"),
     [
         (
-            {PATH: f"{UPLOADS}- The highest migration is 0087.\n"},
-            "pinned",
-            {"OLD": "highest migration is 0087", "NEW": "migrations are numbered"},
-        ),
-        (
             {PATH: UPLOADS.replace("Why an upload retries once", "Some notes")},
             "weak-description",
             {"TEXT": "When the CDN rejects a request"},

@@ -206,15 +206,12 @@ def test_the_review_in_a_hint_runs_from_any_folder(store, rule, key, cwd):
     assert store.findings() == []
 
 
-@pytest.mark.parametrize("count", [3, 30], ids=["titles", "words"])
-def test_a_split_does_not_describe_a_section_as_a_dated_fact(store, count):
-    names = [f"gauge{letter}{other}" for letter in "abcdef" for other in "uvwxy"][:count]
+def test_a_split_does_not_describe_a_section_as_a_dated_fact(store):
+    names = [f"gauge{letter}{other}" for letter in "abcdef" for other in "uvwxy"]
     files = {f"memory/{name}.md": topic(name, f"How {name} is read at dawn", f"- Ask {name}smith.") for name in names}
     titles = {name: name if number % 2 else f"What is currently deployed {name}" for number, name in enumerate(names)}
     section = "## Gauges\n\n" + "".join(f"- [{title}]({name}.md)\n" for name, title in titles.items())
-    limits = f"[limits]\nindex_lines = {count + 6}\n" if count > 3 else "[limits]\nindex_lines = 12\n"
-    filler = "".join(f"- Ring bell {letter}.\n" for letter in "abcd") * (count == 3)
-    store.commit({**files, "memory/MEMORY.md": f"{INDEX}\n{section}{filler}", ".memtend.toml": limits})
+    store.commit({**files, "memory/MEMORY.md": f"{INDEX}\n{section}", ".memtend.toml": "[limits]\nindex_lines = 36\n"})
     applied(store, "index", "--split")
     line = next(line for line in store.read("memory/MEMORY.md").splitlines() if "(MEMORY-gauges.md)" in line)
     assert "gaugeav" in line

@@ -60,7 +60,7 @@ def _drop_repeats(work: PlanInSteps, note: Document, lines: set[int]) -> None:
 
 
 def _repeats(note: Document, lines: set[int]) -> Iterator[tuple[Block, str | None]]:
-    """Each repeat, with any reason to keep it."""
+    """Yields each repeated fact on these lines, with any reason to keep it."""
     seen, placed = set(), positions(note)
     parents = {parent for position in placed.values() for parent in position.above}
     for block, position in placed.items():
@@ -95,7 +95,7 @@ def _drop_empty(work: PlanInSteps, paths: Sequence[str], skipped: Collection[str
 
 
 def _has_unseen_text(topic: Document) -> bool:
-    """Comments and link definitions are in no block."""
+    """Tells whether it has a comment or a link definition, which are in no block."""
     shown = filled_lines(topic)
     first = topic.source.line_at(topic.header.body_start)
     rest = enumerate(topic.text[topic.header.body_start :].split("\n"), first)
@@ -103,7 +103,7 @@ def _has_unseen_text(topic: Document) -> bool:
 
 
 def _linked_from(stores: Sequence[Store], leaving: Sequence[Entry]) -> dict[str | None, str]:
-    """For each file, a place that links to it and would stay."""
+    """Returns, for each file, a place that links to it and would stay."""
     going = {(entry.index.path, line) for entry in leaving for line in range(entry.line, entry.end_line + 1)}
     return {
         store.resolve(note, link): f"{note.path}:{link.line}"

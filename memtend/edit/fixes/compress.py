@@ -49,7 +49,7 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 class Item(NamedTuple):
-    """An outermost list item, with all that is nested in it."""
+    """Holds an outermost list item, with all that is nested in it."""
 
     first: int
     last: int
@@ -99,11 +99,11 @@ def _why_it_stays(document: Document, blocks: Sequence[Block]) -> str | None:
 
 @dataclass
 class _Placing:
-    """Where the items would go."""
+    """Says where the items would go."""
 
     files: dict[str, bytes] = field(default_factory=dict)
     homes: dict[Item, tuple[str, int]] = field(default_factory=dict)
-    """Each item's topic, and its first line there."""
+    """This gives each item's topic, and its first line there."""
     refused: dict[Item, str] = field(default_factory=dict)
 
 
@@ -123,12 +123,12 @@ def plan_compress(
     items = list(items_of(source))
     staying = {item: item.why_it_stays for item in items if item.why_it_stays}
     while True:  # Each round leaves at least one more item where it is.
-        placing = _laid_out(before, home.root, source, [item for item in items if item not in staying], today)
+        placing = _place_items(before, home.root, source, [item for item in items if item not in staying], today)
         if not (refused := placing.refused or _blocked(before, placing, today)):
             break
         staying |= refused
     left = [Note(source.path, item.first, staying[item]) for item in items if item in staying]
-    left[:0] = _other_secrets(source, items)
+    left[:0] = _credentials_outside_items(source, items)
     left.sort(key=lambda note: "credential" not in note.text)  # A folded list must still show these.
     if not placing.homes:
         return Plan(left=left)
@@ -138,7 +138,7 @@ def plan_compress(
         for item, (topic, _) in placing.homes.items()
     ]
     files = {**started, **placing.files, source.path: rest}
-    summary = _accounting(source, rest, list(placing.homes), list(staying))
+    summary = _line_count_summary(source, rest, list(placing.homes), list(staying))
     if index := home.index_path:
         growth = len(files.get(index, b"")) - len(home.index.source.edited(()) if home.index else b"")
         summary += f" {index} grows by {max(0, growth):,} bytes."
@@ -158,7 +158,7 @@ def _instruction_file(snapshot: Snapshot, path: str) -> Document:
     return document
 
 
-def _laid_out(before: Snapshot, root: str, source: Document, items: Sequence[Item], today: date) -> _Placing:
+def _place_items(before: Snapshot, root: str, source: Document, items: Sequence[Item], today: date) -> _Placing:
     sections: dict[tuple[str, ...], list[Item]] = {}
     for item in items:
         sections.setdefault(item.headings, []).append(item)
@@ -172,7 +172,7 @@ def _laid_out(before: Snapshot, root: str, source: Document, items: Sequence[Ite
         subject = [scope_of(source.path), *(headings[own_title:] or headings)]
         title, body = one_line(" ".join(subject)), "".join(_texts(source, section))
         try:
-            path = paths[headings] = _home(before, store, title)
+            path = paths[headings] = _topic_for_section(before, store, title)
         except MemtendError as error:
             placing.refused |= dict.fromkeys(section, str(error))
             continue
@@ -205,7 +205,7 @@ def _texts(source: Document, items: Sequence[Item]) -> list[str]:
     return [source.source.lines(item.first, item.last).removesuffix("\n") + "\n" for item in items]
 
 
-def _home(before: Snapshot, store: Store, title: str) -> str:
+def _topic_for_section(before: Snapshot, store: Store, title: str) -> str:
     name, only_file = "-".join(_WORD.findall(title.lower())[:_NAME_WORDS]), store.layout.shape.section_of
     if topic := store.documents.get(join(store.root, only_file)) if only_file else existing_topic(store, name or "-"):
         if topic.error or (topic.expiry and not expiry_follows_review(store, topic)):
@@ -217,7 +217,7 @@ def _home(before: Snapshot, store: Store, title: str) -> str:
 
 
 def _description(items: Sequence[Item]) -> str:
-    """How each item opens. No word is made up."""
+    """Describes a topic by how each of its items opens, so that no word is made up."""
     openings = (re.split(r"[:.] |\s[—–-]\s| \(", item.words)[0].replace("`", "").split() for item in items)
     # Cut off from its sentence, a date or a count would read as a claim of its own.
     openings = (list(takewhile(lambda word: not word[0].isdigit(), words)) for words in openings)
@@ -226,7 +226,7 @@ def _description(items: Sequence[Item]) -> str:
 
 
 def _read_back(after: Snapshot, path: str, texts: Sequence[str]) -> list[int]:
-    """The line at which the store has each item, verbatim and as a list item."""
+    """Returns the line at which the topic has each item verbatim, or nothing if it does not have them all."""
     topic = after.document(path)
     start = topic.source.text.rfind("".join(texts)) if topic else -1
     if topic and start >= 0:
@@ -239,7 +239,7 @@ def _read_back(after: Snapshot, path: str, texts: Sequence[str]) -> list[int]:
 
 
 def _blocked(before: Snapshot, placing: _Placing, today: date) -> Mapping[Item, str]:
-    """The items that the gate would block. A full index costs as many of the last topics as it has lines too many."""
+    """Returns the items that the gate would block. A full index costs one of the last topics for each extra line."""
     by_topic: dict[str, list[Item]] = {}
     for item, (path, _) in placing.homes.items():
         by_topic.setdefault(path, []).append(item)
@@ -256,7 +256,7 @@ def _blocked(before: Snapshot, placing: _Placing, today: date) -> Mapping[Item, 
     return precise or broad
 
 
-def _other_secrets(source: Document, items: Sequence[Item]) -> list[Note]:
+def _credentials_outside_items(source: Document, items: Sequence[Item]) -> list[Note]:
     lines = {source.source.line_at(secret.start): secret.pattern for secret in source.secrets}
     return [
         Note(source.path, line, f"it holds a credential ({pattern})")
@@ -265,7 +265,7 @@ def _other_secrets(source: Document, items: Sequence[Item]) -> list[Note]:
     ]
 
 
-def _accounting(source: Document, rest: bytes, moved: Sequence[Item], staying: Sequence[Item]) -> str:
+def _line_count_summary(source: Document, rest: bytes, moved: Sequence[Item], staying: Sequence[Item]) -> str:
     total, kept = (len(text.removesuffix("\n").split("\n")) for text in (source.text, decode(rest).text))
     gone, stay = (sum(item.last - item.first + 1 for item in items) for items in (moved, staying))
     size = len(source.source.edited(()))

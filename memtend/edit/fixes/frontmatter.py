@@ -152,7 +152,7 @@ def plan_backfill(snapshot: Snapshot, today: date, paths: Paths = ()) -> Plan:
     files, steps, expired = {}, [], 0
     topics = [(store, topic) for store in stores if store.layout.takes_dates for topic in store.topics]
     for store, topic in topics:
-        if topic.path not in focus or not _lacking(topic) or snapshot.tree.symlink(topic.path):
+        if topic.path not in focus or not _missing_date_keys(topic) or snapshot.tree.symlink(topic.path):
             continue
         if topic.path in skipped:
             left.append(skipped[topic.path])
@@ -160,7 +160,7 @@ def plan_backfill(snapshot: Snapshot, today: date, paths: Paths = ()) -> Plan:
             left.append(Note(topic.path, 1, "its review date is not written as YYYY-MM-DD"))
         elif not (age := _age(topic, snapshot, committed, today)):
             left.append(Note(topic.path, 1, "its age is unknown in this shallow clone; run `git fetch --unshallow`"))
-        elif data := with_dates(topic, dates := _derived(store, topic, age[0])):
+        elif data := with_dates(topic, dates := _missing_dates(store, topic, age[0])):
             files[topic.path] = data
             values = ", ".join(f"{keys[0]}: {day}" for keys, day in dates.items())
             steps.append(Note(topic.path, 1, f"add {values} (from {age[1]})"))
@@ -185,11 +185,11 @@ def _age(topic: Document, snapshot: Snapshot, committed: Snapshot | None, today:
     return min(day, today), "the file's time, which is less certain"
 
 
-def _derived(store: Store, topic: Document, day: date) -> dict[tuple[str, ...], date]:
-    return {keys: day if keys == fields.REVIEWED else window_end(store, day) for keys in _lacking(topic)}
+def _missing_dates(store: Store, topic: Document, day: date) -> dict[tuple[str, ...], date]:
+    return {keys: day if keys == fields.REVIEWED else window_end(store, day) for keys in _missing_date_keys(topic)}
 
 
-def _lacking(topic: Document) -> list[tuple[str, ...]]:
+def _missing_date_keys(topic: Document) -> list[tuple[str, ...]]:
     return [keys for keys in (fields.REVIEWED, fields.EXPIRY) if not topic.header.value(*keys)]
 
 
@@ -206,7 +206,7 @@ def window_end(store: Store, day: date) -> date:
 
 
 def expiry_follows_review(store: Store, topic: Document) -> bool:
-    """An expiry one stale window after the last review is a reminder. Any other is a fact about the world."""
+    """Tells whether the expiry is a mere reminder, one stale window after the last review, or a real deadline."""
     return topic.reviewed is not None and topic.expiry == window_end(store, topic.reviewed)
 
 
@@ -255,7 +255,7 @@ class Proposal:
     candidate_fields: Mapping[str, str]
     blockers: Sequence[str]
     next: str
-    """With any command in backticks."""
+    """Any command in it stands in backticks."""
 
 
 def proposals(snapshot: Snapshot, today: date, paths: Sequence[str]) -> Iterator[Proposal]:
@@ -282,6 +282,7 @@ def proposals(snapshot: Snapshot, today: date, paths: Sequence[str]) -> Iterator
 
 
 def _remedy(store: Store, topic: Document, finding: Finding, today: date) -> tuple[dict[str, str], list[str], str]:
+    """Returns the fields that would fix a finding, what stands in the way, and the next step."""
     if finding.rule is UNDERSOURCED:
         return {}, ["only its author knows the source"], finding.hint
     if finding.key or store.roles[topic.path] != "topic":  # About one fact, whose date is in its text.

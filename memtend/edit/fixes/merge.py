@@ -31,7 +31,7 @@ from memtend.text.words import words
 _Dates = dict[tuple[str, ...], date]
 _DEFINITION = re.compile(r"(?m)^ {0,3}\[([^\]\n]+)\]:[ \t]*(.*)")
 _CARRIED = {"source": fields.EVIDENCE, "confidence": fields.CONFIDENCE, "status": ("status",)}
-"""Frontmatter that says how far each fact can be trusted, by the key that it has in a fact's tail."""
+"""These fields say how far each fact can be trusted. They are listed by their key in a fact's tail."""
 _ONLY_ABOUT_THE_FILE = {"metadata", "title", *fields.IDENTITY, *fields.TYPE, *fields.STAMPS}
 _RULES_ABOUT_THE_FILE = {"duplicate-topic", "contradictory", "orphan", "oversize", "weak-description", "lost-text"}
 
@@ -55,11 +55,11 @@ def plan_merge(
     note, target = work.document(old), work.document(new)
     repeats = _repeats(note, target)
     if has_more := any(block.kind != "heading" for block in {*note.blocks} - {*repeats}):
-        _move_text(work, store, today, old, new, repeats, _dates(snapshot, store, note, target, today))
+        _move_text(work, store, today, old, new, repeats, _merged_dates(snapshot, store, note, target, today))
     work.edit({old: None})
     what = f"move its text to the end of {new}, and remove it" if has_more else f"remove it: {new} says all of it"
     again = (Note(old, block.line, f"{new} has this already: “{excerpt(block.text, 60)}”") for block in repeats)
-    work.steps[:0] = [Note(old, 0, what), *again, *_not_carried(note, target, has_more)]
+    work.steps[:0] = [Note(old, 0, what), *again, *_dropped_fields(note, target, has_more)]
     work.left += left_behind(move, work.snapshot, note)
     if work.files[new] == (snapshot.document(new) or target).source.edited(()):
         del work.files[new]
@@ -89,8 +89,8 @@ def _require_mergeable(store: Store, topic: Document, home: Store, target: Docum
 
 
 def _repeats(topic: Document, target: Document) -> list[Block]:
-    """The facts that the target has word for word in the same place. A list under a lead-in counts as one fact."""
-    known, said = set(_said(target).values()), _said(topic)
+    """Returns the facts that the target has word for word in the same place. A list under a lead-in counts as one."""
+    known, said = set(_facts_in_context(target).values()), _facts_in_context(topic)
     if known.issuperset(said.values()):
         return list(said)
     # The same words under another title are about another thing.
@@ -102,7 +102,7 @@ def _repeats(topic: Document, target: Document) -> list[Block]:
     return [block for block, root in roots.items() if root not in kept and root.kind in ("item", "paragraph")]
 
 
-def _said(note: Document) -> dict[Block, tuple[object, ...]]:
+def _facts_in_context(note: Document) -> dict[Block, tuple[object, ...]]:
     title = title_block(note)
     return {
         block: (
@@ -116,8 +116,8 @@ def _said(note: Document) -> dict[Block, tuple[object, ...]]:
     }
 
 
-def _dates(before: Snapshot, store: Store, topic: Document, target: Document, today: date) -> _Dates:
-    """The target's new dates: the whole was reviewed only when its older part was."""
+def _merged_dates(before: Snapshot, store: Store, topic: Document, target: Document, today: date) -> _Dates:
+    """Returns the target's new dates. The whole was reviewed only when its older part was."""
     dates: _Dates = {}
     if (topic.reviewed or target.reviewed) and store.layout.takes_dates:
         days = (note.reviewed or before.ages.last_changed(note.path) or today for note in (topic, target))
@@ -141,7 +141,7 @@ def _move_text(
     with suppress(MemtendError):  # Where the rest depends on a repeat, it is said twice.
         work.edit({old: without_lines(topic, [*(placed[block].lines for block in {*repeats, *emptied}), *comments])})
     topic = work.document(old)
-    work.edit({old: safely_edited(topic, [*_tails(topic, target, dates)])})
+    work.edit({old: safely_edited(topic, [*_header_as_tails(topic, target, dates)])})
     work.edit({new: _with_text(target, work.document(old))})
     if changed := {keys: day for keys, day in dates.items() if read_date(target.header.value(*keys)) != day}:
         if not (data := with_dates(work.document(new), changed)):
@@ -151,7 +151,7 @@ def _move_text(
 
 
 def _require_same_terms(store: Store, topic: Document, target: Document, today: date) -> None:
-    """What holds for a whole file would come to hold for the facts of the other."""
+    """Raises if an expiry or `ignore-file` comment of one topic would come to apply to the facts of the other."""
     for note in (topic, target):
         if note.expiry and note.expiry < today and note.expiry != (target if note is topic else topic).expiry:
             raise MemtendError(f"{note.path}: it expired on {note.expiry}; check it and move that date, or retire it")
@@ -170,8 +170,8 @@ def _require_same_terms(store: Store, topic: Document, target: Document, today: 
         )
 
 
-def _tails(topic: Document, target: Document, dates: _Dates) -> Iterator[Edit]:
-    """What the frontmatter said of all its facts, each of them now says itself."""
+def _header_as_tails(topic: Document, target: Document, dates: _Dates) -> Iterator[Edit]:
+    """Yields edits that give each fact a tail with what the frontmatter said of all of them."""
     values = {key: topic.header.value(*keys) for key, keys in _CARRIED.items()}
     values = {key: value for key, value in values.items() if value != target.header.value(*_CARRIED[key])}
     expiry = topic.expiry if topic.expiry != target.expiry and fields.EXPIRY not in dates else None
@@ -186,7 +186,7 @@ def _tails(topic: Document, target: Document, dates: _Dates) -> Iterator[Edit]:
 
 
 def _with_text(target: Document, topic: Document) -> bytes:
-    """The text keeps its title, or gets its topic's name for one, so that no heading of the target is over it."""
+    """Appends the topic's text under its own title or name, so that it comes under no heading of the target."""
     start, end = topic.header.body_start, len(target.text.rstrip("\n"))
     has_title = topic.title and topic.source.lines(topic.blocks[0].line, topic.blocks[0].end_line)[:2] != "##"
     name = topic.title if has_title else topic.header.value("title") or title_of(topic.outline.name or topic.stem)
@@ -204,7 +204,7 @@ def _with_text(target: Document, topic: Document) -> bytes:
     raise MemtendError(f"{target.path}: the text would land in a code block or comment; close that first")
 
 
-def _not_carried(topic: Document, target: Document, has_more: bool) -> Iterator[Note]:
+def _dropped_fields(topic: Document, target: Document, has_more: bool) -> Iterator[Note]:
     carried = {*fields.REVIEWED, *(key for keys in _CARRIED.values() for key in keys)} if has_more else set()
     carried.update(fields.EXPIRY if has_more and topic.expiry else ())
     for field in topic.header.fields:

@@ -43,7 +43,7 @@ class Move:
     new: str
     before: Snapshot
     moved: Snapshot
-    """With the file under its new name, and no link fixed yet."""
+    """It has the file under its new name, and no link fixed yet."""
 
     def of(self, path: str) -> str:
         return self.new if path == self.old else path
@@ -60,10 +60,10 @@ def plan_mv(
     A new name without a slash stays in the same folder, and `.md` may be left out.
     """
     store, note = topic_named(snapshot, topic)
-    return _moved(snapshot, store, note, _destination(snapshot, store, note, new))
+    return _plan_of_move(snapshot, store, note, _destination(snapshot, store, note, new))
 
 
-def _moved(snapshot: Snapshot, store: Store, topic: Document, new: str) -> Plan:
+def _plan_of_move(snapshot: Snapshot, store: Store, topic: Document, new: str) -> Plan:
     old = topic.path
     _require_free(snapshot, topic, new)
     naming = own_name_edits(topic, new)
@@ -83,9 +83,9 @@ def _moved(snapshot: Snapshot, store: Store, topic: Document, new: str) -> Plan:
 
 
 def relinked(move: Move, topic: Document, own_edits: Sequence[Edit] = ()) -> Plan:
-    """The files whose links must follow the topic. The topic's own is among them under its old name."""
+    """Plans the edits of the files whose links must follow the topic. The topic's own stands under its old name."""
     files, steps = {}, list[Note]()
-    for document in _readers(move.before, topic):
+    for document in _possible_linkers(move.before, topic):
         edits = {*link_edits(move, document), *header_edits(move, document), *(own_edits if document is topic else ())}
         if edits := {edit for edit in edits if document.text[edit.start : edit.end] != edit.text}:
             files[document.path] = document.source.edited(edits)
@@ -94,7 +94,7 @@ def relinked(move: Move, topic: Document, own_edits: Sequence[Edit] = ()) -> Pla
 
 
 def left_behind(move: Move, after: Snapshot, topic: Document) -> list[Note]:
-    return [*_symlinks(move.before, move), *_mentions(after, topic, move.new)]
+    return [*_dangling_symlinks(move.before, move), *_mentions(after, topic, move.new)]
 
 
 def _destination(snapshot: Snapshot, store: Store, topic: Document, name: str) -> str:
@@ -126,8 +126,8 @@ def _require_free(snapshot: Snapshot, topic: Document, path: str) -> None:
         raise MemtendError(f"{path}: git ignores it, so the topic would leave the store")
 
 
-def _readers(snapshot: Snapshot, topic: Document) -> Iterator[Document]:
-    """The Markdown of every store, and any other that has the topic's name in it, such as CLAUDE.md."""
+def _possible_linkers(snapshot: Snapshot, topic: Document) -> Iterator[Document]:
+    """Yields the Markdown of every store, and any other that has the topic's name in it, such as CLAUDE.md."""
     tree, first_word = snapshot.tree, re.split(r"[\W_]", topic.stem)[0]
     for path in sorted(filter(is_markdown, tree.paths)):
         if not tree.symlink(path):
@@ -151,7 +151,7 @@ def _require_same_store(store: Store, after: Snapshot, move: Move) -> None:
 
 
 def _require_same_links(move: Move, after: Snapshot) -> None:
-    """A new name can capture another topic's wikilinks, or be one that some form of link cannot spell."""
+    """Raises if the new name would capture another topic's wikilinks, or if some link could not spell it."""
     for store in move.before.stores:
         for note in store.notes:
             if not (home := after.store_of(move.of(note.path))):
@@ -168,14 +168,14 @@ def _require_same_links(move: Move, after: Snapshot) -> None:
                     )
 
 
-def _symlinks(snapshot: Snapshot, move: Move) -> Iterator[Note]:
+def _dangling_symlinks(snapshot: Snapshot, move: Move) -> Iterator[Note]:
     for path in snapshot.tree.paths:
         if (target := snapshot.tree.symlink(path)) and resolved(folder_of(path), target) == move.old:
             yield Note(path, 0, f"it is a symlink to {move.old}, and would dangle; point it at {move.new}")
 
 
 def _mentions(after: Snapshot, topic: Document, new: str) -> Iterator[Note]:
-    """The old name where it is no link, as in a code block, or may be a word for something else."""
+    """Reports the old name where it is no link, as in a code block, or may be a word for something else."""
     if name_key(topic.stem) == name_key(name_of(new)):
         return
     stem = re.escape(topic.stem)
@@ -196,7 +196,7 @@ def plan_archive(snapshot: Snapshot, today: date, topic: Topic) -> Plan:
     require_no_conflict(note)
     new, work = _path_in_archive(snapshot, store, note), PlanInSteps(snapshot)
     unlist(work, [note.path])
-    moved = _moved(work.snapshot, store, work.snapshot.document(note.path) or note, new)
+    moved = _plan_of_move(work.snapshot, store, work.snapshot.document(note.path) or note, new)
     work.edit(moved.files)
     work.steps[:0] = moved.steps
     work.left += moved.left
@@ -205,7 +205,7 @@ def plan_archive(snapshot: Snapshot, today: date, topic: Topic) -> Plan:
 
 
 def _path_in_archive(snapshot: Snapshot, store: Store, topic: Document) -> str:
-    """In the archive that the store has, or else where its layout would have one."""
+    """Returns a free path in the archive that the store has, or else where its layout would have one."""
     shape = store.layout.shape
     # Beside code, a folder at the root would be no part of the store.
     base = topic.folder if store.site.shared_folder and not store.layout.topic_folder else store.root
@@ -222,16 +222,18 @@ def _path_in_archive(snapshot: Snapshot, store: Store, topic: Document) -> str:
 
 
 def own_name_edits(topic: Document, new: str) -> list[Edit]:
-    """A `name` that spelt the file's stem follows it, also one that has `-` for `_`."""
+    """Updates a `name` that spelt the file's stem, also one that has `-` for `_`."""
     field = topic.header.get("name")
     for separator in ("_", "-") if field else ():
         if field and field.value == topic.stem.replace("_", separator):
-            return _in_field(topic, field.line, field.end_line, field.value, stem_of(new).replace("_", separator))
+            return _replace_in_field(
+                topic, field.line, field.end_line, field.value, stem_of(new).replace("_", separator)
+            )
     return []
 
 
 def _store_of(move: Move, document: Document) -> Store | None:
-    """Instruction files lie all over a repo, so a bare name in one is no topic's."""
+    """Returns the store in which a bare name can mean a topic. In an instruction file it cannot."""
     store = move.before.store_of(document.path)
     return None if store and store.layout.is_instructions else store
 
@@ -241,33 +243,33 @@ def link_edits(move: Move, document: Document) -> Iterator[Edit]:
     for link in document.links:
         target = store.resolve(document, link) if store else _by_path_alone(move, document, link)
         if target == move.old and document.path != move.old:
-            if not store or _must_follow(move, store, document, link):
+            if not store or _needs_rewriting(move, store, document, link):
                 yield from retargeted(document, link, move.old, move.new, store.root if store else "")
         elif store and document.path == move.old:
             yield from _own_link(move, store, document, link, target)
 
 
 def _by_path_alone(move: Move, document: Document, link: Link) -> str | None:
-    """Outside a store, a mere name may mean anything."""
+    """Resolves a link outside a store, where a mere name may mean anything."""
     written = target_path(link).lstrip("/")
     paths = (resolved(folder, written) for folder in (document.folder, ""))
     endings = ("", ".md") if link.is_explicit else ("",)
     return next((path + end for path in paths for end in endings if path + end in move.before.tree.paths), None)
 
 
-def _must_follow(move: Move, store: Store, document: Document, link: Link) -> bool:
+def _needs_rewriting(move: Move, store: Store, document: Document, link: Link) -> bool:
     written = target_path(link)
     if link.kind == "wiki":
         topic = move.moved.document(move.new)
         is_stem = name_key(name_of(written)) == name_key(stem_of(move.old))
         by_name = not is_stem or (topic is not None and written == topic.outline.name)
         is_short = "/" not in written and stem_of(move.old) == stem_of(move.new)
-        return not (by_name or is_short) or _after_the_move(move, document, link) != move.new
+        return not (by_name or is_short) or _target_after_the_move(move, document, link) != move.new
     return link.is_explicit or is_markdown(written) or _means_the_topic(move, store, document, link)
 
 
 def _means_the_topic(move: Move, store: Store, document: Document, link: Link) -> bool:
-    """`uploads` may be a table or a plain word. As an entry, after "see", or as a long or typed slug, it is not."""
+    """Tells whether a bare name means the topic: as an entry, after "see", or as a long or typed slug."""
     topic, words = move.before.document(move.old), re.split(r"[-_]", link.target)
     is_entry = link.leads and store.roles[document.path] == "index"
     is_typed = len(words) > 1 and topic is not None and words[0] == topic.outline.type
@@ -275,16 +277,16 @@ def _means_the_topic(move: Move, store: Store, document: Document, link: Link) -
     return is_entry or is_typed or is_pointed_at or len(words) > 2
 
 
-def _after_the_move(move: Move, document: Document, link: Link) -> str | None:
+def _target_after_the_move(move: Move, document: Document, link: Link) -> str | None:
     path = move.of(document.path)
     store = move.moved.store_of(path)
     return store.resolver.resolve(folder_of(path), link) if store else None
 
 
 def _own_link(move: Move, store: Store, topic: Document, link: Link, target: str | None) -> list[Edit]:
-    """A path that starts at the topic's folder must start at the new one, whether or not its file exists."""
+    """Rewrites a link of the moved topic to start at its new folder, whether or not its file exists."""
     written, folder = target_path(link), folder_of(move.new)
-    if target == move.old and not _must_follow(move, store, topic, link):
+    if target == move.old and not _needs_rewriting(move, store, topic, link):
         return []
     if target == move.old and (link.kind == "wiki" or folder == topic.folder):
         return retargeted(topic, link, move.old, move.new, store.root)
@@ -294,7 +296,7 @@ def _own_link(move: Move, store: Store, topic: Document, link: Link, target: str
     climbs = written.startswith(("./", "../"))
     is_relative = target in (path, f"{path}.md", None) or (target == ELSEWHERE and climbs)
     is_path = link.kind == "markdown" or climbs
-    is_lost = target and (link.is_explicit or "." in written) and _after_the_move(move, topic, link) != target
+    is_lost = target and (link.is_explicit or "." in written) and _target_after_the_move(move, topic, link) != target
     if is_relative and (is_path or is_lost) and not written.startswith("/"):
         # Padded, so that a path which leaves the repo keeps its steps.
         padding = "_/" * written.count("..")
@@ -304,7 +306,7 @@ def _own_link(move: Move, store: Store, topic: Document, link: Link, target: str
 
 
 def header_edits(move: Move, document: Document) -> Iterator[Edit]:
-    """`separate_from`, and any other value that is a wikilink or a path to the topic."""
+    """Updates `separate_from`, and any other value that is a wikilink or a path to the topic."""
     store = _store_of(move, document)
     for field in document.header.fields if store else ():
         for item in field.items:
@@ -313,14 +315,14 @@ def header_edits(move: Move, document: Document) -> Iterator[Edit]:
             if not store or not is_reference or field.key in ("metadata", "name", *fields.DESCRIPTION):
                 continue
             is_meant = move.old in (link.target, store.resolve(document, link))
-            if is_meant and _must_follow(move, store, document, link):
+            if is_meant and _needs_rewriting(move, store, document, link):
                 written = target_path(link)
                 spelled = respelled(link, move.old, move.new, document.folder, store.root)
                 new = move.new if written == move.old else spelled
-                yield from _in_field(document, field.line, field.end_line, written, new)
+                yield from _replace_in_field(document, field.line, field.end_line, written, new)
 
 
-def _in_field(document: Document, first: int, last: int, old: str, new: str) -> list[Edit]:
+def _replace_in_field(document: Document, first: int, last: int, old: str, new: str) -> list[Edit]:
     text = document.text
     start, end = document.source.span(first, last)
     item = re.compile(rf"(?<![\w./-]){re.escape(old)}(?![\w./-])")

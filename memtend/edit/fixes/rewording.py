@@ -74,14 +74,14 @@ def plan_replace(
     line = note.source.line_at(min(edits).start)
     work.edit({note.path: safely_edited(note, *choices)})
     if not whole:
-        _attach(work, note.path, line, provenance)
+        _add_expiry_and_checks(work, note.path, line, provenance)
     after = work.document(note.path)
     if after.source.text == note.source.text:
         return Plan()
     last = note.source.line_at(max(edits).end - 1)
-    work.steps.append(Note(note.path, line, f"was “{_around(note, line, last)}”"))
+    work.steps.append(Note(note.path, line, f"was “{_quoted_fact(note, line, last)}”"))
     if (last := last + after.text.count("\n") - note.text.count("\n")) >= line and new.strip():
-        work.steps.append(Note(note.path, line, f"now “{_around(after, line, last)}”"))
+        work.steps.append(Note(note.path, line, f"now “{_quoted_fact(after, line, last)}”"))
     if store.roles[note.path] != "index":
         update_index(work, snapshot, note.path, today)
     if not evidence:
@@ -94,7 +94,7 @@ def plan_replace(
 
 
 def _reworded(place: Place, old: str, given: str) -> list[list[Edit]]:
-    """Ways to write the new words, the plainest first."""
+    """Returns the ways to write the new words, the plainest first."""
     note, spans, new = place.note, exact_spans(place, old), checked_line(given, "the new text")
     first, last = (block_at(note, note.source.line_at(at)) for at in (spans[0][0], spans[-1][1] - 1))
     if first != last:
@@ -113,10 +113,10 @@ def _reworded(place: Place, old: str, given: str) -> list[list[Edit]]:
     rest += note.text[spans[0][1] : note.source.span(first.end_line)[1]] if first else ""
     if first and first.is_prose and not re.search(r"\w", rest):
         raise MemtendError(f"{note.path}:{first.line}: that is all of the fact; `memtend fix remove` takes it out")
-    return [cuts(note.source, spans)]
+    return [_word_removals(note.source, spans)]
 
 
-def _attach(work: PlanInSteps, path: str, line: int, provenance: Provenance) -> None:
+def _add_expiry_and_checks(work: PlanInSteps, path: str, line: int, provenance: Provenance) -> None:
     if provenance.source:
         raise MemtendError("--source goes with --whole; without it, replace the old source's own words")
     if provenance.until or provenance.checks:
@@ -127,7 +127,7 @@ def _attach(work: PlanInSteps, path: str, line: int, provenance: Provenance) -> 
         work.edit({path: safely_edited(note, [*edits, *with_checks(note, block, provenance.checks)])})
 
 
-def _around(note: Document, first: int, last: int) -> str:
+def _quoted_fact(note: Document, first: int, last: int) -> str:
     block = block_at(note, first)
     first, last = (block.line, block.end_line) if block and block.is_prose else (first, last)
     return quoted_lines(note, first, last, _QUOTED)
@@ -154,7 +154,7 @@ def plan_remove(
     spans = sorted({span for block, words in kept if (span := _sentences(note, block, words))})
     steps = [Note(note.path, first, f"remove “{quoted_lines(note, first, last, 200)}”") for first, last in lines]
     steps += (Note(note.path, note.source.line_at(a), f"remove “{excerpt(note.text[a:b], 200)}”") for a, b in spans)
-    work.edit({note.path: without_lines(note, lines, cuts(note.source, spans))}, sorted(steps))
+    work.edit({note.path: without_lines(note, lines, _word_removals(note.source, spans))}, sorted(steps))
     if place.store.roles[note.path] != "index":
         update_index(work, snapshot, note.path, today)
         if (after := work.snapshot.document(note.path)) and not place.store.facts(after):
@@ -162,8 +162,8 @@ def plan_remove(
     return work.plan()
 
 
-def cuts(source: Source, spans: Sequence[Span]) -> list[Edit]:
-    """Edits that take out these words, and the space or the lines that they would leave over."""
+def _word_removals(source: Source, spans: Sequence[Span]) -> list[Edit]:
+    """Returns edits that take out these words, and the space or the lines that they would leave over."""
     text, joined = source.text, list[Span]()
     for start, end in spans:
         if joined and not text[joined[-1][1] : start].strip(" "):
@@ -184,6 +184,7 @@ def cuts(source: Source, spans: Sequence[Span]) -> list[Edit]:
 
 
 def _sentences(note: Document, block: Block, words: str) -> Span | None:
+    """Returns the span of the words if they are whole sentences of a longer fact."""
     start, end = note.source.span(block.line, block.end_line)
     text = note.text[start:end]
     if block.kind not in ("paragraph", "item") or not words.strip().endswith(_ENDS_A_SENTENCE):
@@ -197,10 +198,10 @@ def _sentences(note: Document, block: Block, words: str) -> Span | None:
 
 
 def _lines_of_fact(place: Place, placed: Mapping[Block, Position], block: Block, words: str) -> Lines:
-    """A fact with what is nested in it, and with the code that it introduces."""
+    """Returns the lines of a fact, with what is nested in it and any code that it introduces."""
     first, last = placed[block].lines
     if block.kind == "code":
-        return _command(place, block, words) or (first, last)
+        return _lines_of_command(place, block, words) or (first, last)
     below = (
         position.lines[1]
         for other, position in placed.items()
@@ -209,8 +210,8 @@ def _lines_of_fact(place: Place, placed: Mapping[Block, Position], block: Block,
     return first, max(below, default=last) if is_lead_in(block) else last
 
 
-def _command(place: Place, code: Block, words: str) -> Lines | None:
-    """The line of code that was picked, with those that continue it. None if the block holds nothing else."""
+def _lines_of_command(place: Place, code: Block, words: str) -> Lines | None:
+    """Returns the picked line of code with those that continue it, or None if the block holds nothing else."""
     note, (start, end) = place.note, place.note.source.span(code.line, code.end_line)
     spans = spans_in(note.text[start:end], words.strip("… ")) if words and not place.line else []
     picked = [note.source.line_at(start + at) for a, b in spans for at in (a, b - 1)] or [place.line or 0]
@@ -252,12 +253,12 @@ def plan_renames(snapshot: Snapshot, today: date, paths: Paths = ()) -> Plan:
         else:
             edits.setdefault(note, set()).update(wanted)
             steps.append(Note(note.path, lines[0], f"{excerpt(drift.cited, 160)} is now cited as {drift.now}"))
-    files = {note.path: note.source.edited(_apart(changes)) for note, changes in edits.items()}
+    files = {note.path: note.source.edited(_without_overlaps(changes)) for note, changes in edits.items()}
     return Plan(files, sorted(steps), sorted(set(left)))
 
 
-def _apart(edits: set[Edit]) -> list[Edit]:
-    """One word may be cited as a name and as a script. Of two edits to it, the longer is made."""
+def _without_overlaps(edits: set[Edit]) -> list[Edit]:
+    """Keeps the longer of two edits that overlap, as when one word is cited as a name and as a script."""
     kept: list[Edit] = []
     for edit in sorted(edits, key=lambda edit: (edit.start, -edit.end, edit.text)):
         if not kept or edit.start >= kept[-1].end:

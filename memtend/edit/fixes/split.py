@@ -75,7 +75,7 @@ class _Splitter:
         self.entries = entries(store, index)
 
     def add_to(self, work: PlanInSteps) -> str | None:
-        """Whole sections if that is enough. An index of very many or of none is cut between its entries."""
+        """Adds the split to the plan, or returns why it cannot. Without fit sections, it cuts between entries."""
         moved = self.choose(sections(self.index)) or self.choose([])
         if not moved:
             return "what stands at its top, with links to the rest, is over the budget by itself"
@@ -93,6 +93,7 @@ class _Splitter:
         return None
 
     def choose(self, found: Sequence[Section]) -> list[Section]:
+        """Returns the sections to move, the last first, and then as much of the top as is needed."""
         moved: list[Section] = []
         for section in reversed(found):
             if self.is_worth_moving(section):
@@ -112,7 +113,7 @@ class _Splitter:
         return best or []
 
     def is_worth_moving(self, section: Section) -> bool:
-        """Not one that is shorter than its link would be, nor the links that an earlier split left."""
+        """Rules out a section that is shorter than its link, and the links that an earlier split left."""
         lines = self.index.source.lines(section.first, section.last)
         is_small = lines.count("\n") < _SMALLEST_SECTION and len(lines) < 2 * _DESCRIPTION_LENGTH
         return not is_small and not self.lists_sub_indexes(section)
@@ -170,7 +171,7 @@ class _Splitter:
         paths: dict[Section, str] = {}
         for part in moved:
             slug = "-".join(re.findall(r"[^\W\d_]+", part.title.lower()))[:_SLUG_LENGTH].strip("-")
-            # MEMORY-history.md would be taken for a log, which most checks pass by.
+            # MEMORY-history.md would be taken for a log, which most checks skip.
             if not slug or role_of(f"MEMORY-{slug}.md", self.store.layout) != "index":
                 slug = _MORE.lower()
             path, number = join(self.index.folder, f"MEMORY-{slug}.md"), 1
@@ -190,7 +191,7 @@ def _last_line(index: Document) -> int:
 
 
 def sections(index: Document) -> list[Section]:
-    """At the outermost level of heading below the title. What stands above the first belongs to none."""
+    """Cuts at the outermost level of heading below the title. What stands above the first belongs to no section."""
     headings = [block for block in index.blocks if block.kind == "heading" and not block.depth and not block.quoted]
     levels = [len(block.headings) for block in headings]
     if headings and headings[0] is index.blocks[0] and levels.count(0) == 1:
@@ -202,7 +203,7 @@ def sections(index: Document) -> list[Section]:
 
 
 def _possible_cuts(index: Document) -> list[int]:
-    """The lines before which a cut parts no heading, lead-in or item from what is under it, and no code."""
+    """Returns the lines before which a cut parts no heading, lead-in or item from what is under it."""
     lines: list[int] = []
     for previous, block in zip(index.blocks, index.blocks[1:], strict=False):
         is_first_row = block.kind == "row" and (previous.kind != "row" or previous.end_line + 1 != block.line)
@@ -215,7 +216,7 @@ def _possible_cuts(index: Document) -> list[int]:
 
 
 def parts(index: Document, section: Section, fits: Callable[[Section], bool]) -> Iterator[Section]:
-    """The section whole if it fits, or else in as few parts as do, cut at a heading where there is one."""
+    """Yields the section whole if it fits, or else in as few parts as do, cut at a heading where there is one."""
     inner = [line for line in _possible_cuts(index) if section.first < line <= section.last]
     headings = {block.line for block in index.blocks if block.kind == "heading"}
     rest = section
@@ -228,7 +229,7 @@ def parts(index: Document, section: Section, fits: Callable[[Section], bool]) ->
 
 
 def _edits_to_isolate(index: Document, section: Section) -> list[Edit]:
-    """Edits that leave only the section, with copies of what it needs from the rest of the index."""
+    """Returns edits that leave only the section, with copies of what it needs from the rest of the index."""
     start, end = index.source.span(section.first, section.last)
     needed = _missing_definitions(index, index.text[start:end])
     silencers = (comment for comment in index.body.comments if re.match(r"memtend:\s*ignore-file", comment.text))
@@ -240,7 +241,7 @@ def _edits_to_isolate(index: Document, section: Section) -> list[Edit]:
 
 
 def _missing_definitions(index: Document, text: str) -> str:
-    """The link _missing_definitions of the index that `text` uses and lacks."""
+    """Returns the link definitions of the index that `text` uses and lacks."""
     if "]:" not in index.text:
         return ""
     folded = text.casefold()
@@ -250,7 +251,7 @@ def _missing_definitions(index: Document, text: str) -> str:
 
 
 def _headings_above(index: Document, line: int) -> str:
-    """With any label or lead-in. They say what the lines are about, to a reader and to the checks."""
+    """Returns the headings, label and lead-in above a line, which say what it is about."""
     above = next((position.above for block, position in positions(index).items() if block.line >= line), ())
     return "".join(f"{index.text[slice(*index.source.span(block.line, block.end_line))]}\n" for block in above)
 
@@ -265,7 +266,7 @@ def _table_head(index: Document, line: int) -> str:
 
 
 def _title_of_entry(entry: Entry) -> str:
-    """Its link's own words. Where those are only a number or an id, what the line says after them."""
+    """Returns the link's own words or, where those are only a number or an id, the entry's description."""
     label = re.match(r"\[([^\[\]]+)\]\(", entry.index.text[entry.link.start : entry.link.end])
     title = re.sub(r"[-_]+", " ", stem_of(label[1] if label and label[1].endswith(".md") else entry.path or ""))
     title = label[1] if label and not label[1].endswith(".md") else title
@@ -274,7 +275,7 @@ def _title_of_entry(entry: Entry) -> str:
 
 
 def subjects(titles: Sequence[str], length: int) -> str:
-    """All the titles if they fit. Else words: first those that most of the titles not yet named have."""
+    """Lists all the titles if they fit. Otherwise it lists words, first those that cover the most titles."""
     titles = [one_line(title.replace(MASK, "")) for title in titles]
     if len(whole := ", ".join(titles)) <= length:
         return whole

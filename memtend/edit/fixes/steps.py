@@ -36,22 +36,22 @@ def files_to_fix(snapshot: Snapshot, paths: Sequence[str]) -> frozenset[str]:
 
 
 def files_to_skip(findings: Sequence[Finding]) -> dict[str, Note]:
-    """The files that a sweep over a store passes by."""
+    """Returns the files that a fix of a whole store must leave alone, each with the reason."""
     found = (finding for finding in reversed(findings) if finding.rule in _REASONS_TO_SKIP)
     return {finding.path: Note(finding.path, finding.line, _REASONS_TO_SKIP[finding.rule]) for finding in found}
 
 
 def findings_for_fix(snapshot: Snapshot, today: date, focus: frozenset[str], *checks: str) -> list[Finding]:
-    """Enough for `files_to_skip`, and the findings of any further checks."""
+    """Returns the findings that `files_to_skip` needs, and those of any further checks."""
     return run_checks(snapshot, today, ["credentials", "hygiene", *checks], focus)
 
 
 @dataclass
 class PlanInSteps:
-    """For a plan whose later edits depend on what the earlier ones leave."""
+    """Builds a plan whose later edits depend on what the earlier ones leave."""
 
     snapshot: Snapshot
-    """As the edits so far leave it."""
+    """It shows the edits so far."""
     files: dict[str, bytes | None] = field(default_factory=dict)
     steps: list[Note] = field(default_factory=list)
     left: list[Note] = field(default_factory=list)
@@ -69,8 +69,8 @@ class PlanInSteps:
         return Plan(removals_last, self.steps, self.left, renames=renames or {})
 
 
-class _JustBefore(Past):
-    """The description that a correction replaces may not be committed yet."""
+class _PastWithWorkTree(Past):
+    """Also knows the description that a correction replaces, which may not be committed yet."""
 
     def descriptions(self, path: str) -> Iterator[str]:
         yield from (note.outline.description for note in filter(None, [self._now.document(path)]))
@@ -98,5 +98,5 @@ def update_index(work: PlanInSteps, before: Snapshot, path: str, today: date) ->
     covered = (now - was) | ({path} if new and new != old else set())
     if covered:
         scope = Scope(kinds=frozenset({"described", "added"}), covers=covered.__contains__)
-        plan = index_plan(regenerate(work.snapshot, today, scope, _JustBefore(before)))
+        plan = index_plan(regenerate(work.snapshot, today, scope, _PastWithWorkTree(before)))
         work.edit(plan.files, plan.steps)
