@@ -4,7 +4,8 @@ A check is a module with its `RULES`, and a generator of findings for each thing
 
 - `check_note(note, context)` reads one note. The gate caches what it finds, and may run it in another process.
 - `check_store(store, context)` compares the notes of a store. The gate caches that too.
-- `check_code(store, context)` holds the notes against the code, also when only the code has changed.
+- `check_code(stores, context)` holds all notes against the code, also when only the code has changed. It yields each
+  finding with its store.
 
 Two more functions are optional. `finish(findings, store, context)` completes the findings with what no cache may hold,
 such as what git knows. `summarise(note, context)` calls the `per_note` functions that the check will need, so that

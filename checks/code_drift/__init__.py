@@ -1,16 +1,13 @@
 """Finds notes that cite what the code once had and has lost."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from shlex import quote
 
 from memtend.checks.code_drift.changed_evidence import EVIDENCE_CHANGED, changed_evidence
-from memtend.checks.code_drift.claims import Drift
 from memtend.checks.code_drift.own_checks import FAILED_CHECK, failed_checks
-from memtend.checks.context import Context, NoteContext
-from memtend.checks.rule import Finding, Proof, Rule, excerpt, replace_or_remove
-from memtend.notes.document import Document
+from memtend.checks.context import Context
+from memtend.checks.rule import Finding, Proof, Rule, excerpt, fix_command
 from memtend.stores.store import Store
 
 _CODE = "RETRIES = 1\n"
@@ -37,7 +34,7 @@ MISSING_PATH = Rule(
 MISSING_NAME = Rule(
     "missing-name",
     "code-drift",
-    summary="A note that cites a function, class, constant, variable, flag or key which the code no longer has",
+    summary="A note that cites a function, class, constant, variable, flag, key or route which the code no longer has",
     why="An agent calls it, sets it or writes it anew. Only names that this repo declared count; one that is left "
     "only in comments or docs is gone, and one that tests still use is not.",
     action=_FOLLOW,
@@ -52,7 +49,7 @@ MISSING_NAME = Rule(
 MISSING_COMMAND = Rule(
     "missing-command",
     "code-drift",
-    summary="A note that says to run a package script, make target, recipe or console script which is gone",
+    summary="A note that says to run a script, task, skill or package manager which the project no longer has",
     why="An agent runs it, fails, and makes up another way.",
     action=_FOLLOW,
     acceptance="The note gives a command that the project offers, or says that it is gone.",
@@ -66,7 +63,7 @@ MISSING_COMMAND = Rule(
 MAYBE_DRIFTED = Rule(
     "maybe-drifted",
     "code-drift",
-    summary="A value, version, line number or quoted code that was right once and differs now",
+    summary="A value, version, library, count, list, place or quotation that was right once and differs now",
     why="The detail has changed. The point of the note may still stand, so this is the weaker sign.",
     action="Check the note against the code. `memtend fix replace` corrects the detail, or leaves it out.",
     acceptance="The note gives the detail as it is today, or no longer gives it.",
@@ -80,57 +77,17 @@ RULES = (MISSING_PATH, MISSING_NAME, MISSING_COMMAND, MAYBE_DRIFTED, FAILED_CHEC
 _BY_ID = {rule.id: rule for rule in RULES}
 
 
-def check_code(store: Store, context: Context) -> Iterator[Finding]:
-    yield from failed_checks(store, context)
-    yield from changed_evidence(store, context)
-    if context.change and not context.change.alters_code:
-        return
-    from memtend.checks.code_drift.finder import drifts
+def check_code(stores: Sequence[Store], context: Context) -> Iterator[tuple[Store, Finding]]:
+    for store in stores:
+        yield from ((store, finding) for finding in (*failed_checks(store, context), *changed_evidence(store, context)))
+    from memtend.checks.code_drift.drifts import drifts
 
-    for drift in drifts(store, context):
-        rule, lines = _BY_ID[drift.rule], drift.lines
+    for store, drift in drifts(stores, context):
+        rule, place = _BY_ID[drift.rule], f"{drift.note}:{drift.lines[0]}"
         cited = excerpt(drift.cited, 160) if rule is MISSING_PATH else f"`{excerpt(drift.cited)}`"
-        remark = f"; {drift.remark}" if drift.remark else ""
-        finding = rule.finding(
-            drift.note.path,
-            lines[0],
-            f"cites {cited}, which {_what_happened(drift, context)}{remark}",
-            _hint(drift),
-            key=drift.cited,
-            related=(drift.now_in,) if drift.now_in else (),
-        )
-        yield replace(
-            finding,
-            lines=lines,
-            cause=drift.cause if context.change else None,
-            proof=Proof(drift.cited, drift.path, drift.step.commit, drift.now),
-        )
-
-
-def summarise(note: Document, context: NoteContext) -> None:
-    if context.is_present_truth or context.role == "on-demand":
-        from memtend.checks.code_drift.finder import summarise
-
-        summarise(note)
-
-
-def _what_happened(drift: Drift, context: Context) -> str:
-    is_path, is_detail = drift.rule == MISSING_PATH.id, drift.rule == MAYBE_DRIFTED.id
-    now = drift.now if is_path or is_detail else f"`{drift.now}`"
-    if context.change and drift.now:
-        verb = "makes" if is_detail else "renames to"
-        return f"this change {verb} {now}" + ("" if is_path else f" in {drift.now_in}")
-    if context.change:
-        return "this change removes" + ("" if is_path else f" from {drift.path}")
-    step = drift.step
-    when = f"in {step.commit[:10]} ({step.day})" if step.commit else "in the work tree"
-    if drift.now:
-        verb = "changed" if is_detail else "was renamed"
-        return f"{verb} {when} and is now {now}" + ("" if is_path else f" in {drift.now_in}")
-    return f"was removed {when}" if is_path else f"was removed from {drift.path} {when}"
-
-
-def _hint(drift: Drift) -> str:
-    if drift.edits:
-        return "Run `memtend fix renames --apply` to write in the new name, and check that the note still holds."
-    return f"Check the note against the code. {replace_or_remove(drift.note.path, drift.lines[0])}"
+        fix = fix_command("renames") if drift.edits else fix_command("replace", place, "OLD", "NEW")
+        hint = f"Correct it with {fix}. If it holds, run `memtend verify {quote(place)} --holds`."
+        message, related = f"cites {cited}, which {drift.happened}", (drift.now_in,) if drift.now_in else ()
+        finding = rule.finding(drift.note, drift.lines[0], message, hint, key=drift.cited, related=related)
+        proof = Proof(drift.cited, drift.path, drift.commit, drift.now)
+        yield store, replace(finding, lines=drift.lines, cause=drift.cause, proof=proof)

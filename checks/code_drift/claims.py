@@ -1,143 +1,182 @@
-"""What a note claims about the code, and what the parts of this check hand to each other."""
+"""Defines what a kind of claim must say of itself: how it is read from a note, and how it is tested against a tree."""
 
-from __future__ import annotations
-
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-from memtend.code.files import Code
-from memtend.code.history import Step
-from memtend.notes.document import Document
-from memtend.notes.source import Edit
-
-
-class Span(NamedTuple):
-    """Offsets into a note's text."""
-
-    start: int
-    end: int
-
-
-class Drift(NamedTuple):
-    """Something that a note cites, which the code had and has lost."""
-
-    rule: str
-    note: Document
-    cited: str
-    places: Sequence[Span]
-    """Each place where the note says so."""
-    step: Step
-    """What took it away."""
-    path: str
-    """Where it was."""
-    cause: tuple[str, int] | None = None
-    """In a change, the place in the changed code that is nearest to where it was."""
-    now: str = ""
-    """The new name, value, version or line."""
-    now_in: str = ""
-    """The file that has it."""
-    remark: str = ""
-    """What else is known of how things stand."""
-    edits: Sequence[Edit] = ()
-    """For a plain rename, what puts the new name into the note."""
-
-    @property
-    def lines(self) -> tuple[int, ...]:
-        return tuple(sorted({self.note.source.line_at(place.start) for place in self.places}))
-
-
-LONGEST_LINE = 500
-"""A longer line of code is data, or minified."""
-_INLINE_CODE = re.compile(r"(?<!`)(`{1,3})(?!`)([^`]{1,400}?)\1(?!`)")
+from memtend.checks.code_drift.reading import Page, Span
+from memtend.code.files import is_test, words_in
+from memtend.code.history import History, Step
+from memtend.code.views import Past, View
+from memtend.text.paths import name_of
 
 
 class Evidence(NamedTuple):
-    """The last line that bore a claim out, and the step that took it away."""
+    """Says what in a tree bore a claim out."""
+
+    path: str
+    detail: str = ""
+    """Each kind keeps here what it needs later, such as the line that declared a name."""
+
+
+class Ending(NamedTuple):
+    """Says how a claim stopped being true."""
 
     step: Step
     path: str
-    line: str
+    detail: str
     before: str
-    """The whole file before that step."""
+    """This is the text of the file before that step."""
+    history: History
 
 
 class Successor(NamedTuple):
-    """What stands there now."""
+    """Says what stands there now."""
 
     text: str = ""
     path: str = ""
     remark: str = ""
     source: str = ""
-    """The line of code that `text` is taken from, which is screened for credentials before any of it is shown."""
+    """`text` is taken from this line of code, which is screened for credentials before any of it is shown."""
+    rule: str = ""
+    """It is set where the closer look calls for another rule than the kind's own."""
+    unless_ignored: tuple[str, ...] = ()
+    """Nothing is reported if git ignores any of these paths."""
+
+
+Cited = Iterator[tuple["Claim", Span]]
 
 
 @dataclass(frozen=True)
 class Claim(ABC):
-    """Equal claims of several notes are traced once."""
+    """A claim is one thing that a note says of the code. Each kind says how it uses these fields."""
 
     text: str
-    """As the note has it."""
-    rule: ClassVar[str]
-    is_found_by_words: ClassVar[bool] = True
+    """A finding cites this."""
+    name: str = ""
+    value: str = ""
+    within: tuple[str, ...] = ()
+    """The claim is about these places alone. A folder ends in a slash, and a file is given by the end of its path."""
+    beside: tuple[str, ...] = ()
+
+    rule: ClassVar[str] = "maybe-drifted"
+    doubt: ClassVar[str] = ""
+    """This says why a claim of this kind is worth a reader's look, even where nothing proves it false."""
+    may_lag: ClassVar[bool] = True
+    """The author may have had a picture of the code that was some days old."""
+    is_removable: ClassVar[bool] = True
+    """What ends it is a removal or a new value, and not an addition."""
+    is_negative: ClassVar[bool] = False
+    """It says that something is not there, so the words for what is gone do not excuse it."""
+    was_never_there: ClassVar[bool] = False
+    is_announced: ClassVar[bool] = True
+    """A change that ends it is told so."""
+
+    @classmethod
+    @abstractmethod
+    def read(cls, page: Page) -> Cited:
+        """Yields the claims of this kind in a note."""
+
+    @abstractmethod
+    def holds(self, view: View) -> bool:
+        """Tells whether a tree may bear the claim out. In doubt, it does."""
+
+    @abstractmethod
+    def evidence(self, view: View, tried: set[tuple[str, str | None]]) -> Evidence | None:
+        """Returns what in a tree leaves no doubt that the claim is true. `tried` are versions of files to skip."""
 
     @property
     def words(self) -> Sequence[str]:
-        """A line that makes the claim has one of these words, in any case."""
-        return [max(re.findall(r"\w+", self.text, re.ASCII), key=len)]
+        """The code is searched for these words before the claim is tested."""
+        return ()
 
-    def concerns(self, path: str) -> bool:
+    @property
+    def triggers(self) -> Iterable[str]:
+        """A change can alter the claim's truth only if it has one of these among its `triggers_of`."""
+        return self.words
+
+    def may_have_held(self, past: Past, today: View) -> bool:
+        """Rules out, at little cost, a claim that no earlier tree can have borne out."""
         return True
 
-    @abstractmethod
-    def is_made_by(self, path: str, line: str, text: str) -> bool:
-        """Whether this line of a file leaves no doubt that the claim was true. `text` is the whole file."""
+    def last_lost(self, past: Past) -> Step | None:
+        """Returns the last step that ended the claim, if the names of files alone tell that."""
+        return None
 
-    @abstractmethod
-    def traces(self, path: str, text: str) -> Sequence[int]:
-        """The offsets of whatever in a file may still bear the claim out. In doubt, it does."""
+    def dated_by(self, written: str) -> Sequence[str]:
+        """The claim is as young as the last of these texts to come into the note."""
+        return [written]
 
-    def is_plainly_in(self, evidence: Evidence, path: str, text: str) -> bool:
-        """Whether a file still bears it out in a way that no comment could, which saves lexing it."""
-        return False
-
-    def successor(self, evidence: Evidence, code: Code) -> Successor | None:
-        """None if, on this closer look, there is nothing to report."""
+    def successor(self, end: Ending, today: View) -> Successor | None:
+        """Says what stands there now, or returns None if a closer look leaves nothing to report."""
         return Successor()
 
-    def renamed(self, note: str, place: Span, evidence: Evidence, successor: Successor) -> str | None:
-        """What to write in place of one of its mentions, if this is a plain rename."""
+    def renamed(self, note: Page, place: Span, end: Ending, successor: Successor) -> str | None:
+        """Returns what to write in place of one of its mentions, if this is a plain rename."""
+        return None
+
+    def line_in(self, text: str, evidence: Evidence) -> int:
+        """Returns the line of a file at which the evidence stands, or 0."""
+        at = text.find(evidence.detail) if evidence.detail else -1
+        return text.count("\n", 0, at) + 1 if at >= 0 else 0
+
+
+class FileClaim(Claim):
+    """A claim that the text of one file bears out."""
+
+    @abstractmethod
+    def made_by(self, path: str, text: str) -> str:
+        """Returns the detail of a file that leaves no doubt that the claim is true, or ""."""
+
+    def is_left_in(self, path: str, text: str) -> bool:
+        """Tells whether a file may still bear the claim out. In doubt, it does."""
+        return bool(self.made_by(path, text))
+
+    def is_kept_by(self, path: str, text: str, detail: str) -> bool:
+        """Tells whether a later version of a file bears the claim out as an earlier one did with this detail."""
+        return bool(self.made_by(path, text))
+
+    def concerns(self, path: str) -> bool:
+        places = (path.startswith(end) if end[-1] == "/" else f"/{path}".endswith(f"/{end}") for end in self.within)
+        return not self.within or any(places)
+
+    @property
+    def is_placed(self) -> bool:
+        """Tells whether the note names the file that the claim is about."""
+        return bool(self.within) and not self.within[0].endswith("/")
+
+    @property
+    def triggers(self) -> Iterable[str]:
+        return [f"={name_of(path)}" for path in self.within] if self.is_placed else self.words
+
+    def candidates(self, view: View) -> Iterable[str]:
+        return set().union(*map(view.holding, self.words))
+
+    def files(self, view: View) -> list[str]:
+        """Lists the files that may bear the claim out, the likeliest first."""
+        paths = (
+            [p for end in self.within for p in view.paths.ending_in(end)] if self.is_placed else self.candidates(view)
+        )
+        found = (path for path in paths if view.is_file(path) and self.concerns(path))
+        return sorted(found, key=lambda path: (is_test(path), path.count("/"), path))
+
+    def holds(self, view: View) -> bool:
+        """A claim about a file that is gone holds, since the path is reported."""
+        files = self.files(view)
+        return any(self.is_left_in(path, view.text(path)) for path in files) or (self.is_placed and not files)
+
+    def evidence(self, view: View, tried: set[tuple[str, str | None]]) -> Evidence | None:
+        for path in self.files(view):
+            if (version := (path, view.blob_of(path))) not in tried:
+                tried.add(version)
+                if detail := self.made_by(path, view.text(path)):
+                    return Evidence(path, detail)
         return None
 
 
-Cited = Iterator[tuple[Claim, Span]]
-
-
-class Snippet(NamedTuple):
-    """Text between backticks, or one line of a code block."""
-
-    text: str
-    start: int
-    is_inline: bool
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.text)
-
-
-def snippets(note: Document) -> list[Snippet]:
-    found = []
-    spans = [(0, note.header.body_start, False)]
-    spans += [(*note.source.span(block.line, block.end_line), block.kind == "code") for block in note.blocks]
-    for start, end, is_code_block in spans:
-        if is_code_block:
-            lines = re.compile(r"\S.*").finditer(note.text, start, end)
-            found += [Snippet(line[0], line.start(), False) for line in lines if len(line[0]) < LONGEST_LINE]
-        else:
-            found += [Snippet(code[2], code.start(2), True) for code in _INLINE_CODE.finditer(note.text, start, end)]
-    return found
+def longest_word(text: str) -> list[str]:
+    return [max(words_in(text), key=len, default="")]
 
 
 def line_around(text: str, offset: int) -> str:
@@ -146,9 +185,9 @@ def line_around(text: str, offset: int) -> str:
 
 
 def offsets_of(word: str, text: str) -> list[int]:
-    """Where it stands as a whole word."""
+    """Returns where a word stands as a whole."""
     found, at, inner = [], -1, "_-" if "-" in word else "_"
-    while (at := text.find(word, at + 1)) >= 0:
+    while word and (at := text.find(word, at + 1)) >= 0:
         beside = text[at - 1 : at] if at else "", text[at + len(word) : at + len(word) + 1]
         if not any(char and char.isascii() and (char.isalnum() or char in inner) for char in beside):
             found.append(at)

@@ -1,164 +1,276 @@
-"""Finds all that a store's notes cite and that the code has lost since they said it."""
-
-from __future__ import annotations
+"""Finds what notes cite and the code has lost. It asks today's tree first, and history only about what fails."""
 
 import re
-from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from memtend.checks.code_drift.cited_commands import cited_commands
-from memtend.checks.code_drift.cited_names import Name, cited_names, moved_lines
-from memtend.checks.code_drift.cited_paths import PathMatcher, dead_globs, drawn_paths
-from memtend.checks.code_drift.claims import Claim, Drift, Evidence, Span, Successor, line_around, snippets
-from memtend.checks.code_drift.details import cited_details
-from memtend.checks.code_drift.historical_mentions import drop_historical_mentions
-from memtend.checks.code_drift.timing import Timing
-from memtend.checks.code_drift.tracing import index_words, last_evidence, search_history, still_named, true_nowhere
-from memtend.checks.context import Context
-from memtend.code.citations import citable_text, citations
-from memtend.code.files import Code, Loss, is_code, words_in
-from memtend.code.own_checks import checks_of
-from memtend.notes.document import Document, per_note
+from memtend.checks.code_drift.claims import Claim, Ending, Evidence, Successor
+from memtend.checks.code_drift.historical_mentions import (
+    Mention,
+    may_be_yet_to_make,
+    may_look_back,
+    mentions_put_as_true,
+    names_the_successor,
+)
+from memtend.checks.code_drift.kinds import claims_of
+from memtend.checks.code_drift.paths import Path, Stray
+from memtend.checks.code_drift.reading import Page, Setting, Span
+from memtend.checks.code_drift.tracing import Case, Tracer
+from memtend.checks.code_drift.verdicts import Drift, Memo, Verdicts
+from memtend.checks.context import Change, Context
+from memtend.code.files import Code
+from memtend.code.history import ChangeHistory
+from memtend.code.views import View, view_of
+from memtend.notes.document import Document, is_markdown
 from memtend.notes.source import Edit
-from memtend.stores.instructions import scope_of
-from memtend.stores.store import Store
-from memtend.text.paths import is_within
+from memtend.text.paths import name_of
 
-_DATA = re.compile(r"(?a)\w\.(?:csv|tsv|jsonl?|ya?ml|toml|ini|xml|txt|env|db|sqlite3?|xlsx?|parquet|pkl|log|pem|key)$")
 _PLAIN_RUN = (
     r"[A-Za-z][a-z]{0,13}(?:[A-Z][a-z]{2,13})*|[A-Z]{2,12}|\d{1,5}0*|[a-z]{0,8}\d{1,4}[a-z]{0,2}|0x[\dA-Fa-f]{1,4}"
 )
 
 
-def drifts(store: Store, context: Context) -> list[Drift]:
-    """A change answers for what it removes from under any note, and no earlier history is read for it."""
-    notes, code, change = store.current_notes, context.code_of(store), context.change
-    if change:
-        code = code.since(change.parents, change.renamed)
+class Said(NamedTuple):
+    """Holds one claim as one note makes it."""
+
+    page: Page
+    number: int
+    claim: Claim
+    places: Sequence[Span]
+
+    @property
+    def words(self) -> str:
+        return self.page.note.text[slice(*self.places[0])] if self.places else ""
+
+    def mentions(self) -> dict[Span, Mention]:
+        return mentions_put_as_true(self.page, self.claim, self.places)
+
+
+class Finder:
+    def __init__(self, code: Code, context: Context) -> None:
+        self._code, self._context, self._today = code, context, view_of(code)
+        self._notes = context.own_code if code.is_apart else code
+        self.unknown: set[str] = set()
+
+    def judge(self, notes: Mapping[Document, Setting], memo: Memo) -> dict[str, Verdicts]:
+        """Returns the verdicts of these notes. Of those that the memo has, only the triggered claims are tested."""
+        verdicts: dict[str, Verdicts] = {}
+        new: list[Said] = []
+        again: list[Said] = []
+        for note, setting in notes.items():
+            known, said = memo.notes.get(note.path), _said_by(note, setting)
+            own = verdicts[note.path] = known or Verdicts(setting, set(), {}, set(), {})
+            if not known:
+                own.triggers.update(trigger for each in said for trigger in each.claim.triggers)
+            for each in said:
+                if not known:
+                    new.append(each)
+                elif each.number not in own.never and _is_triggered(each, own, memo.triggers):
+                    (new if own.ended.pop(each.number, None) else again).append(each)
+        witnesses = (verdicts[each.page.note.path].witnesses.get(each.number, "") for each in again)
+        nearby = self._searching(again, {*memo.changed, *witnesses})
+        new += self._failing(again, nearby, verdicts)
+        self._today = self._searching(new, self._code.files)
+        self._trace(self._failing(new, self._today, verdicts), verdicts)
+        return verdicts
+
+    def ended_by(
+        self, change: Change, notes: Mapping[Document, Setting], triggers: set[str], history: ChangeHistory
+    ) -> Iterator[Drift]:
+        """Yields what a change makes false in any note. No earlier history is read for that."""
+        said = (each for note, setting in notes.items() for each in _said_by(note, setting))
+        touched = [each for each in said if each.claim.is_announced and not triggers.isdisjoint(each.claim.triggers)]
+        for step, parent in zip(history.steps, change.parents, strict=True):
+            paths, code = [each.path for each in step.changes], Code(self._code.repo, parent)
+            nearby = self._searching(touched, paths)
+            failing = [each for each in touched if not each.claim.holds(nearby)]
+            before = view_of(code).searching(code.search(_words_of(failing), paths))
+            held = [(each, evidence) for each in failing if (evidence := each.claim.evidence(before, set()))]
+            self._today = self._searching([each for each, _ in held], self._code.files)
+            for each, (path, detail) in held:
+                if not each.claim.holds(self._today) and (mentions := each.mentions()):
+                    end = Ending(step, path, detail, before.text(path), history)
+                    if drift := self._drift(each, mentions, end, is_this_change=True):
+                        yield drift._replace(cause=self._nearest_place(each.claim, end))
+
+    def written_by(self, change: Change, notes: Mapping[Document, Setting]) -> Iterator[Drift]:
+        """Yields what a change writes that is false already. A fact that it only moves or rewraps is not new."""
+        earlier = Code(self._notes.repo, change.parents[0])
+        paths = (path for path in (*(note.path for note in notes), *change.removed) if is_markdown(path))
+        old = " ".join(" ".join(earlier.text(path).split()) for path in paths)
+        said = (each for note, setting in notes.items() for each in _said_by(note, setting))
+        new = [each for each in said if each.claim.may_lag and " ".join(each.words.split()) not in old]
+        self._today = self._searching(new, self._code.files)
+        verdicts = {note.path: Verdicts(setting, set(), {}, set(), {}) for note, setting in notes.items()}
+        failing = self._failing(new, self._today, verdicts)
+        self._trace(failing, verdicts, is_new=True)
+        yield from (drift for own in verdicts.values() for drift, _ in own.ended.values() if drift)
+        for each in failing:
+            is_missing = type(each.claim) is Path and each.claim.is_missing_from(self._today)
+            if is_missing and each.number not in verdicts[each.page.note.path].ended:
+                yield from _not_there(each)
+
+    def _searching(self, said: Sequence[Said], paths: Collection[str]) -> View:
+        return self._today.searching(self._code.search(_words_of(said), paths))
+
+    def _failing(self, said: Sequence[Said], view: View, verdicts: Mapping[str, Verdicts]) -> list[Said]:
+        tested: dict[Claim, str | None] = {}
+        for each in said:
+            if each.claim not in tested:
+                view.last_read = ""
+                tested[each.claim] = view.last_read if each.claim.holds(view) else None
+            if (witness := tested[each.claim]) and each.claim.words:
+                verdicts[each.page.note.path].witnesses[each.number] = witness
+        return [each for each in said if tested[each.claim] is None]
+
+    def _trace(self, failing: Sequence[Said], verdicts: Mapping[str, Verdicts], *, is_new: bool = False) -> None:
+        tracer = Tracer(self._today, self._notes)
+        open_cases: list[tuple[Said, dict[Span, Mention], Case]] = []
+        for each in failing:
+            if not each.claim.may_have_held(tracer.past, self._today):
+                continue
+            if mentions := each.mentions():
+                # A bare file name that may be younger than the removal is as likely to mean another file.
+                is_plain = not (isinstance(each.claim, Path) and each.claim.is_bare)
+                may_lag = each.claim.may_lag and is_plain and not any(map(may_look_back, mentions.values()))
+                open_cases.append((each, mentions, Case(each.claim, each.page.note.path, each.words, may_lag, is_new)))
+            else:
+                verdicts[each.page.note.path].never.add(each.number)
+        ends = tracer.endings([case for *_, case in open_cases]) if open_cases else []
+        self.unknown |= tracer.unknown
+        gone = (end.step for end in ends if end and not self._today.has(end.path))
+        self._code.history.learn_renames(gone)
+        for (each, mentions, _), end in zip(open_cases, ends, strict=True):
+            own = verdicts[each.page.note.path]
+            if end is None:
+                own.never.add(each.number)
+                continue
+            drift = self._drift(each, mentions, end)
+            names = (name_of(path) for path in (end.path, drift.now_in if drift else "") if path)
+            triggers = {*each.claim.words, *(sign + name for name in names for sign in "=/")}
+            if (
+                drift
+                and not drift.now
+                and end.path not in self._code.files
+                and end.path in end.history.renames(end.step)
+            ):
+                triggers.add("/")  # It may come back under a later name.
+            own.ended[each.number] = drift, triggers
+            own.triggers.update(triggers)
+
+    def _drift(
+        self, said: Said, mentions: Mapping[Span, Mention], end: Ending, *, is_this_change: bool = False
+    ) -> Drift | None:
+        claim, note = said.claim, said.page.note
+        if self._may_be_unread(claim, end) or not (successor := claim.successor(end, self._today)):
+            return None
+        successor, rule = self._fit_to_show(successor), successor.rule or claim.rule
+        if rule != "maybe-drifted" and any(
+            names_the_successor(each, claim.text, successor.text) for each in mentions.values()
+        ):
+            return None
+        names = ((place, claim.renamed(said.page, place, end, successor)) for place in mentions if successor.text)
+        return Drift(
+            rule,
+            note.path,
+            claim.text,
+            list(mentions),
+            _lines(note, mentions),
+            _what_happened(claim, rule, end, successor, is_this_change),
+            end.path,
+            end.step.commit,
+            successor.text,
+            successor.path,
+            edits=[Edit(*place, name) for place, name in names if name],
+            unless_ignored=successor.unless_ignored,
+        )
+
+    def _may_be_unread(self, claim: Claim, end: Ending) -> bool:
+        """Code that could not be read has lost nothing."""
+        code = self._code
+        unread = [*self._today.words.unread] if claim.words and not isinstance(claim, Path) else []
+        if end.before and end.path in code.files and code.read(end.path) is None:
+            unread.append(end.path)
+        self.unknown.update(map(code.why_unread, unread))
+        return any(code.may_hold(path, end.path) for path in unread)
+
+    def _fit_to_show(self, successor: Successor) -> Successor:
+        """Takes out of a successor whatever may be a credential."""
+        masked = self._context.masked
+        if successor.source:
+            from memtend.checks.credentials import screen_for
+
+            is_safe = masked(successor.text) == successor.text and _is_quotable(successor.text)
+            if not is_safe or screen_for(self._context.settings)(successor.source):
+                return successor._replace(text="another value", source="")
+        elif masked(successor.text) != successor.text and successor.text != successor.path:
+            return Successor()
+        return successor._replace(text=masked(successor.text), path=masked(successor.path))
+
+    def _nearest_place(self, claim: Claim, end: Ending) -> tuple[str, int] | None:
+        """Returns where the lost line would stand in the changed file."""
+        from difflib import SequenceMatcher
+
+        changed = (each.path for each in end.step.changes if each.path.startswith(end.path))
+        first = end.path if end.before else next(changed, end.path)
+        path = first if first in self._code.files else end.history.renames(end.step).get(first)
+        if not path or not (lost := claim.line_in(end.before, Evidence(end.path, end.detail))):
+            return path or first, 1
+        old, new = end.before.split("\n"), self._code.text(path).splitlines()
+        edits = SequenceMatcher(None, old, new).get_opcodes()
+        _, old_start, _, new_start, new_end = next(edit for edit in edits if edit[1] < lost <= edit[2])
+        return path, max(1, min(new_start + lost - old_start, max(new_end, new_start + 1), len(new)))
+
+
+def _said_by(note: Document, setting: Setting) -> list[Said]:
+    page = Page(note, setting)
+    return [Said(page, number, *pair) for number, pair in enumerate(claims_of(note, setting))]
+
+
+def _words_of(said: Sequence[Said]) -> set[str]:
+    return {word for each in said for word in each.claim.words}
+
+
+def _lines(note: Document, places: Collection[Span]) -> tuple[int, ...]:
+    return tuple(sorted({note.source.line_at(place.start) for place in places}))
+
+
+def _is_triggered(said: Said, verdicts: Verdicts, triggers: set[str]) -> bool:
+    more = verdicts.ended[said.number][1] if said.number in verdicts.ended else ()
+    return not triggers.isdisjoint(said.claim.triggers) or not triggers.isdisjoint(more)
+
+
+def _not_there(said: Said) -> Iterator[Drift]:
+    assert isinstance(said.claim, Path)
+    if places := [place for place, mention in said.mentions().items() if not may_be_yet_to_make(mention)]:
+        note, readings = said.page.note, tuple(path for path in said.claim.readings if not path.startswith("../"))
+        lines = _lines(note, places)
+        yield Drift(
+            "maybe-drifted", note.path, said.claim.text, places, lines, "is not in the repo", unless_ignored=readings
+        )
+
+
+def _what_happened(claim: Claim, rule: str, end: Ending, successor: Successor, is_this_change: bool) -> str:
+    is_path, is_detail, step = rule == "missing-path", rule == "maybe-drifted", end.step
+    now = (successor.text if is_path or is_detail else f"`{successor.text}`") + (
+        "" if is_path else f" in {successor.path}"
+    )
+    when = f"in {step.commit[:10]} ({step.day})" if step.commit else "in the work tree"
+    source = "" if is_path else f" from {end.path}"
+    if isinstance(claim, Stray):
+        story = "is in no commit, unlike the files listed beside it"
+    elif successor.text and is_this_change:
+        story = f"this change {'makes' if is_detail else 'renames to'} {now}"
+    elif successor.text:
+        story = f"{'changed' if is_detail else 'was renamed'} {when} and is now {now}"
+    elif not claim.is_removable:
+        story = "this change makes out of date" if is_this_change else f"went out of date {when}"
     else:
-        notes = context.in_focus(notes)
-    if not code.repo or not notes:
-        return []
-    timing, paths = Timing(store, context, code), PathMatcher(store, code, context.masked)
-    found = _without_run_time_files(list(paths.drifts(notes)), code)
-    if any(old.old_blob and is_code(old.path) for step in timing.steps for old in step.changes):
-        found += _in_files(notes, code, timing, context)
-        if not change:  # Lines move in most commits, and that removes nothing.
-            found += [drift for note in notes for drift in moved_lines(note, code, paths.present, timing)]
-    if not change:
-        code.note_limits()
-    if not store.layout.is_instructions:
-        return [drift for candidate in found if (drift := drop_historical_mentions(candidate, timing))]
-    in_text = (drift for drift in found if drift.places[-1].start >= drift.note.header.body_start)
-    return [*filter(None, (drop_historical_mentions(drift, timing) for drift in in_text)), *dead_globs(notes, code)]
-
-
-def _without_run_time_files(found: Sequence[Drift], code: Code) -> list[Drift]:
-    """A data file that the code still names was taken out of git, or is made when the code runs."""
-    names = {drift.path: drift.path.rpartition("/")[2] for drift in found if not drift.now and _DATA.search(drift.path)}
-    in_use = still_named(set(names.values()), code)
-    return [drift for drift in found if names.get(drift.path) not in in_use]
-
-
-@per_note
-def _claims(note: Document) -> dict[Claim, list[Span]]:
-    code, said = snippets(note), citable_text(note)
-    found: dict[Claim, list[Span]] = {}
-    cited = (*cited_names(note, code), *cited_commands(note, code), *cited_details(note, code))
-    for claim, span in dict.fromkeys(cited):
-        if said[slice(*span)].strip():
-            found.setdefault(claim, []).append(span)
-    return found
-
-
-@per_note
-def _cited_words(note: Document) -> str:
-    return b" ".join(sorted({word for claim in _claims(note) for word in index_words(claim)})).decode()
-
-
-def _sharing_a_word(notes: Sequence[Document], losses: Sequence[Loss]) -> list[Document]:
-    """The other notes need not be parsed."""
-    cited = {note: set(_cited_words(note).encode().split()) for note in notes if losses}
-    wanted = set().union(*cited.values())
-    lost = {word for loss in losses for word in words_in(loss.lines, wanted)}
-    return [note for note, words in cited.items() if not words.isdisjoint(lost)]
-
-
-def _in_files(notes: Sequence[Document], code: Code, timing: Timing, context: Context) -> Iterator[Drift]:
-    if context.change:
-        losses = list(code.lost_lines(timing.steps))
-        claims = {note: _claims(note) for note in _sharing_a_word(notes, losses)}
-        candidates = last_evidence({claim for found in claims.values() for claim in found}, losses, code)
-    else:
-        claims = {note: _claims(note) for note in notes}
-        candidates = search_history(claims, code, timing, context.own_code.cache)
-    lost = true_nowhere(candidates, code)
-    successors = {claim: _successor(claim, evidence, code, context) for claim, evidence in lost.items()}
-    for note, found in claims.items():
-        for claim, places in found.items():
-            if successor := successors.get(claim):
-                if successor.text and isinstance(claim, Name) and not _is_meant(claim, note, places, lost[claim], code):
-                    successor = Successor()
-                cause = _nearest_place(lost[claim], code) if context.change else None
-                yield _drift(note, claim, places, lost[claim], successor)._replace(cause=cause)
-
-
-def _is_meant(claim: Name, note: Document, places: Sequence[Span], evidence: Evidence, code: Code) -> bool:
-    """Whether the renamed declaration is the nearest of its name: in the file that the line names, or else below the
-    note's folder, or else the only one."""
-    losses = code.lost_lines(code.history.steps, lambda _, path: path.endswith(evidence.path.rpartition(".")[2]))
-    paths = {loss.path for loss in losses if claim.text.encode() in loss.lines and last_evidence([claim], [loss], code)}
-    lines = " ".join(line_around(note.text, place.start) for place in places)
-    below = {path for path in paths if is_within(path, scope_of(note.path))} or paths
-    named = {path for path in below if path.rpartition("/")[2] in lines} or below
-    return named == {evidence.path}
-
-
-def _successor(claim: Claim, evidence: Evidence, code: Code, context: Context) -> Successor | None:
-    successor = claim.successor(evidence, code)
-    if successor and context.masked(successor.text) != successor.text:
-        return successor._replace(text="another value" if successor.source else "")
-    if successor and successor.source:
-        from memtend.checks.credentials import screen_for
-
-        if screen_for(context.settings)(successor.source) or not _is_quotable(successor.text):
-            return successor._replace(text="another value")
-    return successor
+        story = f"this change removes{source}" if is_this_change else f"was removed{source} {when}"
+    return f"{story}; {successor.remark}" if successor.remark else story
 
 
 def _is_quotable(value: str) -> bool:
     """Words, versions and round numbers are. What looks random may be a secret, whatever its name."""
     runs = re.findall(r"[^\W_]+", value.replace("_", "") if value[0].isdigit() else value)
     return all(re.fullmatch(_PLAIN_RUN, run) for run in runs) and sum(map(str.isdigit, value.rstrip("0_"))) <= 8
-
-
-def _nearest_place(evidence: Evidence, code: Code) -> tuple[str, int]:
-    """Where the lost line would stand in the changed file."""
-    path = evidence.path if evidence.path in code.files else code.history.renames(evidence.step).get(evidence.path)
-    if not path:
-        return evidence.path, 1
-    old, new = evidence.before.split("\n"), code.text(path).splitlines()
-    lost = evidence.before.count("\n", 0, max(0, evidence.before.find(evidence.line)))
-    edit = next(edit for edit in SequenceMatcher(None, old, new).get_opcodes() if edit[1] <= lost < edit[2])
-    _, old_start, _, new_start, new_end = edit
-    return path, max(1, min(new_start + lost - old_start + 1, max(new_end, new_start + 1), len(new)))
-
-
-def _drift(note: Document, claim: Claim, places: Sequence[Span], evidence: Evidence, successor: Successor) -> Drift:
-    names = ((place, claim.renamed(note.text, place, evidence, successor)) for place in places if successor.text)
-    return Drift(
-        claim.rule,
-        note,
-        claim.text,
-        places,
-        evidence.step,
-        evidence.path,
-        now=successor.text,
-        now_in=successor.path,
-        remark=successor.remark,
-        edits=[Edit(*place, name) for place, name in names if name],
-    )
-
-
-def summarise(note: Document) -> None:
-    _ = _claims(note), _cited_words(note), citations(note), drawn_paths(note), checks_of(note)

@@ -1,34 +1,32 @@
 """Tells whether a note presents what it cites as true today. One that knows better, or tells of the past, is right."""
 
-from __future__ import annotations
-
 import re
-from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from memtend.checks.code_drift.claims import Drift, Span
-from memtend.checks.code_drift.timing import Timing
-from memtend.notes.document import Document
-from memtend.text.word_data import FIRST_UNSPACED, read_lists
+from memtend.checks.code_drift.claims import Claim, offsets_of
+from memtend.checks.code_drift.reading import SENTENCE_END, Page, Span, listed
+from memtend.text.word_data import FIRST_UNSPACED
 
 _NEAR_WORDS = 5
 _REACH = 400
-_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;][*_)]*(?:\s|$)|[。；]")
 _CLAUSE_END = re.compile(r" [—–] | -- |: ")
 _WORD = re.compile(r"`[^`]*`|[\w'./-]+")
 _DATE = re.compile(r"20\d\d-\d\d-\d\d")
+_ASIDE = re.compile(
+    r"(?:[.;] +|[—(] ?|, )(?i:it|this|that|they|these|both|which|since|later|now)\b([^.;`]{1,80})|\((\w[^()`]{1,40})\)"
+)
+_ARROW = re.compile(r" *\|? *(?:→|->|=>|➜|⇒) *")
 _OPENS_AN_ENTRY = re.compile(rf"[\W_]*(?:{_DATE.pattern}|(?i:before|old)\**:)")
 
 
 class Mention(NamedTuple):
-    """A citation in its surroundings."""
+    """A mention is a citation in its surroundings."""
 
     before: str
     after: str
-    """With `before`, the text of its block on either side."""
-    new_names: tuple[str, ...]
+    """With `before`, this is the text of its block on either side."""
     lead_in: str = ""
     headings: tuple[str, ...] = ()
     column: str = ""
@@ -36,11 +34,16 @@ class Mention(NamedTuple):
 
     @property
     def sentence_before(self) -> str:
-        return _SENTENCE_END.split(self.before)[-1]
+        return SENTENCE_END.split(self.before)[-1]
 
     @property
     def sentence_after(self) -> str:
-        return _SENTENCE_END.split(self.after)[0]
+        return SENTENCE_END.split(self.after)[0]
+
+    @property
+    def titles(self) -> list[list[str]]:
+        """Returns the words of the nearest headings, and of a short lead-in."""
+        return [_words(title) for title in (*self.headings[-2:], self.lead_in if len(self.lead_in) < 60 else "")]
 
     @property
     def sentence(self) -> list[str]:
@@ -69,13 +72,36 @@ def struck_out(mention: Mention) -> bool:
     return mention.before.count("~~") % 2 == 1 and "~~" in mention.after
 
 
-def names_the_successor(mention: Mention) -> bool:
+def says_gone_later(mention: Mention) -> bool:
+    """The block comes back to it: "`a.py` holds the retries. It has since been deleted."."""
+    asides = [aside[aside.lastindex or 0] for aside in _ASIDE.finditer(mention.after)]
+    return any(_has("gone", _words(aside)[:_NEAR_WORDS]) for aside in asides)
+
+
+def is_in_an_old_column(mention: Mention) -> bool:
+    """It stands in a table of old and new."""
+    words = _words(mention.column)
+    return len(words) < 4 and (
+        _has("former", words) or _has("gone", words) or words[:1] in (["before"], ["from"], ["was"])
+    )
+
+
+_KNOWS_IT_IS_GONE = (
+    says_gone_after,
+    says_gone_before,
+    says_gone_later,
+    listed_as_gone,
+    struck_out,
+    is_in_an_old_column,
+)
+
+
+def names_the_successor(mention: Mention, old: str, new: str) -> bool:
     """The new name stands beside the old one: "`a.py` is `b.py` in the rewrite"."""
+    parts = new.split("/") if new else []
+    endings = ("/".join(parts[start:]) for start in range(len(parts)))
     words = {word.strip("./") for word in re.findall(r"[\w./-]+", f"{mention.before} {mention.after}")}
-    return not words.isdisjoint(name.strip(".") for name in mention.new_names)
-
-
-_KNOWS_IT_IS_GONE = (says_gone_after, says_gone_before, listed_as_gone, struck_out, names_the_successor)
+    return not words.isdisjoint(name.strip(".") for name in endings if not f"/{old}".endswith(f"/{name}"))
 
 
 def warns_off(mention: Mention) -> bool:
@@ -99,71 +125,78 @@ def tells_of_the_past(mention: Mention) -> bool:
 
 def is_in_a_record(mention: Mention) -> bool:
     """A ticked task, a dated entry, or anything under "Changelog" or "Files changed:"."""
-    titles = (*mention.headings[-2:], mention.lead_in if len(mention.lead_in) < 60 else "")
     is_entry = mention.is_ticked or bool(_OPENS_AN_ENTRY.match(mention.before))
-    return is_entry or any(_has("record", _words(title)) for title in titles)
+    return is_entry or any(_has("record", title) for title in mention.titles)
+
+
+def is_in_a_template_or_plan(mention: Mention) -> bool:
+    """It stands under "Example" or "Proposed layout"."""
+    return any(_has("template", title) or _has("plan", title) for title in mention.titles if len(title) < 7)
 
 
 def is_turned_into_another(mention: Mention) -> bool:
-    """ "`a` → `b`"."""
-    return bool(re.match(r" ?(?:→|->|=>) ?`", mention.after))
+    """ "Rename `a` → `b`". An arrow alone may as well give the order of calls, unless a path follows it."""
+    arrow = _ARROW.match(mention.after)
+    if not arrow:
+        return False
+    is_a_move = re.match(r"`?[\w.-]*(?:/|\.\w{1,4}\b(?!\())", mention.after[arrow.end() :])
+    texts = (mention.sentence, *mention.titles)
+    return bool(is_a_move) or any(
+        _has("gone", words) or _has("former", words) or _has("change", words) for words in texts
+    )
 
 
-_CLAIMS_NOTHING = (warns_off, is_an_example, tells_of_the_past, is_in_a_record, is_turned_into_another)
+_CLAIMS_NOTHING = (
+    warns_off,
+    is_an_example,
+    tells_of_the_past,
+    is_in_a_record,
+    is_in_a_template_or_plan,
+    is_turned_into_another,
+)
 
 
 def may_look_back(mention: Mention) -> bool:
-    """Anything in its sentence of the past or of a change. It counts where the note may be younger than the change."""
+    """Its sentence has a word of the past or of a change. That counts where the note may be younger than that."""
     sentence = mention.sentence
-    is_dated = bool(_DATE.search(mention.sentence_before + mention.sentence_after))
-    return is_dated or any(_has(kind, sentence) for kind in ("gone", "former", "past", "done", "contrast"))
+    is_marked = _DATE.search(mention.sentence_before + mention.sentence_after) or _ARROW.match(mention.after)
+    return bool(is_marked) or any(_has(kind, sentence) for kind in ("gone", "former", "past", "done", "contrast"))
 
 
-def drop_historical_mentions(drift: Drift, timing: Timing) -> Drift | None:
-    """With only the places that a reader would take for true. Saying once that it is gone covers the whole note."""
-    note = drift.note
-    parts = drift.now.split("/") if drift.now and drift.rule != "maybe-drifted" else []
-    endings = ["/".join(parts[start:]) for start in range(len(parts))]
-    names = tuple(name for name in endings if not f"/{drift.cited}".endswith(f"/{name}"))
-    ends = [block.end_line for block in note.blocks]
-    mentions = {place: _mention(note, ends, place, names) for place in drift.places}
-    if any(signal(mention) for mention in mentions.values() for signal in _KNOWS_IT_IS_GONE):
-        return None
-    # A bare file name that may be younger than the removal is as likely to mean another file.
-    is_plain = drift.rule != "missing-path" or "/" in drift.cited
-    accepted = ("before", "unsure") if is_plain and not any(map(may_look_back, mentions.values())) else ("before",)
-    places = [
-        place
-        for place, mention in mentions.items()
-        if not any(signal(mention) for signal in _CLAIMS_NOTHING)
-        and timing.order(note, note.text[slice(*place)], drift.step) in accepted
-    ]
-    kept = set(places)
-    edits = [edit for edit in drift.edits if Span(edit.start, edit.end) in kept]
-    return drift._replace(places=places, edits=edits) if places else None
+def may_be_yet_to_make(mention: Mention) -> bool:
+    """A path that is not there may be one to create, or an optional one: "Write `a.py` next"."""
+    return may_look_back(mention) or any(_has("to_make", words) for words in (mention.sentence, *mention.titles))
 
 
-def _mention(note: Document, block_ends: Sequence[int], place: Span, new_names: tuple[str, ...]) -> Mention:
-    line = note.source.line_at(place.start)
-    at = bisect_left(block_ends, line)
-    block = next((block for block in note.blocks[at : at + 1] if block.line <= line), None)
-    is_prose = block is not None and block.kind != "code"
-    start, end = note.source.span(block.line, block.end_line) if block and is_prose else note.source.span(line)
-    opened = note.text.count("`", start, place.start) % 2
-    before = note.text[max(start, place.start - _REACH) : place.start]
-    after = note.text[place.end : min(end, place.end + _REACH)]
-    if opened:  # Step out of the code span.
-        before, after = before.rpartition("`")[0], after.partition("`")[2]
+def mentions_put_as_true(page: Page, claim: Claim, places: Sequence[Span]) -> dict[Span, Mention]:
+    """Returns the places that a reader would take for true. Saying once that it is gone covers the whole note."""
+    mentions = {place: _mention(page, place) for place in places}
+    # A claim about one file has the places of one sentence, and the note may say elsewhere that the name is gone.
+    others = offsets_of(claim.text, page.text)[:20] if claim.within else ()
+    everywhere = (*mentions.values(), *(_mention(page, Span(at, at + len(claim.text))) for at in others))
+    if not claim.is_negative and any(signal(mention) for mention in everywhere for signal in _KNOWS_IT_IS_GONE):
+        return {}
+    signals = (*_CLAIMS_NOTHING, may_be_yet_to_make) if claim.was_never_there else _CLAIMS_NOTHING
+    return {place: mention for place, mention in mentions.items() if not any(signal(mention) for signal in signals)}
+
+
+def _mention(page: Page, place: Span) -> Mention:
+    text, (block, (start, end)) = page.note.text, page.block_at(place.start)
+    before = text[max(start, place.start - _REACH) : place.start]
+    after = text[place.end : min(end, place.end + _REACH)]
+    cell = text.count("|", start, place.start) - text[start : place.start].lstrip().startswith("|")
+    # Step out of any code span, at either end.
+    before = before.rpartition("`")[0] if text.count("`", start, place.start) % 2 else before
+    after = after.partition("`")[2] if text.count("`", start, place.end) % 2 else after
     if block is None:
-        return Mention(before, after, new_names)
-    column = "".join(block.columns[before.count("|") - before.lstrip().startswith("|") :][:1])
-    above = note.blocks[at - 1] if at and not is_prose else None
+        return Mention(before, after)
+    above = page.block_at(page.note.source.span(block.line)[0] - 3)[0] if block.kind == "code" else None
     lead_in = above.text if above and above.is_prose else block.lead_in
-    return Mention(before, after, new_names, lead_in, block.headings, column, bool(block.checked))
+    return Mention(before, after, lead_in, block.headings, "".join(block.columns[cell:][:1]), bool(block.checked))
 
 
 def _words(text: str) -> list[str]:
-    """Without code and paths, so that each of a row of paths stands next to the same words."""
+    """Returns the words without code and paths, so that each of a row of paths stands next to the same words."""
     words = (word.strip(".-") for word in _WORD.findall(text.lower().replace("’", "'")))
     return [
         word for word in words if word and word[0] != "`" and "/" not in word and "." not in word and not word.isdigit()
@@ -176,8 +209,7 @@ def _has(kind: str, words: Sequence[str]) -> bool:
 
 @cache
 def _pattern(kind: str) -> re.Pattern[str]:
-    phrases = read_lists("memtend.checks.code_drift", "data/words.txt")[kind].split(",")
-    return re.compile("|".join(_phrase(phrase.strip()) for phrase in phrases if phrase.strip()))
+    return re.compile("|".join(map(_phrase, listed(kind))))
 
 
 def _phrase(phrase: str) -> str:

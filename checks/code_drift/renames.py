@@ -3,17 +3,16 @@
 Proof is the same body under the new name, or the same users changed in step. Without it there is no new name.
 """
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from memtend.checks.code_drift.claims import LONGEST_LINE, offsets_of
+from memtend.checks.code_drift.claims import offsets_of
+from memtend.checks.code_drift.reading import LONGEST_LINE
 from memtend.code.comments import without_comments
 
-_CONFIG = re.compile(r"\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|properties|tf|tfvars|hcl|pkl)$|(?:^|/)\.env|\.env$")
+CONFIG = re.compile(r"\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|properties|tf|tfvars|hcl|pkl)$|(?:^|/)\.env|\.env$")
 _CONFIG_OF_A_TOOL = re.compile(r"(?:^|/)(?:\.[\w-]+/|\.(?!env)[^/]+$|(?:docker-)?compose[.-]|[jt]sconfig|hooks\.json$)")
 _MANIFEST = re.compile(r"(?:^|/)(?:package\.json|composer\.json|Cargo\.toml|Pipfile|libs\.versions\.toml)$")
 
@@ -75,7 +74,7 @@ def declares(name: str, path: str, line: str) -> bool:
     if re.search(r"\boverride\b", before) or re.search(r"= *(?:require|await import)\([\"'][^.]", after):
         return False
     shapes: Iterable[Shape] = SHAPES.values()
-    if _CONFIG.search(path):
+    if CONFIG.search(path):
         # A plain word is the key of too many things to be what a note means by it.
         is_plain = name.isalpha() and name.islower()
         is_own_key = name.isupper() or not (is_plain or _CONFIG_OF_A_TOOL.search(path))

@@ -1,147 +1,192 @@
-"""Traces claims through the code: which were true once, and are true nowhere today."""
+"""Asks history about the few claims that fail today: whether each held when it was written, and what ended it."""
 
-from __future__ import annotations
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
 
-import hashlib
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from itertools import groupby
+from memtend.checks.code_drift.claims import Claim, Ending, Evidence, FileClaim
+from memtend.checks.code_drift.paths import last_removal
+from memtend.checks.code_drift.successors import text_after, text_before
+from memtend.code.files import Code, WordIndex, is_code
+from memtend.code.history import FileChange, Revision, Step
+from memtend.code.views import Moment, Past, View
+from memtend.notes.document import is_markdown
+from memtend.text.paths import is_within
 
-from memtend.checks.code_drift.cited_names import Name
-from memtend.checks.code_drift.claims import LONGEST_LINE, Claim, Evidence, Span
-from memtend.checks.code_drift.timing import Timing
-from memtend.code.comments import any_in_code
-from memtend.code.files import Code, Loss, as_text, is_code, words_in
-from memtend.code.history import Step
-from memtend.notes.cache import Cache
-from memtend.notes.document import Document
-from memtend.progress import tracked
-
-_MOST_LEXED = 8
-"""What more files than this mention is hardly left in comments alone."""
-
-
-def last_evidence(claims: Collection[Claim], losses: Iterable[Loss], code: Code) -> dict[Claim, Evidence]:
-    """For the claims that a file once made and makes no more, the last line that did."""
-    found = _newest(claims, losses)
-    # Most were only edited in place, and need no search of the whole tree.
-    by_path = sorted(found.items(), key=lambda item: item[1].path)
-    for path, in_file in groupby(by_path, key=lambda item: item[1].path):
-        text = code.text(path)
-        for claim, evidence in in_file:
-            if claim.is_plainly_in(evidence, path, text):
-                del found[claim]
-    return found
+_LAGS = (0, 4 * 3600, 24 * 3600, 72 * 3600)
+"""An agent's picture of the code lags, so the trees of this many seconds before a line was written count too."""
+_MOST_VERSIONS = 500
+"""A fact that is being written is tested against this many of the newest replaced versions of files."""
+_MOST_MOVES = 10
 
 
-def true_nowhere(lost: Mapping[Claim, Evidence], code: Code) -> dict[Claim, Evidence]:
-    true = set(_still_true(lost, code)) if lost else set()
-    return {claim: was for claim, was in lost.items() if claim not in true and not _was_a_comment(claim, was)}
+class Case(NamedTuple):
+    """A case is a claim that fails today, with when it was made."""
+
+    claim: Claim
+    path: str
+    """This is the note."""
+    words: str
+    """These are the note's own words for it."""
+    may_lag: bool
+    is_new: bool = False
+    """The change being checked writes it."""
 
 
-def still_named(names: Collection[str], code: Code) -> set[str]:
-    """Those of the names that the code still spells out."""
-    nowhere = Evidence(Step(0, ()), "", "", "")
-    return {claim.text for claim in _still_true({Name(name): nowhere for name in names}, code)} if names else set()
+class Tracer:
+    def __init__(self, today: View, notes: Code) -> None:
+        """`notes` is the repo or folder that the notes are in, which may be that of the code."""
+        self._today, self._code, self._notes = today, today.code, notes
+        self.past = Past(today.code)
+        self.unknown: set[str] = set()
+        # On one line, so that wrapping a text anew writes nothing. It is only compared, and never shown.
+        self._flat = lru_cache(1024)(lambda path, blob: " ".join(notes.text(path, blob).split()))
+
+    def endings(self, cases: Sequence[Case]) -> list[Ending | None]:
+        """Returns for each case what ended it, or None if it never held."""
+        losses = self._recent_losses([case.claim for case in cases if case.is_new])
+        moments = [(*self._moments(case), *losses.get(case.claim, ())) for case in cases]
+        searched = {each for case, own in zip(cases, moments, strict=True) if case.claim.words for each in own}
+        words = WordIndex(word for case in cases for word in case.claim.words)
+        words.paths = {word: list(self._today.words.paths[word]) for word in words.paths}
+        self.unknown |= self.past.open({each for own in moments for each in own}, searched, words)
+        traced = lru_cache(None)(self._trace)
+        return [traced(case.claim, own) for case, own in zip(cases, moments, strict=True)]
+
+    def _trace(self, claim: Claim, moments: Sequence[Moment]) -> Ending | None:
+        tried: set[tuple[str, str | None]] = set()
+        for moment in moments:
+            if evidence := claim.evidence(self.past.view(moment), tried):
+                if isinstance(claim, FileClaim) and evidence.detail != evidence.path:
+                    return self._end_in_file(claim, evidence, moment)
+                return Ending(self._end_in_tree(claim, evidence, moment), *evidence, "", self.past.history)
+        return None
+
+    def _moments(self, case: Case) -> Iterator[Moment]:
+        steps, history = self.past.history.steps, self._notes.history
+        written = [
+            history.steps[0] if case.is_new else self._written(case.path, words)
+            for words in case.claim.dated_by(case.words)
+        ]
+        step = min(written, key=lambda step: step.number)
+        if self._code.is_apart:
+            number, time = 1, step.time if step.commit else self._notes.modified(case.path)
+            yield Moment(0 if time == float("inf") else 1, time)
+        else:
+            number, time = step.number, step.time
+            yield Moment(number, time)
+        if time == float("inf") and len(steps) > 1:
+            time = steps[1].time
+        if case.may_lag:
+            yield from (Moment(number, time - lag, is_before_step=not self._code.is_apart) for lag in _LAGS)
+            if (case.is_new or case.claim.text.strip("/").count("/") > 1) and (lost := case.claim.last_lost(self.past)):
+                yield Moment(lost.number, float("inf"), is_before_step=True)
+
+    def _written(self, path: str, words: str) -> Step:
+        """Returns the step that put the words into a note, through any moves between notes."""
+        history, words, after = self._notes.history, " ".join(words.split()), -1
+        found = history.steps[0]
+        while revision := self._adding(history.revisions.get(path, ()), words, after):
+            found, after = revision.step, revision.step.number
+            notes = (each for each in found.changes if each.old_blob and each.path != path and is_markdown(each.path))
+            likeliest = sorted(notes, key=lambda each: (each.old_blob != revision.change.blob, each.status != "D"))
+            if not (source := next((each for each in likeliest[:50] if self._drops(each, words)), None)):
+                break
+            path = source.path
+        return found
+
+    def _adding(self, revisions: Sequence[Revision], words: str, after: int) -> Revision | None:
+        for revision in (revision for revision in revisions if revision.step.number > after):
+            step, change = revision
+            if words not in self._before(change) and words in self._after(change):
+                # A merge only brings in what a branch wrote.
+                return (len(step.parents) > 1 and self._adding(revisions, words, step.number)) or revision
+        return None
+
+    def _drops(self, change: FileChange, words: str) -> bool:
+        return self._before(change).count(words) > self._after(change).count(words)
+
+    def _before(self, change: FileChange) -> str:
+        return self._flat(change.path, change.old_blob) if change.old_blob else ""
+
+    def _after(self, change: FileChange) -> str:
+        return "" if change.status == "D" else self._flat(change.path, change.blob)
+
+    def _recent_losses(self, claims: Sequence[Claim]) -> dict[Claim, list[Moment]]:
+        """Returns for each name or command the moments before the last steps that took its word out of a file."""
+        words = {
+            claim: claim.words or [claim.text] for claim in claims if claim.rule in ("missing-name", "missing-command")
+        }
+        revisions = (
+            (Revision(step, change) for step in self.past.history.steps for change in step.changes) if words else ()
+        )
+        recent = list(
+            islice((each for each in revisions if each.change.old_blob and is_code(each.change.path)), _MOST_VERSIONS)
+        )
+        found: dict[Claim, list[Moment]] = {claim: [] for claim in words}
+        contents = self._code.contents([(change.path, change.old_blob) for _, change in recent])
+        for (step, change), data in zip(recent, contents, strict=True):
+            for claim, moments in found.items():
+                had = [word for word in words[claim] if data and len(moments) < 3 and word.encode() in data]
+                if had and not all(word in text_after(change, self._code) for word in had):
+                    moments.append(Moment(step.number, float("inf"), is_before_step=True))
+        return found
+
+    def _end_in_file(self, claim: FileClaim, evidence: Evidence, moment: Moment) -> Ending:
+        """Follows the evidence from file to file, to the step after which no file had it."""
+        history, code, (path, detail) = self.past.history, self._code, evidence
+        end = Ending(history.steps[0], path, detail, self.past.view(moment).text(path), history)
+        for move in range(_MOST_MOVES):
+            later = [
+                each
+                for each in reversed(history.revisions[path])
+                if (each.step.number < end.step.number if move else not self.past.includes(moment, each.step))
+            ]
+            if not (revision := self._first_loss(claim, detail, later)):
+                break
+            step, change = revision
+            end = Ending(step, path, detail, text_before(change, code), history)
+            others = [each for each in step.changes if each.status != "D" and each.path != path and is_code(each.path)]
+            others = [each for each in others if claim.concerns(each.path)]
+            contents = code.contents([(each.path, each.blob) for each in others])
+            near = (each for each, data in zip(others, contents, strict=True) if _has_any(claim.words, data))
+            if not (heir := next((each for each in near if self._gains(claim, detail, each)), None)):
+                break
+            path = heir.path
+        return end
+
+    def _first_loss(self, claim: FileClaim, detail: str, revisions: Sequence[Revision]) -> Revision | None:
+        """Bisects a file's revisions, and looks at each only where branches have mixed up their order."""
+
+        def lacks(revision: Revision) -> bool:
+            return not claim.is_kept_by(revision.change.path, text_after(revision.change, self._code), detail)
+
+        def had(revision: Revision) -> bool:
+            return claim.is_kept_by(revision.change.path, text_before(revision.change, self._code), detail)
+
+        at = bisect_left(revisions, True, key=lacks)
+        return (
+            next((each for each in (*revisions[at:], *revisions[:at]) if lacks(each) and had(each)), None)
+            if at < len(revisions)
+            else None
+        )
+
+    def _gains(self, claim: FileClaim, detail: str, change: FileChange) -> bool:
+        before, after = text_before(change, self._code), text_after(change, self._code)
+        return claim.is_kept_by(change.path, after, detail) and not claim.is_kept_by(change.path, before, detail)
+
+    def _end_in_tree(self, claim: Claim, evidence: Evidence, moment: Moment) -> Step:
+        """Returns the step that removed what bore the claim out, or else the one whose files made it false."""
+        history = self.past.history
+        if evidence.path and not self._today.has(evidence.path):
+            return claim.last_lost(self.past) or last_removal(evidence.path, history) or history.steps[0]
+        later = (step for step in reversed(history.steps) if not self.past.includes(moment, step))
+        steps = [s for s in later if any(c.status != "M" and is_within(c.path, evidence.path) for c in s.changes)]
+        at = bisect_left(steps, True, key=lambda step: not claim.holds(self.past.view(moment, step)))
+        return steps[at] if at < len(steps) else history.steps[0]
 
 
-def index_words(claim: Claim) -> list[bytes]:
-    return [word.lower().encode() for word in claim.words]
-
-
-def _by_word(claims: Iterable[Claim]) -> dict[bytes, list[Claim]]:
-    found: dict[bytes, list[Claim]] = {}
-    for claim in claims:
-        for word in set(index_words(claim)):
-            found.setdefault(word, []).append(claim)
-    return found
-
-
-def _newest(claims: Collection[Claim], losses: Iterable[Loss]) -> dict[Claim, Evidence]:
-    by_word = _by_word(claims)
-    found: dict[Claim, Evidence] = {}
-    for loss in losses:
-        lowered, before = b"", ""
-        for word in words_in(loss.lines, by_word.keys()):
-            for claim in by_word[word]:
-                if (claim in found and found[claim].step.number <= loss.step.number) or not claim.concerns(loss.path):
-                    continue
-                lowered, before = lowered or loss.lines.lower(), before or as_text(loss.before)
-                lines = _lines_with(word, lowered, loss.lines)
-                if line := next((line for line in lines if claim.is_made_by(loss.path, line, before)), None):
-                    found[claim] = Evidence(loss.step, loss.path, line, before)
-    return found
-
-
-def _lines_with(word: bytes, lowered: bytes, lines: bytes) -> Iterator[str]:
-    end = 0
-    while (at := lowered.find(word, end)) >= 0:
-        start, end = lines.rfind(b"\n", 0, at) + 1, lines.find(b"\n", at) + 1 or len(lines)
-        if end - start < LONGEST_LINE:
-            yield as_text(lines[start:end].rstrip())
-
-
-def _still_true(lost: Mapping[Claim, Evidence], code: Code) -> Iterator[Claim]:
-    by_word = _by_word(claim for claim in lost if claim.is_found_by_words)
-    others = [claim for claim in lost if not claim.is_found_by_words]
-    paths = [path for path in code.files if is_code(path) and (by_word or any(c.concerns(path) for c in others))]
-    mentions: dict[Claim, list[tuple[str, str]]] = {claim: [] for claim in lost}
-    contents = code.contents([(path, "") for path in paths])
-    for path, data in zip(tracked(paths, "Searching code", "files"), contents, strict=True):
-        if data is None:
-            code.lacks(path)
-            yield from (claim for claim in mentions if claim.concerns(path) and code.may_hold(path, lost[claim].path))
-            continue
-        near = {claim for word in words_in(data, by_word.keys()) for claim in by_word[word]}
-        near = {claim for claim in (*near, *others) if claim in mentions and claim.concerns(path)}
-        text = as_text(data) if near else ""
-        for claim in near:
-            if claim.traces(path, text):
-                mentions[claim].append((path, text))
-            if claim.is_plainly_in(lost[claim], path, text) or len(mentions[claim]) > _MOST_LEXED:
-                del mentions[claim]
-                yield claim
-    for claim, files in mentions.items():
-        files.sort(key=lambda file: len(file[1]))
-        if any(any_in_code(path, text, claim.traces(path, text)) for path, text in files):
-            yield claim
-
-
-def _was_a_comment(claim: Claim, evidence: Evidence) -> bool:
-    line = evidence.line
-    start = evidence.before.find(line)
-    places = [start + at for at in claim.traces(evidence.path, line) or [len(line) - len(line.lstrip())]]
-    return claim.is_found_by_words and not any_in_code(evidence.path, evidence.before, places)
-
-
-_MOST_REMEMBERED = 200_000
-
-
-def search_history(
-    claims: Mapping[Document, Mapping[Claim, Sequence[Span]]], code: Code, timing: Timing, cache: Cache | None
-) -> dict[Claim, Evidence]:
-    """What `last_evidence` finds in all that the code has lost since the notes were written."""
-    name, tip = "searched", code.history.tip or ""
-    # For a claim of a note: the commit up to which was searched, then any commit and file that lost it.
-    searched: dict[str, list[str]] = {}
-    with suppress(KeyError):
-        searched = cache.get(name, "") if cache else {}
-    keys = {_key(note, claim): (note, claim) for note, found in claims.items() for claim in found}
-    since = {commit: code.history.after(commit) for commit in {searched[key][0] for key in keys if key in searched}}
-    new = [pair for key, pair in keys.items() if key not in searched or since[searched[key][0]] is None]
-    sayings = ((note, note.text[slice(*place)]) for note, claim in new for place in claims[note][claim][:5])
-    unread = {step.number for steps in (timing.steps_since(sayings), *since.values()) for step in steps or ()}
-    known = {tuple(searched[key][1:]) for key in keys if key in searched}
-
-    losses = code.lost_lines(timing.steps, lambda step, path: step.number in unread or (step.commit, path) in known)
-    found = last_evidence({claim for _, claim in keys.values()}, losses, code) if keys else {}
-
-    where = {claim: [evidence.step.commit, evidence.path] for claim, evidence in found.items()}
-    now = {key: [tip, *where.get(claim, ())] for key, (_, claim) in keys.items()}
-    if cache and code.is_whole and any(searched.get(key) != value for key, value in now.items()):
-        cache.put(name, "", (searched if len(searched) < _MOST_REMEMBERED else {}) | now, alone=True)
-    return found
-
-
-def _key(note: Document, claim: Claim) -> str:
-    return hashlib.sha256(f"{note.path} {claim!r}".encode(errors="replace")).hexdigest()[:16]
+def _has_any(words: Sequence[str], data: bytes | None) -> bool:
+    return not words or any(word.encode() in (data or b"") for word in words)

@@ -131,7 +131,9 @@ def _earlier_versions(note: Document, context: Context) -> set[frozenset[str]]:
         texts = [earlier.source.text] if (earlier := context.change.earlier(note)) else []
     else:
         revisions = context.own_code.history.revisions.get(note.path, ())[:_MOST_VERSIONS]
-        texts = [context.own_code.text_after(revision) for revision in revisions if revision.step.commit]
+        texts = [
+            context.own_code.text(note.path, change.blob) for step, change in revisions if step.commit and change.blob
+        ]
     return {frozenset(lines) for lines in map(_comparable, texts) if len(lines) > 1}
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
@@ -15,23 +14,40 @@ if TYPE_CHECKING:
 _LONGEST_LEXED = 300_000
 _LONGEST_LINE = 5_000
 """Past either, a file is generated, and lexing it could take minutes. All of it then counts as code."""
+_LONGEST_COMMENT = 10_000
+_MOST_PLACES = 30
+"""What a file mentions more often than this is hardly left in its comments alone."""
+_BLOCKS = (("/*", "*/"), ("<!--", "-->"), ("<#", "#>"), ("\n=begin", "\n=end"), ("--[[", "]]"))
+_LINE_SIGN = re.compile(r"#|//|-- |^\s*(?:[;%']|(?i:rem) )")
 _READ_AS = {".env": "bash", ".jsonc": "json", ".mts": "ts", ".cts": "ts", ".razor": "html", ".svelte": "html"}
 """Endings that Pygments does not know."""
 
 
 def any_in_code(path: str, text: str, offsets: Sequence[int]) -> bool:
-    """Whether any of these places, given in order, is outside comments and docstrings."""
-    if not offsets:
+    """Tells whether any of these places is outside comments and docstrings. It lexes only where a sign leaves doubt."""
+    starts = [_start_of_doubt(text, offset) for offset in offsets[:_MOST_PLACES]]
+    if None in starts or len(offsets) > _MOST_PLACES:
+        return True
+    return any(_is_in_code(path, text, start or 0, offset) for start, offset in zip(starts, offsets, strict=True))
+
+
+def _start_of_doubt(text: str, offset: int) -> int | None:
+    """Returns the start of the line that may open a comment around this place, or None if none does."""
+    line = text.rfind("\n", 0, offset) + 1
+    opened = [at for sign, end in _BLOCKS if (at := text.rfind(sign, 0, offset)) > text.rfind(end, 0, offset)]
+    opened += [text.rfind(quotes, 0, offset) for quotes in ('"""', "'''") if text.count(quotes, 0, offset) % 2]
+    if opened:
+        return text.rfind("\n", 0, min(opened)) + 1
+    return line if _LINE_SIGN.search(text[line:offset]) else None
+
+
+def _is_in_code(path: str, text: str, start: int, offset: int) -> bool:
+    if text[text.rfind("\n", 0, offset) + 1 : offset].lstrip().startswith(("//", "# ")):
         return False
-    text = text[: text.find("\n", offsets[-1] + _LONGEST_LEXED // 10) + 1 or len(text)]
-    start = 0
-    for piece, is_comment in _pieces(path, text):
-        end = start + len(piece)
-        if not is_comment and bisect_left(offsets, start) < bisect_left(offsets, end):
-            return True
-        if end > offsets[-1]:
-            return False
-        start = end
+    # A lexer knows a block comment only once it has seen its end.
+    for piece, is_comment in _pieces(path, text[start : offset + _LONGEST_COMMENT]):
+        if (start := start + len(piece)) > offset:
+            return not is_comment
     return True
 
 

@@ -1,102 +1,104 @@
-"""Reads the commands that a project offers out of its build files."""
+"""Reads the scripts, tasks and dependencies that a project declares. Each kind of build file is a row of data."""
 
-from __future__ import annotations
-
-import json
 import re
-from collections.abc import Callable, Mapping
-from functools import lru_cache
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+from memtend.code.files import is_code
+from memtend.text.word_data import read_tables
+
+_REQUIREMENT = re.compile(r"(@?[\w./-]+)(?:\[[^\]]*\])? *[@:]?(.*)", re.DOTALL)
+_MOST_VALUES = 5_000
+"""A YAML alias may stand for a structure of any size, so no more values than this are visited."""
 
 
-class Offer(NamedTuple):
-    """What one build file offers."""
-
-    commands: Mapping[str, str]
-    """Each name, with what it runs."""
-    package: str = ""
-    programs: tuple[str, ...] = ()
-    """Dependencies, whose programs yarn, pnpm and bun run by name."""
+def is_manifest(path: str) -> bool:
+    return _row_of(path) is not None
 
 
-class Runner(NamedTuple):
-    noun: str
-    files: re.Pattern[str]
-    read: Callable[[str], Offer]
+def declares_any(kind: str, path: str) -> bool:
+    """Tells whether a file of this name is one that declares things of this kind."""
+    return kind in (_row_of(path) or ())
 
 
-def _table(value: Any, *keys: str) -> dict[str, Any]:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
+@lru_cache(maxsize=512)
+def declared(kind: str, path: str, text: str) -> Mapping[str, str] | None:
+    """Maps the things of one kind that a manifest declares to their bodies or versions. A broken file gives None."""
+    row = _row_of(path) or {}
+    found: dict[str, str] = {}
+    try:
+        content = _parsed(row["format"], text) if "format" in row and kind in row else None
+    except (ValueError, RecursionError):
+        return None
+    for entry in row.get(kind, ()):
+        place, _, name = entry.partition(" as ")
+        for key, value in _in_text(place, name, text) if content is None else _in_data(place, name, content):
+            found[key] = found.get(key) or value
+    return found
 
 
-def _commands(*tables: Mapping[str, Any]) -> dict[str, str]:
-    return {str(name): str(body) for table in tables for name, body in table.items()}
+@lru_cache(maxsize=50_000)
+def _row_of(path: str) -> Mapping[str, Any] | None:
+    rows, pattern = _rows()
+    match = pattern.search(
+        path[path.rfind("/", 0, max(0, path.rfind("/"))) + 1 :] if "workflows/" not in path else path
+    )
+    return rows[match.lastindex - 1] if match and match.lastindex and is_code(path) else None
 
 
-def _package_json(text: str) -> Offer:
-    manifest = _table(json.loads(text))
-    needed = (name for key in ("dependencies", "devDependencies") for name in _table(manifest, key))
-    programs = tuple(name.rpartition("/")[2] for name in needed)
-    return Offer(_commands(_table(manifest, "scripts")), str(manifest.get("name", "")), programs)
+@cache
+def _rows() -> tuple[Sequence[Mapping[str, Any]], re.Pattern[str]]:
+    rows = read_tables("memtend.code", "data/manifests.toml")["manifest"]
+    return rows, re.compile("(?:^|/)(?:" + "|".join(f"({row['files']})" for row in rows) + ")$")
 
 
-_BODY = r"(?P<body>.*(?:\n[ \t].*)*)"
+@lru_cache(maxsize=256)
+def _parsed(form: str, text: str) -> Any:
+    import json
+    import tomllib
 
-
-def _makefile(text: str) -> Offer:
-    rules = re.finditer(rf"(?m)^(?P<names>[\w%$][^:=#\n]*)::?(?![:=]){_BODY}", text)
-    # A target that is spelt with a variable may be anything, as may one with a `%`.
-    targets = ((re.sub(r"\$[({][^)}]*[)}]", "%", rule["names"]).split(), rule["body"]) for rule in rules)
-    return Offer({name: body for names, body in targets for name in names if name != "%"})
-
-
-def _justfile(text: str) -> Offer:
-    recipes = re.finditer(rf"(?m)^(?:alias +(?P<alias>[\w-]+) *:=|@?(?P<name>[\w-]+)(?: [^:\n]*)?:(?!=)){_BODY}", text)
-    return Offer({recipe["name"] or recipe["alias"]: recipe["body"] for recipe in recipes})
-
-
-def _taskfile(text: str) -> Offer:
+    if form != "yaml":
+        return (json.loads(text or "{}") if form == "json" else tomllib.loads(text)) or {}
     import yaml
 
     try:
-        tasks = _table(yaml.load(text, yaml.BaseLoader), "tasks")
+        return yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)) or {}
     except yaml.YAMLError as error:
         raise ValueError(error) from error
-    # Only plain text is compared: an alias may stand for a structure of any size.
-    steps = {name: _table(task).get("cmds", task) for name, task in tasks.items()}
-    plain = {
-        name: [s for s in step if isinstance(s, str)] if isinstance(step, list) else name
-        for name, step in steps.items()
-    }
-    aliases = (alias for task in tasks.values() for alias in _table(task).get("aliases", ()) if isinstance(alias, str))
-    return Offer(_commands(plain, {alias: alias for alias in aliases}))
 
 
-def _python_project(text: str) -> Offer:
-    """`name = package.module:function` is how pyproject.toml, setup.cfg and setup.py all spell a console script."""
-    scripts = re.finditer(r"""(?m)(?:^|["'])[ \t]*([\w.-]+)["']?[ \t]*=[ \t]*["']?([\w.]+:[\w.]+)(?=["'\s])""", text)
-    return Offer({script[1]: script[2] for script in scripts if script[1] != "build-backend"})
+def _in_text(pattern: str, only_name: str, text: str) -> Iterator[tuple[str, str]]:
+    for match in re.finditer(pattern, text, re.MULTILINE):
+        # One rule of a makefile may have several targets. One that is spelt with a variable may be anything.
+        for name in re.sub(r"\$[({][^)}]*[)}]", "%", only_name or match["name"]).split():
+            if name != "%":
+                yield name, match.groupdict().get("value") or ""
 
 
-def _named(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"(?:^|/)(?:{pattern})$")
+def _in_data(keys: str, only_name: str, content: Any) -> Iterator[tuple[str, str]]:
+    values = [content]
+    for key in keys.split("/"):
+        if key == "*":
+            values = [child for value in values for child in _children(value)][:_MOST_VALUES]
+        else:
+            values = [value[key] for value in values if isinstance(value, dict) and key in value]
+    for value in values:
+        if only_name:
+            yield only_name, _plain(value)
+        elif isinstance(value, dict):
+            yield from ((str(name), _plain(body)) for name, body in value.items())
+        else:
+            items = (_REQUIREMENT.match(item) for item in _children(value) or [value] if isinstance(item, str))
+            yield from ((item[1], item[2]) for item in items if item)
 
 
-RUNNERS = {
-    "npm": Runner("script", _named(r"package\.json"), _package_json),
-    "make": Runner("target", _named(r"(?:GNUm|M|m)akefile(?:\.\w+)?|[^/]+\.ma?ke?"), _makefile),
-    "just": Runner("recipe", _named(r"\.?[Jj]ustfile|[^/]+\.just"), _justfile),
-    "task": Runner("task", _named(r"[Tt]askfile(?:\.[\w-]+)?\.ya?ml|\.?task(?:file)?s/[^/]+\.ya?ml"), _taskfile),
-    "python": Runner("console script", _named(r"pyproject\.toml|setup\.cfg|setup\.py"), _python_project),
-}
+def _children(value: Any) -> list[Any]:
+    return list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []
 
 
-@lru_cache(maxsize=64)
-def offer_of(runner: str, text: str) -> Offer | None:
-    """None if the file is broken."""
-    try:
-        return RUNNERS[runner].read(text)
-    except (ValueError, RecursionError):
-        return None
+def _plain(value: Any) -> str:
+    """Returns a script's commands or a dependency's version as text, however the file nests them."""
+    if isinstance(value, dict):
+        value = next((value[key] for key in ("version", "cmds", "cmd", "run", "command") if key in value), "")
+    return "\n".join(item for item in _children(value) or [value] if isinstance(item, str))

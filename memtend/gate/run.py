@@ -63,9 +63,13 @@ def run_checks(
         found[job.store] += result.findings
         snapshot.own_code.unknown.update(result.unknown)
     final: list[Finding] = []
+    against_code: dict[Store, list[Finding]] = {store: [] for store in stores}
+    for name in (name for name in names if "code" in checks.READS[name]):
+        for store, finding in checks.load(name).check_code(stores, context):
+            against_code[store].append(finding)
     for store in stores:
-        findings = [*found[store], *_check_store(snapshot, store, kinds[store], names, context)]
-        final += apply_settings(snapshot, store, _with_code_and_history(findings, store, names, context))
+        findings = [*found[store], *_check_store(snapshot, store, kinds[store], names, context), *against_code[store]]
+        final += apply_settings(snapshot, store, _finished(findings, store, names, context))
         _report_unavailable_notes(context.in_focus(store.documents.values()), context)
     if settles and context.records:
         final = list(without_settled(final, context.records))
@@ -116,16 +120,12 @@ def _check_store(snapshot: Snapshot, store: Store, kind: str, names: Sequence[st
     return findings
 
 
-def _with_code_and_history(
-    findings: list[Finding], store: Store, names: Sequence[str], context: Context
-) -> Iterator[Finding]:
-    """Lets each check finish its findings and read the code. That depends on the repo, so it is never cached."""
+def _finished(findings: list[Finding], store: Store, names: Sequence[str], context: Context) -> Iterator[Finding]:
+    """Lets each check finish its findings. That depends on the repo, so it is never cached."""
     yield from (finding for finding in findings if finding.rule.check not in names)
     for name in names:
         check, own = checks.load(name), [finding for finding in findings if finding.rule.check == name]
         yield from check.finish(own, store, context) if hasattr(check, "finish") else own
-        if "code" in checks.READS[name]:
-            yield from check.check_code(store, context)
 
 
 def _report_unavailable_notes(notes: Sequence[Document], context: Context) -> None:

@@ -27,7 +27,7 @@ class Commit(NamedTuple):
     parents: tuple[str, ...]
     changes: list[FileChange]
     time: int = 0
-    """This is when it was committed, in seconds since 1970, whereas `day` is when it was authored."""
+    """This is when it was authored, in seconds since 1970."""
 
 
 def commits(
@@ -45,7 +45,7 @@ def commits(
     """
     output = repo.run(
         "log",
-        "--format=%x01%H %at %ct %P",
+        "--format=%x01%H %at %P",
         *("--raw", "-c", "--root", "-z", "--no-abbrev", "--date-order", "--no-show-signature", "--no-color"),
         "--no-renames" if rename_score is None else f"-M{rename_score}%",
         *([] if walk else ["--no-walk"]),
@@ -60,9 +60,9 @@ def commits(
         if field.startswith("\x01"):
             if commit:
                 yield commit
-            name, authored, committed, *parents = field[1:].split()
+            name, authored, *parents = field[1:].split()
             day = datetime.fromtimestamp(int(authored), UTC).date()
-            commit = Commit(name, day, tuple(parents), [], int(committed))
+            commit = Commit(name, day, tuple(parents), [], int(authored))
         elif field.startswith(":") and commit:
             commit.changes.append(_file_change(field, fields))
     if commit:

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Annotated
 
 from memtend.checks.code_drift import MISSING_PATH
-from memtend.checks.code_drift.finder import drifts
+from memtend.checks.code_drift.drifts import drifts
 from memtend.checks.rule import excerpt
 from memtend.edit.facts import (
     CELL_END,
@@ -241,8 +241,8 @@ def plan_renames(snapshot: Snapshot, today: date, paths: Paths = ()) -> Plan:
     edits: dict[Document, set[Edit]] = {}
     steps: list[Note] = []
     left: list[Note] = []
-    for drift in (drift for store in snapshot.stores for drift in drifts(store, context_of(snapshot, today, focus))):
-        note = drift.note
+    for store, drift in drifts(snapshot.stores, context_of(snapshot, today, focus)):
+        note = store.documents[drift.note]
         if not (lines := reported.get((note.path, drift.rule, drift.cited))):
             continue
         wanted = [edit for edit in drift.edits if note.source.line_at(edit.start) in lines]

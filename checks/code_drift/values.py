@@ -1,0 +1,258 @@
+"""Claims that give a number or a word for something: the value of a setting, a limit in prose, a version."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import permutations
+
+from memtend.checks.code_drift.claims import Cited, Ending, FileClaim, Successor, line_around, longest_word, offsets_of
+from memtend.checks.code_drift.commands import ManifestClaim, is_called, keys_of, plain_name
+from memtend.checks.code_drift.reading import LONGEST_LINE, Page, Span, listed
+from memtend.checks.code_drift.renames import CONFIG
+from memtend.code.comments import any_in_code
+from memtend.code.files import is_code, is_test
+from memtend.code.manifests import declared
+from memtend.code.views import Past, View
+from memtend.notes.document import MASK
+
+_LITERAL = r"""-?\d[\d_]*(?:\.\d+)?(?![\w.]*\w)|0x[\da-fA-F]+\b|(?i:true|false)\b|"[^"\n]{1,40}"|'[^'\n]{1,40}'"""
+_BARE_WORD = r"[a-z][\w.-]{1,30}"
+_VALUE_IN_NOTE = re.compile(
+    r"(?<![\w/-])(?P<name>[A-Za-z_][\w-]{3,80}+)`?(?: ?= ?|: | \((?:default:? )?| (?:is set to|is|defaults to) | \| )`?"
+    rf"(?P<value>\d{{1,3}}(?:,\d{{3}})+|{_LITERAL}|{_BARE_WORD}(?=`| *$))(?! ?[-+*/×] ?\w)",
+    re.ASCII | re.MULTILINE,
+)
+_ASSIGNS = r"""["']?\s*(?::[^=\n]{1,40}=|:=|[:=])\s*(?:\w*Field\((?:default=)?)?"""
+_ENDS = r"""(?=["']?\s*(?:$|[,;)}#]|//))"""
+_VALUE_IN_CODE = re.compile(rf"""(?:{_ASSIGNS}|(?<=[A-Z]{{3}})["'], *)(?P<value>{_LITERAL}){_ENDS}""")
+_VALUE_IN_CONFIG = re.compile(rf"{_ASSIGNS}(?P<value>{_LITERAL}|{_BARE_WORD}){_ENDS}")
+_IS_A_NAME = re.compile(r"[a-z0-9][A-Z]|[^_]_[^_]|^[A-Z]{4,}$")
+_MOST_FILES = 30
+"""A name that more files of the code have is too common for a note to mean any one value of it."""
+
+
+class Value(FileClaim):
+    """A setting with its value: "`MAX_FEE` is 500.", "strict: warn". A plain word is a setting only in config files."""
+
+    @classmethod
+    def read(cls, page: Page) -> Cited:
+        for found in _VALUE_IN_NOTE.finditer(page.text):
+            name, value = found["name"], found["value"]
+            opens_its_item = re.search(r"(?:^|\n) *[-*] `?$|`$", page.text[max(0, found.start() - 12) : found.start()])
+            if MASK not in found[0] and (_IS_A_NAME.search(name) or (opens_its_item and name.islower())):
+                for within in page.confinements(found.start()):
+                    yield cls(f"{name} = {value}", name, _plain(value), within), Span(*found.span())
+
+    @property
+    def names(self) -> Sequence[str]:
+        return [self.name]
+
+    @property
+    def words(self) -> Sequence[str]:
+        return longest_word(self.name)
+
+    def concerns(self, path: str) -> bool:
+        """Tests set values of their own, so one counts only if the note names it."""
+        is_meant = is_code(path) and (self.is_placed or not is_test(path)) and super().concerns(path)
+        return is_meant and (not self.name or bool(_IS_A_NAME.search(self.name) or CONFIG.search(path)))
+
+    def files(self, view: View) -> list[str]:
+        files = super().files(view)
+        return files if len(files) <= _MOST_FILES else []
+
+    def may_have_held(self, past: Past, today: View) -> bool:
+        """Only a setting that has some value today can have another one."""
+        return any(any(self.given(path, today.text(path))) for path in self.files(today))
+
+    def given(self, path: str, text: str) -> Iterator[tuple[str, str]]:
+        """Yields each value that a file gives the setting, with its line."""
+        pattern = _VALUE_IN_CONFIG if CONFIG.search(path) else _VALUE_IN_CODE
+        for name in self.names:
+            for at in offsets_of(name, text):
+                line = line_around(text, at)
+                found = pattern.match(line, line.find(name) + len(name)) if len(line) < LONGEST_LINE else None
+                if found and any_in_code(path, text, [at]):
+                    yield found["value"], line
+
+    def made_by(self, path: str, text: str) -> str:
+        return next((line for value, line in self.given(path, text) if _plain(value) == self.value), "")
+
+    def is_left_in(self, path: str, text: str) -> bool:
+        places = (at for name in self.names for at in offsets_of(name, text))
+        lines = ((at, re.sub(r"(?<=\d)_", "", line_around(text, at)[:LONGEST_LINE].lower())) for at in places)
+        return any_in_code(path, text, [at for at, line in lines if offsets_of(self.value.lower(), line)])
+
+    def successor(self, end: Ending, today: View) -> Successor | None:
+        """With no other value in its place, it was removed or is worked out now, which is no matter of its value."""
+        earlier = {value for value, _ in self.given(end.path, end.before)}
+        for paths in ([end.path], self.files(today)):
+            given = {value: (path, line) for path in paths for value, line in self.given(path, today.text(path))}
+            if new := [value for value in given if value not in earlier]:
+                path, line = given[new[0]]
+                return Successor(new[0], path, source=line) if len(new) == 1 else None
+            if given:
+                return None
+        return None
+
+
+def _plain(literal: str) -> str:
+    if literal[0] in "\"'":
+        return literal.strip("\"'")
+    return re.sub(r"[_,]|\.0+$", "", literal.lower()) if literal[0] in "-0123456789TF" else literal
+
+
+_NUMBER = re.compile(r"(?<![\w.,:/#-])\d{2,6}(?![\w/-]|[.,:]\d)")
+_SHORT_FORMS = {"maximum": "max", "minimum": "min"}
+
+
+class Limit(Value):
+    """A setting in plain words: "The line length is 110 columns." `beside` are the words around the number."""
+
+    @classmethod
+    def read(cls, page: Page) -> Cited:
+        for number in _NUMBER.finditer(page.text):
+            start, end = page.sentence_at(number.start())
+            before = re.findall(r"(?<![\w`])[a-z]{3,}(?![\w`])", page.text[start : number.start()].lower())[-6:]
+            after = re.findall(r"(?<![\w`])[a-z]{3,}(?![\w`])", page.text[number.end() : end].lower())[:2]
+            words = tuple(dict.fromkeys(_SHORT_FORMS.get(word, word) for word in (*before, *after)))
+            if cue := next((word for word in words if word in listed("limit")), None):
+                yield cls(f"{cue} {number[0]}", value=number[0], beside=words), Span(*number.span())
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        cues = listed("limit")
+        return [(one, other) for one, other in permutations(self.beside, 2) if one in cues or other in cues]
+
+    @property
+    def names(self) -> Sequence[str]:
+        forms = ((f"{a}_{b}", f"{a}_{b}".upper(), a + b.title(), f"{a}-{b}") for a, b in self.pairs)
+        return [name for names in forms for name in names]
+
+    @property
+    def words(self) -> Sequence[str]:
+        return [*(name for name in self.names if "-" not in name), self.text.partition(" ")[0]]
+
+    def candidates(self, view: View) -> Iterable[str]:
+        """A key with a hyphen is two words to the index, so the config files at the root are read for the first."""
+        *names, cue = self.words
+        in_config = (path for path in view.holding(cue) if "/" not in path and CONFIG.search(path))
+        return {*in_config, *(path for name in names for path in view.holding(name))}
+
+
+_VERSION_IN_NOTE = re.compile(
+    r"(?<![\w./@-])(?P<name>(?:[A-Z][a-z]+ )?[@.]?[A-Za-z][\w./-]{1,60}?)[`*]{0,3}(?::? {0,4}[ |] {0,2}\(?|(?=[@=~>^]))"
+    r"(?:version:? )?`?(?P<sign>[@v^~]|[>=~]= ?|≥ ?)?(?P<version>\d{1,3}(?:\.\d{1,3}){0,2})(?:\.x)?(?![\w%-]|\.\d)"
+    r"(?P<or_later>\+| or (?:later|newer|higher|above))?",
+    re.ASCII,
+)
+_DIGIT_AFTER_A_WORD = re.compile(r"(?<![\d.])\d")
+_RUNTIMES = {"node", "python", "ruby", "rust", "go", "java", "dotnet", "gradle", "dart"}
+_OTHER_NAMES = {"golang": "go", "jdk": "java", "net": "dotnet", "msrv": "rust"}
+
+
+class Version(ManifestClaim):
+    """A version of a runtime, a dependency or a tool, wherever the repo pins it: "It needs Node 18."
+
+    `name` is the package, and `value` the version. `beside` says "minimum" for "Python 3.10+".
+    """
+
+    doubt = "gives a version"
+
+    @classmethod
+    def read(cls, page: Page) -> Cited:
+        for found in _versions_in(page.text):
+            is_minimum = found["or_later"] or (found["sign"] or " ")[0] in ">≥" or found["name"].endswith("MSRV")
+            for written in {found["name"], found["name"].rpartition(" ")[2]}:
+                name = _OTHER_NAMES.get(plain_name(written), written)
+                claim = cls(
+                    f"{written} {found['version']}", name, found["version"], beside=("minimum",) * bool(is_minimum)
+                )
+                yield claim, Span(found.end("name") - len(written), found.end())
+
+    def is_known_to(self, words: set[str]) -> bool:
+        return plain_name(self.name) in _RUNTIMES or not words.isdisjoint(keys_of(self.name))
+
+    def candidates(self, view: View) -> Iterable[str]:
+        return view.paths.manifests if self.is_known_to(view.manifest_words) else ()
+
+    def holds(self, view: View) -> bool:
+        """What no manifest pins has no other version. If it has left, `Library` says so."""
+        files = self.files(view)
+        return super().holds(view) or not any(any(self.pins(path, view.text(path))) for path in files)
+
+    def concerns(self, path: str) -> bool:
+        return not is_test(path) or path.startswith(".github/")
+
+    def pins(self, path: str, text: str) -> Iterator[tuple[str, bool]]:
+        """Yields each version that a manifest asks for, and whether that is only the oldest one that will do."""
+        name = plain_name(self.name)
+        if name not in _RUNTIMES and not any(key in text.lower() for key in keys_of(self.name)):
+            return
+        for kind in ("needs", "floor"):
+            for dependency, asked in (declared(kind, path, text) or {}).items():
+                version = re.search(r"\d+(?:\.\d+)*", asked)
+                if version and is_called(name, _OTHER_NAMES.get(dependency, dependency)):
+                    is_floor = kind == "floor" or ">" in asked.replace("~>", "") or path.endswith("go.mod")
+                    if is_floor or not self.beside or "^" in asked:  # A minimum is compared only with a minimum.
+                        yield version[0], is_floor
+
+    def made_by(self, path: str, text: str) -> str:
+        return next((pin for pin, _ in self.pins(path, text) if f"{pin}.".startswith(f"{self.value}.")), "")
+
+    def is_left_in(self, path: str, text: str) -> bool:
+        """18 agrees with 18.2.0, and 3.11.4 with 3.11. A new patch release makes no note false."""
+        mine = _numbers(self.value)[:2]
+        for pin, is_floor in self.pins(path, text):
+            theirs = _numbers(pin)[: len(mine)]
+            if theirs == mine[: len(theirs)] or (is_floor and not self.beside and theirs < mine):
+                return True
+        return False
+
+    def successor(self, end: Ending, today: View) -> Successor | None:
+        pins = ((pin, path) for path in (end.path, *self.files(today)) for pin, _ in self.pins(path, today.text(path)))
+        return next((Successor(pin, path) for pin, path in pins), None)
+
+
+def _versions_in(text: str) -> Iterator[re.Match[str]]:
+    """Few words have a number after them, and only those are worth a closer look."""
+    end = 0
+    while digit := _DIGIT_AFTER_A_WORD.search(text, end):
+        start = max(end, digit.start() - 50)
+        found = _VERSION_IN_NOTE.search(text, start, digit.start() + 30)
+        end = found.end() if found else digit.end()
+        if found:
+            yield found
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in version.split(".")]
+
+
+_BARE_VERSION = re.compile(
+    r"(?:(?i:(?P<own>current version(?: is|:)?|^[-* ]*version *:))[ `]+v?|\b(?:stable|toolchain|pinned (?:to|at)) `?v?)"
+    r"(?P<version>\d+\.\d+\.\d+)(?![\w-]|\.\d)",
+    re.MULTILINE,
+)
+
+
+class BareVersion(ManifestClaim):
+    """A whole version without the name of its package: "builds on stable 1.97.0", "Current version: 2.4.1".
+
+    `name` is the kind of declaration that may pin it.
+    """
+
+    doubt = "gives a version"
+
+    @classmethod
+    def read(cls, page: Page) -> Cited:
+        for found in _BARE_VERSION.finditer(page.text):
+            yield cls(found["version"], "itself" if found["own"] else "needs"), Span(*found.span("version"))
+
+    def made_by(self, path: str, text: str) -> str:
+        pins = declared(self.name, path, text) or {} if self.text in text and not is_test(path) else {}
+        names = [name for name, asked in pins.items() if asked.lstrip("=v") == self.text]
+        return names[0] if len(names) == 1 else ""
+
+    def successor(self, end: Ending, today: View) -> Successor | None:
+        now = (declared(self.name, end.path, today.text(end.path)) or {}).get(end.detail, "").lstrip("=v")
+        is_patch = self.name == "needs" and now.split(".")[:2] == self.text.split(".")[:2]
+        return Successor(now, end.path) if re.fullmatch(r"[\d.]+", now) and not is_patch else None
