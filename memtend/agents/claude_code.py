@@ -78,9 +78,7 @@ def answer_to(event: Mapping[str, Any], today: date) -> dict[str, Any]:
             "decision": "block",
             "reason": _text("memtend: the edit is saved, but fix this now.", blocking + notices),
         }
-    return specific(
-        additionalContext=_text("memtend: the edit is saved, but the code does not bear this out.", notices)
-    )
+    return specific(additionalContext=_text("memtend: the edit is saved, but look at this.", notices))
 
 
 def _newly_in_doubt(workspace: Workspace, today: date) -> list[Finding]:
@@ -180,7 +178,9 @@ def _false_instructions(snapshot: Snapshot, today: date) -> list[str]:
     from memtend.search.caveats import caveats_of
 
     notes = (note for store in snapshot.stores if store.layout.is_instructions for note in store.topics)
-    caveats = caveats_of(snapshot, [note.path for note in notes if not scope_of(note.path)], today).by_path
+    caveats = caveats_of(
+        snapshot, [note.path for note in notes if not scope_of(note.path)], today, ["code-drift"]
+    ).by_path
     lines = [
         f"- {excerpt(path, 120)}:{caveat.line} {caveat}"
         for path, own in caveats.items()

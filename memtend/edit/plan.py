@@ -92,3 +92,5 @@ class Corrected:
     edited: Edited | None = None
     findings: Sequence[Finding] = ()
     """The files held these already, and they would block their commit."""
+    notices: Sequence[Finding] = ()
+    """The fix brought these in. They do not block, but are announced, as drift is."""

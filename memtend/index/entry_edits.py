@@ -89,7 +89,7 @@ def indexes_listing(after: Snapshot, root: str, topics: Sequence[Document]) -> d
         files[store.index_path] = b"# Memory\n"
         after = after.edited(files)
         store = store_at(after, root)
-    listed, lost = entries_by_topic(store), set(orphans(store))
+    listed, lost = entries_by_topic(store), set(orphans(store) if store.indexes[1:] else ())
     unlisted = [topic for topic in topics if topic.path not in listed]
     edits: dict[Document, list[Edit]] = {}
     for index, _, edit in insertions(store, [index for index in store.indexes if index not in lost], unlisted):
@@ -97,8 +97,10 @@ def indexes_listing(after: Snapshot, root: str, topics: Sequence[Document]) -> d
             raise MemtendError(f"{index.path}: {index.error or 'it is in conflict'}; fix that first")
         edits.setdefault(index, []).append(edit)
     files |= {index.path: index.source.edited(own) for index, own in edits.items()}
+    old_targets = Counter(link.target for index in store.indexes for link in index.links)
     store = store_at(after.edited(files), root)
-    reached = {store.resolve(index, link) for index in store.indexes for link in index.links}
+    added = Counter(link.target for index in store.indexes for link in index.links) - old_targets
+    reached = {store.resolve(index, link) for index in store.indexes for link in index.links if link.target in added}
     if any(topic.path not in reached for topic in unlisted):
         raise MemtendError(f"{store.index_path}: a new line would be no entry; close its open code block or comment")
     return files

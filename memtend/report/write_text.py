@@ -64,7 +64,8 @@ def written_lines(written: Written) -> Iterator[str]:
         )
     for finding in map(_with_write_hint, written.findings):
         yield finding_line(replace(finding, path=shown_path(target.workspace, finding.path)))
-        yield hint_line(finding.hint)
+        if finding.blocking or not finding.rule.announced:
+            yield hint_line(finding.hint)
     if written.edited and written.edited.dry_run:
         yield from ending_lines(written.edited)
         return
@@ -122,7 +123,9 @@ def _with_write_hint(finding: Finding) -> Finding:
 
 def corrected_record(fix: str, corrected: Corrected) -> dict[str, Any]:
     refusals = [refusal._asdict() for refusal in corrected.refusals]
-    return plan_record(fix, corrected.edited, corrected.findings) | {"outcome": corrected.outcome, "refusals": refusals}
+    notices = list(map(json_format.finding_record, corrected.notices))
+    own = {"outcome": corrected.outcome, "refusals": refusals, "notices": notices}
+    return plan_record(fix, corrected.edited, corrected.findings) | own
 
 
 def corrected_lines(corrected: Corrected, *, diff: bool = False, unfolded: bool = False) -> Iterator[str]:
@@ -131,6 +134,7 @@ def corrected_lines(corrected: Corrected, *, diff: bool = False, unfolded: bool 
         return
     scope = f" --scope {corrected.scope}" * (corrected.scope != "project")
     yield from diff_lines(corrected.edited) if diff else ()
+    yield from map(finding_line, corrected.notices)
     for line in plan_lines(corrected.edited, corrected.findings, unfolded=unfolded):
         yield line.replace("` takes that back", f"{scope}` takes that back")
 

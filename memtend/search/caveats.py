@@ -52,7 +52,7 @@ class Caveats:
     """These sentences tell the reader what could not be found out."""
 
 
-def caveats_of(snapshot: Snapshot, paths: Iterable[str], today: date) -> Caveats:
+def caveats_of(snapshot: Snapshot, paths: Iterable[str], today: date, names: Sequence[str] = _CHECKS) -> Caveats:
     """Checks these files alone. The baseline is not applied, since a finding that was accepted still misleads.
 
     It never raises, since a note without its caveats is worth more than no note.
@@ -61,7 +61,7 @@ def caveats_of(snapshot: Snapshot, paths: Iterable[str], today: date) -> Caveats
     stale: set[str] = set()
     unknown: set[str] = set()
     stores = list(dict.fromkeys(filter(None, map(snapshot.store_of, found))))
-    for name in _CHECKS if found else ():
+    for name in names if found else ():
         try:
             for finding in run_checks(snapshot, today, [name], frozenset(found), stores=stores):
                 if finding.rule.id == "stale":

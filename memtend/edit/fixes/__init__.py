@@ -109,4 +109,5 @@ def run_fix(
     if edited.refusals:
         return Corrected("refused", scope, edited.refusals)
     blocking = [finding for finding in edited.findings if finding.blocking]
-    return Corrected("changed" if edited.plan.files else "unchanged", scope, (), edited, blocking)
+    notices = [f for f in edited.findings if f.rule.announced and f.status == "new" and not f.blocking]
+    return Corrected("changed" if edited.plan.files else "unchanged", scope, (), edited, blocking, notices)
