@@ -74,7 +74,7 @@ def parse_day(text: str, option: str) -> date:
 class CheckResult:
     findings: Sequence[Finding]
     outcomes: Sequence[Outcome] = field(repr=False)
-    """One for each repo. Memtend's own reports are made from these."""
+    """There is one for each repo. Memtend's own reports are made from these."""
 
     @property
     def blocking(self) -> list[Finding]:
@@ -188,9 +188,8 @@ def _within(outcome: Outcome, paths: Sequence[str]) -> Outcome:
     def chosen(findings: Sequence[Finding]) -> list[Finding]:
         return [f for f in findings if f.path in named or any(is_within(f.path, path) for path in paths)]
 
-    return dataclasses.replace(
-        outcome, findings=chosen(outcome.findings), fixed=outcome.fixed and chosen(outcome.fixed)
-    )
+    fixed = outcome.fixed and chosen(outcome.fixed)
+    return dataclasses.replace(outcome, findings=chosen(outcome.findings), fixed=fixed)
 
 
 @_api_call()
@@ -329,11 +328,8 @@ def fix(
     if not (row := FIXES.get(name)):
         raise MemtendError(f"unknown fix `{name}`; {suggestion(name, FIXES)}")
     bound = inspect.signature(row.planner).bind(None, None, *arguments, **options).arguments
-    given = {
-        key: _listed(bound[key]) if kind == Sequence[str] else bound[key]
-        for key, (kind, _) in row.arguments.items()
-        if key in bound
-    }
+    given = {key: bound[key] for key in row.arguments if key in bound}
+    given |= {key: _listed(value) for key, value in given.items() if row.arguments[key][0] == Sequence[str]}
     given |= {key: as_of(value) for key, value in given.items() if isinstance(value, datetime)}
     return run_fix(row, given, _workspace(repo, code), known_scope(scope), as_of(today), dry_run=dry_run)
 

@@ -8,17 +8,8 @@ from collections.abc import Sequence
 from datetime import date
 
 from memtend import api, checks
-from memtend.cli.options import (
-    AUTO_MEMORY,
-    CODE,
-    TODAY,
-    flag,
-    follow_auto_memory,
-    format_option,
-    option,
-    print_json,
-    today_of,
-)
+from memtend.cli import options
+from memtend.cli.options import flag, follow_auto_memory, format_option, option, print_json, today_of
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE, baseline_text, can_be_baselined
 from memtend.gate.config import suggestion
@@ -46,9 +37,9 @@ def _unprefixed(name: str) -> str:
 @flag("--dry-run", "with --fix, show the edits as a diff, and write nothing")
 @format_option("sarif", "github")
 @flag("--all", "list every finding, those of low priority too")
-@TODAY
-@CODE
-@AUTO_MEMORY
+@options.TODAY
+@options.CODE
+@options.AUTO_MEMORY
 def run_check(args: Namespace) -> int:
     """Run the checks on the work tree, the staged tree, a range of commits or the whole history."""
     follow_auto_memory(args, writes=args.fix)
@@ -116,9 +107,9 @@ def _print_repo(outcome: Outcome, outcomes: Sequence[Outcome]) -> None:
 @option("paths", "folders or repos (default: this repo)", "PATH", nargs="*")
 @format_option("html", help="html: one self-contained page")
 @flag("--all", "list every finding, those of low priority too")
-@TODAY
-@CODE
-@AUTO_MEMORY
+@options.TODAY
+@options.CODE
+@options.AUTO_MEMORY
 def run_audit(args: Namespace) -> int:
     """Give the verdict on a store, with counts and freshness coverage.
 
@@ -149,8 +140,8 @@ def run_audit(args: Namespace) -> int:
     return int(needs_attention)
 
 
-@TODAY
-@CODE
+@options.TODAY
+@options.CODE
 def run_baseline(args: Namespace) -> int:
     """Accept the findings that block today, so that `check` and `--all-files` fail only on new ones.
 

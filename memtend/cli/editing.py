@@ -5,49 +5,24 @@ from argparse import Namespace
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from memtend import api
-from memtend.cli.options import (
-    CODE,
-    DIFF,
-    DRY_RUN,
-    JSON,
-    TODAY,
-    Decorator,
-    Handler,
-    ask,
-    flag,
-    option,
-    print_json,
-    scope_option,
-    today_of,
-)
+from memtend.cli import options
+from memtend.cli.options import Decorator, Handler, ask, flag, option, print_json, scope_option, today_of
 from memtend.edit.fixes import Argument, Fix
+from memtend.edit.importing import Imported, import_folder
 from memtend.edit.screening import masking_errors
 from memtend.edit.targets import personal_target, project_target
 from memtend.edit.undo import read_receipt, run_numbers, undo
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import of_work_tree
+from memtend.report import write_text
 from memtend.report.fix_text import diff_lines, run_line, undo_lines
 from memtend.report.terminal import count, escape_unprintable, runnable, show
-from memtend.report.write_text import (
-    corrected_lines,
-    corrected_record,
-    import_lines,
-    import_record,
-    piece_lines,
-    piece_record,
-    written_lines,
-    written_record,
-)
 from memtend.stores import auto_memory
 from memtend.stores.settings import Settings
 from memtend.stores.workspace import Workspace, workspace_of
-
-if TYPE_CHECKING:
-    from memtend.edit.importing import Imported
-
 
 _STORE = option("--store", "which store, where the project has several", "FOLDER")
 _CHECK_HELP = 'what bears the facts out: PATH has "TEXT", PATH lacks "TEXT", PATH exists or PATH is absent'
@@ -59,22 +34,21 @@ def handler_of(fix: Fix) -> Handler:
     @scope_option("whose memory it is (default: project)", "project")
     @flag("--apply", "write the edits, with a backup for `memtend undo`")
     @flag("--all", "list every edit, without folding")
-    @DIFF
-    @JSON
-    @TODAY
-    @CODE
+    @options.DIFF
+    @options.JSON
+    @options.TODAY
+    @options.CODE
     def run(args: Namespace) -> int:
         given = {name: getattr(args, name) for name in fix.arguments}
         for name, (kind, _) in fix.arguments.items():
             if kind == date | None and given[name]:
                 given[name] = api.parse_day(given[name], f"--{name}")
-        done = api.fix(
-            fix.name, scope=args.scope, dry_run=not args.apply, today=today_of(args), code=args.code, **given
-        )
+        given |= {"scope": args.scope, "dry_run": not args.apply, "today": today_of(args), "code": args.code}
+        done = api.fix(fix.name, **given)
         if args.json:
-            print_json(corrected_record(fix.name, done))
+            print_json(write_text.corrected_record(fix.name, done))
         else:
-            show(corrected_lines(done, diff=args.diff, unfolded=args.all))
+            show(write_text.corrected_lines(done, diff=args.diff, unfolded=args.all))
         return int(done.outcome == "refused")
 
     run.__doc__ = fix.planner.__doc__
@@ -111,10 +85,10 @@ def _option_for(parameter: inspect.Parameter, kind: object, argument: Argument) 
 )
 @option("--source", "a path, URL or command that shows it", "TEXT", default="")
 @option("--type", "for a new topic, such as feedback or reference (default: project)", default="")
-@JSON
-@DRY_RUN
-@TODAY
-@CODE
+@options.JSON
+@options.DRY_RUN
+@options.TODAY
+@options.CODE
 def run_write(args: Namespace) -> int:
     """Add facts to a topic, or start one, in the store's own layout. The index is kept up to date.
 
@@ -130,9 +104,9 @@ def run_write(args: Namespace) -> int:
     given["if_restated"] = "replace" if args.replace else "keep-both" if args.keep_both else "ask"
     written = api.write(args.name, args.fact, **given)
     if args.json:
-        print_json(written_record(written))
+        print_json(write_text.written_record(written))
     else:
-        show(written_lines(written))
+        show(write_text.written_lines(written))
     return int(written.outcome == "refused")
 
 
@@ -166,17 +140,15 @@ def _receipt_line(workspace: Workspace, number: int) -> str | None:
 @option("--from", "the folder of notes to copy", "FOLDER", dest="source")
 @_STORE
 @flag("--dry-run", "say what would happen, and write nothing")
-@DIFF
-@JSON
-@TODAY
+@options.DIFF
+@options.JSON
+@options.TODAY
 def run_import(args: Namespace) -> int:
     """Copy an agent's machine-local memory into this repo's store. It finds Claude Code's folder for the repo.
 
     Files are copied verbatim. Nothing is overwritten or moved, and a topic that holds a credential is refused (exit 1).
     A name that both stores have is compared by description and facts, and left alone.
     """
-    from memtend.edit.importing import import_folder
-
     workspace = workspace_of()
     folder = Path(args.source).expanduser().resolve() if args.source else _auto_memory_folder(workspace)
     target = project_target(of_work_tree(workspace), args.store)
@@ -184,10 +156,10 @@ def run_import(args: Namespace) -> int:
         raise MemtendError(f"{folder}: it holds the store itself; name the folder of notes to copy")
     imported = import_folder(folder, target, today_of(args), apply=not args.dry_run)
     if args.json:
-        print_json({"dry_run": args.dry_run, **import_record(imported)})
+        print_json({"dry_run": args.dry_run, **write_text.import_record(imported)})
     else:
         show(diff_lines(imported.edited) if args.diff and imported.edited else ())
-        show(import_lines(imported, applied=not args.dry_run))
+        show(write_text.import_lines(imported, applied=not args.dry_run))
     return int(bool(imported.having("refused")))
 
 
@@ -205,9 +177,9 @@ def _auto_memory_folder(workspace: Workspace) -> Path:
 
 @option("--repo", "a further clone, or folder of them", "PATH", action="append", default=[])
 @flag("--adopt", "preview the plain cases, and ask for each repo", group="output")
-@JSON
+@options.JSON
 @flag("--yes", "with --adopt: do not ask")
-@TODAY
+@options.TODAY
 def run_survey(args: Namespace) -> int:
     """List Claude Code's memory on this machine that no repo accounts for, and what each piece seems to belong to.
 
@@ -221,11 +193,11 @@ def run_survey(args: Namespace) -> int:
     today = today_of(args)
     pieces = survey([workspace_of().root, *(Path(path).resolve() for path in args.repo)], today)
     if args.json:
-        print_json({"pieces": list(map(piece_record, pieces))})
+        print_json({"pieces": list(map(write_text.piece_record, pieces))})
         return 0
     by_repo: dict[Path, list[Imported]] = {}
     for piece in pieces:
-        show([*piece_lines(piece), ""])
+        show([*write_text.piece_lines(piece), ""])
         if piece.plan:
             by_repo.setdefault(piece.plan.target.workspace.root, []).append(piece.plan)
     if not pieces:
@@ -236,16 +208,14 @@ def run_survey(args: Namespace) -> int:
     return int(any(refused))
 
 
-def _adopt(root: Path, plans: "Sequence[Imported]", today: date, agreed: bool) -> bool:
+def _adopt(root: Path, plans: Sequence[Imported], today: date, agreed: bool) -> bool:
     """Imports into one repo once the user agrees, and tells whether a note was refused."""
-    from memtend.edit.importing import import_folder
-
     if not agreed:
-        show(line for plan in plans for line in import_lines(plan, applied=False))
+        show(line for plan in plans for line in write_text.import_lines(plan, applied=False))
         if (answer := ask(escape_unprintable(f"Copy these into {root}? [y/N] "))) is None:
             print("There is no terminal to ask on, so nothing was copied. Add --yes to adopt it.")
         if answer not in ("y", "yes"):
             return False
     done = [import_folder(plan.folder, plan.target, today, apply=True) for plan in plans]
-    show(line for imported in done for line in import_lines(imported, applied=True))
+    show(line for imported in done for line in write_text.import_lines(imported, applied=True))
     return any(imported.having("refused") for imported in done)
