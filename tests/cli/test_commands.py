@@ -9,7 +9,7 @@ import pytest
 from memtend.cli.main import COMMANDS
 from tests.programs import program
 
-DAILY = "init check audit queue refresh find write explain baseline doctor undo mcp".split()
+DAILY = "init check audit verify queue refresh find write explain baseline doctor undo mcp".split()
 
 
 def listed(result):
