@@ -42,7 +42,7 @@ def test_the_good_example_is_not(repo, rule):
     assert repo.findings(rule=rule.id) == []
 
 
-@pytest.mark.parametrize("rule", [r for r in RULES if r.check != "dated-facts"], ids=lambda rule: rule.id)
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
 def test_a_hint_fits_two_lines(repo, rule):
     commit_example(repo, rule, rule.bad)
     found = repo.findings(*["--since", "HEAD~"] * (rule.id == "lost-text"), rule=rule.id)

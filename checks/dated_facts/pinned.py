@@ -102,7 +102,8 @@ def _matches(passage: Passage, sentence: Sentence, is_aside: bool) -> Iterator[_
         shows_its_age = "<date>" in words[:first][:2] or (
             signal.name == "running-count" and has_any(words[:first], "work")
         )
-        if strength == "sure" and (role == "rule" or (is_aside and not signal.in_asides) or shows_its_age):
+        is_late = is_aside or (sentence.start > _BRIEF and not has_any(words[last : last + 2], "value"))
+        if strength == "sure" and (role == "rule" or (is_late and not signal.in_asides) or shows_its_age):
             strength = "doubtful"
         yield _Match(strength, signal, sentence, first, last)
 

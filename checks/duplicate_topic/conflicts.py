@@ -145,9 +145,13 @@ def _conflict(store: Store, one: _Side, other: _Side) -> bool:
         return not is_series and not names.declared_separate(store, one.note, other.note)
     if one.line.last == other.line.last or (mine.kind == "count" and mine.detail != theirs.detail):
         return False
-    if one.line.section == other.line.section:  # A list may explain each value that a setting can take.
-        return not (mine.kind == "setting" and mine.detail and theirs.detail)
+    if one.line.section == other.line.section:
+        # A list may name several versions, or explain each value that a setting can take.
+        is_bare = all(re.fullmatch(r"\S+ \S+(?: LTS)?", side.line.statement.clause) for side in (one, other))
+        return not (mine.detail and theirs.detail if mine.kind == "setting" else mine.kind == "version" and is_bare)
     # Under two headings, one label is a field that each part of the project fills in.
+    if mine.kind == "setting":
+        return not all(" " in mine.name and f"{mine.name}: " in side.line.quote.lower() for side in (one, other))
     return not (mine.kind == "version" and mine.detail and mine.detail == theirs.detail)
 
 

@@ -22,7 +22,7 @@ _SIGN_OF_A_VALUE = re.compile(r'[0-9`"“_]')
 # The other patterns are compiled on first use, since most commits need none of them.
 _START_OF_A_VALUE = rf"""[0-9=]|(?::|is|are|to|now|ly)\s(?:[`"“]|(?i:{"|".join(_SWITCH)})\b)"""
 _TAILS_AND_STRUCK_TEXT = r"\[[A-Za-z][\w -]{0,30}:[^\[\]]{1,2000}\]|~~[^~]{1,2000}~~"
-_LABEL = r"[^\w`.\"“]*(?:(\w+)(?: \(?[\d-]{10}\)?)?: )?"
+_LABEL = r"[^\w`.\"“→]*(?:(\w+)(?: \(?[\d-]{10}\)?)?: )?"
 _NUMBER = r"(?:\d{1,3}(?:[,_]\d{3}){1,5}|\d{1,18})(?:\.\d{1,9})?"
 _VERSION = r"v?\d{1,4}(?:\.(?:\d{1,5}|x)){0,3}"
 _FIGURE = rf"(?<![\w#.:/-])(v?\d+(?:\.\d+){{2,3}}|-?{_NUMBER}(?:%|[a-z]{{1,4}}| (?:UNITS)s?)?)(?![\w:/-]|\.\d)"
@@ -106,6 +106,8 @@ def _settings(sentence: str) -> Iterator[Statement]:
     while match := re.compile(_SETTING).match(sentence, at):
         name, value, unit = match["name"], match["value"].strip("`"), match["unit"] or ""
         words = words_of(name)
+        if re.match(r"`[a-z]+`: `", sentence[at:]):
+            return  # This is an entry of a glossary.
         if re.fullmatch(_IDENTIFIER, name):
             is_vague = not re.search(r"\w[_.-]\w|[a-z][A-Z]", name)
         elif has_any(re.split(" (?:for|of) ", name)[0].split()[-1], "settings") and len(words) <= 8:
@@ -133,7 +135,8 @@ def _versions(sentence: str, clauses: list[str]) -> Iterator[Statement]:
         before, name, version = (match[1] or "").lower(), match[2].lower(), match[3]
         is_rust = name in ("toolchain", "stable") and re.fullmatch(_RUST_RELEASE, version)
         tool = "rust" if is_rust else _tool_named(name)
-        is_one_of_several = re.search(rf"{re.escape(version)}(?:,| and| \W) v?\d+(?:\.\d|,| and |$)", sentence)
+        # It may be one of a list of versions, or the label of a case: "Vue 2: filters".
+        is_one_of_several = re.search(rf"{re.escape(version)}(?::|(?:,| and| \W) v?\d+(?:\.\d|,| and |$))", sentence)
         is_edition = tool == "rust" and "." not in version
         is_in_use = not before or before in listed("runs-on") or _tool_named(before) == tool
         if tool and is_in_use and not is_one_of_several and not is_edition:

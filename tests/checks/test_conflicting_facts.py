@@ -75,6 +75,11 @@ def test_it_shows_both_lines_and_which_is_newer(store):
     [
         ("- Built with Go 1.22.\n\n## Checks\n\n- The linter runs on Go 1.23.", [1]),
         ("## Shop\n\n- Framework: Vue 2\n\n## Depot\n\n- Framework: Vue 3", []),
+        ("## Title\n\n- Text limit: 80 characters\n\n## Summary\n\n- Text limit: 900 characters", []),
+        ("- Is it a test? → `DRY_RUN=true`\n- Is it real? → `DRY_RUN=false`", []),
+        ("- Vue 2: filters\n\n## New\n\n- Vue 3: computed values", []),
+        ("Runtimes:\n\n- Node 20 LTS\n- Node 22 LTS", []),
+        ("- `shop`: `src/shop`\n- `shop`: `index.ts`", []),
         ("## apps/shop\n\n- We use Vue 2.\n\n## apps/depot\n\n- We use Vue 3.", []),
         ("- We use Vue 3.\n\n## Examples\n\n- We use Vue 2.", []),
         ("- `MODE` = `fast` (skips checks)\n- `MODE` = `safe` (runs them)", []),

@@ -46,6 +46,10 @@ def rules(store, body, **header):
         pytest.param("- The fax gateway is currently off, on purpose.", ["maybe-pinned"], id="meant to last"),
         pytest.param("## Remaining warnings (by design)\n\n- The shadowed name", ["maybe-pinned"], id="left by choice"),
         pytest.param(f"- {FACT} The gaps are deliberate.", ["pinned"], id="no figure is meant to last"),
+        pytest.param(
+            f"- {'Uploads retry, ' * 15}once. The CDN currently drops one.", ["maybe-pinned"], id="late aside"
+        ),
+        pytest.param(f"- {'Uploads retry, ' * 15}once. It is `TRIES` (currently 2).", ["pinned"], id="late figure"),
         pytest.param("## Next steps\n\n- Move the thumbnails to the queue", ["pinned"], id="open work"),
         pytest.param("Still to do:\n\n- Move the thumbnails to the queue", ["pinned"] * 2, id="open work by lead-in"),
         pytest.param("## Next steps\n\n- ~~Move the thumbnails to the queue~~", [], id="struck task"),
