@@ -14,7 +14,8 @@ from memtend.text.words import distinct_terms
 _DATA = "memtend.checks.duplicate_topic", "data/words.toml"
 listed = partial(word_set, *_DATA)
 
-_LONGEST_SENTENCE = 400
+_LONGEST_SENTENCE, _LONGEST_BLOCK = 400, 20_000
+"""A longer sentence argues or narrates, and a longer block was generated."""
 _ROUNDING = 0.1
 """Two units may differ by this much: a megabyte is 1,000 or 1,024 kilobytes, and a month 30 or 31 days."""
 _SWITCH = {"true": True, "on": True, "enabled": True, "false": False, "off": False, "disabled": False}
@@ -62,6 +63,7 @@ class Statement(NamedTuple):
 
 def sentences(text: str) -> Iterator[tuple[int, str]]:
     """Yields each sentence of a block with its offset, on one line and without full stop, tails or struck text."""
+    text = text[:_LONGEST_BLOCK]
     if "[" in text or "~~" in text:
         text = re.sub(_TAILS_AND_STRUCK_TEXT, lambda found: " " * len(found[0]), without_checks(text, keep_keys=True))
     for start, end in sentence_spans(text, at_semicolons=True):

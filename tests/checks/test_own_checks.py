@@ -241,7 +241,8 @@ def test_a_check_that_holds_excuses_a_pinned_fact(coded, check, rules):
     coded.append(NOTE, f"- The highest migration is 0014. {check}\n")
     found = coded.findings("--check", "dated-facts")
     assert [finding["rule"] for finding in found] == rules
-    assert all("[check: PATH" in finding["hint"] for finding in found)
+    assert all("explain pinned`" in finding["hint"] for finding in found)
+    assert "[check: PATH" in " ".join(coded.memtend("explain", "pinned").out.split())
 
 
 def test_quoted_code_is_no_tail_and_hides_none(coded):
