@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from memtend.checks.context import Context, NoteContext
-from memtend.checks.rule import Finding, Rule, excerpt, fix_command, replace_or_remove
+from memtend.checks.rule import Finding, Rule, excerpt, replace_or_remove
 from memtend.notes import fields
 from memtend.notes.blocks import Block
 from memtend.notes.document import Document, per_note
@@ -266,7 +266,7 @@ def _check_expiry(note: Document, context: NoteContext) -> Iterator[Finding]:
         step = f"move `{field.key}` on"
         if context.layout.takes_dates and context.role == "topic":
             step = f"run `memtend fix review {shlex.quote(note.path)} --until YYYY-MM-DD --apply`"
-        hint = f"Check whether it still holds. Then {step}, or retire it with {fix_command('archive', note.path)}."
+        hint = f"Check whether it still holds. Then {step}, or retire it with `memtend fix archive`."
         yield EXPIRED.finding(note.path, field.line, f"the topic was declared fresh only until {note.expiry}", hint)
     for block in note.blocks_with_tails:
         if (until := block.until) and until < context.today:
