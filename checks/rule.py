@@ -2,17 +2,16 @@
 
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from memtend.checks import rule_of
 from memtend.checks.personal import without_details
 from memtend.stores.settings import Severity
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Rule:
+class Rule(NamedTuple):
     """A rule is its own manual: `memtend explain`, docs/rules.md and the queue are made from these fields."""
 
     id: str
@@ -24,10 +23,10 @@ class Rule:
     """This says what to do about any finding of the rule."""
     acceptance: str
     """This says what is true once a finding is fixed."""
-    bad: Mapping[str, str] = field(default_factory=dict)
-    good: Mapping[str, str] = field(default_factory=dict)
+    bad: Mapping[str, str] = {}
+    good: Mapping[str, str] = {}
     """`bad` and `good` are example files, by path. The tests run both, and add an index where none is given."""
-    earlier: Mapping[str, str] = field(default_factory=dict)
+    earlier: Mapping[str, str] = {}
     """An earlier commit holds these files, in examples that need a history."""
     blocks: bool = False
     severity: Severity = "info"
@@ -46,6 +45,9 @@ class Rule:
 
     def __repr__(self) -> str:
         return f"Rule({self.id!r})"
+
+    def __hash__(self) -> int:
+        return hash(self.id)
 
     def __reduce__(self) -> tuple[object, ...]:
         """Makes unpickling return the existing rule, since rules are compared by identity."""

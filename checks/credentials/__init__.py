@@ -10,14 +10,14 @@ from itertools import groupby
 from memtend.checks.context import Context, NoteContext
 from memtend.checks.credentials import allowlist
 from memtend.checks.credentials.screen import REPEAT, secrets_in
-from memtend.checks.credentials.values import Shape, shape_of
+from memtend.checks.credentials.values import Shape, is_random, shape_of
 from memtend.checks.rule import Finding, Rule
 from memtend.code.files import Code
 from memtend.git.trees import GitTree, Tree
 from memtend.notes.document import Document, Screen, is_markdown
 from memtend.stores.settings import Settings
 from memtend.stores.store import Store
-from memtend.text.paths import name_of
+from memtend.text.paths import folder_of, within
 
 CREDENTIAL = Rule(
     "credential",
@@ -41,7 +41,6 @@ _PASSWORD = r"(?:login's |default )?pass(?:word|phrase)\b|credential in a table"
 _SEED_FILE = r"""(?x)(?:^|[/._-]|(?<=[a-z])(?=[A-Z]))
     (?i:seed(?:s|ers?|ing)?|fixtures?|factories|test(?:s|ing|data)?|conftest|specs?|e2e|examples?|samples?)(?![a-z])"""
 _SIGN_OF_AN_EXAMPLE = r"(?i)❌|\b(?:examples?|samples?|bad|wrong|insecure|vulnerable|assert|expect|pytest|mock)\b"
-_SIMPLE_SHAPES = (Shape.WORD, Shape.WEAK, Shape.HOMEMADE, Shape.NUMBER)
 _RENAME = "Give it a name without the value. Rotate that if it was ever pushed."
 
 
@@ -91,8 +90,7 @@ def pass_harmless_passwords(
         by_line[line].add(value)
         if pattern != REPEAT:
             (passwords if re.match(_PASSWORD, pattern) else others).add(value)
-            is_simple = shape_of(value) in _SIMPLE_SHAPES or re.fullmatch(r"[A-Za-z]+123!?", value)
-            if not is_simple or not _is_an_example(document, line, store):
+            if not _is_an_example(value, document, line, store):
                 meant.add(value)
     reasons = dict.fromkeys(passwords - others - meant, "is part of an example")
     own_path = "" if store.layout.is_instructions else document.path  # A skill's own test may be the seed.
@@ -105,14 +103,17 @@ def pass_harmless_passwords(
         yield finding
 
 
-def _is_an_example(document: Document, line: int, store: Store) -> bool:
-    """Tells whether the line is in an installed skill or command, or in code that the repo's own shows as a sample."""
-    if not store.layout.is_instructions or store.roles.get(document.path) == "topic":
+def _is_an_example(value: str, document: Document, line: int, store: Store) -> bool:
+    """Tells whether a skill or command made the password up: in an installed guide, or in what it shows as a sample."""
+    if not store.layout.is_instructions or store.roles.get(document.path) == "topic" or shape_of(value) is Shape.KEY:
         return False
-    block = next((each for each in document.blocks if each.kind == "code" and each.line <= line <= each.end_line), None)
-    around = " ".join([*block.headings[-1:], block.text]) if block else ""
-    is_in_a_sample = document.path in store.installed or re.search(_SEED_FILE, name_of(document.path))
-    return bool(is_in_a_sample or re.search(_SIGN_OF_AN_EXAMPLE, around))
+    block = next((each for each in document.blocks if each.line <= line <= each.end_line), None)
+    around = " ".join([*block.headings[-1:], block.text]) if block and block.kind == "code" else ""
+    is_a_sample = re.search(
+        _SEED_FILE, within(document.path, folder_of(store.skills.get(document.path, document.path)))
+    )
+    is_made_up = not is_random(value) and (is_a_sample or re.search(_SIGN_OF_AN_EXAMPLE, around))
+    return bool(is_made_up or (block and document.path in store.installed))
 
 
 def _in_seed_files(passwords: set[str], own_path: str, code: Code, parents: Sequence[Tree]) -> dict[str, str]:

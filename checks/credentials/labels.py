@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memtend.checks.credentials.page import Page
-from memtend.checks.credentials.values import Shape, language_words, listed, pieces_of, shape_of
+from memtend.checks.credentials.values import Shape, data, language_words, listed, pieces_of, shape_of
 
 
 class Tie(IntEnum):
@@ -99,14 +99,10 @@ def labels_in(page: Page) -> list[Label]:
 def _is_of_a_harmless_key(page: Page, label: Label) -> bool:
     """Tells whether a word such as "public" or "cache" stands on either side of a label that may mean "key"."""
     word = page.text[label.start : label.end].lower()
-    if word.endswith("publickeytoken"):  # It is a part of the name of a .NET assembly.
-        return True
     if not word.endswith("key") and word != "clave" and _LISTED.get(word) is not MAYBE_KEY:
         return False
     before = page.line_before(label.start, 24).lower()
     after = page.text[label.end : label.end + 24].lower().partition("\n")[0]
-    if word == "key" and re.match(r">[^<]*</[\w:]*[Kk]ey><[\w:]*[Vv]alue", page.text[label.end : label.end + 300]):
-        return True  # It is the key of a map's entry in XML.
     if word.endswith("key"):
         return after.startswith(" (public") or (word == "key" and "public" in before.split()[-2:])
     near = *before.replace("-", " ").split()[-1:], *after.split()[:2]
@@ -143,6 +139,8 @@ def _kind_at(page: Page, start: int, name: str) -> Kind | None:
         return None  # Only the start of an accented word.
     if has_suffix and following.lstrip("`\"'* ")[:1] not in (":", "=", "|"):
         return None
+    if _is_a_false_label(page.text, start + len(name), word):
+        return None
     if start and page.text[start - 1] in ":/" and following[:1] == ":" and following[1:2].isalnum():
         return None  # A step of a longer name: a:secret:b.
     written = page.line_before(start, 40).translate(_DECORATION).split()
@@ -155,6 +153,12 @@ def _kind_at(page: Page, start: int, name: str) -> Kind | None:
     if kind is MAYBE_KEY and not is_assigned and (name.lower() == "auth" or (name == "key" and is_after_a_noun)):
         return UNLIKELY_KEY
     return kind
+
+
+def _is_a_false_label(text: str, end: int, word: str) -> bool:
+    """Tells whether the label that ends here is part of something that holds no secret, such as `/etc/passwd`."""
+    entries = (entry for entry in data("false_labels").values() if entry["label"] == word)
+    return any(re.compile(entry["pattern"]).match(text, end, end + 300) for entry in entries)
 
 
 def _follows_a_property(before: list[str]) -> bool:

@@ -14,7 +14,7 @@ from memtend.text.markers import BULLET
 
 _REACH = 140
 # This finds the user in `maria / X` and `maria:X`.
-_PAIR = r"(?<![\w.@+/:\\-])(?P<user>[A-Za-z][\w.@+\\-]{1,63}+)(?:[`'\"*]{0,2} ?/ ?|:)(?=[^\s/]\S{5})"
+_PAIR = r"(?<![\w.@+/:\\-])(?!sha\d+-)(?P<user>[A-Za-z][\w.@+\\-]{1,63}+)(?:[`'\"*]{0,2} ?/ ?|:)(?=[^\s/]\S{5})"
 # This finds what leads to X in "log in as maria with X" and "with maria@shop.io and X".
 _MEANS = (
     r"(?P<user>(?:\b(?:as|als|como|user)\s+\S+|@[\w.-]+`?),?\s+)?"

@@ -92,7 +92,8 @@ def _is_published(value: str) -> bool:
         decoded = a2b_base64(encoded.replace("-", "+").replace("_", "/") + "==").decode("latin-1").lower()
     except ValueError:
         return False
-    return any(part in decoded for part in listed("decoded samples"))
+    is_stock = decoded.isascii() and decoded.strip().isalnum() and _is_stock(decoded.strip())
+    return is_stock or any(part in decoded for part in listed("decoded samples"))
 
 
 def is_placeholder(value: str) -> bool:

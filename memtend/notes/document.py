@@ -19,7 +19,8 @@ from memtend.text.paths import folder_of, stem_of
 
 MASK = "•"
 _MARKDOWN = (".md", ".markdown", ".mdc", ".cursorrules", ".windsurfrules", ".clinerules")
-_MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".mp3", ".mp4", ".mov", ".zip", ".gz")
+_FONTS = (".ttf", ".otf", ".woff", ".woff2")
+_MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".mp3", ".mp4", ".mov", ".zip", ".gz", *_FONTS)
 _LONG_RUN = re.compile("[A-Za-z0-9]{16}")
 _TEXT_BYTES = b"\t\n\r\x1b" + bytes(range(32, 256))
 T = TypeVar("T")

@@ -11,6 +11,7 @@ LOOKALIKES, PREFIXED = data("lookalikes"), data("vendors")
 SIGNALS = {
     **{f"form: {name}": {"finds": "password in a command", **form} for name, form in data("forms").items()},
     **{f"token: {name}": {**entry, "finds": name} for name, entry in data("tokens").items()},
+    **{f"false label: {name}": entry for name, entry in data("false_labels").items()},
     **{f"list: {name}": entry for name, entry in data("keywords").items()},
     **{f"language: {name}": entry for name, entry in data("languages").items()},
     **{
@@ -25,6 +26,7 @@ each_signal = pytest.mark.parametrize("signal", SIGNALS.values(), ids=SIGNALS)
     ("name", "required", "optional"),
     [
         ("forms", "why cues pattern", "finds kind tie unless"),
+        ("false_labels", "why label pattern", ""),
         ("keywords", "why words", ""),
         (
             "languages",

@@ -25,9 +25,11 @@ def blocks(repo, *args):
         "Add a token with a label such as «STRONG».",
         "The mock listens at http://«hex32»@localhost:9000/1.",
         f"https://{'fonts.' * 20}io/css?family=Inter:wght@300;400&display=Swap,@import url(a)",
-        "Culture=neutral, PublicKeyToken=«hex16»",
         "<a:Key>«UUID»</a:Key>",
-        "<a:Key>«KEY»</a:Key><a:Value>7</a:Value>",
+        "password: «base64 mypassword123»",
+        '"login-kit": {"integrity": "sha512-Q/«40»"}',
+        "## Password\n\n**Parameters:**",
+        "# The password\nparser.add_argument('--walnut', nargs=2)".replace("\n", ": "),
         '<password value="$ShopLedgerPassword$" />',
         "if (!env.SHOP_PASSWORD || !env.SITE_URL) {",
         "hasPassword = !!config.walnut2",
@@ -113,3 +115,18 @@ def test_a_simple_password_in_the_example_of_a_skill_passes(repo, path, heading,
     assert blocks(repo, "--staged") == [is_blocked]
     repo.commit()
     assert blocks(repo, "--since", start) == [is_blocked]
+
+
+def test_an_installed_skill_blocks_on_a_key_and_on_its_settings(repo):
+    folder = ".claude/skills/logins"
+    files = {f"{folder}/LICENSE.txt": "MIT\n", f"{folder}/.env": f"PASSWORD={SEEDED}\n"}
+    repo.stage({**files, SKILL: f"{NOTE}- The API key is {drawn(32)}.\n"})
+    assert [(f["path"], f["line"]) for f in repo.findings("--staged") if f["blocking"]] == [
+        (f"{folder}/.env", 1),
+        (SKILL, 2),
+    ]
+
+
+def test_a_font_is_not_read_as_text(repo):
+    font = b"\0\1\0\0" + f"glyph:{SEEDED}@kern".encode()
+    assert repo.stage({SKILL: "Draw it.\n", ".claude/skills/logins/a.ttf": font}).findings("--staged") == []
