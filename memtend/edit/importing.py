@@ -13,7 +13,7 @@ from memtend.checks.credentials import findings_in, screen_for
 from memtend.checks.hygiene import directives, hidden_text
 from memtend.checks.personal import details_in
 from memtend.checks.rule import Finding, excerpt
-from memtend.checks.weak_description.weakness import weakness
+from memtend.checks.weak_description import weakness
 from memtend.edit.facts import Provenance, key_of_fact
 from memtend.edit.new_topic import NewTopic, topic_text
 from memtend.edit.plan import Edited, Plan

@@ -10,8 +10,7 @@ from memtend.checks.duplicate_topic.conflicts import CONFLICTING_FACTS
 from memtend.checks.duplicate_topic.statements import restates
 from memtend.checks.index_rot import INDEX_OVER_BUDGET
 from memtend.checks.rule import Finding, excerpt
-from memtend.checks.weak_description import WEAK_DESCRIPTION
-from memtend.checks.weak_description.weakness import weakness
+from memtend.checks.weak_description import WEAK_DESCRIPTION, weakness
 from memtend.edit.facts import (
     Provenance,
     at_end,

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.checks.weak_description.weakness import weakness
+from memtend.checks.weak_description import weakness
 from tests.support import INDEX, topic
 
 RULE = "weak-description"
