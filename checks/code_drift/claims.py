@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 from memtend.checks.code_drift.reading import Page, Span
@@ -100,8 +101,11 @@ class Claim(ABC):
         """Rules out, at little cost, a claim that no earlier tree can have borne out."""
         return True
 
-    def last_lost(self, past: Past) -> Step | None:
-        """Returns the last step that ended the claim, if the names of files alone tell that."""
+    def last_lost(self, past: Past, is_new: bool) -> Step | None:
+        """Returns the last step that ended the claim, however long ago, if the note can mean nothing else by it.
+
+        More is taken for granted if the claim `is_new`, since its author is there to answer.
+        """
         return None
 
     def dated_by(self, written: str) -> Sequence[str]:
@@ -138,10 +142,11 @@ class FileClaim(Claim):
         return bool(self.made_by(path, text))
 
     def concerns(self, path: str) -> bool:
-        places = (path.startswith(end) if end[-1] == "/" else f"/{path}".endswith(f"/{end}") for end in self.within)
-        return not self.within or any(places)
+        if self.is_placed:
+            return f"/{path}".endswith(tuple(f"/{end}" for end in self.within))
+        return not self.within or path.startswith(self.within)
 
-    @property
+    @cached_property
     def is_placed(self) -> bool:
         """Tells whether the note names the file that the claim is about."""
         return bool(self.within) and not self.within[0].endswith("/")
@@ -158,8 +163,8 @@ class FileClaim(Claim):
         paths = (
             [p for end in self.within for p in view.paths.ending_in(end)] if self.is_placed else self.candidates(view)
         )
-        found = (path for path in paths if view.is_file(path) and self.concerns(path))
-        return sorted(found, key=lambda path: (is_test(path), path.count("/"), path))
+        found = (path for path in paths if self.concerns(path) and view.is_file(path))
+        return sorted(found, key=lambda path: (is_test(path), "env" in path, path.count("/"), path))
 
     def holds(self, view: View) -> bool:
         """A claim about a file that is gone holds, since the path is reported."""

@@ -3,8 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
-from memtend.checks.code_drift.claims import Cited, Claim, Ending, Evidence, FileClaim, Successor, offsets_of
+from memtend.checks.code_drift.claims import (
+    Cited,
+    Claim,
+    Ending,
+    Evidence,
+    FileClaim,
+    Successor,
+    line_around,
+    offsets_of,
+)
 from memtend.checks.code_drift.reading import Page, Snippet, Span
 from memtend.code.comments import any_in_code
 from memtend.code.files import is_test, words_in
@@ -73,7 +83,9 @@ class Command(ManifestClaim):
     @property
     def triggers(self) -> Iterable[str]:
         word = max(words_in(self.text.lower().replace("_", " ")), key=len, default="")
-        files = [f"/{self.text}{ending}" for ending in ("", ".yml", ".yaml") if self.name in _OPEN_ENDED]
+        files = [
+            f"/{self.text.rpartition(':')[2]}{ending}" for ending in ("", ".yml", ".yaml") if self.name in _OPEN_ENDED
+        ]
         return ["manifests" if self.name in ("make", "task") else f"needs {word}", *files]
 
     def may_have_held(self, past: Past, today: View) -> bool:
@@ -94,7 +106,7 @@ class Command(ManifestClaim):
         return self.text if self.text in text and self.text in (self.offers(path, text) or ()) else ""
 
     def holds(self, view: View) -> bool:
-        names = (self.text + ending for ending in ("", ".yml", ".yaml"))
+        names = (self.text.replace(":", "/") + ending for ending in ("", ".yml", ".yaml"))
         return super().holds(view) or (self.name in _OPEN_ENDED and any(map(view.ending_in, names)))
 
     def is_left_in(self, path: str, text: str) -> bool:
@@ -137,7 +149,10 @@ def _heir(name: str, old: Mapping[str, str], new: Mapping[str, str]) -> str:
 
 
 class ScriptBody(Command):
-    """A script that is still there, but does something else, while its old body has another name."""
+    """A script that is still there, but does something else, while its old body has another name.
+
+    `beside` are the words of its line.
+    """
 
     rule, may_lag, is_removable = "maybe-drifted", False, False
 
@@ -145,7 +160,11 @@ class ScriptBody(Command):
     def read(cls, page: Page) -> Cited:
         for claim, span in (found for snippet in page.snippets for found in _commands_of(snippet)):
             if claim.name in ("npm", "composer", "make", "just"):
-                yield cls(claim.text, claim.name, claim.value, (page.setting.scope,) * bool(page.setting.scope)), span
+                words = tuple(words_in(line_around(page.text, span.start).lower()))
+                yield (
+                    cls(claim.text, claim.name, claim.value, (page.setting.scope,) * bool(page.setting.scope), words),
+                    span,
+                )
 
     def holds(self, view: View) -> bool:
         """Only history can tell, so this rules out no more than a script that is gone, which `Command` reports."""
@@ -165,6 +184,16 @@ class ScriptBody(Command):
         heir, body = _heir(self.text, old, new), new.get(self.text, "")
         # A script that calls its old body, or runs the same program, still does what it did.
         if not heir or not body or heir in body or ":*" in body or set(end.detail.split()[:2]) <= set(body.split()):
+            return None
+        # Where other packages have the script too, only the note's own words tell that it means the old body.
+        of_old_body = {*words_in(f"{heir} {end.detail}".lower())} - {
+            *words_in(f"{self.text} {body}"),
+            *_PACKAGE_MANAGERS,
+            "run",
+        }
+        if sum(bool(self.made_by(path, today.text(path))) for path in self.files(today)) > 1 and of_old_body.isdisjoint(
+            self.beside
+        ):
             return None
         is_same_program = end.detail.split()[0] == body.split()[0] and body.split()[0] not in _PACKAGE_MANAGERS
         return None if is_same_program else Successor(remark=f"what it ran is now `{heir}`")
@@ -283,19 +312,21 @@ _LIBRARY = re.compile(
     r"(?a)(?<![\w./@-])(?:[A-Z][A-Za-z0-9]{2,30}(?:\.js)?(?![\w/-]|\.\w)|@[a-z][\w-]+/[\w.-]*\w"
     r"|(?:(?<=[`(])|(?<=uses )|(?<=using )|(?<=with )|(?<=via )|(?<=[+:] ))[a-z][a-z0-9-]{1,30}[a-z0-9](?![\w/(-]))"
 )
+_PROSE = re.compile(r"^\s*(?:[-*] |[A-Z][a-z]+:? )(?:\S+ +){4}")
 _AFFIXES = re.compile(r"^(?:python-|py-|node-)|[.-]?(?:js|css)$|-(?:rails|ruby|py|rs|go|cli|core)$")
 
 
+@lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
     """Returns a library's name without the spelling in which prose and manifests differ: `Vue.js`, `python-jose`."""
     return re.sub(r"[\s._-]", "", _AFFIXES.sub("", name.lower()) or name.lower())
 
 
-def is_called(name: str, dependency: str) -> bool:
-    """Tells whether prose may give a dependency this plain name, as "Angular" for `@angular/core`."""
+def plain_names(dependency: str) -> set[str]:
+    """Returns the plain names that prose may give a dependency, such as "angular" for `@angular/core`."""
     owner, _, own = dependency.rpartition("/")
     short = owner.lstrip("@") if own in ("core", "framework", "client") else own * (owner != "@types")
-    return name in (plain_name(dependency), plain_name(short))
+    return {plain_name(dependency), plain_name(short)}
 
 
 def keys_of(name: str) -> set[str]:
@@ -331,7 +362,7 @@ class Library(ManifestClaim):
     def made_by(self, path: str, text: str) -> str:
         if is_test(path) or self.words[1] not in text.lower():
             return ""
-        needs = (name for name in declared("needs", path, text) or () if is_called(plain_name(self.text), name))
+        needs = (name for name in declared("needs", path, text) or () if plain_name(self.text) in plain_names(name))
         programs = (
             part.split()[:1] for body in (declared("npm", path, text) or {}).values() for part in body.split("&&")
         )
@@ -346,6 +377,7 @@ class Library(ManifestClaim):
         name = self.text.removesuffix(".js")
         for path in paths:
             text = today.text(path)
-            if any_in_code(path, text, [at for spelling in {name, name.lower()} for at in offsets_of(spelling, text)]):
+            places = (at for spelling in {name, name.lower()} for at in offsets_of(spelling, text))
+            if any_in_code(path, text, (at for at in places if not _PROSE.search(line_around(text, at)[:500]))):
                 return None
         return Successor()

@@ -23,8 +23,9 @@ from memtend.code.history import ChangeHistory
 from memtend.code.views import View, view_of
 from memtend.notes.document import Document, is_markdown
 from memtend.notes.source import Edit
-from memtend.text.paths import name_of
+from memtend.text.paths import is_within, name_of
 
+_FEWEST_LETTERS = 8
 _PLAIN_RUN = (
     r"[A-Za-z][a-z]{0,13}(?:[A-Z][a-z]{2,13})*|[A-Z]{2,12}|\d{1,5}0*|[a-z]{0,8}\d{1,4}[a-z]{0,2}|0x[\dA-Fa-f]{1,4}"
 )
@@ -40,7 +41,12 @@ class Said(NamedTuple):
 
     @property
     def words(self) -> str:
-        return self.page.note.text[slice(*self.places[0])] if self.places else ""
+        """Returns the note's words for the claim. A short one may stand elsewhere too, so its neighbours are added."""
+        text, (start, end) = self.page.note.text, self.places[0]
+        if end - start >= _FEWEST_LETTERS:
+            return text[start:end]
+        before, after = text[max(0, start - _FEWEST_LETTERS) : start], text[end : end + _FEWEST_LETTERS]
+        return before.rpartition("\n")[2] + text[start:end] + after.partition("\n")[0]
 
     def mentions(self) -> dict[Span, Mention]:
         return mentions_put_as_true(self.page, self.claim, self.places)
@@ -99,7 +105,11 @@ class Finder:
         paths = (path for path in (*(note.path for note in notes), *change.removed) if is_markdown(path))
         old = " ".join(" ".join(earlier.text(path).split()) for path in paths)
         said = (each for note, setting in notes.items() for each in _said_by(note, setting))
-        new = [each for each in said if each.claim.may_lag and " ".join(each.words.split()) not in old]
+        new = [
+            each
+            for each in said
+            if each.claim.may_lag and each.claim.is_announced and " ".join(each.words.split()) not in old
+        ]
         self._today = self._searching(new, self._code.files)
         verdicts = {note.path: Verdicts(setting, set(), {}, set(), {}) for note, setting in notes.items()}
         failing = self._failing(new, self._today, verdicts)
@@ -162,6 +172,8 @@ class Finder:
         self, said: Said, mentions: Mapping[Span, Mention], end: Ending, *, is_this_change: bool = False
     ) -> Drift | None:
         claim, note = said.claim, said.page.note
+        if not any(is_within(change.path, end.path) for change in end.step.changes):
+            return None  # No step has ended it.
         if self._may_be_unread(claim, end) or not (successor := claim.successor(end, self._today)):
             return None
         successor, rule = self._fit_to_show(successor), successor.rule or claim.rule

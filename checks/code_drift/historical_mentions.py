@@ -101,7 +101,7 @@ def names_the_successor(mention: Mention, old: str, new: str) -> bool:
     parts = new.split("/") if new else []
     endings = ("/".join(parts[start:]) for start in range(len(parts)))
     words = {word.strip("./") for word in re.findall(r"[\w./-]+", f"{mention.before} {mention.after}")}
-    return not words.isdisjoint(name.strip(".") for name in endings if not f"/{old}".endswith(f"/{name}"))
+    return not words.isdisjoint(name.strip(".") for name in endings if not f"/{old}".rstrip("/").endswith(f"/{name}"))
 
 
 def warns_off(mention: Mention) -> bool:

@@ -1,8 +1,8 @@
 """Claims about what the code spells out: names, flags, routes, quoted code, and the lines at which they stand."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 
 from memtend.checks.code_drift.claims import (
     Cited,
@@ -15,10 +15,12 @@ from memtend.checks.code_drift.claims import (
 )
 from memtend.checks.code_drift.reading import LONGEST_LINE, Page, Span, listed
 from memtend.checks.code_drift.renames import CONFIG, declares, declares_flag
-from memtend.checks.code_drift.successors import name_today
+from memtend.checks.code_drift.successors import name_today, text_before
 from memtend.code.comments import any_in_code
 from memtend.code.files import is_code, is_test, words_in
-from memtend.code.views import View
+from memtend.code.history import Step
+from memtend.code.manifests import declared
+from memtend.code.views import Past, View
 from memtend.notes.document import MASK
 
 # A word is no part of a path, a file name, an address or a pattern such as `on_*`.
@@ -46,7 +48,10 @@ class Name(FileClaim):
         for span in _names(page):
             name = page.text[span.start : span.end]
             if not (name.isupper() and name.startswith(listed("variables"))):
-                yield from ((cls(name, within=within), span) for within in page.confinements(span.start))
+                is_plain = not _COMPOUND.search(name) and not page.text.startswith("(", span.end)
+                for within in page.confinements(span.start):
+                    if not (claim := cls(name, within=within)).is_placed or not is_plain:
+                        yield claim, span
 
     @property
     def words(self) -> Sequence[str]:
@@ -56,15 +61,22 @@ class Name(FileClaim):
         return super().concerns(path) and is_code(path)
 
     def made_by(self, path: str, text: str) -> str:
-        # A variable that config sets, and that no code reads, is some library's.
-        if self.text.isupper() and not self.is_placed and (CONFIG.search(path) or "Dockerfile" in path):
-            return ""
         return next((line_around(text, at) for at in _declarations(self.text, path, text)), "")
 
     def is_left_in(self, path: str, text: str) -> bool:
         return any_in_code(path, text, offsets_of(self.text, text))
 
+    def last_lost(self, past: Past, is_new: bool) -> Step | None:
+        paths = [path for end in self.within for path in past.paths.ending_in(end)] if self.is_placed else []
+        revisions = past.history.revisions.get(paths[0], ())[:_MOST_MENTIONS] if len(paths) == 1 else ()
+        return next((step for step, change in revisions if self.text in text_before(change, past.code)), None)
+
     def successor(self, end: Ending, today: View) -> Successor | None:
+        # A variable that config sets, and that is named after a dependency, is that one's.
+        if self.text.isupper() and CONFIG.search(end.path):
+            needs = (name for path in today.manifests() for name in declared("needs", path, today.text(path)) or ())
+            if any(self.text.partition("_")[0].lower() == words_in(f"{name} _")[0] for name in needs):
+                return None
         anywhere = type(self)(self.text)
         if self.within and anywhere.holds(today):
             home = anywhere.evidence(today, set())
@@ -121,7 +133,7 @@ class Flag(Name):
     @classmethod
     def read(cls, page: Page) -> Cited:
         for flag in re.finditer(r"(?a)--(?<![\w/\\*-]--)[a-z][a-z0-9]++(?:-[a-z0-9]+)*+", page.text):
-            before = page.text[max(0, flag.start() - 200) : flag.start()]
+            before = page.text[max(0, flag.start() - 400) : flag.start()].replace("\\\n", " ")
             is_in_code = before.rpartition("\n")[2].count("`") % 2 or _is_code_block(page, flag.start())
             command = re.split(r"[`\n|&;]", before)[-1].split() if is_in_code else []
             if set(command[:3]).isdisjoint(listed("programs")):
@@ -137,7 +149,10 @@ class Flag(Name):
 
     @property
     def words(self) -> Sequence[str]:
-        return sorted({word for spelling in self.spellings for word in longest_word(spelling)})
+        return sorted({word for spelling in self.spellings for word in words_in(spelling)})
+
+    def candidates(self, view: View) -> Iterable[str]:
+        return set().union(*(view.holding(*words_in(spelling)) for spelling in self.spellings))
 
     def made_by(self, path: str, text: str) -> str:
         if self.text[2:] not in text or not all(word in f"{path} {text}" for word in self.beside):
@@ -263,7 +278,9 @@ class Quote(FileClaim):
         return next((line for at, line in quoting if not is_code(path) or any_in_code(path, text, [at])), "")
 
     def is_left_in(self, path: str, text: str) -> bool:
-        return all(word in text for word in self.words) and _bare(self.text) in _bare(text)
+        reach, quoted = 4 * len(self.text), _bare(self.text)
+        places = offsets_of(longest_word(self.text)[0], text)
+        return any(quoted in _bare(text[max(0, at - reach) : at + reach]) for at in places)
 
     def successor(self, end: Ending, today: View) -> Successor | None:
         """A call with nothing but names in it only shows how to call a function, which holds while that stands."""
@@ -273,7 +290,6 @@ class Quote(FileClaim):
         return Successor()
 
 
-@lru_cache(maxsize=8)
 def _bare(code: str) -> str:
     """Returns code without what a formatter may change."""
     bare = "".join(code.split()).replace("'", '"').replace("`", '"')
@@ -298,22 +314,22 @@ class Line(FileClaim):
     `name` is that name or text, and `value` the first and last line.
     """
 
-    may_lag = is_announced = False  # Lines move in most commits.
+    is_announced = False  # Lines move in most commits.
 
     @classmethod
     def read(cls, page: Page) -> Cited:
-        for citation in page.citations:
-            if citation.is_file and (lines := _LINES.match(page.text, citation.end)):
-                snippets = page.snippets_in(page.sentence_at(citation.start))
-                texts = (each.text for each in snippets if citation.name not in each.text)
-                names = (
-                    text if _is_quoted_code(text) else "".join(words_in(text.partition("(")[0])[-1:]) for text in texts
-                )
-                beside = tuple(name for name in names if len(name) > 3)
-                for name in beside:
-                    text, file = f"{name} at {citation.target}:{lines[1]}", citation.target.lstrip("./")
-                    claim = cls(text, name, f"{lines[1]} {lines[2] or lines[1]}", (file,), beside)
-                    yield claim, Span(citation.start, lines.end())
+        anchors = [
+            (file, lines) for file in page.citations if file.is_file and (lines := _LINES.match(page.text, file.end))
+        ]
+        names = sorted(_names(page)) if anchors else []
+        for file, lines in anchors:
+            start, end = sentence = page.sentence_at(file.start)
+            near = [page.text[a:b] for a, b in names[bisect_left(names, (start,)) : bisect_left(names, (end,))]]
+            near += [each.text for each in page.snippets_in(sentence) if _is_quoted_code(each.text)]
+            beside = tuple(dict.fromkeys(name for name in near if name not in file.target))
+            for name in beside:
+                text, numbers = f"{name} at {file.target}:{lines[1]}", f"{lines[1]} {lines[2] or lines[1]}"
+                yield cls(text, name, numbers, (file.target.removeprefix("./"),), beside), Span(file.start, lines.end())
 
     def made_by(self, path: str, text: str) -> str:
         return self.name if self._is_near(_NEAR, _lines_of(self.name, path, text)) else ""

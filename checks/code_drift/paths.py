@@ -13,7 +13,7 @@ from memtend.code.citations import Citation
 from memtend.code.comments import any_in_code
 from memtend.code.files import is_code, is_test, words_in
 from memtend.code.history import History, Step
-from memtend.code.views import Past, View
+from memtend.code.views import Past, PathIndex, View
 from memtend.notes.document import MASK
 from memtend.stores.instructions import globs_of
 from memtend.text.globs import expand_braces
@@ -24,6 +24,7 @@ _MOST_NAMESAKES = 3
 _DATA = re.compile(r"(?a)\w\.(?:csv|tsv|jsonl?|ya?ml|toml|ini|xml|txt|env|db|sqlite3?|xlsx?|parquet|pkl|log|pem|key)$")
 _STATE = re.compile(r"(?i)(?:^|[/._-])(?:state|cache|status|lock|pid)\.(?:json|txt|db)$")
 _WITH_SPACES = re.compile(r"[\w./-]+(?: [\w./()-]*\w)+\.\w{1,5}|[\w./-]+(?: [\w./-]+)+/")
+_IS_IN = re.compile(r"\b(?:lives?|is|are|defined|located|implemented|found) in `$")
 Tried = set[tuple[str, str | None]]
 
 
@@ -41,6 +42,14 @@ class Path(Claim):
         for citation in page.citations:
             target, span = citation.target, Span(citation.start, citation.end)
             is_link = page.text.endswith("](", 0, citation.start)
+            if (
+                "." not in target
+                and target[-1] != "/"
+                and target.count("/") == 1
+                and page.text[span.start - 1] == " "
+                and not citation.drawn_in
+            ):
+                continue  # In prose, "client/server" is two words.
             # What starts with a slash, and has no ending, is a route or a slash command.
             if "*" not in target and target.strip("./…") and (target[0] != "/" or "." in citation.name or is_link):
                 bases = (*page.setting.bases, *_folders_that_open(page, citation))
@@ -72,8 +81,13 @@ class Path(Claim):
     def is_bare(self) -> bool:
         return "/" not in self.text.rstrip("/")
 
+    def ends_in(self, paths: PathIndex) -> list[str]:
+        """A module or a template may be cited without the ending of its file."""
+        without_ending = paths.ending_in_stem(self.text) if "/" in self.text and "." not in self.text else ()
+        return sorted({*without_ending, *(path for target in self.targets for path in paths.ending_in(target))})
+
     def namesakes(self, view: View) -> list[str]:
-        found = [path for target in self.targets for path in view.ending_in(target)]
+        found = list(filter(view.has, self.ends_in(view.paths)))
         return [path for path in found if path.startswith(self.within)] if self.within else found
 
     def holds(self, view: View) -> bool:
@@ -88,12 +102,18 @@ class Path(Claim):
         return Evidence(paths[0], "shortened") if 0 < len(paths) <= _MOST_NAMESAKES else None
 
     def may_have_held(self, past: Past, today: View) -> bool:
-        had_a_namesake = any(map(past.paths.ending_in, self.targets)) and not self.namesakes(today)
+        had_a_namesake = 0 < len(self.ends_in(past.paths)) <= _MOST_NAMESAKES * (
+            1 if self.is_bare else 3
+        ) and not self.namesakes(today)
         return had_a_namesake or any(path in past.paths for path in self.readings)
 
-    def last_lost(self, past: Past) -> Step | None:
+    def last_lost(self, past: Past, is_new: bool) -> Step | None:
         whole = next((path for path in self.readings if path in past.paths), None)
-        return last_removal(whole, past.history) if whole and not self.is_bare else None
+        return (
+            last_removal(whole, past.history)
+            if whole and self.text.strip("./").count("/") >= (1 if is_new else 2)
+            else None
+        )
 
     def successor(self, end: Ending, today: View) -> Successor | None:
         if (end.detail and self.namesakes(today)) or _fills_and_empties(end.path, end.history):
@@ -122,7 +142,9 @@ class Path(Claim):
     def renamed(self, note: Page, place: Span, end: Ending, successor: Successor) -> str | None:
         """Writes the new name in the manner of the old. A file that left its folder needs the tree drawn anew."""
         old, new = end.path, successor.text
-        if MASK in new or (self.value and not new.startswith(old.removesuffix(self.name.rstrip("/")))):
+        if MASK in new or name_of(old) != name_of(self.name.rstrip("/")):
+            return None
+        if self.value and not new.startswith(old.removesuffix(self.name.rstrip("/"))):
             return None
         name = _rewritten(self.name, old, new, note.note.folder)
         name = name.replace(" ", "%20") if note.text.endswith("](", 0, place.start) else name
@@ -163,7 +185,10 @@ def _rewritten(target: str, old: str, new: str, folder: str) -> str:
 
 
 class Stray(Path):
-    """A file that no commit has had, in a list of files that are all there. `within` are those others."""
+    """A file that no commit has had, in a list of files that are all there, or said to be in a folder that is there.
+
+    `within` are the other files of the list.
+    """
 
     rule, may_lag, is_announced, was_never_there = "maybe-drifted", False, False, True
 
@@ -177,6 +202,13 @@ class Stray(Path):
                 if len(others := [other for other in others if other != file.target]) > 1:
                     claim = cls(file.target, file.target, within=tuple(others), beside=page.setting.bases)
                     yield claim, Span(file.start, file.end)
+        for file in page.citations if page.setting.is_instructions and not page.setting.is_on_demand else ():
+            if (
+                file.is_file
+                and file.target.count("/") > 1
+                and _IS_IN.search(page.text[max(0, file.start - 20) : file.start])
+            ):
+                yield cls(file.target, file.target, beside=page.setting.bases), Span(file.start, file.end)
 
     @property
     def words(self) -> Sequence[str]:
@@ -191,10 +223,12 @@ class Stray(Path):
 
     def evidence(self, view: View, tried: Tried) -> Evidence | None:
         homes = [{folder_of(path) for path in view.ending_in(other)} for other in self.within]
-        shared = sorted(set.intersection(*homes))
+        shared = sorted(
+            set.intersection(*homes) if homes else filter(view.has, filter(None, map(folder_of, self.readings)))
+        )
         return Evidence(join(shared[0], name_of(self.name))) if shared else None
 
-    def last_lost(self, past: Past) -> Step | None:
+    def last_lost(self, past: Past, is_new: bool) -> Step | None:
         return None
 
     def successor(self, end: Ending, today: View) -> Successor | None:
@@ -231,7 +265,9 @@ class Glob(Claim):
 
     @classmethod
     def read(cls, page: Page) -> Cited:
-        found = [(each.text, each.start) for each in page.inline if _GLOB.fullmatch(each.text) and each.text[0] != "/"]
+        found = [
+            (each.text, each.start) for each in page.inline if _GLOB.fullmatch(each.text) and each.text[0] not in "/*"
+        ]
         for glob, at in (*found, *(globs_of(page.note) if page.setting.is_instructions else ())):
             yield cls(glob), Span(at, at + len(glob))
 
@@ -258,8 +294,8 @@ class Glob(Claim):
     def may_have_held(self, past: Past, today: View) -> bool:
         return any(self.matches(past.paths.files))
 
-    def last_lost(self, past: Past) -> Step | None:
-        removals = map(past.history.last_removal, self.matches(past.paths.files))
+    def last_lost(self, past: Past, is_new: bool) -> Step | None:
+        removals = map(past.history.last_removal, self.matches(past.paths.files if is_new else ()))
         return min(filter(None, removals), key=lambda step: step.number, default=None)
 
     def successor(self, end: Ending, today: View) -> Successor | None:
@@ -323,6 +359,8 @@ class Count(Claim):
                 each for each in folders if re.fullmatch(r" ?(?:in|under) `?", page.text[count.end() : each.start])
             ]
             before = [each for each in folders if each.end <= count.start() <= each.end + 60][-1:]
+            if before and re.search(r"(?i)\b(?:to|into) +`?$", page.text[sentence.start : before[0].start]):
+                continue  # It counts what is to go there.
             noun = count[2] or ("files" if " files" in page.text[slice(*sentence)] else "")
             value = count[1] if count[1].isdigit() else str(listed("numbers").index(count[1]) + 2)
             for folder in (after or before)[:1] if noun and int(value) > 1 else ():
@@ -348,21 +386,25 @@ class Count(Claim):
         return [f"/{name_of(self.name.rstrip('/'))}"]
 
     def holds(self, view: View) -> bool:
-        return self.evidence(view, set()) is not None or not _folder_meant(self, view)
+        counts = [_counts(folder, view) for folder in self._folders(view)]
+        return not counts or any(int(self.value) in each.values() for each in counts)
 
     def evidence(self, view: View, tried: Tried) -> Evidence | None:
-        folder = _folder_meant(self, view)
-        ways = [way for way, count in _counts(folder, view).items() if count == int(self.value)] if folder else []
-        return Evidence(folder, ways[0]) if ways else None
+        """A count that was off by a twentieth was right enough."""
+        counts = (
+            (count, folder, way) for folder in self._folders(view) for way, count in _counts(folder, view).items()
+        )
+        count, folder, way = min(counts, key=lambda each: abs(each[0] - int(self.value)), default=(0, "", ""))
+        return Evidence(folder, way) if abs(count - int(self.value)) <= round(int(self.value) / 20) and way else None
 
     def successor(self, end: Ending, today: View) -> Successor | None:
         count = _counts(end.path, today)[end.detail]
-        return Successor(str(count), end.path) if count else None
+        is_off = abs(count - int(self.value)) > round(int(self.value) / 20)
+        return Successor(str(count), end.path) if count and is_off else None
 
-
-def _folder_meant(claim: Claim, view: View) -> str:
-    found = [path for path in claim.beside if view.has(path)][:1] or view.ending_in(claim.name)
-    return found[0] if len(found) == 1 else ""
+    def _folders(self, view: View) -> list[str]:
+        found = [path for path in self.beside if view.has(path)][:1] or view.ending_in(self.name)
+        return found if len(found) <= _MOST_NAMESAKES else []
 
 
 def _counts(folder: str, view: View) -> Counter[str]:
@@ -382,7 +424,7 @@ _LEAST_LISTED = 3
 
 
 class CompleteList(Claim):
-    """A list or a drawing that named all that a folder held, and now lacks a third of it. `beside` are its names."""
+    """A list or a drawing that named all that a folder held, and now lacks a quarter of it. `beside` are its names."""
 
     doubt, may_lag, is_removable = "lists all of something", False, False
 
@@ -391,6 +433,8 @@ class CompleteList(Claim):
         for entries in _lists(page):
             names = tuple(entry.name for entry in entries)
             is_one_folder = len({folder_of(entry.target.rstrip("/")) for entry in entries}) == 1
+            if not entries or not (entries[0] in page.drawn or _is_titled_as_whole(page, entries[0].start)):
+                continue
             if (
                 len(names) >= _LEAST_LISTED
                 and is_one_folder
@@ -409,7 +453,7 @@ class CompleteList(Claim):
 
     def holds(self, view: View) -> bool:
         lacking = [len(self._unlisted(folder, view)) for folder in self._folders(view)]
-        return not lacking or min(lacking) < 2 or 2 * min(lacking) < len(self.beside)
+        return not lacking or min(lacking) < 2 or 3 * min(lacking) < len(self.beside)
 
     def evidence(self, view: View, tried: Tried) -> Evidence | None:
         whole = (folder for folder in self._folders(view) if all(view.has(join(folder, name)) for name in self.beside))
@@ -431,6 +475,13 @@ class CompleteList(Claim):
         endings = {name.rpartition(".")[2] if "." in name else "" for name in self.beside}
         alike = (name for name in entries if (name.rpartition(".")[2] if "." in name else "") in endings)
         return sorted(n for n in alike if n not in self.beside and not _USUAL.fullmatch(n) and not is_test(f"{n}/"))
+
+
+def _is_titled_as_whole(page: Page, offset: int) -> bool:
+    """A list of files is mostly a choice, unless it stands under "Layout" or "Packages"."""
+    block = page.block_at(offset)[0]
+    words = set(words_in(" ".join([block.lead_in[-60:], *block.headings[-1:]]).lower())) if block else set()
+    return not words.isdisjoint(listed("whole")) and words.isdisjoint(listed("partial"))
 
 
 _NONE_OF = (

@@ -6,6 +6,8 @@ Proof is the same body under the new name, or the same users changed in step. Wi
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from memtend.checks.code_drift.claims import offsets_of
@@ -155,6 +157,7 @@ def _declares(name: str, path: str, line: str) -> bool:
     return declares_flag(name, line) if name.startswith("--") else declares(name, path, line)
 
 
+@lru_cache(maxsize=4)
 def _declaration(name: str, path: str, text: str) -> list[str]:
     """Its lines from the name on, without comments. The body is what is indented below it, with its brackets."""
     lines = text.split("\n")
@@ -191,15 +194,19 @@ def _stands_once(name: str, declaration: Sequence[str], text: str) -> bool:
 
 def _uses(name: str, candidate: str, edit: FileEdit) -> Iterator[tuple[str, bool]]:
     """Each line that used the name, and whether it now uses the candidate in the same surroundings."""
-    old, new = ([line.strip() for line in text.split("\n") if line.strip()] for text in (edit.before, edit.after))
-    pairs = set(zip(["", *new], [*new, ""], strict=True))
-    for number, line in enumerate(old):
-        if name in line and len(line) < LONGEST_LINE and _is_a_use(name, edit.path, line):
-            around = ["", *old, ""][number : number + 3]
-            above, renamed, below = (_replaced(name, candidate, each) for each in around)
-            # A condition that guards other lines than before is another condition.
-            is_in_step = (renamed, below) in pairs or ((above, renamed) in pairs and line[-1] not in ":{")
-            yield line, is_in_step
+    uses, pairs = _uses_and_new_pairs(name, edit)
+    for around in uses:
+        above, renamed, below = (_replaced(name, candidate, each) for each in around)
+        # A condition that guards other lines than before is another condition.
+        yield around[1], (renamed, below) in pairs or ((above, renamed) in pairs and renamed[-1] not in ":{")
+
+
+@lru_cache(maxsize=256)
+def _uses_and_new_pairs(name: str, edit: FileEdit) -> tuple[list[list[str]], set[tuple[str, str]]]:
+    """Returns each line that used the name between its two neighbours, and all neighbouring lines of the new text."""
+    old, new = (["", *filter(None, map(str.strip, text.split("\n"))), ""] for text in (edit.before, edit.after))
+    using = (n for n, line in enumerate(old) if name in line and len(line) < LONGEST_LINE)
+    return [old[n - 1 : n + 2] for n in using if _is_a_use(name, edit.path, old[n])], set(pairwise(new))
 
 
 def _is_a_use(name: str, path: str, line: str) -> bool:

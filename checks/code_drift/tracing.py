@@ -17,6 +17,8 @@ from memtend.text.paths import is_within
 
 _LAGS = (0, 4 * 3600, 24 * 3600, 72 * 3600)
 """An agent's picture of the code lags, so the trees of this many seconds before a line was written count too."""
+_LEADS = (4 * 3600, 24 * 3600)
+"""A note may also be committed this many seconds ahead of the code that it describes."""
 _MOST_VERSIONS = 500
 """A fact that is being written is tested against this many of the newest replaced versions of files."""
 _MOST_MOVES = 10
@@ -81,7 +83,8 @@ class Tracer:
             time = steps[1].time
         if case.may_lag:
             yield from (Moment(number, time - lag, is_before_step=not self._code.is_apart) for lag in _LAGS)
-            if (case.is_new or case.claim.text.strip("/").count("/") > 1) and (lost := case.claim.last_lost(self.past)):
+            yield from (Moment(1, time + lead) for lead in _LEADS)
+            if lost := case.claim.last_lost(self.past, case.is_new):
                 yield Moment(lost.number, float("inf"), is_before_step=True)
 
     def _written(self, path: str, words: str) -> Step:
@@ -181,7 +184,7 @@ class Tracer:
         """Returns the step that removed what bore the claim out, or else the one whose files made it false."""
         history = self.past.history
         if evidence.path and not self._today.has(evidence.path):
-            return claim.last_lost(self.past) or last_removal(evidence.path, history) or history.steps[0]
+            return claim.last_lost(self.past, True) or last_removal(evidence.path, history) or history.steps[0]
         later = (step for step in reversed(history.steps) if not self.past.includes(moment, step))
         steps = [s for s in later if any(c.status != "M" and is_within(c.path, evidence.path) for c in s.changes)]
         at = bisect_left(steps, True, key=lambda step: not claim.holds(self.past.view(moment, step)))

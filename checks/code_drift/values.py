@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import permutations
 
 from memtend.checks.code_drift.claims import Cited, Ending, FileClaim, Successor, line_around, longest_word, offsets_of
-from memtend.checks.code_drift.commands import ManifestClaim, is_called, keys_of, plain_name
+from memtend.checks.code_drift.commands import ManifestClaim, keys_of, plain_name, plain_names
 from memtend.checks.code_drift.reading import LONGEST_LINE, Page, Span, listed
 from memtend.checks.code_drift.renames import CONFIG
 from memtend.code.comments import any_in_code
@@ -51,8 +52,8 @@ class Value(FileClaim):
         return longest_word(self.name)
 
     def concerns(self, path: str) -> bool:
-        """Tests set values of their own, so one counts only if the note names it."""
-        is_meant = is_code(path) and (self.is_placed or not is_test(path)) and super().concerns(path)
+        """A `.env` file has one person's choice or a stand-in, which says nothing of what the code does."""
+        is_meant = is_code(path) and super().concerns(path) and (self.is_placed or ".env" not in path)
         return is_meant and (not self.name or bool(_IS_A_NAME.search(self.name) or CONFIG.search(path)))
 
     def files(self, view: View) -> list[str]:
@@ -77,20 +78,24 @@ class Value(FileClaim):
         return next((line for value, line in self.given(path, text) if _plain(value) == self.value), "")
 
     def is_left_in(self, path: str, text: str) -> bool:
+        """Tests set values of their own, so one keeps nothing true unless the note names it."""
+        if is_test(path) and not self.is_placed:
+            return False
         places = (at for name in self.names for at in offsets_of(name, text))
         lines = ((at, re.sub(r"(?<=\d)_", "", line_around(text, at)[:LONGEST_LINE].lower())) for at in places)
         return any_in_code(path, text, [at for at, line in lines if offsets_of(self.value.lower(), line)])
 
     def successor(self, end: Ending, today: View) -> Successor | None:
         """With no other value in its place, it was removed or is worked out now, which is no matter of its value."""
-        earlier = {value for value, _ in self.given(end.path, end.before)}
-        for paths in ([end.path], self.files(today)):
-            given = {value: (path, line) for path in paths for value, line in self.given(path, today.text(path))}
-            if new := [value for value in given if value not in earlier]:
-                path, line = given[new[0]]
-                return Successor(new[0], path, source=line) if len(new) == 1 else None
-            if given:
-                return None
+        files = self.files(today)
+        others = [path for path in files if is_test(path) == is_test(end.path)]
+        if is_test(end.path) and files != [end.path] and not self.is_placed:
+            return None
+        for paths in ([end.path], others):
+            if given := {value: (path, line) for path in paths for value, line in self.given(path, today.text(path))}:
+                earlier = {value for value, _ in self.given(end.path, end.before)} if len(given) > 1 else ()
+                new = [value for value in given if value not in earlier and _plain(value) != self.value]
+                return Successor(new[0], given[new[0]][0], source=given[new[0]][1]) if len(new) == 1 else None
         return None
 
 
@@ -177,23 +182,16 @@ class Version(ManifestClaim):
     def holds(self, view: View) -> bool:
         """What no manifest pins has no other version. If it has left, `Library` says so."""
         files = self.files(view)
-        return super().holds(view) or not any(any(self.pins(path, view.text(path))) for path in files)
+        return super().holds(view) or not any(self.pins(path, view.text(path)) for path in files)
 
     def concerns(self, path: str) -> bool:
         return not is_test(path) or path.startswith(".github/")
 
-    def pins(self, path: str, text: str) -> Iterator[tuple[str, bool]]:
-        """Yields each version that a manifest asks for, and whether that is only the oldest one that will do."""
-        name = plain_name(self.name)
-        if name not in _RUNTIMES and not any(key in text.lower() for key in keys_of(self.name)):
-            return
-        for kind in ("needs", "floor"):
-            for dependency, asked in (declared(kind, path, text) or {}).items():
-                version = re.search(r"\d+(?:\.\d+)*", asked)
-                if version and is_called(name, _OTHER_NAMES.get(dependency, dependency)):
-                    is_floor = kind == "floor" or ">" in asked.replace("~>", "") or path.endswith("go.mod")
-                    if is_floor or not self.beside or "^" in asked:  # A minimum is compared only with a minimum.
-                        yield version[0], is_floor
+    def pins(self, path: str, text: str) -> list[tuple[str, bool]]:
+        """Lists each version that a manifest asks for, and whether that is only the oldest one that will do."""
+        pins = _pins(path, text).get(plain_name(self.name), ())
+        # A minimum is compared only with a minimum.
+        return [(pin, sign == ">") for pin, sign in pins if sign or not self.beside]
 
     def made_by(self, path: str, text: str) -> str:
         return next((pin for pin, _ in self.pins(path, text) if f"{pin}.".startswith(f"{self.value}.")), "")
@@ -210,6 +208,19 @@ class Version(ManifestClaim):
     def successor(self, end: Ending, today: View) -> Successor | None:
         pins = ((pin, path) for path in (end.path, *self.files(today)) for pin, _ in self.pins(path, today.text(path)))
         return next((Successor(pin, path) for pin, path in pins), None)
+
+
+@lru_cache(maxsize=512)
+def _pins(path: str, text: str) -> dict[str, list[tuple[str, str]]]:
+    """Maps the plain names in a manifest to their versions, each with ">" for a minimum, "^" for a range, or ""."""
+    found: dict[str, list[tuple[str, str]]] = {}
+    for kind in ("needs", "floor"):
+        for dependency, asked in (declared(kind, path, text) or {}).items():
+            is_floor = kind == "floor" or ">" in asked.replace("~>", "") or (dependency, path[-6:]) == ("go", "go.mod")
+            for name in plain_names(_OTHER_NAMES.get(dependency, dependency)):
+                if version := re.search(r"\d+(?:\.\d+)*", asked):
+                    found.setdefault(name, []).append((version[0], ">" if is_floor else "^" * ("^" in asked)))
+    return found
 
 
 def _versions_in(text: str) -> Iterator[re.Match[str]]:

@@ -72,7 +72,9 @@ def triggers_of(changes: Iterable[FileChange], code: Code, *, only_lost_lines: b
     for change in changes:
         found.add(f"={name_of(change.path)}")
         if change.status != "M":
-            found.update("/", (f"/{part}" for part in change.path.split("/")))
+            found.update(
+                "/", (f"/{part}" for part in (*change.path.split("/"), name_of(change.path).partition(".")[0]))
+            )
     read = [c for c in changes if is_code(c.path) and (c.old_blob or not only_lost_lines or is_manifest(c.path))]
     contents = code.contents([(change.path, blob) for change in read for blob in (change.old_blob, change.blob)])
     for change in read:

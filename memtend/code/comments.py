@@ -14,41 +14,50 @@ if TYPE_CHECKING:
 _LONGEST_LEXED = 300_000
 _LONGEST_LINE = 5_000
 """Past either, a file is generated, and lexing it could take minutes. All of it then counts as code."""
-_LONGEST_COMMENT = 10_000
-_MOST_PLACES = 30
-"""What a file mentions more often than this is hardly left in its comments alone."""
-_BLOCKS = (("/*", "*/"), ("<!--", "-->"), ("<#", "#>"), ("\n=begin", "\n=end"), ("--[[", "]]"))
-_LINE_SIGN = re.compile(r"#|//|-- |^\s*(?:[;%']|(?i:rem) )")
+_STRING = re.compile(r""""(?:[^"\\]|\\.)*+(")?|'(?:[^'\\]|\\.)*+(')?""")
+_SYNTAX: Sequence[tuple[str, Sequence[str], Sequence[str]]] = (
+    ("py pyi", ["#"], ['""" """', "''' '''"]),
+    ("rb rake sh bash zsh fish yml yaml toml env example cfg conf properties pl r ex exs nix mk", ["#"], []),
+    ("dockerfile makefile justfile gemfile rakefile gitignore cmake", ["#"], []),
+    ("ps1 psm1", ["#"], ["<# #>"]),
+    ("php tf hcl", ["//", "#"], ["/* */"]),
+    ("sql lua hs elm", ["--"], ["/* */"]),
+    ("ini clj cljs el lisp scm asm", [";", "# "], []),
+)
+"""Each row has the endings of files, the signs that open a comment to the end of the line, and those of a block."""
+_USUAL_SYNTAX = (["//"], ["/* */", "<!-- -->"])
 _READ_AS = {".env": "bash", ".jsonc": "json", ".mts": "ts", ".cts": "ts", ".razor": "html", ".svelte": "html"}
 """Endings that Pygments does not know."""
 
 
-def any_in_code(path: str, text: str, offsets: Sequence[int]) -> bool:
-    """Tells whether any of these places is outside comments and docstrings. It lexes only where a sign leaves doubt."""
-    starts = [_start_of_doubt(text, offset) for offset in offsets[:_MOST_PLACES]]
-    if None in starts or len(offsets) > _MOST_PLACES:
-        return True
-    return any(_is_in_code(path, text, start or 0, offset) for start, offset in zip(starts, offsets, strict=True))
+def any_in_code(path: str, text: str, offsets: Iterable[int]) -> bool:
+    """Tells whether any of these places is outside comments and docstrings. In doubt, it is.
+
+    It reads back from each place to a sign that opens a comment, since lexing whole files would take seconds.
+    """
+    ending = path.rpartition("/")[2].rpartition(".")[2].lower()
+    signs, blocks = next((row[1:] for row in _SYNTAX if ending in row[0].split()), _USUAL_SYNTAX)
+    return any(not _is_in_comment(text, at, signs, blocks) for at in offsets)
 
 
-def _start_of_doubt(text: str, offset: int) -> int | None:
-    """Returns the start of the line that may open a comment around this place, or None if none does."""
-    line = text.rfind("\n", 0, offset) + 1
-    opened = [at for sign, end in _BLOCKS if (at := text.rfind(sign, 0, offset)) > text.rfind(end, 0, offset)]
-    opened += [text.rfind(quotes, 0, offset) for quotes in ('"""', "'''") if text.count(quotes, 0, offset) % 2]
-    if opened:
-        return text.rfind("\n", 0, min(opened)) + 1
-    return line if _LINE_SIGN.search(text[line:offset]) else None
+def _is_in_comment(text: str, offset: int, signs: Sequence[str], blocks: Sequence[str]) -> bool:
+    before = _line_before(text, offset)
+    if any(before.lstrip().startswith(sign) or f" {sign}" in before for sign in signs):
+        return not before.lstrip().startswith("#[")
+    for opening, closing in map(str.split, blocks):
+        at = text.rfind(opening, 0, offset)
+        if at >= 0 and opening == closing:  # A docstring opens its line, unlike a text that is assigned or passed.
+            if not _line_before(text, at).strip(" \trRuU") and text.count(opening, 0, offset) % 2:
+                return True
+        elif at >= 0 and text.find(closing, at, offset) < 0 and _line_before(text, at)[-1:] in " \t{(;":
+            return not re.search(r"[\"'`]|//", _line_before(text, at))
+    return False
 
 
-def _is_in_code(path: str, text: str, start: int, offset: int) -> bool:
-    if text[text.rfind("\n", 0, offset) + 1 : offset].lstrip().startswith(("//", "# ")):
-        return False
-    # A lexer knows a block comment only once it has seen its end.
-    for piece, is_comment in _pieces(path, text[start : offset + _LONGEST_COMMENT]):
-        if (start := start + len(piece)) > offset:
-            return not is_comment
-    return True
+def _line_before(text: str, offset: int) -> str:
+    """Returns the start of a line without its strings, and cut off at the quote of any that is still open."""
+    line = text[text.rfind("\n", 0, offset) + 1 : offset][-_LONGEST_LINE:]
+    return _STRING.sub(lambda string: string[0][0] * (string.lastindex is None), line)
 
 
 def without_comments(path: str, text: str) -> str:

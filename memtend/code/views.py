@@ -11,7 +11,7 @@ from memtend.code.files import Code, WordIndex, is_code, words_in
 from memtend.code.history import Step
 from memtend.code.manifests import is_manifest
 from memtend.progress import tracked
-from memtend.text.paths import folders_of, name_of
+from memtend.text.paths import folder_of, folders_of, join, name_of
 
 
 class PathIndex:
@@ -28,6 +28,12 @@ class PathIndex:
         end = "/" + target.removeprefix("./").rstrip("/")
         return [path for path in self._by_name.get(name_of(end), ()) if f"/{path}".endswith(end)]
 
+    def ending_in_stem(self, target: str) -> list[str]:
+        """Works like `ending_in`, for a file that is cited without its ending."""
+        start = name_of(target) + "."
+        names = self._names[bisect_left(self._names, start) : bisect_left(self._names, start + "\U0010ffff")]
+        return [path for name in names for path in self.ending_in(join(folder_of(target), name))]
+
     def below(self, folder: str) -> list[str]:
         start = f"{folder}/" if folder else ""
         return self._sorted[bisect_left(self._sorted, start) : bisect_left(self._sorted, start + "\U0010ffff")]
@@ -43,6 +49,10 @@ class PathIndex:
     @cached_property
     def _sorted(self) -> list[str]:
         return sorted(self.files)
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return sorted(self._by_name)
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
