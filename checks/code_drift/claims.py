@@ -30,6 +30,8 @@ class Ending(NamedTuple):
     before: str
     """This is the text of the file before that step."""
     history: History
+    is_lagged: bool = False
+    """The claim did not hold when it was written, but at some time near that."""
 
 
 class Successor(NamedTuple):
@@ -64,8 +66,6 @@ class Claim(ABC):
     rule: ClassVar[str] = "maybe-drifted"
     doubt: ClassVar[str] = ""
     """This says why a claim of this kind is worth a reader's look, even where nothing proves it false."""
-    may_lag: ClassVar[bool] = True
-    """The author may have had a picture of the code that was some days old."""
     is_removable: ClassVar[bool] = True
     """What ends it is a removal or a new value, and not an addition."""
     is_negative: ClassVar[bool] = False
@@ -96,6 +96,11 @@ class Claim(ABC):
     def triggers(self) -> Iterable[str]:
         """A change can alter the claim's truth only if it has one of these among its `triggers_of`."""
         return self.words
+
+    @property
+    def may_lag(self) -> bool:
+        """Tells whether the claim counts if it held only near the time of writing, as from an outdated picture."""
+        return self.is_removable
 
     def may_have_held(self, past: Past, today: View) -> bool:
         """Rules out, at little cost, a claim that no earlier tree can have borne out."""

@@ -154,7 +154,7 @@ class ScriptBody(Command):
     `beside` are the words of its line.
     """
 
-    rule, may_lag, is_removable = "maybe-drifted", False, False
+    rule, is_removable = "maybe-drifted", False
 
     @classmethod
     def read(cls, page: Page) -> Cited:
@@ -340,7 +340,11 @@ class Library(ManifestClaim):
 
     @classmethod
     def read(cls, page: Page) -> Cited:
-        return ((cls(found[0]), Span(*found.span())) for found in _LIBRARY.finditer(page.text))
+        return (
+            (cls(found[0]), Span(*found.span()))
+            for found in _LIBRARY.finditer(page.text)
+            if found[0] not in _PACKAGE_MANAGERS
+        )
 
     @property
     def words(self) -> Sequence[str]:

@@ -13,9 +13,9 @@ from memtend.checks.code_drift.historical_mentions import (
     names_the_successor,
 )
 from memtend.checks.code_drift.kinds import claims_of
-from memtend.checks.code_drift.paths import Path, Stray
+from memtend.checks.code_drift.paths import Path
 from memtend.checks.code_drift.reading import Page, Setting, Span
-from memtend.checks.code_drift.tracing import Case, Tracer
+from memtend.checks.code_drift.tracing import Tracer
 from memtend.checks.code_drift.verdicts import Drift, Memo, Verdicts
 from memtend.checks.context import Change, Context
 from memtend.code.files import Code
@@ -108,7 +108,7 @@ class Finder:
         new = [
             each
             for each in said
-            if each.claim.may_lag and each.claim.is_announced and " ".join(each.words.split()) not in old
+            if each.claim.is_removable and each.claim.is_announced and " ".join(each.words.split()) not in old
         ]
         self._today = self._searching(new, self._code.files)
         verdicts = {note.path: Verdicts(setting, set(), {}, set(), {}) for note, setting in notes.items()}
@@ -134,36 +134,20 @@ class Finder:
         return [each for each in said if tested[each.claim] is None]
 
     def _trace(self, failing: Sequence[Said], verdicts: Mapping[str, Verdicts], *, is_new: bool = False) -> None:
-        tracer = Tracer(self._today, self._notes)
-        open_cases: list[tuple[Said, dict[Span, Mention], Case]] = []
-        for each in failing:
-            if not each.claim.may_have_held(tracer.past, self._today):
-                continue
-            if mentions := each.mentions():
-                # A bare file name that may be younger than the removal is as likely to mean another file.
-                is_plain = not (isinstance(each.claim, Path) and each.claim.is_bare)
-                may_lag = each.claim.may_lag and is_plain and not any(map(may_look_back, mentions.values()))
-                open_cases.append((each, mentions, Case(each.claim, each.page.note.path, each.words, may_lag, is_new)))
-            else:
-                verdicts[each.page.note.path].never.add(each.number)
-        ends = tracer.endings([case for *_, case in open_cases]) if open_cases else []
+        tracer = Tracer(self._today, self._notes, is_new)
+        failing = [each for each in failing if each.claim.may_have_held(tracer.past, self._today)]
+        ends = tracer.endings([(each.claim, each.page.note.path, each.words) for each in failing]) if failing else []
         self.unknown |= tracer.unknown
-        gone = (end.step for end in ends if end and not self._today.has(end.path))
-        self._code.history.learn_renames(gone)
-        for (each, mentions, _), end in zip(open_cases, ends, strict=True):
-            own = verdicts[each.page.note.path]
-            if end is None:
+        self._code.history.learn_renames(end.step for end in ends if end and not self._today.has(end.path))
+        for each, end in zip(failing, ends, strict=True):
+            own, mentions = verdicts[each.page.note.path], each.mentions() if end else {}
+            if not end or not mentions or (end.is_lagged and any(map(may_look_back, mentions.values()))):
                 own.never.add(each.number)
                 continue
             drift = self._drift(each, mentions, end)
             names = (name_of(path) for path in (end.path, drift.now_in if drift else "") if path)
             triggers = {*each.claim.words, *(sign + name for name in names for sign in "=/")}
-            if (
-                drift
-                and not drift.now
-                and end.path not in self._code.files
-                and end.path in end.history.renames(end.step)
-            ):
+            if drift and not drift.now and not self._today.has(end.path) and end.path in end.history.renames(end.step):
                 triggers.add("/")  # It may come back under a later name.
             own.ended[each.number] = drift, triggers
             own.triggers.update(triggers)
@@ -172,7 +156,7 @@ class Finder:
         self, said: Said, mentions: Mapping[Span, Mention], end: Ending, *, is_this_change: bool = False
     ) -> Drift | None:
         claim, note = said.claim, said.page.note
-        if not any(is_within(change.path, end.path) for change in end.step.changes):
+        if not claim.was_never_there and not any(is_within(each.path, end.path) for each in end.step.changes):
             return None  # No step has ended it.
         if self._may_be_unread(claim, end) or not (successor := claim.successor(end, self._today)):
             return None
@@ -269,8 +253,8 @@ def _what_happened(claim: Claim, rule: str, end: Ending, successor: Successor, i
     )
     when = f"in {step.commit[:10]} ({step.day})" if step.commit else "in the work tree"
     source = "" if is_path else f" from {end.path}"
-    if isinstance(claim, Stray):
-        story = "is in no commit, unlike the files listed beside it"
+    if claim.was_never_there:
+        story = "no commit has had"
     elif successor.text and is_this_change:
         story = f"this change {'makes' if is_detail else 'renames to'} {now}"
     elif successor.text:

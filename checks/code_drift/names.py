@@ -15,12 +15,11 @@ from memtend.checks.code_drift.claims import (
 )
 from memtend.checks.code_drift.reading import LONGEST_LINE, Page, Span, listed
 from memtend.checks.code_drift.renames import CONFIG, declares, declares_flag
-from memtend.checks.code_drift.successors import name_today, text_before
+from memtend.checks.code_drift.successors import name_today
 from memtend.code.comments import any_in_code
 from memtend.code.files import is_code, is_test, words_in
-from memtend.code.history import Step
 from memtend.code.manifests import declared
-from memtend.code.views import Past, View
+from memtend.code.views import View
 from memtend.notes.document import MASK
 
 # A word is no part of a path, a file name, an address or a pattern such as `on_*`.
@@ -65,11 +64,6 @@ class Name(FileClaim):
 
     def is_left_in(self, path: str, text: str) -> bool:
         return any_in_code(path, text, offsets_of(self.text, text))
-
-    def last_lost(self, past: Past, is_new: bool) -> Step | None:
-        paths = [path for end in self.within for path in past.paths.ending_in(end)] if self.is_placed else []
-        revisions = past.history.revisions.get(paths[0], ())[:_MOST_MENTIONS] if len(paths) == 1 else ()
-        return next((step for step, change in revisions if self.text in text_before(change, past.code)), None)
 
     def successor(self, end: Ending, today: View) -> Successor | None:
         # A variable that config sets, and that is named after a dependency, is that one's.

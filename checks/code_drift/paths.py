@@ -81,6 +81,11 @@ class Path(Claim):
     def is_bare(self) -> bool:
         return "/" not in self.text.rstrip("/")
 
+    @property
+    def may_lag(self) -> bool:
+        """A name that is younger than a removal is as likely to mean another file, if there may be another."""
+        return self.is_removable and not self.is_bare and not self.within
+
     def ends_in(self, paths: PathIndex) -> list[str]:
         """A module or a template may be cited without the ending of its file."""
         without_ending = paths.ending_in_stem(self.text) if "/" in self.text and "." not in self.text else ()
@@ -190,7 +195,7 @@ class Stray(Path):
     `within` are the other files of the list.
     """
 
-    rule, may_lag, is_announced, was_never_there = "maybe-drifted", False, False, True
+    rule, is_removable, is_announced, was_never_there = "maybe-drifted", False, False, True
 
     @classmethod
     def read(cls, page: Page) -> Cited:
@@ -227,9 +232,6 @@ class Stray(Path):
             set.intersection(*homes) if homes else filter(view.has, filter(None, map(folder_of, self.readings)))
         )
         return Evidence(join(shared[0], name_of(self.name))) if shared else None
-
-    def last_lost(self, past: Past, is_new: bool) -> Step | None:
-        return None
 
     def successor(self, end: Ending, today: View) -> Successor | None:
         return None if self.is_named_by_code(today) else Successor(unless_ignored=(end.path,))
@@ -345,7 +347,7 @@ _USUAL = re.compile(r"(?i)\..*|__init__\.py|(?:index|mod|lib|main|readme|claude|
 class Count(Claim):
     """How many files a folder has: "`probes/` holds 3 shell scripts". `name` is the folder, and `value` the number."""
 
-    doubt, is_removable = "gives a count", False
+    doubt, is_removable, may_lag = "gives a count", False, True
 
     @classmethod
     def read(cls, page: Page) -> Cited:
@@ -426,7 +428,7 @@ _LEAST_LISTED = 3
 class CompleteList(Claim):
     """A list or a drawing that named all that a folder held, and now lacks a quarter of it. `beside` are its names."""
 
-    doubt, may_lag, is_removable = "lists all of something", False, False
+    doubt, is_removable = "lists all of something", False
 
     @classmethod
     def read(cls, page: Page) -> Cited:
@@ -500,7 +502,7 @@ _CI = re.compile(r"\.github/workflows/.*|\.gitlab-ci\.yml|\.circleci/.*")
 class Absence(Claim):
     """Something that the repo is said to lack: "There is no `Dockerfile` yet.", "This repo has no tests."."""
 
-    doubt, may_lag, is_removable, is_negative = "says that something does not exist", False, False, True
+    doubt, is_removable, is_negative = "says that something does not exist", False, True
 
     @classmethod
     def read(cls, page: Page) -> Cited:

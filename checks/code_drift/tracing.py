@@ -3,13 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
-from typing import NamedTuple
+from itertools import islice, starmap
+from math import inf
 
 from memtend.checks.code_drift.claims import Claim, Ending, Evidence, FileClaim
 from memtend.checks.code_drift.paths import last_removal
 from memtend.checks.code_drift.successors import text_after, text_before
-from memtend.code.files import Code, WordIndex, is_code
+from memtend.code.files import Code, is_code
 from memtend.code.history import FileChange, Revision, Step
 from memtend.code.views import Moment, Past, View
 from memtend.notes.document import is_markdown
@@ -24,68 +24,49 @@ _MOST_VERSIONS = 500
 _MOST_MOVES = 10
 
 
-class Case(NamedTuple):
-    """A case is a claim that fails today, with when it was made."""
-
-    claim: Claim
-    path: str
-    """This is the note."""
-    words: str
-    """These are the note's own words for it."""
-    may_lag: bool
-    is_new: bool = False
-    """The change being checked writes it."""
-
-
 class Tracer:
-    def __init__(self, today: View, notes: Code) -> None:
-        """`notes` is the repo or folder that the notes are in, which may be that of the code."""
-        self._today, self._code, self._notes = today, today.code, notes
+    def __init__(self, today: View, notes: Code, is_new: bool) -> None:
+        """`notes` is the repo or folder that the notes are in. With `is_new`, a change is writing the claims."""
+        self._today, self._code, self._notes, self._is_new = today, today.code, notes, is_new
         self.past = Past(today.code)
         self.unknown: set[str] = set()
-        # On one line, so that wrapping a text anew writes nothing. It is only compared, and never shown.
+        # A text is put on one line, so that wrapping it anew writes nothing. It is only compared, and never shown.
         self._flat = lru_cache(1024)(lambda path, blob: " ".join(notes.text(path, blob).split()))
 
-    def endings(self, cases: Sequence[Case]) -> list[Ending | None]:
-        """Returns for each case what ended it, or None if it never held."""
-        losses = self._recent_losses([case.claim for case in cases if case.is_new])
-        moments = [(*self._moments(case), *losses.get(case.claim, ())) for case in cases]
-        searched = {each for case, own in zip(cases, moments, strict=True) if case.claim.words for each in own}
-        words = WordIndex(word for case in cases for word in case.claim.words)
-        words.paths = {word: list(self._today.words.paths[word]) for word in words.paths}
-        self.unknown |= self.past.open({each for own in moments for each in own}, searched, words)
-        traced = lru_cache(None)(self._trace)
-        return [traced(case.claim, own) for case, own in zip(cases, moments, strict=True)]
+    def endings(self, cases: Sequence[tuple[Claim, str, str]]) -> list[Ending | None]:
+        """Returns what ended each claim, or None if it never held. Each comes with its note and its words there."""
+        losses = self._recent_losses([claim for claim, _, _ in cases]) if self._is_new else {}
+        dated = [(claim, (*self._moments(claim, *place), *losses.get(claim, ()))) for claim, *place in cases]
+        searched = {moment for claim, moments in dated if claim.words for moment in moments}
+        words = {word for claim, _ in dated for word in claim.words}
+        self.unknown |= self.past.open({moment for _, moments in dated for moment in moments}, searched, words)
+        return list(starmap(lru_cache(None)(self._trace), dated))
 
     def _trace(self, claim: Claim, moments: Sequence[Moment]) -> Ending | None:
         tried: set[tuple[str, str | None]] = set()
         for moment in moments:
             if evidence := claim.evidence(self.past.view(moment), tried):
                 if isinstance(claim, FileClaim) and evidence.detail != evidence.path:
-                    return self._end_in_file(claim, evidence, moment)
-                return Ending(self._end_in_tree(claim, evidence, moment), *evidence, "", self.past.history)
+                    end = self._end_in_file(claim, evidence, moment)
+                else:
+                    end = Ending(self._end_in_tree(claim, evidence, moment), *evidence, "", self.past.history)
+                return end._replace(is_lagged=moment != moments[0])
         return None
 
-    def _moments(self, case: Case) -> Iterator[Moment]:
-        steps, history = self.past.history.steps, self._notes.history
-        written = [
-            history.steps[0] if case.is_new else self._written(case.path, words)
-            for words in case.claim.dated_by(case.words)
-        ]
-        step = min(written, key=lambda step: step.number)
-        if self._code.is_apart:
-            number, time = 1, step.time if step.commit else self._notes.modified(case.path)
-            yield Moment(0 if time == float("inf") else 1, time)
-        else:
-            number, time = step.number, step.time
-            yield Moment(number, time)
-        if time == float("inf") and len(steps) > 1:
-            time = steps[1].time
-        if case.may_lag:
-            yield from (Moment(number, time - lag, is_before_step=not self._code.is_apart) for lag in _LAGS)
+    def _moments(self, claim: Claim, path: str, words: str) -> Iterator[Moment]:
+        """Yields the moment at which a claim was written, and then those near it."""
+        steps, is_apart = self.past.history.steps, self._code.is_apart
+        written = [] if self._is_new else [self._written(path, text) for text in claim.dated_by(words)]
+        step = min(written, key=lambda step: step.number, default=steps[0])
+        time = self._notes.modified(path) if is_apart and not step.commit else step.time
+        number = int(time < inf) if is_apart else step.number
+        yield Moment(number, time)
+        if claim.may_lag and len(steps) > 1:
+            time = steps[1].time if time == inf else time
+            yield from (Moment(number, time - lag, is_before_step=not is_apart) for lag in _LAGS)
             yield from (Moment(1, time + lead) for lead in _LEADS)
-            if lost := case.claim.last_lost(self.past, case.is_new):
-                yield Moment(lost.number, float("inf"), is_before_step=True)
+            if lost := claim.last_lost(self.past, self._is_new):
+                yield Moment(lost.number, inf, is_before_step=True)
 
     def _written(self, path: str, words: str) -> Step:
         """Returns the step that put the words into a note, through any moves between notes."""
@@ -134,7 +115,7 @@ class Tracer:
             for claim, moments in found.items():
                 had = [word for word in words[claim] if data and len(moments) < 3 and word.encode() in data]
                 if had and not all(word in text_after(change, self._code) for word in had):
-                    moments.append(Moment(step.number, float("inf"), is_before_step=True))
+                    moments.append(Moment(step.number, inf, is_before_step=True))
         return found
 
     def _end_in_file(self, claim: FileClaim, evidence: Evidence, moment: Moment) -> Ending:

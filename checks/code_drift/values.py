@@ -61,8 +61,9 @@ class Value(FileClaim):
         return files if len(files) <= _MOST_FILES else []
 
     def may_have_held(self, past: Past, today: View) -> bool:
-        """Only a setting that has some value today can have another one."""
-        return any(any(self.given(path, today.text(path))) for path in self.files(today))
+        """Only a setting that has some other value today can have changed."""
+        values = {_plain(value) for path in self.files(today) for value, _ in self.given(path, today.text(path))}
+        return bool(values) and self.value not in values
 
     def given(self, path: str, text: str) -> Iterator[tuple[str, str]]:
         """Yields each value that a file gives the setting, with its line."""
@@ -71,7 +72,7 @@ class Value(FileClaim):
             for at in offsets_of(name, text):
                 line = line_around(text, at)
                 found = pattern.match(line, line.find(name) + len(name)) if len(line) < LONGEST_LINE else None
-                if found and any_in_code(path, text, [at]):
+                if found and text[at - 1 : at] != "-" and any_in_code(path, text, [at]):
                     yield found["value"], line
 
     def made_by(self, path: str, text: str) -> str:
@@ -95,6 +96,7 @@ class Value(FileClaim):
             if given := {value: (path, line) for path in paths for value, line in self.given(path, today.text(path))}:
                 earlier = {value for value, _ in self.given(end.path, end.before)} if len(given) > 1 else ()
                 new = [value for value in given if value not in earlier and _plain(value) != self.value]
+                new = [value for value in new if _plain(value)[:1].isdigit() == self.value[:1].isdigit()]
                 return Successor(new[0], given[new[0]][0], source=given[new[0]][1]) if len(new) == 1 else None
         return None
 

@@ -1,23 +1,23 @@
 """How old a note or a fact is, as git tells it. A mechanical edit makes neither any younger."""
 
-from __future__ import annotations
-
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from datetime import date
 from functools import cache, cached_property, lru_cache
 from itertools import islice, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from memtend import limits
-from memtend.code.history import Revision, Step
+from memtend.code.files import Code
+from memtend.code.history import Revision, Step, revisions_of
 from memtend.errors import UnreadableError
-from memtend.git.log import FileChange, commits, uncommitted
+from memtend.git.log import FileChange, commits
 from memtend.git.repo import Repo
 from memtend.git.runner import GitError
-from memtend.git.trees import Tree
 from memtend.notes import fields
+from memtend.notes.cache import digest
 from memtend.notes.document import Document, is_markdown
 from memtend.notes.header import read_header
 from memtend.notes.source import decode
@@ -97,9 +97,10 @@ _VERSIONS_KEPT = 1024
 
 
 class Ages:
-    def __init__(self, repo: Repo | None, tree: Tree, folders: Sequence[str], commit: str | None = None) -> None:
-        """Of the files in `folders`, at `commit` or else in the work tree."""
-        self._repo, self._tree, self._folders, self._commit = repo, tree, folders, commit
+    def __init__(self, code: Code, folders: Sequence[str]) -> None:
+        """These are the ages of the files in `folders`. `code` is the repo or folder that they are in."""
+        self._repo, self._tree, self._history, self._cache = code.repo, code.tree, code.history, code.cache
+        self._folders = folders
         self._wording = lru_cache(_VERSIONS_KEPT)(self._read)
         self._removed = cache(self._removed_by_name)
 
@@ -108,6 +109,9 @@ class Ages:
 
         None outside git, for uncommitted edits, and where a shallow clone has cut that commit off.
         """
+        return self._remembered(path, (), lambda: self._last_changed(path))
+
+    def _last_changed(self, path: str) -> date | None:
         revision = self._newest(path)
         while revision and (source := self._mechanical_source(revision)):
             revision = self._before(revision.step, source)
@@ -118,8 +122,35 @@ class Ages:
 
         With `sentence`, of that part of them alone, whatever has been done to the rest.
         """
-        step = self.written_in(note, first, last, sentence)
-        return step.day if step else None
+        question = first, last, sentence
+        return self._remembered(note.path, question, lambda: (step := self.written_in(note, *question)) and step.day)
+
+    def _remembered(self, path: str, question: object, answer: Callable[[], date | None]) -> date | None:
+        """An answer about a committed file stands for as long as no commit touches that file."""
+        if not self._cache or not self._repo or self._repo.shallow or not (epoch := self._epochs(path)):
+            return answer()
+        key = digest(epoch, path, question, self._folders)
+        with suppress(KeyError):
+            return cast(date, self._cache.get("ages", key))
+        if day := answer():
+            self._cache.put("ages", key, day)
+        return day
+
+    @cached_property
+    def _epochs(self) -> Callable[[str], str | None]:
+        """Gives for a path a commit at which its history was what it is now, or None if it has uncommitted edits."""
+        assert self._cache
+        tip, changes = self._history.tip, None
+        with suppress(KeyError):
+            last, first, later = self._cache.get("epochs", "")
+            changes = self._history.changes_since(last)
+        if changes is None:
+            last, first, later = None, tip, {}
+        if last != tip:
+            later |= {digest(change.path): tip for change in changes or () if is_markdown(change.path)}
+            self._cache.put("epochs", "", (tip, first, later), alone=True)
+        edited = {change.path for change in self._history.uncommitted}
+        return lambda path: None if path in edited else later.get(digest(path), first)
 
     def written_in(self, note: Document, first: int, last: int, sentence: str = "") -> Step | None:
         """The commit that wrote them, or the step of uncommitted edits. It orders two lines of one day."""
@@ -205,19 +236,15 @@ class Ages:
 
     @cached_property
     def _revisions(self) -> dict[str, list[Revision]]:
-        found: dict[str, list[Revision]] = {}
-        for step in self._steps:
-            for change in step.changes:
-                found.setdefault(change.path, []).append(Revision(step, change))
-        return found
+        return revisions_of(self._steps)
 
     @cached_property
     def _steps(self) -> list[Step]:
         """Newest first, from the edits that are not committed. Only the stores' folders are read."""
         repo = self._repo
-        if repo is None or not (tip := self._commit or repo.resolve("HEAD")):
+        if repo is None or not (tip := self._history.tip):
             return []
-        steps = [Step(0, [] if self._commit else uncommitted(repo, tip))]
+        steps = [Step(0, self._history.uncommitted)]
         tips, folders = [tip], () if "" in self._folders else self._folders
         try:
             while tips:

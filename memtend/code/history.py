@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from memtend.git.log import FileChange as FileChange
@@ -36,6 +36,7 @@ class History:
         """The history leads through `commit`, or else through HEAD, to these files."""
         self._repo, self._files, self._commit = repo, files, commit
         self._renames: dict[str, Mapping[str, str]] = {}
+        self._changes_since = cache(self._ask_for_changes)
         self.is_unreadable = False
         """It turns True if the clone lacks the trees of earlier commits."""
 
@@ -72,8 +73,10 @@ class History:
 
     def changes_since(self, commit: str) -> list[FileChange] | None:
         """Lists what was done on the way from any other commit to today's files. It is None if git cannot tell."""
-        if commit == self.tip or not self._repo:
-            return self.uncommitted
+        return self._changes_since(commit) if commit != self.tip else self.uncommitted
+
+    def _ask_for_changes(self, commit: str) -> list[FileChange] | None:
+        assert self._repo
         try:
             between = [change for each in commits(self._repo, [f"{commit}...{self.tip}"]) for change in each.changes]
             # A merge can drop a change without listing it, so the two ends are compared too.

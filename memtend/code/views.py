@@ -144,13 +144,13 @@ class Past:
             lines.update((data or b"").split(b"\n"))
         return set(words_in(b"\n".join(lines).lower().replace(b"_", b" ")))
 
-    def open(self, moments: Collection[Moment], searched: Collection[Moment], words: WordIndex) -> set[str]:
-        """Prepares views of these moments, and adds to `words`, an index of today's code, what the `searched` ones had.
+    def open(self, moments: Collection[Moment], searched: Collection[Moment], words: Collection[str]) -> set[str]:
+        """Prepares views of these moments, and finds the words in lines that the `searched` ones have lost since.
 
         It returns a sentence about any version that could not be read.
         """
         self._bits = {moment: 1 << number for number, moment in enumerate(moments)}
-        self._moments_of_step, self._words = self._mark_steps(), words
+        self._moments_of_step, self._words = self._mark_steps(), WordIndex(words)
         versions = dict(self._replaced_versions(sum(self._bits[moment] for moment in searched)))
         contents = self.code.contents([(path, blob) for path, blobs in versions.items() for blob in ("", *blobs)])
         unknown: set[str] = set()
@@ -161,7 +161,7 @@ class Past:
                 if (data := next(contents)) is None:
                     unknown.add(self.code.why_unread(path, blob))
                 lost.update((data or b"").split(b"\n"))
-            words.add(path, b"\n".join(lost - today))
+            self._words.add(path, b"\n".join(lost - today))
         return unknown
 
     def includes(self, moment: Moment, step: Step) -> bool:
