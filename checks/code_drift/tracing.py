@@ -128,7 +128,8 @@ class Tracer:
                 for each in reversed(history.revisions[path])
                 if (each.step.number < end.step.number if move else not self.past.includes(moment, each.step))
             ]
-            if not (revision := self._first_loss(claim, detail, later)):
+            is_kept = claim.is_kept_by(path, self._today.text(path), detail)
+            if is_kept or not (revision := self._first_loss(claim, detail, later)):
                 break
             step, change = revision
             end = Ending(step, path, detail, text_before(change, code), history)
@@ -151,11 +152,7 @@ class Tracer:
             return claim.is_kept_by(revision.change.path, text_before(revision.change, self._code), detail)
 
         at = bisect_left(revisions, True, key=lacks)
-        return (
-            next((each for each in (*revisions[at:], *revisions[:at]) if lacks(each) and had(each)), None)
-            if at < len(revisions)
-            else None
-        )
+        return next((each for each in (*revisions[at:], *revisions[:at]) if lacks(each) and had(each)), None)
 
     def _gains(self, claim: FileClaim, detail: str, change: FileChange) -> bool:
         before, after = text_before(change, self._code), text_after(change, self._code)

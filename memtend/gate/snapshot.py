@@ -90,7 +90,7 @@ class Snapshot:
 
     @cached_property
     def ages(self) -> Ages:
-        return Ages(self.workspace.repo, self.tree, [store.root for store in self.stores], self.commit)
+        return Ages(self.own_code, [store.root for store in self.stores])
 
     def code_of(self, store: Store) -> Code:
         return self.code_repos.of(store) or self.own_code

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 from memtend.git.repo import Repo
-from memtend.git.runner import GitError, split_nul
+from memtend.git.runner import GitError
 
 
 class FileChange(NamedTuple):
@@ -75,12 +75,6 @@ def authors(repo: Repo, tip: str | None) -> set[str]:
     listed = repo.run("log", fields, "--no-show-signature", tip, "--") if tip else b""
     own = repo.run("var", "GIT_AUTHOR_IDENT", ok=(0, 128))
     return {word.strip("<>") for word in os.fsdecode(listed + b" " + own).lower().split() if "@" in word}
-
-
-def uncommitted(repo: Repo, commit: str) -> list[FileChange]:
-    """Lists how the tracked files on disk differ from a commit. A file that was only touched may be listed too."""
-    fields = iter(split_nul(repo.run("diff-index", "--raw", "--no-renames", "--no-abbrev", "-z", commit, "--")))
-    return [_file_change(field, fields) for field in fields]
 
 
 def with_renames(repo: Repo, revisions: Sequence[str], paths: Sequence[str] = (), *, walk: bool = True) -> list[Commit]:
