@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from memtend.checks.personal import without_details
@@ -100,7 +101,16 @@ def _states(
 
 
 def _places_and_doubts(snapshot: Snapshot, facts: Sequence[Fact]) -> dict[Fact, tuple[list[str], str]]:
-    return {fact: ([], "") for fact in facts}
+    """Returns, for each fact, where the things that it cites stand in the code, and any reason to doubt it."""
+    from memtend.checks.code_drift.places import doubts_and_places
+
+    stores, found = snapshot.records.store_of, {}
+    for code, group in groupby(facts, lambda fact: snapshot.code_of(stores[fact.path])):
+        own = list(group)
+        blocks = [(stores[fact.path], stores[fact.path].documents[fact.path], *fact[1:3]) for fact in own]
+        for fact, (places, doubt) in zip(own, doubts_and_places(blocks, code), strict=True):
+            found[fact] = [f"{path}:{line}" if line else path for path, line in places], doubt
+    return found
 
 
 def _entry(
