@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from memtend.checks.personal import without_details
 from memtend.checks.rule import Finding
@@ -68,7 +68,15 @@ def facts_to_check(
         fact, state, _ = entry
         places, doubt = cited[fact]
         signs = 2 * bool(doubt) + (fact.path in proved_false) if state == "never-checked" else 0
-        return ("check-again", "false", "never-checked").index(state), -signs, not (signs or places), fact[:2]
+        # Much of a skill is procedure, and it misleads only when it is called.
+        is_skill = snapshot.records.store_of[fact.path].roles[fact.path] == "on-demand"
+        return (
+            get_args(State).index(state),
+            is_skill and not (doubt and places),
+            -signs,
+            not (signs or places),
+            fact[:2],
+        )
 
     pending.sort(key=rank)
     listed = [_entry(snapshot, *each, *cited[each[0]]) for each in pending[:limit]]
@@ -85,7 +93,7 @@ def _states(
         note = snapshot.document(finding.path) if finding.is_false else None
         for fact in {fact_at(note, line) for line in finding.lines or [finding.line]} if note else ():
             if fact:
-                messages[fact].append(finding.message)
+                messages[fact].append(f"{finding.rule.id}: {finding.message}")
     records, known = snapshot.records, defaultdict(set)
     for fact in (*messages, *records.by_fact):
         known[fact.path].add(fact)
@@ -124,7 +132,7 @@ def _entry(
         *fact[:3],
         without_details(fact.text),
         state,
-        messages or [doubt] * bool(doubt and not changed),
+        messages or [f"It {doubt}."] * bool(doubt and not changed),
         list(map(masked, places)),
         [
             ChangedEvidence(masked(str(each)), masked(now), shown)

@@ -46,7 +46,7 @@ def check_lines(outcome: Outcome, *, unfolded: bool = False) -> Iterator[str]:
         return
     rest = [finding for finding in outcome.findings if not finding.blocking]
     if announced := [finding for finding in rest if finding.rule.announced and finding.status == "new"]:
-        yield paint("This does not block, but the change leaves memory out of date:", "bold")
+        yield paint("This does not block, but the change may leave memory out of date:", "bold")
         yield from grouped(announced, _SHOWN_ANNOUNCED)
     if outcome.blocking or outcome.is_range:
         yield change_verdict(outcome)

@@ -59,7 +59,7 @@ def _listing(listed: FactsToCheck) -> Iterator[str]:
 
 def _fact_lines(fact: FactToCheck) -> Iterator[str]:
     yield f"{fact.path}:{fact.line}: {excerpt(fact.fact, _LONGEST_FACT)}"
-    yield from (f"    It {reason}." for reason in fact.reasons)
+    yield from (f"    {reason}" for reason in fact.reasons)
     for was, now, shown in fact.changed:
         yield f"    {was} " + ("is gone." if not now else "has changed:" if now == was else f"has changed, now {now}:")
         yield from (f"      {line.expandtabs(4)}" for line in shown[:_LONGEST_DIFF])

@@ -275,8 +275,8 @@ def test_a_record_can_be_undone(port):
 
 
 def test_a_record_settles_a_finding_in_every_clone_and_the_pull_request_says_so(port, tmp_path):
-    port.commit({"CLAUDE.md": "- The firmware calls `nightly_due()` and reads `CURRENCY_CODE`.\n"})
     port.commit({"port/dues.py": f"{DUES}CURRENCY_CODE = 978\n"})
+    port.commit({"CLAUDE.md": "- The firmware calls `nightly_due()` and reads `CURRENCY_CODE`.\n"})
     base = port.commit({"port/dues.py": "CURRENCY_CODE = 978\n"})
     assert [each["rule"] for each in port.findings()] == ["missing-name"]
     holds(port, "CLAUDE.md:1")
