@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 
 from memtend.checks.rule import excerpt
 from memtend.errors import MemtendError
@@ -30,6 +30,8 @@ _SEPARATOR = re.compile(r"[*_]*(\s*[—–:：→-]+ ?| ?\()")
 _CELL = re.compile(r"(?:\\.|[^|\n])+")
 _TITLE_COLUMN = re.compile(r"(?i)topic|title|name|subject|area")
 _TYPE_COLUMN = re.compile(r"(?i)type|kind|category")
+# Resolving the links of a large index is slow, and adding a line asks for its entries several times.
+_entries = lru_cache(maxsize=16)(entries)
 
 
 def store_at(snapshot: Snapshot, root: str) -> Store:
@@ -42,7 +44,7 @@ def entries_by_topic(store: Store) -> dict[str | None, Entry]:
 
 
 def all_entries(stores: Sequence[Store]) -> list[Entry]:
-    return [entry for store in stores for index in store.indexes for entry in entries(store, index)]
+    return [entry for store in stores for index in store.indexes for entry in _entries(store, index)]
 
 
 def entries_for(snapshot: Snapshot, path: str) -> list[Entry]:
@@ -116,12 +118,11 @@ def insertions(
     store: Store, indexes: Sequence[Document], topics: Sequence[Document]
 ) -> Iterator[tuple[Document, Document, Edit]]:
     """Yields for each topic its index, itself, and the edit that adds its line. `indexes` are the reachable ones."""
-    listed = cache(lambda index: entries(store, index))
     opened: set[tuple[str, int]] = set()
     for topic in sorted(topics, key=lambda topic: topic.stem.casefold()):
         above = [index for index in indexes if is_within(topic.path, index.folder)] or indexes[:1]
         nearest = [index for index in above if len(index.folder) == max(len(other.folder) for other in above)]
-        pool = [entry for index in nearest for entry in listed(index)]
+        pool = [entry for index in nearest for entry in _entries(store, index)]
         pool = [entry for entry in pool if entry.link.leads] or [entry for entry in pool if entry.block.kind == "row"]
         pool = [entry for entry in pool if store.roles.get(entry.path or "") != "index"] or pool
         heading = _heading_for(nearest[0], _type_of(store, topic.path), has_entries=bool(pool))
