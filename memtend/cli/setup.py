@@ -169,7 +169,10 @@ def run_doctor(args: Namespace) -> int:
         print_json({"ok": not faults, "probes": probes})
     else:
         show(line for probe, problems in results for line in _probe_lines(probe, problems))
-        show(["", f"{count(faults, 'problem')}." if faults else "All is in order."])
+        passed = (
+            "The hooks work, but see the advice above." if any(found for _, found in results) else "All is in order."
+        )
+        show(["", f"{count(faults, 'problem')}." if faults else passed])
     return int(bool(faults))
 
 
