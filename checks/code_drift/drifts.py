@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from memtend.checks.code_drift.made_by_skills import without_what_skills_make
 from memtend.checks.code_drift.reading import Setting
 from memtend.checks.code_drift.verdicts import Drift, Verdicts, recall, remember, triggers_of
 from memtend.checks.context import Change, Context
@@ -30,6 +31,7 @@ def drifts(stores: Sequence[Store], context: Context) -> Iterator[tuple[Store, D
         notes = {note: setting_of(note, store, code) for store in wanted for note in store.current_notes}
         found = _of_change(notes, code, context, context.change) if context.change else _of_tree(notes, code, context)
         found = [drift for drift in found if not _is_a_link_between_notes(drift, store_of[drift.note], code)]
+        found = without_what_skills_make(found, store_of, code)
         ignored = code.ignored({path for drift in found for path in drift.unless_ignored})
         for drift in _merged(drift for drift in found if ignored.isdisjoint(drift.unless_ignored)):
             yield store_of[drift.note], drift

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -12,6 +13,7 @@ from typing import NamedTuple
 from memtend.checks.credentials import screen_for
 from memtend.checks.rule import excerpt
 from memtend.gate.snapshot import Snapshot
+from memtend.notes.cache import digest
 from memtend.notes.document import Document
 from memtend.search.caveats import Caveat, Caveats, caveats_by_snapshot
 from memtend.stores.entries import entries
@@ -171,12 +173,25 @@ def _notes(scope: Scope, count_asked: Callable[[Iterable[str]], Counter[str]]) -
         descriptions: dict[str | None, list[str]] = defaultdict(list)
         entry_lines: dict[str, set[int]] = defaultdict(set)
         for index in store.indexes:
-            for entry in entries(store, index):
-                if entry.stands_alone:
-                    descriptions[entry.path].append(entry.description)
-                    entry_lines[index.path].update(range(entry.line, entry.end_line + 1))
+            for path, description, lines in _pointers(scope[1], store, index):
+                descriptions[path].append(description)
+                entry_lines[index.path].update(lines)
         for note in store.notes:
             yield Note(*scope, store, note, count_asked, descriptions[note.path], entry_lines[note.path])
+
+
+def _pointers(snapshot: Snapshot, store: Store, index: Document) -> list[tuple[str | None, str, range]]:
+    """Returns the file, description and lines of each entry that only points to a file. It is cached, since parsing
+    the indexes would cost more than the search."""
+    state = digest(snapshot.listing_digest, store.site, [note.identity for note in store.notes])
+    with suppress(KeyError):
+        known, found = index.load_from_cache("pointers")
+        if known == state:
+            return list(found)
+    alone = (entry for entry in entries(store, index) if entry.stands_alone)
+    found = [(entry.path, entry.description, range(entry.line, entry.end_line + 1)) for entry in alone]
+    index.save_in_cache("pointers", (state, found))
+    return list(found)
 
 
 def _shortlist(notes: Sequence[Note], asked: Sequence[str], most: int) -> tuple[list[Note], dict[str, float], float]:

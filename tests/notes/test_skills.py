@@ -119,3 +119,21 @@ def test_nothing_but_an_error_in_a_skill_stops_a_commit(repo):
 def test_frontmatter_is_reported_only_where_the_host_skips_the_file(repo, path, text, expected):
     found = repo.stage({path: text}).findings("--staged")
     assert [(each["rule"], each["blocking"]) for each in found] == ([(expected, False)] if expected else [])
+
+
+@pytest.mark.parametrize(
+    ("step", "is_made"),
+    [
+        ("Skip this step if `src/pager.py` exists", True),
+        ("Check if `src/pager.py` is in place.", True),
+        ("Create `src/pager.py` with a handler.", True),
+        ("```sh\ngit show extras:pager.py > src/pager.py\n```", True),
+        ("The handler is in `src/pager.py`.", False),
+        ("`src/pager.py` exists to wake the harbour master.", False),
+    ],
+)
+def test_a_skill_may_speak_of_a_file_that_it_installs(repo, step, is_made):
+    skill = topic("pager", "Use to add paging", f"{step}\n\nAlerts go through `page_on_call()`.")
+    repo.commit({SKILL: skill, "src/pager.py": "def page_on_call():\n    pass\n", "src/app.py": "A = 1\n"})
+    repo.commit({"src/pager.py": None})
+    assert [rule for rule, _, _ in rules(repo)] == ([] if is_made else ["missing-path", "missing-name"])
