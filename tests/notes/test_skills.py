@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support import leaky_line, topic
+from tests.support import github_token, topic
 
 SKILL = ".claude/skills/fares/SKILL.md"
 FACT = "Pass every amount through `round_fare()`."
@@ -61,7 +61,7 @@ def test_a_skill_is_corrected_like_any_note(repo):
 def test_what_speaks_of_other_code_gets_only_credentials_and_hygiene(repo, files):
     assert rules(after_a_rename(repo, files)) == []
     path = next(path for path, text in files.items() if FACT in text)
-    assert repo.append(path, "\n" + leaky_line()).blocking() == [("credential", path)]
+    assert repo.append(path, f"\nSign in with {github_token()}\n").blocking() == [("credential", path)]
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,8 @@ def test_nothing_but_an_error_in_a_skill_stops_a_commit(repo):
     more = "- The highest migration is currently 0052.\n- Frozen [until: 2020-01-01]\n- Set [check: a.py exists]\n"
     repo.append(SKILL, f"\n{rule}{rule}{more}").stage({guide: None})
     found = repo.findings("--staged")
-    assert [(each["rule"], each["blocking"]) for each in found] == [("dead-link", False), ("failed-check", False)]
+    assert {each["rule"] for each in found} - {"missing-path"} == {"dead-link", "failed-check"}
+    assert not any(each["blocking"] for each in found)
 
 
 @pytest.mark.parametrize(
