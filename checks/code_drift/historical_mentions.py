@@ -18,6 +18,8 @@ _ASIDE = re.compile(
     r"(?:[.;] +|[—(] ?|, )(?i:it|this|that|they|these|both|which|since|later|now)\b([^.;`]{1,80})|\((\w[^()`]{1,40})\)"
 )
 _ARROW = re.compile(r" *\|? *(?:→|->|=>|➜|⇒) *")
+_GIT_REF = re.compile(r"(?:origin|upstream)/(?:main|master|develop|trunk|HEAD)")
+_COMMIT = re.compile(r"`(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,40}`")
 _OPENS_AN_ENTRY = re.compile(rf"[\W_]*(?:{_DATE.pattern}|(?i:before|old)\**:)")
 
 
@@ -123,6 +125,14 @@ def tells_of_the_past(mention: Mention) -> bool:
     return is_past or any(_has("done", _words(text)[:1]) for text in (mention.sentence_before, mention.after))
 
 
+def tells_of_a_commit(mention: Mention) -> bool:
+    """It says what a commit did, which stays true: "`3f9a2c1` moved the retries to `pool.py`"."""
+    commit = _COMMIT.search(mention.sentence_before)
+    return commit is not None and any(
+        word.endswith("ed") for word in _words(mention.sentence_before[commit.end() :])[:2]
+    )
+
+
 def is_in_a_record(mention: Mention) -> bool:
     """A ticked task, a dated entry, or anything under "Changelog" or "Files changed:"."""
     is_entry = mention.is_ticked or bool(_OPENS_AN_ENTRY.match(mention.before))
@@ -150,6 +160,7 @@ _CLAIMS_NOTHING = (
     warns_off,
     is_an_example,
     tells_of_the_past,
+    tells_of_a_commit,
     is_in_a_record,
     is_in_a_template_or_plan,
     is_turned_into_another,
@@ -170,7 +181,7 @@ def may_be_yet_to_make(mention: Mention) -> bool:
 
 def mentions_put_as_true(page: Page, claim: Claim, places: Sequence[Span]) -> dict[Span, Mention]:
     """Returns the places that a reader would take for true. Saying once that it is gone covers the whole note."""
-    mentions = {place: _mention(page, place) for place in places}
+    mentions = {place: _mention(page, place) for place in places if not _is_no_citation(page.text, place)}
     # A claim about one file has the places of one sentence, and the note may say elsewhere that the name is gone.
     others = offsets_of(claim.text, page.text)[:20] if claim.within else ()
     everywhere = (*mentions.values(), *(_mention(page, Span(at, at + len(claim.text))) for at in others))
@@ -178,6 +189,13 @@ def mentions_put_as_true(page: Page, claim: Claim, places: Sequence[Span]) -> di
         return {}
     signals = (*_CLAIMS_NOTHING, may_be_yet_to_make) if claim.was_never_there else _CLAIMS_NOTHING
     return {place: mention for place, mention in mentions.items() if not any(signal(mention) for signal in signals)}
+
+
+def _is_no_citation(text: str, place: Span) -> bool:
+    """A placeholder (`<ORDER_ID>`, but not `<Button>`) or a git ref (`origin/main`) only looks like a name or path."""
+    words = text[place.start : place.end]
+    is_bracketed = text[place.start - 1 : place.start] + text[place.end : place.end + 1] == "<>"
+    return (is_bracketed and (words.isupper() or words.islower())) or bool(_GIT_REF.fullmatch(words))
 
 
 def _mention(page: Page, place: Span) -> Mention:

@@ -30,4 +30,4 @@ def without_what_skills_make(found: Sequence[Drift], store_of: Mapping[str, Stor
         return any(re.search(pattern, store.documents[path].text) for path in {drift.note, skill_of(drift)})
 
     made = {(skill_of(drift), drift.commit or drift.path) for drift in found if is_made(drift)}
-    return [drift for drift in found if drift.now or (skill_of(drift), drift.commit or drift.path) not in made]
+    return [drift for drift in found if drift.edits or (skill_of(drift), drift.commit or drift.path) not in made]

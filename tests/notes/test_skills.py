@@ -138,3 +138,20 @@ def test_a_skill_may_speak_of_a_file_that_it_installs(repo, step, is_made):
     repo.commit({SKILL: skill, "src/pager.py": "def page_on_call():\n    pass\n", "src/app.py": "A = 1\n"})
     repo.commit({"src/pager.py": None})
     assert [rule for rule, _, _ in rules(repo)] == ([] if is_made else ["missing-path", "missing-name"])
+
+
+@pytest.mark.parametrize(
+    ("fact", "expected"),
+    [
+        ("Call `/orders/<ORDER_ID>/ship` next.", []),
+        ("Call `/orders` with `ORDER_ID` set.", ["missing-name"]),
+        ("Rebase on `origin/main` first.", []),
+        ("`3f9a2c1` later bumped the limit and the default of `ORDER_ID`.", []),
+        ("Since `3f9a2c1`, the default comes from `ORDER_ID`.", ["missing-name"]),
+    ],
+)
+def test_placeholders_git_refs_and_accounts_of_commits_cite_nothing(repo, fact, expected):
+    code = {"shop.py": "ORDER_ID = 1\n", "origin/main": "0\n", "origin/next": "0\n"}
+    repo.commit({SKILL: topic("orders", "Use to ship", fact), **code})
+    repo.commit({"shop.py": "def ship():\n    pass\n", "origin/main": None})
+    assert [rule for rule, _, _ in rules(repo)] == expected
