@@ -51,10 +51,6 @@ _Word = tuple[str, int]
 class ManifestClaim(FileClaim):
     """A claim that one of the project's manifests bears out."""
 
-    @property
-    def triggers(self) -> Iterable[str]:
-        return ["manifests"]
-
     def candidates(self, view: View) -> Iterable[str]:
         return view.paths.manifests
 
@@ -159,12 +155,16 @@ class ScriptBody(Command):
     @classmethod
     def read(cls, page: Page) -> Cited:
         for claim, span in (found for snippet in page.snippets for found in _commands_of(snippet)):
-            if claim.name in ("npm", "composer", "make", "just"):
+            if claim.name in ("npm", "composer", "deno"):
                 words = tuple(words_in(line_around(page.text, span.start).lower()))
                 yield (
                     cls(claim.text, claim.name, claim.value, (page.setting.scope,) * bool(page.setting.scope), words),
                     span,
                 )
+
+    @property
+    def triggers(self) -> Iterable[str]:
+        return [f"alters {word}" for word in words_in(self.text)]
 
     def holds(self, view: View) -> bool:
         """Only history can tell, so this rules out no more than a script that is gone, which `Command` reports."""

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from memtend.checks.code_drift.made_by_skills import without_what_skills_make
 from memtend.checks.code_drift.reading import Setting
-from memtend.checks.code_drift.verdicts import Drift, Verdicts, recall, remember, triggers_of
+from memtend.checks.code_drift.verdicts import Drift, Verdicts, claims_by_trigger, recall, remember, triggers_of
 from memtend.checks.context import Change, Context
 from memtend.code.files import Code
 from memtend.code.history import ChangeHistory
-from memtend.notes.document import Document, is_markdown, per_note
+from memtend.notes.document import Document, is_markdown
 from memtend.stores.instructions import scope_of
 from memtend.stores.store import Store
 from memtend.text.globs import matches
@@ -61,7 +61,7 @@ def _of_tree(notes: Notes, code: Code, context: Context) -> list[Drift]:
     memo, settings = recall(code), {note.path: setting for note, setting in notes.items()}
     for path in [path for path, own in memo.notes.items() if own.setting != settings.get(path, own.setting)]:
         del memo.notes[path]
-    verdicts = {path: own for path, own in memo.notes.items() if own.triggers.isdisjoint(memo.triggers)}
+    verdicts = {path: own for path, own in memo.notes.items() if memo.triggers.isdisjoint(own.triggers)}
     unknown = set(memo.unknown)
     if stale := {note: notes[note] for note in wanted if note.path not in verdicts}:
         from memtend.checks.code_drift.finder import Finder
@@ -70,23 +70,25 @@ def _of_tree(notes: Notes, code: Code, context: Context) -> list[Drift]:
         verdicts |= finder.judge(stale, memo)
         unknown |= finder.unknown
     if stale or memo.changed:
-        private = {note.path for note in stale if not _may_be_stored(note, verdicts[note.path], context)}
+        private = {
+            note.path
+            for note in stale
+            if not _may_be_stored(note, verdicts[note.path], context, note.path in memo.notes)
+        }
         remember(code, {path: own for path, own in verdicts.items() if path not in private}, unknown)
     code.unknown |= unknown
     code.note_limits()
     ended = (sorted(verdicts[note.path].ended.items()) for note in wanted)
-    return [drift for own in ended for _, (drift, _) in own if drift]
+    return [drift for own in ended for _, drift in own if drift]
 
 
-def _may_be_stored(note: Document, verdicts: Verdicts, context: Context) -> bool:
+def _may_be_stored(note: Document, verdicts: Verdicts, context: Context, is_known: bool) -> bool:
     """No cache may hold a private number from a note, or a credential from the name of a file."""
-    reports = (drift for drift, _ in verdicts.ended.values() if drift)
-    paths = {*verdicts.witnesses.values(), *(p for drift in reports for p in (drift.path, *drift.unless_ignored))}
-    paths.update(
-        word for drift, more in verdicts.ended.values() for word in (*more, *(drift.happened.split() if drift else ()))
-    )
-    is_private = note.error or (note.cache and note.cache.is_private(note.text))
-    return not is_private and all(context.masked(path) == path for path in paths)
+    reports = list(filter(None, verdicts.ended.values()))
+    words = {*verdicts.witnesses.values(), *(word for each in reports for word in (each.path, *each.unless_ignored))}
+    words.update(*(each.happened.split() for each in reports), (key for key in verdicts.triggers if key[:1] == "="))
+    is_private = not is_known and (note.error or (note.cache and note.cache.is_private(note.text)))
+    return not is_private and all(context.masked(word) == word for word in words)
 
 
 def _of_change(notes: Notes, code: Code, context: Context, change: Change) -> list[Drift]:
@@ -100,11 +102,7 @@ def _of_change(notes: Notes, code: Code, context: Context, change: Change) -> li
             code.listing, [Code(code.repo, tree).listing for tree in change.parents], change.renamed
         )
         triggers = triggers_of((each for step in history.steps for each in step.changes), code, only_lost_lines=True)
-        touched = {
-            n: own
-            for n, own in notes.items()
-            if triggers and not triggers.isdisjoint(_triggers_of_note(n, own).split("\n"))
-        }
+        touched = {n: own for n, own in notes.items() if triggers and triggers & claims_by_trigger(n, own).keys()}
     if not touched and not written:
         return []
     from memtend.checks.code_drift.finder import Finder
@@ -114,14 +112,6 @@ def _of_change(notes: Notes, code: Code, context: Context, change: Change) -> li
     found += finder.written_by(change, written) if written else []
     code.unknown |= finder.unknown
     return found
-
-
-@per_note
-def _triggers_of_note(note: Document, setting: Setting) -> str:
-    from memtend.checks.code_drift.kinds import claims_of
-
-    claims = (claim for claim, _ in claims_of(note, setting) if claim.is_announced)
-    return "\n".join({trigger for claim in claims for trigger in claim.triggers})
 
 
 def _is_a_link_between_notes(drift: Drift, store: Store, code: Code) -> bool:

@@ -1,10 +1,12 @@
 """Finds what notes cite and the code has lost. It asks today's tree first, and history only about what fails."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
+from itertools import chain
 from typing import NamedTuple
 
 from memtend.checks.code_drift.claims import Claim, Ending, Evidence, Successor
+from memtend.checks.code_drift.commands import Library
 from memtend.checks.code_drift.historical_mentions import (
     Mention,
     may_be_yet_to_make,
@@ -13,14 +15,14 @@ from memtend.checks.code_drift.historical_mentions import (
     names_the_successor,
 )
 from memtend.checks.code_drift.kinds import claims_of
-from memtend.checks.code_drift.paths import Path
+from memtend.checks.code_drift.paths import CompleteList, Path
 from memtend.checks.code_drift.reading import Page, Setting, Span
 from memtend.checks.code_drift.tracing import Tracer
-from memtend.checks.code_drift.verdicts import Drift, Memo, Verdicts
+from memtend.checks.code_drift.verdicts import Drift, Memo, Verdicts, claims_by_trigger
 from memtend.checks.context import Change, Context
 from memtend.code.files import Code
 from memtend.code.history import ChangeHistory
-from memtend.code.views import View, view_of
+from memtend.code.views import Past, View, view_of
 from memtend.notes.document import Document, is_markdown
 from memtend.notes.source import Edit
 from memtend.text.paths import is_within, name_of
@@ -56,6 +58,7 @@ class Finder:
     def __init__(self, code: Code, context: Context) -> None:
         self._code, self._context, self._today = code, context, view_of(code)
         self._notes = context.own_code if code.is_apart else code
+        self._past = Past(code)
         self.unknown: set[str] = set()
 
     def judge(self, notes: Mapping[Document, Setting], memo: Memo) -> dict[str, Verdicts]:
@@ -64,18 +67,17 @@ class Finder:
         new: list[Said] = []
         again: list[Said] = []
         for note, setting in notes.items():
-            known, said = memo.notes.get(note.path), _said_by(note, setting)
-            own = verdicts[note.path] = known or Verdicts(setting, set(), {}, set(), {})
-            if not known:
-                own.triggers.update(trigger for each in said for trigger in each.claim.triggers)
-            for each in said:
-                if not known:
-                    new.append(each)
-                elif each.number not in own.never and _is_triggered(each, own, memo.triggers):
+            if own := memo.notes.get(note.path):
+                for each in _said_by(note, setting, own.triggers, memo.triggers):
                     (new if own.ended.pop(each.number, None) else again).append(each)
-        witnesses = (verdicts[each.page.note.path].witnesses.get(each.number, "") for each in again)
-        nearby = self._searching(again, {*memo.changed, *witnesses})
-        new += self._failing(again, nearby, verdicts)
+            else:
+                own = Verdicts(setting, {key: [*ids] for key, ids in claims_by_trigger(note, setting).items()}, {}, {})
+                new += _said_by(note, setting)
+            verdicts[note.path] = own
+        witnesses = {id(each): verdicts[each.page.note.path].witnesses.get(each.number, "") for each in again}
+        nearby = self._searching(again, {*memo.changed, *witnesses.values()})
+        failing = self._failing(again, nearby, verdicts)
+        new += [each for each in failing if witnesses[id(each)] or each.claim.may_have_held(self._past, nearby)]
         self._today = self._searching(new, self._code.files)
         self._trace(self._failing(new, self._today, verdicts), verdicts)
         return verdicts
@@ -84,8 +86,8 @@ class Finder:
         self, change: Change, notes: Mapping[Document, Setting], triggers: set[str], history: ChangeHistory
     ) -> Iterator[Drift]:
         """Yields what a change makes false in any note. No earlier history is read for that."""
-        said = (each for note, setting in notes.items() for each in _said_by(note, setting))
-        touched = [each for each in said if each.claim.is_announced and not triggers.isdisjoint(each.claim.triggers)]
+        said = (_said_by(note, own, claims_by_trigger(note, own), triggers) for note, own in notes.items())
+        touched = [each for each in chain(*said) if each.claim.is_announced]
         for step, parent in zip(history.steps, change.parents, strict=True):
             paths, code = [each.path for each in step.changes], Code(self._code.repo, parent)
             nearby = self._searching(touched, paths)
@@ -104,17 +106,18 @@ class Finder:
         earlier = Code(self._notes.repo, change.parents[0])
         paths = (path for path in (*(note.path for note in notes), *change.removed) if is_markdown(path))
         old = " ".join(" ".join(earlier.text(path).split()) for path in paths)
-        said = (each for note, setting in notes.items() for each in _said_by(note, setting))
+        # Nearly any word may be a library, and to ask history about each would slow every commit.
+        said = (each for note, own in notes.items() for each in _said_by(note, own) if type(each.claim) is not Library)
         new = [
             each
             for each in said
             if each.claim.is_removable and each.claim.is_announced and " ".join(each.words.split()) not in old
         ]
         self._today = self._searching(new, self._code.files)
-        verdicts = {note.path: Verdicts(setting, set(), {}, set(), {}) for note, setting in notes.items()}
+        verdicts = {note.path: Verdicts(setting, {}, {}, {}) for note, setting in notes.items()}
         failing = self._failing(new, self._today, verdicts)
         self._trace(failing, verdicts, is_new=True)
-        yield from (drift for own in verdicts.values() for drift, _ in own.ended.values() if drift)
+        yield from (drift for own in verdicts.values() for drift in own.ended.values() if drift)
         for each in failing:
             is_missing = type(each.claim) is Path and each.claim.is_missing_from(self._today)
             if is_missing and each.number not in verdicts[each.page.note.path].ended:
@@ -134,30 +137,39 @@ class Finder:
         return [each for each in said if tested[each.claim] is None]
 
     def _trace(self, failing: Sequence[Said], verdicts: Mapping[str, Verdicts], *, is_new: bool = False) -> None:
-        tracer = Tracer(self._today, self._notes, is_new)
-        failing = [each for each in failing if each.claim.may_have_held(tracer.past, self._today)]
+        tracer = Tracer(self._today, self._past, self._notes, is_new)
+        failing = [each for each in failing if each.claim.may_have_held(self._past, self._today)]
         ends = tracer.endings([(each.claim, each.page.note.path, each.words) for each in failing]) if failing else []
         self.unknown |= tracer.unknown
         self._code.history.learn_renames(end.step for end in ends if end and not self._today.has(end.path))
+        never: dict[str, set[int]] = {}
         for each, end in zip(failing, ends, strict=True):
             own, mentions = verdicts[each.page.note.path], each.mentions() if end else {}
             if not end or not mentions or (end.is_lagged and any(map(may_look_back, mentions.values()))):
-                own.never.add(each.number)
-                continue
-            drift = self._drift(each, mentions, end)
-            names = (name_of(path) for path in (end.path, drift.now_in if drift else "") if path)
-            triggers = {*each.claim.words, *(sign + name for name in names for sign in "=/")}
-            if drift and not drift.now and not self._today.has(end.path) and end.path in end.history.renames(end.step):
-                triggers.add("/")  # It may come back under a later name.
-            own.ended[each.number] = drift, triggers
-            own.triggers.update(triggers)
+                never.setdefault(each.page.note.path, set()).add(each.number)
+            elif each.claim.was_never_there or any(is_within(change.path, end.path) for change in end.step.changes):
+                own.ended[each.number] = drift = self._drift(each, mentions, end)
+                if isinstance(each.claim, CompleteList):  # Its folder is known now, so no other path matters.
+                    own.triggers["/"] = [number for number in own.triggers.get("/", ()) if number != each.number]
+                for trigger in self._triggers_of_report(each.claim, end, drift):
+                    own.triggers[trigger] = sorted({*own.triggers.get(trigger, ()), each.number})
+        for path, numbers in never.items():
+            for trigger, claims in list(verdicts[path].triggers.items()):
+                claims[:] = set(claims) - numbers
+                if not claims:
+                    del verdicts[path].triggers[trigger]
+
+    def _triggers_of_report(self, claim: Claim, end: Ending, drift: Drift | None) -> Iterator[str]:
+        """Yields what can alter the closer look at an ended claim, besides the claim's own triggers."""
+        yield from claim.words
+        yield from (sign + name_of(path) for path in (end.path, drift and drift.now_in) if path for sign in "=/")
+        if drift and not drift.now and not self._today.has(end.path) and end.path in end.history.renames(end.step):
+            yield "/"  # It may come back under a later name.
 
     def _drift(
         self, said: Said, mentions: Mapping[Span, Mention], end: Ending, *, is_this_change: bool = False
     ) -> Drift | None:
         claim, note = said.claim, said.page.note
-        if not claim.was_never_there and not any(is_within(each.path, end.path) for each in end.step.changes):
-            return None  # No step has ended it.
         if self._may_be_unread(claim, end) or not (successor := claim.successor(end, self._today)):
             return None
         successor, rule = self._fit_to_show(successor), successor.rule or claim.rule
@@ -218,9 +230,16 @@ class Finder:
         return path, max(1, min(new_start + lost - old_start, max(new_end, new_start + 1), len(new)))
 
 
-def _said_by(note: Document, setting: Setting) -> list[Said]:
-    page = Page(note, setting)
-    return [Said(page, number, *pair) for number, pair in enumerate(claims_of(note, setting))]
+def _said_by(
+    note: Document,
+    setting: Setting,
+    by_trigger: Mapping[str, list[int]] | None = None,
+    triggers: Set[str] = frozenset(),
+) -> list[Said]:
+    """Returns the claims of a note: all of them, or those that `by_trigger` has for any of these triggers."""
+    page, claims = Page(note, setting), claims_of(note, setting)
+    numbers = {n for key in by_trigger.keys() & triggers for n in by_trigger[key]} if by_trigger else range(len(claims))
+    return [Said(page, number, *claims[number]) for number in sorted(numbers)]
 
 
 def _words_of(said: Sequence[Said]) -> set[str]:
@@ -229,11 +248,6 @@ def _words_of(said: Sequence[Said]) -> set[str]:
 
 def _lines(note: Document, places: Collection[Span]) -> tuple[int, ...]:
     return tuple(sorted({note.source.line_at(place.start) for place in places}))
-
-
-def _is_triggered(said: Said, verdicts: Verdicts, triggers: set[str]) -> bool:
-    more = verdicts.ended[said.number][1] if said.number in verdicts.ended else ()
-    return not triggers.isdisjoint(said.claim.triggers) or not triggers.isdisjoint(more)
 
 
 def _not_there(said: Said) -> Iterator[Drift]:

@@ -52,9 +52,12 @@ class Page:
 
     def __init__(self, note: Document, setting: Setting) -> None:
         self.note, self.setting = note, setting
-        text, start = citable_text(note), note.header.body_start
-        # The header of an instruction file is its host's, and says when to load it.
-        self.text = " " * start + text[start:] if setting.is_instructions else text
+
+    @cached_property
+    def text(self) -> str:
+        """The header of an instruction file is its host's, so it is left blank."""
+        text, start = citable_text(self.note), self.note.header.body_start
+        return " " * start + text[start:] if self.setting.is_instructions else text
 
     @cached_property
     def blocks(self) -> list[tuple[Block, Span]]:

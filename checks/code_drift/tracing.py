@@ -25,10 +25,10 @@ _MOST_MOVES = 10
 
 
 class Tracer:
-    def __init__(self, today: View, notes: Code, is_new: bool) -> None:
+    def __init__(self, today: View, past: Past, notes: Code, is_new: bool) -> None:
         """`notes` is the repo or folder that the notes are in. With `is_new`, a change is writing the claims."""
         self._today, self._code, self._notes, self._is_new = today, today.code, notes, is_new
-        self.past = Past(today.code)
+        self._past = past
         self.unknown: set[str] = set()
         # A text is put on one line, so that wrapping it anew writes nothing. It is only compared, and never shown.
         self._flat = lru_cache(1024)(lambda path, blob: " ".join(notes.text(path, blob).split()))
@@ -39,23 +39,23 @@ class Tracer:
         dated = [(claim, (*self._moments(claim, *place), *losses.get(claim, ()))) for claim, *place in cases]
         searched = {moment for claim, moments in dated if claim.words for moment in moments}
         words = {word for claim, _ in dated for word in claim.words}
-        self.unknown |= self.past.open({moment for _, moments in dated for moment in moments}, searched, words)
+        self.unknown |= self._past.open({moment for _, moments in dated for moment in moments}, searched, words)
         return list(starmap(lru_cache(None)(self._trace), dated))
 
     def _trace(self, claim: Claim, moments: Sequence[Moment]) -> Ending | None:
         tried: set[tuple[str, str | None]] = set()
         for moment in moments:
-            if evidence := claim.evidence(self.past.view(moment), tried):
+            if evidence := claim.evidence(self._past.view(moment), tried):
                 if isinstance(claim, FileClaim) and evidence.detail != evidence.path:
                     end = self._end_in_file(claim, evidence, moment)
                 else:
-                    end = Ending(self._end_in_tree(claim, evidence, moment), *evidence, "", self.past.history)
+                    end = Ending(self._end_in_tree(claim, evidence, moment), *evidence, "", self._past.history)
                 return end._replace(is_lagged=moment != moments[0])
         return None
 
     def _moments(self, claim: Claim, path: str, words: str) -> Iterator[Moment]:
         """Yields the moment at which a claim was written, and then those near it."""
-        steps, is_apart = self.past.history.steps, self._code.is_apart
+        steps, is_apart = self._past.history.steps, self._code.is_apart
         written = [] if self._is_new else [self._written(path, text) for text in claim.dated_by(words)]
         step = min(written, key=lambda step: step.number, default=steps[0])
         time = self._notes.modified(path) if is_apart and not step.commit else step.time
@@ -65,7 +65,7 @@ class Tracer:
             time = steps[1].time if time == inf else time
             yield from (Moment(number, time - lag, is_before_step=not is_apart) for lag in _LAGS)
             yield from (Moment(1, time + lead) for lead in _LEADS)
-            if lost := claim.last_lost(self.past, self._is_new):
+            if lost := claim.last_lost(self._past, self._is_new):
                 yield Moment(lost.number, inf, is_before_step=True)
 
     def _written(self, path: str, words: str) -> Step:
@@ -104,7 +104,7 @@ class Tracer:
             claim: claim.words or [claim.text] for claim in claims if claim.rule in ("missing-name", "missing-command")
         }
         revisions = (
-            (Revision(step, change) for step in self.past.history.steps for change in step.changes) if words else ()
+            (Revision(step, change) for step in self._past.history.steps for change in step.changes) if words else ()
         )
         recent = list(
             islice((each for each in revisions if each.change.old_blob and is_code(each.change.path)), _MOST_VERSIONS)
@@ -120,13 +120,13 @@ class Tracer:
 
     def _end_in_file(self, claim: FileClaim, evidence: Evidence, moment: Moment) -> Ending:
         """Follows the evidence from file to file, to the step after which no file had it."""
-        history, code, (path, detail) = self.past.history, self._code, evidence
-        end = Ending(history.steps[0], path, detail, self.past.view(moment).text(path), history)
+        history, code, (path, detail) = self._past.history, self._code, evidence
+        end = Ending(history.steps[0], path, detail, self._past.view(moment).text(path), history)
         for move in range(_MOST_MOVES):
             later = [
                 each
                 for each in reversed(history.revisions[path])
-                if (each.step.number < end.step.number if move else not self.past.includes(moment, each.step))
+                if (each.step.number < end.step.number if move else not self._past.includes(moment, each.step))
             ]
             is_kept = claim.is_kept_by(path, self._today.text(path), detail)
             if is_kept or not (revision := self._first_loss(claim, detail, later)):
@@ -160,12 +160,12 @@ class Tracer:
 
     def _end_in_tree(self, claim: Claim, evidence: Evidence, moment: Moment) -> Step:
         """Returns the step that removed what bore the claim out, or else the one whose files made it false."""
-        history = self.past.history
+        history = self._past.history
         if evidence.path and not self._today.has(evidence.path):
-            return claim.last_lost(self.past, True) or last_removal(evidence.path, history) or history.steps[0]
-        later = (step for step in reversed(history.steps) if not self.past.includes(moment, step))
+            return claim.last_lost(self._past, True) or last_removal(evidence.path, history) or history.steps[0]
+        later = (step for step in reversed(history.steps) if not self._past.includes(moment, step))
         steps = [s for s in later if any(c.status != "M" and is_within(c.path, evidence.path) for c in s.changes)]
-        at = bisect_left(steps, True, key=lambda step: not claim.holds(self.past.view(moment, step)))
+        at = bisect_left(steps, True, key=lambda step: not claim.holds(self._past.view(moment, step)))
         return steps[at] if at < len(steps) else history.steps[0]
 
 

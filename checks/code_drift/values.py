@@ -175,6 +175,10 @@ class Version(ManifestClaim):
                 )
                 yield claim, Span(found.end("name") - len(written), found.end())
 
+    @property
+    def triggers(self) -> Iterable[str]:
+        return ["manifests"] if plain_name(self.name) in _RUNTIMES else [f"needs {key}" for key in keys_of(self.name)]
+
     def is_known_to(self, words: set[str]) -> bool:
         return plain_name(self.name) in _RUNTIMES or not words.isdisjoint(keys_of(self.name))
 
@@ -259,6 +263,10 @@ class BareVersion(ManifestClaim):
     def read(cls, page: Page) -> Cited:
         for found in _BARE_VERSION.finditer(page.text):
             yield cls(found["version"], "itself" if found["own"] else "needs"), Span(*found.span("version"))
+
+    @property
+    def triggers(self) -> Iterable[str]:
+        return [f"alters {max(self.text.split('.')[1:], key=int)}"]
 
     def made_by(self, path: str, text: str) -> str:
         pins = declared(self.name, path, text) or {} if self.text in text and not is_test(path) else {}

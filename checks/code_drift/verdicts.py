@@ -8,6 +8,7 @@ from memtend.checks.code_drift.reading import Setting, Span
 from memtend.code.files import Code, is_code, words_in
 from memtend.code.history import FileChange
 from memtend.code.manifests import is_manifest
+from memtend.notes.document import Document, per_note
 from memtend.notes.source import Edit
 from memtend.text.paths import name_of
 
@@ -43,14 +44,12 @@ class Verdicts(NamedTuple):
     """Holds what is known of the claims of one note, each by its position in `claims_of`."""
 
     setting: Setting
-    triggers: set[str]
-    """These are the triggers of all its claims that are still open to change."""
+    triggers: dict[str, list[int]]
+    """This gives the claims that each trigger can alter. A claim that never held has none, since that is final."""
     witnesses: dict[int, str]
     """The claim holds, and this file was the last that its test read."""
-    never: set[int]
-    """The claim did not hold when it was written, or is not put as true. No later commit can alter that."""
-    ended: dict[int, tuple[Drift | None, set[str]]]
-    """The claim held once. This is its report, if any, with what can alter that besides the claim's own triggers."""
+    ended: dict[int, Drift | None]
+    """The claim held once, and this is its report, if any."""
 
 
 class Memo(NamedTuple):
@@ -61,11 +60,24 @@ class Memo(NamedTuple):
     triggers: set[str] = set()  # noqa: RUF012
 
 
+@per_note
+def claims_by_trigger(note: Document, setting: Setting) -> dict[str, list[int]]:
+    """Lists for each trigger the claims of a note that have it, by their position in `claims_of`."""
+    from memtend.checks.code_drift.kinds import claims_of
+
+    found: dict[str, list[int]] = {}
+    for number, (claim, _) in enumerate(claims_of(note, setting)):
+        for trigger in claim.triggers:
+            found.setdefault(trigger, []).append(number)
+    return found
+
+
 def triggers_of(changes: Iterable[FileChange], code: Code, *, only_lost_lines: bool = False) -> set[str]:
     """Lists all that a claim may name among its triggers.
 
     `=NAME` stands for a changed file, and `/NAME` for each part of a path that came or went, as does `/` for any.
-    `manifests` stands for any changed manifest, and `needs WORD` for a word in one. The rest are words of changed code.
+    `manifests` stands for any changed manifest, `needs WORD` for a word in one, and `alters WORD` for a word in its
+    changed lines. The rest are words of changed code.
     """
     found: set[str] = set()
     changes = list({change[:6]: change for change in changes}.values())
@@ -81,7 +93,8 @@ def triggers_of(changes: Iterable[FileChange], code: Code, *, only_lost_lines: b
         old, new = next(contents) or b"", next(contents) or b""
         if is_manifest(change.path):
             words = words_in((old + b" " + new).lower().replace(b"_", b" "))
-            found.update(["manifests"], (f"needs {word}" for word in set(words)))
+            altered = words_in(b" ".join(set(old.split(b"\n")) ^ set(new.split(b"\n"))))
+            found.update(["manifests"], (f"needs {word}" for word in set(words)), (f"alters {w}" for w in altered))
         lines = set(old.split(b"\n"))
         lines = lines - set(new.split(b"\n")) if only_lost_lines else lines | set(new.split(b"\n"))
         found.update(words_in(b"\n".join(lines)))
@@ -108,7 +121,7 @@ def remember(code: Code, notes: dict[str, Verdicts], unknown: set[str]) -> None:
         uncommitted = {change.path for change in code.history.uncommitted}
         notes = {path: verdicts for path, verdicts in notes.items() if path not in uncommitted}
         touched = triggers_of(code.history.uncommitted, code)
-        pending = {trigger for verdicts in notes.values() for trigger in verdicts.triggers & touched}
+        pending = {trigger for verdicts in notes.values() for trigger in verdicts.triggers.keys() & touched}
         stored = code.history.tip, notes, unknown, code.missing_blobs, pending
         code.cache.put(_KIND, _clone_kind(code), stored, alone=True)
 

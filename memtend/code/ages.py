@@ -244,14 +244,15 @@ class Ages:
         repo = self._repo
         if repo is None or not (tip := self._history.tip):
             return []
-        steps = [Step(0, self._history.uncommitted)]
-        tips, folders = [tip], () if "" in self._folders else self._folders
+        if "" in self._folders:
+            return [] if len(self._history.steps) < 2 or self._history.is_unreadable else list(self._history.steps)
+        steps, tips, folders = [Step(0, self._history.uncommitted)], [tip], self._folders
         try:
             while tips:
                 for commit in commits(repo, tips, folders):
                     steps.append(Step(len(steps), commit.changes, commit.id, commit.day, commit.time, commit.parents))
                 tips = []
-                if folders and steps[-1].parents and (moved := _moved_in(repo, steps[-1])):
+                if steps[-1].parents and (moved := _moved_in(repo, steps[-1])):
                     steps[-1] = steps[-1]._replace(changes=[*steps[-1].changes, *moved])
                     tips, folders = list(steps[-1].parents), sorted({change.path for change in moved})
         except GitError:  # The clone lacks the trees of earlier commits.

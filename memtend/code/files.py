@@ -26,6 +26,7 @@ _NOT_CODE_NAMES = re.compile(
 _FOREIGN_FOLDERS = frozenset("node_modules vendor third_party site-packages .venv .yarn".split())
 _TESTS = re.compile(r"(?i:(?:^|[/._-])(?:tests?|specs?|e2e|fixtures?|testdata|mocks?)[/._-])|[a-z]Tests?[./]")
 _WORD_BYTES = bytes(byte if byte < 128 and (chr(byte).isalnum() or byte == 95) else 32 for byte in range(256))
+_MOST_CHARACTERS_KEPT = 12_000_000
 _FEW_WORDS = 12
 """Up to this many words, looking for each is quicker than listing those of a file."""
 
@@ -88,7 +89,8 @@ class Code:
         self.unknown: set[str] = set()
         """This says what a check could not find out in this kind of clone, each as a sentence for the user."""
         self.missing_blobs: set[str] = set()
-        self._text = lru_cache(maxsize=128)(lambda path, blob: as_text(self.read(path, blob) or b""))
+        self._texts: dict[str, str] = {}
+        self._kept = 0
 
     @cached_property
     def listing(self) -> Listing:
@@ -119,7 +121,12 @@ class Code:
             return None
 
     def text(self, path: str, blob: str = "") -> str:
-        return self._text(path, blob or self.files.get(path, ""))
+        if (key := blob or self.files.get(path) or f"/{path}") not in self._texts:
+            if self._kept > _MOST_CHARACTERS_KEPT:
+                self._texts, self._kept = {}, 0
+            self._texts[key] = as_text(self.read(path, blob) or b"")
+            self._kept += len(self._texts[key])
+        return self._texts[key]
 
     def contents(self, versions: Sequence[tuple[str, str]]) -> Iterator[bytes | None]:
         """Yields what `read` returns for each path and blob, but at git's full speed. A binary file is empty."""

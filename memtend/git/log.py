@@ -102,15 +102,15 @@ def renames_in(repo: Repo, ids: Sequence[str]) -> dict[str, dict[str, str]]:
 
 def _file_change(facts: str, fields: Iterator[str]) -> FileChange:
     """Parses one entry of git's `--raw` output, and takes its paths from `fields`."""
-    parents = len(facts) - len(facts.lstrip(":"))
-    *modes_and_blobs, status = facts.lstrip(":").split(" ")
+    words = facts.lstrip(":").split(" ")
+    parents, status = len(words) // 2 - 1, words[-1]
     old_path = path = next(fields)
     if parents > 1:
         status = "D" if set(status) == {"D"} else "M"
     elif status[0] in "RC":
         path = next(fields)
-    old, new = (blob if blob.strip("0") else "" for blob in (modes_and_blobs[parents + 1], modes_and_blobs[-1]))
-    return FileChange(status, path, old_path, modes_and_blobs[parents], new, old)
+    old, new = words[parents + 1], words[-2]
+    return FileChange(status, path, old_path, words[parents], new * bool(new.strip("0")), old * bool(old.strip("0")))
 
 
 def tips(repo: Repo) -> list[str]:
