@@ -36,7 +36,8 @@ def _is_checkable(text: str, block: Block, note: Document, is_about_people: bool
         return bool(is_listing and re.search(r"\w\w", text)) and not text.startswith(("#", "//"))
     link = block.links[0] if block.links else None
     is_index_entry = link and link.leads and link.is_explicit and link.target.lower().endswith(".md")
-    if not block.is_prose or is_index_entry or block.checked is False:
+    is_import = re.fullmatch(r"(?:@\S+\s*)+", text)
+    if not block.is_prose or is_index_entry or is_import or block.checked is False:
         return False
     if _CITES_CODE.search(text):
         return True

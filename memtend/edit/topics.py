@@ -185,6 +185,8 @@ def exact_spans(place: Place, words: str) -> list[Span]:
     if place.line:
         first, last = (b.line, b.end_line) if (b := block_at(note, place.line)) else (place.line, place.line)
         spans = [span for span in spans if first <= note.source.line_at(span[0]) <= last]
+        if b and b.kind == "code":  # Each line of a fence is a fact of its own.
+            spans = [span for span in spans if note.source.line_at(span[0]) == place.line] or spans
     lines = [note.source.line_at(start) for start, _ in spans]
     if len(spans) > 1 and (block := block_at(note, lines[0])) and lines[-1] <= block.end_line:
         written = note.text[slice(*note.source.span(block.line, block.end_line))]

@@ -30,8 +30,9 @@ def verify_record(listed: FactsToCheck) -> dict[str, Any]:
 
 
 def recorded_lines(edited: Edited, skipped: Sequence[Note]) -> Iterator[str]:
-    """Names each fact only if there are few, since whoever recorded hundreds knows them."""
-    steps = edited.plan.steps if len(edited.plan.steps) <= _NOTES_NAMED or edited.dry_run else ()
+    """Of many facts, it names only those whose findings are now settled."""
+    is_short = len(edited.plan.steps) <= _NOTES_NAMED or edited.dry_run
+    steps = [step for step in edited.plan.steps if is_short or step.text.endswith("of its findings")]
     yield from (escape_unprintable(str(note)) for note in (*steps, *skipped))
     yield "Nothing was recorded." if edited.dry_run or not edited.plan.files else edited.plan.summary
 

@@ -216,6 +216,7 @@ def test_the_same_words_under_another_heading_are_another_fact(port):
 def test_each_line_of_a_fence_is_a_fact_and_advice_and_examples_are_not_listed(port):
     fences = "```sh\n# Build\nmake all\nmake test\n```\n\n```python\nx = 1\n```\n"
     port.commit({"CLAUDE.md": f"{fences}\n- Keep functions small.\n- Tests should be quick.\n- Prefer `make all`.\n"})
+    port.append("CLAUDE.md", "\n@port/AGENTS.md\n")
     holds(port, "CLAUDE.md:3", "port")
     assert sorted(listed(port)) == [(4, "never-checked"), (13, "never-checked")]
 
@@ -336,3 +337,10 @@ def test_the_api_lists_and_records(port):
     skipped = memtend.record([{"path": "CLAUDE.md", "line": line, "evidence": ["port"]} for line in (2, 3)], port.root)
     assert [each.line for each in skipped.plan.left] == [2]
     assert [(each.line, each.state) for each in memtend.verify(port.root).facts] == [(4, "never-checked")]
+
+
+def test_a_line_of_a_fence_is_corrected_alone_and_shown_as_it_is_now(port):
+    port.commit({"CLAUDE.md": "```\nclient: keys, sync\ncommon: keys, types\n```\n"})
+    result = port.memtend("fix", "replace", "CLAUDE.md:3", "keys, ", "", "--evidence", "port", "--apply")
+    assert port.read("CLAUDE.md") == "```\nclient: keys, sync\ncommon: types\n```\n"
+    assert ("now “common: types”" in result.out, listed(port)) == (True, [(2, "never-checked")])

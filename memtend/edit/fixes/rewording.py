@@ -80,7 +80,7 @@ def plan_replace(
         return Plan()
     last = note.source.line_at(max(edits).end - 1)
     work.steps.append(Note(note.path, line, f"was “{_quoted_fact(note, line, last)}”"))
-    if (last := last + after.text.count("\n") - note.text.count("\n")) >= line and new.strip():
+    if (last := last + after.text.count("\n") - note.text.count("\n")) >= line and after.source.lines(line).strip():
         work.steps.append(Note(note.path, line, f"now “{_quoted_fact(after, line, last)}”"))
     if store.roles[note.path] != "index":
         update_index(work, snapshot, note.path, today)
