@@ -131,12 +131,18 @@ def _in_index(store: Store, context: Context, undescribed: Sequence[Document]) -
                 name = f"{topic.stem} {entry.link.target}"
                 fault = weakness(_wording(entry), name)
                 if fault and weakness(_surroundings(entry, listing), name):
-                    is_custom = is_bare and not entry.description
-                    judged[topic.path].append(_weak_entry(topic, entry, fault, is_custom=is_custom))
+                    may_pass = (is_bare and not entry.description) or _was_an_orphan(topic, store, context)
+                    judged[topic.path].append(_weak_entry(topic, entry, fault, may_pass=may_pass))
                 else:
                     judged[topic.path].append(None)
     # One good entry, in any index, is enough.
     yield from (found[0] for found in judged.values() if found[0] and all(found))
+
+
+def _was_an_orphan(topic: Document, store: Store, context: Context) -> bool:
+    """Tells whether the change only gives an old topic its first entry, which is a gain however weak that is."""
+    before = context.change.before(store) if context.change and not context.in_focus([topic]) else None
+    return before is not None and not any(_lists_any(before, index, {topic.path}) for index in before.indexes)
 
 
 def _lists_any(store: Store, index: Document, paths: set[str]) -> bool:
@@ -158,14 +164,14 @@ def _surroundings(entry: Entry, listing: Sequence[Entry]) -> str:
     return " ".join(other.text for other in section if is_alone or other.lead_in == block.text)
 
 
-def _weak_entry(topic: Document, entry: Entry, fault: Weakness, *, is_custom: bool) -> Finding:
+def _weak_entry(topic: Document, entry: Entry, fault: Weakness, *, may_pass: bool) -> Finding:
     where = f"{entry.index.path}:{entry.line}"
     if entry.description:
         message = f"its only description is “{excerpt(entry.description)}” at {where}, which {_FAULTS[fault]}"
     else:
         message = f"has no description, and its entry at {where} only names it"
-    hint = f"After the link at {where}, say {_ADVICE}: {fix_command('describe', topic.path, 'TEXT')}."
-    blocks = _blocks(fault, topic) and not is_custom
+    hint = f"After its link, say {_ADVICE}: {fix_command('describe', topic.path, 'TEXT')}."
+    blocks = _blocks(fault, topic) and not may_pass
     return WEAK_DESCRIPTION.finding(topic.path, 1, message, hint, related=(entry.index.path,), blocking=blocks)
 
 

@@ -159,7 +159,7 @@ def test_a_change_to_the_index_alone_is_judged(store):
     [finding] = store.stage(listed("- [Fonts](fonts.md) — notes")).findings("--staged", rule=RULE)
     assert finding["blocking"] is True
     assert finding["related"] == ["memory/MEMORY.md"]
-    assert "memory/MEMORY.md:5" in finding["hint"]
+    assert "memory/MEMORY.md:5" in finding["message"]
 
 
 def test_an_old_weak_entry_does_not_block_a_change_to_the_index(store):
@@ -178,3 +178,9 @@ def test_a_layout_without_descriptions_is_not_judged(repo):
     config = '[[stores]]\nroot = "."\nlayout = "agent-memory-repo"\n'
     repo.commit({".memtend.toml": config, "MEMORY.md": "## Index\n\n- [[fonts]]\n", "fonts.md": FACT})
     assert found(repo) == []
+
+
+def test_a_first_entry_for_an_old_orphan_does_not_block(store):
+    store.commit({"memory/depots.md": "- Crates go by barge.\n"})
+    store.append("memory/MEMORY.md", "- [Depots](depots.md)\n").stage()
+    assert [finding["blocking"] for finding in store.findings("--staged", rule="weak-description")] == [False]
