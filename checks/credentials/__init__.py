@@ -10,7 +10,7 @@ from itertools import groupby
 from memtend.checks.context import Context, NoteContext
 from memtend.checks.credentials import allowlist
 from memtend.checks.credentials.screen import REPEAT, secrets_in
-from memtend.checks.credentials.values import Shape, is_random, shape_of
+from memtend.checks.credentials.values import is_random
 from memtend.checks.rule import Finding, Rule
 from memtend.code.files import Code
 from memtend.git.trees import GitTree, Tree
@@ -104,16 +104,13 @@ def pass_harmless_passwords(
 
 
 def _is_an_example(value: str, document: Document, line: int, store: Store) -> bool:
-    """Tells whether a skill or command made the password up: in an installed guide, or in what it shows as a sample."""
-    if not store.layout.is_instructions or store.roles.get(document.path) == "topic" or shape_of(value) is Shape.KEY:
+    """Tells whether the password is made of words, and stands in what a skill or command shows as a sample."""
+    if not store.layout.is_instructions or store.roles.get(document.path) == "topic" or is_random(value):
         return False
-    block = next((each for each in document.blocks if each.line <= line <= each.end_line), None)
-    around = " ".join([*block.headings[-1:], block.text]) if block and block.kind == "code" else ""
-    is_a_sample = re.search(
-        _SEED_FILE, within(document.path, folder_of(store.skills.get(document.path, document.path)))
-    )
-    is_made_up = not is_random(value) and (is_a_sample or re.search(_SIGN_OF_AN_EXAMPLE, around))
-    return bool(is_made_up or (block and document.path in store.installed))
+    block = next((each for each in document.blocks if each.kind == "code" and each.line <= line <= each.end_line), None)
+    around = " ".join([*block.headings[-1:], block.text]) if block else ""
+    own_path = within(document.path, folder_of(store.skills.get(document.path, document.path)))
+    return bool(re.search(_SEED_FILE, own_path) or re.search(_SIGN_OF_AN_EXAMPLE, around))
 
 
 def _in_seed_files(passwords: set[str], own_path: str, code: Code, parents: Sequence[Tree]) -> dict[str, str]:

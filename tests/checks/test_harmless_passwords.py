@@ -117,14 +117,10 @@ def test_a_simple_password_in_the_example_of_a_skill_passes(repo, path, heading,
     assert blocks(repo, "--since", start) == [is_blocked]
 
 
-def test_an_installed_skill_blocks_on_a_key_and_on_its_settings(repo):
-    folder = ".claude/skills/logins"
-    files = {f"{folder}/LICENSE.txt": "MIT\n", f"{folder}/.env": f"PASSWORD={SEEDED}\n"}
-    repo.stage({**files, SKILL: f"{NOTE}- The API key is {drawn(32)}.\n"})
-    assert [(f["path"], f["line"]) for f in repo.findings("--staged") if f["blocking"]] == [
-        (f"{folder}/.env", 1),
-        (SKILL, 2),
-    ]
+@pytest.mark.parametrize("value", [SEEDED, SIMPLE], ids=["random", "simple"])
+def test_a_login_that_is_pasted_into_an_installed_skill_blocks(repo, value):
+    repo.stage({".claude/skills/logins/LICENSE.txt": "MIT\n", SKILL: NOTE.replace(SEEDED, value)})
+    assert repo.blocking("--staged") == [("credential", SKILL)]
 
 
 def test_a_font_is_not_read_as_text(repo):
