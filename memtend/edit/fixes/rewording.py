@@ -38,7 +38,7 @@ from memtend.text.markers import BULLET, NUMBER
 _QUOTED = 400
 _PlaceName = Annotated[str, Argument("a path, a file stem or a name; or an index", "TOPIC[:LINE]")]
 _CHECK = Argument("what bears it out, as in `write`", "TEST", flag="--check", label="a check", is_project_only=True)
-_EVIDENCE = Argument("record what bears the new fact out, as in `verify`", "EVIDENCE", is_project_only=True)
+_EVIDENCE = Argument("record that the whole new fact holds, and on what", "EVIDENCE", is_project_only=True)
 _ENDS_A_SENTENCE = tuple(".!?。")
 _MARKUP_ALONE = re.compile(rf"(?:[\s>#]|{BULLET}|{NUMBER}|\[[ xX]\])*+")
 
