@@ -165,7 +165,7 @@ def excerpt(text: str, limit: int = 80) -> str:
 
 def fix_command(fix: str, *words: str) -> str:
     """Returns the command line of a fix, in backticks, for use in a hint."""
-    return f"`memtend fix {fix} {shlex.join(words)} --apply`"
+    return f"`memtend fix {shlex.join([fix, *words])} --apply`"
 
 
 def replace_or_remove(path: str, line: int) -> str:

@@ -7,7 +7,7 @@ from shlex import quote
 from memtend.checks.code_drift.changed_evidence import EVIDENCE_CHANGED, changed_evidence
 from memtend.checks.code_drift.own_checks import FAILED_CHECK, failed_checks
 from memtend.checks.context import Context
-from memtend.checks.rule import Finding, Proof, Rule, excerpt, fix_command
+from memtend.checks.rule import Finding, Proof, Rule, fix_command
 from memtend.stores.store import Store
 
 _CODE = "RETRIES = 1\n"
@@ -84,10 +84,9 @@ def check_code(stores: Sequence[Store], context: Context) -> Iterator[tuple[Stor
 
     for store, drift in drifts(stores, context):
         rule, place = _BY_ID[drift.rule], f"{drift.note}:{drift.lines[0]}"
-        cited = excerpt(drift.cited, 160) if rule is MISSING_PATH else f"`{excerpt(drift.cited)}`"
         fix = fix_command("renames") if drift.edits else fix_command("replace", place, "OLD", "NEW")
         hint = f"Correct it with {fix}. If it holds, run `memtend verify {quote(place)} --holds`."
-        message, related = f"cites {cited}, which {drift.happened}", (drift.now_in,) if drift.now_in else ()
-        finding = rule.finding(drift.note, drift.lines[0], message, hint, key=drift.cited, related=related)
+        related = (drift.now_in,) if drift.now_in else ()
+        finding = rule.finding(drift.note, drift.lines[0], drift.message, hint, key=drift.cited, related=related)
         proof = Proof(drift.cited, drift.path, drift.commit, drift.now)
         yield store, replace(finding, lines=drift.lines, cause=drift.cause, proof=proof)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
-from memtend.checks.code_drift.reading import Page, Span
+from memtend.checks.code_drift.reading import CONFIG, Page, Span
 from memtend.code.files import is_test, words_in
 from memtend.code.history import History, Step
 from memtend.code.views import Past, View
@@ -169,7 +169,7 @@ class FileClaim(Claim):
             [p for end in self.within for p in view.paths.ending_in(end)] if self.is_placed else self.candidates(view)
         )
         found = (path for path in paths if self.concerns(path) and view.is_file(path))
-        return sorted(found, key=lambda path: (is_test(path), "env" in path, path.count("/"), path))
+        return sorted(found, key=lambda path: (is_test(path), bool(CONFIG.search(path)), path.count("/"), path))
 
     def holds(self, view: View) -> bool:
         """A claim about a file that is gone holds, since the path is reported."""

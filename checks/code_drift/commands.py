@@ -335,7 +335,7 @@ def keys_of(name: str) -> set[str]:
     return {first, plain_name(name), f"{first}js", f"{first}css"}
 
 
-class Library(ManifestClaim):
+class Library(FileClaim):
     """A library or tool that the project depends on, also in plain words: "Web server: Flask"."""
 
     @classmethod
@@ -359,6 +359,9 @@ class Library(ManifestClaim):
         if self.words[1] not in view.manifest_words:
             return False
         return self.text.isalnum() or super().holds(view)
+
+    def candidates(self, view: View) -> Iterable[str]:
+        return filter(is_manifest, super().candidates(view))
 
     def may_have_held(self, past: Past, today: View) -> bool:
         return self.words[1] in past.manifest_words

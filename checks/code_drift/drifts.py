@@ -1,5 +1,6 @@
 """Decides which notes must be held against which code. The finder is loaded only if there is a claim to test."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from memtend.checks.code_drift.made_by_skills import without_what_skills_make
@@ -86,16 +87,15 @@ def _may_be_stored(note: Document, verdicts: Verdicts, context: Context, is_know
     """No cache may hold a private number from a note, or a credential from the name of a file."""
     reports = list(filter(None, verdicts.ended.values()))
     words = {*verdicts.witnesses.values(), *(word for each in reports for word in (each.path, *each.unless_ignored))}
-    words.update(*(each.happened.split() for each in reports), (key for key in verdicts.triggers if key[:1] == "="))
+    words.update(*(each.message.split() for each in reports), (key for key in verdicts.triggers if key[:1] == "="))
     is_private = not is_known and (note.error or (note.cache and note.cache.is_private(note.text)))
     return not is_private and all(context.masked(word) == word for word in words)
 
 
 def _of_change(notes: Notes, code: Code, context: Context, change: Change) -> list[Drift]:
     """A change answers for what it removes from under any note, and for the facts that it writes."""
-    written = {
-        note: notes[note] for note in context.in_focus(notes) if len(change.parents) == 1 and change.after(note.path)
-    }
+    is_plain_change = len(change.parents) == 1
+    written = {n: notes[n] for n in context.in_focus(notes) if is_plain_change and _may_gain_a_claim(n, change)}
     touched: Notes = {}
     if notes and change.alters_code and not code.is_apart:
         history = ChangeHistory(
@@ -112,6 +112,15 @@ def _of_change(notes: Notes, code: Code, context: Context, change: Change) -> li
     found += finder.written_by(change, written) if written else []
     code.unknown |= finder.unknown
     return found
+
+
+def _may_gain_a_claim(note: Document, change: Change) -> bool:
+    """Tells whether the change writes a line with any sign of a name, a path or a number."""
+    if not change.after(note.path):
+        return False
+    earlier = change.earlier(note)
+    lines = set(note.text[note.header.body_start :].split("\n")) - set(earlier.text.split("\n") if earlier else ())
+    return any(re.search(r"[`/_\d]|--\w|[a-z][A-Z]|\w\.(?!md\b)\w", line) for line in lines)
 
 
 def _is_a_link_between_notes(drift: Drift, store: Store, code: Code) -> bool:

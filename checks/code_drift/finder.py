@@ -20,6 +20,7 @@ from memtend.checks.code_drift.reading import Page, Setting, Span
 from memtend.checks.code_drift.tracing import Tracer
 from memtend.checks.code_drift.verdicts import Drift, Memo, Verdicts, claims_by_trigger
 from memtend.checks.context import Change, Context
+from memtend.checks.rule import excerpt
 from memtend.code.files import Code
 from memtend.code.history import ChangeHistory
 from memtend.code.views import Past, View, view_of
@@ -184,7 +185,7 @@ class Finder:
             claim.text,
             list(mentions),
             _lines(note, mentions),
-            _what_happened(claim, rule, end, successor, is_this_change),
+            _message(claim, rule, end, successor, is_this_change),
             end.path,
             end.step.commit,
             successor.text,
@@ -256,17 +257,26 @@ def _not_there(said: Said) -> Iterator[Drift]:
         note, readings = said.page.note, tuple(path for path in said.claim.readings if not path.startswith("../"))
         lines = _lines(note, places)
         yield Drift(
-            "maybe-drifted", note.path, said.claim.text, places, lines, "is not in the repo", unless_ignored=readings
+            "maybe-drifted",
+            note.path,
+            said.claim.text,
+            places,
+            lines,
+            f"cites `{excerpt(said.claim.text, 160)}`, which is not in the repo",
+            unless_ignored=readings,
         )
 
 
-def _what_happened(claim: Claim, rule: str, end: Ending, successor: Successor, is_this_change: bool) -> str:
+def _message(claim: Claim, rule: str, end: Ending, successor: Successor, is_this_change: bool) -> str:
     is_path, is_detail, step = rule == "missing-path", rule == "maybe-drifted", end.step
     now = (successor.text if is_path or is_detail else f"`{successor.text}`") + (
         "" if is_path else f" in {successor.path}"
     )
     when = f"in {step.commit[:10]} ({step.day})" if step.commit else "in the work tree"
     source = "" if is_path else f" from {end.path}"
+    cited = f"cites {excerpt(claim.text, 160)}" if is_path else f"cites `{excerpt(claim.text)}`"
+    if isinstance(claim, CompleteList):
+        cited = f"has a list of all that is in {end.path}/"
     if claim.was_never_there:
         story = "no commit has had"
     elif successor.text and is_this_change:
@@ -277,7 +287,7 @@ def _what_happened(claim: Claim, rule: str, end: Ending, successor: Successor, i
         story = "this change makes out of date" if is_this_change else f"went out of date {when}"
     else:
         story = f"this change removes{source}" if is_this_change else f"was removed{source} {when}"
-    return f"{story}; {successor.remark}" if successor.remark else story
+    return f"{cited}, which {story}" + (f"; {successor.remark}" if successor.remark else "")
 
 
 def _is_quotable(value: str) -> bool:

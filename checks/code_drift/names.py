@@ -13,8 +13,8 @@ from memtend.checks.code_drift.claims import (
     longest_word,
     offsets_of,
 )
-from memtend.checks.code_drift.reading import LONGEST_LINE, Page, Span, listed
-from memtend.checks.code_drift.renames import CONFIG, declares, declares_flag
+from memtend.checks.code_drift.reading import CONFIG, LONGEST_LINE, Page, Span, listed
+from memtend.checks.code_drift.renames import declares, declares_flag
 from memtend.checks.code_drift.successors import name_today
 from memtend.code.comments import any_in_code
 from memtend.code.files import is_code, is_test, words_in
@@ -28,7 +28,8 @@ _WORD = re.compile(
     r"(?!\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|cs|php|swift|sh|md|json|ya?ml|toml|vue|razor|html|css|sql|[ch]p{0,2})\b)",
     re.ASCII,
 )
-_COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[^_]_[^_]")
+COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[^_]_[^_]")
+_LOCAL = re.compile(r"\s+(?:(?:const|let|var|val)\s|[\"']?\w+[\"']?(?:, \w+)* ?(?::=|=|:))")
 _KIND = r"(?i:function|method|class|constant|variable|component|struct|interface)"
 _MOST_MENTIONS = 50
 """A file's declaration of a name is looked for among this many of its first mentions."""
@@ -37,20 +38,24 @@ _MOST_MENTIONS = 50
 class Name(FileClaim):
     """A function, class, constant, environment variable or config key: "Fees go through `round_fee()`."
 
-    `within` a file, it is also a claim about its place: "`round_fee` in `fees.py`".
+    `within` a file, it is also a claim about its place: "`round_fee` in `fees.py`". `value` says "sample" for
+    a name in a code block, which may share a name with any local variable or test by chance.
     """
 
     rule = "missing-name"
 
     @classmethod
     def read(cls, page: Page) -> Cited:
-        for span in _names(page):
-            name = page.text[span.start : span.end]
-            if not (name.isupper() and name.startswith(listed("variables"))):
-                is_plain = not _COMPOUND.search(name) and not page.text.startswith("(", span.end)
-                for within in page.confinements(span.start):
-                    if not (claim := cls(name, within=within)).is_placed or not is_plain:
-                        yield claim, span
+        named = [(page.text[slice(*span)], span, _is_code_block(page, span.start)) for span in _names(page)]
+        of_samples = {n for n, span, in_code in named if in_code and _is_own_to_sample(n, page.text, span.start)}
+        for name, span, is_in_code in named:
+            if (is_in_code and name in of_samples) or (name.isupper() and name.startswith(listed("variables"))):
+                continue
+            is_plain = not COMPOUND.search(name) and not page.text.startswith("(", span.end)
+            for within in page.confinements(span.start):
+                claim = cls(name, value="sample" * is_in_code, within=within)
+                if not claim.is_placed or not is_plain:
+                    yield claim, span
 
     @property
     def words(self) -> Sequence[str]:
@@ -60,7 +65,11 @@ class Name(FileClaim):
         return super().concerns(path) and is_code(path)
 
     def made_by(self, path: str, text: str) -> str:
-        return next((line_around(text, at) for at in _declarations(self.text, path, text)), "")
+        if self.value and is_test(path) and not self.is_placed:
+            return ""
+        lines = (line_around(text, at) for at in _declarations(self.text, path, text))
+        may_be_local = self.text.isupper() or not (self.value or is_test(path))
+        return next((line for line in lines if may_be_local or not _LOCAL.match(line)), "")
 
     def is_left_in(self, path: str, text: str) -> bool:
         return any_in_code(path, text, offsets_of(self.text, text))
@@ -99,19 +108,25 @@ class Name(FileClaim):
         owner = re.search(r"(\w+)(?:\.|::|#|->)$", before)
         if owner and owner[1].lower() not in f"{end.path} {end.before}".lower():
             return None
-        return successor.text if is_called or owner or _COMPOUND.search(self.text) or "-" in self.text else None
+        return successor.text if is_called or owner or COMPOUND.search(self.text) or "-" in self.text else None
 
 
 def _names(page: Page) -> Iterator[Span]:
     """A compound such as `round_fee` is a name anywhere. A plain word is one only where backticks hold little else."""
     for word in re.finditer(r"(?a)(?<![\w-])(?=\w+?[A-Z_])\w++(?!-\w)", page.text):
-        if _COMPOUND.search(word[0]) and _WORD.match(page.text, word.start()):
+        if COMPOUND.search(word[0]) and _WORD.match(page.text, word.start()):
             yield Span(*word.span())
     for snippet in page.inline:
         head = re.split(r"[(=]|: ", snippet.text, maxsplit=1)[0]
         if " " not in head.partition(":")[0].strip():
             words = _WORD.finditer(page.text, snippet.start, snippet.start + len(head))
-            yield from (Span(*word.span()) for word in words if "-" in word[0] or not _COMPOUND.search(word[0]))
+            yield from (Span(*word.span()) for word in words if "-" in word[0] or not COMPOUND.search(word[0]))
+
+
+def _is_own_to_sample(name: str, text: str, offset: int) -> bool:
+    """Tells whether a line of a code block makes the name itself, as a variable or a function to write."""
+    line = line_around(text, offset)[:LONGEST_LINE]
+    return not name.isupper() and declares(name, "", line) and not line.lstrip().startswith(name + "(")
 
 
 def _declarations(name: str, path: str, text: str) -> Iterator[int]:
@@ -130,7 +145,10 @@ class Flag(Name):
             before = page.text[max(0, flag.start() - 400) : flag.start()].replace("\\\n", " ")
             is_in_code = before.rpartition("\n")[2].count("`") % 2 or _is_code_block(page, flag.start())
             command = re.split(r"[`\n|&;]", before)[-1].split() if is_in_code else []
-            if set(command[:3]).isdisjoint(listed("programs")):
+            block = page.block_at(flag.start())[0]
+            # A flag that stands alone belongs to any program that its note or its section is named after.
+            topic = re.findall(r"[a-z]+", " ".join([page.note.stem, *(block.headings if block else ())]).lower())
+            if set(command[:3] or topic).isdisjoint(listed("programs")):
                 own = tuple(word for word in command if re.fullmatch(r"[a-z][\w-]+", word))
                 yield cls(flag[0], beside=own[-1:] if len(own) > 1 else ()), Span(*flag.span())
 
@@ -263,8 +281,8 @@ class Quote(FileClaim):
         return view.holding(*self.words)
 
     def made_by(self, path: str, text: str) -> str:
-        """Tests hold every kind of call and message, so one counts only if the note names it."""
-        if (is_test(path) and not self.is_placed) or not self.is_left_in(path, text):
+        """Tests and examples hold every kind of call and message, so one counts only if the note names it."""
+        if ((is_test(path) or "examples/" in path) and not self.is_placed) or not self.is_left_in(path, text):
             return ""
         places = offsets_of(longest_word(self.text)[0], text)
         lines = ((at, line) for at in places if len(line := line_around(text, at)) < LONGEST_LINE)
@@ -279,9 +297,7 @@ class Quote(FileClaim):
     def successor(self, end: Ending, today: View) -> Successor | None:
         """A call with nothing but names in it only shows how to call a function, which holds while that stands."""
         call = _SIGNATURE.fullmatch(self.text)
-        if call and not declares(call[1], end.path, end.detail) and Name(call[1]).holds(today):
-            return None
-        return Successor()
+        return None if call and Name(call[1]).holds(today) else Successor()
 
 
 def _bare(code: str) -> str:

@@ -103,7 +103,8 @@ class Path(Claim):
         if whole := next(filter(view.has, self.readings), None):
             return Evidence(whole)
         paths = [] if self.within or self.text.startswith(("./", "/")) else self.namesakes(view)
-        paths = [path for path in paths if "/" in self.text or view.is_file(path)]
+        # What follows a domain, as in `licences/github.com/owner/name`, is another project's name.
+        paths = [p for p in paths if ("/" in self.text or view.is_file(p)) and not re.search(r"\.(?:com|org|io)/", p)]
         return Evidence(paths[0], "shortened") if 0 < len(paths) <= _MOST_NAMESAKES else None
 
     def may_have_held(self, past: Past, today: View) -> bool:
@@ -463,7 +464,7 @@ class CompleteList(Claim):
 
     def successor(self, end: Ending, today: View) -> Successor | None:
         names = self._unlisted(end.path, today)
-        remark = f"{end.path}/ has {len(names)} more, such as {' and '.join(names[:2])}"
+        remark = f"it lacks {len(names)} entries, such as {' and '.join(names[:2])}"
         return Successor(remark=remark) if len(names) > 1 else None
 
     def _folders(self, view: View) -> list[str]:

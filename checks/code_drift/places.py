@@ -7,7 +7,7 @@ from memtend.checks.code_drift.claims import Claim
 from memtend.checks.code_drift.commands import Command
 from memtend.checks.code_drift.drifts import setting_of
 from memtend.checks.code_drift.kinds import claims_of
-from memtend.checks.code_drift.names import Name, Quote, Route
+from memtend.checks.code_drift.names import COMPOUND, Name, Quote, Route
 from memtend.checks.code_drift.paths import Count, Path
 from memtend.checks.code_drift.values import Value, Version
 from memtend.code.files import Code
@@ -35,7 +35,7 @@ def doubts_and_places(facts: Sequence[tuple[Store, Document, int, int]], code: C
                 by_line.setdefault(note, {}).setdefault(note.source.line_at(span.start), []).append(claim)
     lines = ((by_line.get(note, {}), range(first, last + 1)) for _, note, first, last in facts)
     claims = [[claim for line in numbers for claim in own.get(line, ())] for own, numbers in lines]
-    placed: set[Claim] = {claim for own in claims for claim in own if isinstance(claim, _PLACED_KINDS)}
+    placed: set[Claim] = {claim for own in claims for claim in own if _is_distinctive(claim)}
     today = view_of(code).searching(code.search({word for claim in placed for word in claim.words}, code.files))
     place_of = {claim: _place(claim, today) for claim in placed}
     readings = []
@@ -48,6 +48,13 @@ def doubts_and_places(facts: Sequence[tuple[Store, Document, int, int]], code: C
     return readings
 
 
+def _is_distinctive(claim: Claim) -> bool:
+    """A plain word has namesakes all over the code, so it has a place only in a file that its sentence names."""
+    if isinstance(claim, Name | Value) and not claim.is_placed:
+        return bool(COMPOUND.search(claim.name or claim.text))
+    return isinstance(claim, _PLACED_KINDS) and not (isinstance(claim, Command) and claim.name in ("python", "job"))
+
+
 def _place(claim: Claim, today: View) -> tuple[str, int] | None:
     evidence = claim.evidence(today, set())
     if not evidence or not today.has(evidence.path):
@@ -58,5 +65,5 @@ def _place(claim: Claim, today: View) -> tuple[str, int] | None:
 def _doubt(claims: Sequence[Claim], text: str, today: View) -> str:
     if any(isinstance(claim, Path) and claim.is_missing_from(today) for claim in claims):
         return "cites a path that is not there"
-    doubtful = (claim for claim in claims if not isinstance(claim, Version) or claim.is_known_to(today.manifest_words))
+    doubtful = (claim for claim in claims if not isinstance(claim, Version) or claim.is_pinned(today))
     return next((claim.doubt for claim in doubtful if claim.doubt), "gives a count" if Count.is_in(text) else "")

@@ -11,10 +11,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memtend.checks.code_drift.claims import offsets_of
-from memtend.checks.code_drift.reading import LONGEST_LINE
+from memtend.checks.code_drift.reading import CONFIG, LONGEST_LINE
 from memtend.code.comments import without_comments
 
-CONFIG = re.compile(r"\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|properties|tf|tfvars|hcl|pkl)$|(?:^|/)\.env|\.env$")
 _CONFIG_OF_A_TOOL = re.compile(r"(?:^|/)(?:\.[\w-]+/|\.(?!env)[^/]+$|(?:docker-)?compose[.-]|[jt]sconfig|hooks\.json$)")
 _MANIFEST = re.compile(r"(?:^|/)(?:package\.json|composer\.json|Cargo\.toml|Pipfile|libs\.versions\.toml)$")
 

@@ -17,6 +17,8 @@ from memtend.text.paths import is_within
 
 _LAGS = (0, 4 * 3600, 24 * 3600, 72 * 3600)
 """An agent's picture of the code lags, so the trees of this many seconds before a line was written count too."""
+_STEPS_OF_LAG = 2
+"""So do the trees before this many of the commits just before it, which may be only seconds older."""
 _LEADS = (4 * 3600, 24 * 3600)
 """A note may also be committed this many seconds ahead of the code that it describes."""
 _MOST_VERSIONS = 500
@@ -64,6 +66,10 @@ class Tracer:
         if claim.may_lag and len(steps) > 1:
             time = steps[1].time if time == inf else time
             yield from (Moment(number, time - lag, is_before_step=not is_apart) for lag in _LAGS)
+            for _ in range(0 if is_apart else _STEPS_OF_LAG):
+                step = self._past.history.first_parent(step) or step
+                if step.time >= time - _LAGS[-1]:
+                    yield Moment(step.number, time, is_before_step=True)
             yield from (Moment(1, time + lead) for lead in _LEADS)
             if lost := claim.last_lost(self._past, self._is_new):
                 yield Moment(lost.number, inf, is_before_step=True)

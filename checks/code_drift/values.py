@@ -7,8 +7,7 @@ from itertools import permutations
 
 from memtend.checks.code_drift.claims import Cited, Ending, FileClaim, Successor, line_around, longest_word, offsets_of
 from memtend.checks.code_drift.commands import ManifestClaim, keys_of, plain_name, plain_names
-from memtend.checks.code_drift.reading import LONGEST_LINE, Page, Span, listed
-from memtend.checks.code_drift.renames import CONFIG
+from memtend.checks.code_drift.reading import CONFIG, LONGEST_LINE, Page, Span, listed
 from memtend.code.comments import any_in_code
 from memtend.code.files import is_code, is_test
 from memtend.code.manifests import declared
@@ -27,6 +26,7 @@ _ENDS = r"""(?=["']?\s*(?:$|[,;)}#]|//))"""
 _VALUE_IN_CODE = re.compile(rf"""(?:{_ASSIGNS}|(?<=[A-Z]{{3}})["'], *)(?P<value>{_LITERAL}){_ENDS}""")
 _VALUE_IN_CONFIG = re.compile(rf"{_ASSIGNS}(?P<value>{_LITERAL}|{_BARE_WORD}){_ENDS}")
 _IS_A_NAME = re.compile(r"[a-z0-9][A-Z]|[^_]_[^_]|^[A-Z]{4,}$")
+_MOST_MENTIONS = 20
 _MOST_FILES = 30
 """A name that more files of the code have is too common for a note to mean any one value of it."""
 
@@ -69,7 +69,7 @@ class Value(FileClaim):
         """Yields each value that a file gives the setting, with its line."""
         pattern = _VALUE_IN_CONFIG if CONFIG.search(path) else _VALUE_IN_CODE
         for name in self.names:
-            for at in offsets_of(name, text):
+            for at in offsets_of(name, text)[:_MOST_MENTIONS]:
                 line = line_around(text, at)
                 found = pattern.match(line, line.find(name) + len(name)) if len(line) < LONGEST_LINE else None
                 if found and text[at - 1 : at] != "-" and any_in_code(path, text, [at]):
@@ -179,16 +179,16 @@ class Version(ManifestClaim):
     def triggers(self) -> Iterable[str]:
         return ["manifests"] if plain_name(self.name) in _RUNTIMES else [f"needs {key}" for key in keys_of(self.name)]
 
-    def is_known_to(self, words: set[str]) -> bool:
-        return plain_name(self.name) in _RUNTIMES or not words.isdisjoint(keys_of(self.name))
-
     def candidates(self, view: View) -> Iterable[str]:
-        return view.paths.manifests if self.is_known_to(view.manifest_words) else ()
+        is_known = plain_name(self.name) in _RUNTIMES or not view.manifest_words.isdisjoint(keys_of(self.name))
+        return view.paths.manifests if is_known else ()
 
     def holds(self, view: View) -> bool:
         """What no manifest pins has no other version. If it has left, `Library` says so."""
-        files = self.files(view)
-        return super().holds(view) or not any(self.pins(path, view.text(path)) for path in files)
+        return super().holds(view) or not self.is_pinned(view)
+
+    def is_pinned(self, view: View) -> bool:
+        return any(self.pins(path, view.text(path)) for path in self.files(view))
 
     def concerns(self, path: str) -> bool:
         return not is_test(path) or path.startswith(".github/")

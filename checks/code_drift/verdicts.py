@@ -25,8 +25,7 @@ class Drift(NamedTuple):
     cited: str
     places: Sequence[Span]
     lines: tuple[int, ...]
-    happened: str
-    """This says what happened to it, as the end of the sentence "cites X, which …"."""
+    message: str
     path: str = ""
     """This is where it was."""
     commit: str = ""

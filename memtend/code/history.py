@@ -68,6 +68,10 @@ class History:
     def revisions(self) -> Mapping[str, Sequence[Revision]]:
         return revisions_of(self.steps)
 
+    def first_parent(self, step: Step) -> Step | None:
+        older = (self.steps[number] for number in range(step.number + 1, len(self.steps)))
+        return next((each for each in older if each.commit in step.parents[:1]), None)
+
     def last_removal(self, path: str) -> Step | None:
         return next((step for step, change in self.revisions.get(path, ()) if change.status == "D"), None)
 

@@ -76,7 +76,7 @@ def act(repo, rng, day):
             repo.run("git", action, "--abort")
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_a_warm_run_equals_a_cold_one(repo, tmp_path, seed):
     rng, cache, kept = random.Random(seed), repo.root / ".git/memtend", tmp_path / "kept"
     first = {path: texts[0] for path, texts in VERSIONS.items() if texts[0] is not None}

@@ -198,8 +198,8 @@ FALSE = {
         TREE.format(""),
         files("src", "cart fees tax"),
         files("src", "mail post"),
-        "maybe-drifted: cites `cart.py, fees.py, …`, which went out of date in C; "
-        "src/ has 2 more, such as mail.py and post.py",
+        "maybe-drifted: has a list of all that is in src/, which went out of date in C; "
+        "it lacks 2 entries, such as mail.py and post.py",
     ),
     "an absence": (
         "There is no `Dockerfile` yet.",
@@ -297,6 +297,21 @@ TRUE = {
     "a table of old and new": ("| Old name | New name |\n|---|---|\n| `round_fee` | `to_coins` |", *GONE),
     "a rename with an arrow": ("## Migration\n\n- `round_fee` → `to_coins`", *GONE),
     "an example in German": ("## Beispiel\n\n```\nround_fee(7)\n```", *GONE),
+    "a sample's own variable": (
+        "```js\nconst lateFee = 2;\nbill(lateFee);\n```",
+        {"a.js": "const lateFee = 1;\n"},
+        {"a.js": ""},
+    ),
+    "a sample's word that was some local": (
+        "```js\nbill(lateFee);\n```",
+        {"a.js": "  const lateFee = 1;\n"},
+        {"a.js": ""},
+    ),
+    "a flag under another program's heading": (
+        "## Using git\n\n- `--force` rewrites.",
+        {"cli.py": 'p.add_argument("--force")\n'},
+        {"cli.py": ""},
+    ),
     "a plan": ("## Proposed layout\n\n- `round_fee` goes to the till.", *GONE),
 }
 
@@ -377,6 +392,13 @@ def test_a_fact_that_is_being_written_is_tested_against_what_the_code_once_had(r
     assert drift(repo.stage({"CLAUDE.md": f"{facts}- Be kind.\n"}), "--staged") == []
 
 
+def test_a_note_committed_just_after_the_removal(repo):
+    repo.commit({"fees.py": FEES})
+    repo.commit({"fees.py": OTHER})
+    repo.commit({"CLAUDE.md": "- Use `round_fee`.\n"})
+    assert [finding["rule"] for finding in drift(repo)] == ["missing-name"]
+
+
 def test_a_range_that_cites_a_name_and_then_renames_it(repo):
     base = repo.commit({"CLAUDE.md": "- Be kind.\n", **BASE})
     repo.commit({"CLAUDE.md": "- Be kind.\n- Use `round_fee`.\n", "fees.py": FEES})
@@ -391,7 +413,7 @@ def test_places_and_doubts(repo):
         "It needs Node 18.",
         "There is no `Dockerfile` yet.",
         "Taxes are in `src/tax.py`.",
-        "Wait 30 seconds in step 2.",
+        "Wait 30 seconds in Step 2.5, and `total` it.",
     ]
     repo.commit({"CLAUDE.md": "".join(f"- {fact}\n" for fact in facts), "src/fees.py": OTHER + FEES, ".nvmrc": "18\n"})
     snapshot = of_work_tree(Workspace(repo.root, find_repo(repo.root)))
