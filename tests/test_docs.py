@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 import tomllib
 
 import pytest
@@ -10,6 +11,7 @@ import yaml
 from memtend import checks
 from memtend.cli.main import COMMANDS, GROUPS
 from memtend.notes.markdown import read_body
+from tests.manual_sessions import BEFORE, replayed
 from tests.support import PROJECT
 
 PAGES = sorted([*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")])
@@ -21,6 +23,12 @@ def text_of(name):
 
 def test_the_rules_page_is_current(repo):
     assert text_of("docs/rules.md") == repo.memtend("explain", "--markdown").out, "run `make docs`"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the sessions are those of a POSIX shell")
+@pytest.mark.parametrize("name", BEFORE)
+def test_each_session_prints_what_the_page_shows(name, tmp_path):
+    assert replayed(name, tmp_path) == text_of(name), "run `make docs`"
 
 
 def test_the_example_config_is_valid(store):
