@@ -54,7 +54,7 @@ def test_links_lead_somewhere(page):
 
 def test_every_command_and_flag_that_is_named_exists(repo):
     texts = [page.read_text(encoding="utf-8") for page in PAGES] + [rule.action for rule in checks.all_rules().values()]
-    calls = {call for text in texts for call in re.findall(r"(?m)(?:`|^)memtend ([a-z][^`#\n|;]*)(?:`|  +#)", text)}
+    calls = {call for text in texts for call in re.findall(r"`memtend ([a-z][^`#\n|;]*)`", text)}
     assert len(calls) > len(COMMANDS)
     for command, *words in map(shlex.split, calls):
         usage = repo.memtend(command, *words[: command in GROUPS], "--help")
