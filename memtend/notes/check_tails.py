@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memtend.notes.source import Edit, with_edits
+from memtend.text.sentences import one_line
+
 FORMS = '`PATH has "TEXT"`, `PATH lacks "TEXT"`, `PATH exists` or `PATH is absent`'
 _LONGEST = 2_000
 _GAP = r"[\s>]{0,200}+"  # A wrapped line of a quotation starts with `>`.
@@ -69,12 +72,8 @@ def without_checks(text: str, *, keep_keys: bool = False) -> str:
     """Replaces each check with spaces, which keeps all offsets. A check quotes code, so it is not the note's prose."""
     if not may_hold_a_check(text):
         return text
-    pieces, done = [], 0
-    for found in _find_checks(text):
-        start = found.start if keep_keys else found.key
-        pieces += [text[done:start], re.sub(r"[^\n]", " ", text[start : found.end])]
-        done = found.end
-    return "".join([*pieces, text[done:]])
+    spans = ((found.start if keep_keys else found.key, found.end) for found in _find_checks(text))
+    return with_edits(text, (Edit(start, end, re.sub(r".", " ", text[start:end])) for start, end in spans))
 
 
 def may_hold_a_check(text: str) -> bool:
@@ -101,7 +100,7 @@ def _read_tail(text: str, at: int) -> tuple[list[_Found], int]:
         read = _read_check(rest) if is_check else None
         value = plain[0] if (plain := re.match(_VALUE, rest)) else ""
         if is_check and not read and re.match(_MEANT_AS_A_CHECK, value):
-            read = OwnCheck(_one_line(value)), len(value)
+            read = OwnCheck(one_line(_unwrapped(value))), len(value)
         at = start + (read[1] if read else len(value))
         if read and read[0].written.partition(" ")[0] != "PATH":  # A note may quote the syntax itself.
             found.append(_Found(read[0], pair.start("key"), start, at))
@@ -121,7 +120,7 @@ def _read_check(rest: str) -> tuple[OwnCheck, int] | None:
             return None
         end = closing + 1
     path = re.sub(r"\\([_*\[\]|])", r"\1", _unwrapped(head["path"]).strip('`"“”')).replace("\\", "/")
-    verb = _one_line(head["search"] or head["verb"]).lower()
+    verb = one_line(_unwrapped(head["search"] or head["verb"])).lower()
     return OwnCheck(_unwrapped(rest[:end]), path, verb, text), end
 
 
@@ -145,7 +144,3 @@ def _closing_quote(rest: str, opening: int) -> int | None:
 
 def _unwrapped(text: str) -> str:
     return re.sub(r"\n[ \t>]*", " ", text)
-
-
-def _one_line(text: str) -> str:
-    return " ".join(_unwrapped(text).split())

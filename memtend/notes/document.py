@@ -13,7 +13,7 @@ from memtend.notes.blocks import Block, Body, Link
 from memtend.notes.cache import Cache
 from memtend.notes.fields import Header
 from memtend.notes.header import read_header
-from memtend.notes.source import Source, decode
+from memtend.notes.source import Edit, Source, decode, with_edits
 from memtend.text.dates import read_date
 from memtend.text.paths import folder_of, stem_of
 
@@ -22,6 +22,7 @@ _MARKDOWN = (".md", ".markdown", ".mdc", ".cursorrules", ".windsurfrules", ".cli
 _FONTS = (".ttf", ".otf", ".woff", ".woff2")
 _MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".mp3", ".mp4", ".mov", ".zip", ".gz", *_FONTS)
 _LONG_RUN = re.compile("[A-Za-z0-9]{16}")
+_LINE_AFTER_INDENT = re.compile(r"\S.*")
 _TEXT_BYTES = b"\t\n\r\x1b" + bytes(range(32, 256))
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -79,20 +80,13 @@ class Document:
     """
 
     def __init__(self, tree: Tree, path: str, screen: Screen, cache: Cache | None = None) -> None:
-        self.path = path
+        self.path, self.folder = path, folder_of(path)
         self._tree, self._screen, self.cache = tree, screen, cache
         self.derived: dict[str, Any] = {}
         self.may_be_cached = True
         """It turns False once something is derived from the file that no cache may hold."""
         self.is_unavailable = False
         """Reading the file sets this if its `error` is due to the kind of clone, and is no fault of the file."""
-
-    def __repr__(self) -> str:
-        return f"Document({self.path!r})"
-
-    @property
-    def folder(self) -> str:
-        return folder_of(self.path)
 
     @property
     def stem(self) -> str:
@@ -259,17 +253,9 @@ def _printable_runs(data: bytes) -> str:
 
 
 def with_secrets_masked(text: str, secrets: Sequence[Secret]) -> str:
-    pieces, done = [], 0
-    for start, end, _ in secrets:
-        pieces += [text[done:start], "\n".join(map(_mask_line, text[start:end].split("\n")))]
-        done = end
-    return "".join([*pieces, text[done:]]) if pieces else text
-
-
-def _mask_line(line: str) -> str:
-    """Masks a line but keeps its indentation, or a private key would break the YAML or the list around it."""
-    kept = len(line) - len(line.lstrip())
-    return line[:kept] + MASK * (len(line) - kept)
+    """Masks each secret but keeps its indentation, or a private key would break the YAML or the list around it."""
+    lines = (line for start, end, _ in secrets for line in _LINE_AFTER_INDENT.finditer(text, start, end))
+    return with_edits(text, (Edit(*line.span(), MASK * len(line[0])) for line in lines))
 
 
 class DocumentLoader:

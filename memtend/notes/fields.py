@@ -38,9 +38,6 @@ class Problem(NamedTuple):
     """For a fragile value, these are the offsets of the text that needs quotes."""
 
 
-Contents = tuple[tuple[Field, ...], tuple[Problem, ...]]
-
-
 class Header(NamedTuple):
     present: bool = False
     fields: tuple[Field, ...] = ()
@@ -77,7 +74,3 @@ def quoted(value: str) -> str:
 
 def unwrapped(value: str) -> str:
     return " ".join(line.strip() for line in value.split("\n")).strip()
-
-
-def normal_key(key: str) -> str:
-    return key.lower().replace("-", "_")

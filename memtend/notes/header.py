@@ -1,36 +1,60 @@
-"""Splits frontmatter from a note, be it YAML, TOML or JSON. Every value stays text and keeps its line."""
+"""Reads a note's frontmatter, be it YAML, TOML or JSON. Every value stays text and keeps its line.
+
+YAML is read leniently: a value that only lacks its quotes is recovered, and reported as fragile.
+"""
 
 import json
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from memtend import limits
-from memtend.notes.fields import (
-    DESCRIPTION,
-    EXPIRY,
-    REVIEWED,
-    Contents,
-    Field,
-    Header,
-    Problem,
-    Syntax,
-    normal_key,
-    unwrapped,
-)
+from memtend.notes.fields import DESCRIPTION, EXPIRY, REVIEWED, Field, Header, Problem, Syntax, quoted, unwrapped
+from memtend.notes.source import Edit, with_edits
 
 _SYNTAXES: dict[str, Syntax] = {"---": "YAML", "+++": "TOML", "{": "JSON"}
 _FIRST_KEY = re.compile(r"""(?:[ \t]*(?:#.*)?\n)*+[ \t]*(?:\{|['"]?[\w.$-]+(?: [\w-]+)?['"]? ?:)""")
 _KEY_LINES = r"""(?:(?:[\w-]+(?::| =)|[ \t]+\S).*\n?)*+"""
 _TOPIC_KEYS = frozenset({*DESCRIPTION, *REVIEWED, *EXPIRY})
 _MANIFEST_KEYS = frozenset({"$schema", "dependencies", "devdependencies", "properties", "scripts"})
+_TOO_DEEP = f"it is nested deeper than the limit of {limits.FRONTMATTER_DEPTH} levels"
+# In these a " #" is far more often a ticket number than a comment.
+_PROSE_KEYS = frozenset({"name", "title", "description", "summary"})
+_NULLS = frozenset({"~", "null", "Null", "NULL"})
+# A value goes on over the lines that are indented further. Unless it is a block (`|` or `>`), a line such as
+# `word: value` ends it, as quoting would swallow that misplaced key.
+_PAIR = r"""(?mx)
+    ^(?P<indent>[ ]*) (?P<key> [^\s:#'"-][^:\n]{0,80}? | "[^"\n]+" | '[^'\n]+' ) [ ]?: (?:[ \t]+|$)
+    (?P<block> (?=.*[|>][-+ ]*+$) )?
+    (?P<value> .+ (?: \n (?:[^\S\n]*\n)*+ (?P=indent)[ ] (?(block)|(?![ ]*[a-z_-]+:(?:[ ]|$))) .+ )* | )"""
 _STRING = r""" "{3}(?s:\\.|.)*?(?:"{3}|\Z) | '{3}(?s:.)*?(?:'{3}|\Z) | "(?:\\.|[^"\\\n])*+"? | '[^'\n]*+'? """
 # A token of TOML or JSON is a comment, a table's title, a key or a piece of a value.
 _TOKEN = rf"(?xm) \#.* | ^\[+[\w.-]+\]+ | (?P<text>{_STRING} | \d[\w:.+-]*+ | [\w-]++ | [\]{{}}]) (?P<key>[ \t]*[=:])?"
 _MASKED_NUMBER = r"""(?m)^([ \t]*["']?[\w.-]+["']?[ \t]*[=:][ \t]*)(•+)"""
+_Contents = tuple[tuple[Field, ...], tuple[Problem, ...]]
 _KeyPlaces = dict[tuple[str, bool], deque[Field]]
 """This lists the places of each key in order, by its name and by whether it opens a table."""
+
+
+class _InvalidError(Exception):
+    def __init__(self, line: int, reason: str, *, final: bool = False) -> None:
+        self.problem = Problem("invalid", line, reason)
+        self.final = final
+        """If this is set, quoting a value cannot fix the error."""
+
+
+class _Pair(NamedTuple):
+    """Holds a `key: value` and its continuation lines, as found by looking at the lines alone."""
+
+    key: str
+    text: str
+    start: int
+    line: int
+    parent: str
+
+    def span(self, offset: int) -> tuple[int, int]:
+        return offset + self.start, offset + self.start + len(self.text)
 
 
 def read_header(text: str) -> Header:
@@ -48,9 +72,7 @@ def read_header(text: str) -> Header:
         fault = f"it is larger than the limit of {limits.FRONTMATTER_BYTES >> 10} KiB"
         written = written[: limits.FRONTMATTER_BYTES // 4]
     if syntax == "YAML":
-        from memtend.notes.header_yaml import read_yaml, recover
-
-        fields, problems = (recover(written), ()) if fault else read_yaml(written, start)
+        fields, problems = (_recover(written), ()) if fault else _read_yaml(written, start)
     else:
         fields, problems = _read_toml_or_json(written, syntax)
     header = Header(True, fields, (Problem("invalid", 1, fault),) if fault else problems, end, body_start, syntax)
@@ -78,6 +100,110 @@ def _find_bounds(text: str, syntax: Syntax) -> tuple[int, int, int] | None:
     return start, end, text.find("\n", end) + 1 or len(text)
 
 
+def _read_yaml(yaml_text: str, offset: int) -> _Contents:
+    """Returns the fields and problems of a header's text, which starts at `offset` in its file."""
+    if not yaml_text.isascii():  # YAML 1.1 counts these as line ends; no editor does.
+        yaml_text = re.sub("[\x85\u2028\u2029]", " ", yaml_text)
+    try:
+        fields = _parse_yaml(yaml_text)
+        if not any(sign in yaml_text for sign in (" #", ": &", ": !")):
+            return fields, ()
+    except _InvalidError as error:
+        if error.final:
+            return _recover(yaml_text), (error.problem,)
+    fragile = [(pair, why) for pair in _scan_pairs(yaml_text) if (why := _why_fragile(pair))]
+    quotes = (Edit(*pair.span(0), quoted(pair.text) + "\n" * pair.text.count("\n")) for pair, _ in fragile)
+    try:
+        fields = _parse_yaml(with_edits(yaml_text, quotes))
+    except _InvalidError as error:
+        return _recover(yaml_text), (error.problem,)
+    return fields, tuple(Problem("fragile", pair.line, why, pair.key, pair.span(offset)) for pair, why in fragile)
+
+
+def _why_fragile(pair: _Pair) -> str | None:
+    """Says how a strict parser would misread the value, or returns None if it would not."""
+    if not pair.text or re.match(r"[|>][+\-\d]*[ \t]*(?:#.*)?(?:\n|$)", pair.text):
+        return None
+    try:
+        _parse_yaml(f"key: {pair.text}\n")
+    except _InvalidError:
+        if ": " in pair.text and pair.text[0].isalnum():
+            return "holds an unquoted `: `, which YAML parsers reject"
+        return "is not valid YAML without quotes around all of it"
+    if pair.key in _PROSE_KEYS and pair.text[0] not in "\"'":
+        if re.search(r"(?:^|\s)#" if pair.key == "description" else r"(?:^|\s)#\S", pair.text):
+            return "is cut short at ` #`, which YAML reads as a comment"
+        if pair.text[0] in "&!":
+            return f"loses its first word, because YAML reads `{pair.text[0]}` as markup"
+    return None
+
+
+def _scan_pairs(yaml_text: str) -> Iterator[_Pair]:
+    for pair in re.finditer(_PAIR, yaml_text):
+        key, line = _normal_key(pair["key"].strip("'\"")), yaml_text.count("\n", 0, pair.start()) + 2
+        yield _Pair(key, pair["value"].rstrip(), pair.start("value"), line, "metadata" if pair["indent"] else "")
+
+
+def _recover(yaml_text: str) -> tuple[Field, ...]:
+    """Returns the fields that can be read from the lines alone, so that the checks can go on with a broken header."""
+    fields = []
+    for key, text, _, line, parent in _scan_pairs(yaml_text):
+        value = unwrapped(re.sub(r"^[|>][+-]?\n", "", text)).strip("'\"")
+        fields.append(Field(key, value, (value,) if value else (), line, line + text.count("\n"), parent))
+    return tuple(fields)
+
+
+def _parse_yaml(yaml_text: str) -> tuple[Field, ...]:
+    """Parses strictly, by events and not into a tree, which expands no alias and cannot overflow the C stack."""
+    import yaml
+
+    fields: list[Field] = []
+    parsed = yaml.parse(yaml_text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    events = (event for event in parsed if isinstance(event, yaml.NodeEvent | yaml.CollectionEndEvent))
+
+    def read_value(first: Any, path: str, depth: int) -> tuple[list[str], int]:
+        """Consumes the events of one value and adds its keys to `fields`. Returns its scalars and its last line."""
+        if isinstance(first, yaml.ScalarEvent):
+            text = "" if not first.style and first.value in _NULLS else unwrapped(first.value)
+            return [text] if text else [], _line_of(first.end_mark) - (not first.end_mark.column)
+        if isinstance(first, yaml.AliasEvent):  # With no anchor to refer to, it is text that starts with a star.
+            has_anchor = f"&{first.anchor}" in yaml_text
+            raise _InvalidError(_line_of(first.start_mark), "YAML aliases are not accepted", final=has_anchor)
+        if depth > limits.FRONTMATTER_DEPTH:
+            raise _InvalidError(_line_of(first.start_mark), _TOO_DEEP, final=True)
+        is_list, items, end_line, seen = isinstance(first, yaml.SequenceStartEvent), [], 0, set()
+        while not isinstance(event := next(events), yaml.CollectionEndEvent):
+            line = _line_of(event.start_mark)
+            if is_list:
+                more, end_line = read_value(event, f"{path}[]", depth + 1)
+            elif not isinstance(event, yaml.ScalarEvent):
+                raise _InvalidError(line, "a key is not plain text")
+            elif event.value in seen:
+                raise _InvalidError(line, f"the key `{event.value[:40]}` is given twice", final=True)
+            else:
+                seen.add(event.value)
+                key = _normal_key(event.value)
+                more, end_line = read_value(next(events), f"{path}.{key}" if path else key, depth + 1)
+                fields.append(Field(key, ", ".join(more), tuple(more), line, end_line := max(line, end_line), path))
+            items += more
+        return items, _line_of(event.end_mark) if is_list and first.flow_style else end_line
+
+    try:
+        if (first := next(events, None)) and not isinstance(first, yaml.MappingStartEvent):
+            raise _InvalidError(2, "it is not a list of `key: value` lines")
+        if first and read_value(first, "", 1) and next(events, None):
+            raise _InvalidError(2, "it holds more than one YAML document", final=True)
+    except yaml.YAMLError as error:
+        line = min(_line_of(getattr(error, "problem_mark", None)), yaml_text.count("\n") + 2)
+        raise _InvalidError(line, f"it is not YAML: {getattr(error, 'problem', 'a control character')}") from error
+    return tuple(fields)
+
+
+def _line_of(mark: Any) -> int:
+    """Returns the file's line for a place in the YAML, which starts on line 2."""
+    return 2 + int(mark.line if mark else 0)
+
+
 def _is_frontmatter(header: Header) -> bool:
     """Tells by its keys whether TOML or JSON is a header, since a note may open with plus signs or a JSON sample."""
     keys = {field.key for field in header.fields}
@@ -87,7 +213,7 @@ def _is_frontmatter(header: Header) -> bool:
     return (is_named or not keys.isdisjoint(_TOPIC_KEYS)) and keys.isdisjoint(_MANIFEST_KEYS)
 
 
-def _read_toml_or_json(text: str, syntax: Syntax) -> Contents:
+def _read_toml_or_json(text: str, syntax: Syntax) -> _Contents:
     """Parses the text inside a TOML or JSON header. The parser gives the values, and a scan gives their lines."""
     import tomllib
 
@@ -104,7 +230,7 @@ def _read_toml_or_json(text: str, syntax: Syntax) -> Contents:
             table = json.loads(f"{{{text}}}", parse_float=str, object_pairs_hook=_refuse_repeated_keys)
         list(_scalars_in(table, "", 1, lines, fields))
     except RecursionError:
-        reason, line = f"it is nested deeper than the limit of {limits.FRONTMATTER_DEPTH} levels", 1
+        reason, line = _TOO_DEEP, 1
     except ValueError as error:
         said, _, where = str(error).replace(" (at line ", ": line ").partition(": line ")
         reason, line = f"it is not {syntax}: {said[:120]}", int(re.split(r"\D", where)[0] or 0) + 1
@@ -130,7 +256,7 @@ def _scan_keys(text: str) -> list[Field]:
         line, done = line + text.count("\n", done, token.end()), token.end()
         written = unwrapped((token["text"] or "").strip("\"'"))
         if token["key"]:
-            fields.append(Field(normal_key(written), "", (), line, line))
+            fields.append(Field(_normal_key(written), "", (), line, line))
         elif token["text"] and fields:
             first = fields[-1].items or (written,)
             fields[-1] = fields[-1]._replace(value=first[0], items=first, end_line=line)
@@ -146,7 +272,7 @@ def _scalars_in(value: object, path: str, depth: int, lines: _KeyPlaces, fields:
             yield from _scalars_in(item, f"{path}[]", depth + 1, lines, fields)
     elif isinstance(value, dict):
         for written, inner in value.items():
-            key = normal_key(_scalar_text(written))
+            key = _normal_key(_scalar_text(written))
             places = lines[key, isinstance(inner, dict)] or lines[key, True]
             place = places.popleft() if places else Field(key, "", (), 1, 1)
             items = tuple(_scalars_in(inner, f"{path}.{key}" if path else key, depth + 1, lines, fields))
@@ -159,3 +285,7 @@ def _scalars_in(value: object, path: str, depth: int, lines: _KeyPlaces, fields:
 def _scalar_text(scalar: object) -> str:
     """Returns a scalar as one line. JSON can spell half of a surrogate pair, which is replaced so that it prints."""
     return unwrapped(str(scalar).lower() if isinstance(scalar, bool) else str(scalar)).encode(errors="replace").decode()
+
+
+def _normal_key(key: str) -> str:
+    return key.lower().replace("-", "_")

@@ -1,8 +1,9 @@
 """Decodes a file, and applies edits to it in a way that leaves every other byte as it was."""
 
 import json
+import re
 from array import array
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -77,30 +78,30 @@ class Source:
 
     def edited(self, edits: Iterable[Edit]) -> bytes:
         """Returns the file's bytes after edits that do not overlap. Insertions at one place keep their order."""
-        pieces: list[str] = []
-        offset = raw_offset = 0
-        for edit in sorted(edits, key=lambda edit: edit[:2]):
-            if edit.start < offset:
-                raise ValueError("edits overlap")
-            start = self._advance(raw_offset, edit.start - offset)
-            pieces += [self.raw[raw_offset:start], edit.text.replace("\n", self.newline)]
-            offset, raw_offset = edit.end, self._advance(start, edit.end - edit.start)
-        return self.bom + "".join([*pieces, self.raw[raw_offset:]]).encode(self.encoding)
-
-    def _advance(self, raw_offset: int, characters: int) -> int:
-        """Moves an offset into `raw` on by characters of `text`, in which a CRLF counts as one."""
-        while characters:
-            end = raw_offset + characters
-            characters = self.raw.count("\r\n", raw_offset, end + 1)
-            raw_offset = end
-        return raw_offset
+        # A CRLF is one character of `text` but two of `raw`, so each one shifts the offsets after it.
+        crlfs = [found.start() - before for before, found in enumerate(re.finditer("\r\n", self.raw))]
+        shifted = (
+            Edit(start + bisect_left(crlfs, start), end + bisect_left(crlfs, end), text.replace("\n", self.newline))
+            for start, end, text in edits
+        )
+        return self.bom + with_edits(self.raw, shifted).encode(self.encoding)
 
 
-def decode(data: bytes) -> Source:
+def with_edits(text: str, edits: Iterable[Edit]) -> str:
+    pieces, done = [], 0
+    for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
+        if start < done:
+            raise ValueError("edits overlap")
+        pieces += [text[done:start], new]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def decode(data: bytes, errors: str = "strict") -> Source:
     """Reads UTF-8, or UTF-16 and UTF-32 as Windows saves them. Anything else raises `UnreadableError`."""
     encoding = _encoding(data)
     try:
-        raw = data.decode(encoding)
+        raw = data.decode(encoding, errors)
     except UnicodeDecodeError as error:
         if is_binary(data):
             raise UnreadableError("it is binary, not text") from error
