@@ -12,10 +12,9 @@ from memtend.checks.rule import Finding, Rule, excerpt, replace_or_remove
 from memtend.notes import fields
 from memtend.notes.blocks import Block
 from memtend.notes.document import Document, per_note
-from memtend.stores import provenance
 from memtend.stores.layouts import CONFIDENCE_LEVELS, Layout
 from memtend.stores.store import Store
-from memtend.text.dates import is_impossible_date, is_misspelt_date, read_date
+from memtend.text.dates import date_in, is_impossible_date, is_misspelt_date, read_date
 
 # Frontmatter is expected of a topic if at least this share, and this number, of the others in its folder have it.
 _LEAST_SHARE = 0.9
@@ -172,14 +171,14 @@ def finish(findings: Sequence[Finding], store: Store, context: Context) -> Itera
     yield from findings
     layout = store.layout
     for topic in () if context.change or layout.stale_by_review_only else context.in_focus(store.topics):
-        is_unreviewed = _is_readable(topic) and not provenance.reviewed_on(topic, layout.verified_columns)
+        is_unreviewed = _is_readable(topic) and not topic.reviewed_on(layout.verified_columns)
         if is_unreviewed and (day := context.ages.last_changed(topic.path)):
             yield from _check_age(topic, 1, f"last changed on {day}", context.today - day, layout)
 
 
 def summarise(note: Document, context: NoteContext) -> None:
     """Works out what `check_store` and `finish` need of a note, so that it is cached."""
-    _ = note.outline, _is_readable(note), provenance.reviewed_on(note, context.layout.verified_columns)
+    _ = note.outline, _is_readable(note), note.reviewed_on(context.layout.verified_columns)
 
 
 @per_note
@@ -239,10 +238,10 @@ def _check_dates_of_facts(layout: Layout, note: Document) -> Iterator[Finding]:
                 yield _misspelt_date(note, block.end_line, key, value)
             elif is_unreadable_expiry or (key == "added" and is_impossible_date(value)):
                 yield _impossible_date(note, block.end_line, key, value)
-            elif key in layout.dated_tails and value != "YYYY-MM-DD" and not provenance.date_in(value[:11]):
+            elif key in layout.dated_tails and value != "YYYY-MM-DD" and not date_in(value[:11]):
                 yield _misspelt_date(note, block.end_line, key, value)
-        if block.columns and (found := provenance.cell(block, layout.verified_columns)):
-            header, written = found[0], provenance.date_in(found[1])
+        if block.columns and (found := block.cell(layout.verified_columns)):
+            header, written = found[0], date_in(found[1])
             if is_impossible_date(written):
                 yield _impossible_date(note, block.line, header, written)
 
@@ -325,7 +324,7 @@ def _check_evidence(layout: Layout, topic: Document) -> Iterator[Finding]:
     level = CONFIDENCE_LEVELS.index(confidence) if confidence in CONFIDENCE_LEVELS else 0
     if layout.frontmatter != "none" and level < CONFIDENCE_LEVELS.index(layout.minimum_confidence):
         lacks.append(f"its confidence is {excerpt(confidence, 20)}" if confidence else "it states no confidence")
-    if layout.requires_evidence and not provenance.has_evidence(topic, layout):
+    if layout.requires_evidence and not layout.has_evidence(topic):
         lacks.append("it names no evidence")
     if lacks:
         hint = "End a fact with `[source: …]`." if layout.frontmatter == "none" else UNDERSOURCED.action
@@ -337,15 +336,15 @@ def _check_table_row(layout: Layout, topic: Document, row: Block, today: date) -
     if not row.cells or not row.cells[0].strip(" -–—"):
         return
     fact = excerpt(row.cells[0], 60)
-    if (source := provenance.cell(row, layout.source_columns)) and not provenance.source_of(row, layout):
+    if (source := row.cell(layout.source_columns)) and not layout.source_of(row):
         hint = f"Fill in “{excerpt(source[0])}” with something that a reader can follow."
         yield UNDERSOURCED.finding(topic.path, row.line, f"“{fact}” names no evidence", hint, key=row.cells[0])
-    _, condition = provenance.cell(row, layout.recheck_columns) or ("", "")
+    _, condition = row.cell(layout.recheck_columns) or ("", "")
     due = read_date(match[1]) if (match := _RECHECK_DATE.fullmatch(condition)) else None
     if due and is_expired(layout, due, today):
         hint = "Check whether it still holds. Then move the recheck date on, or rewrite or remove the row."
         yield EXPIRED.finding(topic.path, row.line, f"“{fact}” was due for a recheck on {due}", hint, key=row.text)
-    day = provenance.verified_on(row, layout.verified_columns)
+    day = row.date_under(layout.verified_columns)
     if day and (today - day).days > layout.stale_after_days:
         message = f"“{fact}” was last verified on {day}, more than {layout.stale_after_days} days ago"
         message += f" (to recheck when: {excerpt(condition, 60)})" if condition and not due else ""

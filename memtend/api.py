@@ -23,8 +23,7 @@ from memtend.gate.config import suggestion
 from memtend.gate.outcome import Outcome
 from memtend.gate.run import run_checks
 from memtend.gate.snapshot import NoStoreError, of_files, of_work_tree
-from memtend.stores.scopes import ScopeName, known_scope
-from memtend.stores.workspace import Workspace, workspace_of, workspaces_of
+from memtend.stores.workspace import ScopeName, Workspace, known_scope, workspace_of, workspaces_of
 from memtend.text.paths import folder_of, is_within, join, resolved
 
 StrPath = str | os.PathLike[str]

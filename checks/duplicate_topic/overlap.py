@@ -12,7 +12,6 @@ from itertools import accumulate, chain
 from typing import NamedTuple
 
 from memtend.notes.document import Document, per_note
-from memtend.stores.prose import body_text
 from memtend.stores.store import Store
 from memtend.text.words import distinct_terms
 
@@ -198,7 +197,7 @@ def terms_of(topic: Document, notices: tuple[str, ...]) -> list[str]:
 
 def compared_text(topic: Document, notices: tuple[str, ...]) -> str:
     """Returns its body without `[source: …]` tails and links to notes, which neighbours share whatever they say."""
-    body = body_text(topic, notices)
+    body = topic.prose(notices)
     if "]" in body:
         body = re.sub(_TAIL, " ", body)
     if "[[" in body:

@@ -23,7 +23,7 @@ from memtend.report.find_results import answer_lines
 from memtend.report.queue_text import task_list
 from memtend.report.verify_text import recorded_lines, verify_lines
 from memtend.report.write_text import corrected_lines, written_lines
-from memtend.stores.scopes import ScopeName
+from memtend.stores.workspace import ScopeName
 
 _RECALL = (
     "Call this before diagnosing a failure, before build, test or release work, and before recording a fact. "

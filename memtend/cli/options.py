@@ -11,8 +11,7 @@ from typing import Any
 
 from memtend.errors import MemtendError
 from memtend.report.terminal import escape_unprintable
-from memtend.stores.scopes import SCOPES
-from memtend.stores.workspace import workspace_of
+from memtend.stores.workspace import SCOPES, workspace_of
 
 Handler = Callable[[Namespace], int]
 """It runs a command and returns the exit code. Its docstring is the command's help."""

@@ -17,8 +17,7 @@ from memtend.notes.document import Document
 from memtend.notes.source import Edit
 from memtend.report.terminal import count, escape_unprintable, paint, printable, show
 from memtend.search.caveats import Caveat, by_last_line, caveats_of
-from memtend.stores.scopes import ScopeName
-from memtend.stores.workspace import workspace_of
+from memtend.stores.workspace import ScopeName, workspace_of
 from memtend.text.paths import within
 
 _DESCRIPTION_WIDTH = 120

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from memtend.checks.personal import without_details
 from memtend.checks.rule import Finding
 from memtend.gate.snapshot import Snapshot
-from memtend.stores.scopes import ScopeName
+from memtend.stores.workspace import ScopeName
 
 if TYPE_CHECKING:
     from memtend.index.regenerate import Regenerated

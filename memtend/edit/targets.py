@@ -10,9 +10,16 @@ from memtend.edit.writer import locked, write_file
 from memtend.errors import MemtendError
 from memtend.gate.scoped_stores import nameable_stores, named_store, open_scopes, project_stores, shared_root
 from memtend.gate.snapshot import Snapshot, of_work_tree
-from memtend.stores.scopes import HEADINGS, INDEX, ScopeName, scope_workspace, why_misplaced
 from memtend.stores.store import Store
-from memtend.stores.workspace import Workspace, workspaces_of
+from memtend.stores.workspace import (
+    HEADINGS,
+    INDEX,
+    ScopeName,
+    Workspace,
+    scope_workspace,
+    why_misplaced,
+    workspaces_of,
+)
 from memtend.text.paths import is_within, join
 
 

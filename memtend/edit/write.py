@@ -43,10 +43,9 @@ from memtend.notes.blocks import Block
 from memtend.notes.document import Document
 from memtend.notes.source import Edit
 from memtend.stores.roles import role_of
-from memtend.stores.scopes import ScopeName, why_no_machine_store
 from memtend.stores.settings import Settings
 from memtend.stores.store import Store
-from memtend.stores.workspace import Workspace
+from memtend.stores.workspace import ScopeName, Workspace, why_no_machine_store
 from memtend.text.paths import join, stem_of, within
 from memtend.text.sentences import sentences
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from memtend.errors import MemtendError
 from memtend.gate.config import suggestion
 from memtend.gate.snapshot import NoStoreError, Snapshot, of_work_tree
-from memtend.stores.scopes import INDEX, ScopeName, scope_folder, scope_workspace, shown_path, why_no_machine_store
 from memtend.stores.settings import Patterns
 from memtend.stores.store import Store
+from memtend.stores.workspace import INDEX, ScopeName, scope_folder, scope_workspace, shown_path, why_no_machine_store
 from memtend.text.paths import join
 
 

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from memtend.notes.check_tails import without_checks
-from memtend.text.dates import read_date
+from memtend.text.dates import date_in, read_date
 
 BlockKind = Literal["paragraph", "item", "row", "heading", "code", "html"]
 LinkKind = Literal["markdown", "wiki", "code", "bare"]
@@ -65,6 +65,14 @@ class Block(NamedTuple):
     def line_at(self, offset: int) -> int:
         """Returns the file's line for an offset into `text`."""
         return min(self.line + self.text.count("\n", 0, offset), self.end_line)
+
+    def cell(self, headers: tuple[str, ...]) -> tuple[str, str] | None:
+        """Returns the header and text of a row's first cell whose header starts with any of these."""
+        pairs = zip(self.columns, self.cells, strict=False)
+        return next(((header, text) for header, text in pairs if header.lower().startswith(headers)), None)
+
+    def date_under(self, headers: tuple[str, ...]) -> date | None:
+        return read_date(date_in(found[1])) if (found := self.cell(headers)) else None
 
     @property
     def tail(self) -> list[tuple[str, str]]:

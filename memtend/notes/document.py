@@ -11,6 +11,7 @@ from memtend.git.trees import TooLargeError, Tree, follow, source_tree, why_unav
 from memtend.notes import fields
 from memtend.notes.blocks import Block, Body, Link
 from memtend.notes.cache import Cache
+from memtend.notes.check_tails import without_checks
 from memtend.notes.fields import Header
 from memtend.notes.header import read_header
 from memtend.notes.source import Edit, Source, decode, with_edits
@@ -180,6 +181,24 @@ class Document:
         """Returns the heading that the document opens with, if any."""
         return self.blocks[0].text if self.blocks and self.blocks[0].kind == "heading" else ""
 
+    def prose(self, notices: tuple[str, ...]) -> str:
+        """Returns the text with frontmatter, comments, checks and these notices blanked. Lines keep their numbers.
+        It does not parse the note, which matters when the words of every note are counted."""
+        start = self.header.body_start
+        first, *rest = without_checks(self.text[start:]).split("<!--")
+        pieces = (piece.partition("-->") for piece in rest)
+        body = " ".join([first, *(_only_newlines(text) + after if closed else text for text, closed, after in pieces)])
+        if notices:
+            paragraphs = body.split("\n\n")
+            body = "\n\n".join(_only_newlines(p) if p.lstrip("\n>*_ ").startswith(notices) else p for p in paragraphs)
+        return _only_newlines(self.text[:start]) + body
+
+    @per_note
+    def reviewed_on(self, verified_columns: tuple[str, ...]) -> date | None:
+        """Returns the note's review date, or else that of its least recently verified row."""
+        rows = (block.date_under(verified_columns) for block in self.blocks) if verified_columns else ()
+        return self.reviewed or min(filter(None, rows), default=None)
+
     @property
     def reviewed(self) -> date | None:
         return read_date(self.header.value(*fields.REVIEWED))
@@ -246,6 +265,10 @@ class Document:
     def _is_known_unreadable(self) -> bool:
         """Tells whether an error is known so far, without parsing the document only to find out."""
         return bool(self._loaded[1] or ("_parsed" in vars(self) and self.error))
+
+
+def _only_newlines(text: str) -> str:
+    return "\n" * text.count("\n")
 
 
 def _printable_runs(data: bytes) -> str:

@@ -79,6 +79,11 @@ def read_header(text: str) -> Header:
     return header if syntax == "YAML" or _is_frontmatter(header) else Header()
 
 
+def written_yaml(text: str) -> str:
+    """Returns the text up to the end of its YAML header, or "". It is quick, since it needs no parser."""
+    return found[0] if (found := re.match(r"(?s)\s*---[ \t]*\n.*?\n---", text[:20_000])) else ""
+
+
 def _find_bounds(text: str, syntax: Syntax) -> tuple[int, int, int] | None:
     """Returns where the fields start and end and the body starts. With no closing line, the last key is the end."""
     from frontmatter.default_handlers import BaseHandler, JSONHandler, YAMLHandler
@@ -163,14 +168,15 @@ def _parse_yaml(yaml_text: str) -> tuple[Field, ...]:
 
     def read_value(first: Any, path: str, depth: int) -> tuple[list[str], int]:
         """Consumes the events of one value and adds its keys to `fields`. Returns its scalars and its last line."""
+        start, end = first.start_mark, first.end_mark
         if isinstance(first, yaml.ScalarEvent):
             text = "" if not first.style and first.value in _NULLS else unwrapped(first.value)
-            return [text] if text else [], _line_of(first.end_mark) - (not first.end_mark.column)
+            return [text] if text else [], _line_of(end) - (not end.column)
         if isinstance(first, yaml.AliasEvent):  # With no anchor to refer to, it is text that starts with a star.
             has_anchor = f"&{first.anchor}" in yaml_text
-            raise _InvalidError(_line_of(first.start_mark), "YAML aliases are not accepted", final=has_anchor)
+            raise _InvalidError(_line_of(start), "YAML aliases are not accepted", final=has_anchor)
         if depth > limits.FRONTMATTER_DEPTH:
-            raise _InvalidError(_line_of(first.start_mark), _TOO_DEEP, final=True)
+            raise _InvalidError(_line_of(start), _TOO_DEEP, final=True)
         is_list, items, end_line, seen = isinstance(first, yaml.SequenceStartEvent), [], 0, set()
         while not isinstance(event := next(events), yaml.CollectionEndEvent):
             line = _line_of(event.start_mark)

@@ -12,7 +12,6 @@ from memtend.notes import fields
 from memtend.refresh_queue.to_verify import State, count_facts
 from memtend.stores.entries import size_of
 from memtend.stores.layouts import CONFIDENCE_LEVELS
-from memtend.stores.provenance import has_evidence, reviewed_on
 from memtend.stores.store import Store
 
 FACT_STATES: dict[State, str] = {
@@ -82,7 +81,7 @@ class Health:
 def health_of(snapshot: Snapshot, store: Store, today: date, findings: Sequence[Finding] | None = None) -> Health:
     facts = Counter[State]() if findings is None else count_facts(snapshot, store, findings)
     topics, layout = store.topics, store.layout
-    reviews = {topic.path: reviewed_on(topic, layout.verified_columns) for topic in topics}
+    reviews = {topic.path: topic.reviewed_on(layout.verified_columns) for topic in topics}
     reviewed = [day for day in reviews.values() if day]
     expiries = [topic.expiry for topic in topics if topic.expiry]
     days = (day or snapshot.ages.last_changed(path) for path, day in reviews.items())
@@ -101,7 +100,7 @@ def health_of(snapshot: Snapshot, store: Store, today: date, findings: Sequence[
         reviewed=Dates(len(reviewed), len(topics) - len(reviewed), stale),
         expiry=Dates(len(expiries), len(topics) - len(expiries), expired),
         confidence=dict.fromkeys(reversed(CONFIDENCE_LEVELS), 0) | levels,
-        with_evidence=sum(has_evidence(topic, layout) for topic in topics),
+        with_evidence=sum(layout.has_evidence(topic) for topic in topics),
         facts={} if findings is None else {state: facts[state] for state in FACT_STATES},
         ages=sorted(max(0, (today - day).days) for day in days if day),
     )

@@ -10,7 +10,7 @@ from memtend.report.json_format import VERSION, fields_of
 from memtend.report.terminal import count, escape_unprintable, paint, printable
 from memtend.search.caveats import Caveat
 from memtend.search.ranking import Answer, Result
-from memtend.stores.scopes import shown_path
+from memtend.stores.workspace import shown_path
 
 _SHOWN_WORDS = 6
 _DESCRIPTION_WIDTH = 160

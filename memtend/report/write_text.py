@@ -18,7 +18,7 @@ from memtend.report.fix_text import diff_lines, ending_lines, plan_lines, plan_r
 from memtend.report.terminal import count, escape_unprintable, hint_line, paint, printable, runnable, tally
 from memtend.report.text import finding_line
 from memtend.stores.auto_memory import PROJECT_MARK
-from memtend.stores.scopes import shown_path
+from memtend.stores.workspace import shown_path
 
 if TYPE_CHECKING:
     from memtend.install.survey import Piece

@@ -17,7 +17,6 @@ from memtend.notes.cache import digest
 from memtend.notes.document import Document
 from memtend.search.caveats import Caveat, Caveats, caveats_by_snapshot
 from memtend.stores.entries import entries
-from memtend.stores.prose import body_text
 from memtend.stores.store import Store
 from memtend.text.paths import within
 from memtend.text.words import search_terms, spellings, term_counter, terms
@@ -81,7 +80,7 @@ class Note:
 
     @cached_property
     def body(self) -> str:
-        lines = body_text(self.document, self.store.layout.boilerplate).split("\n")
+        lines = self.document.prose(self.store.layout.boilerplate).split("\n")
         return "\n".join("" if number in self.entry_lines else line for number, line in enumerate(lines, 1))
 
     @cached_property

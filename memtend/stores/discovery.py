@@ -4,15 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from memtend import limits
-from memtend.errors import MemtendError, UnreadableError
-from memtend.git.trees import Tree, below, file_behind, follow, matching, starting_with
-from memtend.notes.document import Document, DocumentLoader, is_markdown, per_note
-from memtend.stores.instructions import instruction_files, is_instruction_file
+from memtend.errors import MemtendError
+from memtend.git.trees import Tree, below, file_behind, matching, starting_with
+from memtend.notes.document import DocumentLoader, is_markdown
+from memtend.stores import instructions
 from memtend.stores.layouts import INSTRUCTIONS
 from memtend.stores.links import Resolver, target_path
 from memtend.stores.roles import is_never_memory, role_of
 from memtend.stores.sites import MEMORY_FOLDERS, holds_code, index_at
-from memtend.stores.skills import files_loaded_on_demand, gives_instructions, installed_files, skill_files
 from memtend.stores.store import Site, Store
 from memtend.text.globs import matches
 from memtend.text.paths import folder_of, folders_above, is_within, join, leaves_the_repo, name_of, resolved, within
@@ -42,29 +41,30 @@ def with_instructions(
     stores: Sequence[Store], tree: Tree, loader: DocumentLoader, clues: Sequence[str], wanted: Callable[[str], bool]
 ) -> list[Store]:
     """Returns the stores and, last, one for the instruction files. A note that those import stays in its own store."""
-    named = [path for path in clues if is_instruction_file(path)]
-    files = instruction_files(tree, loader, named, wanted) if named else []
-    on_demand = instruction_files(tree, loader, sorted(files_loaded_on_demand(tree, clues)), wanted, hops=0)
-    on_demand = [path for path in set(on_demand) - set(files) if all(path not in store.documents for store in stores)]
-    files = [path for path in files if all(store.roles.get(path, "other") == "other" for store in stores)]
+    named = list(filter(instructions.is_instruction_file, clues))
+    loaded = set(instructions.instruction_files(tree, loader, named, wanted))
+    on_demand = instructions.files_loaded_on_demand(tree, clues, wanted) - loaded
+    on_demand = {path for path in on_demand if all(path not in store.documents for store in stores)}
+    loaded = {path for path in loaded if all(store.roles.get(path, "other") == "other" for store in stores)}
     links = {path: target for path in filter(wanted, named) if (target := tree.symlink(path))}
-    ends = {path: resolved(folder_of(path), target) for path, target in links.items()}
-    missing = (
-        path for path, end in ends.items() if not (end in tree.paths or leaves_the_repo(end) or below(tree, end))
-    )
-    dead = {path: links[path] for path in missing}
-    if not files and not on_demand and not dead:
+    dead = {path: target for path, target in links.items() if _is_missing(tree, resolved(folder_of(path), target))}
+    if not loaded and not on_demand and not dead:
         return list(stores)
-    taken = {*files, *filter(tree.symlink, named)}
+    taken = {*loaded, *filter(tree.symlink, named)}
     kept = [store if taken.isdisjoint(store.documents) else _without_other_files(store, taken) for store in stores]
     others = [note for store in kept for note in store.notes]  # A rule may name a topic in a wikilink.
-    store = _build_store(tree, loader, Site("", INSTRUCTIONS), sorted([*files, *on_demand]))
-    skills, installed = skill_files(on_demand), installed_files(tree, loader, on_demand)
-    roles = dict(store.roles)
+    store = _build_store(tree, loader, Site("", INSTRUCTIONS), sorted(loaded | on_demand))
+    skills = instructions.skill_files(on_demand)
+    installed, roles = instructions.installed_files(tree, loader, on_demand, skills), dict(store.roles)
     for path in roles.keys() - taken:
-        roles[path] = "on-demand" if path not in installed and gives_instructions(path, skills.get(path)) else "other"
+        is_own = path not in installed and instructions.gives_instructions(path, skills.get(path))
+        roles[path] = "on-demand" if is_own else "other"
     store = replace(store, roles=roles, neighbours=others, skills=skills, installed=installed, dead_symlinks=dead)
     return [*kept, store]
+
+
+def _is_missing(tree: Tree, path: str) -> bool:
+    return not (path in tree.paths or leaves_the_repo(path) or below(tree, path))
 
 
 def _without_other_files(store: Store, paths: set[str]) -> Store:
@@ -144,16 +144,10 @@ def _linked_notes(tree: Tree, loader: DocumentLoader, site: Site, own: Sequence[
     return others.intersection(
         resolver.resolve(document.folder, link)
         for document in documents
-        # Nearly every topic links only to other topics, and the names alone show that.
-        if not names.isdisjoint(_linked_names(document))
         for link in document.links
         if link.is_explicit or (link.leads and is_markdown(link.target) and document.folder == site.root)
+        if _bare_name(target_path(link)) in names  # Nearly every link leads to a topic, and its name alone shows that.
     )
-
-
-@per_note
-def _linked_names(document: Document) -> set[str]:
-    return {_bare_name(target_path(link)) for link in document.links}
 
 
 def _bare_name(path: str) -> str:
@@ -179,12 +173,10 @@ def _build_store(tree: Tree, loader: DocumentLoader, site: Site, members: Sequen
 
 def _files_behind_symlink(tree: Tree, link: str) -> list[str]:
     """Returns the file that a symlink leads to, or the Markdown files of the folder that it leads to."""
-    try:
-        file = follow(tree, link)
-    except UnreadableError:
-        return []
+    if file := file_behind(tree, link):
+        return [file]
     folder = resolved(folder_of(link), tree.symlink(link) or "")
-    return [file] if file else [path for path in below(tree, folder) if is_markdown(path)]
+    return [] if is_within(link, folder) else list(filter(is_markdown, below(tree, folder)))
 
 
 def _with_neighbours(store: Store, stores: Sequence[Store]) -> Store:

@@ -7,15 +7,9 @@ from typing import Literal, NamedTuple
 
 from memtend.notes.blocks import Block
 from memtend.notes.document import Document
+from memtend.notes.fields import EVIDENCE
 
 CONFIDENCE_LEVELS = ("unknown", "low", "medium", "high")
-
-
-class Ledger(NamedTuple):
-    """Names the file that declares all ids with one prefix."""
-
-    prefix: str
-    path: str
 
 
 class Shape(NamedTuple):
@@ -43,7 +37,7 @@ class Mark(NamedTuple):
     sign: str
     """Every such path contains this text. It is looked for first, which is far quicker than the pattern."""
     pattern: str
-    """This regular expression matches the path. Its groups `root` and `project` give those folders of the store."""
+    """This regular expression matches the path's start. Its groups `root` and `project` give those folders."""
     beside: tuple[str, ...] = ()
     """One of these globs must also match a file, from the store's root."""
 
@@ -63,7 +57,7 @@ class FileLimit(NamedTuple):
 class Layout(NamedTuple):
     name: str
     marks: tuple[Mark, ...] = ()
-    """These reveal its stores. Without any, `sites.py` has to look into files."""
+    """These reveal its stores. For some layouts `sites.py` also looks into files."""
     is_advisory: bool = False
     """Only errors, failed checks and what a change breaks can block. Where a repo also has another store,
     `write`, `find` and `context` take that one."""
@@ -141,7 +135,8 @@ class Layout(NamedTuple):
     verified_columns: tuple[str, ...] = ()
     recheck_columns: tuple[str, ...] = ()
     """A column whose header starts with one of these gives a row's source, review date or recheck condition."""
-    ledgers: tuple[Ledger, ...] = ()
+    ledgers: tuple[tuple[str, str], ...] = ()
+    """Each is a prefix of ids, and the file that declares all ids with it."""
     snapshots: tuple[tuple[str, str], ...] = ()
     """A session resumes from these JSON files. Each is a path from the store's root and the name of its format."""
     queue_folder: str | None = None
@@ -157,6 +152,15 @@ class Layout(NamedTuple):
     def facts(self, note: Document) -> list[Block]:
         return list(filter(self.is_fact, note.blocks))
 
+    def source_of(self, block: Block) -> str:
+        """Returns the source that a fact gives in its source column or `[source: …]` tail, or "" if it gives none."""
+        if found := block.cell(self.source_columns):
+            return found[1].strip(" -–—?")
+        return next((value for key, value in block.tail if key == "source" and value), "") if block.is_prose else ""
+
+    def has_evidence(self, topic: Document) -> bool:
+        return bool(topic.header.value(*EVIDENCE)) or any(map(self.source_of, topic.blocks))
+
     @property
     def takes_dates(self) -> bool:
         """Tells whether review and expiry dates may be written into a topic's frontmatter."""
@@ -169,9 +173,12 @@ def _rules_off(*rules: str, files: tuple[str, ...] = ("*",)) -> tuple[tuple[str,
 
 _CLAUDE_LOCAL = (".claude/agent-memory-local/**", "CLAUDE.local.md", ".claude/settings.local.json")
 
+_IN_ROOT, _IN_PROJECT = r"(?:(?P<root>.*)/)?", r"(?:(?P<project>.*)/)?"
+
 GENERIC = Layout("generic", index_unit="characters")
 CLAUDE_CODE = Layout(
     "claude-code",
+    marks=(Mark("/agent-memory", rf"(?P<root>{_IN_PROJECT}\.claude/agent-memory(?:-local)?/[^/]+)/.*\.md$"),),
     index_unit="characters",
     shape=Shape(("name", "description", "metadata.type")),
     local_only=_CLAUDE_LOCAL,
@@ -192,6 +199,7 @@ AGENT_MEMORY_REPO = Layout(
 )
 BRIGADE = Layout(
     "brigade",
+    marks=(Mark("memory/cards/", rf"{_IN_ROOT}memory/cards/.*\.md$"),),
     entry="- [{stem}]({link}) - {description}",
     index_lines=180,
     index_bytes=7_000,
@@ -224,6 +232,8 @@ BRIGADE = Layout(
 )
 LOADOUT = Layout(
     "loadout",
+    # Claude Code also keeps `projects/<name>/memory`, but names the folder after a path: `-home-x`, `C--x`.
+    marks=(Mark("/memory/", rf"(?P<root>{_IN_PROJECT}projects/(?!-|[A-Za-z]--)[^/]+/memory)/[^/]+\.md$"),),
     lives_apart=True,
     entry="- [{stem}]({link}) - {description}",
     new_index="# Project memory index\n\nDurable facts about this project. Each line links to one topic.\n",
@@ -246,6 +256,7 @@ LOADOUT_USER = LOADOUT._replace(
 )
 CODE_CONDUCTOR = Layout(
     "code-conductor",
+    marks=(Mark("/memory/", rf"(?P<root>{_IN_PROJECT}\.claude/memory)/(?:project\.md|session-snapshot\.json)$"),),
     has_index=False,
     frontmatter="none",
     described=False,
@@ -266,6 +277,7 @@ _SYSTEMX_TOPICS = ("MEMORY/PROJECT.md", "GLOBAL/CONTEXT.md", "PLAN/MASTER-PLAN.m
 _SYSTEMX_RECORDS = ("AUTOBOT/Archive.MD", "MEMORY/sessions/**")
 DOTSYSTEMX = Layout(
     "dotsystemx",
+    marks=(Mark(".SYSTEMX", r"(?P<root>(?:.*/)?\.SYSTEMXP?)/"),),
     has_index=False,
     topic_characters=6_000,
     frontmatter="none",
@@ -277,7 +289,7 @@ DOTSYSTEMX = Layout(
     source_columns=("source", "evidence"),
     verified_columns=("verified", "last reviewed"),
     recheck_columns=("recheck",),
-    ledgers=(Ledger("TASK-", "WORK/TASKS.json"), Ledger("M-", "PLAN/MASTER-PLAN.md")),
+    ledgers=(("TASK-", "WORK/TASKS.json"), ("M-", "PLAN/MASTER-PLAN.md")),
     snapshots=(("WORK/FOCUS.json", "systemx-focus"), ("WORK/TASKS.json", "systemx-tasks")),
     shape=Shape(keys=(), section_of="MEMORY/PROJECT.md", columns=("Fact", "Source", "Verified at", "Recheck")),
     topics=_SYSTEMX_TOPICS,
@@ -289,6 +301,7 @@ DOTSYSTEMX = Layout(
 # Letta's stores are reported as generic ones.
 LETTA = Layout(
     "generic",
+    marks=(Mark("memfs", rf"{_IN_ROOT}\.memfs\.config\.json$"),),
     index_lines=None,
     index_bytes=None,
     topic_characters=20_000,
@@ -317,7 +330,12 @@ _UNINDEXED = Layout(
     shape=Shape(keys=(), titled=True),
 )
 # A memory folder with no index is reported as a generic store, which it becomes once it has one.
-UNLISTED = _UNINDEXED._replace(name="generic", has_fixed_files=False, shape=Shape())
+_MEMORY_FOLDER = (
+    r"(?P<root>(?:(?P<project>.*?)/)??(?:\.[\w-]+/)?\.?(?:(?:claude|agents?|ai)[-_])?memor(?:y|ies))/.*\.md$"
+)
+UNLISTED = _UNINDEXED._replace(
+    name="generic", marks=(Mark("memor", _MEMORY_FOLDER),), has_fixed_files=False, shape=Shape()
+)
 
 INSTRUCTIONS = _UNINDEXED._replace(
     name="instructions",
@@ -333,22 +351,17 @@ INSTRUCTIONS = _UNINDEXED._replace(
     ),
 )
 _STATUS = ("active[cC]ontext.md", "active[-_]context.md", "context.md", "progress.md", "tasks.md")
+_BANK_FILES = r"active[-_]?context|product[-_]?context|project[-_]?brief|system[-_]?patterns|progress|context"
 MEMORY_BANK = _UNINDEXED._replace(
     name="memory-bank",
-    marks=(
-        Mark(
-            "ank/",
-            r"(?P<root>(?:.*/)?\.?(?i:memory[-_]bank))/"
-            r"(?i:active[-_]?context|product[-_]?context|project[-_]?brief|system[-_]?patterns|progress|context)\.md",
-        ),
-    ),
+    marks=(Mark("ank/", rf"(?P<root>(?:.*/)?\.?(?i:memory[-_]bank))/(?i:{_BANK_FILES})\.md$"),),
     status_pages=_STATUS,
     records=("decision[lL]og.md",),
     exempt=(*_UNINDEXED.exempt, *_rules_off("duplicate-topic", files=_STATUS)),
 )
 SERENA = _UNINDEXED._replace(
     name="serena",
-    marks=(Mark(".serena/", r"(?P<root>(?:(?P<project>.*)/)?\.serena/memories)/.*\.md"),),
+    marks=(Mark(".serena/", rf"(?P<root>{_IN_PROJECT}\.serena/memories)/.*\.md$"),),
     link_prefix="mem:",
     not_topics=("memory_maintenance.md",),  # Serena copies it in, with links that are only examples.
     local_only=(".serena/cache/**", ".serena/logs/**"),
@@ -356,7 +369,7 @@ SERENA = _UNINDEXED._replace(
 _OPENCLAW_FILES = ("MEMORY.md", "AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "TOOLS.md", "HEARTBEAT.md")
 OPENCLAW = _UNINDEXED._replace(
     name="openclaw",
-    marks=tuple(Mark(name, rf"(?:(?P<root>.*)/)?{name}", ("AGENTS.md",)) for name in ("SOUL.md", "IDENTITY.md")),
+    marks=tuple(Mark(name, rf"{_IN_ROOT}{name}$", ("AGENTS.md",)) for name in ("SOUL.md", "IDENTITY.md")),
     owns_project=True,
     loaded=("MEMORY.md",),
     members=(*_OPENCLAW_FILES, "DREAMS.md", "memory/**"),
@@ -372,9 +385,7 @@ OPENCLAW = _UNINDEXED._replace(
 )
 CODEX = _UNINDEXED._replace(
     name="codex",
-    marks=(
-        Mark("memory_summary", r"(?:(?P<root>.*)/)?memory_summary\.md", ("rollout_summaries/**", "raw_memories.md")),
-    ),
+    marks=(Mark("memory_summary", rf"{_IN_ROOT}memory_summary\.md$", ("rollout_summaries/**", "raw_memories.md")),),
     edits_refused="Codex owns this folder and its git history, and takes any edit for the user's own word",
     lives_apart=True,
     loaded=("memory_summary.md",),

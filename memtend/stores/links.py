@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from urllib.parse import unquote
 
-from memtend.git.trees import Tree
+from memtend.git.trees import Tree, below
 from memtend.notes.blocks import Link
 from memtend.notes.document import MASK, Document, is_markdown
-from memtend.text.paths import folders_of, is_within, join, leaves_the_repo, name_of, resolved, within
+from memtend.text.paths import is_within, join, leaves_the_repo, name_of, resolved, within
 
 ELSEWHERE = "\0elsewhere"
 """This stands for a web address, a place on the same page, or a path outside the repo. None of them is followed."""
@@ -84,7 +84,7 @@ class Resolver:
             # What opens on macOS and Windows is not called dead.
             if found := self._paths_by_folded.get(_folded(path)) or self._paths_by_folded.get(_folded(f"{path}.md")):
                 return found
-        if folder := next((path for path in candidates if path in self._folders), None):
+        if folder := next((path for path in candidates if path == "." or below(self._tree, path)), None):
             return folder
         # What lies in a submodule, or behind a symlink to a folder, is not listed.
         above = (path[:end] for path in candidates for end in range(len(path)) if path[end] == "/")
@@ -105,10 +105,6 @@ class Resolver:
     @cached_property
     def _paths_by_folded(self) -> dict[str, str]:
         return {_folded(document.path): document.path for document in self._documents}
-
-    @cached_property
-    def _folders(self) -> set[str]:
-        return {".", *folders_of(self._tree.paths)}
 
     @cached_property
     def _file_names(self) -> set[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from memtend.git.trees import NEVER_SEARCHED, Tree, below, matching, starting_with
+from memtend.git.trees import NEVER_SEARCHED, Tree, below, matching
 from memtend.notes.document import Document, DocumentLoader, is_markdown, per_note
 from memtend.stores import instructions, layouts
 from memtend.stores.roles import INDEX_NAMES, is_never_memory, role_of
@@ -24,9 +24,9 @@ _SOURCE_FILES = tuple(
     .vue .svelte .zig .hs .tf .ipynb""".split()
 )
 _SOURCE_FOLDERS = ("src/", "lib/", "app/", "apps/", "pkg/", "cmd/", "internal/", "packages/", "tests/")
-_MARKS = [(mark, layout) for layout in layouts.BY_NAME.values() for mark in layout.marks]
-_FRAGMENTS = ("system/", "emor", "EMOR", ".SYSTEMX", "memfs", "persona.md", *instructions.PATH_FRAGMENTS)
-_MAY_REVEAL_A_STORE = re.compile("|".join(map(re.escape, [*_FRAGMENTS, *(mark.sign for mark, _ in _MARKS)])))
+_SIGNS = {mark.sign for layout in layouts.BY_NAME.values() for mark in layout.marks if "emor" not in mark.sign}
+_FRAGMENTS = ("emor", "EMOR", "system/", "persona.md", *_SIGNS, *instructions.PATH_FRAGMENTS)
+_MAY_REVEAL_A_STORE = re.compile("|".join(map(re.escape, _FRAGMENTS)))
 _MEMORY_TYPES = ("user", "feedback", "project", "reference")
 _DOCS_FOLDERS = frozenset({"doc", "docs", "documentation", "wiki"})
 
@@ -39,29 +39,32 @@ def clues_in(tree: Tree, wanted: Callable[[str], bool]) -> list[str]:
 
 def find_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> list[Site]:
     """Returns the sites of a tree, nested ones too. The first recogniser to name a root decides its layout."""
-    sites: dict[str, Site] = {}
-    by_system = _dotsystemx_sites, _letta_sites, _brigade_sites, _loadout_sites
-    for recognise in (*by_system, _marked_sites, _indexed_sites, _dot_claude_sites):
-        for site in recognise(tree, loader, clues):
-            sites.setdefault(site.root, site)
-    return sorted(sites.values(), key=lambda site: site.root)
+    found = [
+        *_marked_sites(tree, clues, layouts.DOTSYSTEMX, layouts.LETTA),
+        *_letta_sites_without_config(tree, loader, clues),
+        *(site for site in _marked_sites(tree, clues, layouts.BRIGADE) if _is_brigade(tree, site.root)),
+        *_loadout_sites(tree, loader, clues),
+        *_unindexed_sites(tree, loader, clues),
+        *_indexed_sites(tree, loader, clues),
+        *_marked_sites(tree, clues, layouts.CODE_CONDUCTOR, layouts.CLAUDE_CODE),
+    ]
+    return sorted({site.root: site for site in reversed(found)}.values(), key=lambda site: site.root)
 
 
 def unlisted_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str], others: Sequence[Site]) -> Iterator[Site]:
     """Yields the memory folders that have no index, and are part of no other store."""
-    pattern = r"((?:(.*?)/)??(?:\.[\w-]+/)?\.?(?:(?:claude|agents?|ai)[-_])?memor(?:y|ies))/(?=.*\.md$)"
-    for match in _distinct_matches(clues, pattern, "memor"):
-        root, names = match[1], [within(path, match[1]) for path in below(tree, match[1])]
+    for root, project in _roots_and_projects(clues, *layouts.UNLISTED.marks).items():
+        names = [within(path, root) for path in below(tree, root)]
         notes = [name for name in names if role_of(name, layouts.GENERIC) != "other"]
         is_taken = any(is_within(site.root, root) or _includes_folder(site, root) for site in others)
         if is_taken or not notes or "/skills/" in f"/{root}":
             continue
         # Code and its docs have folders of this name too, but not hidden ones, nor with an agent's frontmatter.
         outlines = (loader.document(tree, join(root, name)).outline for name in notes[:5])
-        is_hidden = not match[2] and root.startswith(".")
-        is_at_the_top = not match[2] and 2 * len(notes) > len(names) and not holds_code(names)
+        is_hidden = not project and root.startswith(".")
+        is_at_the_top = not project and 2 * len(notes) > len(names) and not holds_code(names)
         if is_hidden or is_at_the_top or any(each.description and each.type in _MEMORY_TYPES for each in outlines):
-            yield Site(root, layouts.UNLISTED, match[2] or "", is_unlisted=True)
+            yield Site(root, layouts.UNLISTED, project, is_unlisted=True)
 
 
 def named_site(root: str, layout: layouts.Layout) -> Site:
@@ -90,14 +93,21 @@ def holds_code(names: Sequence[str]) -> bool:
     )
 
 
-def _dotsystemx_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
-    for match in _distinct_matches(clues, r"((?:.*/)?\.SYSTEMXP?)/", ".SYSTEMX"):
-        yield Site(match[1], layouts.DOTSYSTEMX, match[1])
+def _marked_sites(tree: Tree, clues: Sequence[str], *wanted: layouts.Layout) -> Iterator[Site]:
+    """Yields a site for each folder that has a `Mark` of one of these layouts."""
+    for layout in wanted:
+        for mark in layout.marks:
+            for root, project in _roots_and_projects(clues, mark).items():
+                if not mark.beside or matching(tree, root, mark.beside):
+                    yield Site(root, layout, root if layout.owns_project else project)
 
 
-def _letta_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
-    for match in _distinct_matches(clues, r"(?:(.*)/)?\.memfs\.config\.json$", "memfs"):
-        yield Site(match[1] or "", layouts.LETTA)
+def _roots_and_projects(clues: Sequence[str], mark: layouts.Mark) -> dict[str, str]:
+    found = (re.match(mark.pattern, path) for path in clues if mark.sign in path)
+    return {match["root"] or "": match.groupdict().get("project") or "" for match in found if match}
+
+
+def _letta_sites_without_config(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
     if "persona.md" in clues and "MEMORY.md" in clues:  # Its config is optional, but every agent has a persona.
         keys = {field.key for field in loader.document(tree, "persona.md").header.fields}
         if keys == {"name", "description"} and not holds_code(list(tree.paths)):
@@ -109,42 +119,30 @@ def _letta_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> It
             yield Site("", layouts.LETTA_LEGACY)
 
 
-def _brigade_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
-    for match in _distinct_matches(clues, r"(?:(.*)/)?memory/cards/(?=.*\.md$)", "memory/cards/"):
-        root = match[1] or ""
-        has_no_index = not root and not index_at(tree, "memory")  # Deeper down, such a folder may be a card game's.
-        if index_at(tree, root) or has_no_index:
-            yield Site(root, layouts.BRIGADE, root)
+def _is_brigade(tree: Tree, root: str) -> bool:
+    """Only at the top of a repo may Brigade's index be missing. Deeper down, `memory/cards` may be a card game's."""
+    return bool(index_at(tree, root)) or not (root or index_at(tree, "memory"))
 
 
 def _loadout_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
-    # Claude Code also keeps `projects/<name>/memory`, but names the folder after a path: `-home-x`, `C--x`.
-    pattern = r"((?:(.*)/)?projects/(?!-|[A-Za-z]--)[^/]+/memory)/(?=[^/]+\.md$)"
-    for match in _distinct_matches(clues, pattern, "projects/"):
-        root, workspace = match[1], match[2] or ""
-        declared = any(join(workspace, name) in tree.paths for name in ("workspace.yaml", "registry/projects.yaml"))
-        if declared or _has_heading_of(tree, loader, root, layouts.LOADOUT):
-            yield Site(root, layouts.LOADOUT, workspace)
-            user_scope = join(workspace, "memory")
-            if any(map(is_markdown, below(tree, user_scope))):
-                yield Site(user_scope, layouts.LOADOUT_USER, workspace)
+    for site in _marked_sites(tree, clues, layouts.LOADOUT):
+        declared = any(join(site.project, name) in tree.paths for name in ("workspace.yaml", "registry/projects.yaml"))
+        if declared or _has_heading_of(tree, loader, site.root, layouts.LOADOUT):
+            yield site
+            if any(map(is_markdown, below(tree, user_scope := join(site.project, "memory")))):
+                yield Site(user_scope, layouts.LOADOUT_USER, site.project)
     if "memory/MEMORY.md" in clues and _has_heading_of(tree, loader, "memory", layouts.LOADOUT_USER):
         yield Site("memory", layouts.LOADOUT_USER)
 
 
-def _marked_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
-    """Yields the sites of the layouts that declare a `Mark`."""
-    for mark, layout in _MARKS:
-        hits = (re.fullmatch(mark.pattern, path) for path in clues if mark.sign in path)
-        for root, project in {match["root"] or "": match.groupdict().get("project") for match in hits if match}.items():
-            index = index_at(tree, root)
-            if mark.beside and not matching(tree, root, mark.beside):
-                continue
-            if index and (not layout.loaded or _is_a_listing(loader.document(tree, index))):
-                continue  # A MEMORY.md that lists topics is an index, whatever lies beside it.
-            is_archived = role_of(f"{root}/any.md", layouts.GENERIC) == "record"
-            layout_here = layout._replace(records=("*",)) if is_archived else layout
-            yield Site(root, layout_here, root if layout.owns_project else project or "")
+def _unindexed_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
+    """Yields the sites of the advisory layouts, whose systems keep no index."""
+    for site in _marked_sites(tree, clues, *(layout for layout in layouts.BY_NAME.values() if layout.is_advisory)):
+        index = index_at(tree, site.root)
+        if index and (not site.layout.loaded or _is_a_listing(loader.document(tree, index))):
+            continue  # A MEMORY.md that lists topics is an index, whatever lies beside it.
+        is_archived = role_of(f"{site.root}/any.md", layouts.GENERIC) == "record"
+        yield replace(site, layout=site.layout._replace(records=("*",))) if is_archived else site
 
 
 def _indexed_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
@@ -159,44 +157,25 @@ def _indexed_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> 
         elif folder_of(root) in roots and _is_named_for_memory(folder_of(root)):
             yield Site(root, layouts.CLAUDE_CODE)  # It is most likely a sub-index, so it is not read here.
         else:
-            yield _site_by_content(tree, loader, root, join(root, name))
+            yield _site_by_content(tree, root, loader.document(tree, join(root, name)))
         roots.add(root)
 
 
-def _dot_claude_sites(tree: Tree, loader: DocumentLoader, clues: Sequence[str]) -> Iterator[Site]:
-    """Yields the sites in `.claude` that need no index: Code Conductor's, and those of subagents."""
-    conductor = r"((?:(.*)/)?\.claude/memory)/(?:project\.md|session-snapshot\.json)$"
-    subagent = r"((?:(.*)/)?\.claude/agent-memory(?:-local)?/[^/]+)/(?=.*\.md$)"
-    for match in _distinct_matches(clues, conductor, ".claude/"):
-        yield Site(match[1], layouts.CODE_CONDUCTOR, match[2] or "")
-    for match in _distinct_matches(clues, subagent, ".claude/"):
-        yield Site(match[1], layouts.CLAUDE_CODE, match[2] or "")
-
-
-def _site_by_content(tree: Tree, loader: DocumentLoader, root: str, index_path: str) -> Site:
+def _site_by_content(tree: Tree, root: str, index: Document) -> Site:
     """Returns the site of an index whose path does not tell its layout, going by its style and the files beside it."""
-    index = loader.document(tree, index_path)
     names = [within(path, root) for path in below(tree, root)] if root else below(tree, "")
     style = _index_style(index)
-    if _is_hermes(tree, root, style):
+    # A file of Hermes with only one entry has no separator, but Hermes always has these two files.
+    if style == layouts.HERMES.name or (style == "plain" and {*filter(is_markdown, names)} == {"MEMORY.md", "USER.md"}):
         return Site(root, layouts.HERMES, root)
-    style = layouts.GENERIC.name if style == "plain" else style
     if style == layouts.AGENT_MEMORY_REPO.name:
-        site = Site(root, layouts.AGENT_MEMORY_REPO, root)
-        shared = any(join(root, name) in tree.paths for name in _MANIFESTS)
+        site, shared = Site(root, layouts.AGENT_MEMORY_REPO, root), not _MANIFESTS.isdisjoint(names)
     else:
-        site = Site(root, layouts.CLAUDE_CODE if ".claude" in root.split("/") else layouts.BY_NAME[style])
+        is_claudes = ".claude" in root.split("/") or style == layouts.CLAUDE_CODE.name
+        site = Site(root, layouts.CLAUDE_CODE if is_claudes else layouts.GENERIC)
         shared = _holds_more_than_memory(tree, index, names)
-    if not shared:
-        return site
-    folder = next((name for name in MEMORY_FOLDERS if starting_with(tree, join(root, f"{name}/"))), "")
-    return replace(site, shared_folder=True, layout=site.layout._replace(topic_folder=folder))
-
-
-def _distinct_matches(clues: Sequence[str], pattern: str, sign: str) -> list[re.Match[str]]:
-    """Returns one match for each distinct start of a path. Only paths that contain `sign` are tried, for speed."""
-    found = (re.match(pattern, path) for path in clues if sign in path)
-    return list({match[0]: match for match in found if match}.values())
+    folder = next((name for name in MEMORY_FOLDERS if below(tree, join(root, name))), "")
+    return replace(site, shared_folder=True, layout=site.layout._replace(topic_folder=folder)) if shared else site
 
 
 def _has_heading_of(tree: Tree, loader: DocumentLoader, root: str, layout: layouts.Layout) -> bool:
@@ -211,12 +190,6 @@ def _is_a_listing(index: Document) -> bool:
     items = [block for block in index.blocks if block.kind in ("item", "row")]
     entries = sum(any(link.leads and link.is_explicit and ":" not in link.target for link in b.links) for b in items)
     return 2 * entries > len(items)
-
-
-def _is_hermes(tree: Tree, root: str, style: str) -> bool:
-    """Recognises Hermes by its `§` separators or, where a file has only one entry, by its two files of plain text."""
-    notes = {within(path, root) for path in below(tree, root) if is_markdown(path)} if style == "plain" else ()
-    return style == layouts.HERMES.name or notes == {"MEMORY.md", "USER.md"}
 
 
 def _is_named_for_memory(root: str) -> bool:
@@ -236,13 +209,6 @@ def _index_style(index: Document) -> str:
     return (layouts.CLAUDE_CODE if ".md) — " in index.text else layouts.GENERIC).name
 
 
-def _lists_siblings(tree: Tree, index: Document) -> bool:
-    names = (link.target.removeprefix("./") for link in index.links[:50])
-    return any(
-        "/" not in name and join(index.folder, name) in tree.paths and not is_never_memory(name) for name in names
-    )
-
-
 def _holds_more_than_memory(tree: Tree, index: Document, names: Sequence[str]) -> bool:
     if holds_code(names):
         return True
@@ -251,8 +217,9 @@ def _holds_more_than_memory(tree: Tree, index: Document, names: Sequence[str]) -
     folder = name_of(index.folder)
     if folder.lower() in _DOCS_FOLDERS or folder.startswith("."):
         return True
-    if _lists_siblings(tree, index):
-        return False
+    linked = (link.target.removeprefix("./") for link in index.links[:50])
+    if any("/" not in name and join(index.folder, name) in tree.paths and not is_never_memory(name) for name in linked):
+        return False  # The index lists the files beside it.
     return any(name.endswith(_SOURCE_FILES) or name.startswith(("memory/", ".memory/")) for name in names)
 
 

@@ -1,15 +1,21 @@
-"""Finds the repos, or plain folders, that a command was pointed at."""
+"""Finds the repos, or plain folders, that a command works in: those that it names, the user's and the machine's."""
 
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from memtend.errors import MemtendError
 from memtend.git.repo import Repo, find_repo
 from memtend.git.trees import DiskTree, GitTree, folder_tree
+from memtend.stores.layouts import GENERIC
 from memtend.stores.roles import INDEX_NAMES
 
+ScopeName = Literal["project", "user", "machine"]
+SCOPES: tuple[ScopeName, ...] = ("project", "user", "machine")
+# Loadout's headings. The machine's also makes the commit hook block a copy of that store in any repo.
+HEADINGS = {"project": "Memory", "user": "What is true of this person's work", "machine": GENERIC.local_title}
+INDEX = "MEMORY.md"
 _MOST_LEVELS_BELOW_INDEX = 3
 
 
@@ -92,3 +98,50 @@ def _repos_in(workspace: Workspace) -> list[Workspace]:
     if workspace.repo or files_on_disk(workspace.root, *INDEX_NAMES).paths:
         return []
     return [workspace_of(marker.parent) for marker in sorted(workspace.root.glob("*/.git"))]
+
+
+def known_scope(scope: ScopeName) -> ScopeName:
+    if scope not in SCOPES:
+        raise MemtendError(f"unknown scope; choose one of {', '.join(SCOPES)}")
+    return scope
+
+
+def shown_path(workspace: Workspace, path: str) -> str:
+    """Returns a path that opens from the current folder: relative inside the current repo, else absolute."""
+    file, here = workspace.root / path, Path.cwd().resolve()
+    is_near = here.is_relative_to(workspace.root) or (file.is_relative_to(here) and bool(workspace_of().repo))
+    return Path(os.path.relpath(file, here) if is_near else file).as_posix()
+
+
+def scope_folder(scope: ScopeName) -> Path:
+    """Returns the folder of the user's or the machine's store."""
+    import platformdirs
+
+    variable = f"MEMTEND_{scope.upper()}_DIR"
+    if given := os.environ.get(variable):
+        folder = Path(os.path.expanduser(given))
+        if not folder.is_absolute():
+            raise MemtendError(f"{variable} must be an absolute path, or each folder would have its own {scope} store")
+        return folder.resolve()
+    locate = platformdirs.user_data_path if scope == "user" else platformdirs.user_state_path
+    return (locate("memtend", appauthor=False, roaming=scope == "user") / scope / "memory").resolve()
+
+
+def scope_workspace(scope: ScopeName) -> Workspace:
+    """Opens a scope's folder, which may be a repo. A repo further up, such as one of dotfiles, is not its own."""
+    folder = scope_folder(scope)
+    return workspace_of(folder) if (folder / ".git").exists() else Workspace(folder, None)
+
+
+def why_misplaced(project: Workspace) -> str | None:
+    if project.repo and (folder := scope_folder("machine")).is_relative_to(project.root):
+        return f"{folder} is inside this repo, so it is no machine store. Set MEMTEND_MACHINE_DIR to a folder outside"
+    return None
+
+
+def why_no_machine_store(project: Workspace) -> str | None:
+    """Says why the machine store cannot be used. It is never made in passing, since a container's disk vanishes."""
+    if (scope_folder("machine") / INDEX).is_file():
+        return why_misplaced(project)
+    advice = "If this computer's disk outlasts the session, `memtend init --machine` makes one"
+    return why_misplaced(project) or f"there is no machine store here. {advice}"

@@ -17,6 +17,11 @@ def read_date(value: str) -> date | None:
         return None
 
 
+def date_in(text: str) -> str:
+    """Returns the date in a text such as "agent.0 / 2026-03-01" as it is written, or "" if there is none."""
+    return match[0] if (match := re.search(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)", text)) else ""
+
+
 def is_impossible_date(value: str) -> bool:
     """Tells whether the value has the shape of a date, but names a day that does not exist."""
     return bool(_YEAR_FIRST.match(value.strip())) and read_date(value) is None

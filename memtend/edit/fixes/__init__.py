@@ -17,8 +17,7 @@ if TYPE_CHECKING:
     from datetime import date
 
     from memtend.edit.plan import Corrected, Plan
-    from memtend.stores.scopes import ScopeName
-    from memtend.stores.workspace import Workspace
+    from memtend.stores.workspace import ScopeName, Workspace
 
 
 class Argument(NamedTuple):
