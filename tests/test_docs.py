@@ -53,7 +53,9 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_command_and_flag_that_is_named_exists(repo):
-    texts = [page.read_text(encoding="utf-8") for page in PAGES] + [rule.action for rule in checks.all_rules().values()]
+    # CONTRIBUTING.md shows how to add a command, and so names one that does not exist.
+    texts = [page.read_text(encoding="utf-8") for page in PAGES if page.name != "CONTRIBUTING.md"]
+    texts += [rule.action for rule in checks.all_rules().values()]
     calls = {call for text in texts for call in re.findall(r"`memtend ([a-z][^`#\n|;]*)`", text)}
     assert len(calls) > len(COMMANDS)
     for command, *words in map(shlex.split, calls):
