@@ -8,6 +8,7 @@ from memtend.checks.code_drift.changed_evidence import EVIDENCE_CHANGED, changed
 from memtend.checks.code_drift.own_checks import FAILED_CHECK, failed_checks
 from memtend.checks.context import Context
 from memtend.checks.rule import Finding, Proof, Rule, fix_command
+from memtend.notes.document import Document
 from memtend.stores.store import Store
 
 _CODE = "RETRIES = 1\n"
@@ -75,6 +76,15 @@ MAYBE_DRIFTED = Rule(
 )
 RULES = (MISSING_PATH, MISSING_NAME, MISSING_COMMAND, MAYBE_DRIFTED, FAILED_CHECK, EVIDENCE_CHANGED)
 _BY_ID = {rule.id: rule for rule in RULES}
+
+
+def read_claims(note: Document, store: Store, context: Context) -> None:
+    """Reads a note's claims while it is parsed anyway, so that they are cached."""
+    from memtend.checks.code_drift.drifts import setting_of
+    from memtend.checks.code_drift.verdicts import claims_by_trigger
+
+    if (code := context.code_of(store)).repo and store.roles[note.path] in ("index", "topic", "on-demand"):
+        claims_by_trigger(note, setting_of(note, store, code))
 
 
 def check_code(stores: Sequence[Store], context: Context) -> Iterator[tuple[Store, Finding]]:

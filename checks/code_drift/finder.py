@@ -9,10 +9,10 @@ from memtend.checks.code_drift.claims import Claim, Ending, Evidence, Successor
 from memtend.checks.code_drift.commands import Library
 from memtend.checks.code_drift.historical_mentions import (
     Mention,
-    may_be_yet_to_make,
     may_look_back,
     mentions_put_as_true,
     names_the_successor,
+    places_put_as_there,
 )
 from memtend.checks.code_drift.kinds import claims_of
 from memtend.checks.code_drift.paths import CompleteList, Path
@@ -29,6 +29,7 @@ from memtend.notes.source import Edit
 from memtend.text.paths import is_within, name_of
 
 _FEWEST_LETTERS = 8
+_MOST_UNREAD_NAMED = 3
 _PLAIN_RUN = (
     r"[A-Za-z][a-z]{0,13}(?:[A-Z][a-z]{2,13})*|[A-Z]{2,12}|\d{1,5}0*|[a-z]{0,8}\d{1,4}[a-z]{0,2}|0x[\dA-Fa-f]{1,4}"
 )
@@ -200,7 +201,7 @@ class Finder:
         unread = [*self._today.words.unread] if claim.words and not isinstance(claim, Path) else []
         if end.before and end.path in code.files and code.read(end.path) is None:
             unread.append(end.path)
-        self.unknown.update(map(code.why_unread, unread))
+        self.unknown.update([code.why_unread(path) for path in unread][:_MOST_UNREAD_NAMED])
         return any(code.may_hold(path, end.path) for path in unread)
 
     def _fit_to_show(self, successor: Successor) -> Successor:
@@ -252,19 +253,11 @@ def _lines(note: Document, places: Collection[Span]) -> tuple[int, ...]:
 
 
 def _not_there(said: Said) -> Iterator[Drift]:
-    assert isinstance(said.claim, Path)
-    if places := [place for place, mention in said.mentions().items() if not may_be_yet_to_make(mention)]:
-        note, readings = said.page.note, tuple(path for path in said.claim.readings if not path.startswith("../"))
-        lines = _lines(note, places)
-        yield Drift(
-            "maybe-drifted",
-            note.path,
-            said.claim.text,
-            places,
-            lines,
-            f"cites `{excerpt(said.claim.text, 160)}`, which is not in the repo",
-            unless_ignored=readings,
-        )
+    claim, note = said.claim, said.page.note
+    assert isinstance(claim, Path)
+    if places := places_put_as_there(said.page, claim, said.places):
+        message, paths = f"cites `{excerpt(claim.text, 160)}`, which is not in the repo", (*claim.readings_in_repo,)
+        yield Drift("maybe-drifted", note.path, claim.text, places, _lines(note, places), message, unless_ignored=paths)
 
 
 def _message(claim: Claim, rule: str, end: Ending, successor: Successor, is_this_change: bool) -> str:

@@ -191,6 +191,11 @@ def mentions_put_as_true(page: Page, claim: Claim, places: Sequence[Span]) -> di
     return {place: mention for place, mention in mentions.items() if not any(signal(mention) for signal in signals)}
 
 
+def places_put_as_there(page: Page, claim: Claim, places: Sequence[Span]) -> list[Span]:
+    """Returns the places at which a reader would expect a path to exist already."""
+    return [at for at, mention in mentions_put_as_true(page, claim, places).items() if not may_be_yet_to_make(mention)]
+
+
 def _is_no_citation(text: str, place: Span) -> bool:
     """A placeholder (`<ORDER_ID>`, but not `<Button>`) or a git ref (`origin/main`) only looks like a name or path."""
     words = text[place.start : place.end]

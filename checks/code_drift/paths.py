@@ -17,7 +17,7 @@ from memtend.code.views import Past, PathIndex, View
 from memtend.notes.document import MASK
 from memtend.stores.instructions import globs_of
 from memtend.text.globs import expand_braces
-from memtend.text.paths import folder_of, join, name_of, relative, resolved, stem_of, within
+from memtend.text.paths import folder_of, join, leaves_the_repo, name_of, relative, resolved, stem_of, within
 
 _MOST_NAMESAKES = 3
 """A name that more folders have is a convention, such as `index.ts`, and means no one file."""
@@ -78,8 +78,17 @@ class Path(Claim):
         return (resolved(base, target.lstrip("/")) or "." for target in self.targets for base in self.beside)
 
     @property
+    def readings_in_repo(self) -> list[str]:
+        return [path for path in self.readings if not leaves_the_repo(path)]
+
+    @property
     def is_bare(self) -> bool:
         return "/" not in self.text.rstrip("/")
+
+    @property
+    def is_a_stand_in(self) -> bool:
+        """Tells whether the name only shows a form, as `my_feature.py` does."""
+        return any(word.lower() in listed("stand_ins") for word in re.findall(r"[A-Za-z][a-z]*", stem_of(self.name)))
 
     @property
     def may_lag(self) -> bool:
@@ -139,8 +148,7 @@ class Path(Claim):
 
     def is_missing_from(self, view: View) -> bool:
         """Tells whether this is beyond doubt a path of the repo, in a folder that is there, and yet is not there."""
-        words = {word.lower() for word in re.findall(r"[A-Za-z][a-z]*", stem_of(self.name))}
-        if self.is_bare or self.value or not Citation(self.name, 0).is_file or words.intersection(listed("stand_ins")):
+        if self.is_bare or self.value or self.within or not Citation(self.name, 0).is_file or self.is_a_stand_in:
             return False
         is_at_home = any(view.has(folder_of(path)) for path in self.readings if folder_of(path))
         return is_at_home and not self.holds(view) and not self.namesakes(view)
@@ -224,8 +232,7 @@ class Stray(Path):
         return view.ending_in(name_of(self.name))
 
     def may_have_held(self, past: Past, today: View) -> bool:
-        words = {word.lower() for word in re.findall(r"[A-Za-z][a-z]*", stem_of(self.name))}
-        return not past.paths.ending_in(name_of(self.name)) and words.isdisjoint(listed("stand_ins"))
+        return not past.paths.ending_in(name_of(self.name)) and not self.is_a_stand_in
 
     def evidence(self, view: View, tried: Tried) -> Evidence | None:
         homes = [{folder_of(path) for path in view.ending_in(other)} for other in self.within]
@@ -381,7 +388,7 @@ class Count(Claim):
             r"(?:milli)?seconds|minutes|hours|days|weeks|months|years|times|spaces|char\w*|[a-z]*bytes|lines|columns"
         )
         return bool(
-            re.search(rf"(?<![\w.:#/-])(?<![A-Z]\w\w )\d{{1,4}}\+? (?:[\w-]+ )?(?!{units})[a-z]{{3,}}[^\Wsui]s\b", text)
+            re.search(rf"(?<![\w.:#/+~-])(?<![A-Z]\w\w )\d{{1,4}}\+? (?:[\w-]+ )?(?!{units})[a-z]{{3,}}[^\Wsui]s\b", text)
         )
 
     @property
@@ -429,7 +436,7 @@ _LEAST_LISTED = 3
 class CompleteList(Claim):
     """A list or a drawing that named all that a folder held, and now lacks a quarter of it. `beside` are its names."""
 
-    doubt, is_removable = "lists all of something", False
+    doubt, is_removable = "lists what a folder holds", False
 
     @classmethod
     def read(cls, page: Page) -> Cited:

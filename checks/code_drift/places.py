@@ -6,9 +6,11 @@ from typing import NamedTuple
 from memtend.checks.code_drift.claims import Claim
 from memtend.checks.code_drift.commands import Command
 from memtend.checks.code_drift.drifts import setting_of
+from memtend.checks.code_drift.historical_mentions import places_put_as_there
 from memtend.checks.code_drift.kinds import claims_of
 from memtend.checks.code_drift.names import COMPOUND, Name, Quote, Route
 from memtend.checks.code_drift.paths import Count, Path
+from memtend.checks.code_drift.reading import Page
 from memtend.checks.code_drift.values import Value, Version
 from memtend.code.files import Code
 from memtend.code.views import View, view_of
@@ -29,14 +31,22 @@ class Reading(NamedTuple):
 def doubts_and_places(facts: Sequence[tuple[Store, Document, int, int]], code: Code) -> list[Reading]:
     """Returns a reading of each fact, given by its store, its note, and its first and last line. No history is read."""
     by_line: dict[Document, dict[int, list[Claim]]] = {}
+    absent: dict[tuple[Document, int], list[str]] = {}
+    today = view_of(code)
     for store, note in {(store, note) for store, note, _, _ in facts}:
-        for claim, spans in claims_of(note, setting_of(note, store, code)):
+        page = Page(note, setting_of(note, store, code))
+        for claim, spans in claims_of(note, page.setting):
             for span in spans:
                 by_line.setdefault(note, {}).setdefault(note.source.line_at(span.start), []).append(claim)
+            if isinstance(claim, Path) and claim.is_missing_from(today):
+                for span in places_put_as_there(page, claim, spans):
+                    absent[note, note.source.line_at(span.start)] = claim.readings_in_repo
+    ignored = code.ignored({path for paths in absent.values() for path in paths})
+    dead_ends = {place for place, paths in absent.items() if ignored.isdisjoint(paths)}
     lines = ((by_line.get(note, {}), range(first, last + 1)) for _, note, first, last in facts)
     claims = [[claim for line in numbers for claim in own.get(line, ())] for own, numbers in lines]
     placed: set[Claim] = {claim for own in claims for claim in own if _is_distinctive(claim)}
-    today = view_of(code).searching(code.search({word for claim in placed for word in claim.words}, code.files))
+    today = today.searching(code.search({word for claim in placed for word in claim.words}, code.files))
     place_of = {claim: _place(claim, today) for claim in placed}
     readings = []
     for own, (_, note, first, last) in zip(claims, facts, strict=True):
@@ -44,7 +54,9 @@ def doubts_and_places(facts: Sequence[tuple[Store, Document, int, int]], code: C
         nearest = {claim.text: place for claim in own if (place := place_of.get(claim))}.values()
         files = {path for path, line in nearest if line}
         places = list(dict.fromkeys(place for place in nearest if place[1] or place[0] not in files))
-        readings.append(Reading(places[:_MOST_PLACES], _doubt(own, note.source.lines(first, last), today)))
+        is_dead_end = any((note, line) in dead_ends for line in range(first, last + 1))
+        doubt = "cites a path that is not there" if is_dead_end else _doubt(own, note.source.lines(first, last), today)
+        readings.append(Reading(places[:_MOST_PLACES], doubt))
     return readings
 
 
@@ -63,7 +75,5 @@ def _place(claim: Claim, today: View) -> tuple[str, int] | None:
 
 
 def _doubt(claims: Sequence[Claim], text: str, today: View) -> str:
-    if any(isinstance(claim, Path) and claim.is_missing_from(today) for claim in claims):
-        return "cites a path that is not there"
     doubtful = (claim for claim in claims if not isinstance(claim, Version) or claim.is_pinned(today))
     return next((claim.doubt for claim in doubtful if claim.doubt), "gives a count" if Count.is_in(text) else "")

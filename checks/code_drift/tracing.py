@@ -6,10 +6,10 @@ from functools import lru_cache
 from itertools import islice, starmap
 from math import inf
 
-from memtend.checks.code_drift.claims import Claim, Ending, Evidence, FileClaim
+from memtend.checks.code_drift.claims import Claim, Ending, Evidence, FileClaim, longest_word
 from memtend.checks.code_drift.paths import last_removal
 from memtend.checks.code_drift.successors import text_after, text_before
-from memtend.code.files import Code, is_code
+from memtend.code.files import Code, is_code, words_among
 from memtend.code.history import FileChange, Revision, Step
 from memtend.code.views import Moment, Past, View
 from memtend.notes.document import is_markdown
@@ -106,23 +106,19 @@ class Tracer:
 
     def _recent_losses(self, claims: Sequence[Claim]) -> dict[Claim, list[Moment]]:
         """Returns for each name or command the moments before the last steps that took its word out of a file."""
-        words = {
-            claim: claim.words or [claim.text] for claim in claims if claim.rule in ("missing-name", "missing-command")
-        }
-        revisions = (
-            (Revision(step, change) for step in self._past.history.steps for change in step.changes) if words else ()
-        )
-        recent = list(
-            islice((each for each in revisions if each.change.old_blob and is_code(each.change.path)), _MOST_VERSIONS)
-        )
-        found: dict[Claim, list[Moment]] = {claim: [] for claim in words}
+        named = (claim for claim in claims if claim.rule in ("missing-name", "missing-command"))
+        words = {claim: claim.words or longest_word(claim.text) for claim in named}
+        if not (wanted := frozenset().union(*words.values())):
+            return {}
+        edits = (Revision(step, change) for step in self._past.history.steps for change in step.changes)
+        recent = list(islice((e for e in edits if e.change.old_blob and is_code(e.change.path)), _MOST_VERSIONS))
         contents = self._code.contents([(change.path, change.old_blob) for _, change in recent])
+        losses: dict[str, list[Moment]] = {word: [] for word in wanted}
         for (step, change), data in zip(recent, contents, strict=True):
-            for claim, moments in found.items():
-                had = [word for word in words[claim] if data and len(moments) < 3 and word.encode() in data]
-                if had and not all(word in text_after(change, self._code) for word in had):
-                    moments.append(Moment(step.number, inf, is_before_step=True))
-        return found
+            if had := words_among(wanted, data or b""):
+                for word in had - words_among(had, text_after(change, self._code).encode()):
+                    losses[word].append(Moment(step.number, inf, is_before_step=True))
+        return {claim: sorted({each for word in own for each in losses[word]})[:3] for claim, own in words.items()}
 
     def _end_in_file(self, claim: FileClaim, evidence: Evidence, moment: Moment) -> Ending:
         """Follows the evidence from file to file, to the step after which no file had it."""

@@ -1,7 +1,7 @@
 """Reads the code that notes are about, and finds the files that hold a word."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
@@ -27,7 +27,7 @@ _FOREIGN_FOLDERS = frozenset("node_modules vendor third_party site-packages .ven
 _TESTS = re.compile(r"(?i:(?:^|[/._-])(?:tests?|specs?|e2e|fixtures?|testdata|mocks?)[/._-])|[a-z]Tests?[./]")
 _WORD_BYTES = bytes(byte if byte < 128 and (chr(byte).isalnum() or byte == 95) else 32 for byte in range(256))
 _MOST_CHARACTERS_KEPT = 12_000_000
-_FEW_WORDS = 12
+_FEW_WORDS = 16
 """Up to this many words, looking for each is quicker than listing those of a file."""
 
 
@@ -52,6 +52,14 @@ def words_in(text: bytes | str) -> list[str]:
     return data.translate(_WORD_BYTES).decode().split()
 
 
+def words_among(wanted: Set[str], data: bytes) -> Set[str]:
+    """Returns those of the wanted words that stand in the data as a whole."""
+    if len(wanted) > _FEW_WORDS:
+        return frozenset(wanted).intersection(words_in(data))
+    spaced = b" %s " % data.translate(_WORD_BYTES) if any(word.encode() in data for word in wanted) else b""
+    return {word for word in wanted if f" {word} ".encode() in spaced}
+
+
 def as_text(data: bytes) -> str:
     return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
 
@@ -66,9 +74,8 @@ class WordIndex:
         self._wanted = frozenset(self.paths)
 
     def add(self, path: str, data: bytes) -> None:
-        if len(self._wanted) > _FEW_WORDS or any(word.encode() in data for word in self._wanted):
-            for word in self._wanted.intersection(words_in(data)):
-                self.paths[word].append(path)
+        for word in words_among(self._wanted, data):
+            self.paths[word].append(path)
 
 
 class Code:
@@ -173,7 +180,7 @@ class Code:
         if blob:
             return "Earlier versions of some code could not be read, so what those held cannot be known."
         if is_missing:
-            return "This clone lacks the content of some code, so a cited name may be in there."
+            return f"This clone lacks the content of {path}, so a cited name may be in there."
         return f"{path} is too large or could not be read, so a cited name may be in there."
 
 

@@ -10,6 +10,7 @@ from memtend.gate.matching import fingerprint
 from memtend.gate.snapshot import Snapshot
 from memtend.gate.suppression import suppressions
 from memtend.notes.document import DocumentLoader
+from memtend.stores.links import name_key
 from memtend.stores.settings import RuleSetting, Settings
 from memtend.stores.store import Store
 from memtend.text.globs import matches
@@ -78,6 +79,13 @@ def _is_on_by_default(store: Store, finding: Finding) -> bool:
     if any(name == rule.id and matches(within(finding.path, store.root), files) for name, files in exempt):
         return False
     return not rule.optional or rule.id in layout.extra_rules
+
+
+def without_echoes(findings: list[Finding]) -> list[Finding]:
+    """Drops a dead link that does not block where `missing-path` tells what became of the same file."""
+    drifts = (each for each in findings if each.rule.id == "missing-path")
+    told = {(each.path, line, name_key(each.key)) for each in drifts for line in each.lines}
+    return [f for f in findings if f.rule.id != "dead-link" or f.blocking or (f.path, f.line, f.key) not in told]
 
 
 def numbered(findings: Iterable[Finding]) -> list[Finding]:

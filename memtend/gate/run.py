@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from memtend import checks
 from memtend.checks.context import Change, Context, NoteContext
 from memtend.checks.rule import UNREADABLE, Finding
-from memtend.gate.findings import apply_settings, numbered
+from memtend.gate.findings import apply_settings, numbered, without_echoes
 from memtend.gate.settling import without_settled
 from memtend.gate.snapshot import Snapshot
 from memtend.git.trees import DiskTree
@@ -69,7 +69,7 @@ def run_checks(
             against_code[store].append(finding)
     for store in stores:
         findings = [*found[store], *_check_store(snapshot, store, kinds[store], names, context), *against_code[store]]
-        final += apply_settings(snapshot, store, _finished(findings, store, names, context))
+        final += without_echoes([*apply_settings(snapshot, store, _finished(findings, store, names, context))])
         _report_unavailable_notes(context.in_focus(store.documents.values()), context)
     if settles and context.records:
         final = list(without_settled(final, context.records))
@@ -173,4 +173,6 @@ def _check_in_child(number: int) -> tuple[dict[str, Any], bool]:
     for check in map(checks.load, names):
         if hasattr(check, "summarise"):
             check.summarise(job.note, NoteContext(job.note, job.store, context))
+        if hasattr(check, "read_claims"):
+            check.read_claims(job.note, job.store, context)
     return {} if job.note.is_unavailable else job.note.derived, job.note.may_be_cached

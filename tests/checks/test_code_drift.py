@@ -83,6 +83,12 @@ def test_left_alone(store, text):
     assert drift(store) == []
 
 
+def test_a_link_to_a_removed_file_is_reported_once(store):
+    citing(store, f"See [the client](../{OLD}#L4) and [more](../never.md).").commit({OLD: None})
+    found = [(each["rule"], OLD in each["message"]) for each in store.findings() if each["line"] == 8]
+    assert found == [("dead-link", False), ("missing-path", True)]
+
+
 def test_a_note_that_gives_both_names_is_left_alone(store):
     move(citing(store, f"`{OLD}` → `transfer.py`"), OLD, NEW)
     assert drift(store) == []

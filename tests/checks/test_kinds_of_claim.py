@@ -414,15 +414,22 @@ def test_places_and_doubts(repo):
         "There is no `Dockerfile` yet.",
         "Taxes are in `src/tax.py`.",
         "Wait 30 seconds in Step 2.5, and `total` it.",
+        "Copy `src/fees.py` to `src/tolls.py`.",
+        "Keys are in `src/.env.local`.",
+        "It has no N+1 queries since `HEAD~1`, and logs in by OAuth 2.0.",
     ]
+    repo.write({".gitignore": ".env.local\n"})
     repo.commit({"CLAUDE.md": "".join(f"- {fact}\n" for fact in facts), "src/fees.py": OTHER + FEES, ".nvmrc": "18\n"})
     snapshot = of_work_tree(Workspace(repo.root, find_repo(repo.root)))
     store, note = snapshot.store_of("CLAUDE.md"), snapshot.document("CLAUDE.md")
-    assert doubts_and_places([(store, note, line, line) for line in range(1, 7)], snapshot.own_code) == [
+    assert doubts_and_places([(store, note, line, line) for line in range(1, 10)], snapshot.own_code) == [
         ([("src/fees.py", 3)], ""),
         ([], "gives a count"),
         ([(".nvmrc", 1)], "gives a version"),
         ([], "says that something does not exist"),
         ([], "cites a path that is not there"),
+        ([], ""),
+        ([("src/fees.py", 0)], ""),
+        ([], ""),
         ([], ""),
     ]
