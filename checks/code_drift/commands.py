@@ -82,7 +82,7 @@ class Command(ManifestClaim):
         files = [
             f"/{self.text.rpartition(':')[2]}{ending}" for ending in ("", ".yml", ".yaml") if self.name in _OPEN_ENDED
         ]
-        return ["manifests" if self.name in ("make", "task") else f"needs {word}", *files]
+        return ["any manifest" if self.name in ("make", "task") else f"needs {word}", *files]
 
     def may_have_held(self, past: Past, today: View) -> bool:
         return past.manifest_words.issuperset(words_in(self.text.lower().replace("_", " ")))

@@ -44,6 +44,10 @@ class Said(NamedTuple):
     places: Sequence[Span]
 
     @property
+    def path(self) -> str:
+        return self.page.note.path
+
+    @property
     def words(self) -> str:
         """Returns the note's words for the claim. A short one may stand elsewhere too, so its neighbours are added."""
         text, (start, end) = self.page.note.text, self.places[0]
@@ -70,15 +74,20 @@ class Finder:
         again: list[Said] = []
         for note, setting in notes.items():
             if own := memo.notes.get(note.path):
+                # A word that only stands somewhere in a changed file can revive a claim, but not alter its report.
+                telling = [key for key in own.triggers.keys() & memo.triggers if not key.replace("_", "").isalnum()]
+                altered = {number for key in telling for number in own.triggers[key]}
                 for each in _said_by(note, setting, own.triggers, memo.triggers):
-                    (new if own.ended.pop(each.number, None) else again).append(each)
+                    drift = own.ended.get(each.number)
+                    is_outdated = each.number in altered or (drift and not drift.commit)
+                    (new if is_outdated and own.ended.pop(each.number, None) else again).append(each)
             else:
                 own = Verdicts(setting, {key: [*ids] for key, ids in claims_by_trigger(note, setting).items()}, {}, {})
                 new += _said_by(note, setting)
             verdicts[note.path] = own
-        witnesses = {id(each): verdicts[each.page.note.path].witnesses.get(each.number, "") for each in again}
+        witnesses = {id(each): verdicts[each.path].witnesses.get(each.number, "") for each in again}
         nearby = self._searching(again, {*memo.changed, *witnesses.values()})
-        failing = self._failing(again, nearby, verdicts)
+        failing = [e for e in self._failing(again, nearby, verdicts) if e.number not in verdicts[e.path].ended]
         new += [each for each in failing if witnesses[id(each)] or each.claim.may_have_held(self._past, nearby)]
         self._today = self._searching(new, self._code.files)
         self._trace(self._failing(new, self._today, verdicts), verdicts)
@@ -122,7 +131,7 @@ class Finder:
         yield from (drift for own in verdicts.values() for drift in own.ended.values() if drift)
         for each in failing:
             is_missing = type(each.claim) is Path and each.claim.is_missing_from(self._today)
-            if is_missing and each.number not in verdicts[each.page.note.path].ended:
+            if is_missing and each.number not in verdicts[each.path].ended:
                 yield from _not_there(each)
 
     def _searching(self, said: Sequence[Said], paths: Collection[str]) -> View:
@@ -134,21 +143,23 @@ class Finder:
             if each.claim not in tested:
                 view.last_read = ""
                 tested[each.claim] = view.last_read if each.claim.holds(view) else None
-            if (witness := tested[each.claim]) and each.claim.words:
-                verdicts[each.page.note.path].witnesses[each.number] = witness
+            if (witness := tested[each.claim]) is not None:
+                verdicts[each.path].ended.pop(each.number, None)
+            if witness and each.claim.words:
+                verdicts[each.path].witnesses[each.number] = witness
         return [each for each in said if tested[each.claim] is None]
 
     def _trace(self, failing: Sequence[Said], verdicts: Mapping[str, Verdicts], *, is_new: bool = False) -> None:
         tracer = Tracer(self._today, self._past, self._notes, is_new)
         failing = [each for each in failing if each.claim.may_have_held(self._past, self._today)]
-        ends = tracer.endings([(each.claim, each.page.note.path, each.words) for each in failing]) if failing else []
+        ends = tracer.endings([(each.claim, each.path, each.words) for each in failing]) if failing else []
         self.unknown |= tracer.unknown
         self._code.history.learn_renames(end.step for end in ends if end and not self._today.has(end.path))
         never: dict[str, set[int]] = {}
         for each, end in zip(failing, ends, strict=True):
-            own, mentions = verdicts[each.page.note.path], each.mentions() if end else {}
+            own, mentions = verdicts[each.path], each.mentions() if end else {}
             if not end or not mentions or (end.is_lagged and any(map(may_look_back, mentions.values()))):
-                never.setdefault(each.page.note.path, set()).add(each.number)
+                never.setdefault(each.path, set()).add(each.number)
             elif each.claim.was_never_there or any(is_within(change.path, end.path) for change in end.step.changes):
                 own.ended[each.number] = drift = self._drift(each, mentions, end)
                 if isinstance(each.claim, CompleteList):  # Its folder is known now, so no other path matters.
@@ -163,8 +174,9 @@ class Finder:
 
     def _triggers_of_report(self, claim: Claim, end: Ending, drift: Drift | None) -> Iterator[str]:
         """Yields what can alter the closer look at an ended claim, besides the claim's own triggers."""
-        yield from claim.words
-        yield from (sign + name_of(path) for path in (end.path, drift and drift.now_in) if path for sign in "=/")
+        yield from (f"alters {word}" for word in claim.words if len(word) == max(map(len, claim.words)))
+        signs = "=/" if not claim.words or (drift and drift.now) else "/"
+        yield from (sign + name_of(path) for path in (end.path, drift and drift.now_in) if path for sign in signs)
         if drift and not drift.now and not self._today.has(end.path) and end.path in end.history.renames(end.step):
             yield "/"  # It may come back under a later name.
 

@@ -384,12 +384,9 @@ class Count(Claim):
     @staticmethod
     def is_in(text: str) -> bool:
         """Tells whether a text counts things of any sort, which only a reader can check: "It has 19 tools."."""
-        units = (
-            r"(?:milli)?seconds|minutes|hours|days|weeks|months|years|times|spaces|char\w*|[a-z]*bytes|lines|columns"
-        )
-        return bool(
-            re.search(rf"(?<![\w.:#/+~-])(?<![A-Z]\w\w )\d{{1,4}}\+? (?:[\w-]+ )?(?!{units})[a-z]{{3,}}[^\Wsui]s\b", text)
-        )
+        units = r"\w*seconds|minutes|hours|days|weeks|months|years|times|spaces|char\w*|[a-z]*bytes|lines|columns"
+        number = r"(?<![\w.:#/+~-])(?<![A-Z]\w\w )\d{1,4}\+?"
+        return bool(re.search(rf"{number} (?:[\w-]+ )?(?!{units})[a-z]{{3,}}[^\Wsui]s\b", text))
 
     @property
     def triggers(self) -> Iterable[str]:

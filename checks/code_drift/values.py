@@ -177,7 +177,9 @@ class Version(ManifestClaim):
 
     @property
     def triggers(self) -> Iterable[str]:
-        return ["manifests"] if plain_name(self.name) in _RUNTIMES else [f"needs {key}" for key in keys_of(self.name)]
+        return (
+            ["any manifest"] if plain_name(self.name) in _RUNTIMES else [f"needs {key}" for key in keys_of(self.name)]
+        )
 
     def candidates(self, view: View) -> Iterable[str]:
         is_known = plain_name(self.name) in _RUNTIMES or not view.manifest_words.isdisjoint(keys_of(self.name))

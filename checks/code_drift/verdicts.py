@@ -75,8 +75,8 @@ def triggers_of(changes: Iterable[FileChange], code: Code, *, only_lost_lines: b
     """Lists all that a claim may name among its triggers.
 
     `=NAME` stands for a changed file, and `/NAME` for each part of a path that came or went, as does `/` for any.
-    `manifests` stands for any changed manifest, `needs WORD` for a word in one, and `alters WORD` for a word in its
-    changed lines. The rest are words of changed code.
+    `any manifest` stands for a changed manifest, and `needs WORD` for a word in one. `alters WORD` stands for a word
+    in a line that differs. The rest are words anywhere in a changed file of code.
     """
     found: set[str] = set()
     changes = list({change[:6]: change for change in changes}.values())
@@ -90,13 +90,13 @@ def triggers_of(changes: Iterable[FileChange], code: Code, *, only_lost_lines: b
     contents = code.contents([(change.path, blob) for change in read for blob in (change.old_blob, change.blob)])
     for change in read:
         old, new = next(contents) or b"", next(contents) or b""
+        old_lines, new_lines = set(old.split(b"\n")), set(new.split(b"\n"))
         if is_manifest(change.path):
             words = words_in((old + b" " + new).lower().replace(b"_", b" "))
-            altered = words_in(b" ".join(set(old.split(b"\n")) ^ set(new.split(b"\n"))))
-            found.update(["manifests"], (f"needs {word}" for word in set(words)), (f"alters {w}" for w in altered))
-        lines = set(old.split(b"\n"))
-        lines = lines - set(new.split(b"\n")) if only_lost_lines else lines | set(new.split(b"\n"))
-        found.update(words_in(b"\n".join(lines)))
+            found.update(["any manifest"], (f"needs {word}" for word in set(words)))
+        if is_manifest(change.path) or not only_lost_lines:
+            found.update(f"alters {word}" for word in set(words_in(b" ".join(old_lines ^ new_lines))))
+        found.update(words_in(b" ".join(old_lines - new_lines if only_lost_lines else old_lines | new_lines)))
     return found
 
 
