@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from memtend.git.repo import Repo
 
@@ -32,6 +31,8 @@ def starting_point(repo: Repo) -> str | None:
 
 def commit_alone(repo: Repo, parent: str, paths: Sequence[str], message: str) -> str:
     """Commits only these paths, and returns the commit's id. `git commit -- FILE` would fail inside post-merge."""
+    from tempfile import TemporaryDirectory
+
     git = repo.gitpython
     with TemporaryDirectory(dir=repo.git_dir) as folder, git.custom_environment(GIT_INDEX_FILE=f"{folder}/index"):
         git.read_tree(parent)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 SYMLINK = "120000"
 SUBMODULE = "160000"
 _EMPTY_BLOBS = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # The id of an empty file starts so, in SHA-1 and SHA-256.
+_SHORTEST_ID = 40
 Listing = dict[str, tuple[str, str]]
 """A listing maps each path to its mode and its blob id."""
 
@@ -81,7 +82,9 @@ class Repo:
         return listing
 
     def committed_files(self, commit: str) -> Listing:
-        return _parse_listing(self.run("ls-tree", "-r", "--full-tree", "-z", commit), blob_column=2)
+        """Lists the files of a commit. A hook asks for the same few many times, so do not alter the result."""
+        is_id = len(commit) >= _SHORTEST_ID and commit.isalnum()
+        return (_files_of_commit if is_id else _files_of_commit.__wrapped__)(self, commit)
 
     def work_files(self) -> WorkFiles:
         """Lists the files of the work tree with one call of git."""
@@ -209,6 +212,11 @@ def find_repo(folder: Path, env: Mapping[str, str] | None = None) -> Repo | None
 def find_other_repo(folder: Path) -> Repo | None:
     """Works like `find_repo`, but ignores the variables that point git at the repo whose hook is running."""
     return find_repo(folder, runner.WITHOUT_REPO_VARIABLES)
+
+
+@lru_cache(maxsize=3)
+def _files_of_commit(repo: Repo, commit: str) -> Listing:
+    return _parse_listing(repo.run("ls-tree", "-r", "--full-tree", "-z", commit), blob_column=2)
 
 
 def _parse_listing(output: bytes, blob_column: int) -> Listing:

@@ -60,15 +60,18 @@ def refresh_all(workspace: Workspace, today: date, *, commit: bool = False, dry_
 def refresh_after_merge(workspace: Workspace, today: date, *, queue_only: bool, commit: bool) -> Refreshed | None:
     """Fixes only what the merge or rebase brought in. Returns None if the repo has no store."""
     repo = workspace.git("a hook")
-    if not of_work_tree(workspace).stores:
-        return None
     with editing(workspace, "refresh", unasked=True) as editor:
-        head, start = repo.resolve("HEAD"), operation.starting_point(repo)
-        if queue_only or operation.has_autostash(repo) or not head or not start or head == start:
-            return Refreshed(write_queue(of_work_tree(workspace), today))
-        reason = _why_not_commit(repo, by_hand=False) if commit else ""
-        done = _fix_from_commit(editor, of_commit(workspace, head), start, today, commit=commit and not reason)
-        return replace(done, why_uncommitted=reason if done.written else "")
+        if not (stores := editor.snapshot.stores):
+            return None
+        head, has_notes = editor.snapshot.history.tip, any(not store.layout.is_instructions for store in stores)
+        start = operation.starting_point(repo) if has_notes and not queue_only else None
+        if head and start and head != start and not operation.has_autostash(repo):
+            sides = compare_with_commits(now := of_commit(workspace, head), [start])
+            if sides.touches_store or sides.removed:  # No other change can put an index out of date.
+                reason = _why_not_commit(repo, by_hand=False) if commit else ""
+                done = _fix_from_commit(editor, now, start, today, commit=commit and not reason)
+                return replace(done, why_uncommitted=reason if done.written else "")
+        return Refreshed(write_queue(editor.snapshot, today))
 
 
 def _why_not_commit(repo: Repo, *, by_hand: bool) -> str:
@@ -125,7 +128,9 @@ def _known_index_findings(before: Snapshot, now: Snapshot, today: date) -> list[
 
 def _apply_and_write_queue(editor: Editor, result: Regenerated, today: date) -> Refreshed:
     edited = editor.apply(index_plan(result))
-    now = editor.snapshot.edited(result.files) if editor.dry_run else of_work_tree(editor.workspace)
+    now = editor.snapshot
+    if result.files:
+        now = now.edited(result.files) if editor.dry_run else of_work_tree(editor.workspace)
     queue = build_queue(now, run_checks(now, today)) if editor.dry_run else write_queue(now, today)
     in_conflict = [index.path for store in now.stores for index in store.indexes if index.is_in_conflict]
     left = [finding for finding in result.left if {finding.path, *finding.related}.isdisjoint(in_conflict)]
@@ -134,9 +139,11 @@ def _apply_and_write_queue(editor: Editor, result: Regenerated, today: date) -> 
 
 def newly_blocking(workspace: Workspace, queue: Queue, today: date) -> list[Finding]:
     """Returns the findings that fail `check` after a merge or rebase, and that the branch did not have before."""
+    if not (entries := [*queue.entries, *queue.dismissed]):
+        return []
     repo = workspace.git("a hook")
     head, start = repo.resolve("HEAD"), operation.starting_point(repo)
-    if not head or not start or head == start or not (entries := [*queue.entries, *queue.dismissed]):
+    if not head or not start or head == start:
         return []
     # The queue is fresh, so only the checks that have a blocking entry in it need to run again.
     now, rules = of_commit(workspace, head), all_rules()
