@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from speed import HEAD, race, row, run
+from timing import HEAD, race, row, run
 
 FILES = COMMITS = 5_000
 FUNCTIONS, TOPICS, FACTS = 12, 150, 8

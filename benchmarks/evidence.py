@@ -4,7 +4,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from speed import HEAD, medians, race, row, run
+from timing import HEAD, medians, race, row, run
 
 MODULES, FUNCTIONS = 500, 10
 FUNCTION = '''def fare_{name}(length, is_member):
@@ -47,7 +47,7 @@ def main() -> None:
     print(HEAD)
     with tempfile.TemporaryDirectory() as scratch:
         root, batch = Path(scratch, "port"), Path(scratch, "records.jsonl")
-        records, peer = write_repo(root), (root, ["detect-secrets-hook", "app.py"])
+        records, peer = write_repo(root), (root, ["detect-secrets-hook", "-n", "app.py"])
         for part in (records[500:], records[:500]):
             batch.write_text("".join(part))
             cost = run(root, ["memtend", "verify", "--record", str(batch)])

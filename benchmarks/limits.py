@@ -15,7 +15,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from speed import run
+from timing import run
 
 from memtend.limits import FILE_BYTES
 

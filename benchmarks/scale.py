@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from speed import HEAD, race, row, run
+from timing import HEAD, race, row, run
 
 FACT = "- The CDN rejects one request right after each deploy, so an upload retries with a fresh signature.\n"
 NO_BLOCKS = "rules.duplicate-topic.blocks = false\nrules.orphan.blocks = false\n"

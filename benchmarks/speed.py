@@ -1,42 +1,21 @@
 """Times memtend against its peers on generated stores, as ratios from one run: python benchmarks/speed.py
 
-Each figure is the median wall time of several runs, with memtend and its peer taking turns. Needs a Unix.
+Each figure is the median wall time of several runs, with memtend and its peer taking turns.
 """
-
-from __future__ import annotations
 
 import argparse
-import os
+import json
 import shutil
-import statistics
 import subprocess
-import sys
-import sysconfig
 import tempfile
 import time
-from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
+import psutil
 from generated_store import write_store
+from timing import ENV, HEAD, Cost, medians, race, row, run
 
-# An installed package has its bytecode, and so have the peers.
-ENV = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"} | {
-    "PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"],
-    "BRIGADE_NO_UPDATE_CHECK": "1",
-    **dict.fromkeys(("GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"), "Benchmark"),
-    **dict.fromkeys(("GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"), "benchmark@example.com"),
-}
 SIX = ("credentials", "frontmatter", "duplicate-topic", "weak-description", "index-rot", "dated-facts")
-HEAD = "| Work | memtend | Peer | Its cost | Ratio | Target |\n|---|---|---|---|---|---|"
-# A child's peak memory starts at its parent's, so the parent has to be smaller than this script.
-LAUNCHER = """
-import os, sys, time
-quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
-started = time.perf_counter()
-_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
-print(os.waitstatus_to_exitcode(status), time.perf_counter() - started, usage.ru_maxrss)
-"""
 NEW_TOPIC = """---
 name: tide-tables
 description: Why tide tables are cached for a lunar month
@@ -48,43 +27,12 @@ type: project
 """
 
 
-class Cost(NamedTuple):
-    seconds: float
-    megabytes: float
-    """The peak of its largest process."""
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
-
-
-def run(folder: Path, command: Sequence[str]) -> Cost:
-    launch = [sys.executable, "-S", "-c", LAUNCHER, *command]
-    code, seconds, kilobytes = subprocess.check_output(launch, cwd=folder, env=ENV, text=True).split()
-    if int(code):
-        raise SystemExit(f"`{' '.join(command)}` exited {code} on a healthy store")
-    return Cost(float(seconds), int(kilobytes) / 1024)
-
-
-def race(times: int, *runners: tuple[Path, Sequence[str]]) -> list[Cost]:
-    return medians([[run(*runner) for runner in runners] for _ in range(times)])
-
-
-def medians(rounds: Sequence[Sequence[Cost]]) -> list[Cost]:
-    return [Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]
-
-
-def row(work: str, ours: Cost, peer: str, theirs: Cost, target: float | None) -> None:
-    ratio = ours.seconds / theirs.seconds
-    goal = f"≤ {target:g}{'' if ratio <= target else ', missed'}" if target else ""
-    print(f"| {work} | {ours} | {peer} | {theirs} | {ratio:.2f} | {goal} |", flush=True)
-
-
 def topics_of(store: Path) -> list[Path]:
     return sorted(file for file in (store / "memory").rglob("*.md") if file.name != "MEMORY.md")
 
 
 def staged(store: Path, size: int, target: float, times: int) -> None:
-    """An edit to one topic, and then a new topic, which is also compared with every other."""
+    """Times an edit to one topic, and then a new topic, which is also compared with every other."""
     edited = min(topics_of(store), key=lambda file: abs(file.stat().st_size - 2048))
     new = edited.with_name("tide-tables.md")
     changes = {
@@ -96,7 +44,7 @@ def staged(store: Path, size: int, target: float, times: int) -> None:
             with file.open("a", encoding="utf-8") as output:
                 output.write(text)
         run(store, ["git", "add", "-A"])
-        ours, peer = ["memtend", "check", "--staged"], ["detect-secrets-hook", str(next(iter(additions)))]
+        ours, peer = ["memtend", "check", "--staged"], ["detect-secrets-hook", "-n", str(next(iter(additions)))]
         run(store, ours)  # Warms the cache.
         mine, theirs = race(times, (store, ours), (store, peer))
         row(f"`check --staged`, {work}, {size:,} topics", mine, "detect-secrets-hook", theirs, target)
@@ -104,7 +52,7 @@ def staged(store: Path, size: int, target: float, times: int) -> None:
 
 
 def as_brigade_cards(store: Path) -> Path:
-    """The same topics where Brigade looks for them."""
+    """Copies the topics to where Brigade looks for them."""
     cards = store.with_name(f"{store.name}-cards")
     (cards / "memory/cards").mkdir(parents=True)
     topics = topics_of(store)
@@ -114,16 +62,58 @@ def as_brigade_cards(store: Path) -> Path:
     return cards
 
 
-def whole(store: Path, size: int, target: float, times: int) -> Cost:
-    """`check` on the work tree reads no cache, so every run is cold."""
-    brigade = (as_brigade_cards(store), ["brigade", "memory", "care", "scan", "--target", "."])
-    mine, theirs = race(times, (store, ["memtend", "check"]), brigade)
-    row(f"`check`, {size:,} topics", mine, "brigade memory care scan", theirs, target)
-    return mine
+def whole(store: Path, size: int, times: int) -> None:
+    """Times `check` with no cache and then with one."""
+    ours, rounds = (store, ["memtend", "check"]), []
+    brigade = as_brigade_cards(store), ["brigade", "memory", "care", "scan", "--target", "."]
+    for _ in range(times):
+        shutil.rmtree(store / ".git/memtend", ignore_errors=True)
+        rounds.append(race(1, ours, ours, brigade))
+    first, again, theirs = medians(rounds)
+    row(f"The first `check`, {size:,} topics", first, "brigade memory care scan", theirs, 1)
+    row(f"A repeated `check`, {size:,} topics", again, "brigade memory care scan", theirs, 0.5)
+    if size <= 1_000:
+        scan = run(store, ["detect-secrets", "scan", "--no-verify", "memory"])
+        row(f"The first `check`, {size:,} topics", first, "detect-secrets scan", scan, None)
+
+
+def mcp_tools(store: Path, times: int) -> None:
+    """Times each tool of one running server. The memory is what the server holds after the call."""
+    topic = topics_of(store)[0]
+    peer = race(times, (store, ["detect-secrets-hook", "-n", str(topic)]))[0]
+    with subprocess.Popen(["memtend", "mcp"], cwd=store, env=ENV, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as mcp:
+
+        def send(method: str, **message: object) -> None:
+            mcp.stdin.write(json.dumps({"jsonrpc": "2.0", "method": method, **message}).encode() + b"\n")
+            mcp.stdin.flush()
+
+        def call(tool: str, **arguments: object) -> Cost:
+            started = time.perf_counter()
+            send("tools/call", id=time.monotonic_ns(), params={"name": tool, "arguments": arguments})
+            if (result := json.loads(mcp.stdout.readline())["result"]).get("isError"):
+                raise SystemExit(f"`{tool}` failed: {result['content']}")
+            return Cost(time.perf_counter() - started, psutil.Process(mcp.pid).memory_info().rss / 1024**2)
+
+        client = {"name": "benchmark", "version": "1"}
+        send("initialize", id=0, params={"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
+        mcp.stdout.readline()
+        send("notifications/initialized")
+        fact = "The harbour master signs off on every change to it."
+        tools = {
+            "recall": {"question": topic.stem.replace("-", " ")},
+            "remember": {"name": topic.stem, "facts": [fact]},
+            "correct": {"action": "remove", "topic": topic.stem, "old": fact},
+            "verify": {},
+            "queue": {},
+        }
+        costs = medians([[call(tool, **arguments) for tool, arguments in tools.items()] for _ in range(times)])
+    for tool, cost in zip(tools, costs, strict=True):
+        row(f"The MCP tool `{tool}`, 150 topics", cost, "detect-secrets-hook", peer, 2)
+    run(store, ["git", "reset", "-q", "--hard"])
 
 
 def commits(store: Path, times: int) -> None:
-    """A real `git commit`, through the real pre-commit, in two clones that take turns."""
+    """Times a real `git commit`, through the real pre-commit, in two clones that take turns."""
     idle = store.with_name("idle")
     shutil.copytree(store, idle)
     python = shutil.which("python", path=ENV["PATH"])
@@ -136,7 +126,7 @@ def commits(store: Path, times: int) -> None:
             run(folder, ["git", "add", "-A"])
             run(folder, ["pre-commit", "install"])
             run(folder, ["git", "commit", "-qm", "Set up the hooks"])
-        edits = {"one topic of 150": (topics_of(store)[0].relative_to(store), 2.5), "code alone": (Path("app.py"), 1.5)}
+        edits = {"one topic of 150": (topics_of(store)[0].relative_to(store), 1.8), "code alone": (Path("app.py"), 1.4)}
         for work, (path, target) in edits.items():
             rounds = [[edit_and_commit(folder, path, number) for folder in (store, idle)] for number in range(times)]
             mine, theirs = medians(rounds)
@@ -161,10 +151,11 @@ def main() -> None:
         stores = {size: Path(scratch, str(size)) for size in (150, 1_000, 10_000)}
         for size, store in stores.items():
             write_store(store, size)
-        staged(stores[150], 150, 0.7, 5 * times)
+        staged(stores[150], 150, 0.65, 5 * times)
         staged(stores[10_000], 10_000, 3, 3 * times)
-        small, large = whole(stores[1_000], 1_000, 0.7, times), whole(stores[10_000], 10_000, 1, times)
-        row("`check`, 10,000 topics", large, "itself at 1,000", small, 12)
+        whole(stores[1_000], 1_000, times)
+        whole(stores[10_000], 10_000, times)
+        mcp_tools(stores[150], 3 * times)
         commits(stores[150], 3 * times)
 
 
