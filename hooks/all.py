@@ -1,10 +1,6 @@
 """The `memory-all` hook runs every check in one process."""
 
-from collections.abc import Sequence
-
 from memtend import checks
-from memtend.hooks.run import run_hook
+from memtend.hooks.run import hook_for
 
-
-def main(argv: Sequence[str] | None = None) -> int:
-    return run_hook(checks.NAMES, argv)
+main = hook_for(*checks.NAMES)

@@ -3,6 +3,8 @@
 import argparse
 import os
 import re
+import time
+import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -14,16 +16,18 @@ from memtend.checks.rule import UNREADABLE
 from memtend.cli.options import today_of
 from memtend.errors import MemtendError
 from memtend.gate.comparison import Comparison, staged_change
-from memtend.gate.modes import check_change, check_files
-from memtend.gate.outcome import Outcome
+from memtend.gate.modes import Outcome, check_change, check_files
 from memtend.gate.snapshot import of_work_tree
 from memtend.git.hook_manager import hook_manager, push_arguments
-from memtend.hooks.split_run import is_later_part
+from memtend.git.repo import Repo
 from memtend.report.terminal import escape_unprintable, show
 from memtend.report.text import check_lines
 from memtend.stores.workspace import Workspace, workspace_of
 
 _PRE_COMMIT_CONFIGS = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml")
+_LONG_LIST = 16_000
+"""This counts characters. pre-commit splits a list of files at about 30,000 on Windows and 130,000 elsewhere."""
+_SAME_RUN_SECONDS = 60
 Recorder = Callable[[dict[str, str]], None]
 """It saves the report of each check that passed, for the hooks that follow in this run of pre-commit."""
 
@@ -34,7 +38,7 @@ def run(names: Sequence[str], words: Sequence[str], record: Recorder | None) -> 
     workspace, today = workspace_of(), today_of(args)
     since, until = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
     paths = [] if since and until else _files_to_check(workspace, args.files)
-    if paths in ([], [""]) and is_later_part(workspace, names, args.files):
+    if paths in ([], [""]) and workspace.repo and _is_later_part(workspace.repo, names, args.files):
         return 0
     if "credentials" in names and (branch := os.environ.get("PRE_COMMIT_LOCAL_BRANCH")):
         code = _screen_push(workspace, until or branch, since or "", today)
@@ -79,6 +83,27 @@ def _files_to_check(workspace: Workspace, files: Sequence[str]) -> list[str]:
     if workspace.repo and not (paths and "--files" in words) and _is_bare_run(workspace, paths):
         return []
     return paths or [""]
+
+
+def _is_later_part(repo: Repo, names: Sequence[str], files: Sequence[str]) -> bool:
+    """Tells whether pre-commit has split a long list of files over several calls, and this is not the first.
+
+    Where each call would check everything, the first is enough.
+    """
+    mark, last, is_long = repo.git_dir / "memtend/first-part", b"", sum(map(len, files)) > _LONG_LIST
+    with suppress(OSError):
+        last = mark.read_bytes() if time.time() - mark.stat().st_mtime < _SAME_RUN_SECONDS else b""
+    if not (last or is_long) or not (manager := hook_manager()):
+        return False
+    this_run = f"{manager.pid} {manager.started} {','.join(names)} ".encode()
+    this_part = this_run + b"%d" % zlib.crc32(ascii(files).encode())
+    if last.startswith(this_run):
+        return last != this_part
+    if is_long:
+        with suppress(OSError):
+            mark.parent.mkdir(exist_ok=True)
+            mark.write_bytes(this_part)
+    return False
 
 
 def _screen_push(workspace: Workspace, pushed: str, replaced: str, today: date) -> int:

@@ -1,9 +1,5 @@
 """The `memory-frontmatter` hook finds broken frontmatter and topics that are past their dates."""
 
-from collections.abc import Sequence
+from memtend.hooks.run import hook_for
 
-from memtend.hooks.run import run_hook
-
-
-def main(argv: Sequence[str] | None = None) -> int:
-    return run_hook(["frontmatter"], argv)
+main = hook_for("frontmatter")

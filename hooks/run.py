@@ -10,11 +10,12 @@ from __future__ import annotations
 import os
 import sys
 import time
+from functools import partial
 from hashlib import sha256
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
 _RECORD_FILE = "memtend/passed"
 _VERSION = 1
@@ -24,17 +25,21 @@ _INPUTS = (".memtend.toml", ".secrets.baseline", ".brigade/memory-care.toml", ".
 _GIT_DIR_INPUTS = ("HEAD", "logs/HEAD", "MERGE_HEAD", "config", "info/attributes", "info/exclude")
 
 
-def run_hook(names: Sequence[str], argv: Sequence[str] | None) -> int:
-    """Runs the named checks as a pre-commit hook, and returns the exit code."""
-    arguments = list(sys.argv[1:] if argv is None else argv)
-    key = _key_of_run(arguments) if len(names) == 1 else ""
-    if key and (report := _recorded_report(key, names[0])) is not None:
-        sys.stdout.buffer.write(report)
-        return 0
-    from memtend.cli.main import guarded
-    from memtend.hooks.checking import run
+def hook_for(*names: str) -> Callable[..., int]:
+    """Makes the `main` of a pre-commit hook that runs the named checks."""
 
-    return guarded(lambda: run(names, arguments, (lambda reports: _write_record(key, reports)) if key else None))
+    def main(argv: Sequence[str] | None = None) -> int:
+        arguments = list(sys.argv[1:] if argv is None else argv)
+        key = _key_of_run(arguments) if len(names) == 1 else ""
+        if key and (report := _recorded_report(key, names[0])) is not None:
+            sys.stdout.buffer.write(report)
+            return 0
+        from memtend.cli.main import guarded
+        from memtend.hooks.checking import run
+
+        return guarded(partial(run, names, arguments, partial(_write_record, key) if key else None))
+
+    return main
 
 
 def _key_of_run(arguments: list[str]) -> str:

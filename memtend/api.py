@@ -20,7 +20,7 @@ from memtend.errors import MemtendError
 from memtend.gate import modes
 from memtend.gate.comparison import staged_change
 from memtend.gate.config import suggestion
-from memtend.gate.outcome import Outcome
+from memtend.gate.modes import Outcome
 from memtend.gate.run import run_checks
 from memtend.gate.snapshot import NoStoreError, of_files, of_work_tree
 from memtend.stores.workspace import ScopeName, Workspace, known_scope, workspace_of, workspaces_of

@@ -13,7 +13,7 @@ from memtend.cli.options import flag, follow_auto_memory, format_option, option,
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE, baseline_text, can_be_baselined
 from memtend.gate.config import suggestion
-from memtend.gate.outcome import Outcome
+from memtend.gate.modes import Outcome
 from memtend.gate.run import run_checks
 from memtend.gate.snapshot import of_work_tree
 from memtend.progress import progress_shown

@@ -18,7 +18,7 @@ from memtend.report.terminal import count, escape_unprintable, paint, runnable, 
 from memtend.stores.workspace import Workspace, workspace_of
 
 if TYPE_CHECKING:
-    from memtend.gate.pushes import CheckedRef
+    from memtend.gate.ranges import CheckedRef
 
 
 CONFLICT = 3
@@ -61,7 +61,7 @@ def _after_merge(args: Namespace) -> int:
 
 def _warn_of_credentials(workspace: Workspace, today: date) -> int:
     """Git runs no commit hook for a conflict that is resolved during a rebase."""
-    from memtend.gate.pushes import credentials_beyond
+    from memtend.gate.ranges import credentials_beyond
     from memtend.git import operation
     from memtend.report.text import grouped
 
@@ -114,7 +114,7 @@ def screen_push(pushed: Sequence[str], replaced: Sequence[str], today: date) -> 
 
 
 def _screen_commits(pushed: Sequence[str], replaced: Sequence[str], today: date) -> int:
-    from memtend.gate.pushes import credentials_beyond
+    from memtend.gate.ranges import credentials_beyond
     from memtend.git import log
     from memtend.report.text import grouped
 
@@ -143,7 +143,7 @@ def run_pre_receive(args: Namespace) -> int:
     Git then runs `memtend pre-receive` for each push. The config and baselines are never those of the push:
     they are the default branch's as it stands, or else, where REPO.git holds a .memtend.toml, the ones there.
     """
-    from memtend.gate.pushes import check_push, read_updates
+    from memtend.gate.ranges import check_push, read_updates
 
     if args.install is not None:
         return _install_pre_receive(Path(args.install))

@@ -19,8 +19,7 @@ from memtend import limits
 from memtend.code.comments import without_comments
 from memtend.code.files import Code
 from memtend.errors import MemtendError, UnavailableError, UnreadableError
-from memtend.git.moves import moves_of
-from memtend.git.trees import follow, starting_with, why_unavailable
+from memtend.git.trees import follow, moves_of, starting_with, why_unavailable
 from memtend.notes.cache import digest
 from memtend.notes.document import Screen, with_secrets_masked
 from memtend.notes.source import Source, decode

@@ -9,8 +9,7 @@ from memtend.checks.index_rot import DEAD_INDEX_LINK, DEAD_LINK, DUPLICATE_INDEX
 from memtend.checks.rule import Finding
 from memtend.edit.plan import Edited, Note, Plan, index_plan
 from memtend.edit.runner import editing
-from memtend.gate.modes import selected
-from memtend.gate.outcome import Outcome
+from memtend.gate.modes import Outcome, selected
 from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.git.hook_manager import restored, stashed_paths

@@ -15,8 +15,8 @@ from memtend.edit.runner import run_edit
 from memtend.edit.screening import masked
 from memtend.errors import MemtendError, UnreadableError
 from memtend.gate.run import run_checks
-from memtend.gate.settling import CHECKS_OF_TRUTH, settling_digest
 from memtend.gate.snapshot import Snapshot
+from memtend.gate.suppression import CHECKS_OF_TRUTH, settling_digest
 from memtend.git.trees import file_behind
 from memtend.notes.source import Edit
 from memtend.stores.settings import EVIDENCE

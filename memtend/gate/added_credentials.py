@@ -25,9 +25,8 @@ from memtend.gate.comparison import Comparison
 from memtend.gate.config import CONFIG, SECRETS_BASELINE, read_file, read_settings
 from memtend.gate.findings import apply_settings
 from memtend.gate.matching import fingerprint
-from memtend.gate.outcome import SelfApproval
 from memtend.gate.snapshot import Snapshot
-from memtend.gate.suppression import suppressions
+from memtend.gate.suppression import SelfApproval, suppressions
 from memtend.git.log import Commit, FileChange, commits
 from memtend.git.repo import SYMLINK, Repo
 from memtend.git.trees import EditedTree, GitTree, TooLargeError, Tree

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
 
 from memtend import checks
@@ -11,9 +12,9 @@ from memtend.gate.added_credentials import refuse_own_excuses
 from memtend.gate.baseline import apply_baseline, read_baseline
 from memtend.gate.comparison import Comparison, as_old, compare, compare_with_commits, mark_old
 from memtend.gate.matching import Known
-from memtend.gate.outcome import Outcome, SelfApproval
 from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot
+from memtend.gate.suppression import SelfApproval
 from memtend.stores.workspace import Workspace
 from memtend.text.paths import is_within
 
@@ -29,6 +30,46 @@ _PULL_REQUEST_BASES = (
 )
 # The runner image of pre-commit.ci sets this, and names no base.
 _HOME_AT_PRE_COMMIT_CI = "/pc"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Holds what the gate decided about one repo."""
+
+    snapshot: Snapshot
+    findings: Sequence[Finding]
+    is_change: bool = False
+    """A commit, range or edit was checked, so findings may be old."""
+    touches_store: bool = True
+    self_approvals: Sequence[SelfApproval] = ()
+    fixed: Sequence[Finding] | None = None
+    """A range or push fixes these findings, given at their old paths and lines. It is None in other modes."""
+
+    @property
+    def is_range(self) -> bool:
+        return self.fixed is not None
+
+    @property
+    def found_store(self) -> bool:
+        """Tells whether there was a store to check, on either side of a change or in the history."""
+        is_about_one = self.findings or self.self_approvals or (self.is_change and self.touches_store)
+        return bool(is_about_one or self.snapshot.stores)
+
+    @property
+    def unknown(self) -> list[str]:
+        """Returns a sentence about each thing that could not be checked, for example in a shallow clone."""
+        masked = self.snapshot.loader.masked_words
+        codes = [self.snapshot.own_code, *map(self.snapshot.code_of, self.snapshot.stores)]
+        return sorted({masked(line) for code in codes for line in code.unknown})
+
+    @property
+    def blocking(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.blocking]
+
+    @property
+    def errors_and_warnings(self) -> list[Finding]:
+        """Returns the findings that make an audit fail. A baseline excuses a commit, but not the store."""
+        return [finding for finding in self.findings if finding.severity != "info"]
 
 
 def check_files(

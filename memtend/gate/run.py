@@ -11,8 +11,8 @@ from memtend import checks
 from memtend.checks.context import Change, Context, NoteContext
 from memtend.checks.rule import UNREADABLE, Finding
 from memtend.gate.findings import apply_settings, numbered, without_echoes
-from memtend.gate.settling import without_settled
 from memtend.gate.snapshot import Snapshot
+from memtend.gate.suppression import without_settled
 from memtend.git.trees import DiskTree
 from memtend.notes.cache import digest
 from memtend.notes.document import Document

@@ -12,10 +12,9 @@ from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE, read_baseline
 from memtend.gate.comparison import Comparison
 from memtend.gate.config import CONFIG, SECRETS_BASELINE, config_in, read_file
-from memtend.gate.outcome import Outcome, SelfApproval
+from memtend.gate.modes import Outcome
 from memtend.gate.run import run_checks
-from memtend.gate.settling import settled_lines, settling_digest
-from memtend.gate.suppression import suppressions
+from memtend.gate.suppression import SelfApproval, settled_lines, settling_digest, suppressions
 from memtend.git.trees import Tree
 from memtend.notes import fields
 from memtend.notes.document import Document

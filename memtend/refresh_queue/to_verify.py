@@ -12,8 +12,8 @@ from memtend.code.checkable import checkable_facts
 from memtend.code.evidence import Evidence, EvidenceReader
 from memtend.code.records import Fact, fact_at
 from memtend.gate.modes import check_files, selected
-from memtend.gate.settling import CHECKS_OF_TRUTH
 from memtend.gate.snapshot import Snapshot
+from memtend.gate.suppression import CHECKS_OF_TRUTH
 from memtend.stores.store import Store
 
 State = Literal["check-again", "false", "never-checked", "verified", "settled"]

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from memtend import __version__
 from memtend.checks.rule import Finding
-from memtend.gate.outcome import Outcome
+from memtend.gate.modes import Outcome
 from memtend.refresh_queue.health import FACT_STATES, Dates, Health
 from memtend.refresh_queue.order import PRIORITIES, SEVERITIES
 from memtend.refresh_queue.tasks import Queue, build_queue

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from memtend import __version__, checks
 from memtend.checks.rule import Finding, Rule
-from memtend.gate.outcome import Outcome
+from memtend.gate.modes import Outcome
 from memtend.git.trees import file_behind
 from memtend.refresh_queue.order import in_order, section_of
 from memtend.report.terminal import code_span, count, escape_unprintable, folded

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from memtend.checks.rule import Finding
-from memtend.gate.outcome import Outcome
+from memtend.gate.modes import Outcome
 from memtend.refresh_queue.order import priority_of
 from memtend.report.terminal import runnable
 

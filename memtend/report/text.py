@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from memtend.checks.rule import Finding
-from memtend.gate.outcome import Outcome
+from memtend.gate.modes import Outcome
 from memtend.refresh_queue.order import Section, in_order, section_of
 from memtend.report.terminal import Style, count, escape_unprintable, hint_line, paint, runnable, tally
 from memtend.text.sentences import sentences
