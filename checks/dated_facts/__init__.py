@@ -1,16 +1,21 @@
 """Finds facts that go false by themselves, plans whose date has passed, and accounts of work."""
 
+import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 from memtend import limits
 from memtend.checks.context import Context, NoteContext
-from memtend.checks.dated_facts.grammar import Cue, Sentence, has_any, plain_words, sentences
-from memtend.checks.dated_facts.judgement import judge, worth_reading
+from memtend.checks.dated_facts import grammar
+from memtend.checks.dated_facts.grammar import Cue, Sentence, has_any, is_instruction, is_past, plain_words
 from memtend.checks.dated_facts.passages import Passage, first_unread_line, is_within_a_year, passages_of
-from memtend.checks.dated_facts.pinned import FIGURES, is_in_a_plan
+from memtend.checks.dated_facts.phrases import WORDS, meets, phrases_in, signals
+from memtend.checks.dated_facts.pinned import FIGURES, is_in_a_plan, is_meant_to_last, pinned_in
+from memtend.checks.dated_facts.plans import has_year, plans_in
 from memtend.checks.personal import without_details
 from memtend.checks.rule import Clock, Finding, Rule, excerpt
 from memtend.code.own_checks import checks_in, checks_of, vouch
@@ -73,6 +78,8 @@ CHANGE_ACCOUNT = Rule(
 RULES = (PINNED, MAYBE_PINNED, LAPSED, CHANGE_ACCOUNT)
 
 _SHORT_QUOTE = 40
+_OLD_END, _OLD_START = r"[.!?]\s+$|[。！？]$", r"[A-Z][\w ]{1,24}:\s"
+_COMPARES_VERSIONS = r"\b[vV]\d|(?<!\d)\d+\.\d+\.\d|[Cc]hanges from"
 
 
 def check_note(note: Document, context: NoteContext) -> Iterator[Finding]:
@@ -83,15 +90,81 @@ def check_note(note: Document, context: NoteContext) -> Iterator[Finding]:
     untouched = cache(lambda: _untouched_sentences(note, context))
     is_status_page = matches(context.path_in_store, context.layout.status_pages)
     for passage in worth_reading(list(passages_of(note, context))):
-        for rule_id, cue in judge(passage, context, topic_expires=_topic_expires(note, context)):
+        for rule, cue in judge(passage, context, topic_expires=_topic_expires(note, context)):
             if is_status_page and cue.signal not in FIGURES:
                 continue  # Such a page is rewritten as work goes on, and only its figures are forgotten.
             cue = cue._replace(is_open_work=cue.is_open_work or is_in_a_plan(note, passage, cue))
-            rule = next(rule for rule in RULES if rule.id == rule_id)
             rule = MAYBE_PINNED if rule is PINNED and _is_a_hedge(cue, context.layout) else rule
             finding = _finding(rule, note, passage, cue, context)
             is_old = context.is_change and _wording(cue.sentence) in untouched()
             yield replace(finding, status="old", is_advice=True) if is_old else finding
+
+
+def worth_reading(passages: Sequence[Passage]) -> Iterator[Passage]:
+    """Drops passages that lack the words of every phrase. That halves the time of a check, and changes no finding."""
+    # Few needs are met even by a whole note, and only those are tried on each of its passages.
+    vocabularies = [grammar.vocabulary(passage.text) for passage in passages]
+    whole, all_words = " ".join([passage.text for passage in passages]), set[str]().union(*vocabularies)
+    needs = phrases_in("pinned.toml", ("sure", "doubtful")).needs_met_by(all_words)
+    needs += phrases_in("accounts.toml").needs_met_by(all_words)
+    tests = [test for test in (has_year, grammar.has_foreign_cue) if test(whole)]
+    for passage, words in zip(passages, vocabularies, strict=True):
+        is_placed = passage.is_pinned_by_place or passage.section.kind == "work done"
+        if is_placed or any(test(passage.text) for test in tests) or any(meets(words, need) for need in needs):
+            yield passage
+
+
+def judge(passage: Passage, context: NoteContext, *, topic_expires: bool) -> list[tuple[Rule, Cue]]:
+    """Returns the first rule that the passage breaks, with its cue. Only `pinned` comes once for each sentence."""
+    sentences = list(grammar.sentences(passage.text))
+    is_done = passage.block and passage.block.checked
+    if not is_done and (plans := [plan for sentence in sentences for plan in plans_in(sentence)]):
+        # A plan that is still ahead needs no other expiry, since it will be found when it lapses.
+        return [(LAPSED, cue) for last_day, cue in plans if last_day < context.today][:1]
+    pinned = [] if topic_expires else pinned_in(passage, sentences)
+    if pinned and passage.expires(context):
+        return []
+    if sure := [cue for cue in pinned if cue.is_sure and not is_meant_to_last(passage, sentences, cue)]:
+        return [(PINNED, cue) for cue in sure]
+    if sentences and _is_an_account(passage, sentences):
+        return [(CHANGE_ACCOUNT, Cue("work-done", signals("accounts.toml")[0].reason, sentences[0]))]
+    return [(MAYBE_PINNED, cue) for cue in pinned[:1]]
+
+
+def _is_an_account(passage: Passage, sentences: Sequence[Sentence]) -> bool:
+    """Tells whether the passage only tells of work done, with no instruction or lesson."""
+    words, section, block = sentences[0].words, passage.section.kind, passage.block
+    if passage.is_entry or (block and block.kind == "row") or words[1] in ("why", "reason"):
+        return False
+    if section == "status":  # In a report of status, "now" and "no longer" tell what was changed.
+        is_listed_as_work = "now" in words or "longer" in words
+    else:
+        has_past = (is_past(word) for sentence in sentences[:2] for word in sentence.words)
+        is_listed_as_work = section == "work done" and (len(sentences) == 1 or any(has_past))
+    # Under "Benefits", or a heading that compares versions, the same words say what something is like.
+    describes = section == "lasting" or (block and re.search(_COMPARES_VERSIONS, "\n".join(block.headings)))
+    tells_of_work = not describes and any(
+        grammar.role_at(words, first, last) in ("claim", "past") and not _is_adjective(words, first, last)
+        for _, first, last in phrases_in("accounts.toml").find(words)
+    )
+    teaches = (is_instruction(each.words[1:]) or has_any(plain_words(each.said), "rule-words") for each in sentences)
+    return (is_listed_as_work or tells_of_work) and sentences[0].is_english and not any(teaches)
+
+
+def _is_adjective(words: Sequence[str], first: int, last: int) -> bool:
+    """Recognises "Generated files are ignored", "Unified pipeline: …", "Rows are soft deleted" and "Updated: DATE"."""
+    if (verb := next((at for at in range(last, first, -1) if is_past(words[at])), None)) is None:
+        return False
+    gives_an_age = verb == 1 and words[1] in WORDS["dating"] and "<date>" in words[2:4]
+    if gives_an_age or words[verb - 1] in ("the", "a", "an") or has_any(words[:verb], "not-an-account"):
+        return True
+    subject = grammar.up_to_a_mark(words[verb + 1 : verb + 5])
+    if not subject or subject[0] in WORDS["function-words"]:
+        return False
+    is_label = verb == 1 and words[3] == ":"
+    return has_any(subject, "not-an-account") or (
+        subject[0].isalpha() and (is_label or words[verb] in WORDS["adjectives"])
+    )
 
 
 def _is_a_hedge(cue: Cue, layout: Layout) -> bool:
@@ -153,7 +226,7 @@ def _untouched_sentences(note: Document, context: NoteContext) -> set[str]:
 def _edited_sentences(passages: Sequence[Passage], other_side: Sequence[Passage]) -> Counter[str]:
     unedited = {one_line(passage.text) for passage in other_side}
     edited = (passage.text for passage in passages if one_line(passage.text) not in unedited)
-    return Counter(_wording(sentence) for text in edited for sentence in sentences(text))
+    return Counter(_wording(sentence) for text in edited for sentence in grammar.sentences(text))
 
 
 def _wording(sentence: Sentence) -> str:
@@ -191,11 +264,11 @@ def _finding(rule: Rule, note: Document, passage: Passage, cue: Cue, context: No
     hint = _hint(context.layout, passage, is_open_work=has_clock) if rule is PINNED else rule.action
     # Bringing a figure under "Status as of…" up to date adds no rot, so the figure is not part of its key.
     key = " ".join(cue.sentence.words[:3]) if cue.signal == "status-heading" and cue.is_sure else cue.sentence.text
-    keys = tuple(sentence.text for sentence in sentences(passage.text))
+    keys = _keys_in_baselines(passage, cue.sentence)
     finding = replace(
         rule.finding(note.path, line, _message(cue), hint, key=key, blocking=rule.blocks and cue.is_sure),
         clock=Clock(context.settings.open_work_days) if has_clock else None,
-        block_keys=keys if len(keys) > 1 else (),
+        block_keys=keys if len(keys) > 2 else (),
         block_lines=(passage.line, passage.end_line),
     )
     if rule in (PINNED, MAYBE_PINNED) and (cause := _why_not_excused(note, passage, context.layout)):
@@ -203,6 +276,14 @@ def _finding(rule: Rule, note: Document, passage: Passage, cue: Cue, context: No
         hint = "Write what stays true, or give this fact an expiry of its own within a year: `[until: YYYY-MM-DD]`."
         return replace(finding, message=f"{finding.message}; {cause}", hint=hint, is_advice=not context.is_change)
     return finding
+
+
+def _keys_in_baselines(passage: Passage, own: Sentence) -> tuple[str, ...]:
+    """Returns each sentence of the block, and `own` as the baselines of 0.2.0 have it, which end fewer sentences."""
+    sentences = list(grammar.sentences(passage.text))
+    ends = [b.start for a, b in pairwise(sentences) if re.search(_OLD_END, a.said) or re.match(_OLD_START, b.said)]
+    bounds, at = [0, *ends, None], bisect(ends, own.start)
+    return *(each.text for each in sentences), passage.text[bounds[at] : bounds[at + 1]]
 
 
 def _message(cue: Cue) -> str:

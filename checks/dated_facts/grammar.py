@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain, takewhile
 from typing import Literal, NamedTuple
 
 from memtend.checks.dated_facts.phrases import DATA, END, MARKS, START, WORDS
-from memtend.text.sentences import sentence_spans
-from memtend.text.word_data import read_tables, word_list
+from memtend.text.sentences import one_line, sentence_spans
+from memtend.text.word_data import read_tables, word_list, word_set
 
 # The patterns of this package are compiled on first use, since many commits need none of them.
 _MENTIONS = r"""(?x)
@@ -38,12 +38,12 @@ class Sentence:
     @cached_property
     def words(self) -> Sequence[str]:
         """Returns its words in lower case, between START and END. A number or name is its kind: `<n>`, `<code>`."""
-        return [START, *chain.from_iterable(map(_normalised, re.findall(_WORD, self.said))), END]
+        return [START, *chain.from_iterable(map(_words_in_chunk, self.said.split())), END]
 
     @cached_property
     def is_english(self) -> bool:
         """Assumes English until something speaks against it, since notes are often too terse for function words."""
-        foreign = len(_foreign_words().intersection(self.words))
+        foreign = len(word_set(*LANGUAGES, "function_words").intersection(self.words))
         if not self.said.isascii():
             foreign += 2 * has_other_script(self.said) + sum(w.isalpha() and not w.isascii() for w in self.words)
         english = (word in WORDS["function-words"] and word not in WORDS["international"] for word in self.words)
@@ -78,6 +78,11 @@ def sentences(text: str) -> Iterator[Sentence]:
         for piece in range(start, end, _LONGEST_SENTENCE):
             stop = min(piece + _LONGEST_SENTENCE, end)
             yield Sentence(text[piece:stop], said[piece:stop], piece)
+
+
+def vocabulary(text: str) -> set[str]:
+    """Returns the `words` of all the text's sentences, without the cost of telling those apart."""
+    return {START, END}.union(*map(_words_in_chunk, re.sub(_MENTIONS, _blanked, text).split()))
 
 
 def plain_words(text: str) -> list[str]:
@@ -135,9 +140,14 @@ def has_other_script(text: str) -> bool:
     return not text.isascii() and bool(text.encode(errors="replace").translate(None, _NOT_LEAD_BYTES))
 
 
+def has_foreign_cue(text: str) -> bool:
+    """Tells quickly whether `foreign_cue` may find words that pin a fact."""
+    return any(map(one_line(text.lower()).__contains__, word_list(*LANGUAGES, "pinned")))
+
+
 def foreign_cue(text: str, kind: Literal["pinned", "plans"]) -> tuple[int, int] | None:
     """Returns the offsets of the first cue in another language that no word of that language sets aside."""
-    plain = " ".join(text.lower().split())
+    plain = one_line(text.lower())
     for language in read_tables(*LANGUAGES).values():
         if any(map(plain.__contains__, language[kind])):
             edge = r"\b" if "function_words" in language else ""
@@ -152,11 +162,6 @@ def _any_of(cues: Sequence[str], edge: str) -> str:
     return f"(?i){edge}(?:{choices}){edge}"
 
 
-@cache
-def _foreign_words() -> frozenset[str]:
-    return frozenset(word_list(*LANGUAGES, "function_words"))
-
-
 def _blanked(match: re.Match[str]) -> str:
     mention = match[0]
     if mention[0] == "`" and any(map(str.isdigit, mention)):
@@ -164,7 +169,12 @@ def _blanked(match: re.Match[str]) -> str:
     return (_CODE if mention.startswith(("`", "[[", "h")) else " " if mention[0] in "~[" else _QUOTE) * len(mention)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=1 << 16)
+def _words_in_chunk(chunk: str) -> Sequence[str]:
+    return [word for written in re.findall(_WORD, chunk) for word in _normalised(written)]
+
+
+@lru_cache(maxsize=1 << 16)
 def _normalised(word: str) -> Sequence[str]:
     """Returns the word or words that a phrase would name this one by."""
     if word[0] <= _QUOTE:

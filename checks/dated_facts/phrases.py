@@ -12,7 +12,7 @@
 A phrase is tried only where its rarest word stands, and looks a bounded way to each side, so matching is linear.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cache
 from typing import NamedTuple
 
@@ -25,6 +25,8 @@ STRENGTHS = ("sure", "doubtful", "faint")
 _CLAUSE_ENDS = MARKS - {START, ":"}
 _TOO_COMMON = 1_000_000
 
+Need = list[frozenset[str]]
+"""A phrase cannot match without a word of each of these sets."""
 _Slot = tuple[frozenset[str], tuple[str, ...], str]
 """These are the words and endings that fit one part of a phrase, and its kind: `word`, `optional`, `not` or `gap`."""
 
@@ -69,7 +71,7 @@ class Phrases:
 
     def __init__(self, phrases: Iterable[Phrase], gap: int = 4) -> None:
         self._gap = gap
-        self._slots_around = cache(self._compile)
+        self._slots_around, self._needs_at = cache(self._compile), cache(self._needs)
         self.by_word: dict[str, list[tuple[Phrase, int]]] = {}
         """For each word, these are the phrases whose rarest part it fits, with the position of that part."""
         by_part: dict[str, list[tuple[Phrase, int]]] = {}
@@ -87,6 +89,13 @@ class Phrases:
                 last = self._match(after, words, at, 1)
                 if last is not None and (first := self._match(before, words, at, -1)) is not None:
                     yield phrase, first, last
+
+    def needs_met_by(self, words: Set[str]) -> list[Need]:
+        """Returns the needs of the phrases that these words could make up, in some order."""
+        return [need for word in self.by_word.keys() & words for need in self._needs_at(word) if meets(words, need)]
+
+    def _needs(self, word: str) -> list[Need]:
+        return [[*filter(None, map(required_words, phrase.parts))] for phrase, _ in self.by_word[word]]
 
     def _compile(self, word: str) -> list[tuple[Phrase, Sequence[_Slot], Sequence[_Slot]]]:
         """Prepares a word's phrases only when the word is first met, since a commit meets few of them."""
@@ -136,6 +145,10 @@ def listed_phrases(file: str, strengths: Sequence[str] = STRENGTHS) -> Iterator[
 @cache
 def phrases_in(file: str, strengths: tuple[str, ...] = STRENGTHS, gap: int = 4) -> Phrases:
     return Phrases(listed_phrases(file, strengths), gap)
+
+
+def meets(words: Set[str], need: Need) -> bool:
+    return not any(map(words.isdisjoint, need))
 
 
 def required_words(part: str) -> frozenset[str]:

@@ -96,6 +96,8 @@ def _matches(passage: Passage, sentence: Sentence, is_aside: bool) -> Iterator[_
             continue  # A topic may be called "Next steps".
         if signal.name == "in-flight" and words[first] == START and section == "lasting":
             continue  # "Awaiting review" is then one of a list of cases.
+        if signal.name == "test-gap" and "test" not in words[first:last] and has_any(words[first:last], "not-a-gap"):
+            continue  # "No sleep in tests" is a rule for the tests that there are.
         if signal.name == "relative-day" and dates_in(sentence.said):
             continue
         # A dated line of a log, or a count given as the outcome of some work, shows its own age.

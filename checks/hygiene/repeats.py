@@ -37,10 +37,11 @@ _LEAST_OVERLAP = 0.6
 
 def in_one_note(note: Document, context: NoteContext) -> Iterator[Finding]:
     """Reports exact repeats. Under another heading, label or parent item, the same words are about another thing."""
+    facts = [(fact_key(block.text), block) for block in context.layout.facts(note)]
     seen: dict[tuple[object, ...], Block] = {}
     label = 0
-    for block in context.layout.facts(note):
-        words, place = fact_key(block.text), (block.headings, label, block.lead_in, block.columns, block.checked)
+    for words, block in facts if context.layout.is_instructions or len(dict(facts)) < len(facts) else ():
+        place = block.headings, label, block.lead_in, block.columns, block.checked
         if _is_a_label(note, block):
             label = block.line
         if len(block.text) < _SHORTEST_FACT or words.endswith(":") or (context.role == "index" and block.links):

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from tests.credential_values import values_in
 from tests.support import INDEX, leaky_line, password, topic
 
 NOTE = "memory/uploads.md"
@@ -171,3 +172,16 @@ def test_a_query_with_a_colon_and_an_at_sign_is_no_connection_string(store):
         "memory/uploads.md", "- Load https://fonts.example.com/css2?family=Noto+Sans:wght@400;700&display=swap\n"
     )
     assert store.findings(rule="credential") == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "if (!env.X_PASSWORD || !env.Y) {",
+        "!env.E2E_PASSWORD ||\n  !env.E2E_USER",
+        r"| `!env.X_PASSWORD \|\| !env.S3_URL` | skips the upload |",
+        "if (!env.X_PASSWORD) return !env.B2_BUCKET;",
+    ],
+)
+def test_a_negated_variable_is_no_password(code):
+    assert values_in(code) == []

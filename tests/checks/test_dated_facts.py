@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memtend.checks.dated_facts import judge
 from memtend.checks.dated_facts.grammar import sentences
-from memtend.checks.dated_facts.judgement import judge
 from memtend.checks.dated_facts.passages import BLOCK_CHARACTERS, NOTE_CHARACTERS, Passage
 from tests.support import INDEX, UPLOADS, topic
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memtend.checks.dated_facts import judge, worth_reading
 from memtend.checks.dated_facts.grammar import LANGUAGES, sentences
-from memtend.checks.dated_facts.judgement import judge, worth_reading
 from memtend.checks.dated_facts.passages import Passage, Section, section_of
 from memtend.checks.dated_facts.phrases import DATA, WORDS, Phrases, listed_phrases, required_words, signals
 from memtend.checks.dated_facts.plans import PLAN_GAP, plans_in
@@ -28,7 +28,7 @@ def judged(text, section=""):
     """Returns the first rule that the text breaks, with its cue."""
     passages = worth_reading([Passage(text, 1, 1, section=Section(section))])
     found = (judge(passage, SimpleNamespace(today=TODAY), topic_expires=False) for passage in passages)
-    return next((verdicts[0] for verdicts in found if verdicts), None)
+    return next(((rule.id, cue) for verdicts in found for rule, cue in verdicts), None)
 
 
 def matches(phrase, example):

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from memtend.checks.dated_facts.judgement import judge
+from memtend.checks.dated_facts import judge
 from memtend.checks.dated_facts.passages import Passage
 from memtend.checks.dated_facts.plans import dates_in
 
@@ -17,7 +17,7 @@ def judged(text):
 
 
 def rule_of(text):
-    return verdict[0] if (verdict := judged(text)) else None
+    return verdict[0].id if (verdict := judged(text)) else None
 
 
 def lines(text):
@@ -372,14 +372,14 @@ def test_a_plan_that_is_still_ahead_needs_no_other_expiry():
 
 def test_a_plan_known_only_by_its_tense_lapses_without_being_sure():
     verdict = judged("The old image disappears from the registry on 2026-03-01.")
-    assert verdict[0] == "lapsed"
+    assert verdict[0].id == "lapsed"
     assert verdict[1].is_sure is False
 
 
 @pytest.mark.parametrize("text", ["Der Umzug ist für den 01.03.2026 geplant.", "旧集群将于2026年3月1日下线。"])
 def test_a_plan_in_another_language_lapses_without_being_sure(text):
     verdict = judged(text)
-    assert verdict[0] == "lapsed"
+    assert verdict[0].id == "lapsed"
     assert verdict[1].is_sure is False
 
 
@@ -426,4 +426,12 @@ def test_accounts_of_work(text):
     """),
 )
 def test_lessons_and_descriptions_are_no_accounts(text):
+    assert rule_of(text) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["No `sleep` in tests.", "No mocks in unit tests.", "Style: no network from tests.", "No flaky tests."],
+)
+def test_a_rule_for_tests_is_no_gap_in_them(text):
     assert rule_of(text) is None

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from memtend.gate.matching import fingerprint_of
 from tests.support import PROJECT, UPLOADS, topic
 
 PATH = "memory/uploads.md"
@@ -124,3 +125,16 @@ def test_a_backfill_hides_no_pinned_fact(store):
     assert "fresh_until" in store.read(PATH)
     assert store.stage().blocking("--staged") == []
     assert [finding["rule"] for finding in store.findings()] == ["pinned"]
+
+
+@pytest.mark.parametrize(
+    ("block", "sentence"),
+    [
+        (f"{FACT[:-1]}:\n4. Apply it.", f"{FACT[:-1]}:\n4. "),
+        (f"It is old. (It is small.) {FACT} It is safe.", f"(It is small.) {FACT}"),
+    ],
+)
+def test_a_baseline_from_when_sentences_ended_elsewhere_still_accepts_the_fact(store, block, sentence):
+    baseline = f"{PATH} pinned {fingerprint_of('pinned', sentence)}\n"
+    store.commit({PATH: f"{UPLOADS}\n{block}\n", ".memtend-baseline": baseline})
+    assert [finding["status"] for finding in store.findings(rule="pinned")] == ["baselined"]
