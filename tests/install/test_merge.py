@@ -87,6 +87,8 @@ OUTLINE_CASES = {
     "an entry does not follow its neighbour": ("#A m b #B c", "#A m #B c b", "#A m b x #B c", "#A m x #B c b"),
     "a detail stays with its entry": ("m", "m b", "m >x", "m >x b"),
     "both add a detail": ("m >a", "m >a >b", "m >a >c", "m >a >b >c"),
+    "one side moves a fact that the other rewords": ("+a m b", "m b +a", "+x m b", "m b +x"),
+    "an emptied section keeps one blank line": ("#A _ m b _ #B", "#A _ m _ #B", "#A _ b _ #B", "#A _ #B"),
     "both replace a placeholder with entries": ("=empty", "a", "b", "a b"),
 }
 
@@ -123,6 +125,7 @@ LEFT_TO_GIT = {
     "add to a deleted section": map(index, ("m #A a", "m", "m #A a b")),
     "add to a moved section": map(index, ("#A a #B m n o", "#B m n o #A a", "#A a b #B m n o")),
     "a detail under a deleted entry": map(index, ("m b", "m c", "m b >x")),
+    "a deleted fact that the other side folded into its neighbour": map(index, ("+a +b", "+c", "+a")),
     "two endings of a paragraph": map(index, ("=a", "=a =b", "=a =c")),
     "two values for a new key": (f"---\nname: x\n{line}---\n" for line in ("", "owner: a\n", "owner: b\n")),
     "two new lines of code": (f"```\nmake\n{line}```\n" for line in ("", "make a\n", "make b\n")),
