@@ -2,8 +2,8 @@
 
 import re
 from array import array
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterator
 from itertools import accumulate, count, islice
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ _OPTIONS = (
     | pyromark.Options.ENABLE_FOOTNOTES
     | pyromark.Options.ENABLE_WIKILINKS
 )
-_STARTS_A_CHARACTER = bytes(not 0x80 <= byte < 0xC0 for byte in range(256))
+_CONTINUATION_AS_FF = bytes(0xFF if 0x80 <= byte < 0xC0 else byte for byte in range(256))
 _COMMENT = re.compile(r"(?s:<!--(?P<comment>.*?)(?:-->|\Z))")
 _COMMENT_OR_HREF = re.compile(rf"""(?i){_COMMENT.pattern}|<a\s[^<>]{{0,200}}?href=["'](?P<href>[^"'<>]+)["']""")
 _NAME_IN_CODE = re.compile(r"[\w.@~/\\-]{2,200}(?:[:#][\w:,-]{1,60})?|[\w./ -]{1,120}\.(?i:md)")
@@ -75,10 +75,12 @@ def read_body(text: str, start: int = 0) -> Body:
 def read_elements(text: str, body_start: int = 0) -> list[Element]:
     """Returns the elements of `text` from offset `body_start` on, in the order in which they open."""
     line_at, found, numbers = Source(text).line_at, [], list[Iterator[int]]()
-    for event, kind, detail, start, end in _events(text, body_start):
-        if kind == "List" and event == "End":
+    for event, span in _events(text, body_start):
+        (name, value), start, end = _name_and_value(event), span["start"], span["end"]
+        kind, detail = _name_and_value(value) if name in ("Start", "End") else (name, None)
+        if kind == "List" and name == "End":
             numbers.pop()
-        elif event == "Start" or kind in ("Code", "InlineHtml"):
+        elif name in ("Start", "Code", "InlineHtml"):
             if kind == "List":
                 numbers.append(count(detail or 0, detail is not None))
             first = line_at(end - len(text[start:end].lstrip()))
@@ -87,22 +89,25 @@ def read_elements(text: str, body_start: int = 0) -> list[Element]:
     return found
 
 
-def _events(text: str, start: int) -> Iterator[tuple[str, str, Any, int, int]]:
-    """Yields "Start", "End" or "Leaf" for each of the parser's events, with the element's kind, value and offsets."""
-    body = _NO_BREAK_AFTER_MARKER.sub(r"\1 ", text[start:]) if "\xa0" in text else text[start:]
-    # The parser counts bytes, so this gives the offset in `text` of each byte.
-    offsets: Sequence[int] = range(start, len(text) + 1)
-    if not body.isascii():
-        offsets = array("I", accumulate(body.encode().translate(_STARTS_A_CHARACTER), initial=start))
-    for element, span in pyromark.events_with_range(body, options=_OPTIONS, merge_text=True):
-        event, (kind, value) = "Leaf", _name_and_value(element)
-        if kind in ("Start", "End"):
-            event, (kind, value) = kind, _name_and_value(value)
-        yield event, kind, value, offsets[span["start"]], offsets[span["end"]]
+def _events(text: str, body_start: int) -> Iterator[tuple[Any, Any]]:
+    """Returns the parser's events, each with its range of characters in `text`."""
+    text = "\n" * body_start + text[body_start:]
+    text = _NO_BREAK_AFTER_MARKER.sub(r"\1 ", text) if "\xa0" in text else text
+    events = pyromark.events_with_range(text, options=_OPTIONS, merge_text=True)
+    return events if text.isascii() else _in_characters(events, text.encode())
 
 
-def _name_and_value(element: Any) -> tuple[str, Any]:
-    return (element, None) if isinstance(element, str) else element.popitem()
+def _in_characters(events: Iterator[tuple[Any, Any]], data: bytes) -> Iterator[tuple[Any, Any]]:
+    """The parser counts bytes, so this takes each byte that only continues a character off its offsets."""
+    extra = array("L", accumulate(len(run) + 1 for run in data.translate(_CONTINUATION_AS_FF).split(b"\xff")))
+    for event, span in events:
+        span["start"] -= bisect_right(extra, span["start"])
+        span["end"] -= bisect_right(extra, span["end"])
+        yield event, span
+
+
+def _name_and_value(event: Any) -> tuple[str, Any]:
+    return (event, None) if isinstance(event, str) else event.popitem()
 
 
 class _Reader:
@@ -112,12 +117,11 @@ class _Reader:
         self.text, self.line_at = text, Source(text).line_at
         self.blocks: list[Block] = []
         self.comments: list[Comment] = []
-        self.inside: dict[str, int] = defaultdict(int)
-        """This counts the open elements of each kind."""
         self.headings: dict[str, str] = {}
         """This maps the level of each heading above to its text."""
         self.lead_ins = [""]
         self.columns: tuple[str, ...] = ()
+        self.open_lists = self.open_quotes = self.open_links = 0
         self.first = self.last = self.cells_end = 0
         self.start_block()
 
@@ -133,11 +137,18 @@ class _Reader:
         """The current line goes on with the sentence of the one before."""
 
     def read(self, body_start: int) -> Body:
-        handlers = {"Start": self.open, "End": self.close, "Leaf": self.read_leaf}
-        for number, (event, kind, value, start, end) in enumerate(_events(self.text, body_start)):
-            if number > limits.MARKDOWN_ELEMENTS:
-                raise UnreadableError(f"it has more than the limit of {limits.MARKDOWN_ELEMENTS:,} Markdown elements")
-            handlers[event](kind, value, start, end)
+        events = _events(self.text, body_start)
+        for event, span in islice(events, limits.MARKDOWN_ELEMENTS):
+            name, value = (event, None) if isinstance(event, str) else event.popitem()
+            if name not in ("Start", "End"):
+                self.read_leaf(name, value, span["start"], span["end"])
+            elif value != "Paragraph":
+                kind, detail = _name_and_value(value)
+                (self.open if name == "Start" else self.close)(kind, detail, span["start"], span["end"])
+            elif self.pieces or name == "End":
+                self.finish_block()
+        if next(events, None):
+            raise UnreadableError(f"it has more than the limit of {limits.MARKDOWN_ELEMENTS:,} Markdown elements")
         self.finish_block()
         return Body(tuple(self.blocks), tuple(self.comments))
 
@@ -145,26 +156,32 @@ class _Reader:
         if kind in _BLOCK_KINDS:
             self.finish_block()
             self.kind = _BLOCK_KINDS[kind]
-        elif kind in ("Table", "List", "BlockQuote") or (kind == "Paragraph" and self.pieces):
+        elif kind in ("Table", "List"):
             self.finish_block()
-            if kind in ("Table", "List"):
-                self.lead_ins.append(self.lead_in())
+            self.lead_ins.append(self.lead_in())
+            self.open_lists += kind == "List"
+        elif kind == "BlockQuote":
+            self.finish_block()
+            self.open_quotes += 1
         elif kind in ("Link", "Image"):
             if detail["link_type"] != "Email":
                 target = detail["dest_url"].rstrip("\\")  # In a table the `|` before a wikilink's label is escaped.
                 self.add_link("wiki" if isinstance(detail["link_type"], dict) else "markdown", target, start, end)
+            self.open_links += 1
             self.add("[[" if self.text.startswith("[[", start) else "", start, end)
         elif kind == "Strikethrough":
             self.add("~~", start, end)
-        self.inside[kind] += 1
 
     def close(self, kind: str, detail: Any, start: int, end: int) -> None:
-        self.inside[kind] -= 1
-        if kind in ("Paragraph", "Item", "CodeBlock"):
+        if kind in ("Item", "CodeBlock"):
             self.finish_block()
         elif kind in ("Table", "List"):
             self.lead_ins.pop()
+            self.open_lists -= kind == "List"
+        elif kind == "BlockQuote":
+            self.open_quotes -= 1
         elif kind in ("Link", "Image"):
+            self.open_links -= 1
             self.add("]]" if self.text.startswith("[[", start) else "", start, end)
         elif kind == "Strikethrough":
             self.add("~~", start, end)
@@ -199,18 +216,17 @@ class _Reader:
 
     def lead_in(self) -> str:
         """Returns the text of the item or paragraph that introduces the list or table which starts here."""
-        if not self.blocks or (previous := self.blocks[-1]).depth != self.inside["List"]:
+        if not self.blocks or (previous := self.blocks[-1]).depth != self.open_lists:
             return ""
         return previous.text[-_LONGEST_CONTEXT:] if previous.kind in ("item", "paragraph") else ""
 
     def read_leaf(self, kind: str, value: Any, start: int, end: int) -> None:
-        is_label = self.inside["Link"] or self.inside["Image"]
         if kind in ("Text", "Html"):
-            if not is_label and self.kind not in ("code", "html"):
+            if not self.open_links and self.kind not in ("code", "html"):
                 self.add_names_in_text(value, start, end)
             self.add(value, start, end)
         elif kind == "Code":
-            if not is_label and _NAME_IN_CODE.fullmatch(value):
+            if not self.open_links and _NAME_IN_CODE.fullmatch(value):
                 self.add_link("code", value, start, end)
             self.add(f"`{value}`", start, end)
         elif kind in ("SoftBreak", "HardBreak"):
@@ -241,8 +257,9 @@ class _Reader:
 
     def add_link(self, kind: LinkKind, target: str, start: int, end: int, *, may_lead: bool = True) -> None:
         """Adds a link, which leads if no words stand before it in its line or cell."""
-        may_lead = may_lead and not self.is_wrapped and len(self.pieces) - self.line_start < _MOST_PIECES_OF_DECORATION
-        leads = may_lead and not any(map(_LETTER.search, self.pieces[self.line_start :]))
+        leads = may_lead and not self.is_wrapped
+        if leads and (before := len(self.pieces) - self.line_start):
+            leads = before < _MOST_PIECES_OF_DECORATION and not any(map(_LETTER.search, self.pieces[-before:]))
         self.links.append(Link(kind, target, self.line_at(start), start, end, leads))
 
     def add_names_in_text(self, value: str, start: int, end: int) -> None:
@@ -268,8 +285,7 @@ class _Reader:
         return _COMMENT.sub(lambda match: "\n" * match[0].count("\n"), value)
 
     def finish_block(self) -> None:
-        text = "".join(self.pieces).rstrip()
-        if text or self.links:
+        if (text := "".join(self.pieces).rstrip()) or self.links:
             line = self.line_at(self.first)
             block = Block(
                 self.kind,
@@ -278,9 +294,9 @@ class _Reader:
                 self.line_at(self.last - 1) if self.last > self.first else line,
                 tuple(self.headings.values()),
                 tuple(self.links),
-                self.inside["List"],
+                self.open_lists,
                 self.lead_ins[-1],
-                self.inside["BlockQuote"] > 0,
+                self.open_quotes > 0,
                 self.checked,
                 tuple(self.cells),
                 self.columns if self.kind == "row" else (),

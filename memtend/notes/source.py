@@ -52,13 +52,11 @@ class Source:
 
     @cached_property
     def _line_starts(self) -> Sequence[int]:
-        starts = array("L", accumulate((len(line) + 1 for line in self.text.split("\n")), initial=0))
-        starts[-1] = len(self.text)
-        return starts
+        return array("L", accumulate((len(line) + 1 for line in self.text.split("\n")), initial=0))
 
     def line_at(self, offset: int) -> int:
         """Returns the line of an offset, counted from 1."""
-        return bisect_right(self._line_starts, offset, hi=len(self._line_starts) - 1)
+        return bisect_right(self._line_starts, offset)
 
     def last_filled_line(self, before: int | None = None) -> int:
         """Returns the last line with text above a line, or in the whole file. It is 0 if there is none."""
@@ -70,7 +68,7 @@ class Source:
 
     def span(self, first: int, last: int | None = None) -> tuple[int, int]:
         """Returns the offsets of whole lines, counted from 1, with the last one's line end."""
-        return self._line_starts[first - 1], self._line_starts[last or first]
+        return min(self._line_starts[first - 1], len(self.text)), min(self._line_starts[last or first], len(self.text))
 
     def lines(self, first: int, last: int | None = None) -> str:
         start, end = self.span(first, last)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import chain, groupby
 
 from memtend.text.word_data import word_set
@@ -70,8 +70,8 @@ def search_terms(text: str) -> list[str]:
     return list(_BOTH.of(text))
 
 
-def term_counter(wanted: Iterable[str]) -> Callable[[Iterable[str]], Counter[str]]:
-    """Counts these search terms in text that is split at spaces, without stemming what cannot be one of them."""
+def term_counter(wanted: Iterable[str]) -> Callable[[str], Counter[str]]:
+    """Counts these search terms in a text, without stemming what cannot be one of them."""
     wanted = frozenset(wanted)
     openings = {opening(term) for term in wanted}
 
@@ -81,7 +81,7 @@ def term_counter(wanted: Iterable[str]) -> Callable[[Iterable[str]], Counter[str
         return tuple(filter(wanted.__contains__, _BOTH[chunk])) if is_possible else ()
 
     memo = _Memo(wanted_in)
-    return lambda chunks: Counter(chain.from_iterable(filter(None, map(memo.__getitem__, chunks))))
+    return lambda text: Counter(memo.of(text))
 
 
 def opening(term: str) -> str:
@@ -103,19 +103,12 @@ def is_unspaced(character: str) -> bool:
     return _script(character) in _IN_PAIRS or _script(character) in ("HIRAGANA", "KATAKANA")
 
 
-def _whole(chunk: str) -> tuple[str, ...]:
-    return tuple(filter(None, map(_term, _cut(chunk, whole=True))))
+def _terms_of(chunk: str, *, whole: bool) -> tuple[str, ...]:
+    return tuple(filter(None, map(_term, _cut(chunk, whole=whole))))
 
 
-def _apart(chunk: str) -> tuple[str, ...]:
-    return tuple(filter(None, map(_term, _cut(chunk, whole=False))))
-
-
-def _both(chunk: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys((*_WHOLE[chunk], *_APART[chunk])))
-
-
-_WHOLE, _APART, _BOTH = _Memo(_whole), _Memo(_apart), _Memo(_both)
+_WHOLE, _APART = _Memo(partial(_terms_of, whole=True)), _Memo(partial(_terms_of, whole=False))
+_BOTH = _Memo(lambda chunk: tuple(dict.fromkeys((*_WHOLE[chunk], *_APART[chunk]))))
 
 
 def _cut(chunk: str, *, whole: bool) -> Iterator[str]:

@@ -62,4 +62,4 @@ def test_any_text_has_terms_without_spaces_and_a_spelling_for_each(text):
 @given(st.text())
 @example("Dying skies, lying `reset_key_cache` resetKeyCache() Cafés v1.2 hoping abilities 缓存策略")
 def test_the_quick_count_agrees_with_the_search_terms(text):
-    assert term_counter(search_terms(text))(text.split()) == Counter(search_terms(text))
+    assert term_counter(search_terms(text))(text) == Counter(search_terms(text))
