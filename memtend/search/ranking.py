@@ -3,11 +3,12 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from heapq import nlargest
 from typing import NamedTuple
 
 from memtend.checks.credentials import screen_for
@@ -15,6 +16,7 @@ from memtend.checks.rule import excerpt
 from memtend.gate.snapshot import Snapshot
 from memtend.notes.cache import digest
 from memtend.notes.document import Document
+from memtend.notes.header import written_yaml
 from memtend.search.caveats import Caveat, Caveats, caveats_by_snapshot
 from memtend.stores.entries import entries
 from memtend.stores.store import Store
@@ -57,8 +59,8 @@ class Note:
     snapshot: Snapshot
     store: Store
     document: Document
-    count_asked: Callable[[Iterable[str]], Counter[str]]
-    """This counts the terms of the question in text that is split at spaces."""
+    count_asked: Callable[[str], Counter[str]]
+    """This counts the terms of the question in a text."""
     index_descriptions: Sequence[str]
     """The store's indexes say this about it."""
     entry_lines: Collection[int]
@@ -85,14 +87,14 @@ class Note:
 
     @cached_property
     def body_terms(self) -> Counter[str]:
-        return self.count_asked(self.body.split())
+        return self.count_asked(self.body)
 
     @cached_property
     def in_label(self) -> frozenset[str]:
         outline, first_line = self.document.outline, self.body.lstrip().partition("\n")[0]
         title = first_line if first_line.startswith("#") else ""
         text = " ".join([outline.name, outline.description, *outline.aliases, title, self.label])
-        return frozenset(self.count_asked(text.split()))
+        return frozenset(self.count_asked(text))
 
     @property
     def matched(self) -> frozenset[str]:
@@ -167,7 +169,7 @@ def answer(question: str, scopes: Sequence[Scope], today: date, limit: int) -> A
     )
 
 
-def _notes(scope: Scope, count_asked: Callable[[Iterable[str]], Counter[str]]) -> Iterator[Note]:
+def _notes(scope: Scope, count_asked: Callable[[str], Counter[str]]) -> Iterator[Note]:
     for store in (*scope[1].chosen_stores, *(each for each in scope[1].stores if each.layout.is_instructions)):
         descriptions: dict[str | None, list[str]] = defaultdict(list)
         entry_lines: dict[str, set[int]] = defaultdict(set)
@@ -200,16 +202,15 @@ def _shortlist(notes: Sequence[Note], asked: Sequence[str], most: int) -> tuple[
     """
     counted = []
     for note in notes:
-        lines = note.document.unscreened().split("\n")
-        text = " ".join(line for number, line in enumerate(lines, 1) if number not in note.entry_lines)
-        opening = lines[: lines.index("---", 1)] if lines[0] == "---" and "---" in lines[1:] else lines[:1]
-        in_label = note.count_asked(" ".join([note.label, *opening]).split())
-        counted.append((in_label, note.count_asked(text.split()), len(text)))
+        whole = note.document.unscreened()
+        text = " ".join(line for number, line in enumerate(whole.split("\n"), 1) if number not in note.entry_lines)
+        in_label = note.count_asked(" ".join([note.label, written_yaml(whole) or whole.partition("\n")[0]]))
+        counted.append((in_label, note.count_asked(text), len(text)))
     holders = Counter(term for in_label, in_text, _ in counted for term in {*in_label, *in_text})
     weights = {term: _rarity(holders[term], len(notes)) for term in asked}
     usual_length = max(sum(length for _, _, length in counted) / max(len(notes), 1), 1)
     scores = [_bm25(*each, weights, usual_length) for each in counted]
-    best = sorted(range(len(notes)), key=scores.__getitem__, reverse=True)[:most]
+    best = nlargest(most, range(len(notes)), key=scores.__getitem__)
     # A note without text may be unreadable, which the answer must say.
     chosen = {*filter(scores.__getitem__, best), *(at for at, (_, _, length) in enumerate(counted) if not length)}
     return [notes[at] for at in sorted(chosen)], weights, usual_length
@@ -234,7 +235,7 @@ def _is_confident(question: str, best: Note, score: float, weights: Mapping[str,
     def worth(present: Collection[str]) -> float:
         return sum(weight for term, weight in weights.items() if term in present)
 
-    passages = [best.in_label, *(best.count_asked(paragraph.split()) for paragraph in best.body.split("\n\n"))]
+    passages = [best.in_label, *(best.count_asked(paragraph) for paragraph in best.body.split("\n\n"))]
     strength = (1 - _PASSAGE_PART) * score + _PASSAGE_PART * max(map(worth, passages))
     lacks_a_name = not best.matched.issuperset(weights.keys() & terms(" ".join(_NAME.findall(question))))
     needed = (_CONFIDENT_WORDS + _LACKS_A_NAME * lacks_a_name) * _rarity(1, notes)
@@ -242,26 +243,20 @@ def _is_confident(question: str, best: Note, score: float, weights: Mapping[str,
 
 
 def _result(note: Note, score: float, weights: Mapping[str, float], caveats: Caveats) -> Result:
-    path = note.document.path
-    expiries = [caveat for caveat in caveats.by_path[path] if caveat.rule == "expired"]
-    lines = [
-        Line(number, text, any(caveat.covers(number) for caveat in expiries))
-        for number, text in _matching_lines(note, weights)
-    ]
-    is_expired = any(caveat.is_about_topic for caveat in expiries)
-    return Result(note, score, lines, is_expired, path in caveats.stale, caveats.by_path[path])
+    own = caveats.by_path[note.document.path]
+    expiries = [caveat for caveat in own if caveat.rule == "expired"]
+    lines, is_expired = _matching_lines(note, weights, expiries), any(caveat.is_about_topic for caveat in expiries)
+    return Result(note, score, list(lines), is_expired, note.document.path in caveats.stale, own)
 
 
-def _matching_lines(note: Note, weights: Mapping[str, float]) -> list[tuple[int, str]]:
+def _matching_lines(note: Note, weights: Mapping[str, float], expiries: Sequence[Caveat]) -> Iterator[Line]:
     lines = note.body.split("\n")
-    found = [note.count_asked(line.split()) for line in lines]
-    worth = {at: sum(weights[term] for term in sorted(terms)) for at, terms in enumerate(found) if terms}
-    best = sorted(worth, key=lambda at: -worth[at])[:_SHOWN_LINES]
-    return [
-        (at + 1, _excerpt_around(lines[at], max(sorted(found[at]), key=weights.__getitem__)))
-        for at in sorted(best)
-        if worth[at] >= _WORTH_SHOWING * worth[best[0]]
-    ]
+    found = [sorted(note.count_asked(line)) for line in lines]
+    worth = {at: sum(weights[term] for term in terms) for at, terms in enumerate(found) if terms}
+    for at in sorted(nlargest(_SHOWN_LINES, worth, key=worth.__getitem__)):
+        if worth[at] >= _WORTH_SHOWING * max(worth.values()):
+            text = _excerpt_around(lines[at], max(found[at], key=weights.__getitem__))
+            yield Line(at + 1, text, any(caveat.covers(at + 1) for caveat in expiries))
 
 
 def _excerpt_around(line: str, term: str) -> str:

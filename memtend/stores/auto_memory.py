@@ -7,7 +7,8 @@ import string
 import sys
 import unicodedata
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 
 from memtend.stores.workspace import Workspace, workspace_of
@@ -111,26 +112,17 @@ def _folder_set_in(settings: Path) -> Path | None:
 
 def recorded_path(memory: Path) -> Path | None:
     """Returns the project folder that a transcript beside the memory names. Nothing else of a transcript is used."""
-    for transcript in sorted(memory.parent.glob("*.jsonl")):
-        for folder in _working_folders(transcript):
-            for path in (folder, *folder.parents):
-                if folder_name(path) == memory.parent.name:
-                    return path
-    return None
+    folders = chain.from_iterable(map(_working_folders, sorted(memory.parent.glob("*.jsonl"))))
+    paths = (path for folder in folders for path in (folder, *folder.parents))
+    return next((path for path in paths if folder_name(path) == memory.parent.name), None)
 
 
 def _working_folders(transcript: Path) -> Iterator[Path]:
     """Yields the `cwd` of each of a transcript's first lines."""
-    try:
-        with transcript.open("rb") as file:
-            lines = list(islice(iter(lambda: file.readline(_LINE_BYTES), b""), _LINES_READ))
-    except OSError:
-        return
-    for line in lines:
-        try:
-            yield Path(json.loads(line)["cwd"])
-        except (ValueError, KeyError, TypeError, RecursionError):
-            continue
+    with suppress(OSError), transcript.open("rb") as file:
+        for line in islice(iter(lambda: file.readline(_LINE_BYTES), b""), _LINES_READ):
+            with suppress(ValueError, KeyError, TypeError, RecursionError):
+                yield Path(json.loads(line)["cwd"])
 
 
 def readings(name: str) -> Iterator[tuple[Path, str]]:
@@ -140,10 +132,7 @@ def readings(name: str) -> Iterator[tuple[Path, str]]:
     while waiting:
         folder, rest = waiting.pop()
         yield folder, rest
-        try:
-            children = sorted(os.listdir(folder)) if rest else []
-        except OSError:
-            continue
-        for child in children:
-            if f"{rest}-".startswith(f"{folder_name(child)}-") and os.path.isdir(folder / child):
-                waiting.append((folder / child, rest[len(child) + 1 :]))
+        with suppress(OSError):
+            for child in sorted(os.listdir(folder)) if rest else []:
+                if f"{rest}-".startswith(f"{folder_name(child)}-") and os.path.isdir(folder / child):
+                    waiting.append((folder / child, rest[len(child) + 1 :]))

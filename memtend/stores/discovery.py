@@ -113,10 +113,9 @@ def _paths_linked_from(tree: Tree, loader: DocumentLoader, index: str) -> set[st
     document = loader.document(tree, index)
     resolver = Resolver(tree, document.folder, ())
     listed = {resolver.resolve(document.folder, link) for link in document.links}
-    for path in [path for path in listed if path and path.startswith(join(document.folder, "MEMORY-"))]:
-        if path in tree.paths:
-            listed |= {resolver.resolve(document.folder, link) for link in loader.document(tree, path).links}
-    return listed
+    sub_indexes = listed.intersection(starting_with(tree, join(document.folder, "MEMORY-")))
+    links = (link for path in filter(None, sub_indexes) for link in loader.document(tree, path).links)
+    return listed | {resolver.resolve(document.folder, link) for link in links}
 
 
 def _files_of_site(tree: Tree, loader: DocumentLoader, site: Site, wanted: Callable[[str], bool]) -> list[str]:

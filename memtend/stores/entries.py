@@ -94,7 +94,7 @@ def means_a_note(store: Store, index: Document, link: Link) -> bool:
     if link.kind == "markdown":
         inside = not leaves_the_repo(resolved(within(index.folder, store.root), folder.lstrip("/")))
         return inside and (is_markdown(name) or (link.leads and not store.site.shared_folder))
-    if not is_markdown(name) or is_never_memory(name) or store.resolver.exists_anywhere(name):
+    if not is_markdown(name) or is_never_memory(name) or name.casefold() in store.resolver.file_names:
         return False
     if re.search(r"YYYY|XX|NN", name) or (name.isupper() or name[:-3].isupper()):
         return False  # It is a pattern, or a project document such as PLAN.md that git may be ignoring.

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from memtend.git.trees import Tree, below
 from memtend.notes.blocks import Link
 from memtend.notes.document import MASK, Document, is_markdown
-from memtend.text.paths import is_within, join, leaves_the_repo, name_of, resolved, within
+from memtend.text.paths import folders_above, is_within, join, leaves_the_repo, name_of, resolved, within
 
 ELSEWHERE = "\0elsewhere"
 """This stands for a web address, a place on the same page, or a path outside the repo. None of them is followed."""
@@ -67,28 +67,21 @@ class Resolver:
 
     def by_short_name(self, name: str) -> Document | None:
         """Returns the only document whose stem is one word and this name, as `feedback_retries.md` for `retries`."""
-        found = self._documents_by_short_name.get(name_key(name), ())
-        return found[0] if len(found) == 1 else None
-
-    def exists_anywhere(self, name: str) -> bool:
-        return name.casefold() in self._file_names
+        return self._documents_by_short_name.get(name_key(name))
 
     def _by_path(self, folders: Iterable[str], target: str) -> str | None:
         """Looks for the target in each of the folders: first as written, then in any letter case, then as a folder."""
         candidates = [resolved(folder, target.lstrip("/")) or "." for folder in dict.fromkeys(folders)]
-        for path in candidates:
-            for variant in (path, f"{path}.md"):
-                if variant in self._tree.paths:
-                    return variant
-        for path in candidates:
-            # What opens on macOS and Windows is not called dead.
-            if found := self._paths_by_folded.get(_folded(path)) or self._paths_by_folded.get(_folded(f"{path}.md")):
-                return found
+        files = [path + ending for path in candidates for ending in ("", ".md")]
+        if found := next((path for path in files if path in self._tree.paths), None):
+            return found
+        if found := next(filter(None, map(self._paths_by_folded.get, map(_folded, files))), None):
+            return found  # What opens on macOS and Windows is not called dead.
         if folder := next((path for path in candidates if path == "." or below(self._tree, path)), None):
             return folder
         # What lies in a submodule, or behind a symlink to a folder, is not listed.
-        above = (path[:end] for path in candidates for end in range(len(path)) if path[end] == "/")
-        return ELSEWHERE if any(path in self._tree.paths for path in above) else None
+        is_unlisted = any(above in self._tree.paths for path in candidates for above in folders_above(path))
+        return ELSEWHERE if is_unlisted else None
 
     def _by_loose_path(self, target: str) -> str | None:
         """Resolves a path as authors shorten it, such as `memory/x.md` for `.claude/memory/x.md`, or a stem alone."""
@@ -107,7 +100,8 @@ class Resolver:
         return {_folded(document.path): document.path for document in self._documents}
 
     @cached_property
-    def _file_names(self) -> set[str]:
+    def file_names(self) -> set[str]:
+        """Returns the name of every file in the tree, in lower case."""
         return {name_of(path).casefold() for path in self._tree.paths}
 
     @cached_property
@@ -122,11 +116,11 @@ class Resolver:
         return found
 
     @cached_property
-    def _documents_by_short_name(self) -> dict[str, list[Document]]:
-        found: dict[str, list[Document]] = {}
+    def _documents_by_short_name(self) -> dict[str, Document | None]:
+        found: dict[str, Document | None] = {}
         for document in self._documents:
             if is_markdown(document.path) and (rest := name_key(document.stem).partition("-")[2]):
-                found.setdefault(rest, []).append(document)
+                found[rest] = None if rest in found else document
         return found
 
     @cached_property

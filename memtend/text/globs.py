@@ -3,16 +3,10 @@
 `*` and `?` stay within a folder, `**` crosses folders, and a glob that matches a folder matches all that is in it.
 """
 
-from __future__ import annotations
-
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
 
 _WILDCARDS = re.compile(r"\*+/?|\?|\[.*\]|\\.?")
 _MOST_EXPANSIONS = 1_000
@@ -24,13 +18,13 @@ def matches(path: str, globs: tuple[str, ...]) -> bool:
         return True
     # Most paths lack the plain text of every glob, and a commit is then spared the import of pathspec.
     near = tuple(f"/{glob}" for glob in globs if all(piece in path for piece in _plain_pieces(glob)))
-    return bool(near) and (f"/{path}" in near or _compiled(near).match_file(path))
+    return bool(near) and (f"/{path}" in near or _matcher(near)(path))
 
 
 def matches_as_in_gitignore(path: str, lines: tuple[str, ...]) -> bool:
     """Matches as `.gitignore` does, where a line without a slash fits any folder. A bad line raises `ValueError`."""
     try:
-        return bool(lines) and _compiled(lines).match_file(path)
+        return bool(lines) and _matcher(lines)(path)
     except re.error as error:
         raise ValueError(error.msg) from None
 
@@ -69,7 +63,7 @@ def _plain_pieces(glob: str) -> list[str]:
 
 
 @lru_cache(maxsize=1024)
-def _compiled(lines: tuple[str, ...]) -> GitIgnoreSpec:
+def _matcher(lines: tuple[str, ...]) -> Callable[[str], bool]:
     from pathspec import GitIgnoreSpec
 
-    return GitIgnoreSpec.from_lines(lines)
+    return GitIgnoreSpec.from_lines(lines).match_file

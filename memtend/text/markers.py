@@ -12,8 +12,7 @@ _OPENING = re.compile(rf"[ \t>]*(?:{MARKER}(?:\[[ xX]\] )?)*")
 
 def opening_of(line: str) -> str:
     """Returns all that stands before a line's own text: its indentation, quote marks, list markers and checkbox."""
-    found = _OPENING.match(line)
-    return found[0] if found else ""
+    return found[0] if (found := _OPENING.match(line)) else ""
 
 
 def without_opening(line: str) -> str:

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache, partial
-from itertools import chain, groupby
+from itertools import chain, filterfalse, groupby
 
 from memtend.text.word_data import word_set
 
@@ -139,10 +139,8 @@ def _cut_spaced(text: str, whole: bool) -> Iterator[str]:
         for piece in f"{folders}/{name}".replace("-", "/").split("/"):
             if "." in piece and piece[-1].isdigit() and (version := re.fullmatch(_VERSION, piece)):
                 yield version[1]
-            elif whole or piece.lower() in word_set(*_DATA, "stop"):
-                yield from [piece] if piece.lower() in word_set(*_DATA, "stop") else piece.split(".")
-            else:
-                yield from chain.from_iterable(map(_parts, piece.replace("_", ".").split(".")))
+            elif piece.lower() not in word_set(*_DATA, "stop"):
+                yield from piece.split(".") if whole else chain.from_iterable(map(_parts, re.split("[._]", piece)))
 
 
 def _parts(word: str) -> list[str]:
@@ -159,16 +157,12 @@ def _term(word: str) -> str:
     script = _script(word[0])
     if script == "LATIN":
         word = word.rpartition("'")[2] if word.find("'") == 1 else word  # French "l'index".
-        word = _without_accents(word).replace("_", "")
+        if not word.isascii():  # This takes the accents off.
+            word = "".join(filterfalse(unicodedata.combining, unicodedata.normalize("NFD", word)))
+        word = word.replace("_", "")
         if len(word) < 2 and not word.isdigit():
             return ""
     return _stemmer(_STEMMERS[script])(word) if script in _STEMMERS and "." not in word else word
-
-
-def _without_accents(word: str) -> str:
-    if word.isascii():
-        return word
-    return "".join(letter for letter in unicodedata.normalize("NFD", word) if not unicodedata.combining(letter))
 
 
 @cache
