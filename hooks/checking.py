@@ -13,7 +13,6 @@ from pathlib import Path
 
 from memtend import checks
 from memtend.checks.rule import UNREADABLE
-from memtend.cli.options import today_of
 from memtend.errors import MemtendError
 from memtend.gate.comparison import Comparison, staged_change
 from memtend.gate.modes import Outcome, check_change, check_files
@@ -23,6 +22,7 @@ from memtend.git.repo import Repo
 from memtend.report.terminal import escape_unprintable, show
 from memtend.report.text import check_lines
 from memtend.stores.workspace import Workspace, workspace_of
+from memtend.text.dates import as_of
 
 _PRE_COMMIT_CONFIGS = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml")
 _LONG_LIST = 16_000
@@ -35,7 +35,7 @@ Recorder = Callable[[dict[str, str]], None]
 def run(names: Sequence[str], words: Sequence[str], record: Recorder | None) -> int:
     """Runs the named checks, prints their report and returns the exit code."""
     args = _parse_arguments(names, words)
-    workspace, today = workspace_of(), today_of(args)
+    workspace, today = workspace_of(), as_of(args.today)
     since, until = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
     paths = [] if since and until else _files_to_check(workspace, args.files)
     if paths in ([], [""]) and workspace.repo and _is_later_part(workspace.repo, names, args.files):
@@ -124,7 +124,7 @@ def _report(outcome: Outcome, show_all: bool) -> list[str]:
 
 def _fix_and_report(outcome: Outcome, today: date, show_all: bool) -> list[str]:
     from memtend.edit.autofix import fix_blocking
-    from memtend.report.fix_text import commit_fix_lines
+    from memtend.report.edit_text import commit_fix_lines
 
     try:
         fix = fix_blocking(outcome, today)

@@ -1,5 +1,6 @@
 """memtend keeps the Markdown memory of coding agents true. docs/api.md describes the names exported here."""
 
+# ruff: noqa: F403, F405
 __version__ = "0.3.0"
 __all__ = [
     "Answer", "AuditResult", "CheckResult", "Corrected", "Finding", "MemtendError", "Queue", "Refreshed", "Written",
@@ -9,25 +10,7 @@ __all__ = [
 
 TYPE_CHECKING = False  # Type checkers go by the name, so `typing` need not be imported.
 if TYPE_CHECKING:
-    from memtend.api import (
-        AuditResult,
-        CheckResult,
-        archive,
-        audit,
-        check,
-        describe,
-        find,
-        fix,
-        merge,
-        queue,
-        record,
-        refresh,
-        remove,
-        replace,
-        screen,
-        verify,
-        write,
-    )  # fmt: skip
+    from memtend.api import *
     from memtend.checks.rule import Finding
     from memtend.edit.plan import Corrected
     from memtend.edit.write import Written

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +24,7 @@ from memtend.gate.modes import Outcome
 from memtend.gate.run import run_checks
 from memtend.gate.snapshot import NoStoreError, of_files, of_work_tree
 from memtend.stores.workspace import ScopeName, Workspace, known_scope, workspace_of, workspaces_of
+from memtend.text.dates import as_of
 from memtend.text.paths import folder_of, is_within, join, resolved
 
 StrPath = str | os.PathLike[str]
@@ -52,21 +53,6 @@ def _workspace(repo: StrPath, code: StrPath | None) -> Workspace:
     if not os.path.isdir(repo):
         raise MemtendError(f"{repo}: no such folder")
     return workspace_of(Path(repo), None if code is None else Path(code))
-
-
-def as_of(today: date | None) -> date:
-    """Returns the day to judge by. Git gives its hooks no flag, so `MEMTEND_TODAY` sets it as well."""
-    if today:
-        return today.date() if isinstance(today, datetime) else today
-    given = os.environ.get("MEMTEND_TODAY")
-    return parse_day(given, "MEMTEND_TODAY") if given else datetime.now(UTC).date()
-
-
-def parse_day(text: str, option: str) -> date:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        raise MemtendError(f"{option}: `{text}` is no date; write it as YYYY-MM-DD") from None
 
 
 @dataclass(frozen=True)
@@ -128,12 +114,9 @@ def audit(*paths: StrPath, today: date | None = None, code: StrPath | None = Non
     """Returns every finding, and each store in figures. Errors and warnings fail it, whatever the baseline holds."""
     from memtend.refresh_queue.health import health_of
 
-    workspaces, now = _workspaces(paths, code), as_of(today)
-    judged = (
-        modes.check_files(of_work_tree(workspace), now, NAMES, inside) for workspace, inside in workspaces.items()
-    )
-    if not (outcomes := [outcome for outcome in judged if outcome.snapshot.stores and outcome.touches_store]):
-        raise NoStoreError(", ".join(map(str, paths)) or next(iter(workspaces)).root)
+    now = as_of(today)
+    if not (outcomes := [one for one in check(*paths, today=now, code=code).outcomes if one.touches_store]):
+        raise NoStoreError(", ".join(map(str, paths)))
     stores = [health_of(one.snapshot, store, now, one.findings) for one in outcomes for store in one.snapshot.stores]
     return AuditResult([finding for outcome in outcomes for finding in outcome.findings], outcomes, stores)
 
@@ -207,8 +190,25 @@ def find(
         raise MemtendError("the question is empty; give a few words to look for")
     if limit < 1:
         raise MemtendError(f"--limit: {limit} results would show nothing; give 1 or more")
-    scopes = _scopes([os.fspath(r) for r in repos], scope and known_scope(scope), None if code is None else Path(code))
+    only = scope and known_scope(scope)
+    scopes = [one for one in _scopes(repos, code) if only in (None, one[0])]
     return answer(question, scopes, as_of(today), limit)
+
+
+def _scopes(repos: Sequence[StrPath], code: StrPath | None) -> list[Scope]:
+    """Opens what `find` searches. A repo that was named must have a store, or "nothing matches" would mislead."""
+    from memtend.gate.scoped_stores import own_scopes, personal_scopes
+
+    scopes: dict[Path, Sequence[Scope]] = {}
+    personal: Sequence[Scope] = []
+    for path in repos or ["."]:
+        snapshots = [of_work_tree(workspace) for workspace in _workspaces([path] if repos else [], code)]
+        personal = personal or personal_scopes(snapshots[0])
+        if not any(snapshot.stores for snapshot in snapshots) and (repos or not personal):
+            raise NoStoreError(path if repos else snapshots[0].workspace.root)
+        scopes |= {snapshot.workspace.root: own_scopes(snapshot) for snapshot in snapshots if snapshot.stores}
+    found = [scope for own in scopes.values() for scope in own]
+    return found + [scope for scope in personal if scope[1].workspace.root not in scopes]
 
 
 @_api_call()
@@ -249,23 +249,6 @@ def record(
     from memtend.edit.verify import as_verdict, record_verdicts
 
     return record_verdicts(_workspace(repo, code), list(map(as_verdict, records)), as_of(today), dry_run=dry_run)
-
-
-def _scopes(repos: Sequence[str], only: str | None, code: Path | None) -> list[Scope]:
-    """Opens what `find` searches. A repo that was named must have a store, or "nothing matches" would mislead."""
-    from memtend.gate.scoped_stores import own_scopes, personal_scopes
-
-    scopes: dict[Path, Sequence[Scope]] = {}
-    personal: Sequence[Scope] = []
-    for path in repos or ["."]:
-        snapshots = [of_work_tree(workspace) for workspace in workspaces_of([path] if repos else [], code)]
-        personal = personal or personal_scopes(snapshots[0])
-        if not any(snapshot.stores for snapshot in snapshots) and (repos or not personal):
-            raise NoStoreError(path if repos else snapshots[0].workspace.root)
-        scopes |= {snapshot.workspace.root: own_scopes(snapshot) for snapshot in snapshots if snapshot.stores}
-    found = [scope for own in scopes.values() for scope in own]
-    found += [scope for scope in personal if scope[1].workspace.root not in scopes]
-    return [scope for scope in found if only in (None, scope[0])]
 
 
 @_api_call()

@@ -1,7 +1,7 @@
 """The tools behind `memtend mcp`. Each call reads the stores afresh, and answers as the command line would."""
 
 # No `from __future__ import annotations`: the SDK builds each tool's schema from its annotations.
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
@@ -19,10 +19,9 @@ from memtend.edit.write import IfRestated
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import NoStoreError
 from memtend.refresh_queue.to_verify import ONE_SITTING
+from memtend.report.edit_text import corrected_lines, written_lines
 from memtend.report.find_results import answer_lines
-from memtend.report.queue_text import task_list
-from memtend.report.verify_text import recorded_lines, verify_lines
-from memtend.report.write_text import corrected_lines, written_lines
+from memtend.report.queue_text import recorded_lines, task_list, verify_lines
 from memtend.stores.workspace import ScopeName
 
 _RECALL = (
@@ -74,14 +73,14 @@ class _Holds(BaseModel, extra="forbid"):
 
 class _Server(MCPServer[Any]):
     async def call_tool(self, *args: Any, **kwargs: Any) -> Any:
-        """The SDK quotes the arguments that fail its schema, and a fact among them may hold a credential."""
+        """Words the errors. The SDK would quote arguments that fail its schema, and they may hold a credential."""
         try:
             return await super().call_tool(*args, **kwargs)
         except ToolError as error:
-            if not isinstance(error.__cause__, ValidationError):
-                raise
-            faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.__cause__.errors())
-            raise ToolError("; ".join(faults)) from None
+            if isinstance(cause := error.__cause__, ValidationError):
+                faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in cause.errors())
+                raise ToolError("; ".join(faults)) from None
+            raise
 
 
 @contextmanager
@@ -92,7 +91,13 @@ def _serving() -> Iterator[None]:
         raise ToolError(masked(str(error))) from None
 
 
-def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any]:
+def _answer(lines: Iterable[str], *, is_refusal: bool = False) -> str:
+    if is_refusal:
+        raise ToolError("\n".join(lines))
+    return "\n".join(lines)
+
+
+def server(today: date | None, code: Path | None) -> MCPServer[Any]:
     served = _Server("memtend", version=memtend.__version__, log_level="WARNING")
 
     @served.tool(description=_RECALL, annotations=_READS, structured_output=False)
@@ -101,7 +106,7 @@ def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any
         limit: Annotated[int, Field(ge=1, le=50)] = 5,
     ) -> str:
         with _serving(), suppress(NoStoreError):
-            return "\n".join(answer_lines(memtend.find(question, limit=limit, today=today(), code=code)))
+            return "\n".join(answer_lines(memtend.find(question, limit=limit, today=today, code=code)))
         return "Nothing matches, since there is no memory yet. `remember` starts it."
 
     @served.tool(description=_REMEMBER, annotations=_ADDS, structured_output=False)
@@ -128,11 +133,8 @@ def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any
         with _serving():
             given: dict[str, Any] = {"scope": scope, "store": store or None, "separate": separate, "until": until}
             given |= {"description": description, "source": source, "checks": check or (), "if_restated": if_restated}
-            written = memtend.write(name, facts, evidence=evidence, today=today(), code=code, **given)
-            text = "\n".join(written_lines(written))
-        if written.outcome == "refused":
-            raise ToolError(text)
-        return text
+            written = memtend.write(name, facts, evidence=evidence, today=today, code=code, **given)
+        return _answer(written_lines(written), is_refusal=written.outcome == "refused")
 
     @served.tool(description=_CORRECT, annotations=_CHANGES, structured_output=False)
     def correct(
@@ -150,13 +152,8 @@ def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any
         words = [{"old": old, "new": new}[field] for field in _ACTIONS[action]]
         given: dict[str, Any] = {"evidence": evidence} if action == "replace" else {}
         with _serving():
-            corrected = memtend.fix(
-                action, topic, *words, scope=scope, dry_run=preview, today=today(), code=code, **given
-            )
-            text = "\n".join(corrected_lines(corrected, diff=preview))
-        if corrected.outcome == "refused":
-            raise ToolError(text)
-        return text
+            done = memtend.fix(action, topic, *words, scope=scope, dry_run=preview, today=today, code=code, **given)
+            return _answer(corrected_lines(done, diff=preview), is_refusal=done.outcome == "refused")
 
     @served.tool(description=_VERIFY, annotations=_ADDS, structured_output=False)
     def verify(
@@ -168,17 +165,14 @@ def server(today: Callable[[], date], code: Path | None = None) -> MCPServer[Any
     ) -> str:
         with _serving():
             if not holds:
-                return "\n".join(verify_lines(memtend.verify(path, limit=limit, today=today(), code=code)))
-            edited = memtend.record([each.model_dump() for each in holds], today=today(), code=code)
-        text = "\n".join(recorded_lines(edited, edited.plan.left))
-        if edited.plan.left:
-            raise ToolError(text)
-        return text
+                return "\n".join(verify_lines(memtend.verify(path, limit=limit, today=today, code=code)))
+            edited = memtend.record([each.model_dump() for each in holds], today=today, code=code)
+        return _answer(recorded_lines(edited, edited.plan.left), is_refusal=bool(edited.plan.left))
 
     @served.tool(description=_QUEUE, annotations=_READS, structured_output=False)
     def queue(limit: Annotated[int, Field(ge=1)] = 10) -> str:
         with _serving():
-            entries = memtend.queue(today=today(), code=code).entries
+            entries = memtend.queue(today=today, code=code).entries
             entries = [entry for entry in entries if entry.priority != "low"] or entries
             rest = [f"\n{len(entries) - limit:,} more; raise `limit` to see them."] if entries[limit:] else []
             return "\n".join([*task_list(entries[:limit]), *rest])

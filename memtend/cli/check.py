@@ -1,15 +1,17 @@
-"""Holds the commands that report findings: `check`, `audit`, `baseline` and `explain`."""
+"""Holds the commands that run and explain the checks: `check`, `baseline` and `explain`."""
 
+import json
 import os
 import sys
+import textwrap
 from argparse import Namespace
-from collections import Counter
-from collections.abc import Sequence
-from datetime import date
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from memtend import api, checks
+from memtend.checks.rule import Rule
 from memtend.cli import options
-from memtend.cli.options import flag, follow_auto_memory, format_option, option, print_json, today_of
+from memtend.cli.options import flag, follow_auto_memory, format_option, option, print_result
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE, baseline_text, can_be_baselined
 from memtend.gate.config import suggestion
@@ -18,9 +20,11 @@ from memtend.gate.run import run_checks
 from memtend.gate.snapshot import of_work_tree
 from memtend.progress import progress_shown
 from memtend.report import json_format
-from memtend.report.terminal import count, paint, show
-from memtend.report.text import check_lines, grouped
-from memtend.stores.workspace import Workspace, workspace_of, workspaces_of
+from memtend.report.terminal import count, escape_unprintable, paint, runnable, show
+from memtend.report.text import check_lines, grouped, repo_heading
+from memtend.stores.workspace import workspace_of, workspaces_of
+
+_WIDTH = 100
 
 
 def _unprefixed(name: str) -> str:
@@ -36,7 +40,7 @@ def _unprefixed(name: str) -> str:
 @flag("--fix", "first fix index lines and frontmatter quoting on disk")
 @flag("--dry-run", "with --fix, show the edits as a diff, and write nothing")
 @format_option("sarif", "github")
-@flag("--all", "list every finding, those of low priority too")
+@options.ALL_FINDINGS
 @options.TODAY
 @options.CODE
 @options.AUTO_MEMORY
@@ -47,97 +51,51 @@ def run_check(args: Namespace) -> int:
         raise MemtendError("--dry-run previews the fixes, so it needs --fix")
     if args.history and (args.fix or set(args.check or ()) - {"credentials"}):
         raise MemtendError("--history looks for credentials alone, so it goes with neither --fix nor another --check")
-    today, names = today_of(args), args.check or checks.NAMES
-    mode = {"staged": args.staged, "since": args.since, "history": args.history}
+    names, mode = args.check or checks.NAMES, {"staged": args.staged, "since": args.since, "history": args.history}
     with progress_shown():
-        for workspace, paths in workspaces_of(args.paths, args.code).items() if args.fix else ():
-            _fix(workspace, today, names, paths, args)
-        result = api.check(*args.paths, checks=names, today=today, code=args.code, **mode)
-    outcomes, blocked = result.outcomes, not result.passed
-    if args.format == "json":
-        print_json(json_format.report(outcomes, "blocked" if blocked else "passed"))
-    elif args.format == "sarif":
-        from memtend.report.ci_formats import sarif_report
-
-        print(json_format.dumps(sarif_report(outcomes)))
-    elif args.format == "github":
-        _print_for_github(outcomes)
-    else:
-        _print_text(outcomes, args)
-    return int(blocked)
-
-
-def _fix(workspace: Workspace, today: date, names: Sequence[str], paths: Sequence[str], args: Namespace) -> None:
-    from memtend.edit.autofix import autofix
-    from memtend.report.fix_text import edit_lines
-
-    edited = autofix(workspace, today, names, paths, dry_run=args.dry_run)
-    lines = list(edit_lines(edited))
-    if edited.run and (args.staged or args.since):
-        lines.append(f"These edits count once they are {'staged' if args.staged else 'committed'}.")
-    if lines:
-        print(*lines, "", sep="\n", file=sys.stdout if args.format == "text" else sys.stderr)
-
-
-def _print_for_github(outcomes: Sequence[Outcome]) -> None:
-    from memtend.report import ci_formats
-
-    show(ci_formats.annotation_lines(outcomes))
-    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
-        with open(path, "a", encoding="utf-8") as stream:
-            stream.write(ci_formats.job_summary(outcomes))
-
-
-def _print_text(outcomes: Sequence[Outcome], args: Namespace) -> None:
-    for outcome in outcomes:
-        _print_repo(outcome, outcomes)
-        if args.history:
-            print("Screened for credentials: the files, and every commit of every branch and tag.")
-        if outcome.touches_store or outcome.is_change:
-            show(check_lines(outcome, unfolded=args.all))
-        else:
-            print("Nothing to check: none of these paths is part of a memory store.")
-
-
-def _print_repo(outcome: Outcome, outcomes: Sequence[Outcome]) -> None:
-    if len(outcomes) > 1:
-        print(paint(f"== {outcome.snapshot.workspace.root}", "bold"))
-
-
-@option("paths", "folders or repos (default: this repo)", "PATH", nargs="*")
-@format_option("html", help="html: one self-contained page")
-@flag("--all", "list every finding, those of low priority too")
-@options.TODAY
-@options.CODE
-@options.AUTO_MEMORY
-def run_audit(args: Namespace) -> int:
-    """Give the verdict on a store, with counts and freshness coverage.
-
-    Errors and warnings fail the audit (exit 1), whether or not they are in the baseline.
-    """
-    from memtend.report.audit import audit_lines, health_record, html_page
-
-    follow_auto_memory(args, writes=False)
-    today = today_of(args)
-    with progress_shown():
-        result = api.audit(*args.paths, today=today, code=args.code)
-    outcomes, needs_attention, remaining = result.outcomes, not result.passed, iter(result.stores)
-    healths = [[next(remaining) for _ in outcome.snapshot.stores] for outcome in outcomes]
-    if args.format == "html":
-        print(html_page(outcomes, healths, today))
+        if args.fix:
+            _fix(args, names)
+        result = api.check(*args.paths, checks=names, today=args.today, code=args.code, **mode)
+    if args.format in ("sarif", "github"):
+        _print_for_ci(result.outcomes, args.format)
     elif args.format == "json":
-        report = json_format.report(outcomes, "held" if needs_attention else "healthy")
-        for store, health in zip(report["stores"], result.stores, strict=True):
-            store.update(health_record(health))
-        report["counts"] = {
-            name: dict(Counter(finding[name] for finding in report["findings"])) for name in ("severity", "rule")
-        }
-        print_json(report)
+        print_result(args, json_format.report(result.outcomes, "passed" if result.passed else "blocked"))
     else:
-        for outcome, stores in zip(outcomes, healths, strict=True):
-            _print_repo(outcome, outcomes)
-            show(audit_lines(outcome, stores, unfolded=args.all))
-    return int(needs_attention)
+        show(_report_lines(result.outcomes, args))
+    return int(not result.passed)
+
+
+def _fix(args: Namespace, names: Sequence[str]) -> None:
+    from memtend.edit.autofix import autofix
+    from memtend.report.edit_text import edit_lines
+
+    for workspace, paths in workspaces_of(args.paths, args.code).items():
+        edited = autofix(workspace, args.today, names, paths, dry_run=args.dry_run)
+        lines = list(edit_lines(edited))
+        if edited.run and (args.staged or args.since):
+            lines.append(f"These edits count once they are {'staged' if args.staged else 'committed'}.")
+        if lines:
+            print(*lines, "", sep="\n", file=sys.stdout if args.format == "text" else sys.stderr)
+
+
+def _print_for_ci(outcomes: Sequence[Outcome], format: str) -> None:
+    from memtend.report.ci_formats import annotation_lines, job_summary, sarif_report
+
+    show(annotation_lines(outcomes) if format == "github" else [json.dumps(sarif_report(outcomes), indent=2)])
+    if format == "github" and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
+        with open(path, "a", encoding="utf-8") as stream:
+            stream.write(job_summary(outcomes))
+
+
+def _report_lines(outcomes: Sequence[Outcome], args: Namespace) -> Iterator[str]:
+    for outcome in outcomes:
+        yield from repo_heading(outcome, outcomes)
+        if args.history:
+            yield "Screened for credentials: the files, and every commit of every branch and tag."
+        if outcome.touches_store or outcome.is_change:
+            yield from check_lines(outcome, unfolded=args.all)
+        else:
+            yield "Nothing to check: none of these paths is part of a memory store."
 
 
 @options.TODAY
@@ -152,7 +110,7 @@ def run_baseline(args: Namespace) -> int:
     workspace = workspace_of(code=args.code)
     snapshot = of_work_tree(workspace)
     snapshot.require_stores()
-    blocking = [finding for finding in run_checks(snapshot, today_of(args)) if finding.blocking]
+    blocking = [finding for finding in run_checks(snapshot, args.today) if finding.blocking]
     accepted = [finding for finding in blocking if can_be_baselined(finding)]
     refused = [finding for finding in blocking if not can_be_baselined(finding)]
     if accepted or BASELINE in snapshot.tree.paths:
@@ -170,16 +128,47 @@ def run_baseline(args: Namespace) -> int:
 @flag("--markdown", "print every rule as a Markdown page")
 def run_explain(args: Namespace) -> int:
     """Say what a rule finds and why, with an example that fails and one that passes."""
-    from memtend.report import rule_text
-
     rules = checks.all_rules()
     name = _unprefixed(args.rule or "all")
     if args.markdown:
-        show(rule_text.reference(rules.values()))
+        show(_reference(rules.values()))
     elif name in rules:
-        show(rule_text.manual(rules[name]))
+        show(_manual(rules[name]))
     elif name in (*checks.NAMES, "all"):
-        show(rule_text.overview(rule for rule in rules.values() if name in ("all", rule.check)))
+        for check, own in groupby(rules.values(), key=lambda rule: rule.check):
+            if name in ("all", check):
+                show([paint(check, "bold"), *(f"  {rule.id:<23}{rule.summary}" for rule in own)])
     else:
         raise MemtendError(f"unknown rule `{name}`; {suggestion(name, rules)}")
     return 0
+
+
+def _manual(rule: Rule) -> Iterator[str]:
+    yield textwrap.fill(f"{paint(rule.id, 'bold')}: {rule.summary}", _WIDTH)
+    blocks = ("Blocks" if rule.blocks else "Does not block") + (", and is off by default" if rule.optional else "")
+    yield f"Hook memory-{rule.check}. Severity {rule.severity}. {blocks}."
+    for paragraph in (rule.why, f"What to do: {runnable(rule.action)}"):
+        yield ""
+        yield textwrap.fill(paragraph, _WIDTH, break_on_hyphens=False, break_long_words=False)
+    for title, files in (("An earlier commit held", rule.earlier), ("Found", rule.bad), ("Passes", rule.good)):
+        if files:
+            yield f"\n{paint(title, 'bold')}"
+        for name, text in files.items():
+            yield f"  {paint(name, 'dim')}"
+            yield from (f"    {escape_unprintable(line)}".rstrip() for line in text.splitlines())
+    yield f"\nTo silence it for one block: <!-- memtend: ignore {rule.id} -->"
+    yield f"To change it for the repo: [rules.{rule.id}] in .memtend.toml"
+
+
+def _reference(rules: Iterable[Rule]) -> Iterator[str]:
+    """Yields the text of docs/rules.md."""
+    yield "# Rules\n"
+    yield "`memtend explain RULE` gives the reason for each, with an example that fails and one that passes."
+    yield "A rule that blocks fails the gate. Errors and warnings fail the audit. The [config](config.md)"
+    yield "can change both. `memory-all` runs every check in one process. `make docs` writes this page."
+    for check, its_rules in groupby(rules, key=lambda rule: rule.check):
+        yield f"\n## `memory-{check}`\n"
+        yield "| Rule | Finds | Blocks | Severity | What to do |\n|---|---|---|---|---|"
+        for rule in its_rules:
+            cells = f"`{rule.id}`", rule.summary, "yes" if rule.blocks else "no", rule.severity, rule.action
+            yield "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"

@@ -1,82 +1,28 @@
 """Holds the commands that git and Claude Code run. Each imports only what it needs, since it must not be felt."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from memtend.cli.main import guarded
-from memtend.cli.options import TODAY, flag, option, today_of
+from memtend.cli.options import TODAY, option
 from memtend.errors import MemtendError
-from memtend.report.terminal import count, escape_unprintable, paint, runnable, show
-from memtend.stores.workspace import Workspace, workspace_of
-
-if TYPE_CHECKING:
-    from memtend.gate.ranges import CheckedRef
-
+from memtend.report.terminal import say, show
+from memtend.stores.workspace import workspace_of
 
 CONFLICT = 3
 """It is not 1, which is also how a broken Python exits."""
 LEFT_TO_GIT = 4
-_SHOWN_AFTER_MERGE = 5
 
 
-@option("hook", None, choices=("post-merge", "post-rewrite"))
-@option("given", "git's argument: 1 after a squash; amend or rebase", nargs="*")
-@flag("--commit", "commit the index alone")
-@TODAY
-def run_after_merge(args: Namespace) -> int:
-    """Git's post-merge and post-rewrite hooks: fix what the merge brought in, and rewrite the queue."""
-    guarded(lambda: _after_merge(args))
-    return 0  # The merge is done, and nothing here may make it look otherwise.
-
-
-def _after_merge(args: Namespace) -> int:
-    from memtend.git import operation
-    from memtend.refresh_queue.refresh import newly_blocking, refresh_after_merge
-    from memtend.report.queue_text import after_merge_lines
-    from memtend.report.text import finding_line
-
-    workspace, today, is_rebase = workspace_of(), today_of(args), "rebase" in args.given
-    if "amend" in args.given and operation.is_rebasing(workspace.git("a hook")):
-        return 0  # This is one of the rebase's own steps, and the hook runs again at its end.
-    if is_rebase:
-        guarded(lambda: _warn_of_credentials(workspace, today))
-    queue_only = not {"1", "amend"}.isdisjoint(args.given)
-    if not (done := refresh_after_merge(workspace, today, queue_only=queue_only, commit=args.commit)):
-        return 0
-    show(after_merge_lines(done))
-    found = [] if queue_only else newly_blocking(workspace, done.queue, today)
-    if found := [finding for finding in found if not (is_rebase and finding.rule.check == "credentials")]:
-        print(runnable(f"memtend: this brought in {count(len(found), 'finding')} on which `memtend check` fails."))
-        show(map(finding_line, found[:_SHOWN_AFTER_MERGE]))
-    return 0
-
-
-def _warn_of_credentials(workspace: Workspace, today: date) -> int:
-    """Git runs no commit hook for a conflict that is resolved during a rebase."""
-    from memtend.gate.ranges import credentials_beyond
-    from memtend.git import operation
-    from memtend.report.text import grouped
-
-    repo = workspace.git("a hook")
-    onto, head = operation.rebased_onto(repo) or operation.starting_point(repo), repo.resolve("HEAD")
-    findings = credentials_beyond(workspace, head, [onto], today)[0] if onto and head else ()
-    if found := [finding for finding in findings if finding.rule.check == "credentials"]:
-        show([paint("memtend: the rebased commits hold a credential. Do not push them.", "red"), *grouped(found, None)])
-    return 0
-
-
-@option("base", None, "BASE", type=Path)
-@option("ours", None, "OURS", type=Path)
-@option("theirs", None, "THEIRS", type=Path)
-@option("--marker-size", None, type=int, default=7)
+@option("base", "the version that both sides started from", "BASE", type=Path)
+@option("ours", "this side's version, which is overwritten", "OURS", type=Path)
+@option("theirs", "the other side's version", "THEIRS", type=Path)
+@option("--marker-size", "the length of a conflict marker", "N", type=int, default=7)
 @option("--path", "where the index is in the repo", default="MEMORY.md")
 def run_merge_driver(args: Namespace) -> int:
     """Merge three versions of an index into OURS. Git runs this; `memtend init` tells it to.
@@ -102,7 +48,7 @@ def run_pre_push(args: Namespace) -> int:
     lines = [] if sys.stdin.isatty() else os.fsdecode(sys.stdin.buffer.read()).splitlines()
     rows = [row for row in map(str.split, lines) if len(row) >= 4]
     pushed, replaced = [row[-3] for row in rows] or ["HEAD"], [row[-1] for row in rows]
-    return screen_push(pushed, replaced, today_of(args))
+    return screen_push(pushed, replaced, args.today)
 
 
 def screen_push(pushed: Sequence[str], replaced: Sequence[str], today: date) -> int:
@@ -126,9 +72,7 @@ def _screen_commits(pushed: Sequence[str], replaced: Sequence[str], today: date)
     for commit in filter(None, (repo.resolve(new) for new in pushed if new.strip("0"))):
         findings, problem = credentials_beyond(workspace, commit, known, today)
         if problem:
-            print(
-                escape_unprintable(f"memtend: the push was screened without a file that could not be read. {problem}")
-            )
+            say(f"memtend: the push was screened without a file that could not be read. {problem}")
         show(grouped(findings, None))
         is_blocked |= any(finding.blocking for finding in findings)
         known.append(commit)
@@ -144,57 +88,21 @@ def run_pre_receive(args: Namespace) -> int:
     they are the default branch's as it stands, or else, where REPO.git holds a .memtend.toml, the ones there.
     """
     from memtend.gate.ranges import check_push, read_updates
+    from memtend.report.text import pushed_ref_lines
 
     if args.install is not None:
-        return _install_pre_receive(Path(args.install))
+        from memtend.install.git_hooks import install_pre_receive
+
+        say(*install_pre_receive(Path(args.install)))
+        return 0
     if sys.stdin.isatty():
         raise MemtendError("git runs this on a push. To set that up: `memtend pre-receive --install REPO.git`")
     os.environ["GIT_NO_REPLACE_OBJECTS"] = "1"  # A pushed refs/replace/ would show the gate other commits.
-    updates = read_updates(os.fsdecode(sys.stdin.buffer.read()))
-    judged = list(check_push(workspace_of(), updates, today_of(args)))
-    for one in judged:
-        show(_pushed_ref_lines(one))
-    if refused := any(one.outcome.blocking for one in judged):
+    refs = list(check_push(workspace_of(), read_updates(os.fsdecode(sys.stdin.buffer.read())), args.today))
+    show(line for one in refs for line in pushed_ref_lines(one.ref, one.outcome, one.terms.problem))
+    if refused := any(one.outcome.blocking for one in refs):
         print("memtend: the push is refused, and no ref has moved. Fix the commits, then push again.")
     return int(refused)
-
-
-def _pushed_ref_lines(judged: CheckedRef) -> Iterator[str]:
-    from memtend.gate.self_approval import EDITS_TO_THE_GATE
-    from memtend.report.text import change_verdict, grouped, self_approval_lines
-
-    outcome = judged.outcome
-    if not (outcome.blocking or outcome.self_approvals or judged.terms.problem):
-        return
-    yield f"memtend: {escape_unprintable(judged.ref)}"
-    if judged.terms.problem:
-        problem = escape_unprintable(judged.terms.problem)
-        yield f"Judged without this file, until it is fixed on the default branch: {problem}"
-    yield from grouped(outcome.blocking, None)
-    yield from self_approval_lines(outcome)
-    if outcome.blocking and any(approval.kind in EDITS_TO_THE_GATE for approval in outcome.self_approvals):
-        yield "A push is judged by the server's config and baselines, not by its own."
-    yield change_verdict(outcome)
-
-
-def _install_pre_receive(folder: Path) -> int:
-    from memtend.gate.config import CONFIG
-    from memtend.install.git_hooks import install_pre_receive
-
-    if not folder.is_dir():
-        raise MemtendError(f"{folder}: no such folder")
-    workspace = workspace_of(folder)
-    hook, changed, moved = install_pre_receive(workspace)
-    pinned = workspace.git("pre-receive").common_dir / CONFIG
-    print(f"{'Installed' if changed else 'Already installed:'} {escape_unprintable(str(hook))}")
-    if moved:
-        print(escape_unprintable(f"The hook that was there is now {moved}, and runs once memtend has passed a push."))
-    if pinned.is_file():
-        print(f"Pushes are judged by {escape_unprintable(str(pinned))}.")
-    else:
-        print("Pushes are judged by the config and baselines of the default branch, as it stands before each push.")
-        print(f"To put them beyond the reach of any push, create {escape_unprintable(str(pinned))} (it may be empty).")
-    return 0
 
 
 @TODAY
@@ -203,9 +111,13 @@ def run_claude_hook(args: Namespace) -> int:
 
     It never exits 2, which would stop the agent's tool. What stops the hook itself is exit 1.
     """
-    if answer := _answer_event(args, needs_tool=False):
+    from memtend.agents.claude_code import answer_to, parsed_event
+
+    if not (event := parsed_event(sys.stdin.buffer.read())):
+        raise MemtendError("stdin is not the JSON of a hook event")
+    if answer := answer_to(event, args.today):
         print(json.dumps(answer))
-    return int(answer is None)
+    return 0
 
 
 @TODAY
@@ -214,24 +126,10 @@ def run_after_edit(args: Namespace) -> int:
 
     Exit 2 hands stderr to the agent, so it is kept for findings. What stops the hook itself is exit 1.
     """
-    answer = _answer_event(args, needs_tool=True)
-    if answer and "reason" in answer:
-        print(answer["reason"], file=sys.stderr)
-        return 2
-    if answer:
-        print(json.dumps(answer))
-    return int(answer is None)
-
-
-def _answer_event(args: Namespace, *, needs_tool: bool) -> dict[str, Any] | None:
-    """Returns the answer to the event on stdin. After an error, which it prints, it returns None."""
     from memtend.agents.claude_code import answer_to, parsed_event
 
-    try:
-        event = parsed_event(sys.stdin.buffer.read())
-        if not event or (needs_tool and not isinstance(event.get("tool_input"), dict)):
-            raise MemtendError(f"stdin is not the JSON of a {'PostToolUse' if needs_tool else 'hook'} event")
-        return answer_to(event, today_of(args))
-    except (MemtendError, OSError) as error:
-        print(f"memtend: {escape_unprintable(str(error))}", file=sys.stderr)
-        return None
+    if not isinstance((event := parsed_event(sys.stdin.buffer.read())).get("tool_input"), dict):
+        raise MemtendError("stdin is not the JSON of a PostToolUse event")
+    if answer := answer_to(event, args.today):
+        print(answer.get("reason") or json.dumps(answer), file=sys.stderr if "reason" in answer else sys.stdout)
+    return 2 if "reason" in answer else 0

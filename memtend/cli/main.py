@@ -14,7 +14,7 @@ from typing import NamedTuple, NoReturn
 from memtend import __version__
 from memtend.edit.fixes import FIXES
 from memtend.errors import MemtendError
-from memtend.report.terminal import escape_unprintable, runnable
+from memtend.report.terminal import printable
 
 COULD_NOT_RUN = 2
 INTERRUPTED = 130
@@ -30,6 +30,8 @@ class Command(NamedTuple):
     """This module of the package has the function `run_WORD`, and is imported only once the command is chosen."""
     summary: str = ""
     """Without one the command is not listed, since git or an agent's host runs it."""
+    on_error: int = COULD_NOT_RUN
+    """This is the exit code if it cannot run. To git and to Claude Code, the usual one would mean something else."""
 
     @property
     def word(self) -> str:
@@ -52,8 +54,8 @@ GROUPS = {
 COMMANDS = (
     Command("init", "setup", "install the hooks and the merge driver in this clone"),
     Command("check", "check", "run the checks on files, the staged tree or a range"),
-    Command("audit", "check", "give the verdict on a store, with counts and coverage"),
-    Command("verify", "verify", "list the facts to check against the code, and record those that hold"),
+    Command("audit", "queue", "give the verdict on a store, with counts and coverage"),
+    Command("verify", "queue", "list the facts to check against the code, and record those that hold"),
     Command("queue", "queue", "list what needs doing, most urgent first"),
     Command("refresh", "queue", "fix the index and rewrite the queue"),
     Command("find", "reading", "rank topics by the words of a question"),
@@ -73,20 +75,17 @@ COMMANDS = (
     Command("topics survey", "editing", "list memory on this machine that no repo accounts for"),
     Command("completion", "setup"),
     Command("pre-receive", "hooks"),
-    Command("pre-push", "hooks"),
-    Command("claude-hook", "hooks"),
-    Command("after-edit", "hooks"),
-    Command("after-merge", "hooks"),
+    Command("pre-push", "hooks", on_error=1),
+    Command("claude-hook", "hooks", on_error=1),
+    Command("after-edit", "hooks", on_error=1),
+    Command("after-merge", "queue", on_error=0),
     Command("merge-driver", "hooks"),
 )
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        """The message quotes the arguments that were not understood, and a fact among them may hold a credential."""
-        from memtend.edit.screening import masked
-
-        super().error(escape_unprintable(masked(message)))
+        raise MemtendError(f"{message}; `{self.prog} --help` has the options")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -105,8 +104,18 @@ def _dispatch(argv: list[str]) -> int:
     command = next((command for command in COMMANDS if name and name in (command.name, command.word)), None)
     if command is None:
         raise MemtendError(f"unknown command `{name}`; {_nearest(word, group)}")
-    parser = _Parser(prog=f"memtend {command.name}")
-    return command.configure(parser)(parser.parse_intermixed_args(rest))
+    return guarded(lambda: _run(command, rest), command.on_error)
+
+
+def _run(command: Command, words: Sequence[str]) -> int:
+    handler = command.configure(parser := _Parser(prog=f"memtend {command.name}"))
+    try:
+        args = parser.parse_intermixed_args(words)
+    except MemtendError as error:  # It quotes what was not understood, which may be a fact that holds a credential.
+        from memtend.edit.screening import masked
+
+        raise MemtendError(masked(str(error))) from None
+    return handler(args)
 
 
 def _listed(group: str) -> dict[str, str]:
@@ -129,7 +138,7 @@ def _nearest(word: str, group: str) -> str:
     return f"did you mean `{names.get(near[0], near[0])}`?" if near else f"choose from: {', '.join(_listed(group))}"
 
 
-def guarded(command: Callable[[], int]) -> int:
+def guarded(command: Callable[[], int], on_error: int = COULD_NOT_RUN) -> int:
     """Runs a command or hook, and turns any error into one line and an exit code."""
     gc.set_threshold(100_000)  # Parsed notes are many small objects that all stay alive.
     atexit.register(gc.freeze)  # And freeing them one by one at the end would help nobody.
@@ -139,41 +148,32 @@ def guarded(command: Callable[[], int]) -> int:
     try:
         code = command()
         sys.stdout.flush()
-    except MemtendError as error:
-        return _fail(runnable(str(error)))
-    except KeyboardInterrupt:
-        _fail("interrupted; every file is whole")
-        return INTERRUPTED
-    except OSError as error:
-        _discard_output()
-        if isinstance(error, BrokenPipeError):
-            return _fail("the output was closed before the end")
-        return _fail(f"{error.filename or 'output'}: {error.strerror or error}")
-    except Exception as error:
-        if os.environ.get("MEMTEND_DEBUG"):
+        return code
+    except (Exception, KeyboardInterrupt) as error:
+        if os.environ.get("MEMTEND_DEBUG") and not isinstance(error, MemtendError | OSError | KeyboardInterrupt):
             raise
-        return _fail(_internal(error))
-    return code
+        try:
+            sys.stdout.flush()
+        except OSError:  # Python flushes again as it exits, and would print a traceback for the same fault.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        with contextlib.suppress(OSError):
+            print(f"memtend: {printable(_cause(error))}", file=sys.stderr)
+        return INTERRUPTED if isinstance(error, KeyboardInterrupt) else on_error
 
 
-def _fail(message: str) -> int:
-    with contextlib.suppress(OSError):
-        print(f"memtend: {escape_unprintable(message)}", file=sys.stderr)
-    return COULD_NOT_RUN
-
-
-def _discard_output() -> None:
-    """Python flushes again as it exits, and would print a traceback for the same fault."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def _internal(error: Exception) -> str:
-    """Names a bug by its type and place alone, since the exception's own text may quote a credential."""
+def _cause(error: BaseException) -> str:
+    """Says what went wrong. A bug is named by its type and place alone, since its text may quote a credential."""
     import traceback
 
+    match error:
+        case MemtendError():
+            return str(error)
+        case KeyboardInterrupt():
+            return "interrupted; every file is whole"
+        case BrokenPipeError():
+            return "the output was closed before the end"
+        case OSError():
+            return f"{error.filename or 'output'}: {error.strerror or error}"
     frame = traceback.extract_tb(error.__traceback__)[-1]
     where = f"{os.path.basename(frame.filename)}:{frame.lineno}"
     return f"internal error ({type(error).__name__} at {where}). MEMTEND_DEBUG=1 shows more for a bug report"

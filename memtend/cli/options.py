@@ -1,31 +1,32 @@
 """Lets a command declare its options with decorators, and holds what several commands share."""
 
 import argparse
+import json
 import sys
 from argparse import Namespace
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from datetime import date
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from memtend.errors import MemtendError
-from memtend.report.terminal import escape_unprintable
+from memtend.report.terminal import escape_unprintable, show
 from memtend.stores.workspace import SCOPES, workspace_of
+from memtend.text.dates import as_of, parse_day
 
+JSON_VERSION = 1
 Handler = Callable[[Namespace], int]
 """It runs a command and returns the exit code. Its docstring is the command's help."""
 Decorator = Callable[[Handler], Handler]
 _DECLARED: dict[Handler, list[tuple[str, str, dict[str, Any]]]] = defaultdict(list)
 
 
-def option(name: str, help: str | None, metavar: str | None = None, *, group: str = "", **settings: Any) -> Decorator:
+def option(name: str, help: str, metavar: str | None = None, *, group: str = "", **settings: Any) -> Decorator:
     """Declares an argument, with the settings of `add_argument`. Those of one `group` exclude each other."""
+    settings |= {"help": help} | ({"metavar": metavar} if metavar else {})
 
     def declare(handler: Handler) -> Handler:
-        _DECLARED[handler].insert(
-            0, (name, group, {"help": help, **settings} | ({"metavar": metavar} if metavar else {}))
-        )
+        _DECLARED[handler].insert(0, (name, group, settings))
         return handler
 
     return declare
@@ -39,21 +40,23 @@ def scope_option(help: str, default: str | None = None) -> Decorator:
     return option("--scope", help, choices=SCOPES, default=default)
 
 
-def format_option(*formats: str, help: str | None = None) -> Decorator:
-    """Declares `--format`, and also `--json`, which the commands without a third format have."""
-    long = option("--format", help, group="format", choices=("text", "json", *formats), default="text")
-    short = option(
-        "--json", "short for --format json", group="format", dest="format", action="store_const", const="json"
-    )
-    return lambda handler: long(short(handler))
+def day_option(name: str, help: str) -> Decorator:
+    return option(name, help, "YYYY-MM-DD", type=lambda text: parse_day(text, name))
 
 
-TODAY = option("--today", "judge as of this day (default: today in UTC)", "YYYY-MM-DD")
+def format_option(*formats: str, help: str = "how to print the result (default: text)") -> Decorator:
+    """Declares `--format`, and `--json` as short for one of its choices."""
+    declare = option("--format", help, group="output", choices=("text", "json", *formats), default="text")
+    return lambda handler: declare(JSON(handler))
+
+
+TODAY = option("--today", "judge as of this day (default: today in UTC)", "YYYY-MM-DD", type=as_of, default="")
+ALL_FINDINGS = flag("--all", "list every finding, those of low priority too")
 CODE = option("--code", "the repo that the notes are about, if it is another", "PATH", type=Path)
 AUTO_MEMORY = flag("--auto-memory", "in place of this repo's notes, take those that Claude Code keeps outside git")
 DRY_RUN = flag("--dry-run", "show the edits as a diff, and write nothing")
 DIFF = flag("--diff", "show the edits line by line", group="output")
-JSON = flag("--json", "print the result as JSON", group="output")
+JSON = option("--json", "print the result as JSON", group="output", dest="format", action="store_const", const="json")
 
 
 def configure(parser: argparse.ArgumentParser, handler: Handler) -> None:
@@ -85,16 +88,10 @@ def follow_auto_memory(args: Namespace, *, writes: bool) -> None:
     print(escape_unprintable(f"Reading {', '.join(args.paths)}"), file=sys.stderr)
 
 
-def today_of(args: Namespace) -> date:
-    from memtend.api import as_of, parse_day
-
-    return as_of(parse_day(args.today, "--today") if args.today else None)
-
-
-def print_json(record: Mapping[str, Any]) -> None:
-    from memtend.report import json_format
-
-    print(json_format.dumps({"version": json_format.VERSION, **record}))
+def print_result(args: Namespace, record: Mapping[str, Any], lines: Iterable[str] = ()) -> None:
+    """Prints the record if JSON was asked for, and otherwise the lines."""
+    # The JSON is ASCII, so that it is the same bytes on every console and no character can act on a terminal.
+    show([json.dumps({"version": JSON_VERSION, **record}, indent=2)] if args.format == "json" else lines)
 
 
 def ask(question: str) -> str | None:

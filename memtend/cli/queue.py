@@ -1,28 +1,114 @@
-"""Holds the commands about upkeep: `queue`, `refresh`, `fix plan` and `topics status`."""
+"""Holds the commands about upkeep: `audit`, `verify`, `queue`, `refresh`, `fix plan` and `topics status`."""
 
+import os
+import re
+import sys
 from argparse import Namespace
 from dataclasses import asdict
+from datetime import date
+from pathlib import Path
 
 from memtend import api
 from memtend.checks import all_rules
-from memtend.cli.options import CODE, DRY_RUN, JSON, TODAY, flag, format_option, option, print_json, today_of
-from memtend.errors import MemtendError
+from memtend.cli import options
+from memtend.cli.main import guarded
+from memtend.cli.options import CODE, JSON, TODAY, flag, follow_auto_memory, format_option, option, print_result
+from memtend.errors import MemtendError, UnreadableError
 from memtend.gate.config import suggestion
 from memtend.gate.snapshot import of_work_tree
+from memtend.git import operation
+from memtend.notes.source import decode
+from memtend.progress import progress_shown
+from memtend.refresh_queue.health import health_of
 from memtend.refresh_queue.tasks import read_dismissals, set_aside
-from memtend.report.fix_text import proposal_lines
-from memtend.report.queue_text import SHORT_ID, queue_lines, refresh_lines, task_list
-from memtend.report.terminal import escape_unprintable, show
-from memtend.stores.workspace import workspace_of
+from memtend.refresh_queue.to_verify import ONE_SITTING
+from memtend.report import audit, queue_text
+from memtend.report.terminal import count, paint, say, show
+from memtend.report.text import finding_line, grouped
+from memtend.stores.workspace import Workspace, workspace_of, workspaces_of
+
+_SHOWN_AFTER_MERGE = 5
 
 
-@flag("--all", "list every finding, those of low priority too")
+@option("paths", "folders or repos (default: this repo)", "PATH", nargs="*")
+@format_option("html", help="html is one self-contained page")
+@options.ALL_FINDINGS
+@TODAY
+@CODE
+@options.AUTO_MEMORY
+def run_audit(args: Namespace) -> int:
+    """Give the verdict on a store, with counts and freshness coverage.
+
+    Errors and warnings fail the audit (exit 1), whether or not they are in the baseline.
+    """
+    follow_auto_memory(args, writes=False)
+    with progress_shown():
+        result = api.audit(*args.paths, today=args.today, code=args.code)
+    if args.format == "json":
+        print_result(args, audit.audit_record(result))
+    else:
+        show(audit.audit_lines(result, args.all) if args.format == "text" else [audit.html_page(result, args.today)])
+    return int(not result.passed)
+
+
+@option("paths", "only these notes or folders; with --holds, one fact as PATH:LINE", "PATH", nargs="*")
+@flag("--all", f"list every fact to check, and not only the first {ONE_SITTING}")
+@option("--holds", "record that the fact holds, and on what", "EVIDENCE", nargs="*", group="record")
+@option("--record", "record many: a line of JSON for each, or - for standard input", "FILE", group="record")
+@JSON
+@options.DRY_RUN
+@TODAY
+@CODE
+@options.AUTO_MEMORY
+def run_verify(args: Namespace) -> int:
+    """List the facts to check against the code, the most doubtful first. Or record that one holds.
+
+    Evidence is what in the code bears a fact out, by its path from the root:
+      src/dues.py:40-58   these lines; name the few that would have to change
+      src/plugins         something is at this path
+      'src/plugins/*.py'  the glob matches what it does today; use it for a count or a complete list
+    A line for --record is {"path": "CLAUDE.md", "line": 7, "evidence": ["src/dues.py:40-58"]}.
+    A bad record is named and skipped, and the exit code is then 1.
+    """
+    if args.holds is not None or args.record is not None:
+        return _record(args)
+    follow_auto_memory(args, writes=False)
+    listed = api.verify(*args.paths, limit=None if args.all else ONE_SITTING, today=args.today, code=args.code)
+    print_result(args, queue_text.verify_record(listed), queue_text.verify_lines(listed))
+    return 0
+
+
+def _record(args: Namespace) -> int:
+    from memtend.edit.verify import Verdict, read_verdicts, record_verdicts
+
+    place = None
+    if args.holds is not None:
+        if len(args.paths) != 1 or not (place := re.fullmatch(r"(.+):(\d{1,9})(?:-\d+)?:?", args.paths[0])):
+            raise MemtendError("--holds needs one fact before it, as PATH:LINE")
+        args.paths = [place[1]] if os.path.lexists(place[1]) and not args.auto_memory else []
+    follow_auto_memory(args, writes=True)
+    workspace, (inside, *_) = next(iter(workspaces_of(args.paths, args.code).items()))
+    try:
+        data = b"" if place else sys.stdin.buffer.read() if args.record == "-" else Path(args.record).read_bytes()
+        verdicts, bad = read_verdicts(decode(data).text, "standard input" if args.record == "-" else args.record)
+    except UnreadableError as error:
+        raise MemtendError(f"{args.record}: {error}") from None
+    if place:
+        verdicts = [Verdict(inside or place[1], int(place[2]), args.holds)]
+    edited = record_verdicts(workspace, verdicts, args.today, dry_run=args.dry_run)
+    notes = {"recorded": edited.plan.steps, "skipped": [*bad, *edited.plan.left]}
+    record = {key: [note._asdict() for note in own] for key, own in notes.items()}
+    print_result(args, record, queue_text.recorded_lines(edited, notes["skipped"]))
+    return int(bool(notes["skipped"]))
+
+
+@options.ALL_FINDINGS
 @option("--rule", "only entries of this rule", action="append")
 @format_option("markdown", help="markdown is a task list")
 @option("--dismiss", "set an entry aside until its topic changes (an id, or RULE:PATH)", "ID", group="action")
 @option("--restore", "bring a dismissed entry back", "ID", group="action")
 @flag("--dismissed", "list the dismissed entries and their reasons", group="action")
-@option("--reason", "why the entry is dismissed")
+@option("--reason", "with --dismiss: why", "TEXT", default="")
 @TODAY
 @CODE
 def run_queue(args: Namespace) -> int:
@@ -30,30 +116,24 @@ def run_queue(args: Namespace) -> int:
     for rule in args.rule or ():
         if rule not in all_rules():
             raise MemtendError(f"unknown rule `{rule}`; {suggestion(rule, all_rules())}")
-    queue = api.queue(today=today_of(args), code=args.code)
-    if args.dismiss or args.restore:
-        entry = queue.named(args.dismiss or args.restore, dismissed=not args.dismiss)
-        set_aside(workspace_of(code=args.code), entry, (args.reason or "") if args.dismiss else None, today_of(args))
-        done = f"Dismissed {entry.key} until the file changes." if args.dismiss else f"Restored {entry.key}."
-        print(escape_unprintable(done))
-        return 0
+    queue = api.queue(today=args.today, code=args.code)
     listed = queue.dismissed if args.dismissed else queue.entries
     entries = [entry for entry in listed if entry.rule in (args.rule or [entry.rule])]
-    if args.format == "json":
-        print_json({"entries": list(map(asdict, entries))})
-    elif args.format == "markdown":
-        show(task_list(entries))
+    if args.dismiss or args.restore:
+        entry = queue.named(args.dismiss or args.restore, dismissed=not args.dismiss)
+        set_aside(workspace_of(code=args.code), entry, args.reason if args.dismiss else None, args.today)
+        say(f"Dismissed {entry.key} until the file changes." if args.dismiss else f"Restored {entry.key}.")
+    elif args.format != "text":
+        print_result(args, {"entries": list(map(asdict, entries))}, queue_text.task_list(entries))
     elif args.dismissed:
-        reasons = read_dismissals(workspace_of())
-        lines = (f"{e.fingerprint[:SHORT_ID]} {e.key}: {reasons[e.key].reason} ({reasons[e.key].day})" for e in entries)
-        show(map(escape_unprintable, lines) if entries else ["No entry is dismissed."])
+        show(queue_text.dismissed_lines(entries, read_dismissals(workspace_of())))
     else:
-        show(queue_lines(queue, args.rule, unfolded=args.all))
+        show(queue_text.queue_lines(queue, args.rule, unfolded=args.all))
     return 0
 
 
 @flag("--commit", "commit the index alone, fixed for what is committed")
-@DRY_RUN
+@options.DRY_RUN
 @TODAY
 @CODE
 def run_refresh(args: Namespace) -> int:
@@ -62,7 +142,46 @@ def run_refresh(args: Namespace) -> int:
     Adds a line for each orphan, follows renames, drops dead and repeated entries, and updates a line that still
     quotes an old description. Every other byte of the index stays.
     """
-    show(refresh_lines(api.refresh(commit=args.commit, dry_run=args.dry_run, today=today_of(args), code=args.code)))
+    done = api.refresh(commit=args.commit, dry_run=args.dry_run, today=args.today, code=args.code)
+    show(queue_text.refresh_lines(done))
+    return 0
+
+
+@option("hook", "the hook that git is running", choices=("post-merge", "post-rewrite"))
+@option("given", "git's argument: 1 after a squash; amend or rebase", nargs="*")
+@flag("--commit", "commit the index alone")
+@TODAY
+def run_after_merge(args: Namespace) -> int:
+    """Git's post-merge and post-rewrite hooks: fix what the merge brought in, and rewrite the queue.
+
+    It always exits 0, since the merge is done and nothing here may make it look otherwise.
+    """
+    from memtend.refresh_queue.refresh import newly_blocking, refresh_after_merge
+
+    workspace, is_rebase = workspace_of(), "rebase" in args.given
+    if "amend" in args.given and operation.is_rebasing(workspace.git("a hook")):
+        return 0  # This is one of the rebase's own steps, and the hook runs again at its end.
+    if is_rebase:
+        guarded(lambda: _warn_of_credentials(workspace, args.today))
+    queue_only = not {"1", "amend"}.isdisjoint(args.given)
+    if done := refresh_after_merge(workspace, args.today, queue_only=queue_only, commit=args.commit):
+        show(queue_text.after_merge_lines(done))
+        found = [] if queue_only else newly_blocking(workspace, done.queue, args.today)
+        if found := [finding for finding in found if not (is_rebase and finding.rule.check == "credentials")]:
+            say(f"memtend: this brought in {count(len(found), 'finding')} on which `memtend check` fails.")
+            show(map(finding_line, found[:_SHOWN_AFTER_MERGE]))
+    return 0
+
+
+def _warn_of_credentials(workspace: Workspace, today: date) -> int:
+    """Git runs no commit hook for a conflict that is resolved during a rebase."""
+    from memtend.gate.ranges import credentials_beyond
+
+    repo = workspace.git("a hook")
+    onto, head = operation.rebased_onto(repo) or operation.starting_point(repo), repo.resolve("HEAD")
+    findings = credentials_beyond(workspace, head, [onto], today)[0] if onto and head else ()
+    if found := [finding for finding in findings if finding.rule.check == "credentials"]:
+        show([paint("memtend: the rebased commits hold a credential. Do not push them.", "red"), *grouped(found, None)])
     return 0
 
 
@@ -79,11 +198,8 @@ def run_plan(args: Namespace) -> int:
     from memtend.edit.targets import repo_of_paths
 
     workspace, paths = repo_of_paths(args.paths, None)
-    plans = list(proposals(of_work_tree(workspace), today_of(args), paths))
-    if args.json:
-        print_json({"plans": list(map(asdict, plans))})
-    else:
-        show(proposal_lines(plans, unfolded=args.all))
+    plans = list(proposals(of_work_tree(workspace), args.today, paths))
+    print_result(args, {"plans": list(map(asdict, plans))}, queue_text.proposal_lines(plans, unfolded=args.all))
     return 0
 
 
@@ -92,13 +208,8 @@ def run_plan(args: Namespace) -> int:
 @CODE
 def run_status(args: Namespace) -> int:
     """Show how many topics have review dates, expiry dates, a confidence and evidence."""
-    from memtend.refresh_queue.health import health_of
-    from memtend.report.audit import health_lines, health_record
-
     snapshot = of_work_tree(workspace_of(code=args.code))
-    healths = [health_of(snapshot, store, today_of(args)) for store in snapshot.require_stores()]
-    if args.json:
-        print_json({"stores": list(map(health_record, healths))})
-    else:
-        show([line for health in healths for line in ("", *health_lines(health, with_unused=True))][1:])
+    healths = [health_of(snapshot, store, args.today) for store in snapshot.require_stores()]
+    lines = [line for health in healths for line in ("", *audit.health_lines(health, with_unused=True))][1:]
+    print_result(args, {"stores": list(map(audit.health_record, healths))}, lines)
     return 0

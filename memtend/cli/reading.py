@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from memtend import api
 from memtend.checks.rule import excerpt
-from memtend.cli.options import CODE, JSON, TODAY, option, print_json, scope_option, today_of
+from memtend.cli.options import CODE, JSON, TODAY, option, print_result, scope_option
 from memtend.edit.screening import masked
 from memtend.errors import MemtendError
 from memtend.gate.config import suggestion
@@ -41,11 +41,8 @@ def run_find(args: Namespace) -> int:
     from memtend.report.find_results import answer_lines, answer_record
 
     question = " ".join(args.question)
-    found = api.find(question, *args.repo, scope=args.scope, limit=args.limit, today=today_of(args), code=args.code)
-    if args.json:
-        print_json(answer_record(found))
-    else:
-        show(answer_lines(found))
+    found = api.find(question, *args.repo, scope=args.scope, limit=args.limit, today=args.today, code=args.code)
+    print_result(args, answer_record(found), answer_lines(found))
     return 0 if found.results else 1
 
 
@@ -57,30 +54,20 @@ def run_list(args: Namespace) -> int:
     from memtend.index.entry_edits import described_topics
 
     stores = open_scopes(of_work_tree(workspace_of()), args.scope or ("project" if args.store else None), args.store)
-    if args.json:
-        topics = [
-            {"scope": scope, "repo": snapshot.workspace.root.as_posix(), "path": topic.path, "description": about}
-            for scope, snapshot, store in stores
-            for topic, about in described_topics(store)
-        ]
-        print_json({"topics": topics})
-        return 0
-    for position, one in enumerate(stores):
-        store = one.store
-        heading = f"{one.scope}: {one.shown(store.topic_folder)} ({count(len(store.topics), 'topic')})"
-        rows = {within(t.path, store.topic_folder).rpartition(".")[0]: about for t, about in described_topics(store)}
+    topics, lines = [], []
+    for one in stores:
+        place, rows = {"scope": one.scope, "repo": one.snapshot.workspace.root.as_posix()}, {}
+        for topic, about in described_topics(one.store):
+            topics.append(place | {"path": topic.path, "description": about})
+            rows[within(topic.path, one.store.topic_folder).rpartition(".")[0]] = excerpt(about, _DESCRIPTION_WIDTH)
         width = min(max(map(len, rows), default=0), _WIDEST_NAME)
-        show([*[""] * bool(position), paint(heading, "bold")])
-        show(
-            escape_unprintable(f"  {name:<{width}}  {excerpt(about, _DESCRIPTION_WIDTH)}").rstrip()
-            for name, about in rows.items()
-        )
-    if not stores:
-        print(f"There is no {args.scope} store.")
+        lines += ["", paint(f"{one.scope}: {one.shown(one.store.topic_folder)} ({count(len(rows), 'topic')})", "bold")]
+        lines += [escape_unprintable(f"  {name:<{width}}  {about}").rstrip() for name, about in rows.items()]
+    print_result(args, {"topics": topics}, lines[1:] or [f"There is no {args.scope} store."])
     return 0
 
 
-@option("name", None, "NAME")
+@option("name", "a topic's name, or the path of any note", "NAME")
 @scope_option("look only in this scope")
 @_STORE
 @TODAY
@@ -110,7 +97,7 @@ def run_show(args: Namespace) -> int:
     (one, topic), others = found[0], found[1:]
     if topic.error:
         raise MemtendError(f"{one.shown(topic.path)}: {topic.error}")
-    caveats = caveats_of(one.snapshot, [topic.path], today_of(args))
+    caveats = caveats_of(one.snapshot, [topic.path], args.today)
     own, remarks = caveats.by_path[topic.path], list(caveats.unknown)
     if sys.stdout.isatty():
         show(_with_caveats(topic, own))
@@ -154,7 +141,7 @@ def run_context(args: Namespace) -> int:
     from memtend.agents.claude_code import is_session_start, snapshot_for_session, start_text
     from memtend.search.session_context import context_lines, usual_budget
 
-    workspace, today = workspace_of(code=args.code), today_of(args)
+    workspace, today = workspace_of(code=args.code), args.today
     if args.budget is None and is_session_start():
         show(filter(None, [start_text(snapshot_for_session(workspace), today, args.store)]))
         return 0

@@ -13,7 +13,7 @@ import shtab
 
 from memtend.agents import skills
 from memtend.cli.main import COMMANDS, GROUPS
-from memtend.cli.options import CODE, JSON, TODAY, ask, flag, option, print_json, today_of
+from memtend.cli.options import CODE, JSON, TODAY, ask, day_option, flag, option, print_result
 from memtend.edit.targets import start_machine_store
 from memtend.edit.writer import locked
 from memtend.errors import MemtendError
@@ -25,7 +25,6 @@ from memtend.install import pre_commit, steps
 from memtend.install.doctor import Probe, Problem, examine
 from memtend.install.git_hooks import text_of
 from memtend.install.pre_commit import Origin, choose_origin, why_unshareable
-from memtend.install.survey import WAITING_MEMORY
 from memtend.report.terminal import count, paint, printable, runnable, show
 from memtend.stores.layouts import CODEX
 from memtend.stores.workspace import workspace_of
@@ -50,7 +49,7 @@ def run_init(args: Namespace) -> int:
     Under husky or lefthook they go into its config. Otherwise they are installed for this clone alone.
     Hooks that are already there go on running.
     """
-    workspace, today = workspace_of(), today_of(args)
+    workspace, today = workspace_of(), args.today
     if args.machine:
         machine = start_machine_store(workspace)
         _say([f"The machine store is {machine}. Write to it with `memtend write --scope machine`."])
@@ -162,11 +161,11 @@ def run_doctor(args: Namespace) -> int:
 
     It changes nothing. Exit 1 if there is a problem.
     """
-    results = examine(workspace_of(), [WAITING_MEMORY])
+    results = examine(workspace_of())
     faults = sum(not problem.is_advice for _, problems in results for problem in problems)
-    if args.json:
+    if args.format == "json":
         probes = [_probe_record(probe, problems) for probe, problems in results]
-        print_json({"ok": not faults, "probes": probes})
+        print_result(args, {"ok": not faults, "probes": probes})
     else:
         show(line for probe, problems in results for line in _probe_lines(probe, problems))
         passed = (
@@ -197,24 +196,23 @@ def _probe_lines(probe: Probe, problems: Sequence[Problem]) -> Iterator[str]:
 
 
 @option("--repo", "the repo to serve (default: this one)", "PATH", default=".")
-@TODAY
+@day_option("--today", "judge as of this day (default: the day of each call, in UTC)")
 @CODE
 def run_mcp(args: Namespace) -> int:
-    """Serve the tools `recall`, `remember`, `correct` and `queue` to an agent, by MCP over stdio."""
+    """Serve the tools `recall`, `remember`, `correct`, `verify` and `queue` to an agent, by MCP over stdio."""
     if find_spec("mcp") is None:
         raise MemtendError("this needs the MCP SDK, which is an extra: in a checkout, run `pip install '.[mcp]'`")
     try:
         from memtend.agents.mcp_server import server
     except ImportError as error:
         raise MemtendError(f"the installed MCP SDK does not fit ({error}); run `pip install 'mcp>=2.4,<3'`") from None
-    today_of(args)
     code = args.code and args.code.absolute()
     os.chdir(args.repo)
-    server(lambda: today_of(args), code).run("stdio")
+    server(args.today, code).run("stdio")
     return 0
 
 
-@option("shell", None, choices=shtab.SUPPORTED_SHELLS)
+@option("shell", "the shell to write it for", choices=shtab.SUPPORTED_SHELLS)
 def run_completion(args: Namespace) -> int:
     """Print a script that completes commands and flags. In ~/.bashrc: eval "$(memtend completion bash)"."""
     root = ArgumentParser(prog="memtend")

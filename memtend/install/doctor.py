@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 from collections.abc import Callable, Iterator, Sequence
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from memtend.install import git_hooks, pre_commit, steps
 from memtend.install.git_hooks import COMMIT_HOOK, PUSH_HOOK, REFRESH_HOOKS, marked_lines, text_of
 from memtend.install.managers import manager_of
 from memtend.refresh_queue.tasks import read_queue
+from memtend.stores import auto_memory
 from memtend.stores.store import Store
 from memtend.stores.workspace import Workspace
 
@@ -57,9 +59,9 @@ class Probe(NamedTuple):
     run: Callable[[Clone], Iterator[Problem]]
 
 
-def examine(workspace: Workspace, more: Sequence[Probe] = ()) -> list[tuple[Probe, list[Problem]]]:
+def examine(workspace: Workspace) -> list[tuple[Probe, list[Problem]]]:
     clone = Clone(workspace)
-    return [(probe, _problems(probe.run, clone)) for probe in (*PROBES, *more)]
+    return [(probe, _problems(probe.run, clone)) for probe in PROBES]
 
 
 def checks_commits(workspace: Workspace) -> bool:
@@ -186,6 +188,26 @@ def _history(clone: Clone) -> Iterator[Problem]:
         yield Problem("the clone is shallow, so the age of a topic is unknown", "Run `git fetch --unshallow`.")
 
 
+def _notes_to_import(clone: Clone) -> Iterator[Problem]:
+    from memtend.edit.importing import plan_import
+    from memtend.edit.targets import Target
+
+    if auto_memory.named_by_the_repo(clone.workspace):
+        return  # An import from there is the user's to decide, and not to be advised.
+    roots = [store.root for store in clone.stores if not (store.layout.shape.section_of or store.layout.is_advisory)]
+    if any(store.layout.shape.section_of for store in clone.stores) and not roots:
+        return
+    targets = [Target("project", clone.workspace, root) for root in roots or ["memory"]]
+    for folder in auto_memory.folders_for(clone.workspace):
+        try:
+            waiting = min(len(plan_import(folder, target, date.min).having("copied", "refused")) for target in targets)
+        except MemtendError:
+            continue  # `memtend topics import` says why, and nothing in this clone is broken by it.
+        if waiting:
+            message = f"{folder} holds {waiting} {'note' if waiting == 1 else 'notes'} that this repo lacks"
+            yield Problem(message, "Run `memtend topics import`.", is_advice=True)
+
+
 PROBES = [
     Probe("config", "Stores, config and baseline", _config),
     Probe("commit-hook", "Checks at commit", _commit_hook),
@@ -195,4 +217,5 @@ PROBES = [
     Probe("queue", "Queue", _queue),
     Probe("local-files", "Local files", _local_files),
     Probe("history", "History", _history),
+    Probe("waiting-memory", "Agent memory on this machine", _notes_to_import),
 ]

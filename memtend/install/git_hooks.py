@@ -13,14 +13,15 @@ import shlex
 import shutil
 import sys
 import sysconfig
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import memtend
 from memtend.edit.writer import locked, write_file
 from memtend.errors import MemtendError
+from memtend.gate.config import CONFIG
 from memtend.git.repo import Repo
-from memtend.stores.workspace import Workspace
+from memtend.stores.workspace import workspace_of
 from memtend.text.globs import escaped
 
 COMMIT_HOOK = "pre-commit"
@@ -75,9 +76,11 @@ def uninstall_hook(folder: Path, name: str) -> bool:
     return True
 
 
-def install_pre_receive(workspace: Workspace) -> tuple[Path, bool, Path | None]:
-    """Write a server's hook. Returns its path, whether it changed, and where a hook that was in the way is now."""
-    repo, name = workspace.git("pre-receive"), "pre-receive"
+def install_pre_receive(folder: Path) -> Iterator[str]:
+    """Writes a server's hook, and yields what its administrator should know."""
+    if not folder.is_dir():
+        raise MemtendError(f"{folder}: no such folder")
+    repo, name = (workspace := workspace_of(folder)).git("pre-receive"), "pre-receive"
     program, hook = Path(installed_script("memtend")), repo.common_dir / "hooks" / name
     command = f"{shlex.quote(program.as_posix())} {name}"
     if elsewhere := repo.hooks_paths():
@@ -94,7 +97,14 @@ if [ -x "$other" ] && ! [ "$other" -ef "$0" ]; then printf '%s\\n' "$updates" | 
 """
     with locked(workspace):
         moved = None if _SERVER_HEADER in text_of(hook) else _move_aside(hook, name)
-        return hook, _write_executable(hook, script), moved
+        yield f"Installed {hook}" if _write_executable(hook, script) else f"Already installed: {hook}"
+    if moved:
+        yield f"The hook that was there is now {moved}, and runs once memtend has passed a push."
+    if (config := repo.common_dir / CONFIG).is_file():
+        yield f"Pushes are judged by {config}."
+    else:
+        yield "Pushes are judged by the config and baselines of the default branch, as it stands before each push."
+        yield f"To put them beyond the reach of any push, create {config} (it may be empty)."
 
 
 def our_hook_file(folder: Path, name: str) -> Path:

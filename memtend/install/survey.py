@@ -2,17 +2,16 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
 from memtend.edit.importing import Imported, plan_import
-from memtend.edit.targets import Target, project_target
+from memtend.edit.targets import project_target
 from memtend.errors import MemtendError
 from memtend.gate.scoped_stores import project_stores
 from memtend.gate.snapshot import of_work_tree
-from memtend.install.doctor import Clone, Probe, Problem
 from memtend.stores import auto_memory
 from memtend.stores.auto_memory import PROJECT_MARK, folder_name
 from memtend.stores.workspace import Workspace, workspace_of
@@ -114,23 +113,3 @@ def _with_import_plan(piece: Piece, today: date) -> Piece:
     except MemtendError as error:
         return replace(piece, obstacle=str(error))
     return replace(piece, plan=plan)
-
-
-def _notes_to_import(clone: Clone) -> Iterator[Problem]:
-    if auto_memory.named_by_the_repo(clone.workspace):
-        return  # An import from there is the user's to decide, and not to be advised.
-    roots = [store.root for store in clone.stores if not (store.layout.shape.section_of or store.layout.is_advisory)]
-    if any(store.layout.shape.section_of for store in clone.stores) and not roots:
-        return
-    targets = [Target("project", clone.workspace, root) for root in roots or ["memory"]]
-    for folder in auto_memory.folders_for(clone.workspace):
-        try:
-            waiting = min(len(plan_import(folder, target, date.min).having("copied", "refused")) for target in targets)
-        except MemtendError:
-            continue  # `memtend topics import` says why, and nothing in this clone is broken by it.
-        if waiting:
-            message = f"{folder} holds {waiting} {'note' if waiting == 1 else 'notes'} that this repo lacks"
-            yield Problem(message, "Run `memtend topics import`.", is_advice=True)
-
-
-WAITING_MEMORY = Probe("waiting-memory", "Agent memory on this machine", _notes_to_import)

@@ -5,20 +5,21 @@ import hashlib
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from memtend import __version__
-from memtend.checks.rule import Finding
+from memtend.api import AuditResult
 from memtend.gate.modes import Outcome
 from memtend.refresh_queue.health import FACT_STATES, Dates, Health
-from memtend.refresh_queue.order import PRIORITIES, SEVERITIES
+from memtend.refresh_queue.order import PRIORITIES, SEVERITIES, section_of
 from memtend.refresh_queue.tasks import Queue, build_queue
+from memtend.report import json_format
 from memtend.report.terminal import count, escape_unprintable, paint, runnable
-from memtend.report.text import counts, sections
+from memtend.report.text import counts, repo_heading, sections
 from memtend.stores.layouts import BY_NAME
 
 _SHOWN_ON_TOP_OF_PAGE = 6
@@ -32,10 +33,27 @@ class AuditedRepo(NamedTuple):
     queue: Queue
 
 
-def audit_lines(outcome: Outcome, stores: Sequence[Health], *, unfolded: bool) -> Iterator[str]:
-    for health in stores:
-        yield from health_lines(health)
-        yield ""
+def audit_record(result: AuditResult) -> dict[str, Any]:
+    record = json_format.report(result.outcomes, "healthy" if result.passed else "held")
+    for store, health in zip(record["stores"], result.stores, strict=True):
+        store.update(health_record(health))
+    tallies = {key: Counter(finding[key] for finding in record["findings"]) for key in ("severity", "rule")}
+    return record | {"counts": tallies}
+
+
+def _by_repo(result: AuditResult) -> list[tuple[Outcome, list[Health]]]:
+    remaining = iter(result.stores)
+    return [(outcome, [next(remaining) for _ in outcome.snapshot.stores]) for outcome in result.outcomes]
+
+
+def audit_lines(result: AuditResult, unfolded: bool) -> Iterator[str]:
+    for outcome, stores in _by_repo(result):
+        yield from repo_heading(outcome, result.outcomes)
+        yield from (line for health in stores for line in (*health_lines(health), ""))
+        yield from _findings_and_verdict(outcome, stores, unfolded)
+
+
+def _findings_and_verdict(outcome: Outcome, stores: Sequence[Health], unfolded: bool) -> Iterator[str]:
     yield from sections(outcome.findings, unfolded=unfolded)
     yield from (paint(line, "yellow") for line in outcome.unknown)
     if outcome.findings:
@@ -122,18 +140,19 @@ def health_record(health: Health) -> dict[str, Any]:
     return record | {"age": age}
 
 
-def html_page(outcomes: Sequence[Outcome], healths: Sequence[Sequence[Health]], today: date) -> str:
+def html_page(result: AuditResult, today: date) -> str:
     from jinja2 import Environment, StrictUndefined
     from markupsafe import Markup
 
-    roots = [outcome.snapshot.workspace.root for outcome in outcomes]
-    repos = []
-    for outcome, stores, root in zip(outcomes, healths, roots, strict=True):
+    repos, roots = [], [outcome.snapshot.workspace.root for outcome in result.outcomes]
+    for outcome, stores in _by_repo(result):
         kinds = Counter[str](finding.severity for finding in outcome.findings)
         queue = build_queue(outcome.snapshot, outcome.findings)
-        repos.append(AuditedRepo(_distinct_name(root, roots), stores, kinds, queue))
-    severities = sum((repo.severities for repo in repos), Counter[str]())
-    by_rule = Counter((finding.rule, finding.severity) for outcome in outcomes for finding in outcome.findings)
+        repos.append(AuditedRepo(_distinct_name(outcome.snapshot.workspace.root, roots), stores, kinds, queue))
+    severities = Counter[str](finding.severity for finding in result.findings)
+    by_rule = Counter((finding.rule, finding.severity) for finding in result.findings)
+    found = [(repo.name, finding) for repo in repos for finding in repo.queue.findings]
+    found.sort(key=lambda pair: pair[1].severity == "info")
     entries = [(repo.name, entry) for repo in repos for entry in repo.queue.entries]
     if len(repos) > 1:
         entries.sort(key=lambda pair: (PRIORITIES.index(pair[1].priority), pair[1].severity != "error"))
@@ -151,10 +170,10 @@ def html_page(outcomes: Sequence[Outcome], healths: Sequence[Sequence[Health]], 
         rules=sorted(by_rule.items(), key=lambda row: (SEVERITIES.index(row[0][1]), -row[1], row[0][0].id)),
         entries=entries,
         priorities=PRIORITIES,
-        untrue=_surest_first(repos, lambda finding: finding.is_false),
-        unread=[line for outcome in outcomes for line in outcome.unknown],
-        unchecked=_never_checked([health for stores in healths for health in stores]),
-        due=_surest_first(repos, _is_due),
+        untrue=[(name, finding) for name, finding in found if finding.is_false],
+        unread=[line for outcome in result.outcomes for line in outcome.unknown],
+        unchecked=_never_checked(result.stores),
+        due=[(name, finding) for name, finding in found if finding.by_date and section_of(finding) != "low"],
         shown=_SHOWN_ON_TOP_OF_PAGE,
         today=today.isoformat(),
         version=__version__,
@@ -165,20 +184,6 @@ def html_page(outcomes: Sequence[Outcome], healths: Sequence[Sequence[Health]], 
     )
     # ASCII survives any shell's redirection.
     return text.encode("ascii", "xmlcharrefreplace").decode()
-
-
-def _surest_first(repos: Sequence[AuditedRepo], is_wanted: Callable[[Finding], bool]) -> list[tuple[str, Finding]]:
-    """Returns the queue's wanted findings with their repo. Each file's first comes before any second."""
-    found, seen = [], Counter[tuple[str, str]]()
-    for repo in repos:
-        for finding in filter(is_wanted, repo.queue.findings):
-            seen[repo.name, finding.path] += 1
-            found.append(((finding.severity == "info", seen[repo.name, finding.path]), repo.name, finding))
-    return [(name, finding) for _, name, finding in sorted(found, key=lambda each: each[0])]
-
-
-def _is_due(finding: Finding) -> bool:
-    return finding.rule.id in ("expired", "lapsed") or (finding.clock is not None and finding.severity != "info")
 
 
 def _distinct_name(root: Path, roots: Sequence[Path]) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from memtend.checks.rule import excerpt
 from memtend.notes.fields import DESCRIPTION
-from memtend.report.json_format import VERSION, fields_of
+from memtend.report.json_format import fields_of
 from memtend.report.terminal import count, escape_unprintable, paint, printable
 from memtend.search.caveats import Caveat
 from memtend.search.ranking import Answer, Result
@@ -19,7 +19,6 @@ _ADVICE = "This search matches words, not meanings, so try other words before co
 
 def answer_record(answer: Answer) -> dict[str, Any]:
     return {
-        "version": VERSION,
         "confident": answer.confident,
         "message": " ".join(_doubts(answer)),
         "searched": answer.searched,

@@ -1,6 +1,5 @@
 """Writes findings as JSON. Scripts depend on it, so keys may be added, and none is renamed or removed."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -9,8 +8,6 @@ from memtend.checks.rule import Finding
 from memtend.gate.modes import Outcome
 from memtend.refresh_queue.order import priority_of
 from memtend.report.terminal import runnable
-
-VERSION = 1
 
 
 def report(outcomes: Sequence[Outcome], verdict: str) -> dict[str, Any]:
@@ -31,7 +28,7 @@ def report(outcomes: Sequence[Outcome], verdict: str) -> dict[str, Any]:
             extras.setdefault("self_approvals", []).extend(approval | repo for approval in approvals)
     if unknown := sorted({line for outcome in outcomes for line in outcome.unknown}):
         extras["unknown"] = unknown
-    return {"version": VERSION, "verdict": verdict, "stores": stores, "findings": findings, **extras}
+    return {"verdict": verdict, "stores": stores, "findings": findings, **extras}
 
 
 def finding_record(finding: Finding) -> dict[str, Any]:
@@ -53,8 +50,3 @@ def finding_record(finding: Finding) -> dict[str, Any]:
 
 def fields_of(value: object, *names: str) -> dict[str, Any]:
     return {name: getattr(value, name) for name in names}
-
-
-def dumps(value: object) -> str:
-    """The JSON is ASCII, so that it is the same bytes on every console and no character can act on a terminal."""
-    return json.dumps(value, indent=2)

@@ -22,6 +22,11 @@ def show(lines: Iterable[str]) -> None:
     sys.stdout.write("".join(f"{line}\n" for line in lines))
 
 
+def say(*messages: str) -> None:
+    """Prints messages of memtend's own, which may quote the user's text."""
+    show(map(printable, messages))
+
+
 def escape_unprintable(text: str) -> str:
     """Writes control, bidi and hidden characters as visible escapes. Every path and excerpt must pass through this."""
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
@@ -67,7 +72,7 @@ def folded(lines: Sequence[str], most: int | None, where: str = "--all lists the
     """Yields the first lines, or all for None, and then says how many are left out and where they are."""
     yield from lines[:most]
     if most is not None and len(lines) > most:
-        yield f"… and {len(lines) - most:,} more; {where}"
+        yield runnable(f"… and {len(lines) - most:,} more; {where}")
 
 
 def _wants_colour() -> bool:

@@ -39,7 +39,7 @@ def check_lines(outcome: Outcome, *, unfolded: bool = False) -> Iterator[str]:
         yield from grouped(outcome.blocking, _SHOWN_OF_EACH_RULE)
     else:
         yield from sections([f for f in outcome.findings if unfolded or f.status != "baselined"], unfolded=unfolded)
-    yield from self_approval_lines(outcome)
+    yield from _self_approval_lines(outcome)
     yield from (paint(line, "yellow") for line in outcome.unknown)
     if not is_brief:
         yield _summary(outcome)
@@ -49,9 +49,14 @@ def check_lines(outcome: Outcome, *, unfolded: bool = False) -> Iterator[str]:
         yield paint("This does not block, but the change may leave memory out of date:", "bold")
         yield from grouped(announced, _SHOWN_ANNOUNCED)
     if outcome.blocking or outcome.is_range:
-        yield change_verdict(outcome)
+        yield _change_verdict(outcome)
     if rest := [finding for finding in rest if not finding.rule.announced or finding.status != "new"]:
         yield paint(_not_blocking_line(rest), "dim")
+
+
+def repo_heading(outcome: Outcome, outcomes: Sequence[Outcome]) -> list[str]:
+    """Returns the line that names a repo, where a report covers several."""
+    return [paint(f"== {outcome.snapshot.workspace.root}", "bold")] if len(outcomes) > 1 else []
 
 
 def sections(findings: Sequence[Finding], *, unfolded: bool, with_low: bool = False) -> Iterator[str]:
@@ -137,7 +142,7 @@ def finding_line(finding: Finding) -> str:
     return f"{where} {paint(finding.rule.id, colour)}: {escape_unprintable(finding.message)}{also}"
 
 
-def self_approval_lines(outcome: Outcome) -> Iterator[str]:
+def _self_approval_lines(outcome: Outcome) -> Iterator[str]:
     if outcome.self_approvals:
         yield paint("This change loosens its own checks. A reviewer should look at:", "yellow")
         for approval in outcome.self_approvals:
@@ -145,7 +150,23 @@ def self_approval_lines(outcome: Outcome) -> Iterator[str]:
         yield ""
 
 
-def change_verdict(outcome: Outcome) -> str:
+def pushed_ref_lines(ref: str, outcome: Outcome, problem: str) -> Iterator[str]:
+    """Yields what a server tells the pusher about one ref, which is nothing if all is well."""
+    from memtend.gate.self_approval import EDITS_TO_THE_GATE
+
+    if not (outcome.blocking or outcome.self_approvals or problem):
+        return
+    yield f"memtend: {escape_unprintable(ref)}"
+    if problem:
+        yield f"Judged without this file, until it is fixed on the default branch: {escape_unprintable(problem)}"
+    yield from grouped(outcome.blocking, None)
+    yield from _self_approval_lines(outcome)
+    if outcome.blocking and any(approval.kind in EDITS_TO_THE_GATE for approval in outcome.self_approvals):
+        yield "A push is judged by the server's config and baselines, not by its own."
+    yield _change_verdict(outcome)
+
+
+def _change_verdict(outcome: Outcome) -> str:
     blocking, fixed = outcome.blocking, outcome.fixed
     verdict = paint(f"Blocked by {count(len(blocking), 'finding')}.", "red") if blocking else paint("Passed.", "green")
     return f"{verdict} The change fixes {count(len(fixed), 'finding')}." if fixed else verdict

@@ -1,7 +1,10 @@
-"""Reads the dates of frontmatter and of `[key: value]` tails, which are written year first."""
+"""Reads the dates of frontmatter, of `[key: value]` tails and of options, which are written year first."""
 
+import os
 import re
-from datetime import date
+from datetime import UTC, date, datetime
+
+from memtend.errors import MemtendError
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?!\d)", re.ASCII)
 _YEAR = re.compile(r"(?<!\w)20\d\d(?:[01]\d[0-3]\d)?(?!\w)|^\d\d?/\d\d?/\d\d$")
@@ -30,3 +33,18 @@ def is_impossible_date(value: str) -> bool:
 def is_misspelt_date(value: str) -> bool:
     """Tells whether the value is a date that is not written year first, such as `01/02/2027` or `Jan 5, 2027`."""
     return len(value.split()) <= _WORDS_IN_A_DATE and bool(_YEAR.search(value)) and not _YEAR_FIRST.match(value.strip())
+
+
+def parse_day(text: str, option: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise MemtendError(f"{option}: `{text}` is no date; write it as YYYY-MM-DD") from None
+
+
+def as_of(today: date | str | None) -> date:
+    """Returns the day to judge by. Git gives its hooks no option, so `MEMTEND_TODAY` sets it as well."""
+    if isinstance(today, date):
+        return today.date() if isinstance(today, datetime) else today
+    text = today or os.environ.get("MEMTEND_TODAY")
+    return parse_day(text, "--today" if today else "MEMTEND_TODAY") if text else datetime.now(UTC).date()
