@@ -89,7 +89,7 @@ class Finder:
         nearby = self._searching(again, {*memo.changed, *witnesses.values()})
         failing = [e for e in self._failing(again, nearby, verdicts) if e.number not in verdicts[e.path].ended]
         new += [each for each in failing if witnesses[id(each)] or each.claim.may_have_held(self._past, nearby)]
-        self._today = self._searching(new, self._code.files)
+        self._today = self._searching(new)
         self._trace(self._failing(new, self._today, verdicts), verdicts)
         return verdicts
 
@@ -105,7 +105,7 @@ class Finder:
             failing = [each for each in touched if not each.claim.holds(nearby)]
             before = view_of(code).searching(code.search(_words_of(failing), paths))
             held = [(each, evidence) for each in failing if (evidence := each.claim.evidence(before, set()))]
-            self._today = self._searching([each for each, _ in held], self._code.files)
+            self._today = self._searching([each for each, _ in held])
             for each, (path, detail) in held:
                 if not each.claim.holds(self._today) and (mentions := each.mentions()):
                     end = Ending(step, path, detail, before.text(path), history)
@@ -124,7 +124,7 @@ class Finder:
             for each in said
             if each.claim.is_removable and each.claim.is_announced and " ".join(each.words.split()) not in old
         ]
-        self._today = self._searching(new, self._code.files)
+        self._today = self._searching(new)
         verdicts = {note.path: Verdicts(setting, {}, {}, {}) for note, setting in notes.items()}
         failing = self._failing(new, self._today, verdicts)
         self._trace(failing, verdicts, is_new=True)
@@ -134,7 +134,7 @@ class Finder:
             if is_missing and each.number not in verdicts[each.path].ended:
                 yield from _not_there(each)
 
-    def _searching(self, said: Sequence[Said], paths: Collection[str]) -> View:
+    def _searching(self, said: Sequence[Said], paths: Collection[str] | None = None) -> View:
         return self._today.searching(self._code.search(_words_of(said), paths))
 
     def _failing(self, said: Sequence[Said], view: View, verdicts: Mapping[str, Verdicts]) -> list[Said]:

@@ -46,7 +46,7 @@ def doubts_and_places(facts: Sequence[tuple[Store, Document, int, int]], code: C
     lines = ((by_line.get(note, {}), range(first, last + 1)) for _, note, first, last in facts)
     claims = [[claim for line in numbers for claim in own.get(line, ())] for own, numbers in lines]
     placed: set[Claim] = {claim for own in claims for claim in own if _is_distinctive(claim)}
-    today = today.searching(code.search({word for claim in placed for word in claim.words}, code.files))
+    today = today.searching(code.search({word for claim in placed for word in claim.words}))
     place_of = {claim: _place(claim, today) for claim in placed}
     readings = []
     for own, (_, note, first, last) in zip(claims, facts, strict=True):

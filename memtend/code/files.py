@@ -27,6 +27,7 @@ _FOREIGN_FOLDERS = frozenset("node_modules vendor third_party site-packages .ven
 _TESTS = re.compile(r"(?i:(?:^|[/._-])(?:tests?|specs?|e2e|fixtures?|testdata|mocks?)[/._-])|[a-z]Tests?[./]")
 _WORD_BYTES = bytes(byte if byte < 128 and (chr(byte).isalnum() or byte == 95) else 32 for byte in range(256))
 _MOST_CHARACTERS_KEPT = 12_000_000
+_SEARCHED = "searched words"
 _FEW_WORDS = 16
 """Up to this many words, looking for each is quicker than listing those of a file."""
 
@@ -92,7 +93,7 @@ class Code:
     ) -> None:
         """With `is_apart`, the notes are kept in another repo or folder than this code."""
         self.repo, self.tree, self.is_apart, self.cache = repo, tree, is_apart, cache
-        self.history = History(repo, lambda: self.listing, commit)
+        self.history = History(repo, lambda: self.listing, commit, cache)
         self.unknown: set[str] = set()
         """This says what a check could not find out in this kind of clone, each as a sentence for the user."""
         self.missing_blobs: set[str] = set()
@@ -143,8 +144,12 @@ class Code:
             data = _as_utf8(next(stream)) if blob else self.read(path)
             yield b"" if data and b"\0" in data else data
 
-    def search(self, words: Collection[str], paths: Iterable[str]) -> WordIndex:
-        """Reads the code among these files once, and notes which of them hold each word."""
+    def search(self, words: Collection[str], paths: Iterable[str] | None = None) -> WordIndex:
+        """Reads the code among these files, by default all, and notes which of them hold each word."""
+        if paths is None:
+            return (
+                self._search_with_cache(words, self.cache) if words and self.cache else self.search(words, self.files)
+            )
         index, found = (
             WordIndex(words),
             [path for path in paths if path in self.files and is_code(path)] if words else [],
@@ -154,6 +159,26 @@ class Code:
                 index.unread.append(path)
             else:
                 index.add(path, data)
+        return index
+
+    def _search_with_cache(self, words: Collection[str], cache: Cache) -> WordIndex:
+        """Searches all of the code. A file is read only for the words that no earlier run has looked for in it."""
+        searched, holders = cache.get_or(_SEARCHED, "", (set[str](), dict[str, set[str]]()))
+        paths_of: dict[str, list[str]] = {}
+        for path in filter(is_code, self.files):
+            paths_of.setdefault(self.files[path], []).append(path)
+        old_paths = (path for blob in paths_of.keys() & searched for path in paths_of[blob])
+        new_paths = [path for blob in paths_of.keys() - searched for path in paths_of[blob]]
+        new_words = set(words) - holders.keys()
+        index, in_old = self.search({*holders, *words}, sorted(new_paths)), self.search(new_words, sorted(old_paths))
+        for word, paths in index.paths.items():
+            paths += in_old.paths.get(word) or [p for blob in holders.get(word, ()) for p in paths_of.get(blob, ())]
+        index.unread += in_old.unread
+        if (new_words or new_paths) and not cache.is_private(" ".join(new_words)):
+            # Files are remembered by their blobs, since a path may hold a credential.
+            read = paths_of.keys() - {"", *(self.files[path] for path in index.unread)}
+            holders = {word: {self.files[path] for path in paths} & read for word, paths in index.paths.items()}
+            cache.put(_SEARCHED, "", (read, holders), alone=True)
         return index
 
     def modified(self, path: str) -> float:

@@ -1,14 +1,19 @@
 """Holds what git knows about the past of files. Git is asked once, and only when needed."""
 
+import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
-from functools import cache, cached_property
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
+from memtend.git.log import Commit, ancestry, authors, commits, renames_in
 from memtend.git.log import FileChange as FileChange
-from memtend.git.log import authors, commits, renames_in
 from memtend.git.repo import Listing, Repo
 from memtend.git.runner import GitError
+from memtend.notes.cache import Cache
+
+_COMMITS_WORTH_CACHING = 50
+"""It is quicker to ask git again for fewer new commits than this than to rewrite the cache."""
 
 
 class Step(NamedTuple):
@@ -32,11 +37,13 @@ class Revision(NamedTuple):
 
 
 class History:
-    def __init__(self, repo: Repo | None, files: Callable[[], Listing], commit: str | None = None) -> None:
+    def __init__(
+        self, repo: Repo | None, files: Callable[[], Listing], commit: str | None = None, cache: Cache | None = None
+    ) -> None:
         """The history leads through `commit`, or else through HEAD, to these files."""
-        self._repo, self._files, self._commit = repo, files, commit
+        self._repo, self._files, self._commit, self._cache = repo, files, commit, cache
         self._renames: dict[str, Mapping[str, str]] = {}
-        self._changes_since = cache(self._ask_for_changes)
+        self._changes_since = functools.cache(self._ask_for_changes)
         self.is_unreadable = False
         """It turns True if the clone lacks the trees of earlier commits."""
 
@@ -58,11 +65,28 @@ class History:
         """Lists the steps from the newest, and never a parent before its child. The first is not yet committed."""
         steps = [Step(0, self.uncommitted, parents=[self.tip] if self.tip else [])]
         try:
-            for commit in commits(self._repo, [self.tip]) if self._repo and self.tip else ():
+            for commit in self._log(self._repo, self.tip) if self._repo and self.tip else ():
                 steps.append(Step(len(steps), commit.changes, commit.id, commit.day, commit.time, commit.parents))
         except GitError:
             self.is_unreadable = True
         return steps
+
+    def _log(self, repo: Repo, tip: str) -> Iterable[Commit]:
+        """Lists all commits. Git is slow to tell what each changed, so the cache keeps that."""
+        if not self._cache or repo.shallow:
+            return commits(repo, [tip])
+        known: dict[str, tuple[Any, ...]] = self._cache.get_or("commits", "", {})
+        order = ancestry(repo, tip) if known else {}
+        missing = [name for name, parents in order.items() if name not in known or known[name][1] != parents]
+        new = {each.id: each for each in commits(repo, missing or [tip], walk=not known)}
+        if len(new) >= _COMMITS_WORTH_CACHING:
+            paths = {change.path for each in new.values() for change in each.changes}
+            leaky = {path for path in paths if self._cache.masked(path) != path}
+            for name, day, parents, changes, time in new.values():
+                if leaky.isdisjoint(change.path for change in changes):
+                    known[name] = day, parents, list(map(tuple, changes)), time  # Plain tuples load far quicker.
+            self._cache.put("commits", "", known, alone=True)
+        return (new.get(name) or _as_commit(name, *known[name]) for name in order or new)
 
     @cached_property
     def revisions(self) -> Mapping[str, Sequence[Revision]]:
@@ -117,6 +141,10 @@ class ChangeHistory(History):
         super().__init__(None, lambda: files)
         self.steps = [Step(number, differences(parent, files)) for number, parent in enumerate(parents)]
         self._renames = {"": renames}
+
+
+def _as_commit(name: str, day: date, parents: tuple[str, ...], changes: list[tuple[str, ...]], time: int) -> Commit:
+    return Commit(name, day, parents, list(map(FileChange._make, changes)), time)
 
 
 def revisions_of(steps: Iterable[Step]) -> dict[str, list[Revision]]:

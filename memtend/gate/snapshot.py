@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 
 import memtend
 from memtend import checks
-from memtend.checks.credentials import screen_for
 from memtend.checks.personal import holds_a_private_number
 from memtend.code.ages import Ages
 from memtend.code.files import Code
@@ -25,7 +24,7 @@ from memtend.gate.code_repos import CodeRepos
 from memtend.gate.config import CONFIG, SECRETS_BASELINE, read_settings
 from memtend.git.trees import EditedTree, GitTree, Tree
 from memtend.notes.cache import Cache, digest
-from memtend.notes.document import Document, DocumentLoader
+from memtend.notes.document import Document, DocumentLoader, Screen
 from memtend.stores.discovery import open_stores, with_instructions
 from memtend.stores.layouts import LETTA
 from memtend.stores.settings import EVIDENCE, Settings
@@ -103,7 +102,7 @@ class Snapshot:
     def records(self) -> Records:
         from memtend.code.records import Records
 
-        return Records(self.tree, self.stores, self.code_of, screen_for(self.settings), self.commit)
+        return Records(self.tree, self.stores, self.code_of, _screen_on_first_use(self.settings), self.commit)
 
     @property
     def records_if_any(self) -> Records | None:
@@ -144,7 +143,7 @@ class Snapshot:
     def under(self, settings: Settings) -> Snapshot:
         """Returns a snapshot of the same tree under another config."""
         is_same_screen = settings.credential_patterns == self.settings.credential_patterns
-        loader = self.loader if is_same_screen else DocumentLoader(screen_for(settings))
+        loader = self.loader if is_same_screen else DocumentLoader(_screen_on_first_use(settings))
         return replace(self, settings=settings, loader=loader)
 
     def edited(self, files: Mapping[str, bytes | None]) -> Snapshot:
@@ -177,21 +176,24 @@ def of_commit(workspace: Workspace, commit: str, settings: Settings | None = Non
 def _open(workspace: Workspace, tree: Tree, commit: str | None = None, settings: Settings | None = None) -> Snapshot:
     # A config that is kept out of git still counts, where the checked tree has none.
     settings = settings or read_settings(tree, files_on_disk(workspace.root, CONFIG))
-    repo = workspace.repo
-    cache = Cache(repo.common_dir / "memtend/cache", _cache_stamp(settings), holds_a_private_number) if repo else None
-    loader = DocumentLoader(screen_for(settings), cache)
+    loader = DocumentLoader(_screen_on_first_use(settings))
+    if repo := workspace.repo:
+        stamp = f"{zlib.crc32(repr((memtend.__version__, settings.credential_patterns, _code_times())).encode()):08x}"
+        loader.cache = Cache(repo.common_dir / "memtend/cache", stamp, holds_a_private_number, loader.masked)
     return Snapshot(workspace, tree, settings, loader, CodeRepos(workspace), commit)
 
 
-def _cache_stamp(settings: Settings) -> str:
-    return f"{zlib.crc32(repr((memtend.__version__, settings.credential_patterns, _code_times())).encode()):08x}"
+def _screen_on_first_use(settings: Settings) -> Screen:
+    """A commit that touches only code screens no text, and should not pay for importing the screen."""
+    screen = functools.cache(lambda: checks.load("credentials").screen_for(settings))
+    return lambda text: screen()(text)
 
 
 @functools.cache
 def _code_times() -> list[int]:
     """Lists the installed code's file times, since an install from git can change it without a new version number."""
     folders = (
-        *(Path(memtend.__file__).with_name(package) for package in ("text", "notes", "stores", "code", "gate")),
+        *(Path(memtend.__file__).with_name(package) for package in ("text", "git", "notes", "stores", "code", "gate")),
         Path(checks.__file__).parent,
     )
     walks = (step for folder in folders for step in os.walk(folder) if "__pycache__" not in step[0])

@@ -6,7 +6,6 @@ That process need not be the hook's parent: on Windows, launchers stand between 
 import os
 import re
 import sys
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -54,6 +53,8 @@ def stashed_paths(repo: Repo) -> dict[str, Path]:
 
 def restored(repo: Repo, patch: Path, path: str, data: bytes) -> bytes | None:
     """Returns `data` with the patch's edits to `path` applied, or None if they conflict or remove the file."""
+    import tempfile
+
     only = "--include=" + re.sub(r"[\[\]*?\\]", r"\\\g<0>", path)
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, path)

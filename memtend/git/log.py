@@ -69,6 +69,12 @@ def commits(
         yield commit
 
 
+def ancestry(repo: Repo, tip: str) -> dict[str, tuple[str, ...]]:
+    """Maps the commits up to `tip` to their parents, in the order in which `commits` yields them."""
+    rows = map(str.split, repo.run("rev-list", "--date-order", "--parents", tip, "--").decode().splitlines())
+    return {name: tuple(parents) for name, *parents in rows}
+
+
 def authors(repo: Repo, tip: str | None) -> set[str]:
     """Returns the lower-case addresses of all who wrote or co-wrote the commits up to `tip`, and of the local user."""
     fields = "--format=%ae %aE %ce %(trailers:key=Co-authored-by,valueonly)"

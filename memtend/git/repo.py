@@ -124,15 +124,12 @@ class Repo:
     def renames(self, old: str, new: str | None = None, *, staged: bool = False) -> dict[str, str]:
         """Maps old paths to new ones, from commit `old` to commit `new`, the staged tree or the work tree."""
         sides = ["--cached", old] if staged else [old, *([new] if new else [])]
+        options = "--name-status", "--diff-filter=R", "-z", *sides, "--"
         try:
-            fields = split_nul(self.run("diff", "--name-status", "--diff-filter=R", "-z", "-M", *sides, "--"))
-            return dict(zip(fields[1::3], fields[2::3], strict=True))
+            fields = split_nul(self.run("diff", "-M", *options))
         except GitError:  # The clone lacks contents to compare. The ids still show an exact move.
-            plumbing = ["diff-tree", "-r"] if new else ["diff-index"]
-            fields = split_nul(self.run(*plumbing, "--raw", "--no-abbrev", "--no-renames", "-z", *sides, "--"))
-        rows = [(facts.split(" "), path) for facts, path in zip(fields[::2], fields[1::2], strict=True)]
-        added = {facts[3]: path for facts, path in rows if facts[4] == "A"}
-        return {path: added[facts[2]] for facts, path in rows if facts[4] == "D" and facts[2] in added}
+            fields = split_nul(self.run(*(["diff-tree", "-r"] if new else ["diff-index"]), "-M100%", *options))
+        return dict(zip(fields[1::3], fields[2::3], strict=True))
 
     def ignores(self, path: str) -> bool:
         return bool(self.ignored([path]))

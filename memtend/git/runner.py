@@ -85,47 +85,45 @@ def split_nul(output: bytes) -> list[str]:
 
 
 class BlobReader:
-    """Reads any number of blobs through one git process."""
+    """Reads any number of blobs, through as few git processes as it can."""
 
     def __init__(self, folder: Path, common_dir: Path, env: Mapping[str, str]) -> None:
         self._folder, self._common_dir, self._env = folder, common_dir, env
-        self._batches: dict[int, _CatFile] = {}
+        self._idle: dict[int, _CatFile] = {}
         """Each process id has its own, since a forked process must not read its parent's answers."""
 
     def read(self, blob: str, limit: int) -> bytes | None:
         """Returns the blob's bytes, or None if there are more than `limit`."""
-        batch = self._batches.pop(os.getpid(), None) or _CatFile(self._folder, self._env)
-        batch.ask([blob])
-        if (data := batch.answer(limit)) is None:
+        if (answer := next(self._answers([blob], limit))) is None:
             raise UnreadableError("its content is missing from this clone")
-        if isinstance(data, int):
-            return None  # Ending the process is quicker than draining it.
-        self._batches[os.getpid()] = batch
-        return data
+        return None if isinstance(answer, int) else answer
 
     def read_all(self, blobs: Sequence[str], limit: int) -> Iterator[bytes | None]:
         """Yields each blob while git unpacks the next, and None for one that is missing or over `limit`."""
-        wanted = list(filter(self.may_have, blobs))
-        batch, done, asked = None, 0, 0
-        for blob in blobs:
-            if not self.may_have(blob):
-                yield None
-                continue
-            batch = batch or _CatFile(self._folder, self._env)
-            if asked - done < _REQUESTS_AHEAD // 2:
-                batch.ask(wanted[asked : done + _REQUESTS_AHEAD])
-                asked = done + _REQUESTS_AHEAD
-            data, done = batch.answer(limit), done + 1
-            if isinstance(data, int):
-                batch, asked, data = None, done, None
-            yield data
+        answers = self._answers([blob if self.may_have(blob) else "" for blob in blobs], limit)
+        return (None if isinstance(answer, int) else answer for answer in answers)
 
     def has(self, blob: str) -> bool:
-        if not self.may_have(blob):
-            return False
-        batch = _CatFile(self._folder, self._env)
-        batch.ask([blob])
-        return batch.answer(0) is not None
+        return self.may_have(blob) and next(self._answers([blob], 0)) is not None
+
+    def _answers(self, blobs: Sequence[str], limit: int) -> Iterator[bytes | int | None]:
+        """Yields each blob, or its size if that is over the limit, or None if git does not have it."""
+        git, asked = self._idle.pop(os.getpid(), None), 0
+        for done in range(len(blobs)):
+            if not git:
+                git, asked = _CatFile(self._folder, self._env), done
+            if asked - done < _REQUESTS_AHEAD // 2:
+                git.questions.write("".join(f"{blob}\n" for blob in blobs[asked : done + _REQUESTS_AHEAD]).encode())
+                git.questions.flush()
+                asked = done + _REQUESTS_AHEAD
+            header = git.answers.readline().split()
+            size = int(header[2]) if len(header) == 3 else None
+            answer = size if size is None or size > limit else git.answers.read(size + 1)[:-1]
+            if not header or isinstance(answer, int):
+                git = None  # It has died, or ending it is quicker than draining it.
+            elif done == len(blobs) - 1:
+                self._idle[os.getpid()] = git
+            yield answer
 
     def may_have(self, blob: str) -> bool:
         """Returns False for a blob that a partial clone lacks. If it were asked for that, git would fetch it or die."""
@@ -146,20 +144,8 @@ class _CatFile:
         process = start(folder, ["cat-file", "--batch"], env)
         assert process.stdin
         assert process.stdout
-        self._questions, self._answers = process.stdin, process.stdout
+        self.questions, self.answers = process.stdin, process.stdout
         weakref.finalize(self, _kill_if_ours, process, os.getpid())
-
-    def ask(self, blobs: Sequence[str]) -> None:
-        self._questions.write("".join(f"{blob}\n" for blob in blobs).encode())
-        self._questions.flush()
-
-    def answer(self, limit: int) -> bytes | int | None:
-        """Returns the next blob, or its size if that is over the limit, or None if git does not have it."""
-        fields = self._answers.readline().split()
-        if len(fields) != 3:
-            return None
-        size = int(fields[2])
-        return size if size > limit else self._answers.read(size + 1)[:-1]
 
 
 def _kill_if_ours(process: subprocess.Popen[bytes], owner: int) -> None:

@@ -12,18 +12,24 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 _CHUNK_HEADER = struct.Struct("<II")
 _MOST_CHUNKS = 50
 _MOST_BYTES = 64 * 1024 * 1024
 _UNUSED_SECONDS = 14 * 24 * 3600
+T = TypeVar("T")
 
 
 class Cache:
-    def __init__(self, folder: Path, stamp: str, is_private: Callable[[str], bool]) -> None:
-        """`stamp` identifies the code that computes the values. `is_private` tells which texts must not be cached."""
-        self._folder, self._stamp, self.is_private = folder, stamp, is_private
+    def __init__(
+        self, folder: Path, stamp: str, is_private: Callable[[str], bool], masked: Callable[[str], str]
+    ) -> None:
+        """`stamp` identifies the code that computes the values.
+
+        Nothing may be cached of a text that `is_private`, nor a path that is changed by being `masked`.
+        """
+        self._folder, self._stamp, self.is_private, self.masked = folder, stamp, is_private, masked
         self._stored: dict[str, dict[str, bytes]] = {}
         self._added: dict[str, dict[str, bytes]] = {}
         self._to_rewrite: set[str] = set()
@@ -34,12 +40,18 @@ class Cache:
             self._stored[kind] = self._load(kind)
         return pickle.loads(self._stored[kind][key])
 
+    def get_or(self, kind: str, key: str, default: T) -> T:
+        with suppress(KeyError):
+            return cast(T, self.get(kind, key))
+        return default
+
     def put(self, kind: str, key: str, value: object, *, alone: bool = False) -> None:
         """Adds a value. With `alone`, it replaces all others of its kind, which suits a value about a whole store."""
+        data = pickle.dumps(value)
         if alone:
-            self._stored[kind], self._added[kind] = {}, {}
+            self._stored[kind], self._added[kind] = {key: data}, {}
             self._to_rewrite.add(kind)
-        self._added.setdefault(kind, {})[key] = pickle.dumps(value)
+        self._added.setdefault(kind, {})[key] = data
 
     def save(self) -> None:
         """Writes the added values to disk, and deletes cache files that are too large or too old."""
