@@ -146,14 +146,10 @@ class Code:
 
     def search(self, words: Collection[str], paths: Iterable[str] | None = None) -> WordIndex:
         """Reads the code among these files, by default all, and notes which of them hold each word."""
-        if paths is None:
-            return (
-                self._search_with_cache(words, self.cache) if words and self.cache else self.search(words, self.files)
-            )
-        index, found = (
-            WordIndex(words),
-            [path for path in paths if path in self.files and is_code(path)] if words else [],
-        )
+        if paths is None and words and self.cache:
+            return self._search_with_cache(words, self.cache)
+        index, paths = WordIndex(words), self.files if paths is None else paths
+        found = [path for path in paths if path in self.files and is_code(path)] if words else []
         for path, data in zip(found, self.contents([(path, "") for path in found]), strict=True):
             if data is None:
                 index.unread.append(path)

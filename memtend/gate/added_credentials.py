@@ -22,7 +22,7 @@ from memtend.checks.credentials import (
 from memtend.checks.rule import UNREADABLE, Finding
 from memtend.errors import MemtendError, UnreadableError
 from memtend.gate.comparison import Comparison
-from memtend.gate.config import CONFIG, SECRETS_BASELINE, read_file, read_settings
+from memtend.gate.config import SECRETS_BASELINE, read_file
 from memtend.gate.findings import apply_settings
 from memtend.gate.matching import fingerprint
 from memtend.gate.snapshot import Snapshot
@@ -33,10 +33,8 @@ from memtend.git.trees import EditedTree, GitTree, TooLargeError, Tree
 from memtend.notes.document import Document, Screen, is_markdown
 from memtend.notes.source import is_binary
 from memtend.progress import tracked
-from memtend.stores.settings import Settings
 from memtend.stores.sites import may_reveal_a_store
 from memtend.stores.store import Site
-from memtend.stores.workspace import files_on_disk
 from memtend.text.globs import matches
 from memtend.text.paths import is_within, within
 
@@ -57,14 +55,10 @@ _LIST_OR_TABLE_STARTS = (b"-", b"*", b"|", b" ", b"\t")
 
 
 def refuse_own_excuses(
-    sides: Comparison, findings: list[Finding], names: Sequence[str]
+    sides: Comparison, strict: Snapshot, findings: list[Finding]
 ) -> tuple[list[Finding], list[SelfApproval]]:
     """Returns a staged change's findings plus the credentials that only its own edits to the gate hid, and also the
-    places where it marks a new credential as allowed."""
-    if CREDENTIAL.check not in names:
-        return findings, []
-    settings = _settings_before(sides.after, [before.tree for before in sides.befores])
-    strict = sides.after if settings == sides.after.settings else sides.after.under(settings)
+    places where it marks a new credential as allowed. `strict` is the staged tree under the earlier config."""
     added: list[Finding] = []
     excused: list[SelfApproval] = []
     for store in strict.stores:
@@ -106,7 +100,7 @@ def secrets_in_commits(
     uses_head_settings = excuses in ("server", "head")
     wide = head  # It must cover every file that any commit's settings may put in a store.
     if not uses_head_settings:
-        wide = head.under(replace(_settings_before(head, _commit_trees(head, bases)), include=(), exclude=()))
+        wide = head.under(replace(head.settings_before(_commit_trees(head, bases)), include=(), exclude=()))
     changed = {change.path for commit in history for change in commit.changes}
     ends = [wide, *map(wide.at_commit, bases)]
     accounted_for = cache(lambda: _values_accounted_for(ends, changed, None if excuses == "head" else blocking))
@@ -119,7 +113,7 @@ def secrets_in_commits(
             continue
         before = _commit_trees(head, commit.parents if excuses == "parent" else bases)
         snapshot = replace(head.at_commit(commit.id), known_sites=sites)
-        snapshot = snapshot if uses_head_settings else snapshot.under(_settings_before(head, before))
+        snapshot = snapshot if uses_head_settings else snapshot.under(head.settings_before(before))
         if not (store := snapshot.store_of(path)):
             continue
         if not document.secrets:
@@ -171,20 +165,6 @@ def _credentials_in_old_names(head: Snapshot, history: Sequence[Commit]) -> Iter
                 stores = head.at_commit(commit.id).stores
                 if any(path in store.leaky_names for store in stores):
                     yield _attributed_to(_name_finding(path, masked), commit)
-
-
-def _settings_before(after: Snapshot, parents: Sequence[Tree]) -> Settings:
-    """Returns the settings of the first parent, or the defaults, with the credential patterns of both sides."""
-    workspace = after.workspace
-    local = files_on_disk(workspace.root, CONFIG)
-    is_kept_out_of_git = local.paths and CONFIG not in after.tree.paths and workspace.git("a hook").ignores(CONFIG)
-    try:
-        settings = read_settings(*parents[:1], *([local] if is_kept_out_of_git else []))
-        allowlist.read_baseline(settings.secrets_baseline)
-    except MemtendError:  # The change may be the one that mends the file.
-        settings = Settings()
-    patterns = tuple(dict.fromkeys([*after.settings.credential_patterns, *settings.credential_patterns]))
-    return replace(settings, credential_patterns=patterns, reads_brigade_config=after.settings.reads_brigade_config)
 
 
 def _values_accounted_for(ends: Sequence[Snapshot], paths: set[str], blocking: Sequence[Finding] | None) -> set[str]:

@@ -8,7 +8,6 @@ from datetime import date
 from memtend import checks
 from memtend.checks.rule import Finding
 from memtend.gate import snapshot as snapshots
-from memtend.gate.added_credentials import refuse_own_excuses
 from memtend.gate.baseline import apply_baseline, read_baseline
 from memtend.gate.comparison import Comparison, as_old, compare, compare_with_commits, mark_old
 from memtend.gate.matching import Known
@@ -99,8 +98,12 @@ def check_change(
     if baseline is None:
         baseline = read_baseline(sides.after.tree) if findings or (sides.touches_store and sides.after.stores) else ()
     findings = apply_baseline(findings, baseline)
-    if sides.is_staged:
-        findings, excused = refuse_own_excuses(sides, findings, names)
+    if sides.is_staged and "credentials" in names:
+        strict = sides.after.under(sides.after.settings_before([before.tree for before in sides.befores]))
+        if strict.holds_any(sides.touched):
+            from memtend.gate.added_credentials import refuse_own_excuses
+
+            findings, excused = refuse_own_excuses(sides, strict, findings)
     return Outcome(sides.after, findings, True, sides.touches_store, excused)
 
 

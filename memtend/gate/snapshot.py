@@ -142,9 +142,26 @@ class Snapshot:
 
     def under(self, settings: Settings) -> Snapshot:
         """Returns a snapshot of the same tree under another config."""
+        if settings == self.settings:
+            return self
         is_same_screen = settings.credential_patterns == self.settings.credential_patterns
         loader = self.loader if is_same_screen else DocumentLoader(_screen_on_first_use(settings))
         return replace(self, settings=settings, loader=loader)
+
+    def settings_before(self, parents: Sequence[Tree]) -> Settings:
+        """Returns the settings of the first parent, or the defaults, with the credential patterns of both sides."""
+        local, now = files_on_disk(self.workspace.root, CONFIG), self.settings
+        is_ignored = local.paths and CONFIG not in self.tree.paths and self.workspace.git("a hook").ignores(CONFIG)
+        try:
+            old = read_settings(*parents[:1], *([local] if is_ignored else []))
+            if old.secrets_baseline:
+                from memtend.checks.credentials.allowlist import read_baseline
+
+                read_baseline(old.secrets_baseline)
+        except MemtendError:  # The change may be the one that mends the file.
+            old = Settings()
+        patterns = tuple(dict.fromkeys([*now.credential_patterns, *old.credential_patterns]))
+        return replace(old, credential_patterns=patterns, reads_brigade_config=now.reads_brigade_config)
 
     def edited(self, files: Mapping[str, bytes | None]) -> Snapshot:
         """Returns the snapshot as it would be with these files written or, for None, removed."""

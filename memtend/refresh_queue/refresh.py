@@ -1,14 +1,19 @@
-"""Regenerates the index and rewrites the queue, by hand or after a merge."""
+"""Regenerates the index and rewrites the queue, by hand or after a merge.
+
+Most pulls leave the index alone, so the code that regenerates and edits it is imported only where it is needed.
+"""
+
+from __future__ import annotations
 
 import os
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import TYPE_CHECKING
 
-from memtend.checks import all_rules
 from memtend.checks.rule import Finding
-from memtend.edit.plan import Edited, index_plan
-from memtend.edit.runner import Editor, editing
+from memtend.code.history import differences
+from memtend.edit.writer import locked
 from memtend.gate.comparison import compare_with_commits
 from memtend.gate.matching import Known, without_ordinal
 from memtend.gate.modes import check_change
@@ -16,11 +21,13 @@ from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot, of_commit, of_work_tree
 from memtend.git import operation
 from memtend.git.hook_manager import stashed_paths
-from memtend.git.operation import commit_alone
 from memtend.git.repo import Repo
-from memtend.index.regenerate import IndexFix, Past, Regenerated, Scope, regenerate
 from memtend.refresh_queue.tasks import Queue, build_queue, write_queue
 from memtend.stores.workspace import Workspace
+
+if TYPE_CHECKING:
+    from memtend.edit.plan import Edited
+    from memtend.index.regenerate import IndexFix, Regenerated
 
 COMMIT_MESSAGE = "Refresh the memory index"
 
@@ -42,36 +49,48 @@ class Refreshed:
 
 def refresh_all(workspace: Workspace, today: date, *, commit: bool = False, dry_run: bool = False) -> Refreshed:
     """Fixes everything. To commit, it works from the committed tree, so that the commit is right on its own."""
+    from memtend.edit.plan import index_plan
+    from memtend.edit.runner import editing
+    from memtend.index.regenerate import regenerate
+
     of_work_tree(workspace).require_stores()
     with editing(workspace, "refresh", dry_run=dry_run) as editor:
-        reason = ""
-        if commit:
-            repo = workspace.git("--commit")
-            reason = _why_not_commit(repo, by_hand=True)
-            if not reason and (head := repo.resolve("HEAD")):
-                done = _fix_from_commit(editor, of_commit(workspace, head), None, today, commit=True)
-                if not done.skipped:
-                    return done
-                reason = "the index has uncommitted edits"
-        result = regenerate(editor.snapshot, today)
-        return replace(_apply_and_write_queue(editor, result, today), why_uncommitted=reason if result.files else "")
+        snapshot = editor.snapshot
+        obstacle = _why_not_commit(workspace.git("--commit"), by_hand=True) if commit else ""
+        if commit and not obstacle:
+            result, skipped = _regenerate_from_commit(snapshot, None, today)
+            obstacle = "the index has uncommitted edits" if skipped else ""
+        if obstacle or not commit:
+            result = regenerate(snapshot, today)
+        return _conclude(snapshot, result, editor.apply(index_plan(result)), today, commit, obstacle)
 
 
 def refresh_after_merge(workspace: Workspace, today: date, *, queue_only: bool, commit: bool) -> Refreshed | None:
     """Fixes only what the merge or rebase brought in. Returns None if the repo has no store."""
     repo = workspace.git("a hook")
-    with editing(workspace, "refresh", unasked=True) as editor:
-        if not (stores := editor.snapshot.stores):
+    with locked(workspace):
+        if not (snapshot := of_work_tree(workspace)).stores:
             return None
-        head, has_notes = editor.snapshot.history.tip, any(not store.layout.is_instructions for store in stores)
-        start = operation.starting_point(repo) if has_notes and not queue_only else None
-        if head and start and head != start and not operation.has_autostash(repo):
-            sides = compare_with_commits(now := of_commit(workspace, head), [start])
-            if sides.touches_store or sides.removed:  # No other change can put an index out of date.
-                reason = _why_not_commit(repo, by_hand=False) if commit else ""
-                done = _fix_from_commit(editor, now, start, today, commit=commit and not reason)
-                return replace(done, why_uncommitted=reason if done.written else "")
-        return Refreshed(write_queue(editor.snapshot, today))
+        start = None if queue_only else operation.starting_point(repo)
+        if not start or not _may_have_outdated_an_index(snapshot, start) or operation.has_autostash(repo):
+            return Refreshed(write_queue(snapshot, today))
+        edited, (result, skipped) = None, _regenerate_from_commit(snapshot, start, today)
+        if result.files:
+            from memtend.edit.plan import index_plan
+            from memtend.edit.runner import editing
+
+            with editing(workspace, "refresh", unasked=True) as editor:
+                edited = editor.apply(index_plan(result))
+        obstacle = _why_not_commit(repo, by_hand=False) if commit else ""
+        return replace(_conclude(snapshot, result, edited, today, commit, obstacle), skipped=skipped)
+
+
+def _may_have_outdated_an_index(snapshot: Snapshot, start: str) -> bool:
+    """Tells whether the commits since `start` removed any file, or changed one in a store that has an index."""
+    if not (stores := [store for store in snapshot.stores if store.layout.has_index]):
+        return False
+    changes = differences(snapshot.workspace.git("a hook").committed_files(start), snapshot.history.committed)
+    return any(change.status == "D" or any(change.path in store.documents for store in stores) for change in changes)
 
 
 def _why_not_commit(repo: Repo, *, by_hand: bool) -> str:
@@ -82,9 +101,15 @@ def _why_not_commit(repo: Repo, *, by_hand: bool) -> str:
     return "" if repo.resolve("HEAD") else "there is no commit yet"
 
 
-def _fix_from_commit(editor: Editor, now: Snapshot, start: str | None, today: date, *, commit: bool) -> Refreshed:
-    """Regenerates the indexes of the committed tree `now`. What was wrong at the commit `start` is left as it is."""
-    workspace, repo, head = now.workspace, now.workspace.git("a refresh"), now.commit or "HEAD"
+def _regenerate_from_commit(on_disk: Snapshot, start: str | None, today: date) -> tuple[Regenerated, list[str]]:
+    """Regenerates the indexes as HEAD has them, and also returns those that it skipped for their uncommitted edits.
+
+    What was wrong at the commit `start` is left as it is.
+    """
+    from memtend.index.regenerate import Past, Scope, regenerate
+
+    workspace, repo, head = on_disk.workspace, on_disk.workspace.git("a refresh"), on_disk.history.tip or "HEAD"
+    now = of_commit(workspace, head)
     before = replace(now.at_commit(start), known_sites=[store.site for store in now.stores]) if start else None
     indexes = {index.path for store in now.stores for index in store.indexes}
     edited = repo.changed_paths(head) | repo.changed_paths(head, staged=True) | set(stashed_paths(repo))
@@ -98,12 +123,7 @@ def _fix_from_commit(editor: Editor, now: Snapshot, start: str | None, today: da
     for path in skipped:
         del result.files[path]
     result.fixes = [fix for fix in result.fixes if fix.index not in skipped]
-    if skipped and not before:
-        result.files.clear()
-    done = replace(_apply_and_write_queue(editor, result, today), skipped=skipped)
-    if commit and result.files and not editor.dry_run:
-        return replace(done, commit=commit_alone(repo, head, sorted(result.files), COMMIT_MESSAGE))
-    return done
+    return result, skipped
 
 
 def _read_regular_file(workspace: Workspace, path: str) -> bytes | None:
@@ -126,29 +146,31 @@ def _known_index_findings(before: Snapshot, now: Snapshot, today: date) -> list[
     ]
 
 
-def _apply_and_write_queue(editor: Editor, result: Regenerated, today: date) -> Refreshed:
-    edited = editor.apply(index_plan(result))
-    now = editor.snapshot
-    if result.files:
-        now = now.edited(result.files) if editor.dry_run else of_work_tree(editor.workspace)
-    queue = build_queue(now, run_checks(now, today)) if editor.dry_run else write_queue(now, today)
+def _conclude(
+    before: Snapshot, result: Regenerated, edited: Edited | None, today: date, commit: bool, obstacle: str
+) -> Refreshed:
+    """Writes the queue once the indexes are written, and commits those if asked to, unless there is an `obstacle`."""
+    workspace, written, made = before.workspace, sorted(result.files), None
+    if edited and edited.dry_run:
+        now = before.edited(result.files)
+        queue = build_queue(now, run_checks(now, today))
+    else:
+        queue = write_queue(now := of_work_tree(workspace) if written else before, today)
+        if written and commit and not obstacle and (head := before.history.tip):
+            made = operation.commit_alone(workspace.git("--commit"), head, written, COMMIT_MESSAGE)
     in_conflict = [index.path for store in now.stores for index in store.indexes if index.is_in_conflict]
     left = [finding for finding in result.left if {finding.path, *finding.related}.isdisjoint(in_conflict)]
-    return Refreshed(queue, edited, result.fixes, left, sorted(result.files), in_conflict=in_conflict)
+    return Refreshed(queue, edited, result.fixes, left, written, (), in_conflict, made, obstacle if written else "")
 
 
 def newly_blocking(workspace: Workspace, queue: Queue, today: date) -> list[Finding]:
     """Returns the findings that fail `check` after a merge or rebase, and that the branch did not have before."""
-    if not (entries := [*queue.entries, *queue.dismissed]):
-        return []
+    # The queue is fresh, so only the checks that have a blocking or a dismissed entry in it need to run again.
+    places = {(each.rule.check, each.rule.id, each.path) for each in queue.findings if each.blocking}
+    places |= {(entry.check, entry.rule, entry.path) for entry in queue.dismissed}
     repo = workspace.git("a hook")
-    head, start = repo.resolve("HEAD"), operation.starting_point(repo)
-    if not head or not start or head == start:
+    if not places or not (head := repo.resolve("HEAD")) or not (start := operation.starting_point(repo)):
         return []
-    # The queue is fresh, so only the checks that have a blocking entry in it need to run again.
-    now, rules = of_commit(workspace, head), all_rules()
-    chosen = ((entry, now.settings.for_rule(entry.rule, entry.path).blocks) for entry in entries)
-    places = {(e.rule, e.path) for e, blocks in chosen if (rules[e.rule].blocks if blocks is None else blocks)}
-    names = sorted({rules[rule].check for rule, _ in places})
-    found = check_change(compare_with_commits(now, [start]), today, names).blocking if names else []
-    return [f for f in found if any((f.rule.id, path) in places for path in (f.path, *f.related))]
+    sides = compare_with_commits(of_commit(workspace, head), [start])
+    found = check_change(sides, today, sorted({check for check, _, _ in places})).blocking
+    return [f for f in found if any((f.rule.check, f.rule.id, path) in places for path in (f.path, *f.related))]
