@@ -87,7 +87,8 @@ def disturb(repo, chance, day):
     """Edits or commits a file, moves along or between two branches, or damages a file of the cache."""
     action, path = chance.choice(["commit"] * 4 + ["move"] * 3 + ["edit", "damage"]), chance.choice(list(VERSIONS))
     if action == "damage":
-        file = chance.choice(sorted(cache_files(repo)))
+        files = sorted(cache_files(repo))
+        file = files[int(chance.random() * len(files))]
         file.write_bytes(file.read_bytes()[:-9])
     elif action == "move":
         repo.git("reset", "-q", "--hard")
@@ -111,7 +112,7 @@ def queue_and_findings(repo, today):
 @pytest.mark.parametrize("seed", range(3))
 def test_the_queue_after_a_pull_and_the_next_check_equal_those_of_a_cold_run(store, tmp_path, seed):
     chance, cache, rules = random.Random(seed), store.root / ".git/memtend", set()
-    store.append("memory/invoices.md", VERIFIED + FACTS[6])
+    store.append("memory/invoices.md", VERIFIED + "".join(FACTS[:4]) + FACTS[6])
     store.commit({"src/limits.py": VERSIONS["src/limits.py"][0]}, day="2026-10-01")
     assert store.memtend("verify", "memory/invoices.md:7", "--holds", "src/limits.py:4-5").code == 0
     store.commit(day="2026-10-01")
@@ -129,8 +130,7 @@ def test_the_queue_after_a_pull_and_the_next_check_equal_those_of_a_cold_run(sto
         shutil.rmtree(cache)
         (tmp_path / "kept").rename(cache)
         rules |= {entry["rule"] for entry in warm[0]["entries"]}
-    assert "evidence-changed" in rules
-    assert len(rules) > 3
+    assert {"evidence-changed", "expired", "pinned"} <= rules
 
 
 def forget_object(repo, name):
