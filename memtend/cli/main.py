@@ -140,7 +140,7 @@ def _nearest(word: str, group: str) -> str:
 
 def guarded(command: Callable[[], int], on_error: int = COULD_NOT_RUN) -> int:
     """Runs a command or hook, and turns any error into one line and an exit code."""
-    gc.set_threshold(100_000)  # Parsed notes are many small objects that all stay alive.
+    gc.set_threshold(700_000)  # Parsed notes are many small objects that all stay alive.
     atexit.register(gc.freeze)  # And freeing them one by one at the end would help nobody.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

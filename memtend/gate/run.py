@@ -52,7 +52,7 @@ def run_checks(
     """Returns the findings by path and line. `blocking` is what the rule and the config say, before any baseline."""
     context = context_of(snapshot, today, focus, change)
     stores = snapshot.stores if stores is None else stores
-    kinds = {store: f"findings {digest(names, snapshot.settings, store.site)}" for store in stores}
+    kinds = {store: f"findings {digest(sorted(names), snapshot.settings, store.site)}" for store in stores}
     notes = ((note, store) for store in stores for note in context.in_focus(store.documents.values()))
     jobs = [_Job(note, store, f"{kinds[store]} {store.roles[note.path]}") for note, store in notes]
     if isinstance(snapshot.tree, DiskTree) and not snapshot.tree.absent and not change:
