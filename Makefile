@@ -22,6 +22,7 @@ lint: $(VENV)/installed
 docs: $(VENV)/installed
 	$(BIN)/memtend explain --markdown > docs/rules.md
 	cp -R memtend/agents/data/skills plugin
+	$(BIN)/python -m tests.manual_sessions
 
 # Clones the public stores, so it needs the network once.
 CLONES ?= build/clones

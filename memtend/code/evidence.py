@@ -219,7 +219,7 @@ class EvidenceReader:
         blobs = self.code.repo and self.code.repo.blobs
         with suppress(UnreadableError):
             if blobs and blobs.may_have(evidence.blob) and (data := blobs.read(evidence.blob, limits.FILE_BYTES)):
-                return self._masked_lines(_decoded(data).text)
+                return self._masked_lines(decode(data, "replace").text)
         return None
 
     def _masked_lines(self, text: str) -> list[str]:
@@ -240,7 +240,7 @@ class EvidenceReader:
             data = self.code.tree.read(follow(self.code.tree, path) or path)
             if cause := why_unavailable(data):
                 raise UnavailableError(cause)
-            self._sources[path] = _decoded(data)
+            self._sources[path] = decode(data, "replace")  # Code in a legacy encoding still has its ASCII.
         return self._sources[path]
 
     def _digest(self, path: str, version_parts: int, keeps_comments: bool) -> "_DigestedLines":
@@ -306,15 +306,6 @@ def _split(line_digests: str) -> Iterator[str]:
 
 def _short_digest(text: str) -> str:
     return urlsafe_b64encode(zlib.crc32(text.encode(errors="replace")).to_bytes(4)[:3]).decode()
-
-
-def _decoded(data: bytes) -> Source:
-    try:
-        return decode(data)
-    except UnreadableError:  # Code in a legacy encoding still has its ASCII.
-        if b"\0" in data:
-            raise
-        return Source(data.decode(errors="replace"))
 
 
 def _version_parts_given(lines: str, fact: str) -> int:
