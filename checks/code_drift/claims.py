@@ -3,11 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain
 from typing import ClassVar, NamedTuple
 
 from memtend.checks.code_drift.reading import CONFIG, Page, Span
-from memtend.code.files import is_test, words_in
+from memtend.code.files import is_code, is_test, words_in
 from memtend.code.history import History, Step
 from memtend.code.views import Past, View
 from memtend.text.paths import name_of
@@ -161,28 +162,37 @@ class FileClaim(Claim):
         return [f"={name_of(path)}" for path in self.within] if self.is_placed else self.words
 
     def candidates(self, view: View) -> Iterable[str]:
-        return set().union(*map(view.holding, self.words))
+        return dict.fromkeys(chain.from_iterable(map(view.holding, self.words)))
 
-    def files(self, view: View) -> list[str]:
-        """Lists the files that may bear the claim out, the likeliest first."""
-        paths = (
-            [p for end in self.within for p in view.paths.ending_in(end)] if self.is_placed else self.candidates(view)
-        )
-        found = (path for path in paths if self.concerns(path) and view.is_file(path))
-        return sorted(found, key=lambda path: (is_test(path), bool(CONFIG.search(path)), path.count("/"), path))
+    def files(self, view: View) -> Iterator[str]:
+        """Yields the files that may bear the claim out."""
+        named = (path for end in self.within for path in view.paths.ending_in(end))
+        paths = named if self.is_placed else self.candidates(view)
+        return (path for path in paths if self.concerns(path) and view.is_file(path))
+
+    def likeliest_files(self, view: View) -> list[str]:
+        return sorted(self.files(view), key=_unlikeliness)
 
     def holds(self, view: View) -> bool:
         """A claim about a file that is gone holds, since the path is reported."""
-        files = self.files(view)
-        return any(self.is_left_in(path, view.text(path)) for path in files) or (self.is_placed and not files)
+        is_left = any(self.is_left_in(path, view.text(path)) for path in self.files(view))
+        return is_left or (self.is_placed and not any(self.files(view)))
 
     def evidence(self, view: View, tried: set[tuple[str, str | None]]) -> Evidence | None:
-        for path in self.files(view):
+        for path in self.likeliest_files(view):
+            if self.is_placed and self.words and is_code(path) and path not in self.candidates(view):
+                continue
             if (version := (path, view.blob_of(path))) not in tried:
                 tried.add(version)
                 if detail := self.made_by(path, view.text(path)):
                     return Evidence(path, detail)
         return None
+
+
+@lru_cache(maxsize=50_000)
+def _unlikeliness(path: str) -> tuple[bool, bool, int, str]:
+    """A note means source before config, and both before tests."""
+    return is_test(path), bool(CONFIG.search(path)), path.count("/"), path
 
 
 def longest_word(text: str) -> list[str]:

@@ -361,7 +361,7 @@ class Library(FileClaim):
         return self.text.isalnum() or super().holds(view)
 
     def candidates(self, view: View) -> Iterable[str]:
-        return filter(is_manifest, super().candidates(view))
+        return {path for word in self.words for path in view.manifests_holding(word)}
 
     def may_have_held(self, past: Past, today: View) -> bool:
         return self.words[1] in past.manifest_words

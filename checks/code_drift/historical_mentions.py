@@ -18,8 +18,10 @@ _ASIDE = re.compile(
     r"(?:[.;] +|[—(] ?|, )(?i:it|this|that|they|these|both|which|since|later|now)\b([^.;`]{1,80})|\((\w[^()`]{1,40})\)"
 )
 _ARROW = re.compile(r" *\|? *(?:→|->|=>|➜|⇒) *")
+_MOVED_FROM = re.compile(rf"^\W*[\w.-]+/[\w./-]+`?{_ARROW.pattern}$")
+_IS_WRONG = re.compile(r"❌|^\s*(?:#|//) *(?i:bad|wrong|incorrect|avoid|don't|before|old)\b")
+_IS_A_TEST = re.compile(r"""\b(?:it|test|describe)[( ]["']|\bassert|\bexpects?\(|\bdef test_""")
 _GIT_REF = re.compile(r"(?:origin|upstream)/(?:main|master|develop|trunk|HEAD)")
-_COMMIT = re.compile(r"`(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,40}`")
 _OPENS_AN_ENTRY = re.compile(rf"[\W_]*(?:{_DATE.pattern}|(?i:before|old)\**:)")
 
 
@@ -27,12 +29,15 @@ class Mention(NamedTuple):
     """A mention is a citation in its surroundings."""
 
     before: str
+    cited: str
     after: str
     """With `before`, this is the text of its block on either side."""
     lead_in: str = ""
     headings: tuple[str, ...] = ()
     column: str = ""
     is_ticked: bool = False
+    sample: str = ""
+    """In a code block, these are its lines from the last blank one to the next."""
 
     @property
     def sentence_before(self) -> str:
@@ -109,13 +114,27 @@ def names_the_successor(mention: Mention, old: str, new: str) -> bool:
 def warns_off(mention: Mention) -> bool:
     """A rule against it still holds once it is gone: "never call `flush()`", "use `b` instead of `a`"."""
     words = _words(_CLAUSE_END.split(mention.sentence_before)[-1])
-    return _has("against", words[-3:]) or words[-1:] in (["not"], ["no"])
+    is_marked = _IS_WRONG.search(mention.sample or mention.before)
+    return bool(is_marked) or _has("against", words[-3:]) or words[-1:] in (["not"], ["no"])
 
 
 def is_an_example(mention: Mention) -> bool:
-    """It only shows a form: "snake case, e.g. `round_fee`"."""
+    """It only shows a form: "snake case, e.g. `round_fee`". A path with its folder points to a real example."""
+    if "/" in mention.cited.strip("./"):
+        return False
     before = mention.sentence_before.lower().replace("e.g.", " for example ")
     return _has("example", _words(before)[-2:]) or _has("example", _words(mention.column))
+
+
+def is_made_up_for_a_sample(mention: Mention) -> bool:
+    """A sample invents what its test is about, and the files that it passes to a call: `load("data/rows.csv")`."""
+    is_passed_file = re.search(r"""\w\((?<!require\()(?<!import\().*["']$""", mention.before)
+    return bool(mention.sample and (is_passed_file or _IS_A_TEST.search(mention.sample)))
+
+
+def belongs_elsewhere(mention: Mention) -> bool:
+    """The note says that it is not the repo's own: "the bundled `release` skill"."""
+    return _has("foreign", _words(mention.sentence_before)[-1:])
 
 
 def tells_of_the_past(mention: Mention) -> bool:
@@ -123,14 +142,6 @@ def tells_of_the_past(mention: Mention) -> bool:
     before, after = _CLAUSE_END.split(mention.sentence_before)[-1], _CLAUSE_END.split(mention.sentence_after)[0]
     is_past = _has("past", _words(before)[-_NEAR_WORDS:]) or _has("past", _words(after)[:2])
     return is_past or any(_has("done", _words(text)[:1]) for text in (mention.sentence_before, mention.after))
-
-
-def tells_of_a_commit(mention: Mention) -> bool:
-    """It says what a commit did, which stays true: "`3f9a2c1` moved the retries to `pool.py`"."""
-    commit = _COMMIT.search(mention.sentence_before)
-    return commit is not None and any(
-        word.endswith("ed") for word in _words(mention.sentence_before[commit.end() :])[:2]
-    )
 
 
 def is_in_a_record(mention: Mention) -> bool:
@@ -146,8 +157,9 @@ def is_in_a_template_or_plan(mention: Mention) -> bool:
 
 def is_turned_into_another(mention: Mention) -> bool:
     """ "Rename `a` → `b`". An arrow alone may as well give the order of calls, unless a path follows it."""
-    arrow = _ARROW.match(mention.after)
-    if not arrow:
+    if _MOVED_FROM.search(mention.before):
+        return True
+    if not (arrow := _ARROW.match(mention.after)):
         return False
     is_a_move = re.match(r"`?[\w.-]*(?:/|\.\w{1,4}\b(?!\())", mention.after[arrow.end() :])
     texts = (mention.sentence, *mention.titles)
@@ -159,8 +171,9 @@ def is_turned_into_another(mention: Mention) -> bool:
 _CLAIMS_NOTHING = (
     warns_off,
     is_an_example,
+    is_made_up_for_a_sample,
+    belongs_elsewhere,
     tells_of_the_past,
-    tells_of_a_commit,
     is_in_a_record,
     is_in_a_template_or_plan,
     is_turned_into_another,
@@ -206,16 +219,21 @@ def _is_no_citation(text: str, place: Span) -> bool:
 def _mention(page: Page, place: Span) -> Mention:
     text, (block, (start, end)) = page.note.text, page.block_at(place.start)
     before = text[max(start, place.start - _REACH) : place.start]
-    after = text[place.end : min(end, place.end + _REACH)]
+    cited, after = text[place.start : place.end], text[place.end : min(end, place.end + _REACH)]
     cell = text.count("|", start, place.start) - text[start : place.start].lstrip().startswith("|")
     # Step out of any code span, at either end.
     before = before.rpartition("`")[0] if text.count("`", start, place.start) % 2 else before
     after = after.partition("`")[2] if text.count("`", start, place.end) % 2 else after
     if block is None:
-        return Mention(before, after)
-    above = page.block_at(page.note.source.span(block.line)[0] - 3)[0] if block.kind == "code" else None
-    lead_in = above.text if above and above.is_prose else block.lead_in
-    return Mention(before, after, lead_in, block.headings, "".join(block.columns[cell:][:1]), bool(block.checked))
+        return Mention(before, cited, after)
+    if block.kind != "code":
+        column = "".join(block.columns[cell:][:1])
+        return Mention(before, cited, after, block.lead_in, block.headings, column, bool(block.checked))
+    above = page.block_above(place.start)
+    lead_in = above.text if above and above.is_prose and above.headings == block.headings else block.lead_in
+    first, last = page.note.source.span(block.line, block.end_line)
+    sample = text[first:start].rpartition("\n\n")[2][-_REACH:] + text[start:last].partition("\n\n")[0][:_REACH]
+    return Mention(before, cited, after, lead_in, block.headings, sample=sample)
 
 
 def _words(text: str) -> list[str]:

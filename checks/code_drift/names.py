@@ -3,6 +3,8 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
 
 from memtend.checks.code_drift.claims import (
     Cited,
@@ -21,6 +23,7 @@ from memtend.code.files import is_code, is_test, words_in
 from memtend.code.manifests import declared
 from memtend.code.views import View
 from memtend.notes.document import MASK
+from memtend.text.sentences import one_line
 
 # A word is no part of a path, a file name, an address or a pattern such as `on_*`.
 _WORD = re.compile(
@@ -147,8 +150,9 @@ class Flag(Name):
             command = re.split(r"[`\n|&;]", before)[-1].split() if is_in_code else []
             block = page.block_at(flag.start())[0]
             # A flag that stands alone belongs to any program that its note or its section is named after.
-            topic = re.findall(r"[a-z]+", " ".join([page.note.stem, *(block.headings if block else ())]).lower())
-            if set(command[:3] or topic).isdisjoint(listed("programs")):
+            titles = " ".join([page.note.stem, *(block.headings if block else ())])
+            topic = re.findall(r"[a-z]+", titles.replace("CLAUDE", "").lower())
+            if flag[0] != "--help" and set(command[:3] or topic).isdisjoint(listed("programs")):
                 own = tuple(word for word in command if re.fullmatch(r"[a-z][\w-]+", word))
                 yield cls(flag[0], beside=own[-1:] if len(own) > 1 else ()), Span(*flag.span())
 
@@ -267,8 +271,10 @@ class Quote(FileClaim):
     @classmethod
     def read(cls, page: Page) -> Cited:
         for snippet in filter(lambda snippet: _is_quoted_code(snippet.text), page.inline):
-            for within in {(), page.files_beside(snippet.start)}:
-                yield cls(" ".join(snippet.text.split()), within=within), snippet.span
+            # With an arrow, the sentence tells how to rewrite such code.
+            if "→" not in page.text[slice(*page.sentence_at(snippet.start))]:
+                for within in {(), page.files_beside(snippet.start)}:
+                    yield cls(one_line(snippet.text), within=within), snippet.span
         for quote in _SAYS.finditer(page.text):
             if files := page.files_beside(quote.start()):
                 yield cls(quote[1].rstrip(".,"), within=files), Span(*quote.span(1))
@@ -282,17 +288,14 @@ class Quote(FileClaim):
 
     def made_by(self, path: str, text: str) -> str:
         """Tests and examples hold every kind of call and message, so one counts only if the note names it."""
-        if ((is_test(path) or "examples/" in path) and not self.is_placed) or not self.is_left_in(path, text):
+        if (is_test(path) or "examples/" in path) and not self.is_placed:
             return ""
-        places = offsets_of(longest_word(self.text)[0], text)
+        places = (found.start() for found in _loosely(self.text).finditer(text) if "\n" not in found[0])
         lines = ((at, line) for at in places if len(line := line_around(text, at)) < LONGEST_LINE)
-        quoting = ((at, line) for at, line in lines if _bare(self.text) in _bare(line))
-        return next((line for at, line in quoting if not is_code(path) or any_in_code(path, text, [at])), "")
+        return next((line for at, line in lines if not is_code(path) or any_in_code(path, text, [at])), "")
 
     def is_left_in(self, path: str, text: str) -> bool:
-        reach, quoted = 4 * len(self.text), _bare(self.text)
-        places = offsets_of(longest_word(self.text)[0], text)
-        return any(quoted in _bare(text[max(0, at - reach) : at + reach]) for at in places)
+        return bool(_loosely(self.text).search(text))
 
     def successor(self, end: Ending, today: View) -> Successor | None:
         """A call with nothing but names in it only shows how to call a function, which holds while that stands."""
@@ -300,10 +303,12 @@ class Quote(FileClaim):
         return None if call and Name(call[1]).holds(today) else Successor()
 
 
-def _bare(code: str) -> str:
-    """Returns code without what a formatter may change."""
-    bare = "".join(code.split()).replace("'", '"').replace("`", '"')
-    return bare.replace(",)", ")").replace(",]", "]").replace(",}", "}").rstrip(";,")
+@lru_cache(maxsize=4096)
+def _loosely(code: str) -> re.Pattern[str]:
+    """Returns a pattern for code that allows what a formatter may change: spaces, quotes, and a comma at the end."""
+    tokens = re.findall(r"\w+|\S", re.sub(r",\s*(?=[)\]}])", "", code.rstrip(";,")))
+    forms = dict.fromkeys("\"'`", "[\"'`]") | {closing: rf"(?:,\s*)?\{closing}" for closing in ")]}"}
+    return re.compile(r"\s*+".join(forms.get(token) or re.escape(token) for token in tokens))
 
 
 def _is_quoted_code(text: str) -> bool:
@@ -365,8 +370,7 @@ def _lines_of(name: str, path: str, text: str) -> list[int]:
     if name.isidentifier():
         places: Iterable[int] = _declarations(name, path, text)
     else:
-        near = offsets_of(longest_word(name)[0], text)[:_MOST_MENTIONS]
-        places = (at for at in near if _bare(name) in _bare(line_around(text, at)[:LONGEST_LINE]))
+        places = (found.start() for found in islice(_loosely(name).finditer(text), _MOST_MENTIONS))
     return [text.count("\n", 0, at) + 1 for at in places]
 
 

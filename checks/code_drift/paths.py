@@ -378,7 +378,7 @@ class Count(Claim):
                     path = Path(
                         folder.drawn_in + folder.target, folder.target, folder.drawn_in, beside=page.setting.bases
                     )
-                    text = count[0] + folder.target * (not count[2])
+                    text = count[0] if count[2] else f"{count[1]} in {folder.target}"
                     yield cls(text, path.text, value, beside=(*path.readings,)), Span(*count.span())
 
     @staticmethod

@@ -96,6 +96,10 @@ class Page:
             return block, span
         return block, Span(*self.note.source.span(self.note.source.line_at(offset)))
 
+    def block_above(self, offset: int) -> Block | None:
+        at = bisect_right(self.blocks, offset, key=lambda pair: pair[1].start) - 2
+        return self.blocks[at][0] if at >= 0 else None
+
     def sentence_at(self, offset: int) -> Span:
         block, ends = self.block_at(offset)[1], self._sentence_ends
         at = bisect_right(ends, offset)

@@ -140,15 +140,17 @@ def is_same_file(edit: FileEdit) -> bool:
 
 def _is_proven(name: str, candidate: str, declaring: FileEdit, users: Sequence[FileEdit]) -> bool:
     path = declaring.path
-    old, new = _declaration(name, path, declaring.before), _declaration(candidate, path, declaring.after)
-    if old == new and _is_distinctive(old) and _stands_once(name, old, declaring.before):
+    old, raw = _declaration(name, path, declaring.before), _declaring_text(candidate, path, declaring.after)
+    # Taking out the comments is slow, so the lines are first looked for in the text as it is.
+    is_same = all(line in raw for line in old) and old == _declaration(candidate, path, declaring.after)
+    if is_same and _is_distinctive(old) and _stands_once(name, old, declaring.before):
         return True
     uses = [use for edit in (declaring, *users) for use in _uses(name, candidate, edit)]
     in_step = {line for line, is_in_step in uses if is_in_step}
     if 2 * sum(is_in_step for _, is_in_step in uses) <= len(uses):
         return False
     # One call that now goes to something with another body may be a line that only took another's place.
-    old_body, new_body = _weighed(old[1:]), _weighed(new[1:])
+    old_body, new_body = _weighed(old[1:]), _weighed(_declaration(candidate, path, declaring.after)[1:])
     return len(in_step) > 1 or 2 * (old_body & new_body).total() >= (old_body | new_body).total()
 
 
@@ -158,11 +160,17 @@ def _declares(name: str, path: str, line: str) -> bool:
 
 @lru_cache(maxsize=4)
 def _declaration(name: str, path: str, text: str) -> list[str]:
-    """Its lines from the name on, without comments. The body is what is indented below it, with its brackets."""
+    """Returns the lines that declare a name, from the name on and without comments."""
+    head, *body = _code_lines(path, _declaring_text(name, path, text)) or [""]
+    return [head.partition(_NAME)[2], *body]
+
+
+def _declaring_text(name: str, path: str, text: str) -> str:
+    """Returns the line that declares a name and what is indented below it, with `_NAME` in place of the name."""
     lines = text.split("\n")
     declaring = (n for n, line in enumerate(lines) if name in line[:LONGEST_LINE] and _declares(name, path, line))
     if (first := next(declaring, None)) is None:
-        return []
+        return ""
     end, indent = first + 1, _indent(lines[first])
     while end < len(lines):
         line = lines[end]
@@ -171,12 +179,11 @@ def _declaration(name: str, path: str, text: str) -> list[str]:
         if line.strip() and _indent(line) < indent:
             break
         end += 1
-    head, *body = _code_lines(path, _replaced(name, _NAME, "\n".join(lines[first:end]))) or [""]
-    return [head.partition(_NAME)[2], *body]
+    return _replaced(name, _NAME, "\n".join(lines[first:end]))
 
 
 def _is_distinctive(declaration: Sequence[str]) -> bool:
-    head, *body = declaration or [""]
+    head, *body = declaration
     if re.search(r"""["'][^"']*\w \w+ \w[^"']*["']""", head):
         return True  # It carries a sentence, such as the help text of a flag.
     is_function = "=>" in head or "function" in head

@@ -1,12 +1,15 @@
 """Asks history about the few claims that fail today: whether each held when it was written, and what ended it."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice, starmap
 from math import inf
+from operator import gt
 
 from memtend.checks.code_drift.claims import Claim, Ending, Evidence, FileClaim, longest_word
+from memtend.checks.code_drift.commands import Library
 from memtend.checks.code_drift.paths import last_removal
 from memtend.checks.code_drift.successors import text_after, text_before
 from memtend.code.files import Code, is_code, words_among
@@ -15,11 +18,9 @@ from memtend.code.views import Moment, Past, View
 from memtend.notes.document import is_markdown
 from memtend.text.paths import is_within
 
-_LAGS = (0, 4 * 3600, 24 * 3600, 72 * 3600)
+_LAGS = (0, 4 * 3600, 72 * 3600)
 """An agent's picture of the code lags, so the trees of this many seconds before a line was written count too."""
-_STEPS_OF_LAG = 2
-"""So do the trees before this many of the commits just before it, which may be only seconds older."""
-_LEADS = (4 * 3600, 24 * 3600)
+_LEAD = 4 * 3600
 """A note may also be committed this many seconds ahead of the code that it describes."""
 _MOST_VERSIONS = 500
 """A fact that is being written is tested against this many of the newest replaced versions of files."""
@@ -32,17 +33,19 @@ class Tracer:
         self._today, self._code, self._notes, self._is_new = today, today.code, notes, is_new
         self._past = past
         self.unknown: set[str] = set()
-        # A text is put on one line, so that wrapping it anew writes nothing. It is only compared, and never shown.
-        self._flat = lru_cache(1024)(lambda path, blob: " ".join(notes.text(path, blob).split()))
+        # The texts of notes are only compared here, and never shown.
+        self._read = lru_cache(128)(lambda path, blob: notes.read(path, blob) or b"")
+        self._differing = cache(self._differing_lines)
 
     def endings(self, cases: Sequence[tuple[Claim, str, str]]) -> list[Ending | None]:
         """Returns what ended each claim, or None if it never held. Each comes with its note and its words there."""
         losses = self._recent_losses([claim for claim, _, _ in cases]) if self._is_new else {}
         dated = [(claim, (*self._moments(claim, *place), *losses.get(claim, ()))) for claim, *place in cases]
-        searched = {moment for claim, moments in dated if claim.words for moment in moments}
+        of_code = (moments for claim, moments in dated if claim.words and type(claim) is not Library)
+        searched = {moment for moments in of_code for moment in moments}
         words = {word for claim, _ in dated for word in claim.words}
         self.unknown |= self._past.open({moment for _, moments in dated for moment in moments}, searched, words)
-        return list(starmap(lru_cache(None)(self._trace), dated))
+        return list(starmap(cache(self._trace), dated))
 
     def _trace(self, claim: Claim, moments: Sequence[Moment]) -> Ending | None:
         tried: set[tuple[str, str | None]] = set()
@@ -66,23 +69,24 @@ class Tracer:
         if claim.may_lag and len(steps) > 1:
             time = steps[1].time if time == inf else time
             yield from (Moment(number, time - lag, is_before_step=not is_apart) for lag in _LAGS)
-            for _ in range(0 if is_apart else _STEPS_OF_LAG):
-                step = self._past.history.first_parent(step) or step
-                if step.time >= time - _LAGS[-1]:
-                    yield Moment(step.number, time, is_before_step=True)
-            yield from (Moment(1, time + lead) for lead in _LEADS)
+            # The commit before may be only seconds older.
+            if not is_apart and (parent := self._past.history.first_parent(step)) and parent.time >= time - _LAGS[-1]:
+                yield Moment(parent.number, time, is_before_step=True)
+            yield Moment(1, time + _LEAD)
             if lost := claim.last_lost(self._past, self._is_new):
                 yield Moment(lost.number, inf, is_before_step=True)
 
     def _written(self, path: str, words: str) -> Step:
         """Returns the step that put the words into a note, through any moves between notes."""
-        history, words, after = self._notes.history, " ".join(words.split()), -1
+        history, after = self._notes.history, -1
         found = history.steps[0]
         while revision := self._adding(history.revisions.get(path, ()), words, after):
             found, after = revision.step, revision.step.number
-            notes = (each for each in found.changes if each.old_blob and each.path != path and is_markdown(each.path))
+            notes = (
+                each for each in found.changes if each.old_blob and each.path != path and _may_be_a_note(each.path)
+            )
             likeliest = sorted(notes, key=lambda each: (each.old_blob != revision.change.blob, each.status != "D"))
-            if not (source := next((each for each in likeliest[:50] if self._drops(each, words)), None)):
+            if not (source := next((each for each in likeliest[:50] if gt(*self._counts(each, words))), None)):
                 break
             path = source.path
         return found
@@ -90,19 +94,27 @@ class Tracer:
     def _adding(self, revisions: Sequence[Revision], words: str, after: int) -> Revision | None:
         for revision in (revision for revision in revisions if revision.step.number > after):
             step, change = revision
-            if words not in self._before(change) and words in self._after(change):
+            was, now = self._counts(change, words)
+            if now and not was:
                 # A merge only brings in what a branch wrote.
                 return (len(step.parents) > 1 and self._adding(revisions, words, step.number)) or revision
         return None
 
-    def _drops(self, change: FileChange, words: str) -> bool:
-        return self._before(change).count(words) > self._after(change).count(words)
+    def _counts(self, change: FileChange, words: str) -> tuple[int, int]:
+        """Counts the words in a note before and after a change, however they are wrapped. Both are 0 if untouched."""
+        parts = words.encode().split()
+        if max(parts, key=len, default=b"") not in self._differing(change):
+            return 0, 0
+        before, after = (len(re.findall(rb"\s+".join(map(re.escape, parts)), text)) for text in self._versions(change))
+        return before, after
 
-    def _before(self, change: FileChange) -> str:
-        return self._flat(change.path, change.old_blob) if change.old_blob else ""
+    def _differing_lines(self, change: FileChange) -> bytes:
+        before, after = (set(text.split(b"\n")) for text in self._versions(change))
+        return b"\n".join(before ^ after)
 
-    def _after(self, change: FileChange) -> str:
-        return "" if change.status == "D" else self._flat(change.path, change.blob)
+    def _versions(self, change: FileChange) -> tuple[bytes, bytes]:
+        before = self._read(change.path, change.old_blob) if change.old_blob else b""
+        return before, b"" if change.status == "D" else self._read(change.path, change.blob)
 
     def _recent_losses(self, claims: Sequence[Claim]) -> dict[Claim, list[Moment]]:
         """Returns for each name or command the moments before the last steps that took its word out of a file."""
@@ -169,6 +181,11 @@ class Tracer:
         steps = [s for s in later if any(c.status != "M" and is_within(c.path, evidence.path) for c in s.changes)]
         at = bisect_left(steps, True, key=lambda step: not claim.holds(self._past.view(moment, step)))
         return steps[at] if at < len(steps) else history.steps[0]
+
+
+def _may_be_a_note(path: str) -> bool:
+    """A changelog is long, is edited by most commits, and gives up no facts."""
+    return is_markdown(path) and "changelog" not in path.lower()
 
 
 def _has_any(words: Sequence[str], data: bytes | None) -> bool:

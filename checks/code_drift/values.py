@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import permutations
+from itertools import islice, permutations
 
 from memtend.checks.code_drift.claims import Cited, Ending, FileClaim, Successor, line_around, longest_word, offsets_of
 from memtend.checks.code_drift.commands import ManifestClaim, keys_of, plain_name, plain_names
@@ -56,9 +56,9 @@ class Value(FileClaim):
         is_meant = is_code(path) and super().concerns(path) and (self.is_placed or ".env" not in path)
         return is_meant and (not self.name or bool(_IS_A_NAME.search(self.name) or CONFIG.search(path)))
 
-    def files(self, view: View) -> list[str]:
-        files = super().files(view)
-        return files if len(files) <= _MOST_FILES else []
+    def files(self, view: View) -> Iterator[str]:
+        files = list(islice(super().files(view), _MOST_FILES + 1))
+        return iter(files if len(files) <= _MOST_FILES else ())
 
     def may_have_held(self, past: Past, today: View) -> bool:
         """Only a setting that has some other value today can have changed."""
@@ -88,7 +88,7 @@ class Value(FileClaim):
 
     def successor(self, end: Ending, today: View) -> Successor | None:
         """With no other value in its place, it was removed or is worked out now, which is no matter of its value."""
-        files = self.files(today)
+        files = self.likeliest_files(today)
         others = [path for path in files if is_test(path) == is_test(end.path)]
         if is_test(end.path) and files != [end.path] and not self.is_placed:
             return None
@@ -96,7 +96,7 @@ class Value(FileClaim):
             if given := {value: (path, line) for path in paths for value, line in self.given(path, today.text(path))}:
                 earlier = {value for value, _ in self.given(end.path, end.before)} if len(given) > 1 else ()
                 new = [value for value in given if value not in earlier and _plain(value) != self.value]
-                new = [value for value in new if _plain(value)[:1].isdigit() == self.value[:1].isdigit()]
+                new = [value for value in new if _plain(value)[:1].isdigit() or not self.value[:1].isdigit()]
                 return Successor(new[0], given[new[0]][0], source=given[new[0]][1]) if len(new) == 1 else None
         return None
 
@@ -214,7 +214,8 @@ class Version(ManifestClaim):
         return False
 
     def successor(self, end: Ending, today: View) -> Successor | None:
-        pins = ((pin, path) for path in (end.path, *self.files(today)) for pin, _ in self.pins(path, today.text(path)))
+        paths = end.path, *self.likeliest_files(today)
+        pins = ((pin, path) for path in paths for pin, _ in self.pins(path, today.text(path)))
         return next((Successor(pin, path) for pin, path in pins), None)
 
 

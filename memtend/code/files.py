@@ -26,7 +26,7 @@ _NOT_CODE_NAMES = re.compile(
 _FOREIGN_FOLDERS = frozenset("node_modules vendor third_party site-packages .venv .yarn".split())
 _TESTS = re.compile(r"(?i:(?:^|[/._-])(?:tests?|specs?|e2e|fixtures?|testdata|mocks?)[/._-])|[a-z]Tests?[./]")
 _WORD_BYTES = bytes(byte if byte < 128 and (chr(byte).isalnum() or byte == 95) else 32 for byte in range(256))
-_MOST_CHARACTERS_KEPT = 12_000_000
+_MOST_CHARACTERS_KEPT = 6_000_000
 _SEARCHED = "searched words"
 _FEW_WORDS = 16
 """Up to this many words, looking for each is quicker than listing those of a file."""

@@ -43,8 +43,8 @@ class PathIndex:
         return folders_of(self.files)
 
     @cached_property
-    def manifests(self) -> list[str]:
-        return list(filter(is_manifest, self._sorted))
+    def manifests(self) -> dict[str, None]:
+        return dict.fromkeys(filter(is_manifest, self._sorted))
 
     @cached_property
     def _sorted(self) -> list[str]:
@@ -94,10 +94,13 @@ class View:
         """Returns the words of all manifests in lower case, where an underscore ends a word."""
         return set(words_in("\n".join(map(self.text, self.manifests())).lower().replace("_", " ")))
 
-    def holding(self, *words: str) -> set[str]:
+    def holding(self, *words: str) -> Sequence[str]:
         """Returns the paths of code that may hold all of these words. Some may not be in this view."""
         first, *others = sorted((self.words.paths.get(word, ()) for word in words), key=len)
-        return set(first).intersection(*others)
+        return sorted(set(first).intersection(*others)) if others else first
+
+    def manifests_holding(self, word: str) -> set[str]:
+        return self.paths.manifests.keys() & self.holding(word)
 
     def text(self, path: str) -> str:
         self.last_read, blob = path, self.blob_of(path)
@@ -199,10 +202,13 @@ class Past:
         return marks
 
     def _replaced_versions(self, moments: int) -> Iterator[tuple[str, Sequence[str]]]:
-        """Yields each file of code with the versions, other than today's, that it had at any of these moments."""
+        """Yields each file of code with the versions, other than today's, that it had at any of these moments.
+
+        A manifest is read at every moment that was opened.
+        """
         today = self.code.files
-        for path, revisions in self.history.revisions.items() if moments else ():
-            left, blobs = moments, []
+        for path, revisions in self.history.revisions.items():
+            left, blobs = -1 if path in self.paths.manifests else moments, []
             for step, change in revisions:
                 if self._moments_of_step[step.number] & left:
                     left &= ~self._moments_of_step[step.number]

@@ -44,6 +44,12 @@ FALSE = {
         {"docs/fees.md": None},
         "missing-path: cites docs/fees.md, which was removed in C",
     ),
+    "a real file as an example": (
+        "Keep jobs small, e.g. `jobs/mail.py`.",
+        files("jobs", "mail post"),
+        {"jobs/mail.py": None},
+        "missing-path: cites jobs/mail.py, which was removed in C",
+    ),
     "a path with spaces": (
         "See `My Art/tax form.py`.",
         {"My Art/tax form.py": FEES},
@@ -311,6 +317,17 @@ TRUE = {
         "## Using git\n\n- `--force` rewrites.",
         {"cli.py": 'p.add_argument("--force")\n'},
         {"cli.py": ""},
+    ),
+    "the subject of a sample test": ("```js\nit('rounds', () => expect(round_fee(7)));\n```", *GONE),
+    "a sample of what not to do": ("```py\n# Bad: it loses cents\nround_fee(7)\n```", *GONE),
+    "a fence that is introduced as an example": ("Example:\n\n```\nround_fee(7)\n```", *GONE),
+    "a file that a sample passes": ("```py\nload('src/fees.py')\n```", files("src", "fees"), {"src/fees.py": None}),
+    "the end of a planned move": ("- `a/fees.py` → `src/fees.py`", files("src", "fees"), {"src/fees.py": None}),
+    "a rewrite of code": ("`wait(tries * 2)` is slow → use `wait(1)`.", {"up.py": "wait(tries * 2)\n"}, {"up.py": ""}),
+    "a skill from elsewhere": (
+        "Use the bundled `release` skill.",
+        {".claude/commands/release.md": "Tag it.\n"},
+        {".claude/commands/release.md": None},
     ),
     "a plan": ("## Proposed layout\n\n- `round_fee` goes to the till.", *GONE),
 }
