@@ -231,7 +231,7 @@ class _Reader:
             self.add(f"`{value}`", start, end)
         elif kind in ("SoftBreak", "HardBreak"):
             self.is_wrapped = kind == "SoftBreak" and self.sentence_goes_on()
-            self.pieces.append("\n")
+            self.add("\n", start, end)
             self.line_start = len(self.pieces)
         elif kind == "InlineHtml":
             self.add(self.read_html(value, start, end), start, end)

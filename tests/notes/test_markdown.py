@@ -155,3 +155,7 @@ def test_a_no_break_space_after_a_marker_is_a_space():
     ]
     [link] = blocks[2].links
     assert text[link.start : link.end] == "[Fares](fares.md)"
+
+
+def test_a_paragraph_that_opens_with_a_line_break_keeps_its_own_lines():
+    assert [(block.line, block.end_line) for block in read_body("One.\n\n\\\nTwo.\n").blocks] == [(1, 1), (3, 4)]
