@@ -163,10 +163,6 @@ def require_no_conflict(note: Document) -> None:
         raise MemtendError(f"{note.path}: it is in the middle of a conflict; resolve that first")
 
 
-def block_at(note: Document, line: int) -> Block | None:
-    return next((block for block in note.blocks if block.line <= line <= block.end_line), None)
-
-
 def spans_in(text: str, words: str, flags: int = 0) -> list[Span]:
     """Finds the words however they are wrapped, and only whole: `500` is not in `5000`."""
     if len(words) > _LONGEST_WORDS:
@@ -183,12 +179,12 @@ def exact_spans(place: Place, words: str) -> list[Span]:
     """Finds the one place that has the words as written, and any `[check: …]` of that fact that has them too."""
     note, spans = place.note, spans_in(place.note.text, words)
     if place.line:
-        first, last = (b.line, b.end_line) if (b := block_at(note, place.line)) else (place.line, place.line)
+        first, last = (b.line, b.end_line) if (b := note.block_at(place.line)) else (place.line, place.line)
         spans = [span for span in spans if first <= note.source.line_at(span[0]) <= last]
         if b and b.kind == "code":  # Each line of a fence is a fact of its own.
             spans = [span for span in spans if note.source.line_at(span[0]) == place.line] or spans
     lines = [note.source.line_at(start) for start, _ in spans]
-    if len(spans) > 1 and (block := block_at(note, lines[0])) and lines[-1] <= block.end_line:
+    if len(spans) > 1 and (block := note.block_at(lines[0])) and lines[-1] <= block.end_line:
         written = note.text[slice(*note.source.span(block.line, block.end_line))]
         if len(spans_in(without_checks(written), words)) == 1:
             return spans

@@ -1,6 +1,7 @@
 """A document is one file of a store. It is read and parsed on first use, and only once."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
@@ -166,6 +167,10 @@ class Document:
     @property
     def blocks(self) -> tuple[Block, ...]:
         return self.body.blocks
+
+    def block_at(self, line: int) -> Block | None:
+        at = bisect_left(self.blocks, line, key=lambda block: block.end_line)
+        return self.blocks[at] if at < len(self.blocks) and self.blocks[at].line <= line else None
 
     @cached_property
     def code_lines(self) -> set[int]:

@@ -7,7 +7,7 @@ import json
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from memtend import limits
 from memtend.notes.fields import DESCRIPTION, EXPIRY, REVIEWED, Field, Header, Problem, Syntax, quoted, unwrapped
@@ -27,7 +27,7 @@ _NULLS = frozenset({"~", "null", "Null", "NULL"})
 _PAIR = r"""(?mx)
     ^(?P<indent>[ ]*) (?P<key> [^\s:#'"-][^:\n]{0,80}? | "[^"\n]+" | '[^'\n]+' ) [ ]?: (?:[ \t]+|$)
     (?P<block> (?=.*[|>][-+ ]*+$) )?
-    (?P<value> .+ (?: \n (?:[^\S\n]*\n)*+ (?P=indent)[ ] (?(block)|(?![ ]*[a-z_-]+:(?:[ ]|$))) .+ )* | )"""
+    (?P<value> .+ (?: \n (?:[^\S\n]*\n)*+ (?P=indent)[ ] (?(block)|(?![ ]*[a-z_-]+:(?:[ ]|$))) .+ )* (?<=\S) | )"""
 _STRING = r""" "{3}(?s:\\.|.)*?(?:"{3}|\Z) | '{3}(?s:.)*?(?:'{3}|\Z) | "(?:\\.|[^"\\\n])*+"? | '[^'\n]*+'? """
 # A token of TOML or JSON is a comment, a table's title, a key or a piece of a value.
 _TOKEN = rf"(?xm) \#.* | ^\[+[\w.-]+\]+ | (?P<text>{_STRING} | \d[\w:.+-]*+ | [\w-]++ | [\]{{}}]) (?P<key>[ \t]*[=:])?"
@@ -42,19 +42,6 @@ class _InvalidError(Exception):
         self.problem = Problem("invalid", line, reason)
         self.final = final
         """If this is set, quoting a value cannot fix the error."""
-
-
-class _Pair(NamedTuple):
-    """Holds a `key: value` and its continuation lines, as found by looking at the lines alone."""
-
-    key: str
-    text: str
-    start: int
-    line: int
-    parent: str
-
-    def span(self, offset: int) -> tuple[int, int]:
-        return offset + self.start, offset + self.start + len(self.text)
 
 
 def read_header(text: str) -> Header:
@@ -116,46 +103,48 @@ def _read_yaml(yaml_text: str, offset: int) -> _Contents:
     except _InvalidError as error:
         if error.final:
             return _recover(yaml_text), (error.problem,)
-    fragile = [(pair, why) for pair in _scan_pairs(yaml_text) if (why := _why_fragile(pair))]
-    quotes = (Edit(*pair.span(0), quoted(pair.text) + "\n" * pair.text.count("\n")) for pair, _ in fragile)
+    fragile = [(pair, why) for pair in re.finditer(_PAIR, yaml_text) if (why := _why_fragile(pair))]
+    quotes = (Edit(*pair.span("value"), quoted(pair["value"]) + "\n" * pair[0].count("\n")) for pair, _ in fragile)
     try:
         fields = _parse_yaml(with_edits(yaml_text, quotes))
     except _InvalidError as error:
         return _recover(yaml_text), (error.problem,)
-    return fields, tuple(Problem("fragile", pair.line, why, pair.key, pair.span(offset)) for pair, why in fragile)
+    problems = []
+    for pair, why in fragile:
+        field, span = _field_of(pair), (offset + pair.start("value"), offset + pair.end("value"))
+        problems.append(Problem("fragile", field.line, why, field.key, span))
+    return fields, tuple(problems)
 
 
-def _why_fragile(pair: _Pair) -> str | None:
+def _why_fragile(pair: re.Match[str]) -> str | None:
     """Says how a strict parser would misread the value, or returns None if it would not."""
-    if not pair.text or re.match(r"[|>][+\-\d]*[ \t]*(?:#.*)?(?:\n|$)", pair.text):
+    key, text = _normal_key(pair["key"].strip("'\"")), pair["value"]
+    if not text or re.match(r"[|>][+\-\d]*[ \t]*(?:#.*)?(?:\n|$)", text):
         return None
     try:
-        _parse_yaml(f"key: {pair.text}\n")
+        _parse_yaml(f"key: {text}\n")
     except _InvalidError:
-        if ": " in pair.text and pair.text[0].isalnum():
+        if ": " in text and text[0].isalnum():
             return "holds an unquoted `: `, which YAML parsers reject"
         return "is not valid YAML without quotes around all of it"
-    if pair.key in _PROSE_KEYS and pair.text[0] not in "\"'":
-        if re.search(r"(?:^|\s)#" if pair.key == "description" else r"(?:^|\s)#\S", pair.text):
+    if key in _PROSE_KEYS and text[0] not in "\"'":
+        if re.search(r"(?:^|\s)#" if key == "description" else r"(?:^|\s)#\S", text):
             return "is cut short at ` #`, which YAML reads as a comment"
-        if pair.text[0] in "&!":
-            return f"loses its first word, because YAML reads `{pair.text[0]}` as markup"
+        if text[0] in "&!":
+            return f"loses its first word, because YAML reads `{text[0]}` as markup"
     return None
-
-
-def _scan_pairs(yaml_text: str) -> Iterator[_Pair]:
-    for pair in re.finditer(_PAIR, yaml_text):
-        key, line = _normal_key(pair["key"].strip("'\"")), yaml_text.count("\n", 0, pair.start()) + 2
-        yield _Pair(key, pair["value"].rstrip(), pair.start("value"), line, "metadata" if pair["indent"] else "")
 
 
 def _recover(yaml_text: str) -> tuple[Field, ...]:
     """Returns the fields that can be read from the lines alone, so that the checks can go on with a broken header."""
-    fields = []
-    for key, text, _, line, parent in _scan_pairs(yaml_text):
-        value = unwrapped(re.sub(r"^[|>][+-]?\n", "", text)).strip("'\"")
-        fields.append(Field(key, value, (value,) if value else (), line, line + text.count("\n"), parent))
-    return tuple(fields)
+    return tuple(map(_field_of, re.finditer(_PAIR, yaml_text)))
+
+
+def _field_of(pair: re.Match[str]) -> Field:
+    key = _normal_key(pair["key"].strip("'\""))
+    value = unwrapped(re.sub(r"^[|>][+-]?\n", "", pair["value"])).strip("'\"")
+    line, end_line = (pair.string.count("\n", 0, offset) + 2 for offset in pair.span())
+    return Field(key, value, (value,) if value else (), line, end_line, "metadata" if pair["indent"] else "")
 
 
 def _parse_yaml(yaml_text: str) -> tuple[Field, ...]:

@@ -1,6 +1,5 @@
 """Finds what a reader should distrust in a note: facts that are drifted, failing, expired, lapsed or pinned."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -11,7 +10,6 @@ from memtend.edit.screening import masked
 from memtend.errors import MemtendError
 from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot
-from memtend.notes.document import Document
 
 _CHECKS = ("frontmatter", "dated-facts", "code-drift")
 _LABELS = {
@@ -95,7 +93,8 @@ def _caveats(snapshot: Snapshot, finding: Finding, today: date) -> Iterator[Cave
     rule, note = finding.rule.id, snapshot.document(finding.path)
     assert note
     for line in finding.lines or [finding.line]:
-        first, last = _lines_of_fact(note, line)
+        block = note.block_at(line)
+        first, last = (block.line, block.end_line) if block and block.is_prose else (line, line)
         label = _LABELS[rule]
         if rule == "pinned":
             sentence = finding.key if finding.key in finding.block_keys else ""
@@ -110,12 +109,6 @@ def _caveats(snapshot: Snapshot, finding: Finding, today: date) -> Iterator[Cave
             # The message on an expired fact ends by quoting it, and here the fact is in view.
             detail = finding.message.partition(": “")[0] if rule == "expired" else finding.message
         yield Caveat(first, last, rule, f"{label}: {excerpt(detail, _DETAIL_LENGTH)}", not finding.key)
-
-
-def _lines_of_fact(note: Document, line: int) -> tuple[int, int]:
-    at = bisect_left(note.blocks, line, key=lambda block: block.end_line)
-    facts = (block for block in note.blocks[at : at + 1] if block.is_prose and block.line <= line)
-    return next(((block.line, block.end_line) for block in facts), (line, line))
 
 
 def _age(written: date | None, today: date) -> str:

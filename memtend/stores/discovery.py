@@ -137,7 +137,7 @@ def _linked_notes(tree: Tree, loader: DocumentLoader, site: Site, own: Sequence[
     """Returns the other Markdown files below the site's root that its own notes link to."""
     others = {path for path in below(tree, site.root) if is_markdown(path)}.difference(own)
     others = {path for path in others if not is_never_memory(name_of(path))}
-    names = set(map(_bare_name, others))
+    names = {name_of(path).removesuffix(".md") for path in others}
     documents = (loader.document(tree, path) for path in own if names and is_markdown(path))
     resolver = Resolver(tree, site.root, ())
     return others.intersection(
@@ -145,12 +145,9 @@ def _linked_notes(tree: Tree, loader: DocumentLoader, site: Site, own: Sequence[
         for document in documents
         for link in document.links
         if link.is_explicit or (link.leads and is_markdown(link.target) and document.folder == site.root)
-        if _bare_name(target_path(link)) in names  # Nearly every link leads to a topic, and its name alone shows that.
+        # Nearly every link leads to a topic, and its name alone shows that.
+        if name_of(target_path(link)).removesuffix(".md") in names
     )
-
-
-def _bare_name(path: str) -> str:
-    return name_of(path).removesuffix(".md")
 
 
 def _build_store(tree: Tree, loader: DocumentLoader, site: Site, members: Sequence[str]) -> Store:

@@ -171,8 +171,6 @@ def _rules_off(*rules: str, files: tuple[str, ...] = ("*",)) -> tuple[tuple[str,
     return tuple((rule, files) for rule in rules)
 
 
-_CLAUDE_LOCAL = (".claude/agent-memory-local/**", "CLAUDE.local.md", ".claude/settings.local.json")
-
 _IN_ROOT, _IN_PROJECT = r"(?:(?P<root>.*)/)?", r"(?:(?P<project>.*)/)?"
 
 GENERIC = Layout("generic", index_unit="characters")
@@ -181,21 +179,19 @@ CLAUDE_CODE = Layout(
     marks=(Mark("/agent-memory", rf"(?P<root>{_IN_PROJECT}\.claude/agent-memory(?:-local)?/[^/]+)/.*\.md$"),),
     index_unit="characters",
     shape=Shape(("name", "description", "metadata.type")),
-    local_only=_CLAUDE_LOCAL,
+    local_only=(".claude/agent-memory-local/**", "CLAUDE.local.md", ".claude/settings.local.json"),
 )
-AGENT_MEMORY_REPO = Layout(
-    "agent-memory-repo",
+_NO_FRONTMATTER = Layout("", frontmatter="none", described=False, shape=Shape(keys=()))
+AGENT_MEMORY_REPO = _NO_FRONTMATTER._replace(
+    name="agent-memory-repo",
     lives_apart=True,
     entry="- [[{wiki}]]",
     new_index="# Memory\n\n## Index\n",
     index_lines=None,
     index_bytes=None,
-    frontmatter="none",
-    described=False,
     owns_project=True,
     dated_tails=("added",),
     commits_refresh=True,
-    shape=Shape(keys=()),
 )
 BRIGADE = Layout(
     "brigade",
@@ -230,6 +226,7 @@ BRIGADE = Layout(
     ),
     shareable=(".brigade/mcp.json", ".brigade/memory-care.toml", "**/.gitkeep"),
 )
+_LOADOUT_LOCAL = ("sessions/**", "history/**", "logs/**", "settings.local.json")
 LOADOUT = Layout(
     "loadout",
     # Claude Code also keeps `projects/<name>/memory`, but names the folder after a path: `-home-x`, `C--x`.
@@ -242,11 +239,7 @@ LOADOUT = Layout(
     index_bytes=24 * 1024,
     topic_bytes=16_384,
     frontmatter="required",
-    local_only=tuple(
-        f"{prefix}{name}"
-        for prefix in ("", "projects/*/")
-        for name in ("sessions/**", "history/**", "logs/**", "settings.local.json")
-    ),
+    local_only=(*_LOADOUT_LOCAL, *(f"projects/*/{glob}" for glob in _LOADOUT_LOCAL)),
     boilerplate=("The repository is authoritative.",),
     shared_scope="memory",
     shape=Shape(("name", "description", "metadata.type"), new_folders=False),
@@ -254,12 +247,10 @@ LOADOUT = Layout(
 LOADOUT_USER = LOADOUT._replace(
     new_index="# What is true of this person's work\n\nDurable facts that hold whatever the project.\n"
 )
-CODE_CONDUCTOR = Layout(
-    "code-conductor",
+CODE_CONDUCTOR = _NO_FRONTMATTER._replace(
+    name="code-conductor",
     marks=(Mark("/memory/", rf"(?P<root>{_IN_PROJECT}\.claude/memory)/(?:project\.md|session-snapshot\.json)$"),),
     has_index=False,
-    frontmatter="none",
-    described=False,
     topics=("project.md",),
     shape=Shape(keys=(), section_of="project.md"),
     snapshots=(("session-snapshot.json", "conductor-session"),),
@@ -275,13 +266,11 @@ CODE_CONDUCTOR = Layout(
 _SYSTEMX_NOTES = ("AGENTS/*/MEMORY.md", "AUTOBOT/Memory.MD")
 _SYSTEMX_TOPICS = ("MEMORY/PROJECT.md", "GLOBAL/CONTEXT.md", "PLAN/MASTER-PLAN.md", *_SYSTEMX_NOTES)
 _SYSTEMX_RECORDS = ("AUTOBOT/Archive.MD", "MEMORY/sessions/**")
-DOTSYSTEMX = Layout(
-    "dotsystemx",
+DOTSYSTEMX = _NO_FRONTMATTER._replace(
+    name="dotsystemx",
     marks=(Mark(".SYSTEMX", r"(?P<root>(?:.*/)?\.SYSTEMXP?)/"),),
     has_index=False,
     topic_characters=6_000,
-    frontmatter="none",
-    described=False,
     extra_rules=("undersourced",),
     exempt=_rules_off("pinned", "maybe-pinned", "lapsed", "change-account", "duplicate-topic", files=_SYSTEMX_NOTES),
     requires_evidence=False,
@@ -315,15 +304,12 @@ LETTA_LEGACY = LETTA._replace(
 
 
 # Frontmatter in these systems decides when a file is loaded, or is not read at all, so it is never checked or edited.
-_UNINDEXED = Layout(
-    "",
+_UNINDEXED = _NO_FRONTMATTER._replace(
     is_advisory=True,
     has_fixed_files=True,
     has_index=False,
     index_lines=None,
     index_bytes=None,
-    frontmatter="none",
-    described=False,
     allows_extra_keys=False,
     local_only=(),
     exempt=_rules_off("invalid-frontmatter", "fragile-frontmatter", "contradictory"),

@@ -98,7 +98,7 @@ def test_nothing_but_an_error_in_a_skill_stops_a_commit(repo):
     more = "- The highest migration is currently 0052.\n- Frozen [until: 2020-01-01]\n- Set [check: a.py exists]\n"
     repo.append(SKILL, f"\n{rule}{rule}{more}").stage({guide: None})
     found = repo.findings("--staged")
-    assert {each["rule"] for each in found} - {"missing-path"} == {"dead-link", "failed-check"}
+    assert {each["rule"] for each in found} == {"missing-path", "failed-check"}
     assert not any(each["blocking"] for each in found)
 
 

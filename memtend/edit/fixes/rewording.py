@@ -25,7 +25,7 @@ from memtend.edit.fixes import Argument, Paths
 from memtend.edit.fixes.steps import PlanInSteps, files_to_fix, files_to_skip, findings_for_fix, update_index
 from memtend.edit.meaning import Lines, Position, is_lead_in, line_removals, positions, safely_edited, without_lines
 from memtend.edit.plan import Note, Plan
-from memtend.edit.topics import Place, Span, block_at, exact_spans, fact_with, place_named, quoted_lines, spans_in
+from memtend.edit.topics import Place, Span, exact_spans, fact_with, place_named, quoted_lines, spans_in
 from memtend.errors import MemtendError
 from memtend.gate.run import context_of
 from memtend.gate.snapshot import Snapshot
@@ -96,7 +96,7 @@ def plan_replace(
 def _reworded(place: Place, old: str, given: str) -> list[list[Edit]]:
     """Returns the ways to write the new words, the plainest first."""
     note, spans, new = place.note, exact_spans(place, old), checked_line(given, "the new text")
-    first, last = (block_at(note, note.source.line_at(at)) for at in (spans[0][0], spans[-1][1] - 1))
+    first, last = (note.block_at(note.source.line_at(at)) for at in (spans[0][0], spans[-1][1] - 1))
     if first != last:
         raise MemtendError(f"{note.path}: those words span several facts; replace one at a time")
     line = note.source.line_at(spans[0][0])
@@ -121,14 +121,14 @@ def _add_expiry_and_checks(work: PlanInSteps, path: str, line: int, provenance: 
         raise MemtendError("--source goes with --whole; without it, replace the old source's own words")
     if provenance.until or provenance.checks:
         note = work.document(path)
-        if not (block := block_at(note, line)) or not block.is_prose:
+        if not (block := note.block_at(line)) or not block.is_prose:
             raise MemtendError(f"{path}:{line}: only a fact takes --until or --check, and this is none")
         edits = [with_expiry(note, block, provenance.until)] if provenance.until else []
         work.edit({path: safely_edited(note, [*edits, *with_checks(note, block, provenance.checks)])})
 
 
 def _quoted_fact(note: Document, first: int, last: int) -> str:
-    block = block_at(note, first)
+    block = note.block_at(first)
     first, last = (block.line, block.end_line) if block and block.is_prose else (first, last)
     return quoted_lines(note, first, last, _QUOTED)
 
