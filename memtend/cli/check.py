@@ -13,7 +13,7 @@ from memtend.checks.rule import Rule
 from memtend.cli import options
 from memtend.cli.options import flag, follow_auto_memory, format_option, option, print_result
 from memtend.errors import MemtendError
-from memtend.gate.baseline import BASELINE, baseline_text, can_be_baselined
+from memtend.gate.baseline import BASELINE, can_be_baselined, with_findings
 from memtend.gate.config import suggestion
 from memtend.gate.modes import Outcome
 from memtend.gate.run import run_checks
@@ -115,7 +115,7 @@ def run_baseline(args: Namespace) -> int:
     refused = [finding for finding in blocking if not can_be_baselined(finding)]
     if accepted or BASELINE in snapshot.tree.paths:
         with locked(workspace):
-            changed = write_file(workspace.root, BASELINE, baseline_text(accepted).encode())
+            changed = write_file(workspace.root, BASELINE, with_findings(None, accepted))
         print(f"{BASELINE} holds {count(len(accepted), 'finding')}. {'Commit it.' if changed else 'It is unchanged.'}")
     else:
         print("There is nothing to put in a baseline.")

@@ -36,10 +36,6 @@ def read_baseline(tree: Tree) -> list[Known]:
     return known
 
 
-def baseline_text(findings: Iterable[Finding]) -> str:
-    return _HEADER + "".join(sorted(map(_line_for, findings)))
-
-
 def with_findings(baseline: bytes | None, findings: Iterable[Finding]) -> bytes:
     """Returns the baseline with lines for these findings added, and still sorted."""
     old = [f"{line}\n".encode() for line in (baseline or _HEADER.encode()).decode().splitlines() if line]

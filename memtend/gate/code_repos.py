@@ -5,14 +5,13 @@ Only the user can name that repo. If a tracked file could, a cloned store could 
 
 import os
 import re
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from memtend.code.files import Code
 from memtend.errors import MemtendError
 from memtend.git.repo import Repo, find_other_repo
 from memtend.git.trees import DiskTree
-from memtend.stores.store import Store
 from memtend.stores.workspace import Workspace
 from memtend.text.paths import is_within
 
@@ -25,17 +24,11 @@ class CodeRepos:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._by_store: dict[str, Code | None] = {}
-        self._by_root: dict[Path, Code] = {}
-        self._given = self._required_repo(workspace.code, "--code") if workspace.code else None
-
-    def of(self, store: Store) -> Code | None:
-        """Returns the code that a store is about, or None if that is the repo which the store is in."""
-        if store.root not in self._by_store:
-            self._by_store[store.root] = self._find(store.root)
-        return self._by_store[store.root]
+        self._given = _required_repo(workspace.code, "--code") if workspace.code else None
+        self.for_store_at, self._code_in = cache(self._find), cache(self._open)
 
     def _find(self, root: str) -> Code | None:
+        """Returns the code that the store in this folder is about, or None if that is the repo which it is in."""
         workspace = self._workspace
         if repo := self._given or self._configured_repo(root):
             return self._code_in(repo)
@@ -45,13 +38,9 @@ class CodeRepos:
         repo = None if workspace.repo else _repo_around(workspace.root)
         return self._code_in(repo) if repo else None
 
-    def _code_in(self, repo: Repo) -> Code | None:
-        """Returns the repo's `Code`, or None if it is the workspace's own repo."""
-        if self._workspace.repo and repo.root == self._workspace.repo.root:
-            return None
-        if repo.root not in self._by_root:
-            self._by_root[repo.root] = Code(repo, Workspace(repo.root, repo).work_tree(), is_apart=True)
-        return self._by_root[repo.root]
+    def _open(self, repo: Repo) -> Code | None:
+        is_own = self._workspace.repo and repo.root == self._workspace.repo.root
+        return None if is_own else Code(repo, Workspace(repo.root, repo).work_tree(), is_apart=True)
 
     @cached_property
     def _git_config(self) -> dict[str, str]:
@@ -63,18 +52,7 @@ class CodeRepos:
         folder = max((folder for folder in keys if is_within(root, folder)), key=len, default=None)
         if folder is None or not (value := self._git_config[keys[folder]]):
             return None
-        return self._required_repo(self._workspace.root / os.path.expanduser(value), f"git config {keys[folder]}")
-
-    @staticmethod
-    def _required_repo(folder: Path, source: str) -> Repo:
-        """Returns the clone at a folder that the user named in `source`, or raises an error that says what is wrong."""
-        if not os.path.isdir(folder):
-            raise MemtendError(f"{source}: {folder}: no such folder")
-        repo = find_other_repo(folder.resolve())
-        if not repo or repo.bare:
-            fault = "is a bare repository" if repo else "is in no git repository"
-            raise MemtendError(f"{source}: {folder} {fault}; name a clone of the code")
-        return repo
+        return _required_repo(self._workspace.root / os.path.expanduser(value), f"git config {keys[folder]}")
 
     def _is_auto_memory(self, folder: Path) -> bool:
         """Tells whether the folder is one of Claude Code's own, which are named after their project's path."""
@@ -85,6 +63,17 @@ class CodeRepos:
 
         # In any other repo the folder's name came with the clone, so it must not choose the code.
         return not self._workspace.repo or projects == (home() / "projects").resolve()
+
+
+def _required_repo(folder: Path, source: str) -> Repo:
+    """Returns the clone at a folder that the user named in `source`, or raises an error that says what is wrong."""
+    if not os.path.isdir(folder):
+        raise MemtendError(f"{source}: {folder}: no such folder")
+    repo = find_other_repo(folder.resolve())
+    if not repo or repo.bare:
+        fault = "is a bare repository" if repo else "is in no git repository"
+        raise MemtendError(f"{source}: {folder} {fault}; name a clone of the code")
+    return repo
 
 
 def _project_of_auto_memory(memory: Path) -> Repo | None:

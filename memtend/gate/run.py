@@ -17,6 +17,7 @@ from memtend.git.trees import DiskTree
 from memtend.notes.cache import digest
 from memtend.notes.document import Document
 from memtend.progress import WATCHER, tracked
+from memtend.stores.settings import EVIDENCE
 from memtend.stores.store import Store
 
 _LEAST_NOTES_TO_FORK = 60
@@ -55,7 +56,7 @@ def run_checks(
     kinds = {store: f"findings {digest(sorted(names), snapshot.settings, store.site)}" for store in stores}
     notes = ((note, store) for store in stores for note in context.in_focus(store.documents.values()))
     jobs = [_Job(note, store, f"{kinds[store]} {store.roles[note.path]}") for note, store in notes]
-    if isinstance(snapshot.tree, DiskTree) and not snapshot.tree.absent and not change:
+    if isinstance(snapshot.tree, DiskTree) and not change:
         _check_on_all_cores([job for job in jobs if not _cached_result(job, today)], names, context)
     found: dict[Store, list[Finding]] = {store: [] for store in stores}
     for job in tracked(jobs, "Checking", "files"):
@@ -79,7 +80,8 @@ def run_checks(
 
 def context_of(snapshot: Snapshot, today: date, focus: frozenset[str] | None, change: Change | None = None) -> Context:
     code = snapshot.own_code, snapshot.ages, snapshot.code_of
-    return Context(snapshot.settings, today, *code, snapshot.loader.masked, focus, change, snapshot.records_if_any)
+    records = snapshot.records if EVIDENCE in snapshot.tree.paths else None  # This spares most commits an import.
+    return Context(snapshot.settings, today, *code, snapshot.loader.masked, focus, change, records)
 
 
 def _cached_result(job: _Job, today: date) -> NoteResult | None:

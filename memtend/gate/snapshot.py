@@ -16,7 +16,6 @@ from memtend import checks
 from memtend.checks.personal import holds_a_private_number
 from memtend.code.ages import Ages
 from memtend.code.files import Code
-from memtend.code.history import History
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE
 from memtend.gate.brigade_config import with_brigade_config
@@ -83,16 +82,12 @@ class Snapshot:
     def _wants(self, path: str) -> bool:
         return path not in _OWN_FILES and self.settings.wants(path)
 
-    @property
-    def history(self) -> History:
-        return self.own_code.history
-
     @cached_property
     def ages(self) -> Ages:
         return Ages(self.own_code, [store.root for store in self.stores])
 
     def code_of(self, store: Store) -> Code:
-        return self.code_repos.of(store) or self.own_code
+        return self.code_repos.for_store_at(store.root) or self.own_code
 
     @cached_property
     def own_code(self) -> Code:
@@ -103,11 +98,6 @@ class Snapshot:
         from memtend.code.records import Records
 
         return Records(self.tree, self.stores, self.code_of, _screen_on_first_use(self.settings), self.commit)
-
-    @property
-    def records_if_any(self) -> Records | None:
-        """Returns None where nothing was ever verified, which spares a commit the import."""
-        return self.records if EVIDENCE in self.tree.paths else None
 
     @cached_property
     def listing_digest(self) -> str:

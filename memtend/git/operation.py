@@ -10,10 +10,6 @@ def is_rebasing(repo: Repo) -> bool:
     return bool(_rebase_files(repo, "."))
 
 
-def is_merging(repo: Repo) -> bool:
-    return (repo.git_dir / "MERGE_HEAD").exists()
-
-
 def has_autostash(repo: Repo) -> bool:
     """Tells whether git holds edits that it re-applies after the hook, so that the work tree only looks clean."""
     return bool(_rebase_files(repo, "autostash") or repo.resolve("MERGE_AUTOSTASH"))

@@ -1,7 +1,7 @@
 """Finds a repository, and asks git about its refs, its config, its hooks and the files of its trees."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 SYMLINK = "120000"
 SUBMODULE = "160000"
 _EMPTY_BLOBS = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # The id of an empty file starts so, in SHA-1 and SHA-256.
-_SHORTEST_ID = 40
 Listing = dict[str, tuple[str, str]]
 """A listing maps each path to its mode and its blob id."""
 
@@ -81,10 +80,10 @@ class Repo:
                 listing.pop(path, None)
         return listing
 
+    @lru_cache(maxsize=3)  # noqa: B019
     def committed_files(self, commit: str) -> Listing:
-        """Lists the files of a commit. A hook asks for the same few many times, so do not alter the result."""
-        is_id = len(commit) >= _SHORTEST_ID and commit.isalnum()
-        return (_files_of_commit if is_id else _files_of_commit.__wrapped__)(self, commit)
+        """Lists the files of the commit with this id. The result is shared, so do not alter it."""
+        return _parse_listing(self.run("ls-tree", "-r", "--full-tree", "-z", commit), blob_column=2)
 
     def work_files(self) -> WorkFiles:
         """Lists the files of the work tree with one call of git."""
@@ -104,13 +103,6 @@ class Repo:
             elif not path.endswith("/"):
                 files.tracked[path] = tag != "?"
         return files
-
-    def hidden_edits(self, paths: Collection[str]) -> set[str]:
-        """Returns the paths that have edits which skip-worktree or assume-unchanged keep out of every diff."""
-        rows = split_nul(self.run("ls-files", "-z", "-v", "--stage", "--", *paths)) if paths else []
-        flagged = {row.partition("\t")[2]: row.split(" ")[2] for row in rows if row[0] != "H"}
-        on_disk = (path for path in flagged if (self.root / path).is_file())
-        return {path for path in on_disk if self.run("hash-object", "--", path).decode().strip() != flagged[path]}
 
     def changed_paths(self, old: str | None = None, *, staged: bool = False) -> set[str]:
         """Returns the tracked paths that differ between the work tree (or staged tree) and `old` (or git's index)."""
@@ -209,11 +201,6 @@ def find_repo(folder: Path, env: Mapping[str, str] | None = None) -> Repo | None
 def find_other_repo(folder: Path) -> Repo | None:
     """Works like `find_repo`, but ignores the variables that point git at the repo whose hook is running."""
     return find_repo(folder, runner.WITHOUT_REPO_VARIABLES)
-
-
-@lru_cache(maxsize=3)
-def _files_of_commit(repo: Repo, commit: str) -> Listing:
-    return _parse_listing(repo.run("ls-tree", "-r", "--full-tree", "-z", commit), blob_column=2)
 
 
 def _parse_listing(output: bytes, blob_column: int) -> Listing:

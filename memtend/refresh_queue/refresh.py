@@ -89,16 +89,17 @@ def _may_have_outdated_an_index(snapshot: Snapshot, start: str) -> bool:
     """Tells whether the commits since `start` removed any file, or changed one in a store that has an index."""
     if not (stores := [store for store in snapshot.stores if store.layout.has_index]):
         return False
-    changes = differences(snapshot.workspace.git("a hook").committed_files(start), snapshot.history.committed)
+    changes = differences(snapshot.workspace.git("a hook").committed_files(start), snapshot.own_code.committed)
     return any(change.status == "D" or any(change.path in store.documents for store in stores) for change in changes)
 
 
 def _why_not_commit(repo: Repo, *, by_hand: bool) -> str:
     if os.environ.get("PRE_COMMIT"):
         return "a commit under pre-commit would destroy the unstaged edits that it has stashed"
-    if by_hand and (operation.is_merging(repo) or operation.is_rebasing(repo)):
+    parents = repo.parents_of_next_commit()
+    if by_hand and (len(parents) > 1 or operation.is_rebasing(repo)):
         return "a merge or rebase is under way"
-    return "" if repo.resolve("HEAD") else "there is no commit yet"
+    return "" if parents else "there is no commit yet"
 
 
 def _regenerate_from_commit(on_disk: Snapshot, start: str | None, today: date) -> tuple[Regenerated, list[str]]:
@@ -108,33 +109,28 @@ def _regenerate_from_commit(on_disk: Snapshot, start: str | None, today: date) -
     """
     from memtend.index.regenerate import Past, Scope, regenerate
 
-    workspace, repo, head = on_disk.workspace, on_disk.workspace.git("a refresh"), on_disk.history.tip or "HEAD"
+    workspace, repo, head = on_disk.workspace, on_disk.workspace.git("a refresh"), str(on_disk.own_code.history.tip)
     now = of_commit(workspace, head)
     before = replace(now.at_commit(start), known_sites=[store.site for store in now.stores]) if start else None
-    indexes = {index.path for store in now.stores for index in store.indexes}
-    edited = repo.changed_paths(head) | repo.changed_paths(head, staged=True) | set(stashed_paths(repo))
-    edited |= repo.hidden_edits(indexes)
-    # A checkout may have other line ends than the commit, and must keep them.
-    checked_out = {path: data for path in indexes - edited if (data := _read_regular_file(workspace, path)) is not None}
+    committed = {index.path: index.source.edited(()) for store in now.stores for index in store.indexes}
+    staged_or_stashed = repo.changed_paths(head, staged=True) | set(stashed_paths(repo))
+    files = {path: workspace.root / path for path in committed}
+    found = {path: file.read_bytes() for path, file in files.items() if file.is_file() and not file.is_symlink()}
+
+    def is_on_disk(path: str, data: bytes) -> bool:
+        return path in found and found[path].replace(b"\r\n", b"\n") == data.replace(b"\r\n", b"\n")
+
+    # Git does not vouch for a file that is marked skip-worktree or assume-unchanged, so that one is compared.
+    clean = {path for path in found if on_disk.own_code.files.get(path) or is_on_disk(path, committed[path])}
+    unedited = {path: found[path] for path in clean - staged_or_stashed}  # They must keep the checkout's line ends.
     scope = Scope(old_debt=_known_index_findings(before, now, today) if before else ())
-    result = regenerate(now.edited(checked_out), today, scope, Past(now, before))
-    in_use = indexes - set(checked_out)
-    skipped = [path for path, data in result.files.items() if path in in_use and not _is_on_disk(workspace, path, data)]
-    for path in skipped:
-        del result.files[path]
+    result = regenerate(now.edited(unedited), today, scope, Past(now, before))
+    # An uncommitted edit may be this very fix, left by an earlier run.
+    edited = committed.keys() - unedited.keys()
+    skipped = [path for path, data in result.files.items() if path in edited and not is_on_disk(path, data)]
+    result.files = {path: data for path, data in result.files.items() if path not in skipped}
     result.fixes = [fix for fix in result.fixes if fix.index not in skipped]
     return result, skipped
-
-
-def _read_regular_file(workspace: Workspace, path: str) -> bytes | None:
-    file = workspace.root / path
-    return file.read_bytes() if file.is_file() and not file.is_symlink() else None
-
-
-def _is_on_disk(workspace: Workspace, path: str, fixed: bytes) -> bool:
-    """Tells whether the file's uncommitted edit is this very fix, left by an earlier run."""
-    data = _read_regular_file(workspace, path)
-    return data is not None and data.replace(b"\r\n", b"\n") == fixed.replace(b"\r\n", b"\n")
 
 
 def _known_index_findings(before: Snapshot, now: Snapshot, today: date) -> list[Known]:
@@ -156,7 +152,7 @@ def _conclude(
         queue = build_queue(now, run_checks(now, today))
     else:
         queue = write_queue(now := of_work_tree(workspace) if written else before, today)
-        if written and commit and not obstacle and (head := before.history.tip):
+        if written and commit and not obstacle and (head := before.own_code.history.tip):
             made = operation.commit_alone(workspace.git("--commit"), head, written, COMMIT_MESSAGE)
     in_conflict = [index.path for store in now.stores for index in store.indexes if index.is_in_conflict]
     left = [finding for finding in result.left if {finding.path, *finding.related}.isdisjoint(in_conflict)]
