@@ -20,7 +20,6 @@ from memtend.text.dates import date_in, is_impossible_date, is_misspelt_date, re
 _LEAST_SHARE = 0.9
 _LEAST_SIBLINGS = 4
 _DATE_KEYS = frozenset({*fields.REVIEWED, *fields.EXPIRY, *fields.STAMPS})
-_DATE_HINT = "Write a day that exists, as YYYY-MM-DD."
 _RECHECK_DATE = re.compile(r"(?:(?:by|on|before|after|until):? )?(\d{4}-\d\d-\d\d)\.?", re.IGNORECASE)
 _SECOND_HEADER = (
     r"\s*(---)[ \t]*\n[a-z][\w-]*:(?: .*)?\n(?:(?:[a-z][\w-]*:(?: .*)?|[ \t-] .*|)\n){0,60}?---[ \t]*(?:\n|$)"
@@ -34,14 +33,10 @@ _REQUIRED_KEYS = (
 )
 
 
-def _example(header: str, config: str = "") -> dict[str, str]:
-    """Returns the files of a rule's example: one topic with this header, and a config if one is given."""
+def _example(header: str, enabling: str = "") -> dict[str, str]:
+    """Returns the files of a rule's example: one topic with this header, and a config if a rule must be enabled."""
     files = {"retries.md": f"---\n{header}\n---\n\nThe CDN rejects one request right after each deploy.\n"}
-    return files | ({".memtend.toml": config} if config else {})
-
-
-def _config_enabling(rule: str) -> str:
-    return f"[rules.{rule}]\nenabled = true\n"
+    return files | ({".memtend.toml": f"[rules.{enabling}]\nenabled = true\n"} if enabling else {})
 
 
 INVALID = Rule(
@@ -111,8 +106,8 @@ MISSING_REVIEWED = Rule(
     action="Check the topic against its sources, then run `memtend fix review TOPIC --apply`. "
     "`memtend fix backfill` derives `last_reviewed` from git instead.",
     acceptance="The frontmatter has a `last_reviewed` date.",
-    bad=_example("name: retries", _config_enabling("missing-reviewed")),
-    good=_example("last_reviewed: 2026-12-01", _config_enabling("missing-reviewed")),
+    bad=_example("name: retries", enabling="missing-reviewed"),
+    good=_example("last_reviewed: 2026-12-01", enabling="missing-reviewed"),
     optional=True,
 )
 MISSING_FRESHNESS = Rule(
@@ -123,8 +118,8 @@ MISSING_FRESHNESS = Rule(
     action="Add `fresh_until: YYYY-MM-DD`, the day by which it should be checked again. "
     "`memtend fix backfill` derives one.",
     acceptance="The frontmatter has a `fresh_until` date.",
-    bad=_example("name: retries", _config_enabling("missing-freshness")),
-    good=_example("fresh_until: 2099-03-01", _config_enabling("missing-freshness")),
+    bad=_example("name: retries", enabling="missing-freshness"),
+    good=_example("fresh_until: 2099-03-01", enabling="missing-freshness"),
     optional=True,
 )
 UNDERSOURCED = Rule(
@@ -134,8 +129,8 @@ UNDERSOURCED = Rule(
     why="A claim with no source cannot be checked when it is doubted.",
     action="Add `evidence` that a reader can follow, and a `confidence` that it supports.",
     acceptance="The frontmatter names evidence, and its confidence is at least the minimum.",
-    bad=_example("confidence: low", _config_enabling("undersourced")),
-    good=_example('confidence: high\nevidence: ["docs/cdn.md"]', _config_enabling("undersourced")),
+    bad=_example("confidence: low", enabling="undersourced"),
+    good=_example('confidence: high\nevidence: ["docs/cdn.md"]', enabling="undersourced"),
     optional=True,
 )
 RULES = (INVALID, FRAGILE, MISSING, EXPIRED, STALE, MISSING_REVIEWED, MISSING_FRESHNESS, UNDERSOURCED)
@@ -162,8 +157,23 @@ def check_note(note: Document, context: NoteContext) -> Iterator[Finding]:
 
 
 def check_store(store: Store, context: Context) -> Iterator[Finding]:
-    headerless = (topic for topic in context.in_focus(store.topics) if not topic.outline.has_header)
-    yield from _check_missing_frontmatter(store, [topic for topic in headerless if _is_readable(topic)])
+    """Reports the topics without frontmatter whose layout requires it, or whose neighbours have it."""
+    if store.layout.frontmatter == "none":
+        return
+    headerless = [each for each in context.in_focus(store.topics) if not each.outline.has_header and _is_readable(each)]
+    folders = {topic.folder for topic in headerless}
+    counts = Counter((each.folder, _has_descriptive_header(each)) for each in store.topics if each.folder in folders)
+    for topic in headerless:
+        with_header = counts[topic.folder, True]
+        others = with_header + counts[topic.folder, False] - 1
+        if store.layout.frontmatter == "required":
+            message = "has no frontmatter, which this store's layout requires"
+        elif with_header >= max(_LEAST_SIBLINGS, _LEAST_SHARE * others):
+            share = "all" if with_header == others else f"{with_header} of the"
+            message = f"has no frontmatter, unlike {share} {others} topics beside it"
+        else:
+            continue
+        yield MISSING.finding(topic.path, 1, message, MISSING.action)
 
 
 def finish(findings: Sequence[Finding], store: Store, context: Context) -> Iterator[Finding]:
@@ -202,10 +212,9 @@ def _check_header(note: Document) -> Iterator[Finding]:
     if (name := note.header.get("name")) and not name.value:
         yield INVALID.finding(note.path, name.line, "`name` is blank", "Give the topic a name.", key="name")
     for field in note.header.fields:
-        if field.key in _DATE_KEYS and is_impossible_date(field.value):
-            yield _impossible_date(note, field.line, field.key, field.value)
-        elif field.key in fields.EXPIRY and is_misspelt_date(field.value):  # Such a topic would never expire.
-            yield _misspelt_date(note, field.line, field.key, field.value)
+        would_never_expire = field.key in fields.EXPIRY and is_misspelt_date(field.value)
+        if would_never_expire or (field.key in _DATE_KEYS and is_impossible_date(field.value)):
+            yield _bad_date(note, field.line, field.key, field.value)
 
 
 def _check_what_the_host_needs(note: Document) -> Iterator[Finding]:
@@ -231,29 +240,21 @@ def _check_what_the_host_needs(note: Document) -> Iterator[Finding]:
 
 def _check_dates_of_facts(layout: Layout, note: Document) -> Iterator[Finding]:
     """Reports bad dates in `[key: value]` tails and in a table's column of review dates."""
-    for block in note.blocks if layout.verified_columns else note.blocks_with_tails:
-        for key, value in block.tail if block.is_prose else ():
-            is_unreadable_expiry = key == "until" and value[:1].isdigit() and not read_date(value)
-            if key == "until" and is_misspelt_date(value):
-                yield _misspelt_date(note, block.end_line, key, value)
-            elif is_unreadable_expiry or (key == "added" and is_impossible_date(value)):
-                yield _impossible_date(note, block.end_line, key, value)
-            elif key in layout.dated_tails and value != "YYYY-MM-DD" and not date_in(value[:11]):
-                yield _misspelt_date(note, block.end_line, key, value)
-        if block.columns and (found := block.cell(layout.verified_columns)):
-            header, written = found[0], date_in(found[1])
-            if is_impossible_date(written):
-                yield _impossible_date(note, block.line, header, written)
+    for block in note.blocks_with_tails:
+        for key, value in block.tail:
+            is_garbled = key == "until" and (is_misspelt_date(value) or (value[:1].isdigit() and not read_date(value)))
+            lacks_its_date = key in layout.dated_tails and value != "YYYY-MM-DD" and not date_in(value[:11])
+            if is_garbled or lacks_its_date or (key == "added" and is_impossible_date(value)):
+                yield _bad_date(note, block.end_line, key, value)
+    for row in note.blocks if layout.verified_columns else ():
+        if (cell := row.cell(layout.verified_columns)) and is_impossible_date(date_in(cell[1])):
+            yield _bad_date(note, row.line, cell[0], date_in(cell[1]))
 
 
-def _impossible_date(note: Document, line: int, key: str, value: str) -> Finding:
-    message = f"`{key}` is {excerpt(value, 30)}, which is no date"
-    return INVALID.finding(note.path, line, message, _DATE_HINT, key=f"{key} {value}")
-
-
-def _misspelt_date(note: Document, line: int, key: str, value: str) -> Finding:
-    message = f"`{key}` is {excerpt(value, 30) or 'blank'}, which is not written as YYYY-MM-DD"
-    return INVALID.finding(note.path, line, message, _DATE_HINT, key=f"{key} {value}")
+def _bad_date(note: Document, line: int, key: str, value: str) -> Finding:
+    fault = "no date" if is_impossible_date(value) else "not written as YYYY-MM-DD"
+    message = f"`{key}` is {excerpt(value, 30) or 'blank'}, which is {fault}"
+    return INVALID.finding(note.path, line, message, "Write a day that exists, as YYYY-MM-DD.", key=f"{key} {value}")
 
 
 def is_expired(layout: Layout, expiry: date | None, today: date) -> bool:
@@ -272,25 +273,6 @@ def _check_expiry(note: Document, context: NoteContext) -> Iterator[Finding]:
             message = f"this was declared true only until {until}: “{excerpt(block.text.partition('[until')[0])}”"
             hint = f"If it still holds, move the `[until: …]` date on. {replace_or_remove(note.path, block.line)}"
             yield EXPIRED.finding(note.path, block.line, message, hint, key=block.text)
-
-
-def _check_missing_frontmatter(store: Store, headerless: list[Document]) -> Iterator[Finding]:
-    """Reports those of the topics without frontmatter whose layout requires it, or whose neighbours have it."""
-    if store.layout.frontmatter == "none":
-        return
-    folders = {topic.folder for topic in headerless}
-    counts = Counter((each.folder, _has_descriptive_header(each)) for each in store.topics if each.folder in folders)
-    for topic in headerless:
-        with_header = counts[topic.folder, True]
-        others = with_header + counts[topic.folder, False] - 1
-        if store.layout.frontmatter == "required":
-            message = "has no frontmatter, which this store's layout requires"
-        elif with_header >= max(_LEAST_SIBLINGS, _LEAST_SHARE * others):
-            share = "all" if with_header == others else f"{with_header} of the"
-            message = f"has no frontmatter, unlike {share} {others} topics beside it"
-        else:
-            continue
-        yield MISSING.finding(topic.path, 1, message, MISSING.action)
 
 
 def _has_descriptive_header(topic: Document) -> bool:

@@ -42,12 +42,7 @@ _DATA = __package__, "data/words.toml"
 _TOOL_TAG = r"</(?:antml:)?(content|parameter|invoke|function_calls|new_string|file_text|tool_call|write_to_file)>"
 
 
-def findings_in(note: Document, context: NoteContext) -> Iterator[Finding]:
-    yield from _tool_markup(note)
-    yield from _placeholders(note, context)
-
-
-def _tool_markup(note: Document) -> Iterator[Finding]:
+def tool_markup(note: Document) -> Iterator[Finding]:
     """Reports a closing tag of a tool call that nothing opened, which shows that the call leaked into the note."""
     opened = ""
     for number, line in _prose_lines(note) if "</" in note.text and re.search(_TOOL_TAG, note.text) else ():
@@ -60,7 +55,8 @@ def _tool_markup(note: Document) -> Iterator[Finding]:
         opened += line
 
 
-def _placeholders(note: Document, context: NoteContext) -> Iterator[Finding]:
+def placeholders(note: Document, context: NoteContext) -> Iterator[Finding]:
+    """Reports a line such as "rest unchanged". It blocks only if the change lost text."""
     lowered = note.text.lower()
     if not any(sign in lowered for sign in word_list(*_DATA, "signs")):
         return

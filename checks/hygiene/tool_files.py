@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from memtend.checks.context import Context
 from memtend.checks.rule import Finding, Rule, excerpt
@@ -42,7 +42,17 @@ UNKNOWN_ID = Rule(
 _UNKNOWN_FIELD = "is no field of this version"
 Breach = tuple[str, str]
 """A breach is a field's path, such as `sys.ph` or nothing for the whole file, and what is wrong with that field."""
-Test = Callable[[str, Any], Iterator[Breach]]
+
+
+class _Text(NamedTuple):
+    pattern: str
+    in_words: str
+
+
+class _Strings(NamedTuple):
+    most: int
+    longest: int
+    each: _Text = _Text(".*", "a string")
 
 
 def invalid_snapshots(store: Store) -> Iterator[Finding]:
@@ -92,7 +102,7 @@ def _conductor_session(text: str, data: Any) -> Iterator[Breach]:
     if version == 1 and len(text) > 4096:
         yield "", "it is longer than the 4,096 characters that version 1 allows"
     may_write = isinstance(data.get("sys"), dict) and data["sys"].get("tk") == "RW"
-    yield from _conductor_schema(version, may_write)("", data)
+    yield from _against_schema("", data, _conductor_schema(version, may_write))
 
 
 def _systemx_focus(store: Store, data: Any) -> Iterator[Breach]:
@@ -106,71 +116,51 @@ def _systemx_focus(store: Store, data: Any) -> Iterator[Breach]:
         yield "checkpoint", "names a session file that does not exist, or that git does not have"
 
 
-def _must(holds: Callable[[Any], object], what: str) -> Test:
-    return lambda field, value: iter(() if holds(value) else [(field, f"must be {what}")])
-
-
-def _one_of(choices: str) -> Test:
-    return _must(lambda value: value in choices.split(), f"one of: {', '.join(choices.split())}")
-
-
-def _like(pattern: str, what: str) -> Test:
-    return _must(lambda value: isinstance(value, str) and re.fullmatch(pattern, value, re.DOTALL), what)
-
-
-def _strings(most: int, longest: int, each: Test | None = None) -> Test:
-    def test(field: str, value: Any) -> Iterator[Breach]:
-        if not isinstance(value, list) or len(value) > most:
+def _against_schema(field: str, value: Any, schema: object) -> Iterator[Breach]:
+    """The schema of an object is a dict, in which `?` marks an optional key. An empty one allows any keys."""
+    match schema:
+        case _Text(pattern, in_words) if not (isinstance(value, str) and re.fullmatch(pattern, value, re.DOTALL)):
+            yield field, f"must be {in_words}"
+        case _Strings(most) if not isinstance(value, list) or len(value) > most:
             yield field, f"must be a list of at most {most} strings"
-            return
-        for number, item in enumerate(value):
-            if not isinstance(item, str) or not item.strip():
-                yield f"{field}[{number}]", "must be a string that is not blank"
-            elif len(json.dumps(item, ensure_ascii=False)) - 2 > longest:
-                yield f"{field}[{number}]", f"must be at most {longest} characters, escapes included"
-            elif each:
-                yield from each(f"{field}[{number}]", item)
-
-    return test
-
-
-def _object(required: Mapping[str, Test], optional: Mapping[str, Test]) -> Test:
-    def test(field: str, value: Any) -> Iterator[Breach]:
-        if not isinstance(value, dict):
+        case _Strings(_, longest, each):
+            for number, item in enumerate(value):
+                if not isinstance(item, str) or not item.strip():
+                    yield f"{field}[{number}]", "must be a string that is not blank"
+                elif len(json.dumps(item, ensure_ascii=False)) - 2 > longest:
+                    yield f"{field}[{number}]", f"must be at most {longest} characters, escapes included"
+                else:
+                    yield from _against_schema(f"{field}[{number}]", item, each)
+        case dict() if not isinstance(value, dict):
             yield field, "must be an object"
-            return
-        prefix = f"{field}." if field else ""
-        yield from ((prefix + key, "is missing") for key in required if key not in value)
-        for key, inner in list(value.items())[:50]:
-            known = required.get(key) or optional.get(key)
-            yield from known(prefix + key, inner) if known else [(prefix + key, _UNKNOWN_FIELD)]
-
-    return test
+        case dict() if schema:
+            prefix, known = f"{field}." if field else "", {key.rstrip("?"): inner for key, inner in schema.items()}
+            yield from ((prefix + key, "is missing") for key in schema if key not in value and key in known)
+            yield from ((prefix + key, _UNKNOWN_FIELD) for key in list(value)[:50] if key not in known)
+            for key in known.keys() & value.keys():
+                yield from _against_schema(prefix + key, value[key], known[key])
 
 
-def _conductor_schema(version: int, may_write: bool) -> Test:
+def _one_of(choices: str) -> _Text:
+    return _Text(choices.replace(" ", "|"), f"one of: {choices.replace(' ', ', ')}")
+
+
+def _conductor_schema(version: int, may_write: bool) -> dict[str, object]:
     system = {
         "ph": _one_of("spec plan impl rev"),
-        "c": _like(r"[0-9a-f]{7,64}", "a commit id of 7 to 64 lower-case hex digits"),
-        "s": _like(r"[A-Za-z0-9._-]+", "made of letters, digits, `.`, `_` and `-`"),
+        "c": _Text(r"[0-9a-f]{7,64}", "a commit id of 7 to 64 lower-case hex digits"),
+        "s": _Text(r"[A-Za-z0-9._-]+", "made of letters, digits, `.`, `_` and `-`"),
     }
-    changed_file = _like(r"[^\\]+:[CMD]", "a path with forward slashes, followed by `:C`, `:M` or `:D`")
-    work = {"n": _strings(3, 200), "f": _strings(20, 300, changed_file)}
-    scope: dict[str, Test] = {}
-    payload: dict[str, Test] = {}
+    changed_file = _Text(r"[^\\]+:[CMD]", "a path with forward slashes, followed by `:C`, `:M` or `:D`")
+    work: dict[str, object] = {"n": _Strings(3, 200), "f": _Strings(20, 300, changed_file)}
+    memory: dict[str, object] = {"d": _Strings(10, 300), "x": _Strings(5, 200)}
     if version == 3:
         system |= {"role": _one_of("spec plan code audit qa"), "tk": _one_of("R RW X")}
-        scope["scope"] = _strings(20, 300)
         work["gate"] = _one_of("boundary_routed define_approved build_executed verify_pass ship_released")
-        work |= scope if may_write else {}
-        payload["p"] = _must(lambda value: isinstance(value, dict), "an object")
-    parts = {
-        "v": _must(bool, "set"),
-        "sys": _object(system, {}),
-        "ops": _object(work, scope),
-        "mem": _object({"d": _strings(10, 300), "x": _strings(5, 200)}, payload),
-    }
-    return _object(parts, {"pr": _must(lambda value: isinstance(value, str), "a string")} if version > 1 else {})
+        work["scope" if may_write else "scope?"] = _Strings(20, 300)
+        memory["p?"] = {}
+    prompt = {"pr?": _Text(".*", "a string")} if version > 1 else {}
+    return {"v": version, "sys": system, "ops": work, "mem": memory, **prompt}
 
 
 def unknown_ids(store: Store, context: Context) -> Iterator[Finding]:
@@ -182,10 +172,10 @@ def unknown_ids(store: Store, context: Context) -> Iterator[Finding]:
         declared = _declared(store.documents[path], pattern) if path in store.documents else set()
         # Editing a ledger can undeclare what any file cites.
         for document in citing if context.focus is None or path in context.focus else context.in_focus(citing):
-            for cited, line in _cited(document, pattern).items():
-                if cited not in declared:
-                    message = f"{cited} is not declared in {path}"
-                    yield UNKNOWN_ID.finding(document.path, line, message, UNKNOWN_ID.action, key=cited)
+            first_lines = dict(reversed(list(_cited(document, pattern))))
+            for cited in first_lines.keys() - declared:
+                message = f"{cited} is not declared in {path}"
+                yield UNKNOWN_ID.finding(document.path, first_lines[cited], message, UNKNOWN_ID.action, key=cited)
 
 
 def _declared(ledger: Document, pattern: str) -> set[str]:
@@ -196,15 +186,10 @@ def _declared(ledger: Document, pattern: str) -> set[str]:
     return {match[1] for match in openings if match}
 
 
-def _cited(document: Document, pattern: str) -> dict[str, int]:
-    """Returns the first line on which each id is cited. Code blocks and comments hold only examples."""
-    cited: dict[str, int] = {}
-    if is_markdown(document.path):
-        for block in document.blocks:
-            for match in re.finditer(pattern, block.text) if block.kind != "code" else ():
-                cited.setdefault(match[0], block.line_at(match.start()))
-    else:
-        for number, line in enumerate(document.text.split("\n"), 1):
-            for found in re.findall(f'"({pattern})"', line):
-                cited.setdefault(found, number)
-    return cited
+def _cited(document: Document, pattern: str) -> Iterator[tuple[str, int]]:
+    """Yields each id that is cited, with its line. Code blocks and comments hold only examples."""
+    if not is_markdown(document.path):
+        yield from ((at[1], document.source.line_at(at.start())) for at in re.finditer(f'"({pattern})"', document.text))
+    for block in document.blocks:
+        if block.kind != "code":
+            yield from ((at[0], block.line_at(at.start())) for at in re.finditer(pattern, block.text))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from memtend.checks.credentials import findings_in, screen_for
-from memtend.checks.hygiene import directives, hidden_text
+from memtend.checks.hygiene import hidden_text, planted_directives
 from memtend.checks.personal import details_in
 from memtend.checks.rule import Finding, excerpt
 from memtend.checks.weak_description import weakness
@@ -163,7 +163,7 @@ def _refused_item(document: Document, before: Snapshot) -> Item | None:
     if document.error:
         return Item(document.path, "refused", reason=document.error)
     bare = as_note(without_excuses(document.source.text), settings, document.path)
-    faults = [*findings_in(bare, settings), *directives.findings_in(bare), *hidden_text(bare)]
+    faults = [*findings_in(bare, settings), *planted_directives(bare), *hidden_text(bare)]
     held = [(fault.line, fault.message) for fault in faults if fault.blocking]
     held += ((bare.source.line_at(d.start), f"holds {d.kind}") for d in details_in(bare.text) if d.is_checked)
     reason = "; ".join(f"line {line} {message}" for line, message in held)
