@@ -74,9 +74,7 @@ def _emails(text: str) -> Iterator[Detail]:
     for match in re.finditer(_EMAIL, text) if "@" in text else ():
         name, labels = match[1].lower(), match[2].lower().split(".")
         is_a_role = not privacy_words("roles").isdisjoint([re.sub(r"[\W\d_]", "", name), *re.split(r"[\W\d_]+", name)])
-        is_made_up = labels[-1] in privacy_words("no-mail-endings") or not privacy_words("example-domains").isdisjoint(
-            labels
-        )
+        is_made_up = labels[-1] in privacy_words("no-mail-endings") or privacy_words("example-domains") & set(labels)
         if not (is_a_role or is_made_up or len(name) < 3 or _is_near("logins", text, match.start(), match.start(), 30)):
             yield Detail(*match.span(), "a person's e-mail address")
 

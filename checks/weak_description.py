@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -12,7 +11,6 @@ from memtend.checks.context import Context, NoteContext
 from memtend.checks.rule import Finding, Rule, excerpt, fix_command
 from memtend.notes import fields
 from memtend.notes.document import Document, per_note
-from memtend.notes.fields import Field
 from memtend.stores.entries import Entry, entries
 from memtend.stores.store import Store
 from memtend.text.word_data import FIRST_UNSPACED, word_list, word_set
@@ -79,8 +77,10 @@ RULES = (WEAK_DESCRIPTION,)
 
 def check_note(note: Document, context: NoteContext) -> Iterator[Finding]:
     field = note.header.get(*fields.DESCRIPTION) if context.layout.described and context.role == "topic" else None
-    if field and field.value:
-        yield from _in_frontmatter(note, field)
+    if field and field.value and (fault := weakness(field.value, f"{note.stem} {note.header.value('name')}")):
+        message = f"the description “{excerpt(field.value)}” {_FAULTS[fault]}"
+        hint = f"Rewrite `{field.key}` to say {_ADVICE}: {fix_command('describe', note.path, 'TEXT')}."
+        yield WEAK_DESCRIPTION.finding(note.path, field.line, message, hint, blocking=_blocks(fault, note))
 
 
 def check_store(store: Store, context: Context) -> Iterator[Finding]:
@@ -100,13 +100,6 @@ def _has_a_sound_header(topic: Document) -> bool:
     return not topic.error and not any(problem.kind == "invalid" for problem in topic.header.problems)
 
 
-def _in_frontmatter(topic: Document, field: Field) -> Iterator[Finding]:
-    if fault := weakness(field.value, f"{topic.stem} {topic.header.value('name')}"):
-        message = f"the description “{excerpt(field.value)}” {_FAULTS[fault]}"
-        hint = f"Rewrite `{field.key}` to say {_ADVICE}: {fix_command('describe', topic.path, 'TEXT')}."
-        yield WEAK_DESCRIPTION.finding(topic.path, field.line, message, hint, blocking=_blocks(fault, topic))
-
-
 def _blocks(fault: Weakness, topic: Document) -> bool:
     if fault == "name":
         return max(len(words(topic.stem)), len(words(topic.outline.name))) <= _TELLING_NAME
@@ -121,22 +114,20 @@ def _in_index(store: Store, context: Context, undescribed: Sequence[Document]) -
         untouched = {path for path in listed if path and store.roles.get(path) == "topic"} - context.focus
         paths |= {path for path in untouched if not store.documents[path].outline.description}
     listings = [entries(store, index) for index in store.indexes if paths and _lists_any(store, index, paths)]
-    judged: dict[str, list[Finding | None]] = defaultdict(list)
+    weak: dict[str, Finding] = {}
+    described = set()
     for listing in listings:
         bare = sum(not entry.description for entry in listing)
         is_bare = len(listing) >= _CUSTOM_ENTRIES and bare >= _CUSTOM_SHARE * len(listing)
-        for entry in listing:
-            if entry.path and entry.path in paths:
-                topic = store.documents[entry.path]
-                name = f"{topic.stem} {entry.link.target}"
-                fault = weakness(_wording(entry), name)
-                if fault and weakness(_surroundings(entry, listing), name):
-                    may_pass = (is_bare and not entry.description) or _was_an_orphan(topic, store, context)
-                    judged[topic.path].append(_weak_entry(topic, entry, fault, may_pass=may_pass))
-                else:
-                    judged[topic.path].append(None)
-    # One good entry, in any index, is enough.
-    yield from (found[0] for found in judged.values() if found[0] and all(found))
+        for entry in (entry for entry in listing if entry.path in paths):
+            topic = store.documents[entry.path or ""]
+            name = f"{topic.stem} {entry.link.target}"
+            if (fault := weakness(_wording(entry), name)) and weakness(_surroundings(entry, listing), name):
+                may_pass = (is_bare and not entry.description) or _was_an_orphan(topic, store, context)
+                weak.setdefault(topic.path, _weak_entry(topic, entry, fault, may_pass=may_pass))
+            else:
+                described.add(topic.path)  # One good entry, in any index, is enough.
+    yield from (finding for path, finding in weak.items() if path not in described)
 
 
 def _was_an_orphan(topic: Document, store: Store, context: Context) -> bool:
@@ -179,7 +170,8 @@ def weakness(description: str, name: str) -> Weakness | None:
     """Returns what is wrong with a description, if anything. `name` is the file's name and any frontmatter name."""
     text = description[:_READ_CHARACTERS].strip().replace("’", "'").replace(".md", " ")
     lowered = text.casefold()
-    if _is_a_template(lowered):
+    is_slot = lowered.endswith((">", "}")) and re.fullmatch(_TEMPLATE_SLOT, lowered)  # Such as `<one line>`.
+    if is_slot or lowered.startswith(word_list(*_DATA, "templates")):
         return "placeholder"
     if _plainly_tells(text, name):
         return None
@@ -191,33 +183,26 @@ def weakness(description: str, name: str) -> Weakness | None:
     said, new, telling = _without(text), new_words(text), new_words(text, *_EMPTY)
     if not telling and _has_word_of(text, "placeholder"):
         return "placeholder"
-    if _is_a_rule(text) and (len(new) > 1 or _makes_a_rule_of_the_name(text, name, new)):
+    # "Never force-push" makes a rule of the name `force-push`.
+    directs = _has_word_of(text, "directive") and words(text) and (new or not _has_word_of(name, "directive"))
+    if (len(new) > 1 or directs) and _is_a_rule(text):
         return None
     echoes, has_filler = new != said, _without(text, "filler") != said
     # "Uploads are saved automatically" is about uploads. "Saved automatically" is about the note.
-    if has_filler or not echoes:
-        rest = new_words(re.sub(_NUMBER_OR_ID, " ", lowered), *_OF_A_RECORD)
-        if _is_provenance(lowered, len(rest)):
-            return "provenance"
+    unnumbered = re.sub(_NUMBER_OR_ID, " ", lowered)
+    if (has_filler or not echoes) and _is_provenance(lowered, len(new_words(unnumbered, *_OF_A_RECORD))):
+        return "provenance"
     if telling:
         if len(telling) > _EVERYDAY_WORDS or _has_word_of(text, "order"):
             return None
         rest = new_words(text, *_EMPTY, "everyday")
         # Filler that is in the name is the subject: "Notes are made by hand", of `release-notes`.
         is_about_the_note = new_words(text, "filler") != new
-        is_vague = (is_about_the_note and _adds_little(text, rest)) or (
-            echoes and _leads_to_the_name(text, rest, new_words)
-        )
-        return "vague" if is_vague else None
+        is_padded = is_about_the_note and _adds_little(text, rest)
+        return "vague" if is_padded or (echoes and _leads_to_the_name(text, rest, new_words)) else None
     if has_filler or len(new) + _has_word_of(text, "order") <= 1:
         return "name" if echoes else "filler"
     return "vague"
-
-
-def _is_a_template(lowered: str) -> bool:
-    """Tells whether it is a slot left from a template, such as `<one line>`, or a template's stock text."""
-    is_slot = lowered.endswith((">", "}")) and re.fullmatch(_TEMPLATE_SLOT, lowered)
-    return bool(is_slot) or lowered.startswith(word_list(*_DATA, "templates"))
 
 
 def _plainly_tells(text: str, name: str) -> bool:
@@ -262,9 +247,8 @@ def _adds_little(text: str, rest: list[str]) -> bool:
     for before, word, after in zip(chunks, chunks[1:], chunks[2:], strict=False):
         if words(word) == rest and word.isascii() and word.isalpha():
             qualifies = word.endswith(_QUALIFYING) and words(after) != _without(after, "filler")  # "Marvellous tips".
-            return qualifies or (
-                word.islower() and before.casefold() in word_set(*_DATA, "subjects")
-            )  # "Things I unearthed".
+            is_a_verb = word.islower() and before.casefold() in word_set(*_DATA, "subjects")  # "Things I unearthed".
+            return qualifies or is_a_verb
     return False
 
 
@@ -278,22 +262,12 @@ def _leads_to_the_name(text: str, rest: list[str], new_words: Callable[..., list
 
 def _is_a_rule(text: str) -> bool:
     """Tells whether it is a rule such as "Keep summaries short", which has the same words as filler."""
-    if any(phrase in text.casefold() for phrase in word_list(*_DATA, "stock")):
-        return False
-    if _has_day_and_month(text.casefold()):  # The French month "mai" is the Italian "never".
-        return False
-    first, *others = text.casefold().split() or [""]
+    lowered = text.casefold()
+    if any(phrase in lowered for phrase in word_list(*_DATA, "stock")) or _has_day_and_month(lowered):
+        return False  # The French month "mai" is the Italian "never".
+    first, *others = lowered.split() or [""]
     is_a_choice = len(others) == 2 and others[0] == "over"  # "Examples over explanations".
     return is_a_choice or _has_word_of(text, "directive") or first in word_set(*_DATA, "imperative")
-
-
-def _makes_a_rule_of_the_name(text: str, name: str, new_words: list[str]) -> bool:
-    """Tells whether it makes a rule of the name, as "Never force-push" does of `force-push`."""
-    return (
-        _has_word_of(text, "directive")
-        and bool(words(text))
-        and (bool(new_words) or not _has_word_of(name, "directive"))
-    )
 
 
 def _has_word_of(text: str, kind: str) -> bool:
@@ -323,12 +297,9 @@ def _name_words(name: str, text: str) -> list[str]:
 def _repeats(word: str, name_words: list[str]) -> bool:
     if is_unspaced(word[0]):
         return set(word) <= set("".join(name_words))
-    return word in name_words or any(_joins(word, first, second) for first, second in pairwise(name_words))
-
-
-def _joins(word: str, first: str, second: str) -> bool:
-    """Tells whether the word joins two words of the name, as "Datenbankmigration" does. Its end may be stemmed."""
-    return word.startswith(first) and second[:_STEM_OPENING] in word[len(first) :]
+    # It may join two words of the name, as "Datenbankmigration" does, and its end may be stemmed.
+    joins = (word.startswith(a) and b[:_STEM_OPENING] in word[len(a) :] for a, b in pairwise(name_words))
+    return word in name_words or any(joins)
 
 
 @lru_cache(1 << 16)

@@ -1,20 +1,22 @@
-"""Finds secrets in any text file of a store."""
+"""Reports the secrets in any text file of a store, unless a pragma, `.secrets.baseline` or a seed excuses them."""
 
+import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import groupby
+from typing import NamedTuple
 
 from memtend.checks.context import Context, NoteContext
-from memtend.checks.credentials import allowlist
-from memtend.checks.credentials.screen import REPEAT, secrets_in
+from memtend.checks.credentials.screen import PRIVATE_KEY, REPEAT, secrets_in
 from memtend.checks.credentials.values import is_random
 from memtend.checks.rule import Finding, Rule
 from memtend.code.files import Code
+from memtend.errors import MemtendError
 from memtend.git.trees import GitTree, Tree
-from memtend.notes.document import Document, Screen, is_markdown
+from memtend.notes.document import Document, Screen, Secret, is_markdown
 from memtend.stores.settings import Settings
 from memtend.stores.store import Store
 from memtend.text.paths import folder_of, within
@@ -41,7 +43,8 @@ _PASSWORD = r"(?:login's |default )?pass(?:word|phrase)\b|credential in a table"
 _SEED_FILE = r"""(?x)(?:^|[/._-]|(?<=[a-z])(?=[A-Z]))
     (?i:seed(?:s|ers?|ing)?|fixtures?|factories|test(?:s|ing|data)?|conftest|specs?|e2e|examples?|samples?)(?![a-z])"""
 _SIGN_OF_AN_EXAMPLE = r"(?i)❌|\b(?:examples?|samples?|bad|wrong|insecure|vulnerable|assert|expect|pytest|mock)\b"
-_RENAME = "Give it a name without the value. Rotate that if it was ever pushed."
+_PRAGMA = r"pragma: ?(?:allow|white)list[ -](nextline[ -])?secret"
+_MARGIN = 120
 
 
 def screen_for(settings: Settings) -> Screen:
@@ -52,7 +55,8 @@ def screen_for(settings: Settings) -> Screen:
 
 def finding_in_name(path: str, masked: str) -> Finding:
     where = "its name" if masked != path else "the path that it links to"
-    return CREDENTIAL.finding(masked, 1, f"holds a credential in {where}", _RENAME, key=where)
+    hint = "Give it a name without the value. Rotate that if it was ever pushed."
+    return CREDENTIAL.finding(masked, 1, f"holds a credential in {where}", hint, key=where)
 
 
 def check_note(note: Document, context: NoteContext) -> Iterator[Finding]:
@@ -134,26 +138,100 @@ def _in_seed_files(passwords: set[str], own_path: str, code: Code, parents: Sequ
 
 def findings_in(document: Document, settings: Settings, earlier: Document | None = None) -> Iterator[Finding]:
     """Yields one finding for each line with a secret that is not allowlisted."""
-    entries = allowlist.read_baseline(settings.secrets_baseline).get(document.path, ())
+    entries = read_secrets_baseline(settings.secrets_baseline).get(document.path, ())
     if not document.secrets:
         return
     text = document.source.text
-    found = [(document.source.line_at(secret.start), secret) for secret in document.secrets]
-    allowed_lines, allowed_values = allowlist.lines_with_a_pragma(text), allowlist.baselined(document, earlier, entries)
-    reported = [
-        (line, secret.pattern, value)
-        for line, secret in found
-        if (value := text[secret.start : secret.end]) not in allowed_values and line not in allowed_lines
-    ]
+    excused, accepted = lines_with_a_pragma(text), _baselined(document, earlier, entries) if entries else ()
+    found = ((document.source.line_at(start), pattern, text[start:end]) for start, end, pattern in document.secrets)
+    reported = [(line, name, value) for line, name, value in found if line not in excused and value not in accepted]
     # A bare copy is a secret only if the value is one where it has its label.
     originals = {value for _, pattern, value in reported if pattern != REPEAT}
     patterns = {line: pattern for line, pattern, value in reversed(reported) if value in originals}
-    for line, pattern in sorted(patterns.items()):
-        article = "an" if pattern[0] in "AEIOUaeiou" or pattern.startswith(("npm", "xAI", "NV")) else "a"
-        yield CREDENTIAL.finding(document.path, line, f"holds {article} {pattern}", _hint(document), key=pattern)
-
-
-def _hint(document: Document) -> str:
     pragma = "pragma: allowlist secret"
     way_out = f"`<!-- {pragma} -->`" if document.path.lower().endswith(".md") else f"the comment `{pragma}`"
-    return f"Say where the value is kept instead. Rotate it if it was ever pushed. If it is no secret, add {way_out}."
+    hint = f"Say where the value is kept instead. Rotate it if it was ever pushed. If it is no secret, add {way_out}."
+    for line, pattern in sorted(patterns.items()):
+        article = "an" if pattern[0] in "AEIOUaeiou" or pattern.startswith(("npm", "xAI", "NV")) else "a"
+        yield CREDENTIAL.finding(document.path, line, f"holds {article} {pattern}", hint, key=pattern)
+
+
+class Entry(NamedTuple):
+    """Holds one entry of detect-secrets' `.secrets.baseline`."""
+
+    digest: str
+    line: int
+    is_secret: bool
+    """Somebody audited it and found it real."""
+
+
+def lines_with_a_pragma(text: str) -> set[int]:
+    """Returns the lines that a pragma allows, counted from 1."""
+    lines = enumerate(text.split("\n"), 1) if "pragma:" in text else ()
+    return {number + bool(match[1]) for number, line in lines for match in re.finditer(_PRAGMA, line)}
+
+
+@lru_cache(maxsize=2)
+def read_secrets_baseline(data: bytes) -> Mapping[str, Sequence[Entry]]:
+    """Returns the entries by path. An error never quotes the file, which holds hashes of secrets."""
+    if not data.strip():
+        return {}
+    try:
+        return {
+            path.replace("\\", "/").removeprefix("./"): [
+                Entry(entry["hashed_secret"].lower(), int(entry.get("line_number", 0)), entry.get("is_secret") is True)
+                for entry in entries
+            ]
+            for path, entries in json.loads(data)["results"].items()
+        }
+    except json.JSONDecodeError as error:
+        cause = f"line {error.lineno} is not valid JSON"
+    except (AttributeError, KeyError, OverflowError, RecursionError, TypeError, ValueError):
+        cause = "it does not list `results` by file, each with a `hashed_secret`"
+    raise MemtendError(
+        f".secrets.baseline: {cause}. Fix it, or make it again with `detect-secrets scan > .secrets.baseline`"
+    )
+
+
+def _baselined(document: Document, earlier: Document | None, entries: Sequence[Entry]) -> set[str]:
+    """Returns the values that the entries excuse.
+
+    Of some secrets detect-secrets hashes only a part that others share, such as `ghp`. So an entry stands for one
+    value: the one that it hashes exactly, or else one that the file held before the change, or else the nearest to
+    the line that it records.
+    """
+    import hashlib
+
+    wanted = {entry.digest for entry in entries}
+    matches: dict[str, list[tuple[tuple[bool, bool], int, str]]] = {}
+    for version in filter(None, (earlier, document)):
+        text = version.source.text
+        for secret in version.secrets:
+            line, value = version.source.line_at(secret.start), text[secret.start : secret.end]
+            for reading in {value, *_other_readings(text, secret)}:
+                digest = hashlib.sha1(reading.encode(errors="replace"), usedforsecurity=False).hexdigest()
+                if digest in wanted:
+                    matches.setdefault(digest, []).append(((reading != value, version is document), line, value))
+    verdicts = [
+        (min(matches[entry.digest], key=lambda match: (match[0], abs(match[1] - entry.line)))[2], entry.is_secret)
+        for entry in entries
+        if entry.digest in matches
+    ]
+    return {value for value, _ in verdicts} - {value for value, is_secret in verdicts if is_secret}
+
+
+def _other_readings(text: str, secret: Secret) -> Iterator[str]:
+    """Yields what detect-secrets may have taken for the secret: more of the line, or the start of the value."""
+    before = text[max(0, secret.start - _MARGIN) : secret.start].rpartition("\n")[2]
+    after = text[secret.end : secret.end + _MARGIN].partition("\n")[0]
+    value = text[secret.start : secret.end]
+    if secret.pattern == PRIVATE_KEY:
+        yield from re.findall(r"BEGIN [A-Z0-9 ]*[A-Z]", before)
+        yield "PuTTY-User-Key-File-2"
+        return
+    leads = ["", *(before[match.start() :] for match in re.finditer(r"(?<![^\s=:'\"`(])\S", before))]
+    tails = ["", after.rstrip(), *(after[: match.start()] for match in re.finditer(r"[\s'\"`,;]", after))]
+    yield from (lead + value + tail for lead in leads for tail in tails)
+    yield from (value[:end] for end in range(20, min(len(value), 200)))
+    yield from (value[: value.rfind(".") + keep] for keep in (0, 1) if "." in value[20:])  # An unsigned JWT.
+    yield from re.findall(r"^(?:g[a-z]{2,6}(?=[_-])|npm_.*)", value + after)

@@ -19,6 +19,7 @@ _MOST_TERMS = 20
 _FILLERS, _MEANS, _RESULTS = map(language_words, ("fillers", "means", "results"))
 _OWNERS = language_words("owners") | {"to"}
 _LINKS = language_words("links") - _OWNERS
+_SKIPPED = _FILLERS | language_words("schemes") | language_words("follow-ups")
 _CHANGES = tuple(language_words("changes"))
 _SIGNS = frozenset({":", "=", "==", "===", ":=", "=>", "->", "→", "：", "＝", "|", ">"})
 _DASHES = frozenset("-–—")
@@ -65,9 +66,9 @@ class Term(NamedTuple):
     role: Literal["quoted", "word", "mark"]
 
 
-def values_of(page: Page, label: Label) -> Iterator[Secret]:
-    if found := _after(page, label) or _before(page, label):
-        yield Secret(*found, label.kind.name)
+def value_of(page: Page, label: Label) -> Secret | None:
+    found = _after(page, label) or _before(page, label)
+    return Secret(*found, label.kind.name) if found else None
 
 
 class _Reading:
@@ -93,7 +94,7 @@ class _Reading:
         self.is_changed |= word.startswith(_CHANGES)
         if self._closes_an_aside(word) or (self.last, word) == ("such", "as"):
             pass
-        elif word in _SIGNS or word in _DASHES or self._is_a_link(word) or (is_unspaced and _ends_in_a_link(word)):
+        elif word in _SIGNS or word in _DASHES or self._is_a_link(word, is_unspaced):
             self.limit = min(self.limit, Tie.STATED) if is_unspaced and len(word) > 4 else self.limit
             self._link(word)
         elif word in _BREAKS or word in _STOPS:
@@ -116,12 +117,7 @@ class _Reading:
             self.limit = max(self.limit, Tie.IMPLIED)  # Not the default, it is X. The new one is X.
         elif not self.last and word in _FILLERS and word in listed("about"):
             self.limit = Tie.IMPLIED  # "Password reset" is as often a feature as an event.
-        elif (
-            term.role == "mark"
-            or word in _FILLERS
-            or word in language_words("schemes")
-            or word in language_words("follow-ups")
-        ):
+        elif term.role == "mark" or word in _SKIPPED:
             return
         else:
             is_other_subject = self.is_linked or (not self.last and self._makes_a_compound(word))
@@ -135,7 +131,9 @@ class _Reading:
         self.tie = min(self.limit, Tie.IMPLIED)
         return True
 
-    def _is_a_link(self, word: str) -> bool:
+    def _is_a_link(self, word: str, is_unspaced: bool) -> bool:
+        if is_unspaced and not _LINKS.isdisjoint((word[-1], word[-2:], word[-3:])):
+            return True
         return word in _LINKS or word in self.own_links or (self.is_changed and word in _RESULTS)
 
     def _makes_a_compound(self, word: str) -> bool:
@@ -161,10 +159,6 @@ def _links_beside(label: str) -> set[str]:
     return {link for language in spoken for link in entries_of(language.get("links", ""))}
 
 
-def _ends_in_a_link(word: str) -> bool:
-    return word[-1] in _LINKS or word[-2:] in _LINKS or word[-3:] in _LINKS
-
-
 def _after(page: Page, label: Label) -> tuple[int, int] | None:
     text, before = page.text, page.line_before(label.start, 60).lower().replace("/", " ").replace("`", "").split()
     reading = _Reading(label, text[label.start : label.end], before)
@@ -180,7 +174,7 @@ def _after(page: Page, label: Label) -> tuple[int, int] | None:
     for term in islice(terms_in(text, start, start + REACH), _MOST_TERMS):
         page.spend_budget(term.role != "mark" and not term.text.isalpha())
         if term.text == "\n":
-            if _leads_to_the_next_line(page, label, reading) and (found := _on_its_own(text, term.end, label)):
+            if found := _on_the_next_line(page, term.end, label, reading):
                 return found
             if re.compile(_NEW_BLOCK).match(text, term.end, term.end + 80) or reading.last in _SIGNS:
                 return None
@@ -215,12 +209,10 @@ def _ends_the_sentence(term: Term, reading: _Reading, label: Label, has_stopped:
     return term.text == "|" and reading.is_linked and label.kind is not labels.PASSWORD
 
 
-def _leads_to_the_next_line(page: Page, label: Label, reading: _Reading) -> bool:
-    return reading.last in (":", "：") or (not reading.last and page.line_before(label.start, 60)[:1] in ("#", "*"))
-
-
-def _on_its_own(text: str, start: int, label: Label) -> tuple[int, int] | None:
-    match = re.compile(_ALONE_ON_A_LINE).match(text, start, start + REACH)
+def _on_the_next_line(page: Page, start: int, label: Label, reading: _Reading) -> tuple[int, int] | None:
+    """Finds a value that stands alone below a colon, or below a label that is a title."""
+    leads_on = reading.last in (":", "：") or (not reading.last and page.line_before(label.start, 60)[:1] in ("#", "*"))
+    match = re.compile(_ALONE_ON_A_LINE).match(page.text, start, start + REACH) if leads_on else None
     return match.span(1) if match and label.kind.accepts(match[1], Tie.STATED) else None
 
 
@@ -278,9 +270,7 @@ def _before(page: Page, label: Label) -> tuple[int, int] | None:
     if not term or listed("naming").intersection(before[: match.start()].lower().split()[-1:]):
         return None
     is_plain = " for " not in match[0] and "(" not in match[0] and label.kind is not labels.MAYBE_KEY
-    is_stated = is_plain and (
-        shape_of(term.text) not in (Shape.PHRASE, Shape.UUID) or values.is_password_like(term.text)
-    )
+    is_stated = is_plain and shape_of(term.text) not in (Shape.PHRASE, Shape.UUID)
     is_chosen = before[: match.start()].lower().endswith(("picked ", "chose ", "use ", "used ", "set "))
     tie = Tie.STATED if is_stated else Tie.IMPLIED if is_chosen else Tie.LOOSE
     return term[:2] if label.kind.accepts(term.text, tie) else None

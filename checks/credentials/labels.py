@@ -71,8 +71,6 @@ _LISTED = {
 } | {"passphrase": PASSPHRASE, "pass phrase": PASSPHRASE, "bearer": TOKEN}
 # These are looked for inside names too: PGPASSWORD, apiKey, Datenbankpasswort.
 _STEMS = ("pass", "pwd", "secret", "token", "key", "kennwort", "wachtwoord")
-# These find some letters of each stem. A pattern that starts with a fixed letter is searched for many times faster.
-_STEM_PARTS = tuple(map(re.compile, ("ke(?:y|nnwort|n(?<=token))", "w(?:d(?<=pwd)|achtwoord)", "pass", "cret")))
 _ENDINGS = ("password", "passwd", "passwort", "kennwort", "wachtwoord", "secret", "token", "key", "pass", "pwd")
 _IN_CONTEXT = frozenset({"pass", "secret", "token", "key", "auth", "authorization", "pin", "code", "pincode"})
 _SINGLE = _IN_CONTEXT | {word for word in _LISTED if word.isascii() and word.isalpha()}
@@ -83,11 +81,11 @@ for _phrase, _kind in _LISTED.items():
     if _phrase.isascii() and not _phrase.isalpha():
         _spaced = _phrase.replace("-", " ").replace("/", " ").replace("'", " ")
         _PHRASES.setdefault(max(_spaced.split(), key=len), []).append((_spaced, _kind))
-CUES = _UNSTEMMED.union(_PHRASES)
 _UNTELLING = tuple(language_words("untelling"))
 _SINGULAR = {"keys": "key", "tokens": "token", "secrets": "secret"}
 _DECORATION = str.maketrans(dict.fromkeys("`*_\"'():=/-", " "))
 _LONGEST_NAME = 64
+_ASCII = bytes(range(128))
 
 
 def labels_in(page: Page) -> list[Label]:
@@ -110,11 +108,8 @@ def _is_of_a_harmless_key(page: Page, label: Label) -> bool:
 
 
 def _names(page: Page) -> Iterator[Label]:
-    hits = [hit for word in page.cues & _UNSTEMMED for hit in page.places_of_word(word)]
-    for part in _STEM_PARTS:
-        for match in part.finditer(page.letters):
-            page.spend_budget()
-            hits.append(match.start())
+    hits = [hit for word in page.words & _UNSTEMMED for hit in page.places_of_word(word)]
+    hits += [hit for stem in _STEMS for hit in page.places(stem, page.letters)]
     text, runs, end = page.text, page.runs, 0
     for hit in sorted(hits):
         # Folders named auth and talk of code are in most notes, and are not worth a closer look.
@@ -145,7 +140,8 @@ def _kind_at(page: Page, start: int, name: str) -> Kind | None:
         return None  # A step of a longer name: a:secret:b.
     written = page.line_before(start, 40).translate(_DECORATION).split()
     before, is_assigned = " ".join(written).lower().split(), following[:1] == "="
-    if _follows_a_property(before) or (_is_a_test_result(word, name, before) and not is_assigned):
+    is_a_test_result = word == "pass" and name.isupper() and "_" not in name and not is_assigned
+    if _follows_a_property(before) or (is_a_test_result and listed("account words").isdisjoint(before[-3:])):
         return None
     kind = _kind_of(word, name, qualifier or "".join(before[-1:]), before)
     # A vendor's name has a capital: the Parcelhub key. Any other noun says what the key is looked up in.
@@ -165,11 +161,6 @@ def _follows_a_property(before: list[str]) -> bool:
     """Tells whether the label is only what something else belongs to, as in "the name of the secret"."""
     owned = {word for word, then in pairwise(before[-5:]) if then == "of"} - {"change", "reset", "rotation", "version"}
     return any(word in listed("about") or word in listed("naming") or word == "256" for word in owned)
-
-
-def _is_a_test_result(word: str, name: str, before: list[str]) -> bool:
-    """Tells whether the label is PASS as a test run prints it."""
-    return word == "pass" and name.isupper() and "_" not in name and listed("account words").isdisjoint(before[-3:])
 
 
 @lru_cache(maxsize=1024)
@@ -204,11 +195,11 @@ def _kind_of(word: str, name: str, qualifier: str, before: list[str]) -> Kind | 
         return None
     if word == "pass":
         is_near_an_account = not listed("account words").isdisjoint((*before, qualifier))
-        return (
-            PASSWORD if is_setting or is_near_an_account or name.endswith(("storepass", "keypass")) else MAYBE_PASSWORD
-        )
-    if (word == "key" and qualifier in listed("typed keys")) or _is_shared(word, qualifier, before):
-        return PASSWORD
+        is_sure = is_setting or is_near_an_account or name.endswith(("storepass", "keypass"))
+        return PASSWORD if is_sure else MAYBE_PASSWORD
+    is_shared = qualifier == "shared" and (word == "secret" or "pre" in before[-2:])
+    if is_shared or (word == "key" and qualifier in listed("typed keys")):
+        return PASSWORD  # People type a shared secret or a pre-shared key as they do a password.
     if word == "secret" or (word, qualifier) == ("key", "secret"):
         return TOKEN if name.endswith(("s", "S")) or qualifier in listed("cluster words") else SECRET
     if qualifier in listed("telling") or (is_setting and word == "token"):
@@ -218,13 +209,8 @@ def _kind_of(word: str, name: str, qualifier: str, before: list[str]) -> Kind | 
     return TOKEN if word == "token" else MAYBE_KEY
 
 
-def _is_shared(word: str, qualifier: str, before: list[str]) -> bool:
-    """Tells whether it is a shared secret or a pre-shared key, which people type as they do a password."""
-    return qualifier == "shared" and (word == "secret" or "pre" in before[-2:])
-
-
 def _phrases(page: Page) -> Iterator[Label]:
-    for word in page.cues.intersection(_PHRASES):
+    for word in page.words.intersection(_PHRASES):
         for phrase, kind in _PHRASES[word]:
             for start in page.places_of_word(phrase):
                 # The letters of "p/w" also meet by chance, in base64 and in markup.
@@ -240,7 +226,8 @@ def _non_ascii_labels() -> re.Pattern[str]:
 
 
 def _in_other_scripts(page: Page) -> Iterator[Label]:
-    if page.text.isascii() or not any(map(str.isalpha, page.non_ascii())):
+    not_ascii = page.text.encode(errors="replace").translate(None, _ASCII).decode()
+    if not any(map(str.isalpha, not_ascii)):
         return
     # İ is the one letter that grows in lower case, which would shift the offsets.
     for match in _non_ascii_labels().finditer(page.text.replace("İ", "i").lower()):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 
 from memtend.checks.credentials import labels
 from memtend.checks.credentials.label_values import generated_at, terms_in
@@ -69,11 +69,7 @@ def _pairs_in(page: Page, start: int, stop: int) -> Iterator[Secret]:
     for match in re.compile(_PAIR).finditer(text, start, stop):
         page.spend_budget(5)
         user = match["user"].lower()
-        if (
-            user not in language_words("methods")
-            and user not in listed("naming")
-            and shape_of(match["user"]) is not Shape.STRONG
-        ):
+        if user not in language_words("methods") and user not in listed("naming") and not _is_strong(match["user"]):
             # Further on in the sentence, `a/b2` is more often a branch or a path.
             lead = text[start : match.start()].rstrip("`'\"*( \n")
             is_announced = len(lead) < 5 or lead.endswith((":", "|", " is", " are", " as", " with", "—", "："))
@@ -175,13 +171,9 @@ def _table_at(text: str, start: int, end: int) -> tuple[str, _Span, Iterator[_Sp
 
 
 def _lines(text: str, start: int, mark: str) -> Iterator[_Span]:
-    while start < len(text):
-        if (end := text.find("\n", start)) < 0:
-            end = len(text)
-        if text.find(mark, start, end) < 0:
-            return
-        yield start, end
-        start = end + 1
+    """Yields the lines from `start` on, for as long as each holds the mark."""
+    lines = re.compile("^.*", re.MULTILINE).finditer(text, start)
+    return (line.span() for line in takewhile(lambda line: mark in line[0], lines))
 
 
 def _tuples(text: str, start: int) -> Iterator[_Span]:
@@ -198,17 +190,14 @@ def _cells(text: str, row: _Span, mark: str) -> Iterator[_Span]:
 
 def _kinds_by_column(page: Page, cells: Sequence[_Span], heads: Sequence[Label]) -> dict[int, labels.Kind]:
     """Maps each labelled column to its kind. In a title such as "Password / token", the password wins."""
+    properties = listed("about") | {"changed", "rotated", "updated"}
     return {
         column: labels.CREDENTIAL if page.letters.startswith("cred", head.start) else head.kind
         for column, (start, end) in enumerate(cells)
         for head in sorted(heads, key=lambda head: head.kind is PASSWORD)
         if column or head.kind not in (labels.MAYBE_KEY, MAYBE_PASSWORD)  # | Key | Value |
-        if start <= head.start < end and not any(map(_is_a_property, page.letters[head.end : end].split()))
+        if start <= head.start < end and properties.isdisjoint(page.letters[head.end : end].split())
     }
-
-
-def _is_a_property(word: str) -> bool:
-    return word in listed("about") or word in ("changed", "rotated", "updated")
 
 
 def _in_row(page: Page, row: _Span, label: Label) -> Iterator[Secret]:

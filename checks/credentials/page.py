@@ -1,12 +1,9 @@
 """Holds a text to screen, with views of it that are quick to search, and a budget that limits the work."""
 
-from collections.abc import Iterator
-
 from memtend.errors import UnreadableError
 from memtend.limits import CREDENTIAL_CANDIDATES
 from memtend.text.words import LETTERS
 
-_ASCII = bytes(range(128))
 _RUNS = bytes(120 if bytes([byte]).isalnum() or byte in b"_-." else 32 for byte in range(256))
 _CLASSES = bytes(
     97 if char.islower() else 65 if char.isupper() else 48 if char.isdigit() else 32 if char in b" \t\n,:;" else 33
@@ -20,15 +17,14 @@ _COST_OF_A_CANDIDATE = 20
 class Page:
     """Holds a text and its views, each of which keeps the text's offsets."""
 
-    def __init__(self, text: str, cues: frozenset[str]) -> None:
+    def __init__(self, text: str) -> None:
         self.text = text
         narrow = text.encode("ascii", "replace")
         self.letters = narrow.translate(LETTERS).decode()
         """This view has ASCII letters in lower case, and a space for all else."""
         self.runs = narrow.translate(_RUNS).decode()
         """This view has an `x` for each character that a name or a token may hold, and a space for all else."""
-        self.cues = cues.intersection(self.letters.split())
-        """The text has these of the words from which some reader starts."""
+        self.words = set(self.letters.split())
         self._budget = CREDENTIAL_CANDIDATES * _COST_OF_A_CANDIDATE
 
     def count_candidate(self) -> None:
@@ -57,14 +53,6 @@ class Page:
         starts = self.places(word, letters)
         return [at for at in starts if letters[at - 1 : at] in " " and letters[at + size : at + size + 1] in " "]
 
-    def long_runs(self, length: int) -> Iterator[tuple[int, int]]:
-        needle, end = "x" * length, 0
-        while (start := self.runs.find(needle, end)) >= 0:
-            if (end := self.runs.find(" ", start)) < 0:
-                end = len(self.runs)
-            self.spend_budget()
-            yield start, end
-
     def looks_random(self, start: int, end: int) -> bool:
         """Tells whether a letter follows a digit, or capitals stand too close for a name, as in any random value."""
         stretch = self._classes(start, end)
@@ -79,9 +67,6 @@ class Page:
 
     def _classes(self, start: int, end: int) -> str:
         return self.text[start if start > 0 else 0 : end].encode("ascii", "replace").translate(_CLASSES).decode()
-
-    def non_ascii(self) -> str:
-        return self.text.encode(errors="replace").translate(None, _ASCII).decode()
 
     def line_before(self, position: int, reach: int) -> str:
         return self.text[max(0, position - reach) : position].rpartition("\n")[2]

@@ -10,16 +10,7 @@ from pkgutil import resolve_name
 from memtend.checks.credentials import label_values, labels, logins_and_tables
 from memtend.checks.credentials.labels import Tie
 from memtend.checks.credentials.page import Page
-from memtend.checks.credentials.values import (
-    Shape,
-    data,
-    is_one_word,
-    is_placeholder,
-    is_random,
-    listed,
-    pieces_of,
-    shape_of,
-)
+from memtend.checks.credentials.values import data, is_body_of_a_token, is_one_word, is_placeholder, is_random
 from memtend.notes.document import Secret
 
 REPEAT = "copy of a credential found elsewhere in this file"
@@ -40,7 +31,6 @@ for _form in data("forms").values():
     for _cue in _form["cues"].split():
         _FORMS_BY_CUE.setdefault(_cue, []).append(_form)
 _MARKS = [cue for cue in _FORMS_BY_CUE if not cue.isalpha()]
-_CUES = labels.CUES | frozenset(filter(str.isalpha, _FORMS_BY_CUE)) | {"private"}
 _SIGNS = ("\x1b", "\0", *r"\033 \x1 \u001 \e[ ^[ ␛ \_ \- \. &# &lowbar; %5F <wbr <!--> <!---->".split())
 _INVISIBLE = "\xad\u200b\u200c\u200d\u2060\ufeff"
 _UNSEEN = (
@@ -50,8 +40,10 @@ _UNSEEN = (
 
 PRIVATE_KEY = "private key"
 _SHORTEST_TOKEN = 16
+_LONG_RUN = re.compile("x" * _SHORTEST_TOKEN + "x*")
 _MOST_FOR_A_PLUGIN = 4000  # Some of their patterns are quadratic.
 _LONGEST_GLUED = 32
+_REST_OF_BASE64 = r"(?:[+/][A-Za-z0-9+/]{8,2000})?={0,2}"
 _CAPITALS = re.compile("A[A-Z0-9]{15}")  # Cloud key ids are capitals, and may have no digit.
 
 _KEY_HEADER = r"PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d+"
@@ -70,17 +62,10 @@ def secrets_in(text: str, team_patterns: Sequence[tuple[str, re.Pattern[str]]] =
 
 
 def _secrets_in(text: str, team_patterns: Sequence[tuple[str, re.Pattern[str]]]) -> list[Secret]:
-    page = Page(text, _CUES)
+    page = Page(text)
     configured = list(_by_team_patterns(page, team_patterns))
-    found = [
-        *configured,
-        *_private_keys(page),
-        *_vendor_tokens(page),
-        *_in_forms(page),
-        *_labelled(page),
-        *logins_and_tables.unlabelled(page),
-    ]
-    found = _joined(found)
+    readers = _private_keys, _vendor_tokens, _in_forms, _labelled, logins_and_tables.unlabelled
+    found = _joined([*configured, *(secret for read in readers for secret in read(page))])
     repeats = list(_repeats(page, found))
     # A plain word that the text keeps using is its subject, as in a stock login named after the product.
     uses = Counter(text[start:end] for start, end, _ in repeats)
@@ -106,13 +91,11 @@ def _labelled(page: Page) -> Iterator[Secret]:
         page.count_candidate()
         paired = list(logins_and_tables.after_label(page, label))
         yield from paired
-        for secret in label_values.values_of(page, label):
+        if secret := label_values.value_of(page, label):
             if secret.end - secret.start > label_values.REACH // 2:
                 done = secret.end
-            if (
-                logins_and_tables.is_in_a_column_of_ids(page, secret.start)
-                and "|" in page.text[label.end : secret.start]
-            ):
+            is_in_another_cell = "|" in page.text[label.end : secret.start]
+            if is_in_another_cell and logins_and_tables.is_in_a_column_of_ids(page, secret.start):
                 continue
             if all(secret.end != password.end for password in paired):  # Else it took in the user's name too.
                 yield secret
@@ -180,7 +163,7 @@ def _is_whole_value(text: str, start: int, end: int) -> bool:
 
 def _in_forms(page: Page) -> Iterator[Secret]:
     """Yields the values that their place in a URL, a command or a file format gives away."""
-    for cue in (*_MARKS, *sorted(page.cues.intersection(_FORMS_BY_CUE))):
+    for cue in (*_MARKS, *sorted(page.words.intersection(_FORMS_BY_CUE))):
         for start in page.places(cue) if cue in _MARKS else page.places_of_word(cue):
             for form in _FORMS_BY_CUE[cue]:
                 page.spend_budget(3 if "<options>" in form["pattern"] else 0)
@@ -231,7 +214,7 @@ def _as_rendered(text: str) -> tuple[str, Callable[[int], int]] | None:
 
 def _private_keys(page: Page) -> Iterator[Secret]:
     """Yields each key's body, from the end of its header. A header with no body is only talk about keys."""
-    for cue in ("PRIVATE KEY", "Private-Lines") if "private" in page.cues else ():
+    for cue in ("PRIVATE KEY", "Private-Lines") if "private" in page.words else ():
         for start in page.places(cue):
             page.count_candidate()
             match = re.compile(f"(?:{_KEY_HEADER})({_KEY_BODY}{_KEY_TAIL})").match(page.text, start)
@@ -241,7 +224,9 @@ def _private_keys(page: Page) -> Iterator[Secret]:
 
 def _vendor_tokens(page: Page) -> Iterator[Secret]:
     text = page.text
-    for start, end in page.long_runs(_SHORTEST_TOKEN):
+    for match in _LONG_RUN.finditer(page.runs):
+        page.spend_budget()
+        start, end = match.span()
         run = text[start:end]
         if not page.looks_random(start, end) and not _CAPITALS.search(run):
             continue
@@ -264,42 +249,35 @@ def _token_starts(text: str, start: int, end: int) -> Iterator[int]:
     if lead in ("\\", "%"):
         yield start + 1 + (lead == "%")
     for joint in re.compile("[._-]+").finditer(text, start, min(start + _LONGEST_GLUED, end - _SHORTEST_TOKEN)):
-        if text.startswith(_telling_prefixes(), joint.end()) or joint.start() == start:
+        prefix = _prefix_of(text[joint.end() : joint.end() + _LONGEST_GLUED])
+        if len(prefix) > 3 or text.startswith(("hf_", "AKIA", "eyJ"), joint.end()) or joint.start() == start:
             yield joint.end()
 
 
 def _token_at(page: Page, start: int, end: int) -> Secret | None:
     token = page.text[start:end]
-    if token.startswith(_prefixes()):
+    if prefix := _prefix_of(token):
         page.count_candidate()
-        if name := _by_prefix(token):
-            return Secret(start, _end_of_base64(page.text, end), name)
-    if len(token) >= 20 and (match := _marked_tokens().match(token)) and match.lastindex:
-        page.count_candidate()
-        name = list(data("tokens"))[match.lastindex - 1]
-        if _is_confirmed(token, data("tokens")[name].get("detector")) and not is_placeholder(token):
-            return Secret(start, end, name)
+        (name, least), body = _vendors()[prefix], token.removeprefix(prefix)
+        if len(body) >= least and is_body_of_a_token(body, prefix):
+            rest = re.compile(_REST_OF_BASE64).match(page.text, end)
+            return Secret(start, rest.end() if rest else end, name)
+    for name, entry in data("tokens").items() if len(token) >= 20 else ():
+        if re.match(entry["pattern"], token):
+            page.count_candidate()
+            is_confirmed = _plugin_finds(entry["detector"], token) if "detector" in entry else is_random(token)
+            return Secret(start, end, name) if is_confirmed and not is_placeholder(token) else None
     return None
 
 
-def _end_of_base64(text: str, end: int) -> int:
-    rest = re.compile(r"(?:[+/][A-Za-z0-9+/]{8,2000})?={0,2}").match(text, end)
-    return rest.end() if rest else end
+def _prefix_of(token: str) -> str:
+    """Returns the longest prefix of a vendor that the token has, if any."""
+    return next(filter(token.startswith, _prefixes())) if token.startswith(_prefixes()) else ""
 
 
-def _by_prefix(token: str) -> str | None:
-    prefix = next(prefix for prefix in _prefixes() if token.startswith(prefix))
-    name, least = _vendors()[prefix]
-    body = token[len(prefix) :]
-    if len(body) < least or is_placeholder(body):
-        return None
-    # A short prefix also starts names and branches, so what follows must be random in one stretch.
-    if len(prefix) < 5:
-        is_glued_on = prefix.isalnum() and prefix.islower() and not body.isalnum()
-        shapes = (Shape.KEY, Shape.HEX, Shape.UUID) if len(body) >= _SHORTEST_TOKEN else (Shape.STRONG,)
-        return name if shape_of(body) in shapes and not is_glued_on else None
-    is_mixed = re.search("[a-z][A-Z]", body) and listed("common").isdisjoint(p for p in pieces_of(body) if len(p) > 3)
-    return name if is_mixed or is_random(body) or shape_of(body) in (Shape.KEY, Shape.HEX, Shape.STRONG) else None
+def _plugin_finds(detector: str, token: str) -> bool:
+    """Asks a plugin of detect-secrets, but not through `analyze_line`, which may send the token to its vendor."""
+    return any(resolve_name(f"detect_secrets.plugins.{detector}")().analyze_string(token[:_MOST_FOR_A_PLUGIN]))
 
 
 @cache
@@ -311,21 +289,3 @@ def _vendors() -> dict[str, tuple[str, int]]:
 @cache
 def _prefixes() -> tuple[str, ...]:
     return tuple(sorted(_vendors(), key=len, reverse=True))
-
-
-@cache
-def _telling_prefixes() -> tuple[str, ...]:
-    return *(prefix for prefix in _prefixes() if len(prefix) > 3), "hf_", "AKIA", "eyJ"
-
-
-@cache
-def _marked_tokens() -> re.Pattern[str]:
-    return re.compile("|".join(f"({entry['pattern']})" for entry in data("tokens").values()))
-
-
-def _is_confirmed(token: str, detector: str | None) -> bool:
-    """Asks a plugin of detect-secrets, but not through `analyze_line`, which may send the token to its vendor."""
-    if not detector:
-        return is_random(token)
-    plugin = resolve_name(f"detect_secrets.plugins.{detector}")()
-    return any(plugin.analyze_string(token[:_MOST_FOR_A_PLUGIN]))

@@ -154,6 +154,19 @@ def is_password_like(value: str) -> bool:
     return shape_of(value) in (Shape.HOMEMADE, Shape.STRONG, Shape.KEY)
 
 
+def is_body_of_a_token(body: str, prefix: str) -> bool:
+    """Tells whether what follows a vendor's prefix is random."""
+    if is_placeholder(body):
+        return False
+    # A short prefix also starts names and branches, so what follows must be random in one stretch.
+    if len(prefix) < 5:
+        is_glued_on = prefix.isalnum() and prefix.islower() and not body.isalnum()
+        shapes = (Shape.KEY, Shape.HEX, Shape.UUID) if len(body) >= 16 else (Shape.STRONG,)
+        return shape_of(body) in shapes and not is_glued_on
+    is_mixed = re.search("[a-z][A-Z]", body) and listed("common").isdisjoint(p for p in pieces_of(body) if len(p) > 3)
+    return bool(is_mixed) or is_random(body) or shape_of(body) in (Shape.KEY, Shape.HEX, Shape.STRONG)
+
+
 def _is_homemade(value: str) -> bool:
     pieces = pieces_of(value)
     if len(pieces) >= 4:

@@ -89,8 +89,9 @@ def check_note(note: Document, context: NoteContext) -> Iterator[Finding]:
         context.unknown.append(f"{note.path} is too long to be read for dated facts past line {line:,}.")
     untouched = cache(lambda: _untouched_sentences(note, context))
     is_status_page = matches(context.path_in_store, context.layout.status_pages)
+    is_chosen = _heeds_topic_expiry(context.layout) and not _follows_from_review(note, context.layout)
     for passage in worth_reading(list(passages_of(note, context))):
-        for rule, cue in judge(passage, context, topic_expires=_topic_expires(note, context)):
+        for rule, cue in judge(passage, context, topic_expires=is_chosen and is_within_a_year(note.expiry, context)):
             if is_status_page and cue.signal not in FIGURES:
                 continue  # Such a page is rewritten as work goes on, and only its figures are forgotten.
             cue = cue._replace(is_open_work=cue.is_open_work or is_in_a_plan(note, passage, cue))
@@ -162,9 +163,8 @@ def _is_adjective(words: Sequence[str], first: int, last: int) -> bool:
     if not subject or subject[0] in WORDS["function-words"]:
         return False
     is_label = verb == 1 and words[3] == ":"
-    return has_any(subject, "not-an-account") or (
-        subject[0].isalpha() and (is_label or words[verb] in WORDS["adjectives"])
-    )
+    qualifies = subject[0].isalpha() and (is_label or words[verb] in WORDS["adjectives"])
+    return qualifies or has_any(subject, "not-an-account")
 
 
 def _is_a_hedge(cue: Cue, layout: Layout) -> bool:
@@ -232,11 +232,6 @@ def _edited_sentences(passages: Sequence[Passage], other_side: Sequence[Passage]
 def _wording(sentence: Sentence) -> str:
     """Returns the sentence without the struck text and tails that follow it."""
     return one_line(sentence.text[: len(sentence.said.rstrip())])
-
-
-def _topic_expires(note: Document, context: NoteContext) -> bool:
-    is_chosen = _heeds_topic_expiry(context.layout) and not _follows_from_review(note, context.layout)
-    return is_chosen and is_within_a_year(note.expiry, context)
 
 
 def _heeds_topic_expiry(layout: Layout) -> bool:

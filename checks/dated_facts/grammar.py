@@ -151,15 +151,11 @@ def foreign_cue(text: str, kind: Literal["pinned", "plans"]) -> tuple[int, int] 
     for language in read_tables(*LANGUAGES).values():
         if any(map(plain.__contains__, language[kind])):
             edge = r"\b" if "function_words" in language else ""
-            found, excuse = (re.search(_any_of(language[name], edge), text) for name in (kind, "unless"))
+            lists = ("|".join(map(re.escape, language[name])).replace(r"\ ", r"\s") for name in (kind, "unless"))
+            found, excuse = (re.search(f"(?i){edge}(?:{choices}){edge}", text) for choices in lists)
             if found and not excuse:
                 return found.span()
     return None
-
-
-def _any_of(cues: Sequence[str], edge: str) -> str:
-    choices = "|".join(r"\s".join(map(re.escape, cue.split())) for cue in cues)
-    return f"(?i){edge}(?:{choices}){edge}"
 
 
 def _blanked(match: re.Match[str]) -> str:

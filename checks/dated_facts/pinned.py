@@ -46,8 +46,7 @@ def pinned_in(passage: Passage, sentences: Sequence[Sentence]) -> list[Cue]:
         return [min(own, key=lambda match: match.signal.is_open_work).cue(is_sure=True) for _, own in by_sentence]
     found = [*_from_weaker_phrases(passage, matches, sentences), *_from_other_languages(claims)]
     if sentences and sentences[0].said.strip():
-        names_a_lack = any(_is_main_lack(match, sentences[0]) for match in matches)
-        found += _from_place(passage, sentences[0], names_a_lack)
+        found += _from_place(passage, sentences[0], matches)
     return [max(found, key=lambda cue: cue.is_sure)] if found else []
 
 
@@ -80,11 +79,8 @@ def _matches(passage: Passage, sentence: Sentence, is_aside: bool) -> Iterator[_
     found = list(phrases_in("pinned.toml", ("sure", "doubtful")).find(words))
     if section in OPEN_ENDED and "✅" not in passage.text:
         found += phrases_in("pinned.toml", ("faint",)).find(words)
-    if (
-        not found
-        or not sentence.is_english
-        or " ".join(words).strip("^$() ").partition(" —")[0] in WORDS["placeholders"]
-    ):
+    is_placeholder = " ".join(words).strip("^$() ").partition(" —")[0] in WORDS["placeholders"]
+    if not found or is_placeholder or not sentence.is_english:
         return
     for (signal, strength, _, _), first, last in found:
         role = grammar.role_at(words, first, last)
@@ -101,9 +97,8 @@ def _matches(passage: Passage, sentence: Sentence, is_aside: bool) -> Iterator[_
         if signal.name == "relative-day" and dates_in(sentence.said):
             continue
         # A dated line of a log, or a count given as the outcome of some work, shows its own age.
-        shows_its_age = "<date>" in words[:first][:2] or (
-            signal.name == "running-count" and has_any(words[:first], "work")
-        )
+        is_an_outcome = signal.name == "running-count" and has_any(words[:first], "work")
+        shows_its_age = is_an_outcome or "<date>" in words[:first][:2]
         is_late = is_aside or (sentence.start > _BRIEF and not has_any(words[last : last + 2], "value"))
         if strength == "sure" and (role == "rule" or (is_late and not signal.in_asides) or shows_its_age):
             strength = "doubtful"
@@ -174,16 +169,13 @@ def _from_other_languages(sentences: Sequence[Sentence]) -> Iterator[Cue]:
             yield Cue("other-language", "may be true only on the day it was written", sentence, span=span)
 
 
-def _is_main_lack(match: _Match, opening: Sentence) -> bool:
-    before = opening.words[: match.first + 1]
-    return match.signal.name == "shortfall" and match.sentence is opening and before.count("(") <= before.count(")")
-
-
-def _from_place(passage: Passage, opening: Sentence, names_a_lack: bool) -> Iterator[Cue]:
+def _from_place(passage: Passage, opening: Sentence, matches: Sequence[_Match]) -> Iterator[Cue]:
     block, words = passage.block, opening.words
     if block and not block.checked and passage.is_pinned_by_place and not passage.text.startswith("~~"):
         yield from _from_columns(block, opening)
         if "✅" not in words and len(words) >= 4 and words[1] not in ("none", "see"):
+            leads = (words[: m.first + 1] for m in matches if m.signal.name == "shortfall" and m.sentence is opening)
+            names_a_lack = any(lead.count("(") <= lead.count(")") for lead in leads)  # In brackets it is an aside.
             yield from _from_section(passage, block, opening, names_a_lack)
 
 

@@ -1,6 +1,7 @@
 """Finds a topic that says again what another says, topics that answer to one name, and lines that disagree."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -78,12 +79,7 @@ class LookAlike(NamedTuple):
     strength: float
     """This is the share beyond chance and noise."""
     likeness: float
-
-
-class Match(NamedTuple):
-    original: Document
-    alike: LookAlike
-    blocks: bool
+    blocks: bool = False
 
 
 def check_store(store: Store, context: Context) -> Iterator[Finding]:
@@ -95,7 +91,7 @@ def check_store(store: Store, context: Context) -> Iterator[Finding]:
     corpus, judged = corpus_of(store), set(subjects)
     for position, topic in enumerate(store.topics):
         if topic in judged and (matches := list(_matches(store, context, corpus, position))):
-            yield _finding(store, corpus, topic, max(matches, key=lambda match: (match.blocks, match.alike.likeness)))
+            yield _finding(store, corpus, topic, max(matches, key=lambda match: (match.blocks, match.likeness)))
 
 
 def finish(findings: Sequence[Finding], store: Store, context: Context) -> Iterator[Finding]:
@@ -111,17 +107,14 @@ def summarise(note: Document, context: NoteContext) -> None:
         lines_of(note)
 
 
-def _matches(store: Store, context: Context, corpus: Corpus, position: int) -> Iterator[Match]:
+def _matches(store: Store, context: Context, corpus: Corpus, position: int) -> Iterator[LookAlike]:
     topic, change = store.topics[position], context.change
     for alike in _look_alikes(store.topics, corpus, position):
         if alike.strength < _BEYOND_DOUBT and alike.likeness < (_DOUBTFUL if change else _DOUBTFUL_LATER):
             continue
         other = store.topics[alike.position]
         is_as_old = not change or other.path in change.added
-        if is_as_old and (
-            names.ignore_comments(other, DUPLICATE_TOPIC)
-            or _says_more(store.topics, corpus, position, alike.position, alike.overlap)
-        ):
+        if is_as_old and (names.ignore_comments(other, DUPLICATE_TOPIC) or _says_more(store, corpus, position, alike)):
             continue
         if names.declared_separate(store, topic, other) or names.in_one_series(topic, other):
             continue
@@ -129,7 +122,7 @@ def _matches(store: Store, context: Context, corpus: Corpus, position: int) -> I
             # An author who writes to both in one change has seen both.
             is_unseen = bool(change) and other.path not in (context.focus or ())
             blocks = alike.strength >= _BEYOND_DOUBT or (is_unseen and alike.likeness >= _SAME_GROUND)
-            yield Match(other, alike, blocks)
+            yield alike._replace(blocks=blocks)
 
 
 def _look_alikes(topics: Sequence[Document], corpus: Corpus, position: int) -> Iterator[LookAlike]:
@@ -167,32 +160,27 @@ def _label_agreement(topic: Document, other: Document) -> float | None:
     return len(label & label_terms(other)) / len(label)
 
 
-def _says_more(topics: Sequence[Document], corpus: Corpus, one: int, other: int, overlap: Overlap) -> bool:
+def _says_more(store: Store, corpus: Corpus, position: int, alike: LookAlike) -> bool:
     """Of two topics of one age, the one that says more is kept. Of two alike, `deploy` is, and not `deploy-copy`."""
-    back = corpus.overlap(other, one)
-    mine, theirs = topics[one].path, topics[other].path
-    return back is not None and (overlap.excess, len(mine), mine) < (back.excess, len(theirs), theirs)
+    back = corpus.overlap(alike.position, position)
+    mine, theirs = store.topics[position].path, store.topics[alike.position].path
+    return back is not None and (alike.overlap.excess, len(mine), mine) < (back.excess, len(theirs), theirs)
 
 
-def _finding(store: Store, corpus: Corpus, topic: Document, match: Match) -> Finding:
-    original = match.original
-    shared = _evidence(corpus, store.layout.boilerplate, topic, original, match.alike.overlap)
+def _finding(store: Store, corpus: Corpus, topic: Document, match: LookAlike) -> Finding:
+    original = store.topics[match.position]
+    shared = _evidence(corpus, store.layout.boilerplate, topic, original, match.overlap)
     verdict = "already covers" if match.blocks else "may already cover"
     message = f"{original.path} {verdict} this: {shared}"
     hint = f"Move it there with {fix_command('merge', topic.path, original.path)}. If it is another subject, add "
     if topic.header.present and store.layout.allows_extra_keys:
-        line = topic.header.spelled("separate_from", f"[{_reference(store, original, topic.header.syntax)}]")
+        name = within(original.path, store.topic_folder).removesuffix(".md")
+        is_plain = topic.header.syntax == "YAML" and re.fullmatch(r"[\w./-]+", name)
+        line = topic.header.spelled("separate_from", f"[{name if is_plain else json.dumps(name, ensure_ascii=False)}]")
         hint += f"`{line}` to its frontmatter."
     else:
         hint += "the line `<!-- memtend: ignore duplicate-topic -->` to it."
     return DUPLICATE_TOPIC.finding(topic.path, 1, message, hint, related=(original.path,), blocking=match.blocks)
-
-
-def _reference(store: Store, topic: Document, syntax: str) -> str:
-    """Returns its name as an item of a list in a header."""
-    name = within(topic.path, store.topic_folder).removesuffix(".md")
-    is_plain = syntax == "YAML" and all(character.isalnum() or character in "-_./" for character in name)
-    return name if is_plain else json.dumps(name, ensure_ascii=False)
 
 
 def _evidence(corpus: Corpus, notices: tuple[str, ...], topic: Document, original: Document, overlap: Overlap) -> str:

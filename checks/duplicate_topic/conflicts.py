@@ -10,15 +10,7 @@ from typing import NamedTuple
 from memtend.checks.context import Change, Context
 from memtend.checks.duplicate_topic import names, statements
 from memtend.checks.duplicate_topic.overlap import corpus_of
-from memtend.checks.duplicate_topic.statements import (
-    Statement,
-    corrects,
-    has_any,
-    may_hold_a_value,
-    restates,
-    sentences,
-    variants_in,
-)
+from memtend.checks.duplicate_topic.statements import Statement, has_any, may_hold_a_value, sentences, variants_in
 from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.notes.blocks import Block
 from memtend.notes.document import Document, per_note
@@ -205,11 +197,10 @@ def _limits_of(above: tuple[str, ...]) -> frozenset[str]:
 
 def _corrected(block: Block, label: re.Match[str], earlier: Sequence[_Sentence]) -> _Sentence | None:
     """Returns the nearest earlier sentence to which the text after a correction's label gives another value."""
-    text, is_correction = label.string[label.end() :], has_any(label[1], "corrections")
-    for old in reversed(earlier[-_REACH_OF_A_CORRECTION:]):
-        if old[0] is not block and (restates(text, old[2]) or (is_correction and corrects(text, old[2]))):
-            return old
-    return None
+    text = label.string[label.end() :]
+    tests = (statements.restates, statements.corrects) if has_any(label[1], "corrections") else (statements.restates,)
+    nearest_first = (old for old in reversed(earlier[-_REACH_OF_A_CORRECTION:]) if old[0] is not block)
+    return next((old for old in nearest_first if any(test(text, old[2]) for test in tests)), None)
 
 
 def _blocks_with_values(note: Document) -> Iterator[Block]:

@@ -110,18 +110,15 @@ def ignore_comments(note: Document, rule: Rule) -> list[Comment]:
 
 def in_one_series(one: Document, other: Document) -> bool:
     """Recognises one note per version, ticket or service, which repeats its neighbour's form on another subject."""
-    return _numbered_apart(one, other) or _named_apart(one, other)
+    mine, theirs = _numbers_in(one.path), _numbers_in(other.path)
+    # Each has a number of its own in `api-v2` and `api-v3`, but not in `api` and `api-2`.
+    return bool(mine - theirs and theirs - mine) or _named_apart(one, other)
 
 
-def _numbered_apart(one: Document, other: Document) -> bool:
-    """Tells whether each name has a number of its own, as `api-v2` and `api-v3` have, unlike `api` and `api-2`."""
-    mine, theirs = (set(re.findall(r"\d+", " ".join(_numbered_words(topic)))) for topic in (one, other))
-    return bool(mine - theirs and theirs - mine)
-
-
-def _numbered_words(topic: Document) -> list[str]:
-    """Returns the words of its path that start or end with a digit, which "e2e" and "i18n" do not."""
-    return [word for word in re.split(r"[\W_]+", topic.path) if word[-1:].isdigit() or word[:1].isdigit()]
+def _numbers_in(path: str) -> set[str]:
+    """Returns the numbers in words that start or end with a digit, which "e2e" and "i18n" do not."""
+    numbered = (word for word in re.split(r"[\W_]+", path) if word[-1:].isdigit() or word[:1].isdigit())
+    return set(re.findall(r"\d+", " ".join(numbered)))
 
 
 def _named_apart(one: Document, other: Document) -> bool:
@@ -131,17 +128,11 @@ def _named_apart(one: Document, other: Document) -> bool:
     if len(mine) != len(theirs) or len(differing) != 1:
         return False
     (my_word, their_word), my_text, their_text = differing[0], words(one.text), words(other.text)
-    return (
-        min(my_text.count(my_word), their_text.count(their_word)) >= _SUBJECT_MENTIONS
-        and my_word not in their_text
-        and their_word not in my_text
-    )
+    is_own = my_word not in their_text and their_word not in my_text
+    return is_own and min(my_text.count(my_word), their_text.count(their_word)) >= _SUBJECT_MENTIONS
 
 
 def linked(store: Store, one: Document, other: Document) -> bool:
     """Tells whether either links to the other, in which case an author has seen both."""
-    return any(
-        store.resolve(source, link) == target.path
-        for source, target in ((one, other), (other, one))
-        for link in source.links
-    )
+    pairs = (one, other), (other, one)
+    return any(store.resolve(source, link) == target.path for source, target in pairs for link in source.links)

@@ -31,7 +31,7 @@ _LARGE = 300
 _MAX_DRIFT = 0.05
 """A kept table is made anew once it lacks this share of the documents."""
 _WIKILINK = r"\[\[[^\s\[\]][^\[\]\n]{0,200}\]\]"
-_TAIL = r"(?<!\[)\[[a-z][a-z_-]{1,30}: [^\[\]]{1,2000}\](?!\()"
+_TAIL = r"\[(?<!\[\[)[a-z][a-z_-]{1,30}: [^\[\]]{1,2000}\](?!\()"
 _LINK_TO_A_NOTE = r"\[[^\[\]\n]{0,200}\]\([^()\s]{1,200}\.md(?:#[^()\s]{0,100})?\)"
 
 
@@ -198,11 +198,9 @@ def terms_of(topic: Document, notices: tuple[str, ...]) -> list[str]:
 def compared_text(topic: Document, notices: tuple[str, ...]) -> str:
     """Returns its body without `[source: …]` tails and links to notes, which neighbours share whatever they say."""
     body = topic.prose(notices)
-    if "]" in body:
-        body = re.sub(_TAIL, " ", body)
-    if "[[" in body:
-        body = re.sub(_WIKILINK, " ", body)
-    return re.sub(_LINK_TO_A_NOTE, " ", body) if "](" in body else body
+    for pattern in (_TAIL, _WIKILINK, _LINK_TO_A_NOTE) if "]" in body else ():
+        body = re.sub(pattern, " ", body)
+    return body
 
 
 def label_terms(topic: Document) -> set[str]:

@@ -116,7 +116,8 @@ def _settings(sentence: str) -> Iterator[Statement]:
             is_vague = all(word in listed("generic") or word in listed("settings") for word in words)
         else:
             return
-        if (" " in name and has_any(name, "not-in-a-name", "unreal")) or (unit and not _is_unit(unit)):
+        is_no_unit = unit and unit.lower() not in _units() and not unit.endswith("s")
+        if is_no_unit or (" " in name and has_any(name, "not-in-a-name", "unreal")):
             return
         name = " ".join(filter(None, (match["default"], name.replace("`", "").lower(), match["rate"])))
         kind: Literal["version", "setting"] = "version" if words[-1:] == ["version"] else "setting"
@@ -125,10 +126,6 @@ def _settings(sentence: str) -> Iterator[Statement]:
         if not match["more"]:
             return
         at = match.end()
-
-
-def _is_unit(word: str) -> bool:
-    return word.lower() in _units() or word.endswith("s")
 
 
 def _versions(sentence: str, clauses: list[str]) -> Iterator[Statement]:
@@ -156,11 +153,8 @@ def _counts(sentence: str, clauses: list[str]) -> Iterator[Statement]:
         owner = (match["owner"] or "").replace("`", "").lower()
         # In "`A` has 3 parts, `B` has 5", the second count is of parts too.
         things = (match["things"] or (things if owner else "")).strip().lower()
-        if (
-            not things
-            or has_any(f"{owner} {things}", "not-in-a-name")
-            or has_any(things, "not-counted", "before-a-value")
-        ):
+        is_countable = things and not has_any(things, "not-counted", "before-a-value")
+        if not is_countable or has_any(f"{owner} {things}", "not-in-a-name"):
             continue
         detail, _, noun = things.rpartition(" ")
         if owner and not has_any(detail, "some-of"):
@@ -238,9 +232,8 @@ def corrects(new: str, old: str) -> bool:
     shared = len(subject.intersection(distinct_terms(" ".join(their_words))))
     if rejected:
         return bool(shared and right) and mine[rejected[0]] in theirs and right[0] not in theirs
-    return (
-        shared >= max(2, len(subject) / 2) and len(right) == len(theirs) == 1 and _figures_differ(right[0], theirs[0])
-    )
+    is_on_its_subject = shared >= max(2, len(subject) / 2)
+    return is_on_its_subject and len(right) == len(theirs) == 1 and _figures_differ(right[0], theirs[0])
 
 
 def variants_in(text: str) -> frozenset[str]:

@@ -13,9 +13,9 @@ from typing import Literal
 from memtend import limits
 from memtend.checks.credentials import (
     CREDENTIAL,
-    allowlist,
     finding_in_name,
     findings_in,
+    lines_with_a_pragma,
     pass_harmless_passwords,
     screen_for,
 )
@@ -191,7 +191,7 @@ def _lines_excused_in_place(document: Document) -> set[int]:
     lines = {document.source.line_at(secret.start) for secret in document.secrets}
     comments = [each for each in suppressions(document) if each.covers] if lines else []
     commented = {line for line in lines if any(each.silences(CREDENTIAL, line) for each in comments)}
-    return commented | (lines & allowlist.lines_with_a_pragma(document.source.text))
+    return commented | (lines & lines_with_a_pragma(document.source.text))
 
 
 def _unbaselined_lines(snapshot: Snapshot, document: Document) -> set[int] | None:

@@ -8,7 +8,7 @@ from itertools import product
 from typing import NamedTuple
 
 from memtend import checks
-from memtend.checks.credentials import CREDENTIAL, allowlist
+from memtend.checks.credentials import CREDENTIAL, read_secrets_baseline
 from memtend.checks.rule import UNREADABLE, Finding
 from memtend.errors import MemtendError
 from memtend.gate.added_credentials import FETCH_ADVICE, Excuses, secrets_in_commits
@@ -195,7 +195,7 @@ def _server_config(workspace: Workspace, accepted: str | None) -> ServerConfig:
     try:
         settings = read_settings(pinned, committed)
         terms = terms._replace(settings=replace(settings, secrets_baseline=terms.settings.secrets_baseline))
-        allowlist.read_baseline(settings.secrets_baseline)  # Otherwise its faults would show only during the check.
+        read_secrets_baseline(settings.secrets_baseline)  # Otherwise its faults would show only during the check.
         return ServerConfig(settings, read_baseline(pinned if BASELINE in pinned.paths else committed))
     except MemtendError as error:  # Refusing would also refuse the push that fixes it.
         return terms._replace(problem=str(error))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Any, TypeVar
 
-from memtend.checks.credentials.allowlist import lines_with_a_pragma
+from memtend.checks.credentials import lines_with_a_pragma
 from memtend.checks.rule import Finding
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE, read_baseline

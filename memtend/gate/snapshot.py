@@ -145,9 +145,9 @@ class Snapshot:
         try:
             old = read_settings(*parents[:1], *([local] if is_ignored else []))
             if old.secrets_baseline:
-                from memtend.checks.credentials.allowlist import read_baseline
+                from memtend.checks.credentials import read_secrets_baseline
 
-                read_baseline(old.secrets_baseline)
+                read_secrets_baseline(old.secrets_baseline)
         except MemtendError:  # The change may be the one that mends the file.
             old = Settings()
         patterns = tuple(dict.fromkeys([*now.credential_patterns, *old.credential_patterns]))

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from memtend.checks.credentials import allowlist
+from memtend.checks.credentials import read_secrets_baseline
 from memtend.errors import MemtendError
 from memtend.gate.baseline import read_baseline
 from memtend.gate.snapshot import Snapshot, of_work_tree
@@ -78,7 +78,7 @@ def _problems(run: Callable[[Clone], Iterator[Problem]], clone: Clone) -> list[P
 def _config(clone: Clone) -> Iterator[Problem]:
     snapshot = clone.snapshot
     read_baseline(snapshot.tree)
-    allowlist.read_baseline(snapshot.settings.secrets_baseline)
+    read_secrets_baseline(snapshot.settings.secrets_baseline)
     if not snapshot.stores:
         yield Problem("no memory store was found", "Start one with `memtend init --new`, or name it in .memtend.toml.")
     for site in snapshot.settings.stores:
