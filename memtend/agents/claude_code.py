@@ -4,21 +4,25 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 from memtend.checks.rule import Finding, excerpt
+from memtend.edit.writer import on_disk, write_file
 from memtend.gate.comparison import compare
 from memtend.gate.modes import check_change
 from memtend.gate.run import run_checks
+from memtend.gate.scoped_stores import open_scopes
 from memtend.gate.snapshot import NoStoreError, Snapshot, of_files, of_work_tree
-from memtend.git.trees import EditedTree, GitTree
-from memtend.notes.document import is_markdown
+from memtend.git.trees import EditedTree
+from memtend.notes.document import Document, is_markdown
 from memtend.report.terminal import escape_unprintable, folded, printable, runnable
 from memtend.report.text import finding_line, grouped
+from memtend.search.caveats import caveats_of
+from memtend.search.session_context import context_lines, in_characters
 from memtend.stores.instructions import scope_of
 from memtend.stores.roles import INDEX_NAMES
 from memtend.stores.workspace import Workspace, workspace_of, workspaces_of
@@ -31,7 +35,7 @@ CAP = 10_000
 """Of a text with more characters, the model gets only a preview."""
 _MOST_CAVEATS = 8
 _ASKED = "memtend/asked-at-stop"
-_CORRECT_OR_CONFIRM = (
+_WHAT_TO_DO = (
     "Check each against what you changed. If it is false now, correct it: "
     "`memtend fix replace PATH:LINE OLD NEW --evidence FILE:FIRST-LAST --apply`. If it still holds, record that: "
     "`memtend verify PATH:LINE --holds FILE:FIRST-LAST`. Leave alone what you did not change. You are asked only once."
@@ -51,61 +55,49 @@ def answer_to(event: Mapping[str, Any], today: date) -> dict[str, Any]:
         snapshot = snapshot_for_session(workspace_of(folder))
         notice = runnable(_first_notice_of_no_hooks(snapshot))
         return specific(additionalContext=start_text(snapshot, today)) | ({"systemMessage": notice} if notice else {})
-    if name == "Stop":
-        # The agent goes on because a hook asked it to, and must now be let go.
-        doubts = [] if event.get("stop_hook_active") else _newly_in_doubt(workspace_of(folder), today)
-        lines = [
-            *folded([*map(finding_line, doubts)], _SHOWN, "`memtend verify` lists them"),
-            runnable(_CORRECT_OR_CONFIRM),
-        ]
-        opening = "memtend: your uncommitted changes have put these facts in doubt."
-        return {"decision": "block", "reason": _text(opening, lines)} if doubts else {}
+    # If the agent goes on because a hook asked it to, it must now be let go.
+    if name == "Stop" and not event.get("stop_hook_active") and (doubts := _newly_in_doubt(folder, today)):
+        lines = [*folded([*map(finding_line, doubts)], _SHOWN, "`memtend verify` lists them"), runnable(_WHAT_TO_DO)]
+        return {"decision": "block", "reason": _text("your uncommitted changes have put these facts in doubt.", lines)}
     if not isinstance(given, dict) or not isinstance(given.get("file_path"), str):
         return {}
-    file = folder / given["file_path"]
+    file, is_read = (folder / given["file_path"]).resolve(), event.get("tool_name") == "Read"
+    if (is_read and not is_markdown(file.name)) or not (snapshot := _snapshot_around(file)):
+        return {}
+    path = snapshot.workspace.relative(file)
     if name == "PreToolUse":
-        lines = list(grouped(_leaked_by(file, given, today), _SHOWN))
-        reason = _text("memtend: nothing was written, since memory must hold no credential.", lines)
+        lines = list(grouped(_leaked_by(snapshot, path, given, today), _SHOWN))
+        reason = _text("nothing was written, since memory must hold no credential.", lines)
         return specific(permissionDecision="deny", permissionDecisionReason=reason)
-    if event.get("tool_name") == "Read":
-        return specific(additionalContext=_text("memtend: check these before you rely on them.", _caveats(file, today)))
-    response = event.get("tool_response")
-    findings = _introduced_by(file, given, response if isinstance(response, dict) else {}, today)
+    if not (note := snapshot.document(path)):
+        return {}
+    if is_read:
+        caveats = caveats_of(snapshot, [path], today).by_path[path]
+        lines = [escape_unprintable(f"{path}:{caveat.line}: {caveat.text}") for caveat in caveats]
+        return specific(additionalContext=_text("check these before you rely on them.", lines))
+    findings = _introduced_by(snapshot, path, _bytes_before_edit(snapshot, note, event), today)
     blocking = list(grouped([finding for finding in findings if finding.blocking], _SHOWN))
     notices = [finding_line(finding) for finding in findings if not finding.blocking][:_SHOWN]
     if blocking:
-        return {
-            "decision": "block",
-            "reason": _text("memtend: the edit is saved, but fix this now.", blocking + notices),
-        }
-    return specific(additionalContext=_text("memtend: the edit is saved, but look at this.", notices))
+        return {"decision": "block", "reason": _text("the edit is saved, but fix this now.", blocking + notices)}
+    return specific(additionalContext=_text("the edit is saved, but look at this.", notices))
 
 
-def _newly_in_doubt(workspace: Workspace, today: date) -> list[Finding]:
+def _newly_in_doubt(folder: Path, today: date) -> list[Finding]:
     """Returns what the uncommitted changes have put in doubt, less the facts that the agent was already asked about."""
+    workspace = workspace_of(folder)
     if not (repo := workspace.repo) or repo.bare or not (head := repo.resolve("HEAD")):
         return []
-    after = of_work_tree(workspace)
+    after, doubts = of_work_tree(workspace), []
     changed = repo.changed_paths(head).union(path for path in after.tree.paths if not after.tree.is_tracked(path))
-    found: Sequence[Finding] = ()
     if changed and after.stores:
-        sides = compare(
-            after,
-            [after.at_commit(head)],
-            frozenset(changed).intersection(after.tree.paths),
-            lambda: repo.renames(head),
-        )
+        touched = frozenset(changed).intersection(after.tree.paths)
+        sides = compare(after, [after.at_commit(head)], touched, lambda: repo.renames(head))
         found = check_change(sides, today, ["code-drift"]).findings
-    doubts = [(_fact_id(after, finding), finding) for finding in found if finding.status == "new"]
+        doubts = [(_fact_id(after, finding), finding) for finding in found if finding.status == "new"]
     # Only the facts that are still in doubt are remembered, so a later change to one is asked about again.
-    asked = (
-        (repo.git_dir / _ASKED).read_bytes().decode(errors="replace").split()
-        if (repo.git_dir / _ASKED).is_file()
-        else []
-    )
+    asked = (on_disk(repo.git_dir, _ASKED) or b"").decode(errors="replace").split()
     if (ids := sorted({fact for fact, _ in doubts})) != asked:
-        from memtend.edit.writer import write_file
-
         write_file(repo.git_dir, _ASKED, "\n".join(ids).encode())
     return [finding for fact, finding in doubts if fact not in asked]
 
@@ -117,18 +109,8 @@ def _fact_id(snapshot: Snapshot, finding: Finding) -> str:
     return fact.id if note and (fact := fact_at(note, finding.line)) else finding.fingerprint
 
 
-def _caveats(file: Path, today: date) -> list[str]:
-    if not is_markdown(file.name) or not file.is_file() or not (snapshot := _snapshot_around(file := file.resolve())):
-        return []
-    from memtend.search.caveats import caveats_of
-
-    path = snapshot.workspace.relative(file)
-    caveats = caveats_of(snapshot, [path], today).by_path[path] if snapshot.document(path) else ()
-    return [escape_unprintable(f"{path}:{caveat.line}: {caveat.text}") for caveat in caveats]
-
-
 def _text(opening: str, lines: list[str]) -> str:
-    return "\n".join([opening, *lines]).strip()[:_LONGEST] if lines else ""
+    return "\n".join([f"memtend: {opening}", *lines]).strip()[:_LONGEST] if lines else ""
 
 
 def parsed_event(data: bytes) -> dict[str, Any]:
@@ -163,9 +145,6 @@ def snapshot_for_session(workspace: Workspace) -> Snapshot:
 
 def start_text(snapshot: Snapshot, today: date, store: str | None = None) -> str:
     """Returns what the agent is given when a session starts: the indexes, and any instructions that are false."""
-    from memtend.gate.scoped_stores import open_scopes
-    from memtend.search.session_context import context_lines, in_characters
-
     lines = list(map(printable, _false_instructions(snapshot, today)))
     with suppress(NoStoreError):
         budget = CAP - in_characters(lines)
@@ -175,15 +154,11 @@ def start_text(snapshot: Snapshot, today: date, store: str | None = None) -> str
 
 def _false_instructions(snapshot: Snapshot, today: date) -> list[str]:
     """Lists the false lines of the instruction files, which the host has loaded without any caveat."""
-    from memtend.search.caveats import caveats_of
-
     notes = (note for store in snapshot.stores if store.layout.is_instructions for note in store.topics)
-    caveats = caveats_of(
-        snapshot, [note.path for note in notes if not scope_of(note.path)], today, ["code-drift"]
-    ).by_path
+    always_loaded = [note.path for note in notes if not scope_of(note.path)]
     lines = [
         f"- {excerpt(path, 120)}:{caveat.line} {caveat}"
-        for path, own in caveats.items()
+        for path, own in caveats_of(snapshot, always_loaded, today, ["code-drift"]).by_path.items()
         for caveat in own
         if caveat.rule.startswith(("missing-", "failed-"))
     ]
@@ -195,23 +170,16 @@ def _first_notice_of_no_hooks(snapshot: Snapshot) -> str:
     repo = snapshot.workspace.repo
     if not repo or not snapshot.stores or (repo.common_dir / _NOTICE_MARK).exists():
         return ""
-    from memtend.edit.writer import write_file
     from memtend.install.doctor import checks_commits
 
-    if checks_commits(snapshot.workspace):
+    if checks_commits(repo):
         return ""
     write_file(repo.common_dir, _NOTICE_MARK, b"")
     return "memtend: this clone has no git hooks, so commits to memory are not checked. `memtend init` installs them."
 
 
-def _introduced_by(file: Path, given: Mapping[str, Any], response: Mapping[str, Any], today: date) -> list[Finding]:
-    """Returns what an edit brought that blocks or is announced. `given` is the tool's input."""
-    if not file.is_file() or not (after := _snapshot_around(file := file.resolve())):
-        return []
-    path = after.workspace.relative(file)
-    if not (document := after.document(path)):
-        return []
-    old = _text_before_edit(after, path, document.source.text, given, response)
+def _introduced_by(after: Snapshot, path: str, old: bytes | None, today: date) -> list[Finding]:
+    """Returns what an edit of the file brought that blocks or is announced."""
     before = after.at(EditedTree(after.tree, {path: old}))
     found = check_change(compare(after, [before], frozenset([path])), today).findings
     found = [finding for finding in found if finding.blocking or (finding.rule.announced and finding.status == "new")]
@@ -219,19 +187,13 @@ def _introduced_by(file: Path, given: Mapping[str, Any], response: Mapping[str, 
     return [finding for finding in found if not (finding.rule.id == "orphan" and finding.path == path)]
 
 
-def _leaked_by(file: Path, given: Mapping[str, Any], today: date) -> list[Finding]:
-    """Returns the credentials that an edit would add. An old one must not stop the edit that removes it."""
-    if not (before := _snapshot_around(file := file.resolve())):
-        return []
-    path = before.workspace.relative(file)
+def _leaked_by(before: Snapshot, path: str, given: Mapping[str, Any], today: date) -> list[Finding]:
+    """Returns the credentials that the tool's input would add. An old one must not stop the edit that removes it."""
     old = before.file(path)
-    text = given.get("content")
-    if not isinstance(text, str):
+    if not isinstance(text := given.get("content"), str):
         text = old.source.text if old else ""
-        edits = given.get("edits")
-        for edit in (each for each in (edits if isinstance(edits, list) else [given]) if isinstance(each, dict)):
-            was, now = (str(edit.get(key, "")).replace("\r\n", "\n") for key in ("old_string", "new_string"))
-            text = text.replace(was, now, -1 if edit.get("replace_all") and was else 1)
+        for was, now, times in _replacements(given):
+            text = text.replace(was, now, times)
     after = before.edited({path: text.encode(errors="replace")})
     if not (new := after.document(path)) or not new.secrets:
         return []
@@ -255,29 +217,28 @@ def _snapshot_around(file: Path) -> Snapshot | None:
     return of_work_tree(workspace).edited({INDEX_NAMES[0]: b""}) if workspace.root.name == "memory" else None
 
 
-def _text_before_edit(
-    after: Snapshot, path: str, text: str, given: Mapping[str, Any], response: Mapping[str, Any]
-) -> bytes | None:
-    """Takes it from the tool's result, else undoes the replacements, else asks git. It is None for a new file."""
-    if response.get("type") == "create":
-        return None
-    original = response.get("originalFile") or response.get("originalFileContents")
-    if not isinstance(original, str):
-        original = _undone(text, given.get("edits") or [given])
-    if original is not None:
-        return original.encode(errors="replace")
-    repo = after.workspace.repo
-    if repo and (head := repo.resolve("HEAD")) and path in (files := repo.committed_files(head)):
-        return GitTree(repo, files).read(path)
-    return None
+def _bytes_before_edit(after: Snapshot, note: Document, event: Mapping[str, Any]) -> bytes | None:
+    """Takes them from the tool's result, else undoes its replacements, else asks git. A new file had None."""
+    match event.get("tool_response"):
+        case {"type": "create"}:
+            return None
+        case {"originalFile": str(text)} | {"originalFileContents": str(text)} if text:
+            return text.encode(errors="replace")
+    text, replacements = note.source.text, _replacements(event["tool_input"])
+    while replacements and replacements[-1][1] in text:
+        was, now, times = replacements.pop()
+        text = text.replace(now, was, times) if now else f"{text}\n{was}"
+        if not replacements:
+            return text.encode(errors="replace")
+    head = after.workspace.repo.resolve("HEAD") if after.workspace.repo else None
+    return tree.read(note.path) if head and note.path in (tree := after.workspace.commit_tree(head)).paths else None
 
 
-def _undone(text: str, edits: Any) -> str | None:
-    for edit in reversed(edits) if isinstance(edits, list) else [None]:
-        if not isinstance(edit, dict):
-            return None
-        old, new = edit.get("old_string"), edit.get("new_string")
-        if not isinstance(old, str) or not isinstance(new, str) or new not in text:
-            return None
-        text = text.replace(new, old, -1 if edit.get("replace_all") and new else 1) if new else f"{text}\n{old}"
-    return text
+def _replacements(given: Mapping[str, Any]) -> list[tuple[str, str, int]]:
+    """Returns what the tool Edit or MultiEdit replaces, each as the arguments of `str.replace`."""
+    found = []
+    for edit in given["edits"] if isinstance(given.get("edits"), list) else [given]:
+        if isinstance(edit, dict) and "new_string" in edit:
+            was, now = (str(edit.get(key, "")).replace("\r\n", "\n") for key in ("old_string", "new_string"))
+            found.append((was, now, -1 if edit.get("replace_all") and was else 1))
+    return found

@@ -209,7 +209,7 @@ def run_plan(args: Namespace) -> int:
 def run_status(args: Namespace) -> int:
     """Show how many topics have review dates, expiry dates, a confidence and evidence."""
     snapshot = of_work_tree(workspace_of(code=args.code))
-    healths = [health_of(snapshot, store, args.today) for store in snapshot.require_stores()]
-    lines = [line for health in healths for line in ("", *audit.health_lines(health, with_unused=True))][1:]
-    print_result(args, {"stores": list(map(audit.health_record, healths))}, lines)
+    pairs = [(store, health_of(snapshot, store, args.today)) for store in snapshot.require_stores()]
+    lines = [line for store, health in pairs for line in ("", *audit.health_lines(store, health, with_unused=True))]
+    print_result(args, {"stores": [audit.health_record(health) for _, health in pairs]}, lines[1:])
     return 0

@@ -4,14 +4,13 @@ import os
 import shlex
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from importlib.util import find_spec
+from itertools import chain
 
 import shtab
 
-from memtend.agents import skills
 from memtend.cli.main import COMMANDS, GROUPS
 from memtend.cli.options import CODE, JSON, TODAY, ask, day_option, flag, option, print_result
 from memtend.edit.targets import start_machine_store
@@ -20,17 +19,17 @@ from memtend.errors import MemtendError
 from memtend.gate.baseline import can_be_baselined
 from memtend.gate.modes import check_files
 from memtend.gate.snapshot import Snapshot, of_work_tree
-from memtend.git.repo import Repo
 from memtend.install import pre_commit, steps
-from memtend.install.doctor import Probe, Problem, examine
-from memtend.install.git_hooks import text_of
-from memtend.install.pre_commit import Origin, choose_origin, why_unshareable
-from memtend.report.terminal import count, paint, printable, runnable, show
+from memtend.install.doctor import Probe, examine
+from memtend.refresh_queue.order import section_of
+from memtend.report.terminal import count, folded, hint_line, paint, printable, runnable, say, show
+from memtend.report.text import counts, store_heading
 from memtend.stores.layouts import CODEX
 from memtend.stores.workspace import workspace_of
 
 _FOLDER = "memory"
-_TRACKED = (pre_commit.CONFIG, steps.GITIGNORE)
+_SKILLS = ".claude/skills"
+_SHOWN_STORES = 5
 
 
 @option("--new", f"start an empty store (default: {_FOLDER})", "FOLDER", nargs="?", const="")
@@ -39,7 +38,7 @@ _TRACKED = (pre_commit.CONFIG, steps.GITIGNORE)
 @option("--commit", "commit the refreshed index after a merge, for unattended agents", action=BooleanOptionalAction)
 @option("--fix", "have the hook fix index lines and quoting (default: yes, when new)", action=BooleanOptionalAction)
 @flag("--remove", "take the git hooks and the driver out of this clone")
-@option("--skills", f"add two agent skills ({skills.FOLDER})", "FOLDER", nargs="?", const=skills.FOLDER)
+@option("--skills", f"add two agent skills ({_SKILLS})", "FOLDER", nargs="?", const=_SKILLS)
 @flag("--machine", "only make this computer's machine store")
 @TODAY
 def run_init(args: Namespace) -> int:
@@ -49,57 +48,37 @@ def run_init(args: Namespace) -> int:
     Under husky or lefthook they go into its config. Otherwise they are installed for this clone alone.
     Hooks that are already there go on running.
     """
-    workspace, today = workspace_of(), args.today
+    workspace = workspace_of()
     if args.machine:
-        machine = start_machine_store(workspace)
-        _say([f"The machine store is {machine}. Write to it with `memtend write --scope machine`."])
+        say(f"The machine store is {start_machine_store(workspace)}. Write to it with `memtend write --scope machine`.")
         return 0
-    if workspace.repo is None:
+    if (repo := workspace.repo) is None:
         raise MemtendError(f"{workspace.root}: hooks need a git repository; run `git init` first")
     if args.remove:
         with locked(workspace):
-            _say(steps.remove(workspace.repo))
+            say(*steps.remove(repo))
         return 0
     # Whatever can be refused is, before anything is written.
-    snapshot, origin = of_work_tree(workspace), _origin(workspace.repo, args)
+    snapshot, origin = of_work_tree(workspace), pre_commit.choose_origin(repo, args.repo_url, args.rev)
     if any(store.layout.name == CODEX.name and not store.root for store in snapshot.stores):
-        raise MemtendError(
-            "Codex resets this repo after each consolidation, so no hook was installed; `memtend audit` works"
-        )
+        cause = "Codex resets this repo after each consolidation"
+        raise MemtendError(f"{cause}, so no hook was installed; `memtend audit` works")
+    if args.repo_url and not origin:
+        say(f"--repo-url is left out of {pre_commit.CONFIG}: {pre_commit.IS_LOCAL}.")
     folder = _new_folder(snapshot, args.new)
-    skills_folder = None if args.skills is None else skills.folder_in(workspace, args.skills)
-    before = {path: text_of(workspace.root / path) for path in _TRACKED}
+    skills = None if args.skills is None else workspace.relative(workspace.root / args.skills)
     with locked(workspace):
         written = [] if folder is None else [steps.start_store(workspace, folder)]
         snapshot = of_work_tree(workspace) if written else snapshot
-        _say(_store_lines(snapshot, written))
-        setup = steps.Setup(workspace.repo, snapshot.stores, origin, args.commit, args.fix)
-        for step in steps.STEPS:
-            _say(step(setup), f"{paint('✓', 'green')} ")
-        if skills_folder is not None:
-            added, notes = skills.install(workspace, skills_folder)
-            _say(notes, f"{paint('✓', 'green')} ")
-            written += added
-    written += setup.written
-    written += [path for path, text in before.items() if text_of(workspace.root / path) != text]
-    print()
-    _say(_next_steps(snapshot, today, written))
+        say(*(f"Started {path}." for path in written))
+        show(folded(list(map(store_heading, snapshot.stores)), _SHOWN_STORES, "`memtend audit` lists them"))
+        setup = steps.Setup(repo, snapshot.stores, origin, args.commit, args.fix, written)
+        for line in chain(steps.install(setup), () if skills is None else steps.add_skills(setup, skills)):
+            print(paint("✓", "green"), printable(line))
+    say("", *_state_of_memory(snapshot, args.today))
+    if written:
+        say(f"Commit what changed: `git add {shlex.join(written)}`, then `git commit`.")
     return 0
-
-
-def _origin(repo: Repo, args: Namespace) -> Origin | None:
-    """Returns where pre-commit is to fetch memtend. A config that already names it changes only on request."""
-    origin = choose_origin(repo, args.repo_url, args.rev)
-    if origin is None:
-        if args.repo_url:
-            reason = why_unshareable(args.repo_url.removeprefix("git+"))
-            _say([f"--repo-url is left out of {pre_commit.CONFIG}: {reason}."])
-        return None
-    config = pre_commit.read_config(repo.root)
-    if config.has_checks and not (args.repo_url or args.rev):
-        return None
-    pre_commit.with_memtend(config, origin)
-    return origin
 
 
 def _new_folder(snapshot: Snapshot, given: str | None) -> str | None:
@@ -115,31 +94,13 @@ def _new_folder(snapshot: Snapshot, given: str | None) -> str | None:
     return _FOLDER if answer is not None and answer[:1] in ("", "y") else None
 
 
-def _store_lines(snapshot: Snapshot, started: list[str]) -> Iterator[str]:
-    yield from (f"Started {path}." for path in started)
-    for store in snapshot.stores[:5]:
-        yield f"Store: {store.root or '.'} ({store.layout.name}, {count(len(store.topics), 'topic')})"
-    if rest := len(snapshot.stores[5:]):
-        yield f"… and {count(rest, 'more store')}"
-
-
-def _next_steps(snapshot: Snapshot, today: date, written: list[str]) -> Iterator[str]:
+def _state_of_memory(snapshot: Snapshot, today: date) -> Iterator[str]:
     if not snapshot.stores:
         yield "There is no memory store here yet. The hooks will find any MEMORY.md; `memtend init --new` starts one."
-    else:
-        yield from _old_findings(snapshot, today)
-    if written:
-        yield f"Commit what changed: `git add {shlex.join(written)}`, then `git commit`."
-
-
-def _old_findings(snapshot: Snapshot, today: date) -> Iterator[str]:
-    findings = [finding for finding in check_files(snapshot, today).findings if finding.status != "baselined"]
-    if not findings:
-        yield "No findings."
         return
-    rules = Counter(finding.rule.id for finding in findings).most_common()
-    listed = ", ".join(f"{number:,} {rule}" for rule, number in rules[:4]) + (", …" if rules[4:] else "")
-    yield f"Already here: {count(len(findings), 'finding')} ({listed}). `memtend check` lists them."
+    findings = [finding for finding in check_files(snapshot, today).findings if finding.status != "baselined"]
+    command = "memtend check --all" if all(section_of(finding) == "low" for finding in findings) else "memtend check"
+    yield f"Findings so far: {counts(findings)}. See `{command}`." if findings else "No findings."
     blocking = [finding for finding in findings if finding.blocking]
     if secrets := sum(not can_be_baselined(finding) for finding in blocking):
         yield f"Start with {count(secrets, 'credential')}: a file that holds one cannot be committed again."
@@ -150,49 +111,33 @@ def _old_findings(snapshot: Snapshot, today: date) -> Iterator[str]:
         )
 
 
-def _say(lines: Iterable[str], mark: str = "") -> None:
-    for line in lines:
-        print(mark + printable(line))
-
-
 @JSON
 def run_doctor(args: Namespace) -> int:
     """Tell whether the hooks and the merge driver are in effect in this clone, and how to fix what is not.
 
     It changes nothing. Exit 1 if there is a problem.
     """
-    results = examine(workspace_of())
-    faults = sum(not problem.is_advice for _, problems in results for problem in problems)
-    if args.format == "json":
-        probes = [_probe_record(probe, problems) for probe, problems in results]
-        print_result(args, {"ok": not faults, "probes": probes})
-    else:
-        show(line for probe, problems in results for line in _probe_lines(probe, problems))
-        passed = (
-            "The hooks work, but see the advice above." if any(found for _, found in results) else "All is in order."
-        )
-        show(["", f"{count(faults, 'problem')}." if faults else passed])
+    probes = examine(workspace_of())
+    faults = sum(not problem.is_advice for probe in probes for problem in probe.problems)
+    print_result(args, {"ok": not faults, "probes": list(map(_probe_record, probes))}, _probe_lines(probes, faults))
     return int(bool(faults))
 
 
-def _probe_record(probe: Probe, problems: Sequence[Problem]) -> dict[str, object]:
-    return {
-        "name": probe.name,
-        "ok": all(problem.is_advice for problem in problems),
-        "problems": [
-            {"message": problem.message, "remedy": runnable(problem.remedy), "advice": problem.is_advice}
-            for problem in problems
-        ],
-    }
+def _probe_record(probe: Probe) -> dict[str, object]:
+    problems = [{"message": p.message, "remedy": runnable(p.remedy), "advice": p.is_advice} for p in probe.problems]
+    return {"name": probe.name, "ok": all(problem.is_advice for problem in probe.problems), "problems": problems}
 
 
-def _probe_lines(probe: Probe, problems: Sequence[Problem]) -> Iterator[str]:
-    if not problems:
-        yield f"{paint('✓', 'green')} {probe.title}"
-    for problem in problems:
+def _probe_lines(probes: Sequence[Probe], faults: int) -> Iterator[str]:
+    """Yields what is in order, and then the problems, each remedy once below all those that it mends."""
+    yield from (f"{paint('✓', 'green')} {probe.title}" for probe in probes if not probe.problems)
+    by_remedy: dict[str, list[str]] = {}
+    for title, problem in ((probe.title, problem) for probe in probes for problem in probe.problems):
         mark = paint("!", "yellow") if problem.is_advice else paint("✗", "red")
-        yield f"{mark} {probe.title}: {printable(problem.message)}"
-        yield f"  {paint('→', 'green')} {printable(problem.remedy)}"
+        by_remedy.setdefault(problem.remedy, []).append(f"{mark} {title}: {printable(problem.message)}")
+    yield from (line for remedy, lines in by_remedy.items() for line in (*lines, hint_line(remedy)))
+    passed = "The hooks work, but see the advice above." if by_remedy else "All is in order."
+    yield from ("", f"{count(faults, 'problem')}." if faults else passed)
 
 
 @option("--repo", "the repo to serve (default: this one)", "PATH", default=".")

@@ -28,6 +28,7 @@ _LEFTHOOK_CONFIGS = [  # In the order in which lefthook looks for them.
     for suffix in ("yml", "yaml", "json", "jsonc", "toml")
     for stem in ("lefthook", ".lefthook", ".config/lefthook")
 ]
+_HUSKY_OPENING = re.compile(r"\A(?:#!.*\n)?(?:\s*\. .*husky\.sh.*\n)?")
 _OUR_JOBS = "lefthook-memtend.yml"
 
 
@@ -53,16 +54,14 @@ class Husky:
         changed = []
         for hook in HOOKS:
             path, old = f".husky/{hook}", text_of(self.file_of(hook))
-            lines = [_shell_command(hook, '"$@"', fix) + " || exit" * (hook not in REFRESH_HOOKS)]
+            command = _shell_command(hook, " --fix" if fix and hook == COMMIT_HOOK else "")
+            lines = [command if hook in REFRESH_HOOKS else f"{command} || exit"]
             if hook == PUSH_HOOK:  # The rest of the script gets the refs too.
                 lines += ['[ -z "$refs" ] || exec <<REFS', "$refs", "REFS"]
                 old = with_marked(old, ())
-            if hook in REFRESH_HOOKS or (hook == COMMIT_HOOK and self.names_memtend(hook)):
-                new = with_marked(old, lines)
-            else:
-                opening = re.match(r"(?:#!.*\n)?(?:\s*\. .*husky\.sh.*\n)?", old)
-                at = opening.end() if opening else 0
-                new = with_marked(old[:at], lines) + old[at:]
+            is_placed = hook in REFRESH_HOOKS or (hook == COMMIT_HOOK and self.names_memtend(hook))
+            opening = old if is_placed else _HUSKY_OPENING.findall(old)[0]
+            new = with_marked(opening, lines) + old.removeprefix(opening)
             if write_file(self.repo.root, path, os.fsencode(new), executable=True):
                 changed.append(path)
         return changed
@@ -97,7 +96,7 @@ class Lefthook:
         return changed
 
     def _with_our_jobs(self, text: str) -> str:
-        """The config with our file added to `extends`, by the first way that parses and changes nothing else."""
+        """Adds our file to `extends`, by the first way that parses and changes nothing else."""
         if _OUR_JOBS in text:
             return text
         for at, addition in _ways_to_extend(text):
@@ -110,7 +109,7 @@ class Lefthook:
 
 
 def manager_of(repo: Repo) -> Husky | Lefthook | None:
-    """The repo's hook manager. Where it has the files of both, this is the one that git runs."""
+    """Returns the repo's hook manager. Where it has the files of both, this is the one that git runs."""
     found: list[Husky | Lefthook] = [Husky(repo)] if (repo.root / ".husky").is_dir() else []
     files = (repo.root / name for name in (os.environ.get("LEFTHOOK_CONFIG", ""), *_LEFTHOOK_CONFIGS))
     configs = (file.relative_to(repo.root) for file in files if file.is_relative_to(repo.root) and file.is_file())
@@ -118,31 +117,28 @@ def manager_of(repo: Repo) -> Husky | Lefthook | None:
     return max(found, key=lambda manager: manager.runs(COMMIT_HOOK), default=None)
 
 
-def _shell_command(name: str, arguments: str, fix: bool) -> str:
-    """The shell for one hook. It is tracked, so it reads memtend's folder and `--commit` from each clone's config."""
-    missing = "echo 'memtend is not installed, so {}.' >&2"
-    if name == COMMIT_HOOK:
-        program, rest, otherwise = "memory-all", " --fix" * fix, missing.format("memory was not checked")
-    elif name == PUSH_HOOK:
-        program, rest, otherwise = "memtend", " pre-push", missing.format("the push was not screened for credentials")
-    else:
-        commit = f'$([ "$(git config {COMMIT_KEY})" != true ] || echo --commit)'
-        program, rest, otherwise = "memtend", f" after-merge {name} {arguments} {commit}", "true"
+def _shell_command(name: str, flag: str = "") -> str:
+    """Returns the shell for one hook. It is tracked, so each clone's config supplies the folder and `--commit`."""
+    program, arguments, loss = HOOKS[name]
+    missing = f"echo 'memtend is not installed, so {loss}.' >&2"
+    if name in REFRESH_HOOKS:
+        flag, missing = f' $([ "$(git config {COMMIT_KEY})" != true ] || echo --commit)', "true"
     # The folder goes through `pwd`, since on Windows the colon of a drive would split PATH.
     path = f'PATH="$PATH:$(cd "$(git config {PATH_KEY} || echo /dev/null)" 2>/dev/null && pwd || echo /dev/null)"'
-    command = f"({path}; if command -v {program} >/dev/null; then {program}{rest}; else {otherwise}; fi)"
+    command = f"({path}; if command -v {program} >/dev/null; then {program}{arguments}{flag}; else {missing}; fi)"
     return f"""refs=$(cat); [ -z "$refs" ] || printf '%s\\n' "$refs" | {command}""" if name == PUSH_HOOK else command
 
 
 def _lefthook_job(hook: str) -> str:
-    job = f"{hook}:\n  commands:\n    memtend:\n      run: |-\n        {_shell_command(hook, '{0}', False)}"
+    command = _shell_command(hook).replace('"$@"', "{0}")
+    job = f"{hook}:\n  commands:\n    memtend:\n      run: |-\n        {command}"
     if hook == PUSH_HOOK:  # lefthook skips a job without files of its own when HEAD differs in none from the remote.
         job += f" && : {{files}}\n      files: echo {_OUR_JOBS}"
-    return job + "\n" + "      use_stdin: true\n" * (hook in ("post-rewrite", PUSH_HOOK))
+    return job + "\n" + "      use_stdin: true\n" * (hook in git_hooks.HOOKS_WITH_INPUT)
 
 
 def _ways_to_extend(text: str) -> Iterator[tuple[int, str]]:
-    """Offsets and the text to insert there, for YAML, JSON or TOML: into a list that is there, or else as a new key."""
+    """Yields offsets and what to insert, for YAML, JSON or TOML: into a list that is there, or else as a new key."""
     for found in re.finditer(r"""\bextends["']?\s*[:=]\s*\[(?=(\s*\])?)""", text):
         for item in (_OUR_JOBS, f'"{_OUR_JOBS}"'):
             yield found.end(), item + ", " * (not found[1])
@@ -155,7 +151,7 @@ def _ways_to_extend(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _parse_config(name: str, text: str) -> Any:
-    """Parse a lefthook config by the suffix of its name. Its JSON may hold comments and trailing commas."""
+    """Parses a lefthook config by the suffix of its name. Its JSON may hold comments and trailing commas."""
     if not name.endswith((".json", ".jsonc")):
         return tomllib.loads(text) if name.endswith(".toml") else yaml.safe_load(text)
     for extra in (r"//.*|/\*[\s\S]*?\*/", r",(?=\s*[\]}])"):

@@ -21,12 +21,13 @@ CONFIG = ".pre-commit-config.yaml"
 _ALL = "memory-all"
 _CHECKING_HOOKS = (_ALL, *(f"memory-{name}" for name in checks.NAMES))
 _SCP_STYLE = re.compile(r"(?:[\w.-]+@)?(\w[\w.-]+):(?!//|:)[^\s@]+")
+_COMMENTS_AT_END = re.compile(r"^(?:(?:#.*|[ \t]*)\n)*(?:#.*|[ \t]*)\Z", re.MULTILINE)
 _RELEASE_TAG = re.compile(r"v?\d+(?:\.\d+)+")
-_IS_LOCAL = "it names a place on this machine, which would block every commit of a teammate who lacks it"
+IS_LOCAL = "it names a place on this machine, which would block every commit of a teammate who lacks it"
 
 
 class Origin(NamedTuple):
-    """Where a teammate's pre-commit can fetch memtend."""
+    """Says where a teammate's pre-commit can fetch memtend."""
 
     url: str
     rev: str
@@ -41,7 +42,7 @@ class Config(NamedTuple):
         return self.values.get("repos") or []
 
     def position_of(self, *hooks: str) -> int | None:
-        """Which of the repos supplies one of these hooks; by default, one of memtend's checks."""
+        """Says which of the repos supplies one of these hooks; by default, one of memtend's checks."""
         wanted = hooks or _CHECKING_HOOKS
         supplied = ([hook.get("id") for hook in repo.get("hooks") or ()] for repo in self.repos)
         return next((number for number, ids in enumerate(supplied) if any(id_ in wanted for id_ in ids)), None)
@@ -79,7 +80,7 @@ def _are_mappings(value: object) -> bool:
 
 
 def with_memtend(config: Config, origin: Origin, *, fix: bool = True) -> bytes:
-    """The file with memtend's hook added, or its entry pointed at `origin`. Every other byte stays."""
+    """Returns the file with memtend's hook added, or its entry pointed at `origin`. Every other byte stays."""
     text, position = config.source.text, config.position_of()
     repos = _child_node(yaml.compose(text), "repos")
     wanted = {"repo": origin.url, "rev": origin.rev}
@@ -119,33 +120,21 @@ def _yaml_scalar(value: str) -> str:
 
 
 def _append_to_repos(text: str, repos: Any, entry: dict[str, Any]) -> Edit:
-    """The edit that adds an entry to the YAML node `repos`, in the style of the first entry there."""
+    """Returns the edit that adds an entry to the YAML node `repos`, in the style of the first entry there."""
+    start, end, opening, indent, width = len(text), len(text), "repos:\n", 2, 2
     if isinstance(repos, yaml.SequenceNode) and repos.value:
         if repos.flow_style:
-            end = repos.value[-1].end_mark.index
-            return Edit(end, end, f", {json.dumps(entry)}")
-        first = repos.value[0].start_mark
-        dash = text.rfind("-", 0, first.index)
+            return Edit(end := repos.value[-1].end_mark.index, end, f", {json.dumps(entry)}")
+        dash = text.rfind("-", 0, repos.value[0].start_mark.index)
         indent = dash - text.rfind("\n", 0, dash) - 1
-        end = _before_comments(text, repos.end_mark.index)
-        return _on_a_new_line(text, end, _entry_as_yaml(entry, indent, max(first.column - indent, 2)))
-    if repos is None:
-        return _on_a_new_line(text, len(text), "repos:\n" + _entry_as_yaml(entry, 2, 2))
-    start, end = len(text[: repos.start_mark.index].rstrip(" ")), repos.end_mark.index  # `repos:` or `repos: []`
-    comment = text[end:].partition("\n")[0]
-    return Edit(start, min(end + len(comment) + 1, len(text)), f"{comment}\n{_entry_as_yaml(entry, 2, 2)}")
-
-
-def _before_comments(text: str, end: int) -> int:
-    """A list ends where the next key starts, but the comments just above that key are about the key."""
-    lines = text[:end].splitlines(keepends=True)
-    while lines and (not lines[-1].strip() or lines[-1].startswith("#")):
-        end -= len(lines.pop())
-    return end
-
-
-def _on_a_new_line(text: str, offset: int, lines: str) -> Edit:
-    return Edit(offset, offset, lines if not offset or text[offset - 1] == "\n" else f"\n{lines}")
+        width, opening = max(repos.value[0].start_mark.column - indent, 2), ""
+        start = end = len(_COMMENTS_AT_END.sub("", text[: repos.end_mark.index]))  # They are about the next key.
+    elif repos:  # It is `repos:` or `repos: []`, perhaps with a comment.
+        comment, newline, _ = text[repos.end_mark.index :].partition("\n")
+        start, end = len(text[: repos.start_mark.index].rstrip(" ")), repos.end_mark.index + len(comment + newline)
+        return Edit(start, end, f"{comment}\n{_entry_as_yaml(entry, indent, width)}")
+    newline = "\n" if start and text[start - 1] != "\n" else ""
+    return Edit(start, end, newline + opening + _entry_as_yaml(entry, indent, width))
 
 
 def _entry_as_yaml(entry: dict[str, Any], indent: int, width: int) -> str:
@@ -158,7 +147,7 @@ def _entry_as_yaml(entry: dict[str, Any], indent: int, width: int) -> str:
 
 
 def reads_config(hook: Path) -> bool:
-    """Whether this is the script of pre-commit or prek, and was not installed for some other config file."""
+    """Tells whether this is the script of pre-commit or prek, and was not installed for some other config file."""
     return is_pre_commit_script(hook) and _names_no_other_config(text_of(hook))
 
 
@@ -172,7 +161,7 @@ def _names_no_other_config(command: str) -> bool:
 
 
 def install_script(root: Path, config: Config) -> None:
-    """Run `pre-commit install`. Other branches and worktrees share its script, and may have no config yet."""
+    """Runs `pre-commit install`. Other branches and worktrees share its script, and may have no config yet."""
     stages = dict.fromkeys(["pre-commit", *(config.values.get("default_install_hook_types") or ())])
     options = ["--allow-missing-config", *(f"--hook-type={stage}" for stage in stages)]
     command = [sys.executable, "-P", "-m", "pre_commit", "install", *options]
@@ -183,27 +172,25 @@ def install_script(root: Path, config: Config) -> None:
 
 
 def choose_origin(repo: Repo, url: str | None, rev: str | None) -> Origin | None:
-    """What the command line names, completed from how this memtend was installed. None if nothing can be shared."""
+    """Completes what the command line names from how memtend was installed. None leaves the config as it is."""
     installed = _installed_from()
-    if url is None:
-        if installed and not why_unshareable(installed.url):
-            return Origin(installed.url, rev or installed.rev)
-        if rev:
+    chosen = url.removeprefix("git+") if url else installed.url if installed else ""
+    if reason := why_unshareable(chosen):
+        if url and reason != IS_LOCAL:
+            raise MemtendError(f"--repo-url: {reason}. Leave the option out to install for this clone alone")
+        if rev and not url:
             raise MemtendError("--rev needs --repo-url, since this memtend was not installed from a shareable git URL")
         return None
-    url = url.removeprefix("git+")
-    if (reason := why_unshareable(url)) == _IS_LOCAL:
+    if (config := read_config(repo.root)).has_checks and not (url or rev):
         return None
-    if reason:
-        raise MemtendError(f"--repo-url: {reason}. Leave the option out to install for this clone alone")
-    rev = rev or (installed.rev if installed and installed.url == url else repo.remote_head(url))
-    if not rev:
+    if not (rev := rev or (installed.rev if installed and installed.url == chosen else repo.remote_head(chosen))):
         raise MemtendError("--repo-url: git could not read the newest commit there; check the URL, or give --rev")
-    return Origin(url, rev)
+    with_memtend(config, Origin(chosen, rev))  # A config that cannot be edited is refused before anything is written.
+    return Origin(chosen, rev)
 
 
 def why_unshareable(url: str) -> str | None:
-    """Why the URL must not go into a tracked file, or None. The reason never quotes it, as it may hold a token."""
+    """Says why the URL must not go into a tracked file, if so. It never quotes the URL, which may hold a token."""
     scp_style = None if url.startswith("file:") else _SCP_STYLE.fullmatch(url)
     try:
         parts = urlsplit(f"ssh://{scp_style[1]}" if scp_style else url)
@@ -213,7 +200,7 @@ def why_unshareable(url: str) -> str | None:
     if has_password or parts.query or (parts.username and parts.scheme != "ssh"):
         return "it holds a credential, which must not go into a tracked file"
     if parts.scheme not in ("https", "http", "ssh", "git") or parts.hostname in (None, "localhost", "127.0.0.1", "::1"):
-        return _IS_LOCAL
+        return IS_LOCAL
     return None
 
 

@@ -1,9 +1,10 @@
-"""What `memtend init` does, step by step. Each step may run twice, and yields what the user should know."""
+"""Holds the steps of `memtend init`. Each step may run twice, and yields what the user should know."""
 
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
 
 from memtend.edit.writer import write_file
@@ -20,7 +21,7 @@ from memtend.stores.workspace import Workspace
 from memtend.text.globs import escaped, example_of
 from memtend.text.paths import folders_above, join, name_of
 
-GITIGNORE = ".gitignore"
+_GITIGNORE = ".gitignore"
 DRIVER_KEY = "merge.memtend.driver"
 _DRIVER_NAME_KEY = "merge.memtend.name"
 _FIX_KEY = "memtend.fix"
@@ -41,21 +42,25 @@ class Setup:
     repo: Repo
     stores: Sequence[Store]
     origin: Origin | None
-    """What to write into the pre-commit config. None leaves that file alone."""
+    """This is written into the pre-commit config. None leaves that file alone."""
     commit: bool | None
-    """Whether the refresh commits the index. None keeps the last choice, or else follows the layout."""
-    fix: bool | None = None
-    """Whether the hook gets `--fix`. None keeps what is there, and is yes in a new set-up."""
-    written: list[str] = field(default_factory=list)
-    """The files of a hook manager that the steps have changed."""
+    """Says whether the refresh commits the index. None keeps the last choice, or else follows the layout."""
+    fix: bool | None
+    """Says whether the hook gets `--fix`. None keeps what is there, and is yes in a new set-up."""
+    written: list[str]
+    """The steps add each file that they change and that the user should commit."""
 
     @property
     def wants_clean_tree(self) -> bool:
         return any(store.layout.commits_refresh for store in self.stores)
 
+    @property
+    def expects_index(self) -> bool:
+        return not self.stores or any(store.layout.has_index for store in self.stores)
+
 
 def start_store(workspace: Workspace, folder: str) -> str:
-    """Write an empty index, and return its path."""
+    """Writes an empty index, and returns its path."""
     path = join(folder, "MEMORY.md")
     if workspace.repo and workspace.repo.ignores(path):
         raise MemtendError(f"{path}: git ignores it, so no hook would see it; name another folder after --new")
@@ -64,26 +69,26 @@ def start_store(workspace: Workspace, folder: str) -> str:
     return path
 
 
-def add_to_pre_commit_config(setup: Setup) -> Iterator[str]:
-    root, origin = setup.repo.root, setup.origin
-    if origin and not manager_of(setup.repo):
-        config = pre_commit.with_memtend(pre_commit.read_config(root), origin, fix=setup.fix is not False)
-        if write_file(root, pre_commit.CONFIG, config):
+def install(setup: Setup) -> Iterator[str]:
+    for step in (_share_checks, _set_up_relay, _install_checks, _install_other_hooks, _install_driver, _ignore_local):
+        yield from step(setup)
+
+
+def _share_checks(setup: Setup) -> Iterator[str]:
+    """Names memtend in the tracked config of husky or lefthook, or else in that of pre-commit."""
+    repo, origin = setup.repo, setup.origin
+    if manager := manager_of(repo):
+        repo.set_config(PATH_KEY, os.path.dirname(git_hooks.installed_script("memtend")))
+        # A teammate's `init` must not change what the team chose.
+        is_outdated = git_hooks.has_outdated_push_hook(manager.file_of(PUSH_HOOK))
+        if setup.fix is not None or is_outdated or not manager.names_memtend(COMMIT_HOOK):
+            setup.written.extend(manager.install(setup.fix))
+        yield f"{manager.name} runs the checks, for every teammate who has memtend."
+    elif origin:
+        config = pre_commit.with_memtend(pre_commit.read_config(repo.root), origin, fix=setup.fix is not False)
+        if write_file(repo.root, pre_commit.CONFIG, config):
+            setup.written.append(pre_commit.CONFIG)
             yield f"{pre_commit.CONFIG} now names {origin.url} at {origin.rev}."
-
-
-def add_to_hook_manager(setup: Setup) -> Iterator[str]:
-    repo = setup.repo
-    if not (manager := manager_of(repo)):
-        return
-    repo.set_config(PATH_KEY, os.path.dirname(git_hooks.installed_script("memtend")))
-    if setup.commit is None and setup.wants_clean_tree and not repo.config(COMMIT_KEY):
-        repo.set_config(COMMIT_KEY, "true")
-    # A teammate's `init` must not change what the team chose.
-    is_outdated = git_hooks.has_outdated_push_hook(manager.file_of(PUSH_HOOK))
-    if setup.fix is not None or is_outdated or not manager.names_memtend(COMMIT_HOOK):
-        setup.written.extend(manager.install(setup.fix))
-    yield f"{manager.name} runs the checks, for every teammate who has memtend."
 
 
 def _is_run_by_manager(repo: Repo, name: str) -> bool:
@@ -91,7 +96,7 @@ def _is_run_by_manager(repo: Repo, name: str) -> bool:
     return bool((manager := manager_of(repo)) and manager.runs(name))
 
 
-def set_up_relay(setup: Setup) -> Iterator[str]:
+def _set_up_relay(setup: Setup) -> Iterator[str]:
     repo, relay = setup.repo, git_hooks.relay_folder(setup.repo)
     if not git_hooks.needs_relay(repo) or _is_run_by_manager(repo, COMMIT_HOOK):
         git_hooks.switch_relay_off(repo)
@@ -107,7 +112,7 @@ def set_up_relay(setup: Setup) -> Iterator[str]:
     yield f"The hooks in {theirs} are not this clone's alone, so they are untouched. Git now runs them through {ours}."
 
 
-def install_checks(setup: Setup) -> Iterator[str]:
+def _install_checks(setup: Setup) -> Iterator[str]:
     repo = setup.repo
     if _is_run_by_manager(repo, COMMIT_HOOK):
         return
@@ -127,7 +132,7 @@ def install_checks(setup: Setup) -> Iterator[str]:
             edit = "add `args: [--fix]` to" if setup.fix else "take `--fix` out of the `args` of"
             yield f"{pre_commit.CONFIG} decides whether the hook fixes: {edit} its entry there."
         return
-    yield from _install_hook(repo, COMMIT_HOOK, "--fix" if _decide_on_fix(setup, config) else "")
+    yield from _install_hook(repo, COMMIT_HOOK, " --fix" if _decide_on_fix(setup, config) else "")
     if config:
         yield f"Commits are checked by a git hook, since pre-commit cannot install itself for {pre_commit.CONFIG} here."
     elif not manager_of(repo):
@@ -138,7 +143,7 @@ def install_checks(setup: Setup) -> Iterator[str]:
 
 
 def _decide_on_fix(setup: Setup, config: pre_commit.Config | None) -> bool:
-    """Whether the commit hook gets `--fix`. A new choice is stored in the clone's config."""
+    """Tells whether the commit hook gets `--fix`. A new choice is stored in the clone's config."""
     repo, fix = setup.repo, setup.fix
     if fix is None:
         if choice := repo.config(_FIX_KEY):
@@ -151,36 +156,33 @@ def _decide_on_fix(setup: Setup, config: pre_commit.Config | None) -> bool:
 
 
 def _config_with_checks(repo: Repo) -> pre_commit.Config | None:
-    """pre-commit's config, if it names memtend. A broken one is no reason to leave the clone without hooks."""
+    """Returns pre-commit's config if it names memtend. A broken one is no reason to leave a clone without hooks."""
     try:
         return config if (config := pre_commit.read_config(repo.root)).has_checks else None
     except MemtendError:
         return None
 
 
-def install_refresh(setup: Setup) -> Iterator[str]:
+def _install_other_hooks(setup: Setup) -> Iterator[str]:
     """These never run under pre-commit: it stashes unstaged edits, and a commit made meanwhile would lose them."""
     repo = setup.repo
-    if setup.commit is not None:
-        repo.set_config(COMMIT_KEY, str(setup.commit).lower())
-    choice = repo.config(COMMIT_KEY)
-    commit = choice == "true" if choice else setup.wants_clean_tree
-    for name in REFRESH_HOOKS:
-        yield from _install_hook(repo, name, "--commit" if commit else "")
-    yield f"Merges and rebases refresh the index and the queue{', and commit the index' if commit else ''}."
-
-
-def install_push_screen(setup: Setup) -> Iterator[str]:
-    yield from _install_hook(setup.repo, PUSH_HOOK, "")
+    if setup.commit is not None or (setup.wants_clean_tree and not repo.config(COMMIT_KEY)):
+        repo.set_config(COMMIT_KEY, "false" if setup.commit is False else "true")
+    commit = repo.config(COMMIT_KEY) == "true"
+    for name in (*REFRESH_HOOKS, PUSH_HOOK):
+        yield from _install_hook(repo, name, " --commit" if commit and name != PUSH_HOOK else "")
+    index = " and the index" if setup.expects_index else ""
+    yield f"Merges and rebases refresh the queue{index}{', and commit the index' if commit else ''}."
     yield "Pushes are screened for credentials."
 
 
 def _install_hook(repo: Repo, name: str, flag: str) -> Iterator[str]:
     if not _is_run_by_manager(repo, name) and (moved := git_hooks.install_hook(repo, name, flag)):
-        yield f"Your {name} hook is now {_shown(repo, moved)}, and runs before memtend's."
+        order = "after" if name == PUSH_HOOK else "before"
+        yield f"Your {name} hook is now {_shown(repo, moved)}, and runs {order} memtend's."
 
 
-def install_driver(setup: Setup) -> Iterator[str]:
+def _install_driver(setup: Setup) -> Iterator[str]:
     """Git never clones a merge driver, so the attributes that name it stay in `.git` too, and hold on every branch."""
     repo, stores = setup.repo, setup.stores
     others = set(indexes_without_driver(repo, stores).values()) - {"unspecified", "set"}
@@ -192,12 +194,12 @@ def install_driver(setup: Setup) -> Iterator[str]:
     lines = [f"{pattern} merge=memtend" for pattern in (*_INDEX_PATTERNS, *map(quoted.get, oddly_named))]
     lines += [f"{quoted[path]} !merge" for path in not_indexes]
     git_hooks.write_marked(repo.common_dir, _ATTRIBUTES, lines)
-    if not stores or any(store.layout.has_index for store in stores):
+    if setup.expects_index:
         yield f"The index merges entry by entry{f', in place of merge={min(others)}' if others else ''}."
 
 
 def indexes_without_driver(repo: Repo, stores: Sequence[Store]) -> dict[str, str]:
-    """Each index that git would not hand to memtend's merge driver, with its `merge` attribute."""
+    """Returns each index that git would not hand to memtend's merge driver, with its `merge` attribute."""
     attributes = repo.attribute("merge", _index_paths(stores))
     return {path: value for path, value in attributes.items() if value != "memtend"}
 
@@ -206,9 +208,9 @@ def _index_paths(stores: Sequence[Store]) -> list[str]:
     return [index.path for store in stores for index in store.indexes]
 
 
-def ignore_local_files(setup: Setup) -> Iterator[str]:
+def _ignore_local(setup: Setup) -> Iterator[str]:
     repo = setup.repo
-    root, file = (repo.root, GITIGNORE) if setup.origin and not setup.wants_clean_tree else (repo.common_dir, _EXCLUDE)
+    root, file = (repo.root, _GITIGNORE) if setup.origin and not setup.wants_clean_tree else (repo.common_dir, _EXCLUDE)
     # An empty store takes on Claude Code's layout with the first topic that `write` adds.
     empty = [store.site.project for store in setup.stores if store.layout.name == GENERIC.name and not store.topics]
     soon = _not_ignored(repo, [(project, glob) for project in empty for glob in CLAUDE_CODE.local_only])
@@ -217,7 +219,8 @@ def ignore_local_files(setup: Setup) -> Iterator[str]:
     # An exception is made only for what the user does not ignore already.
     exceptions = _not_ignored(repo, [(s.site.project, glob) for s in setup.stores for glob in s.layout.shareable])
     lines = dict.fromkeys([*marked_lines(root / file), *missing, *(f"!{rule}" for rule in exceptions)])
-    git_hooks.write_marked(root, file, sorted(lines, key=lambda line: line.startswith("!")))
+    if git_hooks.write_marked(root, file, sorted(lines, key=lambda line: line.startswith("!"))) and root == repo.root:
+        setup.written.append(file)
     rules = ", ".join(rule.lstrip("/") for rule in missing[:3]) + (" and more" if missing[3:] else "")
     yield f"{_shown(repo, root / file)} now keeps local files out of git: {rules}."
 
@@ -227,7 +230,7 @@ def missing_ignore_rules(repo: Repo, stores: Sequence[Store]) -> list[str]:
 
 
 def _not_ignored(repo: Repo, globs: Iterable[tuple[str, str]]) -> list[str]:
-    """An ignore rule for each pair of folder and glob that git does not ignore. Git is asked about a made-up match."""
+    """Returns a rule for each folder and glob that git does not ignore. Git is asked about a made-up match."""
     examples = {}
     for folder, glob in globs:
         path = join(folder, example_of(glob))
@@ -238,20 +241,25 @@ def _not_ignored(repo: Repo, globs: Iterable[tuple[str, str]]) -> list[str]:
     return [rule for rule, path in examples.items() if path not in ignored]
 
 
-STEPS: list[Callable[[Setup], Iterator[str]]] = [
-    add_to_pre_commit_config,
-    add_to_hook_manager,
-    set_up_relay,
-    install_checks,
-    install_refresh,
-    install_push_screen,
-    install_driver,
-    ignore_local_files,
-]
+def shipped_skills() -> dict[str, bytes]:
+    skills = files("memtend").joinpath("agents/data/skills").iterdir()
+    return dict(sorted((skill.name, skill.joinpath("SKILL.md").read_bytes()) for skill in skills))
+
+
+def add_skills(setup: Setup, folder: str) -> Iterator[str]:
+    """Copies in the skills that memtend ships. One that is already there is kept."""
+    for name, data in shipped_skills().items():
+        file = setup.repo.root / (path := join(folder, f"{name}/SKILL.md"))
+        if not os.path.lexists(file) and write_file(setup.repo.root, path, data) and not setup.repo.ignores(path):
+            setup.written.append(path)
+        if file.is_file() and file.read_bytes().replace(b"\r\n", b"\n") == data:
+            yield f"The {name} skill is in {path}."
+        else:
+            yield f"{path} differs from this version's and was kept; delete it to get the new one."
 
 
 def remove(repo: Repo) -> Iterator[str]:
-    """Undo all that `init` did inside `.git`. Tracked files are the team's, and stay."""
+    """Undoes all that `init` did inside `.git`. Tracked files are the team's, and stay."""
     folders = {repo.common_dir / "hooks"}
     if not git_hooks.needs_relay(repo):
         folders.add(git_hooks.users_hooks_folder(repo))

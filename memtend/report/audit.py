@@ -19,8 +19,8 @@ from memtend.refresh_queue.order import PRIORITIES, SEVERITIES, section_of
 from memtend.refresh_queue.tasks import Queue, build_queue
 from memtend.report import json_format
 from memtend.report.terminal import count, escape_unprintable, paint, runnable
-from memtend.report.text import counts, repo_heading, sections
-from memtend.stores.layouts import BY_NAME
+from memtend.report.text import counts, repo_heading, sections, store_heading
+from memtend.stores.store import Store
 
 _SHOWN_ON_TOP_OF_PAGE = 6
 _AGE_EDGES = (7, 30, 90, 180, 365)
@@ -49,7 +49,8 @@ def _by_repo(result: AuditResult) -> list[tuple[Outcome, list[Health]]]:
 def audit_lines(result: AuditResult, unfolded: bool) -> Iterator[str]:
     for outcome, stores in _by_repo(result):
         yield from repo_heading(outcome, result.outcomes)
-        yield from (line for health in stores for line in (*health_lines(health), ""))
+        for store, health in zip(outcome.snapshot.stores, stores, strict=True):
+            yield from (*health_lines(store, health), "")
         yield from _findings_and_verdict(outcome, stores, unfolded)
 
 
@@ -84,15 +85,9 @@ def _errors_and_warnings(severities: Counter[str]) -> str:
     return " and ".join(count(severities[kind], kind) for kind in ("error", "warning") if severities[kind])
 
 
-def health_lines(health: Health, *, with_unused: bool = False) -> Iterator[str]:
+def health_lines(store: Store, health: Health, *, with_unused: bool = False) -> Iterator[str]:
     """Yields the figures of one store. `with_unused` also counts the kinds of metadata that no topic has."""
-    layout = BY_NAME[health.layout]
-    records = f", {count(health.records, 'record')}" if health.records else ""
-    if layout.is_instructions:
-        skills = f", and {health.on_demand:,} loaded on demand" if health.on_demand else ""
-        yield f"{paint('Instruction files', 'bold')}: {health.topics:,}{skills}"
-    else:
-        yield f"{paint(health.root, 'bold')} ({health.layout}): {count(health.topics, 'topic')}{records}"
+    yield store_heading(store)
     rows = {}
     if index := health.index:
         lines, size = _budget(index.lines, index.max_lines, "lines"), _budget(index.bytes, index.max_bytes, index.unit)
@@ -101,7 +96,7 @@ def health_lines(health: Health, *, with_unused: bool = False) -> Iterator[str]:
         rows["facts"] = facts
     if health.topics:
         rows["age"] = _ages(health)
-    if health.topics and not layout.is_advisory:  # The files of an advisory layout take no metadata.
+    if health.topics and not store.layout.is_advisory:  # The files of an advisory layout take no metadata.
         rows |= {name: text for name, used, text in _metadata(health) if used or with_unused}
     yield from (f"  {name:<14}{text}" for name, text in rows.items())
 

@@ -10,6 +10,7 @@ from memtend.checks.rule import Finding
 from memtend.gate.modes import Outcome
 from memtend.refresh_queue.order import Section, in_order, section_of
 from memtend.report.terminal import Style, count, escape_unprintable, hint_line, paint, runnable, tally
+from memtend.stores.store import Store
 from memtend.text.sentences import sentences
 
 _SHOWN_OF_EACH_RULE = 10
@@ -57,6 +58,14 @@ def check_lines(outcome: Outcome, *, unfolded: bool = False) -> Iterator[str]:
 def repo_heading(outcome: Outcome, outcomes: Sequence[Outcome]) -> list[str]:
     """Returns the line that names a repo, where a report covers several."""
     return [paint(f"== {outcome.snapshot.workspace.root}", "bold")] if len(outcomes) > 1 else []
+
+
+def store_heading(store: Store) -> str:
+    if store.layout.is_instructions:
+        skills = f", and {len(store.on_demand):,} loaded on demand" if store.on_demand else ""
+        return f"{paint('Instruction files', 'bold')}: {len(store.topics):,}{skills}"
+    records = f", {count(len(store.records), 'record')}" if store.records else ""
+    return f"{paint(store.root or '.', 'bold')} ({store.layout.name}): {count(len(store.topics), 'topic')}{records}"
 
 
 def sections(findings: Sequence[Finding], *, unfolded: bool, with_low: bool = False) -> Iterator[str]:

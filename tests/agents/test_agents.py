@@ -10,8 +10,8 @@ import pytest
 import yaml
 from mcp import Client, StdioServerParameters
 
-from memtend.agents.skills import shipped
 from memtend.cli.main import GROUPS
+from memtend.install.steps import shipped_skills
 from tests.support import FONTS, PROJECT, UPLOADS, Sandbox, leaky_line, password
 
 PINNED = "- The highest migration is 0087.\n"
@@ -76,7 +76,7 @@ def test_without_the_sdk_the_extra_is_named(repo, monkeypatch):
 
 @pytest.mark.parametrize("name", ["memory-cleanup", "memory-review"])
 def test_a_skill_is_valid_and_its_commands_are_real(store, name):
-    text = shipped()[name].decode()
+    text = shipped_skills()[name].decode()
     header = yaml.safe_load(text.split("---\n")[1])
     assert header["name"] == name
     assert set(header) == {"name", "description", "compatibility"}
@@ -96,7 +96,7 @@ def test_a_skill_is_valid_and_its_commands_are_real(store, name):
 def test_init_installs_the_skills_and_keeps_an_edited_one(store):
     path = ".claude/skills/memory-review/SKILL.md"
     assert store.memtend("init", "--skills").code == 0
-    assert store.read(path).encode() == shipped()["memory-review"]
+    assert store.read(path).encode() == shipped_skills()["memory-review"]
     assert "was kept" in store.write({path: "Ours.\n"}).memtend("init", "--skills").out
     assert store.read(path) == "Ours.\n"
 

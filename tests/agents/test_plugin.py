@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from memtend.agents.skills import shipped
+from memtend.install.steps import shipped_skills
 from memtend.stores import auto_memory as claude_memory
 from memtend.stores.workspace import workspace_of
 from tests.support import FONTS, INDEX, PROJECT, UPLOADS, Sandbox, leaky_line, password, topic
@@ -28,7 +28,8 @@ def hook(repo, event, tool="", env=None, fields=None, **given):
 
 
 def test_the_plugin_has_the_shipped_skills_and_version():
-    assert {path.parent.name: path.read_bytes() for path in PLUGIN.glob("skills/*/SKILL.md")} == shipped(), "make docs"
+    copies = {path.parent.name: path.read_bytes() for path in PLUGIN.glob("skills/*/SKILL.md")}
+    assert copies == shipped_skills(), "make docs"
     version = json.loads((PLUGIN / ".claude-plugin/plugin.json").read_text())["version"]
     assert Sandbox(PROJECT).memtend("--version").out == f"memtend {version}\n"
 

@@ -292,7 +292,7 @@ def test_old_findings_are_counted_with_the_way_to_a_baseline(store):
     store.commit({"memory/fonts.md": FONTS})
     store.append("memory/uploads.md", leaky_line())
     output = init(store)
-    assert "1 credential, 1 orphan" in output or "1 orphan, 1 credential" in output
+    assert "Findings so far: 2 blocking. See `memtend check`.\nStart with 1 credential" in output
     assert "fails on 1 of these" in output
     assert "`memtend baseline`" in output
 
