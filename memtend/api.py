@@ -28,6 +28,8 @@ from memtend.text.dates import as_of
 from memtend.text.paths import folder_of, is_within, join, resolved
 
 StrPath = str | os.PathLike[str]
+ONE_SITTING = 30
+"""`verify` lists this many facts, unless it is told otherwise."""
 _ONE_AT_A_TIME = threading.RLock()
 if TYPE_CHECKING:
     from memtend.edit.plan import Corrected, Edited
@@ -223,7 +225,7 @@ def queue(repo: StrPath = ".", *, today: date | None = None, code: StrPath | Non
 
 @_api_call()
 def verify(
-    *paths: StrPath, limit: int | None = 30, today: date | None = None, code: StrPath | None = None
+    *paths: StrPath, limit: int | None = ONE_SITTING, today: date | None = None, code: StrPath | None = None
 ) -> FactsToCheck:
     """Lists the facts of these notes, folders or one repo that a reader should check, the most doubtful first."""
     from memtend.refresh_queue.to_verify import facts_to_check

@@ -52,9 +52,9 @@ def answer_to(event: Mapping[str, Any], today: date) -> dict[str, Any]:
         return {"hookSpecificOutput": output} if all(fields.values()) else {}
 
     if name == "SessionStart":
-        snapshot = snapshot_for_session(workspace_of(folder))
-        notice = runnable(_first_notice_of_no_hooks(snapshot))
-        return specific(additionalContext=start_text(snapshot, today)) | ({"systemMessage": notice} if notice else {})
+        project = snapshot_for_session(workspace_of(folder))
+        notice = runnable(_first_notice_of_no_hooks(project))
+        return specific(additionalContext=start_text(project, today)) | ({"systemMessage": notice} if notice else {})
     # If the agent goes on because a hook asked it to, it must now be let go.
     if name == "Stop" and not event.get("stop_hook_active") and (doubts := _newly_in_doubt(folder, today)):
         lines = [*folded([*map(finding_line, doubts)], _SHOWN, "`memtend verify` lists them"), runnable(_WHAT_TO_DO)]

@@ -10,8 +10,7 @@ from itertools import groupby
 
 from memtend import api, checks
 from memtend.checks.rule import Rule
-from memtend.cli import options
-from memtend.cli.options import flag, follow_auto_memory, format_option, option, print_result
+from memtend.cli.options import flag, follow_auto_memory, format_option, option, print_result, shared
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE, can_be_baselined, with_findings
 from memtend.gate.config import suggestion
@@ -40,10 +39,7 @@ def _unprefixed(name: str) -> str:
 @flag("--fix", "first fix index lines and frontmatter quoting on disk")
 @flag("--dry-run", "with --fix, show the edits as a diff, and write nothing")
 @format_option("sarif", "github")
-@options.ALL_FINDINGS
-@options.TODAY
-@options.CODE
-@options.AUTO_MEMORY
+@shared("--all", "--today", "--code", "--auto-memory")
 def run_check(args: Namespace) -> int:
     """Run the checks on the work tree, the staged tree, a range of commits or the whole history."""
     follow_auto_memory(args, writes=args.fix)
@@ -98,8 +94,7 @@ def _report_lines(outcomes: Sequence[Outcome], args: Namespace) -> Iterator[str]
             yield "Nothing to check: none of these paths is part of a memory store."
 
 
-@options.TODAY
-@options.CODE
+@shared("--today", "--code")
 def run_baseline(args: Namespace) -> int:
     """Accept the findings that block today, so that `check` and `--all-files` fail only on new ones.
 
@@ -126,7 +121,7 @@ def run_baseline(args: Namespace) -> int:
 
 @option("rule", "a rule or a check (default: list every rule)", "RULE", nargs="?")
 @flag("--markdown", "print every rule as a Markdown page")
-def run_explain(args: Namespace) -> int:
+def run_explain(args: Namespace) -> None:
     """Say what a rule finds and why, with an example that fails and one that passes."""
     rules = checks.all_rules()
     name = _unprefixed(args.rule or "all")
@@ -140,7 +135,6 @@ def run_explain(args: Namespace) -> int:
                 show([paint(check, "bold"), *(f"  {rule.id:<23}{rule.summary}" for rule in own)])
     else:
         raise MemtendError(f"unknown rule `{name}`; {suggestion(name, rules)}")
-    return 0
 
 
 def _manual(rule: Rule) -> Iterator[str]:
@@ -163,12 +157,12 @@ def _manual(rule: Rule) -> Iterator[str]:
 def _reference(rules: Iterable[Rule]) -> Iterator[str]:
     """Yields the text of docs/rules.md."""
     yield "# Rules\n"
-    yield "`memtend explain RULE` gives the reason for each, with an example that fails and one that passes."
+    yield "`memtend explain RULE` gives the reason for each, what to do, and examples."
     yield "A rule that blocks fails the gate. Errors and warnings fail the audit. The [config](config.md)"
     yield "can change both. `memory-all` runs every check in one process. `make docs` writes this page."
     for check, its_rules in groupby(rules, key=lambda rule: rule.check):
         yield f"\n## `memory-{check}`\n"
-        yield "| Rule | Finds | Blocks | Severity | What to do |\n|---|---|---|---|---|"
+        yield "| Rule | Finds | Blocks | Severity |\n|---|---|---|---|"
         for rule in its_rules:
-            cells = f"`{rule.id}`", rule.summary, "yes" if rule.blocks else "no", rule.severity, rule.action
+            cells = f"`{rule.id}`", rule.summary, "yes" if rule.blocks else "no", rule.severity
             yield "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from memtend import api
-from memtend.cli import options
-from memtend.cli.options import Decorator, Handler, ask, day_option, flag, option, print_result, scope_option
+from memtend.cli.options import Decorator, Handler, ask, day_option, flag, option, print_result, scope_option, shared
 from memtend.edit.fixes import Argument, Fix
 from memtend.edit.importing import STATUSES, Imported, import_folder
 from memtend.edit.targets import personal_target, project_target
@@ -38,10 +37,7 @@ def handler_of(fix: Fix) -> Handler:
     @scope_option("whose memory it is (default: project)", "project")
     @flag("--apply", "write the edits, with a backup for `memtend undo`")
     @flag("--all", "list every edit, without folding")
-    @options.DIFF
-    @options.JSON
-    @options.TODAY
-    @options.CODE
+    @shared("--diff", "--json", "--today", "--code")
     def run(args: Namespace) -> int:
         given = fields_of(args, *fix.arguments, "scope", "today", "code")
         done = api.fix(fix.name, dry_run=not args.apply, **given)
@@ -83,10 +79,7 @@ def _option_for(parameter: inspect.Parameter, kind: object, argument: Argument) 
 @option("--evidence", "record what bears the facts out, as in `verify`", action="extend", nargs="+", default=[])
 @option("--source", "a path, URL or command that shows it", "TEXT", default="")
 @option("--type", "for a new topic, such as feedback or reference (default: project)", default="")
-@options.JSON
-@options.DRY_RUN
-@options.TODAY
-@options.CODE
+@shared("--json", "--dry-run", "--today", "--code")
 def run_write(args: Namespace) -> int:
     """Add facts to a topic, or start one, in the store's own layout. The index is kept up to date.
 
@@ -103,7 +96,7 @@ def run_write(args: Namespace) -> int:
 @option("run", "its number (default: the latest that stands)", "RUN", nargs="?", type=int)
 @flag("--list", "list the runs, the latest first, and undo nothing")
 @scope_option("for a write to the user or machine scope", "project")
-def run_undo(args: Namespace) -> int:
+def run_undo(args: Namespace) -> None:
     """Take back a fix, a refresh, a write or an import, also one that was stopped midway.
 
     If any of its files was edited since, nothing is touched. What a hook did is undone only by its number.
@@ -115,7 +108,6 @@ def run_undo(args: Namespace) -> int:
         say(*list(_run_lines(workspace)) or ["No edit has been applied here."])
     else:
         show(edit_text.undo_lines(*undo(workspace, args.run)))
-    return 0
 
 
 def _run_lines(workspace: Workspace) -> Iterator[str]:
@@ -131,9 +123,7 @@ def _run_lines(workspace: Workspace) -> Iterator[str]:
 @option("--from", "the folder of notes to copy", "FOLDER", dest="source")
 @_STORE
 @flag("--dry-run", "say what would happen, and write nothing")
-@options.DIFF
-@options.JSON
-@options.TODAY
+@shared("--diff", "--json", "--today")
 def run_import(args: Namespace) -> int:
     """Copy an agent's machine-local memory into this repo's store. It finds Claude Code's folder for the repo.
 
@@ -192,9 +182,9 @@ def _auto_memory_folder(workspace: Workspace) -> Path:
 
 @option("--repo", "a further clone, or folder of them", "PATH", action="append", default=[])
 @flag("--adopt", "preview the plain cases, and ask for each repo", group="output")
-@options.JSON
+@shared("--json")
 @flag("--yes", "with --adopt: do not ask")
-@options.TODAY
+@shared("--today")
 def run_survey(args: Namespace) -> int:
     """List Claude Code's memory on this machine that no repo accounts for, and what each piece seems to belong to.
 

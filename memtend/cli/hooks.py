@@ -9,7 +9,7 @@ from datetime import date
 from pathlib import Path
 
 from memtend.cli.main import guarded
-from memtend.cli.options import TODAY, option
+from memtend.cli.options import option, shared
 from memtend.errors import MemtendError
 from memtend.report.terminal import say, show
 from memtend.stores.workspace import workspace_of
@@ -41,7 +41,7 @@ def run_merge_driver(args: Namespace) -> int:
     return CONFLICT if merged.conflicts else 0
 
 
-@TODAY
+@shared("--today")
 def run_pre_push(args: Namespace) -> int:
     """Git's pre-push hook: stop a push whose new commits put a credential into memory, or cannot be screened."""
     # Each row is a local ref, its id, a remote ref and its id. A hook that ran before may have read them all.
@@ -80,7 +80,7 @@ def _screen_commits(pushed: Sequence[str], replaced: Sequence[str], today: date)
 
 
 @option("--install", "install the hook (default: here)", "REPO", nargs="?", const=".")
-@TODAY
+@shared("--today")
 def run_pre_receive(args: Namespace) -> int:
     """Refuse pushes that introduce blocking findings. On the server: `memtend pre-receive --install REPO.git`.
 
@@ -105,8 +105,8 @@ def run_pre_receive(args: Namespace) -> int:
     return int(refused)
 
 
-@TODAY
-def run_claude_hook(args: Namespace) -> int:
+@shared("--today")
+def run_claude_hook(args: Namespace) -> None:
     """The hooks of the Claude Code plugin. The event comes as JSON on stdin, and the answer goes as JSON to stdout.
 
     It never exits 2, which would stop the agent's tool. What stops the hook itself is exit 1.
@@ -117,10 +117,9 @@ def run_claude_hook(args: Namespace) -> int:
         raise MemtendError("stdin is not the JSON of a hook event")
     if answer := answer_to(event, args.today):
         print(json.dumps(answer))
-    return 0
 
 
-@TODAY
+@shared("--today")
 def run_after_edit(args: Namespace) -> int:
     """Claude Code's PostToolUse hook: check the file that was just edited. The event comes as JSON on stdin.
 

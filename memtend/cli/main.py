@@ -19,7 +19,7 @@ from memtend.report.terminal import printable
 COULD_NOT_RUN = 2
 INTERRUPTED = 130
 _FOOTER = """
-`memtend COMMAND --help` has the options. Exit 0: passed. 1: findings block. 2: could not run.
+`memtend COMMAND --help` has the options. Exit 0: passed. 1: blocked or refused. 2: could not run.
 To set up once: `memtend completion SHELL` for your shell, `memtend pre-receive` for a git server."""
 
 
@@ -37,7 +37,7 @@ class Command(NamedTuple):
     def word(self) -> str:
         return self.name.rpartition(" ")[2]
 
-    def configure(self, parser: argparse.ArgumentParser) -> Callable[[argparse.Namespace], int]:
+    def configure(self, parser: argparse.ArgumentParser) -> Callable[[argparse.Namespace], int | None]:
         """Gives the parser the command's options, and returns the function that runs it."""
         from memtend.cli.options import Handler, configure
 
@@ -115,7 +115,7 @@ def _run(command: Command, words: Sequence[str]) -> int:
         from memtend.edit.screening import masked
 
         raise MemtendError(masked(str(error))) from None
-    return handler(args)
+    return handler(args) or 0
 
 
 def _listed(group: str) -> dict[str, str]:
@@ -134,7 +134,7 @@ def _nearest(word: str, group: str) -> str:
     from difflib import get_close_matches
 
     names = {command.word: command.name for command in COMMANDS}
-    near = get_close_matches(word, [*names, *GROUPS], n=1)
+    near = get_close_matches(word, [*names, *GROUPS], n=1) or [part for part in word.split("-") if part in names]
     return f"did you mean `{names.get(near[0], near[0])}`?" if near else f"choose from: {', '.join(_listed(group))}"
 
 

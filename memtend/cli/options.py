@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,20 @@ from memtend.stores.workspace import SCOPES, workspace_of
 from memtend.text.dates import as_of, parse_day
 
 JSON_VERSION = 1
-Handler = Callable[[Namespace], int]
-"""It runs a command and returns the exit code. Its docstring is the command's help."""
+_DAY = "YYYY-MM-DD"
+Handler = Callable[[Namespace], int | None]
+"""It runs a command and returns the exit code, or nothing for 0. Its docstring is the command's help."""
 Decorator = Callable[[Handler], Handler]
 _DECLARED: dict[Handler, list[tuple[str, str, dict[str, Any]]]] = defaultdict(list)
+_SHARED: dict[str, dict[str, Any]] = {
+    "--all": {"help": "list every finding, those of low priority too", "action": "store_true"},
+    "--auto-memory": {"help": "work on the notes that Claude Code keeps outside git instead", "action": "store_true"},
+    "--code": {"help": "the repo that the notes are about, if it is another", "metavar": "PATH", "type": Path},
+    "--diff": {"help": "show the edits line by line", "action": "store_true", "group": "output"},
+    "--dry-run": {"help": "show the edits as a diff, and write nothing", "action": "store_true"},
+    "--json": {"help": "print JSON", "dest": "format", "action": "store_const", "const": "json", "group": "output"},
+    "--today": {"help": "judge as of this day (default: today in UTC)", "metavar": _DAY, "type": as_of, "default": ""},
+}
 
 
 def option(name: str, help: str, metavar: str | None = None, *, group: str = "", **settings: Any) -> Decorator:
@@ -41,22 +52,18 @@ def scope_option(help: str, default: str | None = None) -> Decorator:
 
 
 def day_option(name: str, help: str) -> Decorator:
-    return option(name, help, "YYYY-MM-DD", type=lambda text: parse_day(text, name))
+    return option(name, help, _DAY, type=lambda text: parse_day(text, name))
 
 
 def format_option(*formats: str, help: str = "how to print the result (default: text)") -> Decorator:
     """Declares `--format`, and `--json` as short for one of its choices."""
     declare = option("--format", help, group="output", choices=("text", "json", *formats), default="text")
-    return lambda handler: declare(JSON(handler))
+    return lambda handler: declare(shared("--json")(handler))
 
 
-TODAY = option("--today", "judge as of this day (default: today in UTC)", "YYYY-MM-DD", type=as_of, default="")
-ALL_FINDINGS = flag("--all", "list every finding, those of low priority too")
-CODE = option("--code", "the repo that the notes are about, if it is another", "PATH", type=Path)
-AUTO_MEMORY = flag("--auto-memory", "in place of this repo's notes, take those that Claude Code keeps outside git")
-DRY_RUN = flag("--dry-run", "show the edits as a diff, and write nothing")
-DIFF = flag("--diff", "show the edits line by line", group="output")
-JSON = option("--json", "print the result as JSON", group="output", dest="format", action="store_const", const="json")
+def shared(*names: str) -> Decorator:
+    """Declares options that mean the same in several commands."""
+    return lambda handler: reduce(lambda declared, name: option(name, **_SHARED[name])(declared), names[::-1], handler)
 
 
 def configure(parser: argparse.ArgumentParser, handler: Handler) -> None:

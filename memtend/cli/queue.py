@@ -10,9 +10,8 @@ from pathlib import Path
 
 from memtend import api
 from memtend.checks import all_rules
-from memtend.cli import options
 from memtend.cli.main import guarded
-from memtend.cli.options import CODE, JSON, TODAY, flag, follow_auto_memory, format_option, option, print_result
+from memtend.cli.options import flag, follow_auto_memory, format_option, option, print_result, shared
 from memtend.errors import MemtendError, UnreadableError
 from memtend.gate.config import suggestion
 from memtend.gate.snapshot import of_work_tree
@@ -21,7 +20,6 @@ from memtend.notes.source import decode
 from memtend.progress import progress_shown
 from memtend.refresh_queue.health import health_of
 from memtend.refresh_queue.tasks import read_dismissals, set_aside
-from memtend.refresh_queue.to_verify import ONE_SITTING
 from memtend.report import audit, queue_text
 from memtend.report.terminal import count, paint, say, show
 from memtend.report.text import finding_line, grouped
@@ -32,10 +30,7 @@ _SHOWN_AFTER_MERGE = 5
 
 @option("paths", "folders or repos (default: this repo)", "PATH", nargs="*")
 @format_option("html", help="html is one self-contained page")
-@options.ALL_FINDINGS
-@TODAY
-@CODE
-@options.AUTO_MEMORY
+@shared("--all", "--today", "--code", "--auto-memory")
 def run_audit(args: Namespace) -> int:
     """Give the verdict on a store, with counts and freshness coverage.
 
@@ -52,14 +47,10 @@ def run_audit(args: Namespace) -> int:
 
 
 @option("paths", "only these notes or folders; with --holds, one fact as PATH:LINE", "PATH", nargs="*")
-@flag("--all", f"list every fact to check, and not only the first {ONE_SITTING}")
+@flag("--all", f"list every fact to check, and not only the first {api.ONE_SITTING}")
 @option("--holds", "record that the fact holds, and on what", "EVIDENCE", nargs="*", group="record")
 @option("--record", "record many: a line of JSON for each, or - for standard input", "FILE", group="record")
-@JSON
-@options.DRY_RUN
-@TODAY
-@CODE
-@options.AUTO_MEMORY
+@shared("--json", "--dry-run", "--today", "--code", "--auto-memory")
 def run_verify(args: Namespace) -> int:
     """List the facts to check against the code, the most doubtful first. Or record that one holds.
 
@@ -73,7 +64,7 @@ def run_verify(args: Namespace) -> int:
     if args.holds is not None or args.record is not None:
         return _record(args)
     follow_auto_memory(args, writes=False)
-    listed = api.verify(*args.paths, limit=None if args.all else ONE_SITTING, today=args.today, code=args.code)
+    listed = api.verify(*args.paths, limit=None if args.all else api.ONE_SITTING, today=args.today, code=args.code)
     print_result(args, queue_text.verify_record(listed), queue_text.verify_lines(listed))
     return 0
 
@@ -102,16 +93,15 @@ def _record(args: Namespace) -> int:
     return int(bool(notes["skipped"]))
 
 
-@options.ALL_FINDINGS
+@shared("--all")
 @option("--rule", "only entries of this rule", action="append")
 @format_option("markdown", help="markdown is a task list")
 @option("--dismiss", "set an entry aside until its topic changes (an id, or RULE:PATH)", "ID", group="action")
 @option("--restore", "bring a dismissed entry back", "ID", group="action")
 @flag("--dismissed", "list the dismissed entries and their reasons", group="action")
 @option("--reason", "with --dismiss: why", "TEXT", default="")
-@TODAY
-@CODE
-def run_queue(args: Namespace) -> int:
+@shared("--today", "--code")
+def run_queue(args: Namespace) -> None:
     """List what needs doing, most urgent first: one entry for each topic and rule. No topic is edited."""
     for rule in args.rule or ():
         if rule not in all_rules():
@@ -129,14 +119,11 @@ def run_queue(args: Namespace) -> int:
         show(queue_text.dismissed_lines(entries, read_dismissals(workspace_of())))
     else:
         show(queue_text.queue_lines(queue, args.rule, unfolded=args.all))
-    return 0
 
 
 @flag("--commit", "commit the index alone, fixed for what is committed")
-@options.DRY_RUN
-@TODAY
-@CODE
-def run_refresh(args: Namespace) -> int:
+@shared("--dry-run", "--today", "--code")
+def run_refresh(args: Namespace) -> None:
     """Fix the index and rewrite the queue.
 
     Adds a line for each orphan, follows renames, drops dead and repeated entries, and updates a line that still
@@ -144,14 +131,13 @@ def run_refresh(args: Namespace) -> int:
     """
     done = api.refresh(commit=args.commit, dry_run=args.dry_run, today=args.today, code=args.code)
     show(queue_text.refresh_lines(done))
-    return 0
 
 
 @option("hook", "the hook that git is running", choices=("post-merge", "post-rewrite"))
 @option("given", "git's argument: 1 after a squash; amend or rebase", nargs="*")
 @flag("--commit", "commit the index alone")
-@TODAY
-def run_after_merge(args: Namespace) -> int:
+@shared("--today")
+def run_after_merge(args: Namespace) -> None:
     """Git's post-merge and post-rewrite hooks: fix what the merge brought in, and rewrite the queue.
 
     It always exits 0, since the merge is done and nothing here may make it look otherwise.
@@ -160,7 +146,7 @@ def run_after_merge(args: Namespace) -> int:
 
     workspace, is_rebase = workspace_of(), "rebase" in args.given
     if "amend" in args.given and operation.is_rebasing(workspace.git("a hook")):
-        return 0  # This is one of the rebase's own steps, and the hook runs again at its end.
+        return  # This is one of the rebase's own steps, and the hook runs again at its end.
     if is_rebase:
         guarded(lambda: _warn_of_credentials(workspace, args.today))
     queue_only = not {"1", "amend"}.isdisjoint(args.given)
@@ -170,7 +156,6 @@ def run_after_merge(args: Namespace) -> int:
         if found := [finding for finding in found if not (is_rebase and finding.rule.check == "credentials")]:
             say(f"memtend: this brought in {count(len(found), 'finding')} on which `memtend check` fails.")
             show(map(finding_line, found[:_SHOWN_AFTER_MERGE]))
-    return 0
 
 
 def _warn_of_credentials(workspace: Workspace, today: date) -> int:
@@ -187,9 +172,8 @@ def _warn_of_credentials(workspace: Workspace, today: date) -> int:
 
 @option("paths", "only these files or folders (default: this repo)", "PATH", nargs="*")
 @flag("--all", "list every plan, without folding")
-@JSON
-@TODAY
-def run_plan(args: Namespace) -> int:
+@shared("--json", "--today")
+def run_plan(args: Namespace) -> None:
     """Plan what would fix each stale, expired, undated or undersourced topic. Nothing is written.
 
     Each plan has the candidate fields, what blocks it, and the next command.
@@ -200,16 +184,12 @@ def run_plan(args: Namespace) -> int:
     workspace, paths = repo_of_paths(args.paths, None)
     plans = list(proposals(of_work_tree(workspace), args.today, paths))
     print_result(args, {"plans": list(map(asdict, plans))}, queue_text.proposal_lines(plans, unfolded=args.all))
-    return 0
 
 
-@JSON
-@TODAY
-@CODE
-def run_status(args: Namespace) -> int:
+@shared("--json", "--today", "--code")
+def run_status(args: Namespace) -> None:
     """Show how many topics have review dates, expiry dates, a confidence and evidence."""
     snapshot = of_work_tree(workspace_of(code=args.code))
     pairs = [(store, health_of(snapshot, store, args.today)) for store in snapshot.require_stores()]
     lines = [line for store, health in pairs for line in ("", *audit.health_lines(store, health, with_unused=True))]
     print_result(args, {"stores": [audit.health_record(health) for _, health in pairs]}, lines[1:])
-    return 0

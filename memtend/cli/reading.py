@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from memtend import api
 from memtend.checks.rule import excerpt
-from memtend.cli.options import CODE, JSON, TODAY, option, print_result, scope_option
+from memtend.cli.options import option, print_result, scope_option, shared
 from memtend.edit.screening import masked
 from memtend.errors import MemtendError
 from memtend.gate.config import suggestion
@@ -29,9 +29,7 @@ _STORE = option("--store", "only this one of the project's stores", "FOLDER")
 @option("--repo", "search this repo, or folder of repos, instead; may be repeated", "PATH", action="append", default=[])
 @scope_option("search only this scope")
 @option("--limit", "show at most N results (default: 5)", "N", type=int, default=5)
-@JSON
-@TODAY
-@CODE
+@shared("--json", "--today", "--code")
 def run_find(args: Namespace) -> int:
     """Rank topics by the words of a question, and show the lines that match.
 
@@ -48,8 +46,8 @@ def run_find(args: Namespace) -> int:
 
 @scope_option("only this scope")
 @_STORE
-@JSON
-def run_list(args: Namespace) -> int:
+@shared("--json")
+def run_list(args: Namespace) -> None:
     """List the topics of every scope, with their descriptions."""
     from memtend.index.entry_edits import described_topics
 
@@ -64,15 +62,13 @@ def run_list(args: Namespace) -> int:
         lines += ["", paint(f"{one.scope}: {one.shown(one.store.topic_folder)} ({count(len(rows), 'topic')})", "bold")]
         lines += [escape_unprintable(f"  {name:<{width}}  {about}").rstrip() for name, about in rows.items()]
     print_result(args, {"topics": topics}, lines[1:] or [f"There is no {args.scope} store."])
-    return 0
 
 
 @option("name", "a topic's name, or the path of any note", "NAME")
 @scope_option("look only in this scope")
 @_STORE
-@TODAY
-@CODE
-def run_show(args: Namespace) -> int:
+@shared("--today", "--code")
+def run_show(args: Namespace) -> None:
     """Print a topic by its name or path, or an index or instruction file by its path.
 
     Credentials are masked. The project's topic comes before the user's.
@@ -109,7 +105,6 @@ def run_show(args: Namespace) -> int:
         remarks.append(f"That was {one.shown(topic.path)}. The name also fits {also}.")
     sys.stdout.flush()  # Where both streams go to one place, the text comes first.
     sys.stderr.writelines(f"{escape_unprintable(remark)}\n" for remark in remarks)
-    return 0
 
 
 def _with_caveats(topic: Document, caveats: Sequence[Caveat]) -> Iterator[str]:
@@ -129,9 +124,8 @@ def _write_exactly(topic: Document) -> None:
 
 @option("--budget", "default: the layout's limit for an index", "BYTES", type=int)
 @_STORE
-@TODAY
-@CODE
-def run_context(args: Namespace) -> int:
+@shared("--today", "--code")
+def run_context(args: Namespace) -> None:
     """Print what an agent should load: when to look in memory, then the project, user and machine indexes.
 
     It fits the budget, and says what it cut. It does not guess which topics matter.
@@ -144,7 +138,6 @@ def run_context(args: Namespace) -> int:
     workspace, today = workspace_of(code=args.code), args.today
     if args.budget is None and is_session_start():
         show(filter(None, [start_text(snapshot_for_session(workspace), today, args.store)]))
-        return 0
+        return
     stores = open_scopes(of_work_tree(workspace), store=args.store)
     show(context_lines(stores, usual_budget(stores) if args.budget is None else args.budget, today, printable))
-    return 0

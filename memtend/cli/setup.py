@@ -12,7 +12,7 @@ from itertools import chain
 import shtab
 
 from memtend.cli.main import COMMANDS, GROUPS
-from memtend.cli.options import CODE, JSON, TODAY, ask, day_option, flag, option, print_result
+from memtend.cli.options import ask, day_option, flag, option, print_result, shared
 from memtend.edit.targets import start_machine_store
 from memtend.edit.writer import locked
 from memtend.errors import MemtendError
@@ -40,8 +40,8 @@ _SHOWN_STORES = 5
 @flag("--remove", "take the git hooks and the driver out of this clone")
 @option("--skills", f"add two agent skills ({_SKILLS})", "FOLDER", nargs="?", const=_SKILLS)
 @flag("--machine", "only make this computer's machine store")
-@TODAY
-def run_init(args: Namespace) -> int:
+@shared("--today")
+def run_init(args: Namespace) -> None:
     """Install the hooks and the merge driver in this clone. It is safe to run twice.
 
     Where memtend came from a git URL that teammates can reach, the checks go into .pre-commit-config.yaml.
@@ -51,13 +51,13 @@ def run_init(args: Namespace) -> int:
     workspace = workspace_of()
     if args.machine:
         say(f"The machine store is {start_machine_store(workspace)}. Write to it with `memtend write --scope machine`.")
-        return 0
+        return
     if (repo := workspace.repo) is None:
         raise MemtendError(f"{workspace.root}: hooks need a git repository; run `git init` first")
     if args.remove:
         with locked(workspace):
             say(*steps.remove(repo))
-        return 0
+        return
     # Whatever can be refused is, before anything is written.
     snapshot, origin = of_work_tree(workspace), pre_commit.choose_origin(repo, args.repo_url, args.rev)
     if any(store.layout.name == CODEX.name and not store.root for store in snapshot.stores):
@@ -78,7 +78,6 @@ def run_init(args: Namespace) -> int:
     say("", *_state_of_memory(snapshot, args.today))
     if written:
         say(f"Commit what changed: `git add {shlex.join(written)}`, then `git commit`.")
-    return 0
 
 
 def _new_folder(snapshot: Snapshot, given: str | None) -> str | None:
@@ -111,7 +110,7 @@ def _state_of_memory(snapshot: Snapshot, today: date) -> Iterator[str]:
         )
 
 
-@JSON
+@shared("--json")
 def run_doctor(args: Namespace) -> int:
     """Tell whether the hooks and the merge driver are in effect in this clone, and how to fix what is not.
 
@@ -142,8 +141,8 @@ def _probe_lines(probes: Sequence[Probe], faults: int) -> Iterator[str]:
 
 @option("--repo", "the repo to serve (default: this one)", "PATH", default=".")
 @day_option("--today", "judge as of this day (default: the day of each call, in UTC)")
-@CODE
-def run_mcp(args: Namespace) -> int:
+@shared("--code")
+def run_mcp(args: Namespace) -> None:
     """Serve the tools `recall`, `remember`, `correct`, `verify` and `queue` to an agent, by MCP over stdio."""
     if find_spec("mcp") is None:
         raise MemtendError("this needs the MCP SDK, which is an extra: in a checkout, run `pip install '.[mcp]'`")
@@ -154,11 +153,10 @@ def run_mcp(args: Namespace) -> int:
     code = args.code and args.code.absolute()
     os.chdir(args.repo)
     server(args.today, code).run("stdio")
-    return 0
 
 
 @option("shell", "the shell to write it for", choices=shtab.SUPPORTED_SHELLS)
-def run_completion(args: Namespace) -> int:
+def run_completion(args: Namespace) -> None:
     """Print a script that completes commands and flags. In ~/.bashrc: eval "$(memtend completion bash)"."""
     root = ArgumentParser(prog="memtend")
     groups = {"": root.add_subparsers()}
@@ -170,4 +168,3 @@ def run_completion(args: Namespace) -> int:
             if action.metavar in ("PATH", "FILE", "FOLDER", "TOPIC"):
                 vars(action)["complete"] = shtab.FILE
     print(shtab.complete(root, args.shell))
-    return 0

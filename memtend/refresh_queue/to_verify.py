@@ -18,7 +18,6 @@ from memtend.stores.store import Store
 
 State = Literal["check-again", "false", "never-checked", "verified", "settled"]
 """The first three need a reader, in this order. A settled fact has a record, but no evidence."""
-ONE_SITTING = 30
 _LONGEST_LINE_OF_CODE = 200
 
 

@@ -19,9 +19,10 @@ from memtend.refresh_queue.order import PRIORITIES, SEVERITIES, section_of
 from memtend.refresh_queue.tasks import Queue, build_queue
 from memtend.report import json_format
 from memtend.report.terminal import count, escape_unprintable, paint, runnable
-from memtend.report.text import counts, repo_heading, sections, store_heading
+from memtend.report.text import SECTION_WORDS, counts, repo_heading, sections, store_heading
 from memtend.stores.store import Store
 
+_MOST_STORES_IN_FULL = 3
 _SHOWN_ON_TOP_OF_PAGE = 6
 _AGE_EDGES = (7, 30, 90, 180, 365)
 
@@ -49,15 +50,18 @@ def _by_repo(result: AuditResult) -> list[tuple[Outcome, list[Health]]]:
 def audit_lines(result: AuditResult, unfolded: bool) -> Iterator[str]:
     for outcome, stores in _by_repo(result):
         yield from repo_heading(outcome, result.outcomes)
-        for store, health in zip(outcome.snapshot.stores, stores, strict=True):
-            yield from (*health_lines(store, health), "")
+        if len(stores) > _MOST_STORES_IN_FULL and not unfolded:
+            yield from (*map(store_heading, outcome.snapshot.stores), paint("--all gives their figures.", "dim"), "")
+        else:
+            for store, health in zip(outcome.snapshot.stores, stores, strict=True):
+                yield from (*health_lines(store, health), "")
         yield from _findings_and_verdict(outcome, stores, unfolded)
 
 
 def _findings_and_verdict(outcome: Outcome, stores: Sequence[Health], unfolded: bool) -> Iterator[str]:
     yield from sections(outcome.findings, unfolded=unfolded)
     yield from (paint(line, "yellow") for line in outcome.unknown)
-    if outcome.findings:
+    if any(section_of(finding) != "low" for finding in outcome.findings):
         yield f"Findings: {counts(outcome.findings)}."
     if unchecked := _never_checked(stores):
         yield runnable(unchecked)
@@ -74,7 +78,7 @@ def _never_checked(stores: Sequence[Health]) -> str:
     """Returns a sentence that keeps "healthy" from being taken for "true", or "" if every fact was checked."""
     number = sum(health.facts.get("never-checked", 0) for health in stores)
     facts = f"{count(number, 'fact')} that nobody has checked against the code"
-    return f"The verdict does not vouch for {facts}: `memtend verify` lists them." if number else ""
+    return f"The verdict does not vouch for {facts}: see `memtend verify`." if number else ""
 
 
 def _facts(health: Health) -> str:
@@ -146,8 +150,7 @@ def html_page(result: AuditResult, today: date) -> str:
         repos.append(AuditedRepo(_distinct_name(outcome.snapshot.workspace.root, roots), stores, kinds, queue))
     severities = Counter[str](finding.severity for finding in result.findings)
     by_rule = Counter((finding.rule, finding.severity) for finding in result.findings)
-    found = [(repo.name, finding) for repo in repos for finding in repo.queue.findings]
-    found.sort(key=lambda pair: pair[1].severity == "info")
+    found = [(section_of(finding), repo.name, finding) for repo in repos for finding in repo.queue.findings]
     entries = [(repo.name, entry) for repo in repos for entry in repo.queue.entries]
     if len(repos) > 1:
         entries.sort(key=lambda pair: (PRIORITIES.index(pair[1].priority), pair[1].severity != "error"))
@@ -165,10 +168,10 @@ def html_page(result: AuditResult, today: date) -> str:
         rules=sorted(by_rule.items(), key=lambda row: (SEVERITIES.index(row[0][1]), -row[1], row[0][0].id)),
         entries=entries,
         priorities=PRIORITIES,
-        untrue=[(name, finding) for name, finding in found if finding.is_false],
+        sections=SECTION_WORDS,
+        found=found,
         unread=[line for outcome in result.outcomes for line in outcome.unknown],
         unchecked=_never_checked(result.stores),
-        due=[(name, finding) for name, finding in found if finding.by_date and section_of(finding) != "low"],
         shown=_SHOWN_ON_TOP_OF_PAGE,
         today=today.isoformat(),
         version=__version__,

@@ -19,7 +19,7 @@ _SHOWN_LINES = 5
 _LONGEST_HINT = 240
 """This is two lines of a wide terminal."""
 _COLOURS: dict[str, Style] = {"error": "red", "warning": "yellow", "info": "cyan"}
-_SECTIONS: dict[Section, tuple[str, str]] = {
+SECTION_WORDS: dict[Section, tuple[str, str]] = {
     "credential": ("Credentials, which block:", "blocking"),
     "false": ("No longer true:", "no longer true"),
     "doubtful": ("May no longer be true:", "in doubt"),
@@ -72,7 +72,7 @@ def sections(findings: Sequence[Finding], *, unfolded: bool, with_low: bool = Fa
     """Yields the list that `check`, `audit` and `queue` share. Unless it is unfolded, low priority is one line."""
     by_section = {section: list(own) for section, own in groupby(in_order(findings), section_of)}
     low = [] if unfolded or with_low else by_section.pop("low", [])
-    parts = [(_SECTIONS[section][0], own) for section, own in by_section.items()]
+    parts = [(SECTION_WORDS[section][0], own) for section, own in by_section.items()]
     yield from _listing(parts, None if unfolded else _SHOWN_OF_EACH_RULE)
     if low:
         yield paint(f"Low priority, listed by --all: {tally(finding.rule.id for finding in low)}.", "dim")
@@ -80,7 +80,7 @@ def sections(findings: Sequence[Finding], *, unfolded: bool, with_low: bool = Fa
 
 def counts(findings: Sequence[Finding]) -> str:
     """Returns how many findings each section has: "2 no longer true, 1 blocking, 14 of low priority"."""
-    numbers = Counter(_SECTIONS[section_of(finding)][1] for finding in in_order(findings))
+    numbers = Counter(SECTION_WORDS[section_of(finding)][1] for finding in in_order(findings))
     return ", ".join(f"{number:,} {words}" for words, number in numbers.items())
 
 

@@ -1,5 +1,6 @@
 """`audit --format html`, in a real browser."""
 
+import re
 import shutil
 
 import pytest
@@ -185,10 +186,14 @@ def test_it_follows_the_colour_scheme_and_fits_a_phone(show, store):
 
 def test_the_page_leads_with_what_is_false_then_due_and_hides_unused_panels(store):
     store.append("memory/uploads.md", "- It is in `src/send.py`.\n- Deploys are frozen [until: 2026-03-01]\n")
+    store.write({"memory/invoices.md": topic("bills", "Rounding rules", "- Per line.", last_reviewed="2025-01-01")})
     store.commit({"src/send.py": "pass\n"})
     removal = store.commit({"src/send.py": None})
     text = store.memtend("audit", "--format", "html").out
     assert (
         text.index("No longer true") < text.index(removal[:10]) < text.index('id="due"') < text.index("Topics by age")
     )
-    assert "A review date" not in text
+    assert "An expiry" not in text
+    leads = re.findall(r'lead">\s*<h2>(.*) <small>(\d+)', text)
+    assert leads == [("No longer true", "1"), ("These block", "1"), ("Due", "1")]
+    assert "Findings: 1 no longer true, 1 blocking, 1 due." in store.memtend("audit").out
