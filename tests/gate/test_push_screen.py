@@ -134,7 +134,7 @@ def test_the_push_says_that_memtend_is_gone(clone):
 def test_doctor_names_the_hook_of_an_earlier_release_and_init_renews_it(clone):
     hook = ".git/hooks/pre-push"
     current = clone.read(hook)
-    clone.write({hook: current.replace("pre-push || exit 1", "pre-push || [ $? != 1 ] || exit 1")})
+    clone.write({hook: current.replace("pre-push || exit", "pre-push || [ $? != 1 ] || exit")})
     told = clone.memtend("doctor").out
     assert ("the pre-push hook is outdated" in told, "All is in order" in told) == (True, False)
     clone.memtend("init")
