@@ -7,9 +7,9 @@ A check is a module with its `RULES`, and a generator of findings for each thing
 - `check_code(stores, context)` holds all notes against the code, also when only the code has changed. It yields each
   finding with its store.
 
-Three more functions are optional. `finish(findings, store, context)` completes the findings with what no cache may
-hold, such as what git knows. `summarise(note, context)` calls the `per_note` functions that the check will need, so
-that they run on all cores. `read_claims(note, store, context)` does the same for a check that reads the code.
+Two more functions are optional. `finish(findings, store, context)` completes the findings with what no cache may
+hold, such as what git knows. `summarise(note, store, context)` calls the `per_note` functions that the check will
+need, so that they run on all cores.
 """
 
 from __future__ import annotations

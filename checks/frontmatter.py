@@ -186,9 +186,9 @@ def finish(findings: Sequence[Finding], store: Store, context: Context) -> Itera
             yield from _check_age(topic, 1, f"last changed on {day}", context.today - day, layout)
 
 
-def summarise(note: Document, context: NoteContext) -> None:
+def summarise(note: Document, store: Store, context: Context) -> None:
     """Works out what `check_store` and `finish` need of a note, so that it is cached."""
-    _ = note.outline, _is_readable(note), note.reviewed_on(context.layout.verified_columns)
+    _ = note.outline, _is_readable(note), note.reviewed_on(store.layout.verified_columns)
 
 
 @per_note

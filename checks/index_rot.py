@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from memtend.checks.context import Context, NoteContext
+from memtend.checks.context import Context
 from memtend.checks.rule import Finding, Rule, excerpt
 from memtend.notes.blocks import Block, Link
 from memtend.notes.document import Document, is_markdown
@@ -108,7 +108,7 @@ def finish(findings: Sequence[Finding], store: Store, context: Context) -> Itera
     return (finding for finding in findings if finding.key not in ignored)
 
 
-def summarise(note: Document, context: NoteContext) -> None:
+def summarise(note: Document, store: Store, context: Context) -> None:
     """Works out what `check_store` needs of a note, so that it is cached."""
     _ = note.links
 

@@ -8,6 +8,7 @@ from memtend.checks.code_drift.changed_evidence import EVIDENCE_CHANGED, changed
 from memtend.checks.code_drift.own_checks import FAILED_CHECK, failed_checks
 from memtend.checks.context import Context
 from memtend.checks.rule import Finding, Proof, Rule, fix_command
+from memtend.code.own_checks import checks_of
 from memtend.notes.document import Document
 from memtend.stores.store import Store
 
@@ -78,13 +79,14 @@ RULES = (MISSING_PATH, MISSING_NAME, MISSING_COMMAND, MAYBE_DRIFTED, FAILED_CHEC
 _BY_ID = {rule.id: rule for rule in RULES}
 
 
-def read_claims(note: Document, store: Store, context: Context) -> None:
-    """Reads a note's claims while it is parsed anyway, so that they are cached."""
+def summarise(note: Document, store: Store, context: Context) -> None:
+    """Reads a note's claims and its own checks while it is parsed anyway, so that they are cached."""
     from memtend.checks.code_drift.drifts import setting_of
     from memtend.checks.code_drift.verdicts import claims_by_trigger
 
     if (code := context.code_of(store)).repo and store.roles[note.path] in ("index", "topic", "on-demand"):
         claims_by_trigger(note, setting_of(note, store, code))
+    checks_of(note)
 
 
 def check_code(stores: Sequence[Store], context: Context) -> Iterator[tuple[Store, Finding]]:

@@ -66,7 +66,8 @@ class Command(ManifestClaim):
 
     @classmethod
     def read(cls, page: Page) -> Cited:
-        prose = [Snippet(match[0], match.start(), True) for match in _IN_PROSE.finditer(page.text)]
+        in_prose = _IN_PROSE.finditer(page.text) if " run " in page.text else ()
+        prose = [Snippet(match[0], match.start(), True) for match in in_prose]
         for snippet in (*page.snippets, *prose):
             for claim, span in _commands_of(snippet):
                 yield claim, span

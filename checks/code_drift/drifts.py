@@ -88,7 +88,8 @@ def _may_be_stored(note: Document, verdicts: Verdicts, context: Context, is_know
     reports = list(filter(None, verdicts.ended.values()))
     words = {*verdicts.witnesses.values(), *(word for each in reports for word in (each.path, *each.unless_ignored))}
     words.update(*(each.message.split() for each in reports), (key for key in verdicts.triggers if key[:1] == "="))
-    is_private = not is_known and (note.error or (note.cache and note.cache.is_private(note.text)))
+    is_cleared = is_known or note.may_be_cached
+    is_private = not is_cleared and (note.error or (note.cache and note.cache.is_private(note.text)))
     return not is_private and all(context.masked(word) == word for word in words)
 
 

@@ -511,7 +511,7 @@ class Absence(Claim):
 
     @classmethod
     def read(cls, page: Page) -> Cited:
-        for found in _ABSENT.finditer(page.text):
+        for found in _ABSENT.finditer(page.text) if "no " in page.text or "yet" in page.text else ():
             name, scope = found[found.lastindex or 0], page.setting.scope
             yield cls(f"no {name}", name, scope, beside=page.setting.bases), Span(*found.span())
 

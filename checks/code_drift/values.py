@@ -107,7 +107,7 @@ def _plain(literal: str) -> str:
     return re.sub(r"[_,]|\.0+$", "", literal.lower()) if literal[0] in "-0123456789TF" else literal
 
 
-_NUMBER = re.compile(r"(?<![\w.,:/#-])\d{2,6}(?![\w/-]|[.,:]\d)")
+_NUMBER = re.compile(r"\d(?<![\w.,:/#-]\d)\d{1,5}(?![\w/-]|[.,:]\d)")
 _SHORT_FORMS = {"maximum": "max", "minimum": "min"}
 
 
@@ -151,7 +151,7 @@ _VERSION_IN_NOTE = re.compile(
     r"(?P<or_later>\+| or (?:later|newer|higher|above))?",
     re.ASCII,
 )
-_DIGIT_AFTER_A_WORD = re.compile(r"(?<![\d.])\d")
+_DIGIT_AFTER_A_WORD = re.compile(r"\d(?<![\d.]\d)")
 _RUNTIMES = {"node", "python", "ruby", "rust", "go", "java", "dotnet", "gradle", "dart"}
 _OTHER_NAMES = {"golang": "go", "jdk": "java", "net": "dotnet", "msrv": "rust"}
 
@@ -264,7 +264,7 @@ class BareVersion(ManifestClaim):
 
     @classmethod
     def read(cls, page: Page) -> Cited:
-        for found in _BARE_VERSION.finditer(page.text):
+        for found in _BARE_VERSION.finditer(page.text) if re.search(r"\.\d+\.\d", page.text) else ():
             yield cls(found["version"], "itself" if found["own"] else "needs"), Span(*found.span("version"))
 
     @property

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memtend.checks.context import Context, NoteContext
+from memtend.checks.context import Context
 from memtend.checks.duplicate_topic import names
 from memtend.checks.duplicate_topic.conflicts import CONFLICTING_FACTS, conflicts, lines_of
 from memtend.checks.duplicate_topic.overlap import Corpus, Overlap, compared_text, corpus_of, label_terms, terms_of
@@ -100,10 +100,11 @@ def finish(findings: Sequence[Finding], store: Store, context: Context) -> Itera
     yield from conflicts(store, context)
 
 
-def summarise(note: Document, context: NoteContext) -> None:
-    if context.role == "topic":
-        terms_of(note, context.layout.boilerplate)
-        names.names_of(note, context.layout.unique_names)
+def summarise(note: Document, store: Store, context: Context) -> None:
+    """Works out what `check_store` and `finish` need of a note, so that it is cached."""
+    if store.roles[note.path] == "topic":
+        terms_of(note, store.layout.boilerplate)
+        names.names_of(note, store.layout.unique_names)
         lines_of(note)
 
 

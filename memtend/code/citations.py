@@ -10,7 +10,7 @@ from memtend.notes.document import Document
 # A whole word with a dot or a slash in it. Unlike `Document.links`, this also sees into commands and plain prose.
 # What follows a `:`, `~`, `$` or a wildcard is the end of a web address, of a path elsewhere, or of a pattern.
 _PATH = re.compile(r"(?<![\w./\\:~$*>}+-])[\w+-]*+[./\\](?:[\w./\\+-]|(?<=/)[\[(][\w.-]++[\])](?=[/.]))*+(?![*<{$])")
-_ADDRESS = re.compile(r"""(?:://|www\.|mailto:|(?<=\.md)#|(?<=\w)\?(?=\w+=))[^\s<>`"')\]]*""")
+_ADDRESS = re.compile(r"""(?:://|www\.|mailto:|#(?<=\.md#)|\?(?<=\w\?)(?=\w+=))[^\s<>`"')\]]*""")
 _BOLD = re.compile(r"\*\*(?<![\w/*]\*\*)(?!/)([^*\n]{1,200})\*\*(?![/*])")
 _SIGN = re.compile(r"[./\\](?<!\.(?!\w))")
 _BRANCH = re.compile(r"[├└┣┗+|`\\][─━-]{1,3} ")

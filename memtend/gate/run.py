@@ -174,7 +174,5 @@ def _check_in_child(number: int) -> tuple[dict[str, Any], bool]:
     _check_note(job, names, context)
     for check in map(checks.load, names):
         if hasattr(check, "summarise"):
-            check.summarise(job.note, NoteContext(job.note, job.store, context))
-        if hasattr(check, "read_claims"):
-            check.read_claims(job.note, job.store, context)
+            check.summarise(job.note, job.store, context)
     return {} if job.note.is_unavailable else job.note.derived, job.note.may_be_cached
