@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, islice
 from typing import ClassVar, NamedTuple
 
 from memtend.checks.code_drift.reading import CONFIG, Page, Span
@@ -12,6 +12,8 @@ from memtend.code.files import is_code, is_test, words_in
 from memtend.code.history import History, Step
 from memtend.code.views import Past, View
 from memtend.text.paths import name_of
+
+MOST_MENTIONS = 30
 
 
 class Evidence(NamedTuple):
@@ -204,11 +206,19 @@ def line_around(text: str, offset: int) -> str:
     return text[text.rfind("\n", 0, offset) + 1 : end if end >= 0 else len(text)]
 
 
-def offsets_of(word: str, text: str) -> list[int]:
-    """Returns where a word stands as a whole."""
-    found, at, inner = [], -1, "_-" if "-" in word else "_"
+def offsets_of(word: str, text: str) -> Iterator[int]:
+    """Yields where a word stands as a whole."""
+    at, inner = -1, "_-" if "-" in word else "_"
     while word and (at := text.find(word, at + 1)) >= 0:
         beside = text[at - 1 : at] if at else "", text[at + len(word) : at + len(word) + 1]
         if not any(char and char.isascii() and (char.isalnum() or char in inner) for char in beside):
-            found.append(at)
-    return found
+            yield at
+
+
+def first_offsets_of(word: str, text: str) -> list[int]:
+    """Returns the first few places of a word, among which any declaration of it is looked for."""
+    return list(islice(offsets_of(word, text), MOST_MENTIONS))
+
+
+def has_word(word: str, text: str) -> bool:
+    return next(offsets_of(word, text), None) is not None

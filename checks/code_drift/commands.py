@@ -12,6 +12,7 @@ from memtend.checks.code_drift.claims import (
     Evidence,
     FileClaim,
     Successor,
+    has_word,
     line_around,
     offsets_of,
 )
@@ -112,7 +113,7 @@ class Command(ManifestClaim):
         if name not in text and self.name not in ("make", "task"):
             return False
         if self.name in _OPEN_ENDED or (commands := self.offers(path, text)) is None:
-            return bool(offsets_of(name, text))
+            return has_word(name, text)
         programs = map(name_of, declared("needs", path, text) or ()) if self.beside else ()
         patterns = (each.replace("%", "*") for each in commands if "%" in each or "*" in each)
         return (
@@ -282,10 +283,12 @@ class PackageManager(Claim):
 
     @classmethod
     def read(cls, page: Page) -> Cited:
-        for snippet in page.snippets:
-            for found in _INSTALLS.finditer(snippet.text):
-                span = Span(snippet.start + found.start(), snippet.start + found.end())
-                yield cls(found[0], found[1] or found[2]), span
+        """A note that also names a rival offers a choice."""
+        installs = [(snippet.start, found) for snippet in page.snippets for found in _INSTALLS.finditer(snippet.text)]
+        for start, found in installs:
+            group = found.lastindex or 0
+            if all(other[group] in (None, found[group]) for _, other in installs):
+                yield cls(found[0], found[group]), Span(start + found.start(), start + found.end())
 
     @property
     def lock_files(self) -> list[str]:

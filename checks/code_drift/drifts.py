@@ -28,8 +28,9 @@ def drifts(stores: Sequence[Store], context: Context) -> Iterator[tuple[Store, D
         wanted = [
             store for store in own if code.repo and (store.layout.is_instructions or _has_had_code(code, context))
         ]
-        store_of = {note.path: store for store in wanted for note in store.current_notes}
-        notes = {note: setting_of(note, store, code) for store in wanted for note in store.current_notes}
+        current = [(note, store) for store in wanted for note in store.current_notes if not _is_archived(note, store)]
+        store_of = {note.path: store for note, store in current}
+        notes = {note: setting_of(note, store, code) for note, store in current}
         found = _of_change(notes, code, context, context.change) if context.change else _of_tree(notes, code, context)
         found = [drift for drift in found if not _is_a_link_between_notes(drift, store_of[drift.note], code)]
         found = without_what_skills_make(found, store_of, code)
@@ -45,6 +46,11 @@ def setting_of(note: Document, store: Store, code: Code) -> Setting:
     scope = scope_of(note.path) if is_instructions else store.site.project
     bases = scope, store.site.project, "", note.folder, folder_of(store.skills.get(note.path, note.path))
     return Setting(tuple(dict.fromkeys(bases)), scope and f"{scope}/", is_instructions, is_on_demand)
+
+
+def _is_archived(note: Document, store: Store) -> bool:
+    """An instruction file that was put away with its folder is a record."""
+    return store.layout.is_instructions and bool(re.search(r"(?i)(?:^|/)[._]?(?:archived?|attic)/", note.path))
 
 
 def _has_had_code(code: Code, context: Context) -> bool:

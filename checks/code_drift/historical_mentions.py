@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from memtend.checks.code_drift.claims import Claim, offsets_of
+from memtend.checks.code_drift.claims import Claim, first_offsets_of
 from memtend.checks.code_drift.reading import SENTENCE_END, Page, Span, listed
 from memtend.text.word_data import FIRST_UNSPACED
 
@@ -145,9 +145,9 @@ def tells_of_the_past(mention: Mention) -> bool:
 
 
 def is_in_a_record(mention: Mention) -> bool:
-    """A ticked task, a dated entry, or anything under "Changelog" or "Files changed:"."""
+    """A ticked task, a dated entry, or anything under "Changelog", "Before" or "Files changed:"."""
     is_entry = mention.is_ticked or bool(_OPENS_AN_ENTRY.match(mention.before))
-    return is_entry or any(_has("record", title) for title in mention.titles)
+    return is_entry or any(_has("record", title) or title == ["before"] for title in mention.titles)
 
 
 def is_in_a_template_or_plan(mention: Mention) -> bool:
@@ -157,7 +157,7 @@ def is_in_a_template_or_plan(mention: Mention) -> bool:
 
 def is_turned_into_another(mention: Mention) -> bool:
     """ "Rename `a` → `b`". An arrow alone may as well give the order of calls, unless a path follows it."""
-    if _MOVED_FROM.search(mention.before):
+    if "/" in mention.cited and _MOVED_FROM.search(mention.before):
         return True
     if not (arrow := _ARROW.match(mention.after)):
         return False
@@ -196,7 +196,7 @@ def mentions_put_as_true(page: Page, claim: Claim, places: Sequence[Span]) -> di
     """Returns the places that a reader would take for true. Saying once that it is gone covers the whole note."""
     mentions = {place: _mention(page, place) for place in places if not _is_no_citation(page.text, place)}
     # A claim about one file has the places of one sentence, and the note may say elsewhere that the name is gone.
-    others = offsets_of(claim.text, page.text)[:20] if claim.within else ()
+    others = first_offsets_of(claim.text, page.text) if claim.within else ()
     everywhere = (*mentions.values(), *(_mention(page, Span(at, at + len(claim.text))) for at in others))
     if not claim.is_negative and any(signal(mention) for mention in everywhere for signal in _KNOWS_IT_IS_GONE):
         return {}

@@ -7,10 +7,12 @@ from functools import lru_cache
 from itertools import islice
 
 from memtend.checks.code_drift.claims import (
+    MOST_MENTIONS,
     Cited,
     Ending,
     FileClaim,
     Successor,
+    first_offsets_of,
     line_around,
     longest_word,
     offsets_of,
@@ -34,8 +36,6 @@ _WORD = re.compile(
 COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[^_]_[^_]")
 _LOCAL = re.compile(r"\s+(?:(?:const|let|var|val)\s|[\"']?\w+[\"']?(?:, \w+)* ?(?::=|=|:))")
 _KIND = r"(?i:function|method|class|constant|variable|component|struct|interface)"
-_MOST_MENTIONS = 50
-"""A file's declaration of a name is looked for among this many of its first mentions."""
 
 
 class Name(FileClaim):
@@ -89,7 +89,7 @@ class Name(FileClaim):
             is_moved = home and any(change.path == home.path for change in end.step.changes)
             if self.is_placed and home and is_moved:
                 return Successor(remark=f"it is now declared in {home.path}", rule="maybe-drifted")
-            if is_moved or not home:
+            if is_moved or not home or (self.is_placed and self.text.isupper()):
                 return None
         name, path = name_today(self.text, end, today.code)
         return Successor(name, path) if name and not self._has_namesake(end, today) else Successor()
@@ -100,7 +100,7 @@ class Name(FileClaim):
         near = {*today.holding(*self.words), *(change.path for change in end.step.changes)} - {end.path}
         for path in (path for path in near if path.endswith(ending) and self.concerns(path)):
             blobs = [change.old_blob for _, change in revisions.get(path, ()) if change.old_blob]
-            if any(self.made_by(path, today.code.text(path, blob)) for blob in blobs[:_MOST_MENTIONS]):
+            if any(self.made_by(path, today.code.text(path, blob)) for blob in blobs[:MOST_MENTIONS]):
                 return True
         return False
 
@@ -133,7 +133,7 @@ def _is_own_to_sample(name: str, text: str, offset: int) -> bool:
 
 
 def _declarations(name: str, path: str, text: str) -> Iterator[int]:
-    for at in offsets_of(name, text)[:_MOST_MENTIONS]:
+    for at in first_offsets_of(name, text):
         line = line_around(text, at)
         if len(line) < LONGEST_LINE and declares(name, path, line) and any_in_code(path, text, [at]):
             yield at
@@ -178,7 +178,7 @@ class Flag(Name):
         return next((line_around(text, at) for at in declaring if any_in_code(path, text, [at])), "")
 
     def is_left_in(self, path: str, text: str) -> bool:
-        return any_in_code(path, text, [at for spelling in self.spellings for at in offsets_of(spelling, text)])
+        return any_in_code(path, text, (at for spelling in self.spellings for at in offsets_of(spelling, text)))
 
 
 def _is_code_block(page: Page, offset: int) -> bool:
@@ -227,7 +227,7 @@ class Route(FileClaim):
         route = _shape(self.text)
         if text and _FILE_OF_A_ROUTE.search(path) and _shape("/" + _FILE_OF_A_ROUTE.sub("", path)).endswith(route):
             return path
-        for at in offsets_of(self.name, text)[:_MOST_MENTIONS]:
+        for at in first_offsets_of(self.name, text):
             call = _ROUTE_IN_CODE.search(line := line_around(text, at)[:LONGEST_LINE])
             is_served = call and "await " not in line and "return " not in line and self.name in call[1]
             if (
@@ -271,9 +271,12 @@ class Quote(FileClaim):
     @classmethod
     def read(cls, page: Page) -> Cited:
         for snippet in filter(lambda snippet: _is_quoted_code(snippet.text), page.inline):
-            # With an arrow, the sentence tells how to rewrite such code.
-            if "→" not in page.text[slice(*page.sentence_at(snippet.start))]:
-                for within in {(), page.files_beside(snippet.start)}:
+            # With an arrow to its like, the sentence tells how to rewrite such code.
+            sentence, opening = page.text[slice(*page.sentence_at(snippet.start))], words_in(snippet.text)[0]
+            if f"`{opening}" not in sentence.partition("→")[2] or f"`{opening}" not in sentence.partition("→")[0]:
+                # A skill teaches how to write code, so it quotes the repo only where it names the file.
+                files = page.files_beside(snippet.start)
+                for within in {files} - {()} if page.setting.is_on_demand else {(), files}:
                     yield cls(one_line(snippet.text), within=within), snippet.span
         for quote in _SAYS.finditer(page.text):
             if files := page.files_beside(quote.start()):
@@ -370,7 +373,7 @@ def _lines_of(name: str, path: str, text: str) -> list[int]:
     if name.isidentifier():
         places: Iterable[int] = _declarations(name, path, text)
     else:
-        places = (found.start() for found in islice(_loosely(name).finditer(text), _MOST_MENTIONS))
+        places = (found.start() for found in islice(_loosely(name).finditer(text), MOST_MENTIONS))
     return [text.count("\n", 0, at) + 1 for at in places]
 
 

@@ -17,12 +17,25 @@ from memtend.code.views import Past, PathIndex, View
 from memtend.notes.document import MASK
 from memtend.stores.instructions import globs_of
 from memtend.text.globs import expand_braces
-from memtend.text.paths import folder_of, join, leaves_the_repo, name_of, relative, resolved, stem_of, within
+from memtend.text.paths import (
+    folder_of,
+    folders_above,
+    join,
+    leaves_the_repo,
+    name_of,
+    relative,
+    resolved,
+    stem_of,
+    within,
+)
 
 _MOST_NAMESAKES = 3
 """A name that more folders have is a convention, such as `index.ts`, and means no one file."""
 _DATA = re.compile(r"(?a)\w\.(?:csv|tsv|jsonl?|ya?ml|toml|ini|xml|txt|env|db|sqlite3?|xlsx?|parquet|pkl|log|pem|key)$")
-_STATE = re.compile(r"(?i)(?:^|[/._-])(?:state|cache|status|lock|pid)\.(?:json|txt|db)$")
+_MADE_WHEN_NEEDED = re.compile(
+    r"(?i)(?:^|[/._-])(?:state|cache|status|lock|pid)\.(?:json|txt|db)$|^\.\w+/(?:rules|commands|skills|agents)$"
+)
+"""This finds a file of state, and a folder in which an agent's host looks for files if there are any."""
 _WITH_SPACES = re.compile(r"[\w./-]+(?: [\w./()-]*\w)+\.\w{1,5}|[\w./-]+(?: [\w./-]+)+/")
 _IS_IN = re.compile(r"\b(?:lives?|is|are|defined|located|implemented|found) in `$")
 Tried = set[tuple[str, str | None]]
@@ -105,8 +118,10 @@ class Path(Claim):
         return [path for path in found if path.startswith(self.within)] if self.within else found
 
     def holds(self, view: View) -> bool:
-        """A bare name stays true wherever its file moves."""
-        return any(map(view.has, self.readings)) or bool((self.is_bare or self.within) and self.namesakes(view))
+        """A bare name stays true wherever its file moves. Nothing is known below a symlink or a submodule."""
+        if any(view.has(path) or any(map(view.is_file, folders_above(path))) for path in self.readings):
+            return True
+        return bool((self.is_bare or self.within) and self.namesakes(view))
 
     def evidence(self, view: View, tried: Tried) -> Evidence | None:
         if whole := next(filter(view.has, self.readings), None):
@@ -138,7 +153,7 @@ class Path(Claim):
             new = folder_today(end.path, end.step, end.history, today.code)
         else:
             new = path_today(end.path, end.history, today.code)
-        if not new and (_STATE.search(end.path) or self.is_named_by_code(today)):
+        if not new and (_MADE_WHEN_NEEDED.search(end.path) or self.is_named_by_code(today)):
             return None  # It was taken out of git, or is made when the code runs.
         return Successor(new, new, unless_ignored=(end.path, f"{end.path}/", *removed[:100]))
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from memtend.code.citations import Citation, citable_text, citations, drawn_paths
+from memtend.code.citations import Citation, citable_text, citations, drawn_paths, is_listing
 from memtend.notes.blocks import Block
 from memtend.notes.document import Document
+from memtend.notes.source import Edit, with_edits
 from memtend.text.word_data import word_list
 
 LONGEST_LINE = 500
@@ -56,9 +57,12 @@ class Page:
 
     @cached_property
     def text(self) -> str:
-        """The header of an instruction file is its host's, so it is left blank."""
-        text, start = citable_text(self.note), self.note.header.body_start
-        return " " * start + text[start:] if self.setting.is_instructions else text
+        """An instruction file's header is its host's, and a skill's sample programs teach, so both are blanked."""
+        blanks = [Span(0, self.note.header.body_start)] if self.setting.is_instructions else []
+        if self.setting.is_on_demand:
+            blanks += [span for block, span in self.blocks if block.kind == "code" and not is_listing(self.note, block)]
+        text = citable_text(self.note)
+        return with_edits(text, [Edit(start, end, re.sub(".", " ", text[start:end])) for start, end in blanks])
 
     @cached_property
     def blocks(self) -> list[tuple[Block, Span]]:

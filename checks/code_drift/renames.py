@@ -7,10 +7,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
-from memtend.checks.code_drift.claims import offsets_of
+from memtend.checks.code_drift.claims import has_word, offsets_of
 from memtend.checks.code_drift.reading import CONFIG, LONGEST_LINE
 from memtend.code.comments import without_comments
 
@@ -80,7 +80,7 @@ def declares(name: str, path: str, line: str) -> bool:
         is_plain = name.isalpha() and name.islower()
         is_own_key = name.isupper() or not (is_plain or _CONFIG_OF_A_TOOL.search(path))
         shapes = [SHAPES["environment variable"], *[_KEY] * is_own_key]
-    places = offsets_of(name, line)[:3]
+    places = islice(offsets_of(name, line), 3)
     return any(shape.fits(line[:at], name, line[at + len(name) :]) for at in places for shape in shapes)
 
 
@@ -217,7 +217,7 @@ def _uses_and_new_pairs(name: str, edit: FileEdit) -> tuple[list[list[str]], set
 
 def _is_a_use(name: str, path: str, line: str) -> bool:
     """An import, a comment or an entry of a list says nothing of what the name does."""
-    if not offsets_of(name, line) or _IMPORT.match(line) or line.startswith(("#", "//", "/*", "*")):
+    if not has_word(name, line) or _IMPORT.match(line) or line.startswith(("#", "//", "/*", "*")):
         return False
     if re.match(rf"(?:\w+ )*{re.escape(name)}\b(?!\()", line) and _declares(name, path, line):
         return False
@@ -227,7 +227,7 @@ def _is_a_use(name: str, path: str, line: str) -> bool:
 
 
 def _replaced(name: str, new: str, text: str) -> str:
-    for at in reversed(offsets_of(name, text)):
+    for at in reversed([*offsets_of(name, text)]):
         text = text[:at] + new + text[at + len(name) :]
     return text
 

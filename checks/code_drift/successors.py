@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from memtend.checks.code_drift.claims import Ending, offsets_of
+from memtend.checks.code_drift.claims import Ending, has_word
 from memtend.checks.code_drift.renames import FileEdit, is_same_file, new_name
 from memtend.code.files import Code, as_text, is_code
 from memtend.code.history import FileChange, History, Step
@@ -23,10 +23,10 @@ def name_today(name: str, end: Ending, code: Code) -> tuple[str, str]:
             break
         path = declaring.path
         today = path if path in code.files else path_today(path, history, code) or path
-        if offsets_of(name, code.text(today)):
+        if has_word(name, code.text(today)):
             return name, today
         later = (revision for revision in history.revisions[path] if revision.step.number < step.number)
-        if not (last := next((one for one in later if offsets_of(name, text_before(one.change, code))), None)):
+        if not (last := next((one for one in later if has_word(name, text_before(one.change, code))), None)):
             break
         step = last.step
     return "", ""
@@ -55,12 +55,13 @@ def path_today(path: str, history: History, code: Code) -> str:
 
 
 def folder_today(folder: str, step: Step, history: History, code: Code) -> str:
-    """Git knows only files. A folder was renamed if most of its last files went to one new folder."""
+    """A folder was renamed if most of its last files went to one new folder, and none elsewhere."""
     last = [change.path for change in step.changes if change.status == "D" and change.path.startswith(f"{folder}/")]
     sample = last[:: 1 + len(last) // _MOST_FILES_PROVEN]
     moves = {within(file, folder): path_today(file, history, code) for file in sample}
     homes = Counter(new.removesuffix(f"/{rest}") for rest, new in moves.items() if new.endswith(f"/{rest}"))
-    return next((home for home, count in homes.items() if 2 * count > len(moves)), "")
+    moved = sum(map(bool, moves.values()))
+    return next((home for home, count in homes.items() if count == moved and 2 * count > len(moves)), "")
 
 
 def _is_proven(old: str, new: str, step: Step, code: Code) -> bool:

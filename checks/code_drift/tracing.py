@@ -18,7 +18,7 @@ from memtend.code.views import Moment, Past, View
 from memtend.notes.document import is_markdown
 from memtend.text.paths import is_within
 
-_LAGS = (0, 4 * 3600, 72 * 3600)
+_LAGS = (0, 4 * 3600, 24 * 3600, 72 * 3600)
 """An agent's picture of the code lags, so the trees of this many seconds before a line was written count too."""
 _LEAD = 4 * 3600
 """A note may also be committed this many seconds ahead of the code that it describes."""

@@ -5,7 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice, permutations
 
-from memtend.checks.code_drift.claims import Cited, Ending, FileClaim, Successor, line_around, longest_word, offsets_of
+from memtend.checks.code_drift.claims import (
+    Cited,
+    Ending,
+    FileClaim,
+    Successor,
+    first_offsets_of,
+    has_word,
+    line_around,
+    longest_word,
+    offsets_of,
+)
 from memtend.checks.code_drift.commands import ManifestClaim, keys_of, plain_name, plain_names
 from memtend.checks.code_drift.reading import CONFIG, LONGEST_LINE, Page, Span, listed
 from memtend.code.comments import any_in_code
@@ -26,7 +36,6 @@ _ENDS = r"""(?=["']?\s*(?:$|[,;)}#]|//))"""
 _VALUE_IN_CODE = re.compile(rf"""(?:{_ASSIGNS}|(?<=[A-Z]{{3}})["'], *)(?P<value>{_LITERAL}){_ENDS}""")
 _VALUE_IN_CONFIG = re.compile(rf"{_ASSIGNS}(?P<value>{_LITERAL}|{_BARE_WORD}){_ENDS}")
 _IS_A_NAME = re.compile(r"[a-z0-9][A-Z]|[^_]_[^_]|^[A-Z]{4,}$")
-_MOST_MENTIONS = 20
 _MOST_FILES = 30
 """A name that more files of the code have is too common for a note to mean any one value of it."""
 
@@ -69,7 +78,7 @@ class Value(FileClaim):
         """Yields each value that a file gives the setting, with its line."""
         pattern = _VALUE_IN_CONFIG if CONFIG.search(path) else _VALUE_IN_CODE
         for name in self.names:
-            for at in offsets_of(name, text)[:_MOST_MENTIONS]:
+            for at in first_offsets_of(name, text):
                 line = line_around(text, at)
                 found = pattern.match(line, line.find(name) + len(name)) if len(line) < LONGEST_LINE else None
                 if found and text[at - 1 : at] != "-" and any_in_code(path, text, [at]):
@@ -84,7 +93,7 @@ class Value(FileClaim):
             return False
         places = (at for name in self.names for at in offsets_of(name, text))
         lines = ((at, re.sub(r"(?<=\d)_", "", line_around(text, at)[:LONGEST_LINE].lower())) for at in places)
-        return any_in_code(path, text, [at for at, line in lines if offsets_of(self.value.lower(), line)])
+        return any_in_code(path, text, (at for at, line in lines if has_word(self.value.lower(), line)))
 
     def successor(self, end: Ending, today: View) -> Successor | None:
         """With no other value in its place, it was removed or is worked out now, which is no matter of its value."""

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from memtend.code.citations import is_listing
 from memtend.code.records import Fact, facts_of
 from memtend.notes.blocks import Block
 from memtend.notes.document import Document, per_note
@@ -10,7 +11,6 @@ from memtend.stores.store import Store
 from memtend.text.word_data import word_list
 
 _CITES_CODE = re.compile(r"`|\w/\w+/|\w\.[a-z]{2,4}\b|[a-z]_[a-z]|[A-Z]_[A-Z]|[a-z][A-Z]|\w\(\)")
-_LISTING_FENCE = re.compile(r"(?i)[`~]\s*(?:|sh|bash|zsh|shell|console|powershell|text|txt|tree|env|dotenv|make)\s*$")
 _LABEL = re.compile(r"[^:`]{1,40}:\s+")
 
 
@@ -31,9 +31,7 @@ def _checkable(note: Document) -> list[Fact]:
 
 def _is_checkable(text: str, block: Block, note: Document, is_about_people: bool) -> bool:
     if block.kind == "code":
-        # A fence in a programming language shows an example. One of commands, or a drawn tree, makes claims.
-        is_listing = block.line > 1 and _LISTING_FENCE.search(note.source.lines(block.line - 1))
-        return bool(is_listing and re.search(r"\w\w", text)) and not text.startswith(("#", "//"))
+        return is_listing(note, block) and bool(re.search(r"\w\w", text)) and not text.startswith(("#", "//"))
     link = block.links[0] if block.links else None
     is_index_entry = link and link.leads and link.is_explicit and link.target.lower().endswith(".md")
     is_import = re.fullmatch(r"(?:@\S+\s*)+", text)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memtend.notes.blocks import Block
 from memtend.notes.check_tails import without_checks
 from memtend.notes.document import Document
 
@@ -15,6 +16,7 @@ _BOLD = re.compile(r"\*\*(?<![\w/*]\*\*)(?!/)([^*\n]{1,200})\*\*(?![/*])")
 _SIGN = re.compile(r"[./\\](?<!\.(?!\w))")
 _BRANCH = re.compile(r"[├└┣┗+|`\\][─━-]{1,3} ")
 _ENTRY = re.compile(r"(?P<indent>[\s│├└─┃┣┗━|+`\\-]*?)(?P<name>…|[\w.@\[(*][\w./@\[\]()*+-]*)(?:\s*$|\s+[^\w\s]|\s{2})")
+_LISTING_FENCE = re.compile(r"(?i)[`~]\s*(?:|sh|bash|zsh|shell|console|powershell|text|txt|tree|env|dotenv|make)\s*$")
 _FILE_NAME = re.compile(r"[\w+-]{2}\.[A-Za-z]\w{0,9}$|^\.[A-Za-z][\w-]+$")
 
 
@@ -36,6 +38,11 @@ class Citation(NamedTuple):
     @property
     def is_file(self) -> bool:
         return not self.target.endswith("/") and bool(_FILE_NAME.search(self.target))
+
+
+def is_listing(note: Document, code: Block) -> bool:
+    """Tells a fence of commands or a drawn tree, which makes claims, from one in a programming language."""
+    return code.line > 1 and bool(_LISTING_FENCE.search(note.source.lines(code.line - 1)))
 
 
 def citable_text(note: Document) -> str:

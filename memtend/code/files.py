@@ -26,7 +26,7 @@ _NOT_CODE_NAMES = re.compile(
 _FOREIGN_FOLDERS = frozenset("node_modules vendor third_party site-packages .venv .yarn".split())
 _TESTS = re.compile(r"(?i:(?:^|[/._-])(?:tests?|specs?|e2e|fixtures?|testdata|mocks?)[/._-])|[a-z]Tests?[./]")
 _WORD_BYTES = bytes(byte if byte < 128 and (chr(byte).isalnum() or byte == 95) else 32 for byte in range(256))
-_MOST_CHARACTERS_KEPT = 6_000_000
+_MOST_CHARACTERS_KEPT = 10_000_000
 _SEARCHED = "searched words"
 _FEW_WORDS = 16
 """Up to this many words, looking for each is quicker than listing those of a file."""
@@ -129,12 +129,15 @@ class Code:
             return None
 
     def text(self, path: str, blob: str = "") -> str:
-        if (key := blob or self.files.get(path) or f"/{path}") not in self._texts:
-            if self._kept > _MOST_CHARACTERS_KEPT:
-                self._texts, self._kept = {}, 0
-            self._texts[key] = as_text(self.read(path, blob) or b"")
-            self._kept += len(self._texts[key])
-        return self._texts[key]
+        """Returns a file's text, and keeps those that were last used."""
+        key = blob or self.files.get(path) or f"/{path}"
+        if (text := self._texts.pop(key, None)) is None:
+            text = as_text(self.read(path, blob) or b"")
+            self._kept += len(text)
+        while self._kept > _MOST_CHARACTERS_KEPT and self._texts:
+            self._kept -= len(self._texts.pop(next(iter(self._texts))))
+        self._texts[key] = text
+        return text
 
     def contents(self, versions: Sequence[tuple[str, str]]) -> Iterator[bytes | None]:
         """Yields what `read` returns for each path and blob, but at git's full speed. A binary file is empty."""

@@ -50,6 +50,18 @@ FALSE = {
         {"jobs/mail.py": None},
         "missing-path: cites jobs/mail.py, which was removed in C",
     ),
+    "a step before a commit": (
+        "## Before you commit\n\n- Run `jobs/mail.py`.",
+        files("jobs", "mail post"),
+        {"jobs/mail.py": None},
+        "missing-path: cites jobs/mail.py, which was removed in C",
+    ),
+    "a folder that was split up": (
+        "See `web/app/`.",
+        files("web/app", "a b c"),
+        {**dict.fromkeys(files("web/app", "a b c")), **files("web/data", "a b"), **files("web/pages", "c")},
+        "missing-path: cites web/app/, which was removed in C",
+    ),
     "a path with spaces": (
         "See `My Art/tax form.py`.",
         {"My Art/tax form.py": FEES},
@@ -329,6 +341,18 @@ TRUE = {
         {".claude/commands/release.md": "Tag it.\n"},
         {".claude/commands/release.md": None},
     ),
+    "a choice of package managers": ("Run `npm ci` or `pnpm install`.", {"package-lock.json": "{}"}, LOCKS),
+    "a folder that a host looks into": (
+        "Read any of `.claude/rules/`.",
+        {".claude/rules/a.txt": ""},
+        {".claude/rules/a.txt": None},
+    ),
+    "a variable that left the file beside it": (
+        "`run.py` fills in `OUT_DIR`.",
+        {"run.py": "OUT_DIR = 1\n", "fill.py": "OUT_DIR = 1\n"},
+        {"run.py": ""},
+    ),
+    "the code before a rewrite": ("## Before\n\n```\nround_fee(7)\n```", *GONE),
     "a plan": ("## Proposed layout\n\n- `round_fee` goes to the till.", *GONE),
 }
 
@@ -370,6 +394,27 @@ def test_a_path_in_a_skill_may_start_at_its_folder(repo):
     assert after(repo, text, {script: FEES, "scripts/count.py": OTHER}, {"scripts/count.py": None}, skill) == []
     repo.commit({script: None})
     assert [finding["proof"]["cited"] for finding in drift(repo)] == ["scripts/count.py"]
+
+
+def test_a_skill_is_held_to_its_commands_but_not_to_what_it_teaches(repo):
+    text = "---\nname: till\ndescription: Use when closing the till\n---\n\nWrite `wait(tries * 2)`.\n\n"
+    text += "```py\nround_fee(7)\n```\n\n```sh\npython src/fees.py\n```"
+    before = {"src/fees.py": f"{FEES}wait(tries * 2)\n"}
+    assert after(repo, text, before, {"src/fees.py": None}, ".claude/skills/till/SKILL.md") == [
+        "missing-path: cites src/fees.py, which was removed in C"
+    ]
+
+
+def test_an_archived_instruction_file_is_a_record(repo):
+    assert after(repo, "Use `round_fee`.", *GONE, "archive/till/CLAUDE.md") == []
+
+
+def test_a_path_may_lead_through_a_symlink(repo):
+    repo.commit({"CLAUDE.md": "See `src/fees.py`.\n", "src/fees.py": FEES})
+    repo.git("mv", "src", "lib")
+    (repo.root / "src").symlink_to("lib")
+    repo.commit()
+    assert drift(repo) == []
 
 
 def test_a_value_that_was_removed_and_came_back_as_another(repo):
