@@ -13,6 +13,7 @@ from memtend.gate.suppression import suppressions
 from memtend.index.links import href, respelled
 from memtend.notes.blocks import Block
 from memtend.notes.document import MASK, Document
+from memtend.notes.markdown import read_elements
 from memtend.notes.source import Edit
 from memtend.stores.entries import Entry, entries, orphans
 from memtend.stores.links import name_key, target_path
@@ -47,33 +48,24 @@ def all_entries(stores: Sequence[Store]) -> list[Entry]:
     return [entry for store in stores for index in store.indexes for entry in _entries(store, index)]
 
 
-def entries_for(snapshot: Snapshot, path: str) -> list[Entry]:
-    return [entry for entry in all_entries(snapshot.stores) if entry.path == path]
-
-
 def removal(entry: Entry) -> Edit:
     """Takes the entry out, with any ignore comment on the lines above it, which would come to silence the next."""
-    index, first = entry.index, entry.line
-    for comment in reversed(suppressions(index)):
-        if (
-            comment.covers
-            and comment.line == first - 1
-            and index.source.lines(comment.line).lstrip().startswith("<!--")
-        ):
-            first = comment.line
-    return Edit(*index.source.span(first, entry.end_line), "")
+    source, first = entry.index.source, entry.line
+    comments = {comment.line for comment in suppressions(entry.index) if comment.covers}
+    while first - 1 in comments and source.lines(first - 1).lstrip().startswith("<!--"):
+        first -= 1
+    return Edit(*source.span(first, entry.end_line), "")
 
 
-def rewording(entry: Entry, description: str) -> Edit | None:
-    """Gives the entry this description. It returns None if the place of the old one cannot be told."""
+def rewording(entry: Entry, description: str) -> list[Edit]:
+    """Gives the entry this description. There is no edit if the place of the old one cannot be told."""
     start, end = entry.index.source.span(entry.line, entry.end_line)
-    text, is_row = description_text(description, entry), entry.block.kind == "row"
+    text = description_text(description, entry)
     if not entry.description:
         end = start + len(entry.index.text[start:end].rstrip())
-        return None if is_row else Edit(end, end, f" — {text}")
+        return [] if entry.block.kind == "row" else [Edit(end, end, f" — {text}")]
     old = re.compile(r"[\s>]+".join(map(re.escape, entry.description.split())))
-    spans = [found.span() for found in old.finditer(entry.index.text, start, end)]
-    return Edit(*spans[-1], text) if spans else None
+    return [Edit(*found.span(), text) for found in old.finditer(entry.index.text, start, end)][-1:]
 
 
 def indexes_listing(after: Snapshot, root: str, topics: Sequence[Document]) -> dict[str, bytes]:
@@ -91,19 +83,14 @@ def indexes_listing(after: Snapshot, root: str, topics: Sequence[Document]) -> d
         files[store.index_path] = b"# Memory\n"
         after = after.edited(files)
         store = store_at(after, root)
-    listed, lost = entries_by_topic(store), set(orphans(store) if store.indexes[1:] else ())
-    unlisted = [topic for topic in topics if topic.path not in listed]
+    listed = entries_by_topic(store)
     edits: dict[Document, list[Edit]] = {}
-    for index, _, edit in insertions(store, [index for index in store.indexes if index not in lost], unlisted):
+    for index, _, edit in insertions(store, [topic for topic in topics if topic.path not in listed]):
         if index.error or index.is_in_conflict:
             raise MemtendError(f"{index.path}: {index.error or 'it is in conflict'}; fix that first")
         edits.setdefault(index, []).append(edit)
     files |= {index.path: index.source.edited(own) for index, own in edits.items()}
-    old_targets = Counter(link.target for index in store.indexes for link in index.links)
-    store = store_at(after.edited(files), root)
-    added = Counter(link.target for index in store.indexes for link in index.links) - old_targets
-    reached = {store.resolve(index, link) for index in store.indexes for link in index.links if link.target in added}
-    if any(topic.path not in reached for topic in unlisted):
+    if {topic.path for topic in topics}.difference(entries_by_topic(store_at(after.edited(files), root))):
         raise MemtendError(f"{store.index_path}: a new line would be no entry; close its open code block or comment")
     return files
 
@@ -114,10 +101,10 @@ def described_topics(store: Store) -> list[tuple[Document, str]]:
     return [(topic, topic.outline.description or listed.get(topic.path) or topic.title) for topic in store.topics]
 
 
-def insertions(
-    store: Store, indexes: Sequence[Document], topics: Sequence[Document]
-) -> Iterator[tuple[Document, Document, Edit]]:
-    """Yields for each topic its index, itself, and the edit that adds its line. `indexes` are the reachable ones."""
+def insertions(store: Store, topics: Sequence[Document]) -> Iterator[tuple[Document, Document, Edit]]:
+    """Yields for each topic the nearest index that a reader reaches, the topic, and the edit that adds its line."""
+    lost = set(orphans(store) if store.indexes[1:] else ())
+    indexes = [index for index in store.indexes if index not in lost]
     opened: set[tuple[str, int]] = set()
     for topic in sorted(topics, key=lambda topic: topic.stem.casefold()):
         above = [index for index in indexes if is_within(topic.path, index.folder)] or indexes[:1]
@@ -126,22 +113,17 @@ def insertions(
         pool = [entry for entry in pool if entry.link.leads] or [entry for entry in pool if entry.block.kind == "row"]
         pool = [entry for entry in pool if store.roles.get(entry.path or "") != "index"] or pool
         heading = _heading_for(nearest[0], _type_of(store, topic.path), has_entries=bool(pool))
-        section = _neighbours(store, topic, pool, heading)
-        model: Entry | None
-        if section:
+        model, gap = pool[-1] if pool and pool[-1].block.kind == "item" else None, ""
+        if section := _neighbours(store, topic, pool, heading):
             index, (line, model) = section[0].index, _place_in_section(store, topic, section)
-            gap = ""
         else:
-            index, model = nearest[0], pool[-1] if pool and pool[-1].block.kind == "item" else None
-            line, gap = _end_of_section(index, heading)
+            index, line = nearest[0], end_of_section(nearest[0], heading)
+            gap = "\n" if line and not is_bulleted(index.source.lines(line)) else ""
         offset = index.source.span(line)[1] if line else 0
-        text = entry_line(store, index.folder, topic, model)
-        is_first_here = (index.path, offset) not in opened
+        text = gap * ((index.path, offset) not in opened) + _entry_line(store, index.folder, topic, model)
         opened.add((index.path, offset))
-        if offset and index.text[offset - 1] != "\n":  # The last line has no line end, and keeps having none.
-            yield index, topic, Edit(offset, offset, f"\n{gap * is_first_here}{text}")
-        else:
-            yield index, topic, Edit(offset, offset, f"{gap * is_first_here}{text}\n")
+        is_unended = offset and index.text[offset - 1] != "\n"  # A last line without a line end keeps having none.
+        yield index, topic, Edit(offset, offset, f"\n{text}" if is_unended else f"{text}\n")
 
 
 def _type_of(store: Store, path: str) -> str:
@@ -154,21 +136,16 @@ def _type_of(store: Store, path: str) -> str:
 def _heading_for(index: Document, kind: str, *, has_entries: bool) -> Block | None:
     """Returns the heading named after this type of topic or, in an index with no entries yet, `## Index`."""
     names = [re.escape(kind)] * bool(kind) + ["index", "topics", "cards"] * (not has_entries)
+    patterns = [rf"(?i)\W*{name}s?(?: memor\w+| notes)?\W*" for name in names]
     headings = [block for block in index.blocks if block.kind == "heading"]
-    for name in names:
-        for heading in headings:
-            if re.fullmatch(rf"(?i)\W*{name}s?(?: memor\w+| notes)?\W*", heading.text):
-                return heading
-    return None
+    return next((block for pattern in patterns for block in headings if re.fullmatch(pattern, block.text)), None)
 
 
 def _neighbours(store: Store, topic: Document, pool: Sequence[Entry], heading: Block | None) -> list[Entry]:
     """Returns the entries that the topic belongs among, which are none if its heading has none yet."""
-    if heading:
-        return [entry for entry in pool if entry.block.headings[-1:] == (heading.text,)]
+    if heading or not pool:
+        return [entry for entry in pool if heading and entry.block.headings[-1:] == (heading.text,)]
     siblings = [entry for entry in pool if folder_of(entry.path or "") == topic.folder] or pool
-    if not siblings:
-        return []
     kind = _type_of(store, topic.path)
     same_kind = [entry for entry in siblings if kind and _type_of(store, entry.path or "") == kind]
     votes = Counter((entry.index.path, entry.block.headings) for entry in reversed(same_kind or siblings))
@@ -187,31 +164,23 @@ def _place_in_section(store: Store, topic: Document, section: Sequence[Entry]) -
             if name > topic.stem.casefold():
                 return entry.line - 1, entry
     last = section[-1]
-    return _last_line(last), next((entry for entry in reversed(section) if entry.stands_alone), last)
+    end = _item_ends(last.index).get(last.line, last.end_line) if last.block.kind == "item" else last.end_line
+    return end, next((entry for entry in reversed(section) if entry.stands_alone), last)
 
 
-def _last_line(entry: Entry) -> int:
-    """Returns the last line of the entry, with all that is nested in it."""
-    end = entry.end_line
-    for block in entry.index.blocks if entry.block.kind == "item" else ():
-        if block.line > end:
-            if not block.is_nested_in(entry.block):
-                break
-            end = block.end_line
-    following = entry.index.text[entry.index.source.span(end)[1] :].partition("\n")[0]
-    is_fenced = end > entry.end_line and following.strip() in ("```", "~~~")  # A code block's closing line.
-    return end + is_fenced
+@lru_cache(maxsize=4)
+def _item_ends(index: Document) -> dict[int, int]:
+    """Maps the first line of each list item to its last, with all that is nested in it."""
+    return {e.first: e.last for e in read_elements(index.text, index.header.body_start) if e.kind == "Item"}
 
 
-def _end_of_section(index: Document, heading: Block | None) -> tuple[int, str]:
-    """Returns the last line with text under the heading or in the file, and any blank line that a list needs."""
-    later = (block.line for block in index.blocks if heading and block.kind == "heading" and block.line > heading.line)
-    last = index.source.last_filled_line(next(later, None))
-    joins_a_list = not last or is_bulleted(index.source.lines(last))
-    return last, "" if joins_a_list else "\n"
+def end_of_section(note: Document, heading: Block | None) -> int:
+    """Returns the last line with text before the next heading or, without a heading, in the file."""
+    later = (block.line for block in note.blocks if heading and block.kind == "heading" and block.line > heading.line)
+    return note.source.last_filled_line(next(later, None))
 
 
-def entry_line(store: Store, index_folder: str, topic: Document, model: Entry | None) -> str:
+def _entry_line(store: Store, index_folder: str, topic: Document, model: Entry | None) -> str:
     """Words a topic's line, without a line end, in the shape of the model or else of the layout."""
     about = description_text(_description(store, topic), model)
     if model is None:
@@ -247,11 +216,8 @@ def _description(store: Store, topic: Document) -> str:
         sentence = re.split(r"\s\[\w+:", sentences(facts[0].text)[0], maxsplit=1)[0]
         # "Date: 2026-03-07" or "None recorded." would tell a reader less than the title does.
         is_whole = facts[0].kind != "row" and not re.match(r"[^.]{1,20}:", sentence) and not sentence.endswith(":")
-        description = (
-            excerpt(sentence, _DESCRIPTION_LENGTH)
-            if is_whole and len(sentence) >= _SHORTEST_DESCRIPTION
-            else topic.title
-        )
+        is_telling = is_whole and len(sentence) >= _SHORTEST_DESCRIPTION
+        description = excerpt(sentence, _DESCRIPTION_LENGTH) if is_telling else topic.title
     return "" if topic.secrets and MASK in description else description
 
 
@@ -260,7 +226,13 @@ def _title(topic: Document) -> str:
     title = name if " " in name else topic.header.value("title") or topic.title
     if title and not (topic.secrets and MASK in title):
         return excerpt(title)
-    words = re.sub(r"[-_]+", " ", name or topic.stem).strip() or topic.stem
+    return title_of(name or topic.stem) or topic.stem
+
+
+def title_of(name: str) -> str:
+    """Makes a title of words, or of a file name such as `upload-retries.md`."""
+    name = name.strip()
+    words = name if " " in name else re.sub(r"[-_]+", " ", name_of(name).removesuffix(".md")).strip()
     return words[:1].upper() + words[1:]
 
 
