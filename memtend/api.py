@@ -311,7 +311,7 @@ def fix(
     """Runs `memtend fix NAME`, with that command's arguments in order and its options as keywords."""
     if not (row := FIXES.get(name)):
         raise MemtendError(f"unknown fix `{name}`; {suggestion(name, FIXES)}")
-    bound = inspect.signature(row.planner).bind(None, None, *arguments, **options).arguments
+    bound = inspect.signature(row.planner).bind(None, *arguments, **options).arguments
     given = {key: bound[key] for key in row.arguments if key in bound}
     given |= {key: _listed(value) for key, value in given.items() if row.arguments[key][0] == Sequence[str]}
     given |= {key: as_of(value) for key, value in given.items() if isinstance(value, datetime)}

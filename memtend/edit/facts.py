@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
+from urllib.parse import quote
 
 from memtend.checks.code_drift.own_checks import FAILED_CHECK
 from memtend.code.own_checks import checks_in, result_of
 from memtend.edit.meaning import is_lead_in, positions
-from memtend.edit.plan import Refusal
+from memtend.edit.screening import Refusal
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
+from memtend.index.entry_edits import end_of_section, title_of
 from memtend.notes.blocks import Block
 from memtend.notes.check_tails import FORMS, parse, without_checks
 from memtend.notes.document import Document
@@ -20,6 +22,7 @@ from memtend.stores.layouts import Layout
 from memtend.stores.links import name_key
 from memtend.stores.store import Store
 from memtend.text.markers import is_bulleted, opening_of
+from memtend.text.paths import within
 from memtend.text.sentences import fact_key
 from memtend.text.words import words
 
@@ -62,24 +65,20 @@ def escaped(text: str) -> str:
     return f"\\{text}" if _OPENS_A_BLOCK.match(text) else re.sub(r"^(\d{1,9})([.)](?: |$))", r"\1\\\2", text)
 
 
-def tail(layout: Layout, provenance: Provenance) -> str:
+def _tail(layout: Layout, provenance: Provenance) -> str:
     """Returns ` [source: …; added: …; until: …] [check: …]`, or as much of that as applies."""
-    pairs = {
-        "source": provenance.source,
-        **dict.fromkeys(layout.dated_tails, provenance.today),
-        "until": provenance.until,
-    }
+    dates = dict.fromkeys(layout.dated_tails, provenance.today)
+    pairs = {"source": provenance.source, **dates, "until": provenance.until}
     return tail_of(pairs) + "".join(f" [check: {check}]" for check in provenance.checks)
 
 
 def tail_of(pairs: Mapping[str, object]) -> str:
-    values = {
-        key: re.sub(r"[;\[\]`]", lambda m: f"%{ord(m[0]):02X}", str(value)) for key, value in pairs.items() if value
-    }
-    return f" [{'; '.join(f'{key}: {value}' for key, value in values.items())}]" if values else ""
+    texts = (f"{key}: {value}" for key, value in pairs.items() if value)
+    text = "; ".join(re.sub(r"[;\[\]`]", lambda mark: quote(mark[0]), text) for text in texts)
+    return f" [{text}]" if text else ""
 
 
-def row(fact: str, columns: Sequence[str], layout: Layout, provenance: Provenance) -> str:
+def _row(fact: str, columns: Sequence[str], layout: Layout, provenance: Provenance) -> str:
     """Words a fact as a table row. What has no column of its own goes in a tail."""
 
     def column(headers: tuple[str, ...]) -> int:
@@ -87,7 +86,7 @@ def row(fact: str, columns: Sequence[str], layout: Layout, provenance: Provenanc
 
     source, verified = column(layout.source_columns), column(layout.verified_columns)
     cells = {source: provenance.source, verified: str(provenance.today)}
-    cells[0] = fact + tail(layout, provenance._replace(source="") if source else provenance)
+    cells[0] = fact + _tail(layout, provenance._replace(source="") if source else provenance)
     texts = (CELL_END.sub(r"\\|", cells.get(at, "")) for at in range(len(columns)))
     return f"| {' | '.join(texts)} |"
 
@@ -124,27 +123,8 @@ def unproven(before: Snapshot, store: Store, path: str, checks: Sequence[str]) -
             yield Refusal(FAILED_CHECK.id, f"the check “{check}” {fault}{result.reason}", hint)
 
 
-class Section(NamedTuple):
-    first: int
-    last: int
-    """This is its last line with text on it, before any heading below it."""
-
-
 def bullets(facts: Sequence[str], layout: Layout, provenance: Provenance, marker: str = "-") -> str:
-    return "".join(f"{marker} {fact}{tail(layout, provenance)}\n" for fact in facts)
-
-
-def at_end(note: Document, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
-    return _add_bullets(note, note.source.last_filled_line(), facts, layout, provenance)
-
-
-def under_title(note: Document, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
-    """Adds facts below the title, since the heading of the last section may say "Staging" or "No longer true"."""
-    title = title_block(note)
-    first = title.line if title else note.text.count("\n", 0, note.header.body_start)
-    return _add_to_section(
-        note, Section(first, note.source.last_filled_line()), facts, layout, provenance, as_rows=False
-    )
+    return "".join(f"{marker} {fact}{_tail(layout, provenance)}\n" for fact in facts)
 
 
 def title_block(note: Document) -> Block | None:
@@ -156,45 +136,34 @@ def title_block(note: Document) -> Block | None:
     return first if is_over_all or {*words(first.text)} & {*words(f"{note.stem} {note.outline.name}")} else None
 
 
-def in_section(note: Document, title: str, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
+def addition(store: Store, note: Document, name: str, facts: Sequence[str], provenance: Provenance) -> Edit:
+    """Adds facts below a topic's title, since its last heading may say "No longer true". A log gets them at its end."""
+    if within(note.path, store.root) == store.layout.shape.section_of:
+        return _in_section(note, title_of(name), facts, store.layout, provenance)
+    first = title.line if (title := title_block(note)) else note.text.count("\n", 0, note.header.body_start)
+    last = note.source.last_filled_line()
+    line = last if store.roles[note.path] == "record" else _end_of_own_facts(note, first, last)
+    return _add_bullets(note, line, facts, store.layout, provenance)
+
+
+def _in_section(note: Document, title: str, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
     """Adds facts under the heading with this title. Without one, they go in the first table or under a new heading."""
-    headings = [block for block in note.blocks if block.kind == "heading"]
-    sections = {
-        heading: Section(heading.line, note.source.last_filled_line(following.line if following else None))
-        for heading, following in zip(headings, [*headings[1:], None], strict=False)
-    }
+    headings, columns = [block for block in note.blocks if block.kind == "heading"], layout.shape.columns
     # A dated section is a log, and so is all that is below it.
-    lasting = [h for h in headings if not _DATED_HEADING.search(" ".join([*h.headings, h.text]))]
-    chosen = [heading for heading in lasting if name_key(heading.text) == name_key(title)]
-    if not chosen and layout.shape.columns:
-        chosen = [heading for heading in lasting if _first_table(note, sections[heading])]
-    if chosen:
-        return _add_to_section(note, sections[chosen[0]], facts, layout, provenance, as_rows=bool(layout.shape.columns))
-    if columns := layout.shape.columns:
-        rows = [f"| {' | '.join(columns)} |", f"|{' --- |' * len(columns)}"]
-        body = "".join(f"{line}\n" for line in (*rows, *(row(fact, columns, layout, provenance) for fact in facts)))
-    else:
-        body = bullets(facts, layout, provenance)
-    log = next((heading for heading in headings if heading not in lasting), None)
-    return _insert_after(note, note.source.last_filled_line(log.line if log else None), f"\n## {title}\n\n{body}")
-
-
-def _add_to_section(
-    note: Document, section: Section, facts: Sequence[str], layout: Layout, provenance: Provenance, *, as_rows: bool
-) -> Edit:
-    if as_rows and (table := _first_table(note, section)):
-        columns = [cell.strip(" *") for cell in CELL_END.split(note.source.lines(table.first).strip().strip("|"))]
-        return _insert_after(note, table.last, "".join(f"{row(fact, columns, layout, provenance)}\n" for fact in facts))
-    # New facts follow the last one that stands under no further heading, label or lead-in.
-    placed, last = positions(note), section.first
-    parents = {parent for position in placed.values() for parent in position.above}
-    inside = [block for block in note.blocks if section.first < block.line <= section.last]
-    for block in inside:
-        opens = block.kind == "heading" or is_lead_in(block) or (block.kind == "paragraph" and block in parents)
-        if not opens and all(parent.line <= section.first for parent in placed[block].above):
-            last = max(last, placed[block].lines[1])
-    last = last if inside and inside[-1].line > last else section.last
-    return _add_bullets(note, last, facts, layout, provenance)
+    logs = [heading for heading in headings if _DATED_HEADING.search(" ".join([*heading.headings, heading.text]))]
+    ends = {heading: end_of_section(note, heading) for heading in headings if heading not in logs}
+    named = [heading for heading in ends if name_key(heading.text) == name_key(title)][:1]
+    tables = [e for e in read_elements(note.text, note.header.body_start) if columns and e.kind == "Table"]
+    if table := next((e for heading in named or ends for e in tables if heading.line < e.first <= ends[heading]), None):
+        own = [cell.strip(" *") for cell in CELL_END.split(note.source.lines(table.first).strip().strip("|"))]
+        return _insert_after(note, table.last, "".join(f"{_row(fact, own, layout, provenance)}\n" for fact in facts))
+    if named:
+        return _add_bullets(note, _end_of_own_facts(note, named[0].line, ends[named[0]]), facts, layout, provenance)
+    body = bullets(facts, layout, provenance)
+    if columns:
+        body = f"| {' | '.join(columns)} |\n|{' --- |' * len(columns)}\n"
+        body += "".join(f"{_row(fact, columns, layout, provenance)}\n" for fact in facts)
+    return _insert_after(note, note.source.last_filled_line(logs[0].line if logs else None), f"\n## {title}\n\n{body}")
 
 
 def _add_bullets(note: Document, line: int, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
@@ -207,14 +176,25 @@ def _add_bullets(note: Document, line: int, facts: Sequence[str], layout: Layout
     return _insert_after(note, line, text if is_bullet or not line else f"\n{text}")
 
 
-def _first_table(note: Document, section: Section) -> Section | None:
-    tables = (e for e in read_elements(note.text, note.header.body_start) if e.kind == "Table")
-    return next((Section(e.first, e.last) for e in tables if section.first < e.first <= section.last), None)
+def _end_of_own_facts(note: Document, first: int, last: int) -> int:
+    """Returns where the last fact after line `first` ends that stands under no further heading, label or lead-in."""
+    placed, end = positions(note), first
+    parents = {parent for position in placed.values() for parent in position.above}
+    inside = [block for block in note.blocks if first < block.line <= last]
+    for block in inside:
+        opens = block.kind == "heading" or is_lead_in(block) or (block.kind == "paragraph" and block in parents)
+        if not opens and all(parent.line <= first for parent in placed[block].above):
+            end = max(end, placed[block].lines[1])
+    return end if inside and inside[-1].line > end else last
 
 
 def _insert_after(note: Document, line: int, text: str) -> Edit:
     offset = note.source.span(line)[1] if line else 0
     return Edit(offset, offset, text if note.text[offset - 1 : offset] in ("", "\n") else f"\n{text}")
+
+
+def at_the_end(note: Document, lines: str) -> Edit:
+    return _insert_after(note, note.source.line_at(len(note.text)), lines)
 
 
 def with_expiry(note: Document, block: Block, until: date) -> Edit:
@@ -237,13 +217,13 @@ def in_place_of(note: Document, block: Block, fact: str, layout: Layout, provena
     start, end = note.source.span(block.line, block.end_line)
     end = start + len(note.text[start:end].rstrip())
     if block.kind == "row" and layout.shape.columns:
-        return Edit(start, end, row(fact, block.columns, layout, provenance))
+        return Edit(start, end, _row(fact, block.columns, layout, provenance))
     if block.kind not in ("item", "paragraph"):
         raise MemtendError(
             f"{note.path}:{block.line}: that is a table row or code, so it is not replaced whole; "
             "give `memtend fix replace` the very words to change, without --whole"
         )
-    return Edit(start + len(opening_of(note.text[start:end])), end, fact + tail(layout, provenance))
+    return Edit(start + len(opening_of(note.text[start:end])), end, fact + _tail(layout, provenance))
 
 
 def appended(note: Document, block: Block, text: str) -> Edit:

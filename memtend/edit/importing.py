@@ -1,10 +1,8 @@
 """Copies an agent's machine-local memory into a store: verbatim, and never over anything."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -17,10 +15,10 @@ from memtend.checks.weak_description import weakness
 from memtend.edit.facts import Provenance, key_of_fact
 from memtend.edit.new_topic import NewTopic, topic_text
 from memtend.edit.plan import Edited, Plan
-from memtend.edit.runner import editing
+from memtend.edit.runner import run_edit
 from memtend.edit.screening import as_note, leaks, masked, without_excuses
-from memtend.edit.targets import Target, open_target, refuse_unseen
-from memtend.edit.topics import topics_named
+from memtend.edit.targets import Target, open_target
+from memtend.edit.topics import topics_named, unused_path
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE, can_be_baselined, with_findings
 from memtend.gate.config import read_file
@@ -35,7 +33,7 @@ from memtend.stores.entries import Entry, entries, orphans
 from memtend.stores.layouts import CLAUDE_CODE
 from memtend.stores.roles import is_never_memory
 from memtend.stores.store import Site, Store
-from memtend.text.paths import join, name_of
+from memtend.text.paths import folder_of, join, name_of
 from memtend.text.sentences import one_line
 
 Status = Literal["copied", "same", "drifted", "refused", "left"]
@@ -70,25 +68,21 @@ class Imported:
 
 
 def import_folder(folder: Path, target: Target, today: date, *, apply: bool) -> Imported:
-    planned = plan_import(folder, target, today)  # Taking the lock makes a file, and a refusal must leave none.
-    if planned.files or (apply and planned.having("same")):  # The same may be half of an import that was killed.
-        with editing(target.workspace, "import", dry_run=not apply) as editor:
-            planned = plan_import(folder, target, today, editor.snapshot)
-            if planned.files:
-                _baseline_old_findings(planned, editor.snapshot, today)
-            planned.edited = editor.apply(Plan(planned.files))
-    return planned
+    """Copies the notes. What would block the copies, at their commit or in a check of all files, is baselined."""
+    result = Imported(folder, target)
 
+    def planner(plan: Plan) -> None:
+        nonlocal result
+        result = plan_import(folder, target, today, plan.before)
+        if plan.put(result.files):
+            found = check_edits(open_target(target, plan.before)[0], result.files, today).blocking
+            found += check_files(plan.after, today, paths=[item.path for item in result.having("copied")]).blocking
+            result.findings = [*{finding.fingerprint + finding.path: finding for finding in found}.values()]
+            if target.workspace.repo and (debt := list(filter(can_be_baselined, result.findings))):
+                plan.put({BASELINE: with_findings(read_file(plan.before.tree, BASELINE), debt)})
 
-def _baseline_old_findings(planned: Imported, snapshot: Snapshot, today: date) -> None:
-    """Adds to the baseline what would block the verbatim copies, at their commit or in a check of all files."""
-    before = open_target(planned.target, snapshot)[0]
-    found = check_edits(before, planned.files, today).blocking
-    copied = [item.path for item in planned.having("copied")]
-    found += check_files(before.edited(planned.files), today, paths=copied).blocking if copied else []
-    planned.findings = [*{finding.fingerprint + finding.path: finding for finding in found}.values()]
-    if snapshot.workspace.repo and (debt := list(filter(can_be_baselined, planned.findings))):
-        planned.files[BASELINE] = with_findings(read_file(snapshot.tree, BASELINE), debt)
+    edited = run_edit(target.workspace, "import", planner, today, dry_run=not apply, is_checked=False)
+    return replace(result, edited=edited)
 
 
 def plan_import(folder: Path, target: Target, today: date, snapshot: Snapshot | None = None) -> Imported:
@@ -96,35 +90,30 @@ def plan_import(folder: Path, target: Target, today: date, snapshot: Snapshot | 
     if store.layout.shape.section_of:
         raise MemtendError(f"{store.root}: this layout has no topic files to copy into; add facts with `memtend write`")
     source, result = _open_source(folder, before), Imported(folder, target)
-    copies: dict[str, Document] = {}
-    for document in source.documents.values():
-        if document is not source.index:
-            result.items.append(item := _decide_on(document, before, store))
-            if item.status == "copied":
-                copies[item.path] = document
-                result.files[item.path] = source.tree.read(follow(source.tree, document.path) or "")
-    takes_index = (
-        bool(started) and source.index and not result.having("refused") and not _refused_item(source.index, before)
-    )
-    if source.index and takes_index and store.index_path:  # A new store has no index to keep, so it gets this one.
-        result.items.append(Item(source.index.path, "copied", store.index_path))
-        result.files[store.index_path] = source.index.source.edited([])
-    listed = entries_by_topic(source)
-    drafts = [_for_the_index(path, note, listed.get(note.path), before) for path, note in copies.items()]
+    index, copies = source.index, dict[str, Document]()
+    for document in (document for document in source.documents.values() if document is not index):
+        result.items.append(item := _decide_on(document, before, store))
+        if item.status == "copied":
+            copies[item.path] = document
+            result.files[item.path] = source.tree.read(follow(source.tree, document.path) or "")
+    drafts = []
+    if index and (refusal := _refused_item(index, before)):
+        result.items.append(refusal)
+    elif index and started and store.index_path and not result.having("refused"):
+        result.items.append(Item(index.path, "copied", store.index_path))  # A new store has no index to keep.
+        result.files[store.index_path] = index.source.edited([])
+    elif index:
+        drafts += _index_facts(source, index, before, store, result, today)
     # A topic that a copied sub-index lists needs no second line, and a log that had none gets none.
+    listed = entries_by_topic(source)
     lost = {note.path for note in orphans(store_at(before.edited(result.files), store.root))}
-    in_index = {entry.path for entry in entries(source, source.index)} if source.index else set()
-    drafts = [one for one in drafts if one.path in lost or copies[one.path].path in in_index]
-    drafts = [one for one in drafts if _needs_a_line(source, listed.get(copies[one.path].path), result)]
-    if source.index and not takes_index:
-        drafts += _index_facts(source, source.index, before, store, result, today)
+    for path, note in copies.items():
+        lister = entry.index if (entry := listed.get(note.path)) else None
+        if (index and lister is index) or (path in lost and lister not in copies.values()):
+            drafts.append(_for_the_index(path, note, entry, before))
     if result.files:
         result.files = started | result.files | indexes_listing(before.edited(result.files), store.root, drafts)
     return result
-
-
-def _needs_a_line(source: Store, entry: Entry | None, result: Imported) -> bool:
-    return not entry or entry.index is source.index or entry.index.path not in {i.name for i in result.having("copied")}
 
 
 def _open_source(folder: Path, snapshot: Snapshot) -> Store:
@@ -146,7 +135,10 @@ def _decide_on(document: Document, before: Snapshot, store: Store) -> Item:
         return Item(name, "left", reason="it is no note")
     if not is_markdown(name) and not document.source.text:
         return Item(name, "left", reason="it is not text, so it cannot be screened")
-    if other := store.documents.get(path) or _namesake(document, store):
+    # The store may have the topic in another spelling, such as `API-notes.md` for `api_notes.md`.
+    names = filter(None, (document.stem, document.outline.name) if is_markdown(name) else ())
+    namesakes = (other for one in names for other in topics_named(store, one) if other.folder == folder_of(path))
+    if other := store.documents.get(path) or next(namesakes, None):
         differences = _differences(document, other)
         return Item(name, "drifted" if differences else "same", other.path, differences)
     repo = before.workspace.repo
@@ -168,15 +160,6 @@ def _refused_item(document: Document, before: Snapshot) -> Item | None:
     held += ((bare.source.line_at(d.start), f"holds {d.kind}") for d in details_in(bare.text) if d.is_checked)
     reason = "; ".join(f"line {line} {message}" for line, message in held)
     return Item(document.path, "refused", reason=reason) if reason else None
-
-
-def _namesake(document: Document, store: Store) -> Document | None:
-    """Returns the topic of the same name in any spelling, such as `API-notes.md` for `api_notes.md`."""
-    if not is_markdown(document.path):
-        return None
-    folder = join(store.topic_folder, document.folder)
-    names = filter(None, (document.stem, document.outline.name))
-    return next((other for name in names for other in topics_named(store, name) if other.folder == folder), None)
 
 
 def _fact_keys(document: Document) -> set[tuple[str, ...]]:
@@ -215,9 +198,6 @@ def _index_facts(
     pointers = [entry for entry in entries(source, index) if entry.stands_alone and entry.block.kind != "row"]
     skipped = {line for entry in pointers for line in range(entry.line, entry.end_line + 1)}
     result.entries = len(pointers)
-    if refusal := _refused_item(index, before):
-        result.items.append(refusal)
-        return []
     first = index.text.count("\n", 0, index.header.body_start)
     lines = enumerate(index.source.text.split("\n")[first:], first + 1)
     own = as_note("\n".join(line for number, line in lines if number not in skipped), before.settings)
@@ -229,10 +209,9 @@ def _index_facts(
     elif path in store.documents or path in result.files:
         result.items.append(Item(index.path, "drifted", path, f"{len(missing)} of its facts are only in the source"))
     else:
-        refuse_unseen(before, path)
         topic = NewTopic(INDEX_FACTS, "Imported index facts", _description(own), own.source.text, Provenance(today))
         text = topic_text(store, topic)
-        result.files[path] = text.encode()
+        result.files[unused_path(before, path)] = text.encode()
         result.items.append(Item(index.path, "copied", path, "the lines that are no entries"))
         return [as_note(text, before.settings, path)]
     return []

@@ -1,7 +1,5 @@
 """Keeps an edit from changing what other facts mean, which depends on the headings and items above them."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
@@ -75,6 +73,12 @@ def filled_lines(note: Document) -> set[int]:
     return {line for block in note.blocks for line in range(block.line, block.end_line + 1)}
 
 
+def require_no_conflict(note: Document) -> Document:
+    if note.is_in_conflict:
+        raise MemtendError(f"{note.path}: it is in the middle of a conflict; resolve that first")
+    return note
+
+
 def after_edits(note: Document, edits: Iterable[Edit]) -> Document:
     """Returns the note as it would read. New text in it is not masked, so none of it may be shown."""
     data = Source(note.text).edited(edits)
@@ -83,12 +87,10 @@ def after_edits(note: Document, edits: Iterable[Edit]) -> Document:
 
 def safely_edited(note: Document, *choices: Sequence[Edit], adds_facts: bool = False) -> bytes:
     """Returns the file after the first choice of edits that leaves all other text reading as it did, or raises."""
-    faults = []
     for edits in choices:
         if not (fault := _first_changed_meaning(note, sorted(edits), adds_facts)):
             return note.source.edited(edits)
-        faults.append(fault)
-    line, what = faults[-1]
+        line, what = fault
     raise MemtendError(f"{note.path}:{line}: {what}, so nothing was written; change that too, or edit the file by hand")
 
 
@@ -98,29 +100,29 @@ def without_lines(note: Document, ranges: Iterable[Lines], others: Sequence[Edit
     gone = {line for first, last in ranges for line in range(first, last + 1)}
     filled = filled_lines(note)
     loose = {c.line: c.end_line for c in note.body.comments if c.line not in filled}
-    ranges += (
-        (s.line, loose[s.line])
-        for s in suppressions(note)
-        if s.covers and s.line in loose and gone.issuperset(filled.intersection(s.covers) or s.covers)
-    )
+    covered = {s.line: filled.intersection(s.covers) or s.covers for s in suppressions(note) if s.covers}
+    ranges += ((line, loose[line]) for line, lines in covered.items() if line in loose and gone.issuperset(lines))
     removals = line_removals(note.source, ranges)
     return safely_edited(note, [*removals, *others], [*(edit._replace(text="\n") for edit in removals), *others])
 
 
 def line_removals(source: Source, ranges: Iterable[Lines]) -> list[Edit]:
     """Returns edits that take out whole lines. Where a blank line stands on both sides, the first goes too."""
-    merged: list[list[int]] = []
-    for first, last in sorted(ranges):
-        if merged and not source.text[source.span(merged[-1][1])[1] : source.span(first)[0]].strip():
-            merged[-1][1] = max(last, merged[-1][1])
-        else:
-            merged.append([first, last])
     edits = []
-    for first, last in merged:
-        start, end = source.span(first, last)
+    for start, end in joined_spans((source.span(*lines) for lines in ranges), source.text, None):
         doubles_a_gap = source.text.endswith("\n\n", 0, start) and source.text[end : end + 1] in ("\n", "")
         edits.append(Edit(start - doubles_a_gap, end, ""))
     return edits
+
+
+def joined_spans(spans: Iterable[tuple[int, int]], text: str, blanks: str | None) -> list[tuple[int, int]]:
+    """Joins spans that overlap, or have only these characters between them. None stands for any white space."""
+    joined: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if joined and not text[joined[-1][1] : start].strip(blanks):
+            start, end = joined[-1][0], max(end, joined.pop()[1])
+        joined.append((start, end))
+    return joined
 
 
 def _first_changed_meaning(note: Document, edits: Sequence[Edit], adds_facts: bool) -> tuple[int, str] | None:
@@ -147,7 +149,7 @@ def _first_changed_meaning(note: Document, edits: Sequence[Edit], adds_facts: bo
             continue
         at = bisect_left(after.blocks, after.source.line_at(moved(start)), key=lambda other: other.end_line)
         twin = after.blocks[at] if at < len(after.blocks) else None
-        if not twin or _shape(twin) != _shape(block) or (not edit and twin.text != block.text):
+        if not twin or shape_of(twin) != shape_of(block) or (not edit and twin.text != block.text):
             return block.line, "this would be read as something else"
         if block.until and not twin.until and f"until: {block.until}" in twin.text:
             return block.line, "this would lose its expiry"
@@ -162,15 +164,13 @@ def _first_changed_meaning(note: Document, edits: Sequence[Edit], adds_facts: bo
     line = source.line_at(edits[0].start) if edits else 1
     if len({*twins.values()}) < len(twins) or (len(new) > len(twins) and not adds_facts):
         return line, "the edit would split this text or join it to the next"
-    written = [
-        (start + grown, start + grown + len(text)) for (start, _, text), grown in zip(edits, growth, strict=False)
-    ]
+    written = [(e.start + grown, e.start + grown + len(e.text)) for e, grown in zip(edits, growth, strict=False)]
     if [*map(moved, _markup_offsets(note, [edit[:2] for edit in edits]))] != _markup_offsets(after, written):
         return line, "the edit would open or close a code span, fence, link, comment or emphasis around other words"
     return None
 
 
-def _shape(block: Block) -> tuple[object, ...]:
+def shape_of(block: Block) -> tuple[object, ...]:
     return block.kind, block.depth, block.quoted, len(block.columns)
 
 

@@ -5,8 +5,8 @@ import re
 import uuid
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from datetime import timedelta
+from typing import NamedTuple
 
 from memtend.edit.facts import Provenance
 from memtend.edit.screening import as_note
@@ -22,8 +22,7 @@ _PLAIN = re.compile(r"[^\W\d_][^:#]*")
 _NOT_TEXT = frozenset("y n yes no on off true false null".split())
 
 
-@dataclass(frozen=True)
-class NewTopic:
+class NewTopic(NamedTuple):
     name: str
     """This is its file name, without `.md`."""
     title: str
@@ -60,6 +59,7 @@ def _header(store: Store, topic: NewTopic) -> str:
     layout, (today, source, until, *_) = store.layout, topic.provenance
     digest = hashlib.sha256(f"{topic.name}\n{topic.description}\n{today}".encode()).digest()
     review = today + timedelta(days=layout.stale_after_days)
+    others = ", ".join(map(quoted, topic.separate_from))
     values = {
         "id": f"card-{uuid.UUID(bytes=digest[:16], version=4)}",
         "name": yaml_scalar(topic.name),
@@ -67,10 +67,10 @@ def _header(store: Store, topic: NewTopic) -> str:
         "description": yaml_scalar(topic.description),
         "type": yaml_scalar(topic.type or "project"),
         "confidence": "medium",
-        "evidence": _yaml_list([source]) if source else "",
+        "evidence": f"[{quoted(source)}]" if source else "",
         "last_reviewed": str(today),
         "fresh_until": str(until + timedelta(days=1) if until and until < review else review),
-        "separate_from": _yaml_list(topic.separate_from) if topic.separate_from and layout.allows_extra_keys else "",
+        "separate_from": f"[{others}]" if others and layout.allows_extra_keys else "",
     }
     lines = []
     for key in (*_keys(store, topic), "separate_from"):
@@ -102,18 +102,12 @@ def yaml_scalar(text: str) -> str:
     return text if is_plain or not text else quoted(text)
 
 
-def _yaml_list(items: Sequence[str]) -> str:
-    return f"[{', '.join(map(quoted, items))}]"
-
-
 def _notice(store: Store) -> str:
     """Returns the layout's fixed notice, in the words that this store's topics have it."""
     notices = store.layout.boilerplate
-    for other in store.topics[:_NEIGHBOURS_READ] if notices else ():
-        for block in other.blocks:
-            if block.text.startswith(notices) and not other.secrets:
-                return other.source.lines(block.line, block.end_line).strip("\n")
-    return ""
+    others = (other for other in store.topics[:_NEIGHBOURS_READ] if notices and not other.secrets)
+    found = ((other, block) for other in others for block in other.blocks if block.text.startswith(notices))
+    return next((other.source.lines(block.line, block.end_line).strip("\n") for other, block in found), "")
 
 
 def new_topic_files(before: Snapshot, store: Store, topics: Mapping[str, NewTopic]) -> dict[str, bytes]:
@@ -123,11 +117,9 @@ def new_topic_files(before: Snapshot, store: Store, topics: Mapping[str, NewTopi
     after = before.edited({path: text.encode() for path, text in texts.items()})
     indexes = indexes_listing(after, store.root, described)
     if headers_are_rare(store):
-        listed = store_at(after.edited(indexes), store.root).indexes
+        listed = "".join(index.text for index in store_at(after.edited(indexes), store.root).indexes)
         for path, topic in topics.items():
-            if not topic.type and any(
-                description_text(topic.description) in index.text for index in listed
-            ):  # Or it is lost.
+            if not topic.type and description_text(topic.description) in listed:  # Otherwise it would be lost.
                 texts[path] = topic_text(store, topic, with_header=False)
     newline = store.index.source.newline if store.index else "\n"
     return {path: text.replace("\n", newline).encode() for path, text in texts.items()} | indexes

@@ -1,25 +1,27 @@
 """Screens words that are not in a store yet, such as a command's arguments, and says why they are refused."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from memtend.checks.credentials import CREDENTIAL, findings_in, screen_for
-from memtend.checks.rule import Finding
-from memtend.edit.plan import Plan, Refusal
 from memtend.errors import MemtendError
-from memtend.gate.modes import check_edits
-from memtend.gate.snapshot import Snapshot
 from memtend.git.trees import DiskTree, EditedTree
 from memtend.notes.document import Document
 from memtend.stores.settings import Settings
 
-_EXCUSE = re.compile(r"(pragma|memtend):")
 DATED_RULES = frozenset({"pinned", "lapsed", "expired"})
-_KEEP_IT_OUT = "Leave the value out, and say where it is kept instead."
+KEEP_IT_OUT = "Leave the value out, and say where it is kept instead."
+
+
+class Refusal(NamedTuple):
+    rule: str
+    message: str
+    hint: str
+    related: str = ""
+    """This topic already covers the subject."""
 
 
 def as_note(text: str, settings: Settings, path: str = "draft.md") -> Document:
@@ -34,7 +36,7 @@ def masked(text: str, settings: Settings | None = None) -> str:
 
 def without_excuses(text: str) -> str:
     """Makes each pragma and ignore comment inert, since whoever writes a text could write its excuse too."""
-    return _EXCUSE.sub(r"\1 ", text)
+    return re.sub("(pragma|memtend):", r"\1 ", text)
 
 
 @contextmanager
@@ -50,39 +52,4 @@ def leaks(texts: Mapping[str, str], settings: Settings) -> list[Refusal]:
     """Refuses each text that holds a credential, naming it by its key. Call it before any message can quote one."""
     notes = {label: as_note(without_excuses(text), settings) for label, text in texts.items() if text}
     found = {label: next(findings_in(note, settings), None) for label, note in notes.items()}
-    return [Refusal(CREDENTIAL.id, f"{label} {leak.message}", _KEEP_IT_OUT) for label, leak in found.items() if leak]
-
-
-def refusals_of(
-    before: Snapshot, plan: Plan, findings: Sequence[Finding], today: date, has_new_words: bool
-) -> list[Refusal]:
-    """Returns the gate's reasons not to apply a plan. A credential that the files held already is none."""
-    after = before.edited(plan.files)
-    # Words that are harmless alone can complete a credential, as after `password:`.
-    if _secrets(after, plan.files) - _secrets(before, plan.files):
-        return [Refusal(CREDENTIAL.id, "the note as it would be holds a new credential", _KEEP_IT_OUT)]
-    faults = [finding for finding in findings if finding.blocking]
-    # New words could bring their own ignore comment. Only for a dated fact is that an honest way out.
-    if has_new_words and (inert := _files_without_excuses(after, plan.files)):
-        unexcused = check_edits(
-            before.edited(_files_without_excuses(before, plan.files)), {**plan.files, **inert}, today
-        )
-        faults += (finding for finding in unexcused.blocking if finding.rule.id not in DATED_RULES)
-    faults = [fault for fault in faults if fault.rule is not CREDENTIAL and not plan.tolerates(fault)]
-    return [*dict.fromkeys(map(_refusal_of, faults))]
-
-
-def _secrets(snapshot: Snapshot, paths: Iterable[str]) -> Counter[str]:
-    notes = filter(None, map(snapshot.file, paths))
-    return Counter(note.source.text[start:end] for note in notes for start, end, _ in note.secrets)
-
-
-def _files_without_excuses(snapshot: Snapshot, paths: Iterable[str]) -> dict[str, bytes]:
-    notes = filter(None, map(snapshot.file, paths))
-    return {note.path: without_excuses(note.source.text).encode() for note in notes if _EXCUSE.search(note.text)}
-
-
-def _refusal_of(finding: Finding) -> Refusal:
-    """The usual hint for personal data offers an ignore comment, which does not count here."""
-    hint = finding.rule.action if finding.rule.check == "privacy" else finding.hint
-    return Refusal(finding.rule.id, f"{finding.path} as it would be: {finding.message}", hint)
+    return [Refusal(CREDENTIAL.id, f"{label} {leak.message}", KEEP_IT_OUT) for label, leak in found.items() if leak]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from memtend.edit.topics import unused_path
 from memtend.edit.writer import locked, write_file
 from memtend.errors import MemtendError
 from memtend.gate.scoped_stores import nameable_stores, named_store, open_scopes, project_stores, shared_root
@@ -49,7 +50,10 @@ def project_target(snapshot: Snapshot, store: str | None, likely: Sequence[Store
     if store and (stores or any(store.strip("/") == one.root for one in nameable_stores(snapshot))):
         return Target("project", workspace, named_store(snapshot, nameable_stores(snapshot), store).root)
     if not stores:
-        return Target("project", workspace, workspace.relative(store) if store else _free_folder(snapshot))
+        # `memory` may be a package of the code, or a workspace's user scope.
+        inside = [path for path in snapshot.tree.paths if is_within(path, "memory")]
+        is_taken = shared_root(snapshot) or not all(p.endswith((".md", ".gitkeep", ".memtend-tmp")) for p in inside)
+        return Target("project", workspace, workspace.relative(store) if store else ".memory" if is_taken else "memory")
     here = Path.cwd().resolve()
     around = [one for one in stores if one.root and here.is_relative_to(workspace.root / one.root)][-1:]
     for candidates in (stores, around, likely):
@@ -57,15 +61,6 @@ def project_target(snapshot: Snapshot, store: str | None, likely: Sequence[Store
             return Target("project", workspace, candidates[0].root)
     roots = ", ".join(one.root or "." for one in stores)
     raise MemtendError(f"there are {len(stores)} stores here, so choose one with --store: {roots}")
-
-
-def _free_folder(snapshot: Snapshot) -> str:
-    """Returns the folder for a new store. `memory` may be a package of the code, or a workspace's user scope."""
-    is_taken = shared_root(snapshot) or any(
-        is_within(path, "memory") and not path.endswith((".md", ".gitkeep", ".memtend-tmp"))
-        for path in snapshot.tree.paths
-    )
-    return ".memory" if is_taken else "memory"
 
 
 def personal_target(project: Snapshot, scope: ScopeName) -> Target:
@@ -78,9 +73,7 @@ def open_target(target: Target, snapshot: Snapshot | None = None) -> tuple[Snaps
     """Returns the snapshot, the store and, if the store has yet to be started, the file of its empty index."""
     snapshot, started = snapshot or of_work_tree(target.workspace), {}
     if not any(store.site.key == (target.root, False) and not store.site.is_unlisted for store in snapshot.stores):
-        index = join(target.root, INDEX)
-        started = {index: f"# {HEADINGS[target.scope]}\n".encode()}
-        refuse_unseen(snapshot, index)
+        started = {unused_path(snapshot, join(target.root, INDEX)): f"# {HEADINGS[target.scope]}\n".encode()}
         edited = snapshot.edited(started)
         shared = [replace(one.site, root=target.root) for one in snapshot.stores if one.layout.shared_scope][:1]
         snapshot = edited.at(edited.tree, None, [*edited.known_sites, *(shared if target.scope == "user" else ())])
@@ -89,15 +82,6 @@ def open_target(target: Target, snapshot: Snapshot | None = None) -> tuple[Snaps
         raise MemtendError(f"{target.root or '.'}: no store can start there, since memtend leaves that folder out")
     require_writable(store)
     return snapshot, store, started
-
-
-def refuse_unseen(snapshot: Snapshot, path: str) -> None:
-    """Raises if a new file would replace one that the snapshot does not show, or if git would ignore it."""
-    workspace = snapshot.workspace
-    if workspace.repo and workspace.repo.ignores(path):
-        raise MemtendError(f"{path}: git ignores it, so it would never be committed; choose another name or --store")
-    if os.path.lexists(workspace.root / path):
-        raise MemtendError(f"{path}: it exists, but is no topic of this store; choose another name")
 
 
 def require_writable(store: Store) -> None:

@@ -1,4 +1,4 @@
-"""Finds what a user's words name: a topic, the path for a new one, or a place in a note."""
+"""Finds what a user's words name: a topic, the path for a new one, the files to fix, or a place in a note."""
 
 import os
 import re
@@ -10,12 +10,17 @@ from contextlib import suppress
 from difflib import get_close_matches
 from typing import NamedTuple
 
+from memtend.checks.credentials import CREDENTIAL
 from memtend.checks.duplicate_topic.names import is_named
-from memtend.checks.rule import excerpt
-from memtend.edit.meaning import positions
+from memtend.checks.hygiene import CONFLICT_MARKER
+from memtend.checks.rule import UNREADABLE, Finding, excerpt
+from memtend.edit.meaning import positions, require_no_conflict
+from memtend.edit.plan import Note, Plan
 from memtend.errors import MemtendError
+from memtend.gate.modes import selected
+from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot
-from memtend.git.trees import file_behind
+from memtend.git.trees import file_behind, is_absent
 from memtend.notes.blocks import Block
 from memtend.notes.check_tails import without_checks
 from memtend.notes.document import Document
@@ -23,11 +28,16 @@ from memtend.stores.links import name_key
 from memtend.stores.roles import role_of
 from memtend.stores.store import Store
 from memtend.text.markers import without_opening
-from memtend.text.paths import folder_of, is_within, join, name_of, within
+from memtend.text.paths import folder_of, is_within, join, within
 
 _LONGEST_PART = 120
 _ARCHIVE = re.compile(r"(?i)(?:^|/)_?archive[sd]?/")
 _WINDOWS_DEVICE = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?")
+_REASONS_TO_SKIP = {
+    CREDENTIAL: "it holds a credential, which would block the commit; remove that first",
+    CONFLICT_MARKER: "it is in the middle of a conflict",
+    UNREADABLE: "it could not be read",
+}
 Span = tuple[int, int]
 _PLACES_SHOWN = 5
 _LONGEST_WORDS = 10_000
@@ -40,22 +50,13 @@ def slug(name: str) -> str:
     parts = re.sub(r"(?i)\.md$", "", unicodedata.normalize("NFC", name.strip())).split("/")
     if "\\" in name or re.match(r"[A-Za-z]:[^ ]|~", name) or any(part.strip()[:1] in ("", ".") for part in parts):
         raise MemtendError("the name must stay inside the store: give words or a file name, such as `upload-retries`")
-    parts = [_file_name(part) for part in parts]
-    if not all(parts) or any(len(part.encode()) > _LONGEST_PART or _WINDOWS_DEVICE.fullmatch(part) for part in parts):
-        raise MemtendError("the name makes no file name that works everywhere; give a few words")
+    for number, part in enumerate(parts):
+        words = "".join(c if c in "-_." or unicodedata.category(c)[0] in "LMN" else " " for c in part).split()
+        part = "-".join(filter(None, (word.strip("-.") for word in words)))
+        if not part or len(part.encode()) > _LONGEST_PART or _WINDOWS_DEVICE.fullmatch(part):
+            raise MemtendError("the name makes no file name that works everywhere; give a few words")
+        parts[number] = part.lower() if len(words) > 1 else part
     return "/".join(parts)
-
-
-def _file_name(text: str) -> str:
-    words = "".join(c if c in "-_." or unicodedata.category(c)[0] in "LMN" else " " for c in text).split()
-    joined = "-".join(filter(None, (word.strip("-.") for word in words)))
-    return joined.lower() if len(words) > 1 else joined
-
-
-def title_of(name: str) -> str:
-    name = name.strip()
-    words = name if " " in name else re.sub(r"[-_]+", " ", name_of(name).removesuffix(".md"))
-    return words[:1].upper() + words[1:]
 
 
 def topics_named(store: Store, name: str) -> list[Document]:
@@ -80,7 +81,7 @@ def existing_topic(store: Store, name: str) -> Document | None:
     return found[0] if found else None
 
 
-def new_topic_path(store: Store, name: str) -> str:
+def new_topic_path(snapshot: Snapshot, store: Store, name: str) -> str:
     """Returns the path from the repo root. It raises if the store would not read a file there as memory."""
     folder, stem = _folder_for_new(store), slug(name)
     is_full_path = folder and stem.startswith(f"{folder}/")
@@ -90,6 +91,16 @@ def new_topic_path(store: Store, name: str) -> str:
     parent = folder_of(path)
     if not store.layout.shape.new_folders and parent != folder and all(n.folder != parent for n in store.notes):
         raise MemtendError(f"{parent}: this layout would not read a new folder; give a name without `/`")
+    return unused_path(snapshot, path)
+
+
+def unused_path(snapshot: Snapshot, path: str) -> str:
+    """Returns the path for a new file, and raises if some file is there already or git would ignore it."""
+    workspace = snapshot.workspace
+    if workspace.repo and workspace.repo.ignores(path):
+        raise MemtendError(f"{path}: git ignores it, so it would never be committed; choose another name or store")
+    if os.path.lexists(workspace.root / path):
+        raise MemtendError(f"{path}: it exists already; choose another name")
     return path
 
 
@@ -127,8 +138,7 @@ def topic_named(snapshot: Snapshot, name: str, *, text_only: bool = False) -> tu
     if len(found) > 1:
         raise MemtendError(f"`{name}` names several topics: {', '.join(topic.path for _, topic in found)}")
     if not found:
-        stems = [topic.stem for store in stores for topic in store.topics]
-        nearest = get_close_matches(name, stems, n=1)
+        nearest = get_close_matches(name, [topic.stem for store in stores for topic in store.topics], n=1)
         advice = f"did you mean `{nearest[0]}`?" if nearest else "`memtend find WORDS` looks for one"
         raise MemtendError(f"{name}: no such topic; {advice}")
     store, topic = found[0]
@@ -141,7 +151,28 @@ def topic_named(snapshot: Snapshot, name: str, *, text_only: bool = False) -> tu
         )
     if topic.error:
         raise MemtendError(f"{topic.path}: {topic.error}")
-    return store, topic
+    return store, require_no_conflict(topic)
+
+
+class Selection(NamedTuple):
+    """Holds the files that a fix of whole stores is to work on."""
+
+    paths: frozenset[str]
+    findings: list[Finding]
+    skipped: dict[str, Note]
+    """These files must be left alone, each for its reason."""
+
+
+def select(plan: Plan, paths: Sequence[str], *checks: str) -> Selection:
+    """Takes the files that the paths name, or else all, and runs the checks on them. Some must be in a store."""
+    snapshot, files = plan.before, selected(plan.before, paths or [""])
+    if all(files.isdisjoint(store.documents) for store in snapshot.require_stores()):
+        raise MemtendError(f"{', '.join(paths)}: not part of a memory store")
+    files = frozenset(path for path in files if not is_absent(snapshot.tree, path))
+    indexes = {index.path for store in snapshot.stores for index in store.indexes}
+    faults = reversed(run_checks(snapshot, plan.today, ["credentials", "hygiene"], files | indexes))
+    skipped = {f.path: Note(f.path, f.line, _REASONS_TO_SKIP[f.rule]) for f in faults if f.rule in _REASONS_TO_SKIP}
+    return Selection(files, run_checks(snapshot, plan.today, checks, files) if checks else [], skipped)
 
 
 class Place(NamedTuple):
@@ -154,13 +185,7 @@ def place_named(snapshot: Snapshot, name: str) -> Place:
     """Finds a topic or an index by its name, which may end in `:LINE` as in a finding."""
     match = re.fullmatch(r"(.+):(\d{1,9}):?", name)
     store, note = topic_named(snapshot, match[1] if match else name, text_only=True)
-    require_no_conflict(note)
     return Place(store, note, int(match[2]) if match else None)
-
-
-def require_no_conflict(note: Document) -> None:
-    if note.is_in_conflict:
-        raise MemtendError(f"{note.path}: it is in the middle of a conflict; resolve that first")
 
 
 def spans_in(text: str, words: str, flags: int = 0) -> list[Span]:

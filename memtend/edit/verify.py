@@ -2,14 +2,14 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
 from memtend.checks.rule import excerpt
 from memtend.code.evidence import Evidence
 from memtend.code.records import Fact, Record, fact_at, written
+from memtend.edit.facts import at_the_end
 from memtend.edit.plan import Edited, Note, Plan
 from memtend.edit.runner import run_edit
 from memtend.edit.screening import masked
@@ -18,7 +18,6 @@ from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot
 from memtend.gate.suppression import CHECKS_OF_TRUTH, settling_digest
 from memtend.git.trees import file_behind
-from memtend.notes.source import Edit
 from memtend.stores.settings import EVIDENCE
 from memtend.stores.workspace import Workspace
 from memtend.text.paths import resolved
@@ -26,7 +25,7 @@ from memtend.text.paths import resolved
 _ATTRIBUTES = ".gitattributes"
 # Git has this driver built in. Keeping both sides is safe here, since a record that no longer holds counts for nothing.
 _MERGE_BY_UNION = f"/{EVIDENCE} merge=union"
-_RECORD_FORM = '{"path": "CLAUDE.md", "line": 7, "evidence": ["src/app.py:40-58"]}'
+_RECORD_FORM = 'each record has the form {"path": "CLAUDE.md", "line": 7, "evidence": ["src/app.py:40-58"]}'
 
 
 class Verdict(NamedTuple):
@@ -43,30 +42,39 @@ def read_verdicts(text: str, source: str) -> tuple[list[Verdict], list[Note]]:
     for number, line in enumerate(text.split("\n"), 1):
         try:
             verdicts += [as_verdict(json.loads(line))] if line.strip() else []
-        except (ValueError, RecursionError, MemtendError):
-            bad.append(Note(source, number, f"this is no record; write one on each line, as {_RECORD_FORM}"))
+        except (ValueError, RecursionError, MemtendError) as error:
+            why = error if isinstance(error, MemtendError) else f"it is not JSON; {_RECORD_FORM}"
+            bad.append(Note(source, number, f"this is no record: {why}"))
     return verdicts, bad
 
 
 def as_verdict(record: object) -> Verdict:
     """Refuses an unknown key too, since `"holds": false` or a misspelt `evidence` must not be recorded as holding."""
-    match record:
-        case {"path": str(path), "line": int(line), **rest} if rest.keys() <= {"evidence"}:
-            evidence = rest.get("evidence", [])
-            if isinstance(evidence, list | tuple) and all(isinstance(each, str) for each in evidence):
-                return Verdict(path, line, evidence)
-    raise MemtendError(f"a record has the form {_RECORD_FORM}")
+    if not isinstance(record, Mapping):
+        raise MemtendError(
+            f"it is {'a list, not one record' if isinstance(record, list) else 'no object'}; {_RECORD_FORM}"
+        )
+    evidence, unknown = record.get("evidence", []), ", ".join(str(key) for key in record if key not in Verdict._fields)
+    faults = {
+        f"the key `{unknown and excerpt(masked(unknown))}` is unknown": unknown,
+        "`path` is not a string": not isinstance(record.get("path"), str),
+        "`line` is not a whole number": type(record.get("line")) is not int,
+        "`evidence` is not a list of strings": type(evidence) not in (list, tuple) or {*map(type, evidence)} - {str},
+    }
+    if fault := next(filter(faults.get, faults), None):
+        raise MemtendError(f"{fault}; {_RECORD_FORM}")
+    return Verdict(**record)
 
 
 def record_verdicts(workspace: Workspace, verdicts: Sequence[Verdict], today: date, *, dry_run: bool) -> Edited:
-    return run_edit(workspace, "verify", lambda tree: plan_records(tree, verdicts, today), today, dry_run=dry_run)
+    return run_edit(workspace, "verify", lambda plan: _add_records(plan, verdicts), today, dry_run=dry_run)
 
 
-def plan_records(snapshot: Snapshot, verdicts: Iterable[Verdict], today: date, *, settles: bool = True) -> Plan:
+def _add_records(plan: Plan, verdicts: Iterable[Verdict], *, settles: bool = True) -> None:
     """Replaces the records of these facts, and drops those of facts that are gone. A bad verdict goes to `left`."""
+    snapshot, today = plan.before, plan.today
     snapshot.require_stores()
     records, evidence, refused = snapshot.records, defaultdict[Fact, list[Evidence]](list), set()
-    by_fact, left = dict(records.by_fact), []
     if records.is_unreadable:
         raise MemtendError(f"{records.problems[0]} Nothing was recorded")
     for verdict in verdicts:
@@ -75,42 +83,40 @@ def plan_records(snapshot: Snapshot, verdicts: Iterable[Verdict], today: date, *
             fact = _fact_of(snapshot, verdict)
             evidence[fact] += [_take(snapshot, fact, each) for each in verdict.evidence]
         except MemtendError as error:
-            left.append(Note(masked(verdict.path, snapshot.settings), verdict.line, f"not recorded: {error}"))
+            plan.leave(masked(verdict.path, snapshot.settings), verdict.line, f"not recorded: {error}")
             refused.add(fact)
     # A fact with only a part of its evidence would pass for verified.
     accepted = {fact: tuple(dict.fromkeys(own)) for fact, own in evidence.items() if fact not in refused}
     if not accepted:
-        return Plan(left=left)
-    settled, steps = _findings_to_settle(snapshot, accepted if settles else (), today), []
+        return
+    settled, by_fact = _findings_to_settle(snapshot, accepted if settles else (), today), dict(records.by_fact)
     for fact, own in accepted.items():
         reader = records.reader(records.store_of[fact.path])
         own = own or next((old.evidence for old in by_fact.get(fact, ()) if reader.all_hold(old.evidence)), ())
         by_fact[fact] = [Record(fact.id, fact.context, str(today), fact.path, tuple(sorted(settled[fact])), own)]
         basis = f"on {', '.join(map(str, own))}" if own else "with no evidence, so no change to the code can reopen it"
         findings = f"; this settles {len(settled[fact])} of its findings" * bool(settled[fact])
-        steps.append(Note(fact.path, fact.line, f"“{excerpt(fact.text, 50)}” holds, {basis}{findings}"))
+        plan.say(fact.path, fact.line, f"“{excerpt(fact.text, 50)}” holds, {basis}{findings}")
     kept = [each._replace(path=fact.path, context=fact.context) for fact, own in by_fact.items() for each in own]
     # A note that this clone cannot read, or leaves out, may still have its facts.
-    unread = {
-        path for path in {each.path for each in records.all} & {*snapshot.tree.paths} if _is_unread(snapshot, path)
-    }
-    kept += (each for each in records.all if each.path in unread)
-    steps += (Note(EVIDENCE, 0, "its damaged lines are dropped") for _ in records.problems)
-    summary = f"Recorded in {EVIDENCE} that {len(accepted):,} {'facts hold' if len(accepted) > 1 else 'fact holds'}."
-    if attributes := _merge_attribute(snapshot):
-        summary += f" Commit it with {_ATTRIBUTES}, which now tells git how to merge it."
-    return Plan({EVIDENCE: written(kept), **attributes}, steps, left, summary)
+    notes = filter(None, map(snapshot.file, {each.path for each in records.all}))
+    unread = {note.path for note in notes if note.path not in records.store_of or note.error}
+    plan.put({EVIDENCE: written([*kept, *(each for each in records.all if each.path in unread)])})
+    plan.steps += (Note(EVIDENCE, 0, "its damaged lines are dropped") for _ in records.problems)
+    facts = "facts hold" if len(accepted) > 1 else "fact holds"
+    plan.summary = f"Recorded in {EVIDENCE} that {len(accepted):,} {facts}."
+    if plan.put(_merge_attribute(snapshot)):
+        plan.summary += f" Commit it with {_ATTRIBUTES}, which now tells git how to merge it."
 
 
-def with_records(
-    snapshot: Snapshot, plan: Plan, path: str, lines: Iterable[int], evidence: Sequence[str], today: date
-) -> Plan:
+def add_evidence(plan: Plan, path: str, lines: Iterable[int], evidence: Sequence[str]) -> None:
     """Adds to a plan the records of facts that it writes. They settle nothing, so their writer still hears of drift."""
-    verdicts = [Verdict(path, line, evidence) for line in lines]
-    recorded = plan_records(snapshot.edited(plan.files), verdicts, today, settles=False)
+    recorded = Plan(plan.after, plan.today)
+    _add_records(recorded, [Verdict(path, line, evidence) for line in lines], settles=False)
     if recorded.left:
         raise MemtendError(f"nothing was written, since the evidence was {recorded.left[0].text}")
-    return replace(plan, files={**plan.files, **recorded.files}, summary=recorded.summary)
+    plan.put(recorded.files)
+    plan.summary = recorded.summary
 
 
 def _fact_of(snapshot: Snapshot, verdict: Verdict) -> Fact:
@@ -148,10 +154,6 @@ def _findings_to_settle(snapshot: Snapshot, facts: Iterable[Fact], today: date) 
     return settled
 
 
-def _is_unread(snapshot: Snapshot, path: str) -> bool:
-    return path not in snapshot.records.store_of or bool((note := snapshot.file(path)) and note.error)
-
-
 def _merge_attribute(snapshot: Snapshot) -> dict[str, bytes]:
     """With its first record, a repo is told how to merge them. The line is tracked, so it holds in every clone."""
     repo, tree, file = snapshot.workspace.repo, snapshot.tree, snapshot.file(_ATTRIBUTES)
@@ -161,5 +163,4 @@ def _merge_attribute(snapshot: Snapshot) -> dict[str, bytes]:
         return {_ATTRIBUTES: f"{_MERGE_BY_UNION}\n".encode()}
     if file.error or EVIDENCE in file.text or tree.symlink(_ATTRIBUTES):
         return {}
-    start = "\n" * (file.text[-1:] not in ("", "\n"))
-    return {_ATTRIBUTES: file.source.edited([Edit(len(file.text), len(file.text), f"{start}{_MERGE_BY_UNION}\n")])}
+    return {_ATTRIBUTES: file.source.edited([at_the_end(file, f"{_MERGE_BY_UNION}\n")])}

@@ -31,7 +31,7 @@ def write_file(root: Path, path: str, data: bytes | None, *, executable: bool = 
         if target.is_file() and target.read_bytes() == data:
             return False
         target.parent.mkdir(parents=True, exist_ok=True)
-        _replace_atomically(target, data, executable, mode_of(target) or mode)
+        _replace_atomically(target, data, executable, stat.S_IMODE(target.stat().st_mode) if target.exists() else mode)
     except OSError as error:
         raise MemtendError(f"{path}: it could not be written, and is as it was: {error.strerror}") from error
     return True
@@ -50,10 +50,6 @@ def on_disk(root: Path, path: str) -> bytes | None:
         return inside(root, path).read_bytes()
     except (FileNotFoundError, NotADirectoryError):
         return None
-
-
-def mode_of(file: Path) -> int:
-    return stat.S_IMODE(file.stat().st_mode) if file.exists() else 0
 
 
 def _replace_atomically(target: Path, data: bytes, executable: bool, mode: int) -> None:

@@ -49,7 +49,7 @@ class Refreshed:
 
 def refresh_all(workspace: Workspace, today: date, *, commit: bool = False, dry_run: bool = False) -> Refreshed:
     """Fixes everything. To commit, it works from the committed tree, so that the commit is right on its own."""
-    from memtend.edit.plan import index_plan
+    from memtend.edit.plan import Plan
     from memtend.edit.runner import editing
     from memtend.index.regenerate import regenerate
 
@@ -62,7 +62,8 @@ def refresh_all(workspace: Workspace, today: date, *, commit: bool = False, dry_
             obstacle = "the index has uncommitted edits" if skipped else ""
         if obstacle or not commit:
             result = regenerate(snapshot, today)
-        return _conclude(snapshot, result, editor.apply(index_plan(result)), today, commit, obstacle)
+        edited = editor.apply(Plan(snapshot, today).with_index(result))
+        return _conclude(snapshot, result, edited, today, commit, obstacle)
 
 
 def refresh_after_merge(workspace: Workspace, today: date, *, queue_only: bool, commit: bool) -> Refreshed | None:
@@ -76,11 +77,11 @@ def refresh_after_merge(workspace: Workspace, today: date, *, queue_only: bool, 
             return Refreshed(write_queue(snapshot, today))
         edited, (result, skipped) = None, _regenerate_from_commit(snapshot, start, today)
         if result.files:
-            from memtend.edit.plan import index_plan
+            from memtend.edit.plan import Plan
             from memtend.edit.runner import editing
 
             with editing(workspace, "refresh", unasked=True) as editor:
-                edited = editor.apply(index_plan(result))
+                edited = editor.apply(Plan(editor.snapshot, today).with_index(result))
         obstacle = _why_not_commit(repo, by_hand=False) if commit else ""
         return replace(_conclude(snapshot, result, edited, today, commit, obstacle), skipped=skipped)
 

@@ -9,7 +9,8 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from memtend.checks.rule import Finding
-from memtend.edit.plan import Corrected, Edited, Note, Plan, Refusal
+from memtend.edit.plan import Corrected, Edited, Note
+from memtend.edit.screening import Refusal
 from memtend.report.json_format import fields_of, finding_record
 from memtend.report.terminal import Style, count, escape_unprintable, folded, hint_line, paint, printable, runnable
 from memtend.report.text import finding_line
@@ -36,15 +37,15 @@ _OPEN_WORK_HINT = (
 
 
 def corrected_record(fix: str, corrected: Corrected) -> dict[str, Any]:
-    plan = corrected.edited.plan if corrected.edited else Plan()
+    plan = corrected.edited.plan if corrected.edited else None
     return {
         "fix": fix,
         "run": corrected.edited and corrected.edited.run,
-        "files": list(plan.files),
-        "steps": [step._asdict() for step in plan.steps],
-        "left": [note._asdict() for note in plan.left],
+        "files": list(plan.files) if plan else [],
+        "steps": [step._asdict() for step in plan.steps] if plan else [],
+        "left": [note._asdict() for note in plan.left] if plan else [],
         "blocking": [fields_of(f, "path", "line", "message") | {"rule": f.rule.id} for f in corrected.findings],
-        "summary": plan.summary,
+        "summary": plan.summary if plan else "",
         "outcome": corrected.outcome,
         "refusals": [refusal._asdict() for refusal in corrected.refusals],
         "notices": list(map(finding_record, corrected.notices)),

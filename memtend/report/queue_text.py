@@ -130,7 +130,7 @@ def recorded_lines(edited: Edited, skipped: Sequence[Note]) -> Iterator[str]:
     is_short = len(edited.plan.steps) <= _NOTES_NAMED or edited.dry_run
     steps = [step for step in edited.plan.steps if is_short or step.text.endswith("of its findings")]
     yield from (escape_unprintable(str(note)) for note in (*steps, *skipped))
-    yield "Nothing was recorded." if edited.dry_run or not edited.plan.files else edited.plan.summary
+    yield edited.plan.summary if edited.plan.summary and not edited.dry_run else "Nothing was recorded."
 
 
 def verify_lines(listed: FactsToCheck) -> Iterator[str]:

@@ -117,6 +117,15 @@ def test_what_the_gate_would_block_is_refused(store, args, rule):
     assert store.status() == ""
 
 
+def test_the_preview_of_a_long_fact_quotes_only_the_words_around_the_change(store):
+    filler = "and the edge keeps each part for a day " * 15
+    store.commit({PATH: f"{UPLOADS}- Uploads are cut up {filler}until the timeout of 30 seconds {filler}or longer.\n"})
+    assert store.memtend("fix", "replace", "uploads", "30", "90").out.splitlines()[:2] == [
+        f"{PATH}:7: was “… day until the timeout of 30 seconds and the edge keeps …”",
+        f"{PATH}:7: now “… day until the timeout of 90 seconds and the edge keeps …”",
+    ]
+
+
 def test_a_credential_is_removed_by_its_line_and_never_shown(store):
     store.commit({PATH: UPLOADS + leaky_line()})
     assert password() not in fix(store, "remove", f"{PATH}:7", "--diff")
@@ -172,7 +181,11 @@ def test_the_api_corrects_at_once(store):
             {"TEXT": "When the CDN rejects a request"},
         ),
         ({"memory/it's again.md": UPLOADS}, "contradictory", {}),
-        ({PATH: UPLOADS.replace("---\n\n", "fresh_until: 2026-01-01\n---\n\n")}, "expired", {}),
+        (
+            {PATH: UPLOADS.replace("---\n\n", "fresh_until: 2026-01-01\n---\n\n")},
+            "expired",
+            {"YYYY-MM-DD": "2027-03-01"},
+        ),
     ],
 )
 def test_the_command_in_a_hint_clears_its_finding(store, files, rule, words):

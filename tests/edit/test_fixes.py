@@ -62,6 +62,12 @@ def test_backfill_says_how_sure_it_is(store, tmp_path):
     assert "2025-06-15, fresh_until: 2025-12-12 (from the file's time, which is less certain)" in out
 
 
+def test_backfill_does_not_take_instruction_files_for_a_letta_store(store):
+    store.commit({"CLAUDE.md": "- Ask the mill first.\n"})
+    out = store.memtend("fix", "backfill").out
+    assert ".: instruction files take no dates" in out.splitlines()
+
+
 @pytest.mark.parametrize("command", [["backfill"], ["review", "uploads"]])
 def test_no_dates_for_letta(repo, command):
     before = repo.write({"MEMORY.md": INDEX, "uploads.md": UPLOADS, ".memfs.config.json": "{}"}).contents()

@@ -1,6 +1,7 @@
 import json
 import os
 import sys
+from datetime import date
 
 import pytest
 
@@ -219,14 +220,14 @@ def test_a_credential_that_a_run_removed_is_kept_nowhere(store):
     line = f"- [Ledger](ledger.md) — postgres://reports:{password()}@db.shop.internal\n"
     store.append("memory/MEMORY.md", line)
     with editor.editing(workspace_of(store.root), "refresh") as edit:
-        edit.apply(Plan({"memory/MEMORY.md": INDEX.encode()}))
+        edit.apply(Plan(edit.snapshot, date.min, {"memory/MEMORY.md": INDEX.encode()}))
     assert password().encode() not in b"".join(store.contents().values())
     assert "`*` stands for it" in store.memtend("undo").out
     assert store.read("memory/MEMORY.md") == INDEX + line.replace(password(), "*" * len(password()))
 
 
 def test_only_the_latest_runs_and_the_released_ones_are_kept(store, monkeypatch):
-    monkeypatch.setattr(editor, "KEPT_RUNS", 2)
+    monkeypatch.setattr("memtend.edit.undo.KEPT_RUNS", 2)
     store.memtend("review", "uploads", "--apply")
     store.write({RECEIPT: store.read(RECEIPT).replace('"branch": "main",', "")})
     for fact in ("Slices are a megabyte.", "Thumbnails come last.", "Videos skip the edge."):

@@ -344,3 +344,20 @@ def test_a_line_of_a_fence_is_corrected_alone_and_shown_as_it_is_now(port):
     result = port.memtend("fix", "replace", "CLAUDE.md:3", "keys, ", "", "--evidence", "port", "--apply")
     assert port.read("CLAUDE.md") == "```\nclient: keys, sync\ncommon: types\n```\n"
     assert ("now “common: types”" in result.out, listed(port)) == (True, [(2, "never-checked")])
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("```json", "it is not JSON"),
+        ('[{"path": "CLAUDE.md", "line": 1}]', "it is a list, not one record"),
+        ('{"path": "CLAUDE.md", "line": 1, "holds": false}', "the key `holds` is unknown"),
+        ('{"line": 1}', "`path` is not a string"),
+        ('{"path": "CLAUDE.md", "line": "1"}', "`line` is not a whole number"),
+        ('{"path": "CLAUDE.md", "line": 1, "evidence": "a.py"}', "`evidence` is not a list of strings"),
+    ],
+)
+def test_a_bad_record_is_skipped_with_its_cause(store, line, cause):
+    result = store.write({"records.jsonl": f"{line}\n"}).memtend("verify", "--record", "records.jsonl")
+    assert result.code == 1
+    assert f"records.jsonl:1: this is no record: {cause}; " in result.output

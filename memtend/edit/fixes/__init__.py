@@ -1,6 +1,6 @@
 """Holds the table of fixes, from which the commands of `memtend fix`, the API and the MCP tool `correct` are made.
 
-A fix is a function `plan_NAME(snapshot, today, …) -> Plan` that writes nothing, and a row of `FIXES`. Its docstring
+A fix is a function `plan_NAME(plan, …)` that adds its edits to the plan, and a row of `FIXES`. Its docstring
 is its help. Each further parameter is annotated with an `Argument`, and is an option if it is keyword-only.
 Every command reads this table, so the module imports the rest only when a fix runs.
 """
@@ -8,6 +8,7 @@ Every command reads this table, so the module imports the rest only when a fix r
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
@@ -16,7 +17,7 @@ from memtend.errors import MemtendError
 if TYPE_CHECKING:
     from datetime import date
 
-    from memtend.edit.plan import Corrected, Plan
+    from memtend.edit.plan import Corrected
     from memtend.stores.workspace import ScopeName, Workspace
 
 
@@ -47,8 +48,8 @@ class Fix(NamedTuple):
     """The MCP tool passes these of its fields after the topic. With None, it does not offer the fix."""
 
     @property
-    def planner(self) -> Callable[..., Plan]:
-        planner: Callable[..., Plan] = getattr(import_module(f"{__name__}.{self.module}"), f"plan_{self.name}")
+    def planner(self) -> Callable[..., None]:
+        planner: Callable[..., None] = getattr(import_module(f"{__name__}.{self.module}"), f"plan_{self.name}")
         return planner
 
     @property
@@ -61,7 +62,7 @@ class Fix(NamedTuple):
 _ROWS = (
     Fix("replace", "rewording", "correct the words of a fact", ("old", "new")),
     Fix("remove", "rewording", "take a fact out", ("old",)),
-    Fix("merge", "merge", "move one topic into another", ("new",)),
+    Fix("merge", "move", "move one topic into another", ("new",)),
     Fix("archive", "move", "retire a topic", ()),
     Fix("describe", "frontmatter", "give a topic a new description", ("new",)),
     Fix("renames", "rewording", "give renamed code its new name in notes"),
@@ -98,15 +99,11 @@ def run_fix(
     project = of_work_tree(workspace)
     if refusals := leaks(texts, project.settings):
         return Corrected("refused", scope, refusals)
-
-    def planner(snapshot: object) -> Plan:
-        return fix.planner(snapshot, today, **given)
-
     with masking_errors(project.settings):
-        home = workspace_of_scope(project, scope)
+        home, planner = workspace_of_scope(project, scope), partial(fix.planner, **given)
         edited = run_edit(home, fix.name, planner, today, dry_run=dry_run, has_new_words=bool(texts))
-    if edited.refusals:
-        return Corrected("refused", scope, edited.refusals)
+    if edited.plan.refusals:
+        return Corrected("refused", scope, edited.plan.refusals)
     blocking = [finding for finding in edited.findings if finding.blocking]
     notices = [f for f in edited.findings if f.rule.announced and f.status == "new" and not f.blocking]
     return Corrected("changed" if edited.plan.files else "unchanged", scope, (), edited, blocking, notices)

@@ -1,100 +1,61 @@
-"""The fixes `mv` and `archive` move a topic, and keep every link to it and from it leading where it did."""
+"""These fixes move a topic, and links and the index follow: `mv`, `archive` and `merge`."""
 
 import os
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from datetime import date
 from itertools import count
 from typing import Annotated
 
 from memtend.checks.credentials import screen_for
 from memtend.checks.rule import excerpt
+from memtend.edit.facts import appended, checked_line, tail_of, title_block, with_expiry
 from memtend.edit.fixes import Argument, Topic
-from memtend.edit.fixes.steps import PlanInSteps, unlist, update_index
+from memtend.edit.fixes.frontmatter import Keys, expiry_follows_review, with_fields
+from memtend.edit.meaning import after_edits, filled_lines, positions, safely_edited, without_lines
 from memtend.edit.plan import Note, Plan
-from memtend.edit.topics import is_archived, require_no_conflict, topic_named
+from memtend.edit.topics import is_archived, topic_named, unused_path
 from memtend.edit.undo import require_editable
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE, with_rename
 from memtend.gate.config import read_file
 from memtend.gate.snapshot import Snapshot
-from memtend.index.links import respelled, retargeted, rewritten
+from memtend.gate.suppression import suppressions
+from memtend.index.entry_edits import entries_by_topic, title_of
+from memtend.index.links import Move, replaced_in_field
 from memtend.notes import fields
-from memtend.notes.blocks import Link
+from memtend.notes.blocks import Block
 from memtend.notes.document import Document, is_markdown
-from memtend.notes.fields import quoted
 from memtend.notes.source import Edit
-from memtend.stores.links import ELSEWHERE, name_key, target_path
+from memtend.stores.links import name_key
 from memtend.stores.roles import role_of
 from memtend.stores.store import Store
-from memtend.text.paths import folder_of, is_within, join, name_of, relative, resolved, stem_of, within
+from memtend.text.dates import read_date
+from memtend.text.paths import folder_of, is_within, join, name_of, resolved, stem_of, within
+from memtend.text.sentences import fact_key, one_line
+from memtend.text.words import words
 
 # Windows refuses some of these in a file name, and the rest end a link.
 _UNFIT = re.compile(r'[\x00-\x1f\x7f<>:"|?*\\#\[\]`\ud800-\udfff]')
 _LONGEST_NAME = 240
-_PLAIN_YAML = re.compile(r"[^\W\d][\w./ -]*")
+_DEFINITION = re.compile(r"(?m)^ {0,3}\[([^\]\n]+)\]:[ \t]*(.*)")
+_CARRIED = {"source": fields.EVIDENCE, "confidence": fields.CONFIDENCE, "status": ("status",)}
+"""These fields say how far each fact can be trusted. They are listed by their key in a fact's tail."""
+_ONLY_ABOUT_THE_FILE = {"metadata", "title", *fields.IDENTITY, *fields.TYPE, *fields.STAMPS}
+_RULES_ABOUT_THE_FILE = {"duplicate-topic", "contradictory", "orphan", "oversize", "weak-description", "lost-text"}
+_NEW = Argument("a name, a path or a folder in the same store", "NEW")
 
 
-@dataclass(frozen=True)
-class Move:
-    old: str
-    new: str
-    before: Snapshot
-    moved: Snapshot
-    """It has the file under its new name, and no link fixed yet."""
-
-    def of(self, path: str) -> str:
-        return self.new if path == self.old else path
-
-
-def plan_mv(
-    snapshot: Snapshot,
-    today: date,
-    topic: Topic,
-    new: Annotated[str, Argument("a name, a path or a folder in the same store", "NEW")],
-) -> Plan:
+def plan_mv(plan: Plan, topic: Topic, new: Annotated[str, _NEW]) -> None:
     """Rename or move a topic, and update every link to it.
 
     A new name without a slash stays in the same folder, and `.md` may be left out.
     """
-    store, note = topic_named(snapshot, topic)
-    return _plan_of_move(snapshot, store, note, _destination(snapshot, store, note, new))
-
-
-def _plan_of_move(snapshot: Snapshot, store: Store, topic: Document, new: str) -> Plan:
-    old = topic.path
-    _require_free(snapshot, topic, new)
-    naming = own_name_edits(topic, new)
-    move = Move(old, new, snapshot, snapshot.edited({new: topic.source.edited(naming), old: None}))
-    followed = relinked(move, topic, naming)
-    files: dict[str, bytes | None] = {new: topic.source.edited(naming)}
-    files |= {move.of(path): data for path, data in followed.files.items()}
-    steps = [Note(old, 0, f"move to {new}"), *(step._replace(path=move.of(step.path)) for step in followed.steps)]
-    if (baseline := read_file(snapshot.tree, BASELINE)) and (renamed := with_rename(baseline, old, new)) != baseline:
-        files[BASELINE] = renamed
-        steps.append(Note(BASELINE, 0, "follow the rename"))
-    files[old] = None
-    after = snapshot.edited(files)
-    _require_same_store(store, after, move)
-    _require_same_links(move, after)
-    return Plan(files, steps, left_behind(move, after, topic), renames={old: new})
-
-
-def relinked(move: Move, topic: Document, own_edits: Sequence[Edit] = ()) -> Plan:
-    """Plans the edits of the files whose links must follow the topic. The topic's own stands under its old name."""
-    files, steps = {}, list[Note]()
-    for document in _possible_linkers(move.before, topic):
-        edits = {*link_edits(move, document), *header_edits(move, document), *(own_edits if document is topic else ())}
-        if edits := {edit for edit in edits if document.text[edit.start : edit.end] != edit.text}:
-            files[document.path] = document.source.edited(edits)
-            steps += _steps(document, sorted(edits))
-    return Plan(files, steps)
-
-
-def left_behind(move: Move, after: Snapshot, topic: Document) -> list[Note]:
-    return [*_dangling_symlinks(move.before, move), *_mentions(after, topic, move.new)]
+    store, note = topic_named(plan.before, topic)
+    _move(plan, store, note, _destination(plan.before, store, note, new))
 
 
 def _destination(snapshot: Snapshot, store: Store, topic: Document, name: str) -> str:
@@ -113,41 +74,67 @@ def _destination(snapshot: Snapshot, store: Store, topic: Document, name: str) -
     return path
 
 
-def _require_free(snapshot: Snapshot, topic: Document, path: str) -> None:
-    workspace = snapshot.workspace
-    if snapshot.tree.symlink(topic.path):
-        raise MemtendError(f"{topic.path}: it is a symlink; move the file that it points to")
-    require_editable(workspace, path)
-    taken = (other for other in snapshot.tree.paths if other != topic.path and other.casefold() == path.casefold())
+def plan_archive(plan: Plan, topic: Topic) -> None:
+    """Move a topic to the archive, where it can be found but is not held to be true. Links and the index follow."""
+    store, note = topic_named(plan.before, topic)
+    if not is_archived(store, note):
+        plan.unlist([note.path])
+        _move(plan, store, note, _path_in_archive(plan.before, store, note))
+        plan.update_index(note.path)
+
+
+def _path_in_archive(snapshot: Snapshot, store: Store, topic: Document) -> str:
+    """Returns a free path in the archive that the store has, or else where its layout would have one."""
+    shape = store.layout.shape
+    # Beside code, a folder at the root would be no part of the store.
+    base = topic.folder if store.site.shared_folder and not store.layout.topic_folder else store.root
+    used = [record.folder for record in store.records if is_archived(store, record)]
+    folder = min(used, key=len, default=join(base, shape.archive))
+    stem, suffix = posixpath.splitext(name_of(topic.path))
+    paths = (join(folder, f"{stem}-{number}{suffix}" if number > 1 else stem + suffix) for number in count(1))
+    path = next(path for path in paths if path not in snapshot.tree.paths)
+    if not shape.archive or shape.section_of or role_of(within(path, store.root), store.layout) != "record":
+        raise MemtendError(
+            f"{topic.path}: this layout has no archive; `memtend fix remove` takes facts out, and git keeps them"
+        )
+    return path
+
+
+def _move(plan: Plan, store: Store, topic: Document, new: str) -> None:
+    before, old = plan.after, topic.path
+    if before.tree.symlink(old):
+        raise MemtendError(f"{old}: it is a symlink; move the file that it points to")
+    require_editable(before.workspace, new)
+    if any(other != old and other.casefold() == new.casefold() for other in before.tree.paths):
+        raise MemtendError(f"{new}: it exists already")
     # Where case does not count, this also stops a change of case alone, which would remove the file just written.
-    if os.path.lexists(workspace.root / path) or any(taken):
-        raise MemtendError(f"{path}: it exists already")
-    if workspace.repo and workspace.repo.ignores(path):
-        raise MemtendError(f"{path}: git ignores it, so the topic would leave the store")
+    plan.renames[old] = unused_path(before, new)
+    naming: list[Edit] = []  # A `name` that spelt the file's stem follows it, also one that has `-` for `_`.
+    if (name := topic.header.get("name")) and name.value in (topic.stem, topic.stem.replace("_", "-")):
+        stem = stem_of(new) if name.value == topic.stem else stem_of(new).replace("_", "-")
+        naming += replaced_in_field(topic, name, name.value, stem)
+    plan.put({new: topic.source.edited(naming), old: None})
+    plan.steps.insert(0, Note(old, 0, f"move to {new}"))
+    move = Move(topic, new, before, plan.after)
+    for note, edits in move.edits():
+        _relink(plan, note, move.of(note.path), [*edits, *naming] if note.path == old else edits)
+    if (baseline := read_file(before.tree, BASELINE)) and plan.put({BASELINE: with_rename(baseline, old, new)}):
+        plan.say(BASELINE, 0, "follow the rename")
+    home = plan.after.store_of(new)
+    if not home or home.root != store.root or home.roles[new] not in ("topic", "record"):
+        raise MemtendError(f"{new}: a file there would not be a topic of {store.topic_folder or 'this store'}")
+    _require_same_links(move, plan.after)
+    _report_old_name(plan, topic, new)
 
 
-def _possible_linkers(snapshot: Snapshot, topic: Document) -> Iterator[Document]:
-    """Yields the Markdown of every store, and any other that has the topic's name in it, such as CLAUDE.md."""
-    tree, first_word = snapshot.tree, re.split(r"[\W_]", topic.stem)[0]
-    for path in sorted(filter(is_markdown, tree.paths)):
-        if not tree.symlink(path):
-            document = snapshot.loader.document(tree, path)
-            if snapshot.store_of(path) or first_word in document.source.text:
-                yield document
-
-
-def _steps(document: Document, edits: list[Edit]) -> Iterator[Note]:
-    by_line: dict[int, list[str]] = {}
+def _relink(plan: Plan, note: Document, path: str, edits: Sequence[Edit]) -> None:
+    """Saves the note at this path with the edits, and says line by line what they change."""
+    changes: dict[int, dict[str, None]] = defaultdict(dict)
+    edits = sorted({edit for edit in edits if note.text[edit.start : edit.end] != edit.text})
     for start, end, text in edits:
-        change = f"{excerpt(document.text[start:end])} → {excerpt(text)}"
-        by_line.setdefault(document.source.line_at(start), []).append(change)
-    return (Note(document.path, line, ", ".join(dict.fromkeys(changes))) for line, changes in by_line.items())
-
-
-def _require_same_store(store: Store, after: Snapshot, move: Move) -> None:
-    home = after.store_of(move.new)
-    if not home or home.root != store.root or home.roles[move.new] not in ("topic", "record"):
-        raise MemtendError(f"{move.new}: a file there would not be a topic of {store.topic_folder or 'this store'}")
+        changes[note.source.line_at(start)][f"{excerpt(note.text[start:end])} → {excerpt(text)}"] = None
+    plan.steps += (Note(path, line, ", ".join(own)) for line, own in changes.items())
+    plan.put({path: note.source.edited(edits)} if edits else {})
 
 
 def _require_same_links(move: Move, after: Snapshot) -> None:
@@ -168,169 +155,171 @@ def _require_same_links(move: Move, after: Snapshot) -> None:
                     )
 
 
-def _dangling_symlinks(snapshot: Snapshot, move: Move) -> Iterator[Note]:
-    for path in snapshot.tree.paths:
-        if (target := snapshot.tree.symlink(path)) and resolved(folder_of(path), target) == move.old:
-            yield Note(path, 0, f"it is a symlink to {move.old}, and would dangle; point it at {move.new}")
-
-
-def _mentions(after: Snapshot, topic: Document, new: str) -> Iterator[Note]:
-    """Reports the old name where it is no link, as in a code block, or may be a word for something else."""
-    if name_key(topic.stem) == name_key(name_of(new)):
-        return
+def _report_old_name(plan: Plan, topic: Document, new: str) -> None:
+    """Reports symlinks to the topic, and its old name where that is no link, as in a code block."""
+    for path in plan.before.tree.paths:
+        if (target := plan.before.tree.symlink(path)) and resolved(folder_of(path), target) == topic.path:
+            plan.leave(path, 0, f"it is a symlink to {topic.path}, and would dangle; point it at {new}")
     stem = re.escape(topic.stem)
     pattern = re.compile(rf"(?<![\w-]){stem}\.md(?![\w-])|`{stem}`|\[\[{stem}[\]|#]")
-    for store in after.stores:
+    for store in plan.after.stores if name_key(topic.stem) != name_key(name_of(new)) else ():
         for note in store.notes:
             live = {link.line for link in note.links if topic.stem in link.target and store.resolve(note, link)}
-            for number, line in enumerate(note.text.split("\n"), 1):
-                if number not in live and pattern.search(line):
-                    yield Note(note.path, number, f"it says {topic.stem}, but not as a link to the topic")
+            for line in sorted({note.source.line_at(found.start()) for found in pattern.finditer(note.text)} - live):
+                plan.leave(note.path, line, f"it says {topic.stem}, but not as a link to the topic")
 
 
-def plan_archive(snapshot: Snapshot, today: date, topic: Topic) -> Plan:
-    """Move a topic to the archive, where it can be found but is not held to be true. Links and the index follow."""
-    store, note = topic_named(snapshot, topic)
-    if is_archived(store, note):
-        return Plan()
-    require_no_conflict(note)
-    new, work = _path_in_archive(snapshot, store, note), PlanInSteps(snapshot)
-    unlist(work, [note.path])
-    moved = _plan_of_move(work.snapshot, store, work.snapshot.document(note.path) or note, new)
-    work.edit(moved.files)
-    work.steps[:0] = moved.steps
-    work.left += moved.left
-    update_index(work, snapshot, note.path, today)
-    return work.plan(moved.renames)
+def plan_merge(plan: Plan, topic: Topic, into: Annotated[str, Argument("the topic that stays", "INTO")]) -> None:
+    """Move the text of one topic to the end of another, word for word, and remove the first.
+
+    The text keeps its title and expiry. Links and the index follow. No fact that the other topic has is repeated.
+    """
+    (store, note), (home, target) = topic_named(plan.before, topic), topic_named(plan.before, into)
+    _require_mergeable(store, note, home, target)
+    old, new = note.path, target.path
+    if new in entries_by_topic(store):
+        plan.unlist([old])
+    for other, edits in Move(note, new, plan.after, plan.after.edited({old: None})).edits():
+        _relink(plan, other, other.path, edits)
+    note, target = plan.note(old), plan.note(new)
+    repeats = _repeats(note, target)
+    if has_more := any(block.kind != "heading" for block in {*note.blocks} - {*repeats}):
+        _move_text(plan, store, note, target, repeats)
+    plan.put({old: None})
+    what = f"move its text to the end of {new}, and remove it" if has_more else f"remove it: {new} says all of it"
+    again = (Note(old, block.line, f"{new} has this already: “{excerpt(block.text, 60)}”") for block in repeats)
+    plan.steps[:0] = [Note(old, 0, what), *again, *_dropped_fields(note, target, has_more)]
+    _report_old_name(plan, note, new)
+    plan.update_index(new)
 
 
-def _path_in_archive(snapshot: Snapshot, store: Store, topic: Document) -> str:
-    """Returns a free path in the archive that the store has, or else where its layout would have one."""
-    shape = store.layout.shape
-    # Beside code, a folder at the root would be no part of the store.
-    base = topic.folder if store.site.shared_folder and not store.layout.topic_folder else store.root
-    used = [record.folder for record in store.records if is_archived(store, record)]
-    folder = min(used, key=len, default=join(base, shape.archive))
-    stem, suffix = posixpath.splitext(name_of(topic.path))
-    paths = (join(folder, f"{stem}-{number}{suffix}" if number > 1 else stem + suffix) for number in count(1))
-    path = next(path for path in paths if path not in snapshot.tree.paths)
-    if not shape.archive or shape.section_of or role_of(within(path, store.root), store.layout) != "record":
-        raise MemtendError(
-            f"{topic.path}: this layout has no archive; `memtend fix remove` takes facts out, and git keeps them"
+def _require_mergeable(store: Store, topic: Document, home: Store, target: Document) -> None:
+    if topic is target:
+        raise MemtendError(f"{topic.path}: a topic cannot be merged into itself")
+    if store is not home:
+        raise MemtendError(f"{topic.path} and {target.path} are in two stores, which have different readers")
+    if store.layout.shape.section_of:
+        raise MemtendError(f"{topic.path}: this layout has fixed files, so none can be merged away")
+    if store.roles[target.path] != "topic":
+        raise MemtendError(f"{target.path}: it is a log or an archive; `memtend fix archive` retires a topic")
+    for note in (topic, target):
+        if store.tree.symlink(note.path):
+            raise MemtendError(f"{note.path}: it is a symlink; merge the file that it points to")
+        if any(problem.kind == "invalid" for problem in note.header.problems):
+            raise MemtendError(f"{note.path}: its frontmatter is invalid, so its text cannot be told apart; fix that")
+    defined = {label.casefold(): address for label, address in _DEFINITION.findall(target.text)}
+    for label, address in _DEFINITION.findall(topic.text):
+        if defined.get(label.casefold(), address) != address:
+            raise MemtendError(f"{topic.path}: {target.path} defines [{excerpt(label)}] otherwise; rename one of them")
+
+
+def _repeats(topic: Document, target: Document) -> list[Block]:
+    """Returns the facts that the target has word for word in the same place. A list under a lead-in counts as one."""
+    known, said = set(_facts_in_context(target).values()), _facts_in_context(topic)
+    if known.issuperset(said.values()):
+        return list(said)
+    # The same words under another title are about another thing.
+    if not {*words(topic.title)} <= {*words(f"{target.title} {target.stem} {target.outline.description}")}:
+        return []
+    placed = positions(topic)
+    roots = {b: next(root for root in (*placed[b].above, b) if root.kind != "heading") for b in said}
+    kept = {root for b, root in roots.items() if said[b] not in known or placed[root].number}
+    return [block for block, root in roots.items() if root not in kept and root.kind in ("item", "paragraph")]
+
+
+def _facts_in_context(note: Document) -> dict[Block, tuple[object, ...]]:
+    title = title_block(note)
+    return {
+        block: (
+            (fact_key if block.is_prose else one_line)(note.source.lines(block.line, block.end_line)),
+            (position.number, block.checked, block.quoted),
+            *(parent.text for parent in position.above if parent != title),
+            block.columns,
         )
-    return path
+        for block, position in positions(note).items()
+        if block.kind != "heading"
+    }
 
 
-def own_name_edits(topic: Document, new: str) -> list[Edit]:
-    """Updates a `name` that spelt the file's stem, also one that has `-` for `_`."""
-    field = topic.header.get("name")
-    for separator in ("_", "-") if field else ():
-        if field and field.value == topic.stem.replace("_", separator):
-            return _replace_in_field(
-                topic, field.line, field.end_line, field.value, stem_of(new).replace("_", separator)
-            )
-    return []
+def _move_text(plan: Plan, store: Store, topic: Document, target: Document, repeats: list[Block]) -> None:
+    _require_same_terms(store, topic, target, plan.today)
+    dates: dict[Keys, date] = {}
+    if (topic.reviewed or target.reviewed) and store.layout.takes_dates:  # The whole is as old as its older part.
+        days = (note.reviewed or plan.before.ages.last_changed(note.path) or plan.today for note in (topic, target))
+        dates[fields.REVIEWED] = min(days)
+    if topic.expiry and target.expiry and all(expiry_follows_review(store, note) for note in (topic, target)):
+        dates[fields.EXPIRY] = min(topic.expiry, target.expiry)
+    placed, old, new = positions(topic), topic.path, target.path
+    emptied = {parent for block in repeats for parent in placed[block].above}
+    emptied -= {parent for block in {*placed} - {*repeats} - emptied for parent in placed[block].above}
+    # A comment that silences the whole file must not come to silence the target.
+    comments = [(c.line, c.line) for c in suppressions(topic) if c.covers is None and c.line not in filled_lines(topic)]
+    with suppress(MemtendError):  # Where the rest depends on a repeat, it is said twice.
+        plan.put({old: without_lines(topic, [*(placed[block].lines for block in {*repeats, *emptied}), *comments])})
+    expiry = topic.expiry if topic.expiry != target.expiry and fields.EXPIRY not in dates else None
+    plan.put({old: safely_edited(plan.note(old), [*_header_as_tails(plan.note(old), target, expiry)])})
+    plan.put({new: _with_text(target, plan.note(old))})
+    if changed := {keys: day for keys, day in dates.items() if read_date(target.header.value(*keys)) != day}:
+        plan.put({new: with_fields(plan.note(new), changed)})
+        plan.steps += (Note(new, 1, f"set {keys[0]}: {day}, the earlier of the two") for keys, day in changed.items())
 
 
-def _store_of(move: Move, document: Document) -> Store | None:
-    """Returns the store in which a bare name can mean a topic. In an instruction file it cannot."""
-    store = move.before.store_of(document.path)
-    return None if store and store.layout.is_instructions else store
+def _require_same_terms(store: Store, topic: Document, target: Document, today: date) -> None:
+    """Raises if an expiry or `ignore-file` comment of one topic would come to apply to the facts of the other."""
+    for note in (topic, target):
+        if note.expiry and note.expiry < today and note.expiry != (target if note is topic else topic).expiry:
+            raise MemtendError(f"{note.path}: it expired on {note.expiry}; check it and move that date, or retire it")
+    if target.expiry and target.expiry < (topic.expiry or date.max) and not expiry_follows_review(store, target):
+        raise MemtendError(
+            f"{target.path}: it expires on {target.expiry}, before {topic.path} does; merge the other way round"
+        )
+    ours, theirs = (
+        {name for c in suppressions(note) if c.covers is None for name in c.names or ["every rule"]}
+        for note in (topic, target)
+    )
+    if names := (ours ^ theirs) - _RULES_ABOUT_THE_FILE:
+        raise MemtendError(
+            f"{(topic if min(names) in ours else target).path}: its `ignore-file` comment silences {min(names)}, "
+            "which the other topic does not; give both the same comment, or neither"
+        )
 
 
-def link_edits(move: Move, document: Document) -> Iterator[Edit]:
-    store = _store_of(move, document)
-    for link in document.links:
-        target = store.resolve(document, link) if store else _by_path_alone(move, document, link)
-        if target == move.old and document.path != move.old:
-            if not store or _needs_rewriting(move, store, document, link):
-                yield from retargeted(document, link, move.old, move.new, store.root if store else "")
-        elif store and document.path == move.old:
-            yield from _own_link(move, store, document, link, target)
+def _header_as_tails(topic: Document, target: Document, expiry: date | None) -> Iterator[Edit]:
+    """Yields edits that give each fact a tail with what the frontmatter said of all of them."""
+    values = {key: topic.header.value(*keys) for key, keys in _CARRIED.items()}
+    values = {key: value for key, value in values.items() if value != target.header.value(*_CARRIED[key])}
+    if not (facts := [block for block in topic.blocks if block.is_prose]) and expiry:
+        raise MemtendError(f"{topic.path}: it has no sentence that could carry its expiry; add one first")
+    for block in facts:
+        own = dict(block.tail)
+        if tail := tail_of({key: checked_line(value, key) for key, value in values.items() if key not in own}):
+            yield appended(topic, block, tail)
+        if expiry and expiry < (block.until or date.max):
+            yield with_expiry(topic, block, expiry)
 
 
-def _by_path_alone(move: Move, document: Document, link: Link) -> str | None:
-    """Resolves a link outside a store, where a mere name may mean anything."""
-    written = target_path(link).lstrip("/")
-    paths = (resolved(folder, written) for folder in (document.folder, ""))
-    endings = ("", ".md") if link.is_explicit else ("",)
-    return next((path + end for path in paths for end in endings if path + end in move.before.tree.paths), None)
+def _with_text(target: Document, topic: Document) -> bytes:
+    """Appends the topic's text under its own title or name, so that it comes under no heading of the target."""
+    start, end = topic.header.body_start, len(target.text.rstrip("\n"))
+    has_title = topic.title and topic.source.lines(topic.blocks[0].line, topic.blocks[0].end_line)[:2] != "##"
+    name = topic.title if has_title else topic.header.value("title") or title_of(topic.outline.name or topic.stem)
+    texts = [("" if has_title else f"# {checked_line(name, 'its name')}\n\n") + topic.source.text[start:].strip("\n")]
+    if words(name) == words(target.title or target.outline.name or target.stem):  # Both are on the same subject.
+        texts.insert(0, topic.source.text[topic.source.span(topic.blocks[0].end_line)[1] if has_title else start :])
+    facts = [(b.kind, b.depth, b.quoted) for b in topic.blocks if b.kind != "heading"]
+    for text in texts:
+        edits = [Edit(end, len(target.text), "\n\n" * bool(end) + text.strip("\n") + "\n")]
+        placed = positions(after := after_edits(target, edits))
+        moved = [block for block in after.blocks[len(target.blocks) :] if block.kind != "heading"]
+        over = {parent for block in moved for parent in placed[block].above} & {*target.blocks}
+        if [(b.kind, b.depth, b.quoted) for b in moved] == facts and over <= {title_block(target)}:
+            return safely_edited(target, edits, adds_facts=True)
+    raise MemtendError(f"{target.path}: the text would land in a code block or comment; close that first")
 
 
-def _needs_rewriting(move: Move, store: Store, document: Document, link: Link) -> bool:
-    written = target_path(link)
-    if link.kind == "wiki":
-        topic = move.moved.document(move.new)
-        is_stem = name_key(name_of(written)) == name_key(stem_of(move.old))
-        by_name = not is_stem or (topic is not None and written == topic.outline.name)
-        is_short = "/" not in written and stem_of(move.old) == stem_of(move.new)
-        return not (by_name or is_short) or _target_after_the_move(move, document, link) != move.new
-    return link.is_explicit or is_markdown(written) or _means_the_topic(move, store, document, link)
-
-
-def _means_the_topic(move: Move, store: Store, document: Document, link: Link) -> bool:
-    """Tells whether a bare name means the topic: as an entry, after "see", or as a long or typed slug."""
-    topic, words = move.before.document(move.old), re.split(r"[-_]", link.target)
-    is_entry = link.leads and store.roles[document.path] == "index"
-    is_typed = len(words) > 1 and topic is not None and words[0] == topic.outline.type
-    is_pointed_at = bool(re.search(r"(?i)\bsee:? $", document.text[max(0, link.start - 6) : link.start]))
-    return is_entry or is_typed or is_pointed_at or len(words) > 2
-
-
-def _target_after_the_move(move: Move, document: Document, link: Link) -> str | None:
-    path = move.of(document.path)
-    store = move.moved.store_of(path)
-    return store.resolver.resolve(folder_of(path), link) if store else None
-
-
-def _own_link(move: Move, store: Store, topic: Document, link: Link, target: str | None) -> list[Edit]:
-    """Rewrites a link of the moved topic to start at its new folder, whether or not its file exists."""
-    written, folder = target_path(link), folder_of(move.new)
-    if target == move.old and not _needs_rewriting(move, store, topic, link):
-        return []
-    if target == move.old and (link.kind == "wiki" or folder == topic.folder):
-        return retargeted(topic, link, move.old, move.new, store.root)
-    if folder == topic.folder or not written:
-        return []
-    path = resolved("", join(topic.folder, written))
-    climbs = written.startswith(("./", "../"))
-    is_relative = target in (path, f"{path}.md", None) or (target == ELSEWHERE and climbs)
-    is_path = link.kind == "markdown" or climbs
-    is_lost = target and (link.is_explicit or "." in written) and _target_after_the_move(move, topic, link) != target
-    if is_relative and (is_path or is_lost) and not written.startswith("/"):
-        # Padded, so that a path which leaves the repo keeps its steps.
-        padding = "_/" * written.count("..")
-        spelled = relative(padding + move.of(path), padding + folder)
-        return rewritten(topic, link, spelled + "/" * written.endswith("/"), {})
-    return retargeted(topic, link, move.old, move.new, store.root) if target == move.old else []
-
-
-def header_edits(move: Move, document: Document) -> Iterator[Edit]:
-    """Updates `separate_from`, and any other value that is a wikilink or a path to the topic."""
-    store = _store_of(move, document)
-    for field in document.header.fields if store else ():
-        for item in field.items:
-            is_reference = field.key in fields.SEPARATE_FROM or item.startswith("[[") or is_markdown(item)
-            link = Link("wiki", item.strip("[] ").partition("|")[0], field.line, 0, 0, False)
-            if not store or not is_reference or field.key in ("metadata", "name", *fields.DESCRIPTION):
-                continue
-            is_meant = move.old in (link.target, store.resolve(document, link))
-            if is_meant and _needs_rewriting(move, store, document, link):
-                written = target_path(link)
-                spelled = respelled(link, move.old, move.new, document.folder, store.root)
-                new = move.new if written == move.old else spelled
-                yield from _replace_in_field(document, field.line, field.end_line, written, new)
-
-
-def _replace_in_field(document: Document, first: int, last: int, old: str, new: str) -> list[Edit]:
-    text = document.text
-    start, end = document.source.span(first, last)
-    item = re.compile(rf"(?<![\w./-]){re.escape(old)}(?![\w./-])")
-    edits = []
-    if document.header.syntax != "YAML":  # There every name stands in a string already.
-        value = text.find("=" if document.header.syntax == "TOML" else ":", start) + 1
-        return [Edit(*match.span(), quoted(new)[1:-1]) for match in item.finditer(text, value, end)]
-    for match in item.finditer(text, text.find(":", start) + 1, end):
-        is_quoted = text[start : match.start()].rstrip("[").endswith(("'", '"'))
-        edits.append(Edit(*match.span(), new if is_quoted or _PLAIN_YAML.fullmatch(new) else quoted(new)))
-    return edits
+def _dropped_fields(topic: Document, target: Document, has_more: bool) -> Iterator[Note]:
+    carried = {*fields.REVIEWED, *(key for keys in _CARRIED.values() for key in keys)} if has_more else set()
+    carried.update(fields.EXPIRY if has_more and topic.expiry else ())
+    for field in topic.header.fields:
+        if field.key not in _ONLY_ABOUT_THE_FILE | carried and field.value not in ("", target.header.value(field.key)):
+            yield Note(topic.path, field.line, f"drop its `{field.key}`: “{excerpt(field.value, 160)}”")

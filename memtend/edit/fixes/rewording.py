@@ -1,12 +1,15 @@
 """These fixes change the words of a note: `replace`, `remove` and `renames`."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import takewhile
+from operator import eq
 from typing import Annotated
 
 from memtend.checks.code_drift import MISSING_PATH
 from memtend.checks.code_drift.drifts import drifts
+from memtend.checks.personal import without_details
 from memtend.checks.rule import excerpt
 from memtend.edit.facts import (
     CELL_END,
@@ -22,30 +25,37 @@ from memtend.edit.facts import (
     without_tails,
 )
 from memtend.edit.fixes import Argument, Paths
-from memtend.edit.fixes.steps import PlanInSteps, files_to_fix, files_to_skip, findings_for_fix, update_index
-from memtend.edit.meaning import Lines, Position, is_lead_in, line_removals, positions, safely_edited, without_lines
+from memtend.edit.meaning import Lines, is_lead_in, joined_spans, line_removals, positions, safely_edited, without_lines
 from memtend.edit.plan import Note, Plan
-from memtend.edit.topics import Place, Span, exact_spans, fact_with, place_named, quoted_lines, spans_in
+from memtend.edit.topics import (
+    Place,
+    Span,
+    exact_spans,
+    fact_with,
+    place_named,
+    quoted_lines,
+    select,
+    spans_in,
+)
 from memtend.errors import MemtendError
 from memtend.gate.run import context_of
-from memtend.gate.snapshot import Snapshot
 from memtend.notes.blocks import Block
 from memtend.notes.document import Document
 from memtend.notes.markdown import read_elements
 from memtend.notes.source import Edit, Source
-from memtend.text.markers import BULLET, NUMBER
+from memtend.text.markers import BULLET, NUMBER, without_opening
 
-_QUOTED = 400
+_WORDS_AROUND = 5
 _PlaceName = Annotated[str, Argument("a path, a file stem or a name; or an index", "TOPIC[:LINE]")]
 _CHECK = Argument("what bears it out, as in `write`", "TEST", flag="--check", label="a check", is_project_only=True)
 _EVIDENCE = Argument("record that the whole new fact holds, and on what", "EVIDENCE", is_project_only=True)
+_FACTS = Argument("of one fact each", "WORDS")
 _ENDS_A_SENTENCE = tuple(".!?。")
 _MARKUP_ALONE = re.compile(rf"(?:[\s>#]|{BULLET}|{NUMBER}|\[[ xX]\])*+")
 
 
 def plan_replace(
-    snapshot: Snapshot,
-    today: date,
+    plan: Plan,
     topic: _PlaceName,
     old: Annotated[str, Argument("words of the note, however they are wrapped", "OLD")],
     new: Annotated[str, Argument("what they should say", "NEW", label="the new text")],
@@ -55,42 +65,59 @@ def plan_replace(
     checks: Annotated[Sequence[str], _CHECK] = (),
     evidence: Annotated[Sequence[str], _EVIDENCE] = (),
     source: Annotated[str, Argument("with --whole: a path, URL or command", "TEXT", label="the source")] = "",
-) -> Plan:
+) -> None:
     """Put new words in the place of old ones, and change nothing else.
 
     OLD must stand in one place only: give more words, or the line.
     """
-    provenance = checked_provenance(Provenance(today, source, until, checks))
-    place = place_named(snapshot, topic)
-    store, note, _ = place
-    if failing := list(unproven(snapshot, store, note.path, provenance.checks)):
-        return Plan(refusals=failing)
-    work = PlanInSteps(snapshot)
+    provenance = checked_provenance(Provenance(plan.today, source, until, checks))
+    store, note, _ = place = place_named(plan.before, topic)
+    if source and not whole:
+        raise MemtendError("--source goes with --whole; without it, replace the old source's own words")
+    plan.refusals += unproven(plan.before, store, note.path, provenance.checks)
+    if plan.refusals:
+        return
     if whole:
         choices = [[in_place_of(note, fact_with(place, old), fact_text(new), store.layout, provenance)]]
     else:
         choices = _reworded(place, old, new)
-    edits = choices[0]
-    line = note.source.line_at(min(edits).start)
-    work.edit({note.path: safely_edited(note, *choices)})
-    if not whole:
-        _add_expiry_and_checks(work, note.path, line, provenance)
-    after = work.document(note.path)
-    if after.source.text == note.source.text:
-        return Plan()
-    last = note.source.line_at(max(edits).end - 1)
-    work.steps.append(Note(note.path, line, f"was “{_quoted_fact(note, line, last)}”"))
-    if (last := last + after.text.count("\n") - note.text.count("\n")) >= line and after.source.lines(line).strip():
-        work.steps.append(Note(note.path, line, f"now “{_quoted_fact(after, line, last)}”"))
-    if store.roles[note.path] != "index":
-        update_index(work, snapshot, note.path, today)
-    if not evidence:
-        return work.plan()
-    from memtend.code.records import fact_at
-    from memtend.edit.verify import with_records
+    line, last = note.source.line_at(min(choices[0]).start), note.source.line_at(max(choices[0]).end - 1)
+    plan.put({note.path: safely_edited(note, *choices)})
+    if (until or checks) and not whole:
+        after = plan.note(note.path)
+        if not (block := after.block_at(line)) or not block.is_prose:
+            raise MemtendError(f"{note.path}:{line}: only a fact takes --until or --check, and this is none")
+        edits = [with_expiry(after, block, until)] if until else []
+        plan.put({note.path: safely_edited(after, [*edits, *with_checks(after, block, provenance.checks)])})
+    if not plan.files:
+        return
+    after = plan.note(note.path)
+    end = last + after.text.count("\n") - note.text.count("\n")
+    was, now = _words_of(note, line, last), _words_of(after, line, end) if end >= line else []
+    plan.steps += (Note(note.path, line, text) for text in _was_and_now(was, now))
+    plan.update_index(note.path)
+    if evidence:
+        from memtend.code.records import fact_at
+        from memtend.edit.verify import add_evidence
 
-    lines = [number for number in range(line, max(line, last) + 1) if fact_at(after, number)]
-    return with_records(snapshot, work.plan(), note.path, lines or [line], evidence, today)
+        add_evidence(plan, note.path, [n for n in range(line, end + 1) if fact_at(after, n)] or [line], evidence)
+
+
+def _words_of(note: Document, first: int, last: int) -> list[str]:
+    """Returns the words of the fact on these lines or, in code and headings, of the lines alone."""
+    block = note.block_at(first)
+    first, last = (block.line, block.end_line) if block and block.is_prose else (first, last)
+    return without_details(without_opening(note.text[slice(*note.source.span(first, last))])).split()
+
+
+def _was_and_now(was: list[str], now: list[str]) -> Iterator[str]:
+    """Quotes a fact before and after a change. Of a long one it quotes only the words around the change."""
+    same_start = len([*takewhile(bool, map(eq, was, now))])
+    same_end = len([*takewhile(bool, map(eq, was[same_start:][::-1], now[same_start:][::-1]))])
+    start, end = (same - _WORDS_AROUND if same > 2 * _WORDS_AROUND else 0 for same in (same_start, same_end))
+    for label, words in [("was", was), ("now", now)][: 2 if now else 1]:
+        shown = ["…"] * bool(start) + words[start : len(words) - end] + ["…"] * bool(end)
+        yield f"{label} “{excerpt(' '.join(shown), 400)}”"
 
 
 def _reworded(place: Place, old: str, given: str) -> list[list[Edit]]:
@@ -116,65 +143,32 @@ def _reworded(place: Place, old: str, given: str) -> list[list[Edit]]:
     return [_word_removals(note.source, spans)]
 
 
-def _add_expiry_and_checks(work: PlanInSteps, path: str, line: int, provenance: Provenance) -> None:
-    if provenance.source:
-        raise MemtendError("--source goes with --whole; without it, replace the old source's own words")
-    if provenance.until or provenance.checks:
-        note = work.document(path)
-        if not (block := note.block_at(line)) or not block.is_prose:
-            raise MemtendError(f"{path}:{line}: only a fact takes --until or --check, and this is none")
-        edits = [with_expiry(note, block, provenance.until)] if provenance.until else []
-        work.edit({path: safely_edited(note, [*edits, *with_checks(note, block, provenance.checks)])})
-
-
-def _quoted_fact(note: Document, first: int, last: int) -> str:
-    block = note.block_at(first)
-    first, last = (block.line, block.end_line) if block and block.is_prose else (first, last)
-    return quoted_lines(note, first, last, _QUOTED)
-
-
-def plan_remove(
-    snapshot: Snapshot,
-    today: date,
-    topic: _PlaceName,
-    facts: Annotated[Sequence[str], Argument("of one fact each", "WORDS")] = (),
-) -> Plan:
+def plan_remove(plan: Plan, topic: _PlaceName, facts: Annotated[Sequence[str], _FACTS] = ()) -> None:
     """Take facts out of a note, each with its code and the lines nested under it.
 
     Pick a fact by its line, or by some of its words. Words that are a whole sentence take out only that sentence.
     """
-    place = place_named(snapshot, topic)
-    note, work = place.note, PlanInSteps(snapshot)
+    store, note, _ = place = place_named(plan.before, topic)
     chosen = [(fact_with(place, words), words) for words in facts or [""]]
-    placed = positions(note)
-    lines = {
-        _lines_of_fact(place, placed, block, words) for block, words in chosen if not _sentences(note, block, words)
-    }
+    lines = {_lines_of_fact(place, block, words) for block, words in chosen if not _sentences(note, block, words)}
     kept = [(block, words) for block, words in chosen if not any(a <= block.line <= b for a, b in lines)]
     spans = sorted({span for block, words in kept if (span := _sentences(note, block, words))})
-    steps = [Note(note.path, first, f"remove “{quoted_lines(note, first, last, 200)}”") for first, last in lines]
-    steps += (Note(note.path, note.source.line_at(a), f"remove “{excerpt(note.text[a:b], 200)}”") for a, b in spans)
-    work.edit({note.path: without_lines(note, lines, _word_removals(note.source, spans))}, sorted(steps))
-    if place.store.roles[note.path] != "index":
-        update_index(work, snapshot, note.path, today)
-        if (after := work.snapshot.document(note.path)) and not place.store.facts(after):
-            work.left.append(Note(note.path, 0, "it holds no fact now; `memtend fix clean --apply` removes it"))
-    return work.plan()
+    removed = [(first, quoted_lines(note, first, last, 200)) for first, last in lines]
+    removed += ((note.source.line_at(start), excerpt(note.text[start:end], 200)) for start, end in spans)
+    plan.steps += (Note(note.path, line, f"remove “{text}”") for line, text in sorted(removed))
+    plan.put({note.path: without_lines(note, lines, _word_removals(note.source, spans))})
+    plan.update_index(note.path)
+    if store.roles[note.path] != "index" and not store.facts(plan.note(note.path)):
+        plan.leave(note.path, 0, "it holds no fact now; `memtend fix clean --apply` removes it")
 
 
 def _word_removals(source: Source, spans: Sequence[Span]) -> list[Edit]:
     """Returns edits that take out these words, and the space or the lines that they would leave over."""
-    text, joined = source.text, list[Span]()
-    for start, end in spans:
-        if joined and not text[joined[-1][1] : start].strip(" "):
-            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
-        else:
-            joined.append((start, end))
-    edits, lines = [], []
-    for start, end in joined:
+    text, edits, lines = source.text, [], []
+    for start, end in joined_spans(spans, text, " "):
         first, last = source.line_at(start), source.line_at(end - 1)
         before, after = text[source.span(first)[0] : start], text[end : source.span(last)[1]]
-        if not after.strip() and _MARKUP_ALONE.fullmatch(before) and not before.strip(" \t>#"):
+        if not after.strip() and not before.strip(" \t>#"):
             lines.append((first, last))
         elif _MARKUP_ALONE.fullmatch(before):
             edits.append(Edit(start, end + len(after) - len(after.lstrip(" ")), ""))
@@ -197,16 +191,13 @@ def _sentences(note: Document, block: Block, words: str) -> Span | None:
     return None
 
 
-def _lines_of_fact(place: Place, placed: Mapping[Block, Position], block: Block, words: str) -> Lines:
+def _lines_of_fact(place: Place, block: Block, words: str) -> Lines:
     """Returns the lines of a fact, with what is nested in it and any code that it introduces."""
+    placed = positions(place.note)
     first, last = placed[block].lines
     if block.kind == "code":
         return _lines_of_command(place, block, words) or (first, last)
-    below = (
-        position.lines[1]
-        for other, position in placed.items()
-        if other.kind == "code" and position.above[-1:] == (block,)
-    )
+    below = (at.lines[1] for other, at in placed.items() if other.kind == "code" and at.above[-1:] == (block,))
     return first, max(below, default=last) if is_lead_in(block) else last
 
 
@@ -229,38 +220,28 @@ def _lines_of_command(place: Place, code: Block, words: str) -> Lines | None:
     return (first, last) if any(text[n].strip(" \t>") for n in text if not first <= n <= last) else None
 
 
-def plan_renames(snapshot: Snapshot, today: date, paths: Paths = ()) -> Plan:
+def plan_renames(plan: Plan, paths: Paths = ()) -> None:
     """Write the new names of renamed files, functions and scripts into the notes that cite them.
 
     Nothing else of a note changes, and it does not count as reviewed. A silenced citation stays as it is.
     """
-    focus = files_to_fix(snapshot, paths)
-    findings = findings_for_fix(snapshot, today, focus, MISSING_PATH.check)
-    untouchable = files_to_skip(findings)
+    focus, findings, skipped = select(plan, paths, MISSING_PATH.check)
     reported = {(finding.path, finding.rule.id, finding.key): finding.lines for finding in findings}
-    edits: dict[Document, set[Edit]] = {}
-    steps: list[Note] = []
-    left: list[Note] = []
-    for store, drift in drifts(snapshot.stores, context_of(snapshot, today, focus)):
+    edits: dict[Document, list[Edit]] = {}
+    for store, drift in drifts(plan.before.stores, context_of(plan.before, plan.today, focus)):
         note = store.documents[drift.note]
         if not (lines := reported.get((note.path, drift.rule, drift.cited))):
             continue
-        wanted = [edit for edit in drift.edits if note.source.line_at(edit.start) in lines]
-        if not wanted:
-            left.append(Note(note.path, lines[0], f"{excerpt(drift.cited)} was not simply renamed; correct it by hand"))
-        elif note.path in untouchable:
-            left.append(untouchable[note.path])
+        if not (wanted := [edit for edit in drift.edits if note.source.line_at(edit.start) in lines]):
+            plan.leave(note.path, lines[0], f"{excerpt(drift.cited)} was not simply renamed; correct it by hand")
+        elif note.path in skipped:
+            plan.left.append(skipped[note.path])
         else:
-            edits.setdefault(note, set()).update(wanted)
-            steps.append(Note(note.path, lines[0], f"{excerpt(drift.cited, 160)} is now cited as {drift.now}"))
-    files = {note.path: note.source.edited(_without_overlaps(changes)) for note, changes in edits.items()}
-    return Plan(files, sorted(steps), sorted(set(left)))
-
-
-def _without_overlaps(edits: set[Edit]) -> list[Edit]:
-    """Keeps the longer of two edits that overlap, as when one word is cited as a name and as a script."""
-    kept: list[Edit] = []
-    for edit in sorted(edits, key=lambda edit: (edit.start, -edit.end, edit.text)):
-        if not kept or edit.start >= kept[-1].end:
-            kept.append(edit)
-    return kept
+            edits.setdefault(note, []).extend(wanted)
+            plan.say(note.path, lines[0], f"{excerpt(drift.cited, 160)} is now cited as {drift.now}")
+    for note, own in edits.items():
+        kept: list[Edit] = []  # Where a word is cited as a name and as a script, the longer edit stays.
+        for edit in sorted(own, key=lambda edit: (edit.start, -edit.end, edit.text)):
+            kept += [edit] if not kept or edit.start >= kept[-1].end else []
+        plan.put({note.path: note.source.edited(kept)})
+    plan.steps, plan.left = sorted(plan.steps), sorted(set(plan.left))

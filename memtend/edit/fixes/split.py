@@ -4,19 +4,18 @@ import os
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from datetime import date
+from collections.abc import Iterator, Sequence
 from typing import Annotated, NamedTuple
 
 from memtend.checks.rule import excerpt
 from memtend.edit.fixes import Argument, Paths
-from memtend.edit.fixes.steps import PlanInSteps, files_to_fix, files_to_skip, findings_for_fix
 from memtend.edit.meaning import is_lead_in, positions
-from memtend.edit.plan import Note, Plan
+from memtend.edit.plan import Plan
 from memtend.edit.screening import DATED_RULES
+from memtend.edit.topics import select
 from memtend.errors import MemtendError
 from memtend.gate.run import run_checks
-from memtend.gate.snapshot import Snapshot, of_files
+from memtend.gate.snapshot import of_files
 from memtend.index.entry_edits import description_text
 from memtend.index.links import href
 from memtend.notes.document import MASK, Document
@@ -31,6 +30,7 @@ from memtend.text.words import spellings, words
 _FILL = 0.9
 """An index filled to the last line would block the very next topic."""
 _MORE = "More"
+_SPLIT = Argument("move sections into sub-indexes")
 _DESCRIPTION_LENGTH = 110
 _SLUG_LENGTH = 40
 _SMALLEST_SECTION = 3
@@ -43,93 +43,87 @@ class Section(NamedTuple):
     last: int
 
 
-def plan_index(
-    snapshot: Snapshot,
-    today: date,
-    paths: Paths = (),
-    *,
-    split: Annotated[bool, Argument("move sections into sub-indexes")],
-) -> Plan:
+def plan_index(plan: Plan, paths: Paths = (), *, split: Annotated[bool, _SPLIT]) -> None:
     """Bring an index that is over its budget under the limit.
 
     Whole sections move verbatim, the last first, into sub-indexes named MEMORY-<section>.md that the index links to.
     """
-    focus = files_to_fix(snapshot, paths)
-    work = PlanInSteps(snapshot)
-    for store in snapshot.stores:
+    focus, _, skipped = select(plan, paths)
+    for store in plan.before.stores:
         index = store.index
-        if not index or index.path not in focus or not (index.error or first_lost_line(store, index.source.as_counted)):
-            continue
-        if skipped := files_to_skip(findings_for_fix(snapshot, today, frozenset({index.path}))).get(index.path):
-            work.left.append(skipped)
-        elif reason := _Splitter(snapshot, store, index, today).add_to(work):
-            work.left.append(Note(index.path, 0, reason))
-    if work.left and not work.files:
-        raise MemtendError(f"{work.left[0].path} was not split: {work.left[0].text}")
-    return work.plan() if work.files else Plan(summary="No index is over its budget.")
+        if index and index.path in focus and (index.error or first_lost_line(store, index.source.as_counted)):
+            if index.path in skipped:
+                plan.left.append(skipped[index.path])
+            else:
+                _Splitter(plan, store, index).split()
+    if plan.left and not plan.files:
+        raise MemtendError(f"{plan.left[0].path} was not split: {plan.left[0].text}")
+    plan.summary = "" if plan.files else "No index is over its budget."
 
 
 class _Splitter:
-    def __init__(self, snapshot: Snapshot, store: Store, index: Document, today: date) -> None:
-        self.snapshot, self.store, self.index, self.today = snapshot, store, index, today
-        self.entries = entries(store, index)
+    def __init__(self, plan: Plan, store: Store, index: Document) -> None:
+        self.plan, self.store, self.index = plan, store, index
+        self.entries, self.sections, self.cuts = entries(store, index), _sections(index), _possible_cuts(index)
 
-    def add_to(self, work: PlanInSteps) -> str | None:
-        """Adds the split to the plan, or returns why it cannot. Without fit sections, it cuts between entries."""
-        moved = self.choose(sections(self.index)) or self.choose([])
-        if not moved:
-            return "what stands at its top, with links to the rest, is over the budget by itself"
-        if large := next((part for part in moved if first_lost_line(self.store, self.text_of(part))), None):
-            return f"the block at line {large.first} is over the budget by itself; move it into a topic"
+    def split(self) -> None:
+        """Adds the split to the plan, or says why it cannot. Without fit sections, it cuts between entries."""
+        plan, path = self.plan, self.index.path
+        if not (moved := self.choose(self.sections) or self.choose([])):
+            return plan.leave(path, 0, "what stands at its top, with links to the rest, is over the budget by itself")
         paths = self.paths(moved)
-        files = {path: self.index.source.edited(_edits_to_isolate(self.index, part)) for part, path in paths.items()}
-        files[self.index.path] = self.remainder(moved, is_final=True)
-        steps = [
-            Note(self.index.path, part.first, f"move lines {part.first}-{part.last} ({excerpt(part.title)}) to {path}")
-            for part, path in paths.items()
-        ]
-        sizes = [_size(text) for text in (self.index.source.text, decode(files[self.index.path]).text)]
-        work.edit(files, [*steps, Note(self.index.path, 0, f"from {sizes[0]} to {sizes[1]}")])
-        return None
+        files = {paths[part]: _isolated(self.index, part) for part in moved}
+        if large := [part for part in moved if first_lost_line(self.store, decode(files[paths[part]]).as_counted)]:
+            reason = f"the block at line {large[0].first} is over the budget by itself; move it into a topic"
+            return plan.leave(path, 0, reason)
+        plan.put(files | {path: self.remainder(moved, is_final=True)})
+        for part in moved:
+            plan.say(path, part.first, f"move lines {part.first}-{part.last} ({excerpt(part.title)}) to {paths[part]}")
+        texts = self.index.source.text, plan.note(path).source.text
+        sizes = (f"{len(text.splitlines()):,} lines, {len(text.encode()):,} bytes" for text in texts)
+        return plan.say(path, 0, f"from {' to '.join(sizes)}")
 
-    def choose(self, found: Sequence[Section]) -> list[Section]:
+    def choose(self, sections: Sequence[Section]) -> list[Section]:
         """Returns the sections to move, the last first, and then as much of the top as is needed."""
         moved: list[Section] = []
-        for section in reversed(found):
-            if self.is_worth_moving(section):
+        for section in reversed(sections):
+            lines = self.index.source.lines(section.first, section.last)
+            is_shorter_than_its_link = lines.count("\n") < _SMALLEST_SECTION and len(lines) < 2 * _DESCRIPTION_LENGTH
+            if not is_shorter_than_its_link and not self.lists_sub_indexes(section):
                 moved[:0] = self.parts(section)
-                if self.fits(decode(self.remainder(moved)).text):
+                if self.fits(self.remainder(moved)):
                     return moved
-        top_end = found[0].first - 1 if found else _last_line(self.index)
-        starts = [line for line in _possible_cuts(self.index) if line <= top_end]
-        low, high, best = 0, len(starts), None
-        while low < high:  # The latest cut that is enough.
-            middle = (low + high) // 2
-            tried = [*self.parts(Section(_MORE, starts[middle], top_end)), *moved]
-            if self.fits(decode(self.remainder(tried)).text):
-                low, best = middle + 1, tried
-            else:
-                high = middle
-        return best or []
+        top_end = sections[0].first - 1 if sections else _last_line(self.index)
 
-    def is_worth_moving(self, section: Section) -> bool:
-        """Rules out a section that is shorter than its link, and the links that an earlier split left."""
-        lines = self.index.source.lines(section.first, section.last)
-        is_small = lines.count("\n") < _SMALLEST_SECTION and len(lines) < 2 * _DESCRIPTION_LENGTH
-        return not is_small and not self.lists_sub_indexes(section)
+        def cut_at(line: int) -> list[Section]:
+            return [*self.parts(Section(_MORE, line, top_end)), *moved]
+
+        starts = [line for line in self.cuts if line <= top_end]
+        enough = bisect_left(starts, True, key=lambda line: not self.fits(self.remainder(cut_at(line))))
+        return cut_at(starts[enough - 1]) if enough else []
 
     def lists_sub_indexes(self, section: Section) -> bool:
+        """Tells whether the section holds the links that an earlier split left."""
         paths = [entry.path or "" for entry in self.entries if section.first <= entry.line <= section.last]
         return section.title == _MORE and {self.store.roles.get(path) for path in paths} == {"index"}
 
-    def parts(self, section: Section) -> list[Section]:
-        return list(parts(self.index, section, lambda part: self.fits(self.text_of(part))))
+    def parts(self, rest: Section) -> Iterator[Section]:
+        """Yields the section whole if it fits, or else in as few parts as do, cut at a heading where there is one."""
+        inner = [line for line in self.cuts if rest.first < line <= rest.last]
+        headings = {block.line for block in self.index.blocks if block.kind == "heading"}
 
-    def text_of(self, part: Section) -> str:
-        return decode(self.index.source.edited(_edits_to_isolate(self.index, part))).text
+        def is_too_long(cut: int) -> bool:
+            return not self.fits(_isolated(self.index, rest._replace(last=cut - 1)))
 
-    def fits(self, text: str) -> bool:
-        used = size_of(self.store, text.replace("\n", "\r\n") if self.index.source.newline == "\r\n" else text)
+        while inner and is_too_long(rest.last + 1):
+            fitting = inner[: max(1, bisect_left(inner, True, key=is_too_long))]
+            cut = max(headings.intersection(fitting) or fitting)
+            yield rest._replace(last=cut - 1)
+            rest, inner = rest._replace(first=cut), inner[inner.index(cut) + 1 :]
+        yield rest
+
+    def fits(self, data: bytes) -> bool:
+        used = size_of(self.store, decode(data).as_counted)
         limits = self.store.layout.index_lines, self.store.index_bytes
         return not any(limit and amount > _FILL * limit for amount, limit in zip(used, limits, strict=True))
 
@@ -140,7 +134,7 @@ class _Splitter:
         kept = decode(source.edited(removals)).text
         added = "" if kept.endswith("\n") else "\n"
         added += _missing_definitions(self.index, kept)
-        staying = [found for found in sections(self.index) if all(found.first != part.first for part in moved)]
+        staying = [found for found in self.sections if all(found.first != part.first for part in moved)]
         if not (staying and self.lists_sub_indexes(staying[-1]) and staying[-1].last > moved[-1].last):
             added += "\n" * (not (kept + added).endswith("\n\n")) + f"## {_MORE}\n\n"
         added += "".join(self.pointer(part, path, is_final) for part, path in self.paths(moved).items())
@@ -165,7 +159,7 @@ class _Splitter:
 
     def is_dated(self, description: str) -> bool:
         note = of_files({"MEMORY.md": f"- [{_MORE}](more.md) — {description_text(description)}\n".encode()})
-        return any(finding.rule.id in DATED_RULES for finding in run_checks(note, self.today, ["dated-facts"]))
+        return any(finding.rule.id in DATED_RULES for finding in run_checks(note, self.plan.today, ["dated-facts"]))
 
     def paths(self, moved: Sequence[Section]) -> dict[Section, str]:
         paths: dict[Section, str] = {}
@@ -175,22 +169,18 @@ class _Splitter:
             if not slug or role_of(f"MEMORY-{slug}.md", self.store.layout) != "index":
                 slug = _MORE.lower()
             path, number = join(self.index.folder, f"MEMORY-{slug}.md"), 1
-            while path in paths.values() or os.path.lexists(self.snapshot.workspace.root / path):
+            while path in paths.values() or os.path.lexists(self.plan.before.workspace.root / path):
                 number += 1
                 path = join(self.index.folder, f"MEMORY-{slug}-{number}.md")
             paths[part] = path
         return paths
 
 
-def _size(text: str) -> str:
-    return f"{len(text.splitlines()):,} lines, {len(text.encode()):,} bytes"
-
-
 def _last_line(index: Document) -> int:
     return index.text.removesuffix("\n").count("\n") + 1
 
 
-def sections(index: Document) -> list[Section]:
+def _sections(index: Document) -> list[Section]:
     """Cuts at the outermost level of heading below the title. What stands above the first belongs to no section."""
     headings = [block for block in index.blocks if block.kind == "heading" and not block.depth and not block.quoted]
     levels = [len(block.headings) for block in headings]
@@ -215,54 +205,30 @@ def _possible_cuts(index: Document) -> list[int]:
     return sorted(set(lines))
 
 
-def parts(index: Document, section: Section, fits: Callable[[Section], bool]) -> Iterator[Section]:
-    """Yields the section whole if it fits, or else in as few parts as do, cut at a heading where there is one."""
-    inner = [line for line in _possible_cuts(index) if section.first < line <= section.last]
-    headings = {block.line for block in index.blocks if block.kind == "heading"}
-    rest = section
-    while inner and not fits(rest):
-        fitting = inner[: max(1, bisect_left(inner, True, key=lambda cut: not fits(rest._replace(last=cut - 1))))]
-        cut = next((line for line in reversed(fitting) if line in headings), fitting[-1])
-        yield rest._replace(last=cut - 1)
-        rest, inner = rest._replace(first=cut), inner[inner.index(cut) + 1 :]
-    yield rest
-
-
-def _edits_to_isolate(index: Document, section: Section) -> list[Edit]:
-    """Returns edits that leave only the section, with copies of what it needs from the rest of the index."""
+def _isolated(index: Document, section: Section) -> bytes:
+    """Returns a file of the section alone, with copies of what it needs from the rest of the index."""
     start, end = index.source.span(section.first, section.last)
     needed = _missing_definitions(index, index.text[start:end])
     silencers = (comment for comment in index.body.comments if re.match(r"memtend:\s*ignore-file", comment.text))
     needed += "".join(f"\n<!-- {c.text} -->\n" for c in silencers if not section.first <= c.line <= section.last)
     gap = "\n" * (bool(needed) and not index.text.endswith("\n", 0, end))
     opening = f"---\nfresh_until: {index.expiry}\n---\n\n" if index.expiry else ""
-    opening += _headings_above(index, section.first) + _table_head(index, section.first)
-    return [Edit(0, start, opening), Edit(end, len(index.text), gap + needed)]
+    # The headings, label, lead-in and table head above it say what it is about.
+    above = next((position.above for block, position in positions(index).items() if block.line >= section.first), ())
+    opening += "".join(f"{index.text[slice(*index.source.span(block.line, block.end_line))]}\n" for block in above)
+    rows, line = {block.line for block in index.blocks if block.kind == "row" and block.columns}, section.first
+    while line in rows:
+        line -= 1
+    opening += index.source.lines(line - 1, line) if line < section.first else ""
+    return index.source.edited([Edit(0, start, opening), Edit(end, len(index.text), gap + needed)])
 
 
 def _missing_definitions(index: Document, text: str) -> str:
     """Returns the link definitions of the index that `text` uses and lacks."""
-    if "]:" not in index.text:
-        return ""
     folded = text.casefold()
     used = (found for found in _DEFINITION.finditer(index.text) if found[1].casefold() in folded)
     lines = "".join(f"{found[0]}\n" for found in used if found[0] not in text)
     return f"\n{lines}" if lines else ""
-
-
-def _headings_above(index: Document, line: int) -> str:
-    """Returns the headings, label and lead-in above a line, which say what it is about."""
-    above = next((position.above for block, position in positions(index).items() if block.line >= line), ())
-    return "".join(f"{index.text[slice(*index.source.span(block.line, block.end_line))]}\n" for block in above)
-
-
-def _table_head(index: Document, line: int) -> str:
-    rows = {block.line for block in index.blocks if block.kind == "row" and block.columns}
-    if line not in rows:
-        return ""
-    while line - 1 in rows:
-        line -= 1
-    return index.source.lines(line - 2, line - 1)
 
 
 def _title_of_entry(entry: Entry) -> str:
