@@ -148,7 +148,7 @@ def _filled(data: bytes, gaps: Sequence[Gap], credentials: Mapping[int, bytes]) 
 
 def _holds(data: bytes | None, content: Content | None) -> bool:
     if data is None or content is None:
-        return data is content
+        return data is None and content is None
     return hashlib.sha256(_filled(data, content.gaps, {})).hexdigest() == content.sha256
 
 

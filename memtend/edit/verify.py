@@ -75,6 +75,7 @@ def _add_records(plan: Plan, verdicts: Iterable[Verdict], *, settles: bool = Tru
     snapshot, today = plan.before, plan.today
     snapshot.require_stores()
     records, evidence, refused = snapshot.records, defaultdict[Fact, list[Evidence]](list), set()
+    by_fact = dict(records.by_fact)  # This reads the file, which tells whether it can be read.
     if records.is_unreadable:
         raise MemtendError(f"{records.problems[0]} Nothing was recorded")
     for verdict in verdicts:
@@ -89,7 +90,7 @@ def _add_records(plan: Plan, verdicts: Iterable[Verdict], *, settles: bool = Tru
     accepted = {fact: tuple(dict.fromkeys(own)) for fact, own in evidence.items() if fact not in refused}
     if not accepted:
         return
-    settled, by_fact = _findings_to_settle(snapshot, accepted if settles else (), today), dict(records.by_fact)
+    settled = _findings_to_settle(snapshot, accepted if settles else (), today)
     for fact, own in accepted.items():
         reader = records.reader(records.store_of[fact.path])
         own = own or next((old.evidence for old in by_fact.get(fact, ()) if reader.all_hold(old.evidence)), ())

@@ -65,7 +65,7 @@ def test_backfill_says_how_sure_it_is(store, tmp_path):
 def test_backfill_does_not_take_instruction_files_for_a_letta_store(store):
     store.commit({"CLAUDE.md": "- Ask the mill first.\n"})
     out = store.memtend("fix", "backfill").out
-    assert ".: instruction files take no dates" in out.splitlines()
+    assert ".: the instructions layout has no frontmatter to hold dates" in out.splitlines()
 
 
 @pytest.mark.parametrize("command", [["backfill"], ["review", "uploads"]])

@@ -168,7 +168,7 @@ def test_a_run_that_fails_leaves_nothing(store):
     before = notes(store)
     assert "could not be written" in store.memtend("mv", "uploads", "cdn/retries", "--apply").err
     assert notes(store) == before
-    assert "No fix" in store.memtend("undo", "--list").out
+    assert "No edit" in store.memtend("undo", "--list").out
 
 
 def test_a_bare_undo_passes_by_what_a_hook_did(store):

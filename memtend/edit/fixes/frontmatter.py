@@ -104,7 +104,7 @@ def plan_backfill(plan: Plan, paths: Paths = ()) -> None:
     head = snapshot.workspace.repo.resolve("HEAD") if snapshot.workspace.repo else None
     committed = snapshot.at_commit(head) if head else None
     for store, topic in ((one, topic) for one in stores if one.layout.takes_dates for topic in one.topics):
-        missing = [keys for keys in (fields.REVIEWED, fields.EXPIRY) if not topic.header.value(*keys)]
+        missing: list[Keys] = [keys for keys in (fields.REVIEWED, fields.EXPIRY) if not topic.header.value(*keys)]
         if topic.path not in focus or not missing or snapshot.tree.symlink(topic.path):
             continue
         if topic.path in skipped:
@@ -141,11 +141,9 @@ def _last_seen(plan: Plan, topic: Document, committed: Snapshot | None) -> tuple
 
 
 def _why_no_dates(store: Store) -> str | None:
-    if store.layout.is_instructions:
-        return "instruction files take no dates"
-    if not store.layout.allows_extra_keys:
-        return f"the owner of this store ({store.layout.name.title()}) rejects any further frontmatter key"
-    return None if store.layout.takes_dates else f"the {store.layout.name} layout has no frontmatter to hold dates"
+    if store.layout.frontmatter == "none":
+        return f"the {store.layout.name} layout has no frontmatter to hold dates"
+    return None if store.layout.takes_dates else "the owner of this store (Letta) rejects any further frontmatter key"
 
 
 def _window_end(store: Store, day: date) -> date:
