@@ -108,7 +108,8 @@ def worth_reading(passages: Sequence[Passage]) -> Iterator[Passage]:
     whole, all_words = " ".join([passage.text for passage in passages]), set[str]().union(*vocabularies)
     needs = phrases_in("pinned.toml", ("sure", "doubtful")).needs_met_by(all_words)
     needs += phrases_in("accounts.toml").needs_met_by(all_words)
-    tests = [test for test in (has_year, grammar.has_foreign_cue) if test(whole)]
+    needs += [grammar.foreign_need()] if meets(all_words, grammar.foreign_need()) else []
+    tests = [test for test in (has_year, grammar.has_other_script) if test(whole)]
     for passage, words in zip(passages, vocabularies, strict=True):
         is_placed = passage.is_pinned_by_place or passage.section.kind == "work done"
         if is_placed or any(test(passage.text) for test in tests) or any(meets(words, need) for need in needs):

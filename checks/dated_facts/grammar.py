@@ -2,22 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import chain, takewhile
 from typing import Literal, NamedTuple
 
-from memtend.checks.dated_facts.phrases import DATA, END, MARKS, START, WORDS
+from memtend.checks.dated_facts.phrases import DATA, END, MARKS, START, WORDS, Need
 from memtend.text.sentences import one_line, sentence_spans
 from memtend.text.word_data import read_tables, word_list, word_set
 
-# The patterns of this package are compiled on first use, since many commits need none of them.
+# Most patterns of this package are compiled on first use, since many commits need none of them.
 _MENTIONS = r"""(?x)
     `[^`]{0,500}`  |  \[\[[^\[\]]{1,200}\]\]  |  https?://[^\s)]+       # names
   | "[^"]{0,600}"  |  “[^“”]{0,600}”  |  «[^«»]{0,600}»  |  「[^「」]{0,600}」  |  ‘[^‘’]{0,200}’
   | '(?<!\w')\w[^'\n]{0,100}'(?!\w)                                      # quotations
   | ~~[^~]{1,2000}~~  |  \[[A-Za-z][\w -]{0,30}:[^\[\]]{1,2000}\]        # struck text and [added: …] tails
 """
-_WORD = r"[\x01-\x03]+|[#~]?\w+(?:[-./'’+]\w+)*%?|[,;:()—|=✅❌]|(?<!\S)(?:--?|–)(?!\S)"
+_WORD = re.compile(r"[\x01-\x03]+|[#~]?\w+(?:[-./'’+]\w+)*%?|[,;:()—|=✅❌]|(?<!\S)(?:--?|–)(?!\S)")
 _NUMBER = r"(?P<n>~?\d+k?)|(?P<ref>#\d+)|(?P<percent>~?[\d.]+%)|(?P<ratio>\d+/\d+)|(?P<version>v?\d+(?:\.\w+)+|v\d+)"
 _CODE, _NUMBERED_CODE, _QUOTE = "\x01", "\x02", "\x03"
 _LONGEST_SENTENCE = 1_000
@@ -51,7 +51,7 @@ class Sentence:
 
     def span(self, first: int, last: int) -> tuple[int, int]:
         """Returns the offsets in `text` of the words from `first` to `last`."""
-        spans = [match.span() for match in re.finditer(_WORD, self.said) for _ in _normalised(match[0])]
+        spans = [match.span() for match in _WORD.finditer(self.said) for _ in _normalised(match[0])]
         spans = [spans[0], *spans, spans[-1]]
         return spans[first][0], spans[last][1]
 
@@ -140,9 +140,10 @@ def has_other_script(text: str) -> bool:
     return not text.isascii() and bool(text.encode(errors="replace").translate(None, _NOT_LEAD_BYTES))
 
 
-def has_foreign_cue(text: str) -> bool:
-    """Tells quickly whether `foreign_cue` may find words that pin a fact."""
-    return any(map(one_line(text.lower()).__contains__, word_list(*LANGUAGES, "pinned")))
+@cache
+def foreign_need() -> Need:
+    """Returns the longest word of each cue that pins a fact in another language."""
+    return [frozenset(max(Sentence("", cue, 0).words, key=len) for cue in word_list(*LANGUAGES, "pinned"))]
 
 
 def foreign_cue(text: str, kind: Literal["pinned", "plans"]) -> tuple[int, int] | None:
@@ -167,7 +168,7 @@ def _blanked(match: re.Match[str]) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def _words_in_chunk(chunk: str) -> Sequence[str]:
-    return [word for written in re.findall(_WORD, chunk) for word in _normalised(written)]
+    return [word for written in _WORD.findall(chunk) for word in _normalised(written)]
 
 
 @lru_cache(maxsize=1 << 16)

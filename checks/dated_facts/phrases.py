@@ -14,6 +14,7 @@ A phrase is tried only where its rarest word stands, and looks a bounded way to 
 
 from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from memtend.text.word_data import read_tables, word_list
@@ -71,8 +72,7 @@ class Phrases:
 
     def __init__(self, phrases: Iterable[Phrase], gap: int = 4) -> None:
         self._gap = gap
-        self._slots_around, self._needs_at = cache(self._compile), cache(self._needs)
-        self.by_word: dict[str, list[tuple[Phrase, int]]] = {}
+        self._by_word: dict[str, list[tuple[Phrase, int]]] = {}
         """For each word, these are the phrases whose rarest part it fits, with the position of that part."""
         by_part: dict[str, list[tuple[Phrase, int]]] = {}
         for phrase in phrases:
@@ -80,51 +80,45 @@ class Phrases:
             by_part.setdefault(rarest, []).append((phrase, phrase.parts.index(rarest)))
         for part, found in by_part.items():
             for word in required_words(part):
-                self.by_word.setdefault(word, []).extend(found)
+                self._by_word.setdefault(word, []).extend(found)
+        self._phrases_at = cache(self._with_needs)
 
     def find(self, words: Sequence[str]) -> Iterator[tuple[Phrase, int, int]]:
         """Yields each match, with its first and last position. `words` begin with START and close with END."""
-        for at in [at for at, word in enumerate(words) if word in self.by_word]:
-            for phrase, before, after in self._slots_around(words[at]):
-                last = self._match(after, words, at, 1)
-                if last is not None and (first := self._match(before, words, at, -1)) is not None:
+        present = set(words)
+        for at in [at for at, word in enumerate(words) if word in self._by_word]:
+            for phrase, rarest, need in self._phrases_at(words[at]):
+                last = self._match(phrase.parts[rarest + 1 :], words, at, 1) if meets(present, need) else None
+                if last is not None and (first := self._match(phrase.parts[:rarest][::-1], words, at, -1)) is not None:
                     yield phrase, first, last
 
     def needs_met_by(self, words: Set[str]) -> list[Need]:
         """Returns the needs of the phrases that these words could make up, in some order."""
-        return [need for word in self.by_word.keys() & words for need in self._needs_at(word) if meets(words, need)]
+        needs = (need for word in self._by_word.keys() & words for _, _, need in self._phrases_at(word))
+        return [need for need in needs if meets(words, need)]
 
-    def _needs(self, word: str) -> list[Need]:
-        return [[*filter(None, map(required_words, phrase.parts))] for phrase, _ in self.by_word[word]]
+    def _with_needs(self, word: str) -> list[tuple[Phrase, int, Need]]:
+        """Works out the needs of a word's phrases only when the word is met, since a commit meets few of them."""
+        return [(phrase, at, [*filter(None, map(required_words, phrase.parts))]) for phrase, at in self._by_word[word]]
 
-    def _compile(self, word: str) -> list[tuple[Phrase, Sequence[_Slot], Sequence[_Slot]]]:
-        """Prepares a word's phrases only when the word is first met, since a commit meets few of them."""
-        return [
-            (phrase, [*map(_slot, reversed(phrase.parts[:at]))], [*map(_slot, phrase.parts[at + 1 :])])
-            for phrase, at in self.by_word[word]
-        ]
-
-    def _match(self, slots: Sequence[_Slot], words: Sequence[str], at: int, step: int) -> int | None:
-        """Returns the position of the farthest word that the slots take, going from `at` by `step`, or else None."""
-        for taken, (allowed, endings, kind) in enumerate(slots, 1):
-            if kind == "gap":
-                return self._match_after_gap(slots[taken:], words, at, step)
-            word = words[at + step] if 0 <= at + step < len(words) else ""
-            fits = word in allowed or word.endswith(endings)
-            if kind == "optional":
-                if fits and (reached := self._match(slots[taken:], words, at + step, step)) is not None:
-                    return reached
-            elif fits == (kind == "not"):
-                return None
-            elif fits:
-                at += step
-        return at
-
-    def _match_after_gap(self, slots: Sequence[_Slot], words: Sequence[str], at: int, step: int) -> int | None:
-        for skipped in range(at, at + step * (self._gap + 1), step):
-            if not 0 <= skipped < len(words) or (skipped != at and words[skipped] in MARKS):
-                break
-            if (reached := self._match(slots, words, skipped, step)) is not None:
+    def _match(self, parts: Sequence[str], words: Sequence[str], at: int, step: int) -> int | None:
+        """Returns the position of the farthest word that the parts take, going from `at` by `step`, or else None."""
+        if not parts:
+            return at
+        allowed, endings, kind = _slot(parts[0])
+        word = words[at + step] if 0 <= at + step < len(words) else ""
+        fits = word in allowed or word.endswith(endings)
+        if kind == "gap":
+            ahead = range(at + step, at + step * (self._gap + 1), step)
+            places = [at, *takewhile(lambda place: 0 <= place < len(words) and words[place] not in MARKS, ahead)]
+        elif kind == "optional":
+            places = [at + step, at] if fits else [at]
+        elif kind == "not":
+            places = [] if fits else [at]
+        else:
+            places = [at + step] if fits else []
+        for place in places:
+            if (reached := self._match(parts[1:], words, place, step)) is not None:
                 return reached
         return None
 

@@ -11,7 +11,6 @@ from memtend.checks.duplicate_topic.conflicts import CONFLICTING_FACTS, conflict
 from memtend.checks.duplicate_topic.overlap import Corpus, Overlap, compared_text, corpus_of, label_terms, terms_of
 from memtend.checks.personal import without_details
 from memtend.checks.rule import Finding, Rule, excerpt, fix_command
-from memtend.notes import fields
 from memtend.notes.document import Document
 from memtend.stores.store import Store
 from memtend.text.paths import within
@@ -138,8 +137,7 @@ def _look_alikes(topics: Sequence[Document], corpus: Corpus, position: int) -> I
         is_copy = overlap.share >= _COPY and corpus.sizes[candidate] * _COPY <= corpus.sizes[position]
         strength = 1.0 if is_copy else overlap.excess - corpus.noise
         if strength >= _SOME_TEXT and _has_its_subject(corpus, topics[position], overlap, strength):
-            agreement = _label_agreement(topics[position], topics[candidate])
-            likeness = strength + _LABEL_BONUS * (strength if agreement is None else agreement)
+            likeness = strength + _LABEL_BONUS * _label_agreement(topics[position], topics[candidate], strength)
             luck = _LUCK_OF_A_TERM * max(_AMPLE_TERMS - len(overlap.shared), 0)
             yield LookAlike(candidate, overlap, strength, likeness - luck)
 
@@ -154,11 +152,10 @@ def _has_its_subject(corpus: Corpus, topic: Document, overlap: Overlap, strength
     return corpus.weight(label & overlap.shared) >= least * corpus.weight(label)
 
 
-def _label_agreement(topic: Document, other: Document) -> float | None:
+def _label_agreement(topic: Document, other: Document, otherwise: float) -> float:
     """Compares the descriptions, if both have one. Other facts about the same code are summed up in other words."""
-    if not (topic.outline.description and other.outline.description and (label := label_terms(topic))):
-        return None
-    return len(label & label_terms(other)) / len(label)
+    label = label_terms(topic) if topic.outline.description and other.outline.description else set()
+    return len(label & label_terms(other)) / len(label) if label else otherwise
 
 
 def _says_more(store: Store, corpus: Corpus, position: int, alike: LookAlike) -> bool:
@@ -186,9 +183,7 @@ def _finding(store: Store, corpus: Corpus, topic: Document, match: LookAlike) ->
 
 def _evidence(corpus: Corpus, notices: tuple[str, ...], topic: Document, original: Document, overlap: Overlap) -> str:
     """Quotes the original's sentence that is closest to one of the topic's, and the rarest words that the two share."""
-    own, theirs = (
-        f"{compared_text(each, notices)}\n\n{each.header.value(*fields.DESCRIPTION)}" for each in (topic, original)
-    )
+    own, theirs = (f"{compared_text(each, notices)}\n\n{each.outline.description}" for each in (topic, original))
     written = spellings(without_details(own))
     shown = sorted(overlap.shared & written.keys(), key=lambda t: (len(t) <= 3, -corpus.rarity(t), -len(t), t))
     listed = ", ".join(excerpt(written[term], 40) for term in shown[:5])

@@ -1,7 +1,6 @@
 """Tells from names and links whether two topics answer to one name, or were meant to be two."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
@@ -40,23 +39,13 @@ _SUBJECT_MENTIONS = 3
 
 def contradictions(store: Store, subjects: Sequence[Document], added: frozenset[str]) -> Iterator[Finding]:
     """Reports the later of two topics: the one that a change adds, or else the second by path."""
-    is_global = store.layout.unique_names
-    scopes: dict[str | None, list[Document]] = defaultdict(list)
-    for topic in store.topics:
-        scopes[None if is_global else topic.folder].append(topic)
-
-    @cache
-    def holders(folder: str | None) -> Postings:
-        return Postings(scopes[folder], f"names in {folder} of {store.root}", lambda topic: names_of(topic, is_global))
-
-    @cache
-    def owner_of(folder: str | None, name: str) -> Document:
-        return min(map(scopes[folder].__getitem__, holders(folder)[name]), key=lambda topic: topic.path in added)
-
+    is_global, topics = store.layout.unique_names, store.topics
+    holders = Postings(topics, f"names of {store.root} {is_global}", lambda topic: names_of(topic, is_global))
+    owner_of = cache(lambda key: min((topics[at] for at in holders[key]), key=lambda topic: topic.path in added))
     for topic in subjects:
         yield from _declared_contradictions(store, topic)
-        for kind, name, line in _names(topic, is_global):
-            owner = owner_of(None if is_global else topic.folder, name_key(name))
+        for key, kind, name, line in _names(topic, is_global):
+            owner = owner_of(key)
             if owner is not topic and (is_global or not declared_separate(store, topic, owner)):
                 message = f"its {kind} “{excerpt(name, 50)}” also names {owner.path}"
                 merge = fix_command("merge", topic.path, owner.path)
@@ -67,18 +56,17 @@ def contradictions(store: Store, subjects: Sequence[Document], added: frozenset[
 
 @per_note
 def names_of(topic: Document, is_global: bool) -> list[str]:
-    return list(dict.fromkeys(name_key(name) for _, name, _ in _names(topic, is_global)))
+    return list(dict.fromkeys(key for key, *_ in _names(topic, is_global)))
 
 
-def _names(topic: Document, is_global: bool) -> Iterator[tuple[str, str, int]]:
-    """Yields each name that the topic answers to, after its kind and before its line."""
-    present = {field.key for field in topic.header.fields}
-    for key in _ANYWHERE if is_global else _IN_A_FOLDER:
-        if key in present and (field := topic.header.get(key)):
-            kind, values = ("alias", field.items) if key == "aliases" else (key, (field.value,))
-            yield from ((kind, value, field.line) for value in values if value)
-    if is_global:
-        yield "file name", topic.stem, 1
+def _names(topic: Document, is_global: bool) -> list[tuple[str, str, str, int]]:
+    """Returns each name that the topic answers to: a key that must be unique, its kind, the name, and its line."""
+    names = []
+    for field in filter(None, map(topic.header.get, _ANYWHERE if is_global else _IN_A_FOLDER)):
+        kind, values = ("alias", field.items) if field.key == "aliases" else (field.key, (field.value,))
+        names += [(kind, value, field.line) for value in values if value]
+    folder, file_name = ("", [("file name", topic.stem, 1)]) if is_global else (topic.folder, [])
+    return [(f"{folder}//{name_key(name)}", kind, name, line) for kind, name, line in (*names, *file_name)]
 
 
 def _declared_contradictions(store: Store, topic: Document) -> Iterator[Finding]:

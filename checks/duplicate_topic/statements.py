@@ -42,6 +42,7 @@ _REASON = r",? (?:even though|although|because)(?= (?:we|the project|the repo) )
 _CLAUSE_BREAK = r",\s|\s[—–|+/·-]\s|:\s|(?=\()|\)|\sand\s"
 """A clause keeps the bracket that opens it, since an aside such as "(Java 8)" is about what stands before it."""
 _TOOL = rf"(?:^|(\S+) )`?([\w.]+)`?(?: version)?(?: is(?: now| pinned (?:to|at))?)?[ @]`?({_VERSION})`?(?: LTS)?$"
+_WORK_AND_STATE = r"(?:the )?(.+?)(?::| is| are) (?:now |still )?([a-z ]+)"
 _RUST_RELEASE = r"1\.(?:[5-9]|1\d)\d(?:\.\d+)?"
 _COUNT = r"""(?ix)(?:there\ are\ |(?:the\ |our\ )?(?P<owner>\S+(?:\ \S+){0,2}?)\ (?:now\ )?(?:OWNING)\ )?
     (?P<value>[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{0,5})(?P<things>(?:\ [a-z][\w-]+){0,2}?\ [a-z-]+s)?
@@ -218,9 +219,7 @@ def restates(new: str, old: str) -> bool:
     if _work_in(mine, "done") & _work_in(theirs, "planned") or _work_in(mine, "planned") & _work_in(theirs, "done"):
         return True
     worded = dict(map(_split_at_figures, theirs))
-    return any(
-        _one_differs(words, figures, worded.get(words, figures)) for words, figures in map(_split_at_figures, mine)
-    )
+    return any(_one_differs(words, own, worded.get(words, own)) for words, own in map(_split_at_figures, mine))
 
 
 def corrects(new: str, old: str) -> bool:
@@ -243,9 +242,7 @@ def variants_in(text: str) -> frozenset[str]:
 
 def _work_in(sentences: list[str], state: str) -> set[str]:
     """Returns the names of the work that these sentences give the state."""
-    found = (
-        re.fullmatch(r"(?:the )?(.+?)(?::| is| are) (?:now |still )?([a-z ]+)", each.lower()) for each in sentences
-    )
+    found = (re.fullmatch(_WORK_AND_STATE, each.lower()) for each in sentences)
     return {match[1] for match in found if match and match[2] in listed(state)}
 
 
