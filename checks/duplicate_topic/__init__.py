@@ -104,6 +104,7 @@ def summarise(note: Document, store: Store, context: Context) -> None:
     if store.roles[note.path] == "topic":
         terms_of(note, store.layout.boilerplate)
         names.names_of(note, store.layout.unique_names)
+        names.contradicts_field(note)
         lines_of(note)
 
 

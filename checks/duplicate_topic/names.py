@@ -8,6 +8,7 @@ from memtend.checks.duplicate_topic.overlap import Postings
 from memtend.checks.rule import Finding, Rule, excerpt, fix_command
 from memtend.notes.blocks import Comment
 from memtend.notes.document import Document, per_note
+from memtend.notes.fields import Field
 from memtend.stores.links import name_key
 from memtend.stores.store import Store
 from memtend.text.paths import within
@@ -44,7 +45,7 @@ def contradictions(store: Store, subjects: Sequence[Document], added: frozenset[
     owner_of = cache(lambda key: min((topics[at] for at in holders[key]), key=lambda topic: topic.path in added))
     for topic in subjects:
         yield from _declared_contradictions(store, topic)
-        for key, kind, name, line in _names(topic, is_global):
+        for key, (kind, name, line) in names_of(topic, is_global).items():
             owner = owner_of(key)
             if owner is not topic and (is_global or not declared_separate(store, topic, owner)):
                 message = f"its {kind} “{excerpt(name, 50)}” also names {owner.path}"
@@ -55,22 +56,26 @@ def contradictions(store: Store, subjects: Sequence[Document], added: frozenset[
 
 
 @per_note
-def names_of(topic: Document, is_global: bool) -> list[str]:
-    return list(dict.fromkeys(key for key, *_ in _names(topic, is_global)))
-
-
-def _names(topic: Document, is_global: bool) -> list[tuple[str, str, str, int]]:
-    """Returns each name that the topic answers to: a key that must be unique, its kind, the name, and its line."""
+def names_of(topic: Document, is_global: bool) -> dict[str, tuple[str, str, int]]:
+    """Maps the key of each name that the topic answers to, which no other may have, to its kind, spelling and line."""
     names = []
     for field in filter(None, map(topic.header.get, _ANYWHERE if is_global else _IN_A_FOLDER)):
         kind, values = ("alias", field.items) if field.key == "aliases" else (field.key, (field.value,))
         names += [(kind, value, field.line) for value in values if value]
-    folder, file_name = ("", [("file name", topic.stem, 1)]) if is_global else (topic.folder, [])
-    return [(f"{folder}//{name_key(name)}", kind, name, line) for kind, name, line in (*names, *file_name)]
+    names += [("file name", topic.stem, 1)] if is_global else []
+    found: dict[str, tuple[str, str, int]] = {}
+    for kind, name, line in names:
+        found.setdefault(f"{'' if is_global else topic.folder}//{name_key(name)}", (kind, name, line))
+    return found
+
+
+@per_note
+def contradicts_field(topic: Document) -> Field | None:
+    return topic.header.get("contradicts")
 
 
 def _declared_contradictions(store: Store, topic: Document) -> Iterator[Finding]:
-    if not (field := topic.header.get("contradicts")):
+    if not (field := contradicts_field(topic)):
         return
     for other in store.topics:
         if other is not topic and is_named(store, other, field.items):

@@ -5,7 +5,7 @@ import re
 from array import array
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import accumulate, chain
@@ -138,7 +138,7 @@ class _Table(NamedTuple):
 class Postings(dict[str, list[int]]):
     """Maps any key to the positions of the documents that hold it, so that a commit need not go through them all."""
 
-    def __init__(self, documents: Sequence[Document], kind: str, keys: Callable[[Document], Sequence[str]]) -> None:
+    def __init__(self, documents: Sequence[Document], kind: str, keys: Callable[[Document], Collection[str]]) -> None:
         """`keys` are distinct, and follow from a document's path and content."""
         cache = next((each.cache for each in documents if each.cache), None) if len(documents) >= _LARGE else None
         self._table = _Table()
