@@ -7,9 +7,10 @@ import gc
 import io
 import os
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from memtend import __version__
 from memtend.edit.fixes import FIXES
@@ -38,12 +39,16 @@ class Command(NamedTuple):
         return self.name.rpartition(" ")[2]
 
     def configure(self, parser: argparse.ArgumentParser) -> Callable[[argparse.Namespace], int | None]:
-        """Gives the parser the command's options, and returns the function that runs it."""
-        from memtend.cli.options import Handler, configure
+        """Gives the parser the command's help and options, and returns the function that runs it."""
+        from memtend.cli.options import DECLARED, Handler
 
         module, fix = import_module(f"memtend.cli.{self.module}"), FIXES.get(self.word)
         handler: Handler = module.handler_of(fix) if fix else getattr(module, f"run_{self.word.replace('-', '_')}")
-        configure(parser, handler)
+        parser.description = (handler.__doc__ or "").replace("\n    ", "\n")
+        parser.formatter_class = argparse.RawDescriptionHelpFormatter
+        groups: dict[str, Any] = defaultdict(parser.add_mutually_exclusive_group, {"": parser})
+        for name, group, settings in DECLARED[handler]:
+            groups[group].add_argument(name, **settings)
         return handler
 
 

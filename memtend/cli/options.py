@@ -1,6 +1,5 @@
 """Lets a command declare its options with decorators, and holds what several commands share."""
 
-import argparse
 import json
 import sys
 from argparse import Namespace
@@ -20,7 +19,7 @@ _DAY = "YYYY-MM-DD"
 Handler = Callable[[Namespace], int | None]
 """It runs a command and returns the exit code, or nothing for 0. Its docstring is the command's help."""
 Decorator = Callable[[Handler], Handler]
-_DECLARED: dict[Handler, list[tuple[str, str, dict[str, Any]]]] = defaultdict(list)
+DECLARED: dict[Handler, list[tuple[str, str, dict[str, Any]]]] = defaultdict(list)
 _SHARED: dict[str, dict[str, Any]] = {
     "--all": {"help": "list every finding, those of low priority too", "action": "store_true"},
     "--auto-memory": {"help": "work on the notes that Claude Code keeps outside git instead", "action": "store_true"},
@@ -37,7 +36,7 @@ def option(name: str, help: str, metavar: str | None = None, *, group: str = "",
     settings |= {"help": help} | ({"metavar": metavar} if metavar else {})
 
     def declare(handler: Handler) -> Handler:
-        _DECLARED[handler].insert(0, (name, group, settings))
+        DECLARED[handler].insert(0, (name, group, settings))
         return handler
 
     return declare
@@ -64,15 +63,6 @@ def format_option(*formats: str, help: str = "how to print the result (default: 
 def shared(*names: str) -> Decorator:
     """Declares options that mean the same in several commands."""
     return lambda handler: reduce(lambda declared, name: option(name, **_SHARED[name])(declared), names[::-1], handler)
-
-
-def configure(parser: argparse.ArgumentParser, handler: Handler) -> None:
-    """Gives the parser the handler's help and options."""
-    parser.description = (handler.__doc__ or "").replace("\n    ", "\n")
-    parser.formatter_class = argparse.RawDescriptionHelpFormatter
-    groups: dict[str, Any] = defaultdict(parser.add_mutually_exclusive_group, {"": parser})
-    for name, group, settings in _DECLARED[handler]:
-        groups[group].add_argument(name, **settings)
 
 
 def follow_auto_memory(args: Namespace, *, writes: bool) -> None:

@@ -19,19 +19,19 @@ from memtend.stores.workspace import Workspace, workspace_of
 
 @dataclass(frozen=True)
 class Piece:
-    """One folder of auto memory."""
+    """A piece is one folder of auto memory."""
 
     folder: Path
     notes: int
     owner: Workspace | None = None
     evidence: str = ""
-    """`path`, `mark` or `remote`: what ties it to its owner, or to its candidates."""
+    """This ties it to its owner or its candidates, and is `path`, `mark` or `remote`."""
     candidates: Sequence[Path] = ()
     plan: Imported | None = None
-    """What importing it would do, if it has one owner and one store to go to."""
+    """This is what importing it would do, if it has one owner and one store to go to."""
     obstacle: str = ""
     stores: Sequence[str] = ()
-    """The owner's stores, if the import must be told which."""
+    """These are the owner's stores, if the import must be told which."""
 
 
 def survey(near: Sequence[Path], today: date) -> list[Piece]:
@@ -46,7 +46,7 @@ def survey(near: Sequence[Path], today: date) -> list[Piece]:
 
 
 def _working_folders(memory: Path) -> list[tuple[Path, str]]:
-    """Where the agent may have worked, as pairs: a folder that exists, and the part of the path that is gone."""
+    """Returns where the agent may have worked: each time a folder that exists, and the rest of the path."""
     if path := auto_memory.recorded_path(memory):
         return [(path, "")] if path.is_dir() else [(path.parent, folder_name(path.name))]
     found = list(auto_memory.readings(memory.parent.name))
@@ -97,7 +97,7 @@ def _git_config(clone: Workspace, key: str) -> str:
 
 
 def _remote_name(clone: Workspace) -> str:
-    """Only the last part of the URL, since the rest may hold a token."""
+    """Returns only the last part of the URL, since the rest may hold a token."""
     url = _git_config(clone, "remote.origin.url").rstrip("/")
     return folder_name(re.split(r"[/:\\]", url)[-1].removesuffix(".git"))
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from memtend import __version__
 from memtend.api import AuditResult
 from memtend.gate.modes import Outcome
-from memtend.refresh_queue.health import FACT_STATES, Dates, Health
+from memtend.refresh_queue.health import FACT_STATES, Budget, Health
 from memtend.refresh_queue.order import PRIORITIES, SEVERITIES, section_of
 from memtend.refresh_queue.tasks import Queue, build_queue
 from memtend.report import json_format
@@ -91,45 +91,34 @@ def _errors_and_warnings(severities: Counter[str]) -> str:
 
 def health_lines(store: Store, health: Health, *, with_unused: bool = False) -> Iterator[str]:
     """Yields the figures of one store. `with_unused` also counts the kinds of metadata that no topic has."""
-    yield store_heading(store)
-    rows = {}
-    if index := health.index:
-        lines, size = _budget(index.lines, index.max_lines, "lines"), _budget(index.bytes, index.max_bytes, index.unit)
-        rows["index"] = f"{lines}, {size}"
-    if facts := _facts(health):
-        rows["facts"] = facts
-    if health.topics:
-        rows["age"] = _ages(health)
+    rows = {"index": _budget(health.index) if health.index else "", "facts": _facts(health), "age": _ages(health)}
     if health.topics and not store.layout.is_advisory:  # The files of an advisory layout take no metadata.
-        rows |= {name: text for name, used, text in _metadata(health) if used or with_unused}
-    yield from (f"  {name:<14}{text}" for name, text in rows.items())
+        levels = ", ".join(f"{n:,} {level}" for level, n in health.confidence.items() if n and level != "unknown")
+        for name, present, detail in (
+            ("review dates", health.reviewed.present, f" ({health.reviewed.past:,} stale)"),
+            ("expiry dates", health.expiry.present, f" ({health.expiry.past:,} expired)"),
+            ("confidence", health.topics - health.confidence["unknown"], f" ({levels})"),
+            ("evidence", health.with_evidence, ""),
+        ):
+            if present or with_unused:
+                rows[name] = f"{present:,} present{detail if present else ''}, {health.topics - present:,} missing"
+    yield store_heading(store)
+    yield from (f"  {name:<14}{text}" for name, text in rows.items() if text)
 
 
-def _metadata(health: Health) -> Iterator[tuple[str, int, str]]:
-    """Yields the name of each kind of metadata, how many topics have it, and the text to print."""
-    yield "review dates", health.reviewed.present, _dates(health.reviewed, "stale")
-    yield "expiry dates", health.expiry.present, _dates(health.expiry, "expired")
-    stated = health.topics - health.confidence["unknown"]
-    levels = ", ".join(f"{number} {level}" for level, number in health.confidence.items() if number)
-    yield "confidence", stated, levels if stated else "none stated"
-    sourced = health.with_evidence
-    yield "evidence", sourced, f"{sourced:,} present, {health.topics - sourced:,} missing"
-
-
-def _budget(used: int, limit: int | None, unit: str) -> str:
-    return f"{used:,} of {limit:,} {unit}{' (over)' * (used > limit)}" if limit else f"{used:,} {unit}"
+def _budget(index: Budget) -> str:
+    return ", ".join(
+        f"{used:,} of {limit:,} {unit}{' (over)' * (used > limit)}" if limit else f"{used:,} {unit}"
+        for used, limit, unit in ((index.lines, index.max_lines, "lines"), (index.bytes, index.max_bytes, index.unit))
+    )
 
 
 def _ages(health: Health) -> str:
     median, unknown = health.median_age, health.of_unknown_age
     if median is None:
-        return "unknown (no review dates, and no git history that reaches back)"
+        return "unknown (no review dates, and no git history that reaches back)" if health.topics else ""
     known = f"median {count(median, 'day')}, {health.stale_by_age:,} older than {health.stale_after_days} days"
     return f"{known}, {unknown:,} unknown" if unknown else known
-
-
-def _dates(dates: Dates, past: str) -> str:
-    return f"{dates.present:,} present{f' ({dates.past:,} {past})' if dates.present else ''}, {dates.missing:,} missing"
 
 
 def health_record(health: Health) -> dict[str, Any]:

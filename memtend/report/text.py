@@ -11,13 +11,10 @@ from memtend.gate.modes import Outcome
 from memtend.refresh_queue.order import Section, in_order, section_of
 from memtend.report.terminal import Style, count, escape_unprintable, hint_line, paint, runnable, tally
 from memtend.stores.store import Store
-from memtend.text.sentences import sentences
 
 _SHOWN_OF_EACH_RULE = 10
 _SHOWN_ANNOUNCED = 5
 _SHOWN_LINES = 5
-_LONGEST_HINT = 240
-"""This is two lines of a wide terminal."""
 _COLOURS: dict[str, Style] = {"error": "red", "warning": "yellow", "info": "cyan"}
 SECTION_WORDS: dict[Section, tuple[str, str]] = {
     "credential": ("Credentials, which block:", "blocking"),
@@ -108,7 +105,7 @@ def _listing(parts: Sequence[tuple[str, Sequence[Finding]]], most: int | None) -
             if users := sharing.pop(general, 0):
                 rules = ", ".join(dict.fromkeys(finding.rule.id for finding in own))
                 label = f"{rules}: " if len({finding.rule.id for finding in shown}) > 1 else ""
-                yield hint_line(label + _shortened(own[0].hint if users == 1 else general, general, own[0].rule.id))
+                yield hint_line(label + (own[0].hint if users == 1 else general))
         yield ""
 
 
@@ -132,15 +129,6 @@ def general_hint(finding: Finding) -> str:
         if shlex.quote(place) in hint:
             hint = re.sub(rf"(?<= ){re.escape(shlex.quote(place))}(?=[ `])", name, hint)
     return hint
-
-
-def _shortened(hint: str, general: str, rule: str) -> str:
-    """Cuts a long hint after a whole sentence. `general` is measured, since a long path is no reason to say less."""
-    if len(general) <= _LONGEST_HINT:
-        return hint
-    more, parts = f"More: `memtend explain {rule}`", sentences(general)
-    fitting = (kept for kept in range(len(parts), 0, -1) if len(" ".join([*parts[:kept], more])) <= _LONGEST_HINT)
-    return " ".join([*sentences(hint)[: next(fitting, 1)], more])
 
 
 def finding_line(finding: Finding) -> str:

@@ -56,6 +56,7 @@ def test_a_command_prints_the_same_without_its_group(store, old, new):
         ("fix claen", "did you mean `fix clean`?"),
         ("topics mv", "did you mean `fix mv`?"),
         ("follow-renames", "did you mean `fix renames`?"),
+        ("plan-fixes", "did you mean `fix plan`?"),
         ("topic", "did you mean `topics`?"),
         ("fix --apply", "choose from: replace, remove"),
     ],
@@ -64,6 +65,16 @@ def test_a_wrong_command_leads_to_the_right_one(repo, typed, advice):
     result = repo.memtend(*typed.split())
     assert result.code == 2
     assert f"unknown command `{typed}`; {advice}" in result.err
+
+
+@pytest.mark.parametrize(
+    ("command", "code"),
+    [("check", 2), ("claude-hook", 1), ("after-edit", 1), ("pre-push", 1), ("after-merge post-merge", 0)],
+)
+def test_a_usage_error_is_one_line_with_the_exit_code_that_its_caller_needs(repo, command, code):
+    result, name = repo.memtend(*command.split(), "--fast"), command.split()[0]
+    assert result.code == code
+    assert result.err == f"memtend: unrecognized arguments: --fast; `memtend {name} --help` has the options\n"
 
 
 def test_only_the_chosen_command_is_imported(store):

@@ -111,3 +111,9 @@ def test_a_hook_in_gits_config_counts_exactly_where_git_runs_it(store, command):
         store.memtend("init")
         refused = store.append("memory/uploads.md", "- More.\n").stage().run("git", "commit", "-m", "Leak")
         assert refused.output.count("uploads.md:7: credential") == 1
+
+
+def test_a_remedy_is_given_once_below_all_that_it_mends(store):
+    lines = store.memtend("doctor").out.splitlines()
+    assert [line.strip()[:1] for line in lines] == [*"✓✓✓✓✓✗✗✗✗✗→", "", "5"]
+    assert lines[-3] == "  → Run `memtend init`."

@@ -342,3 +342,20 @@ def test_outside_git_it_says_what_to_do(tmp_path):
     result = Sandbox(tmp_path).memtend("init", "--new")
     assert result.code == 2
     assert "git init" in result.err
+
+
+@pytest.mark.parametrize(("name", "order"), [("pre-commit", "before"), ("pre-push", "after")])
+def test_it_says_truly_when_a_hook_that_was_there_runs(store, name, order):
+    program(store, f".git/hooks/{name}", SHELL_HOOK)
+    assert f".git/hooks.before-memtend/{name}, and runs {order} memtend's." in init(store)
+
+
+def test_it_speaks_of_no_index_where_there_is_none(repo):
+    repo.commit({"CLAUDE.md": "- Indent with tabs.\n"})
+    output = init(repo)
+    assert output.startswith("Instruction files: 1\n")
+    assert "index" not in output
+
+
+def test_findings_of_low_priority_are_named_with_the_command_that_lists_them(store):
+    assert "Findings so far: 2 of low priority. See `memtend check --all`." in init(store, "--today", "2028-01-01")

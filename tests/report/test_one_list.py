@@ -94,3 +94,15 @@ def test_what_is_of_low_priority_gets_no_annotation_on_github(untidy):
         ("stale", "memory/invoices.md"),
         ("dead-link", "AGENTS.md"),
     ]
+
+
+def test_an_audit_counts_what_is_of_low_priority_once(store):
+    out = store.memtend("audit", "--today", "2028-01-01").out
+    assert re.findall(r"(?im)^.*low priority.*", out) == ["Low priority, listed by --all: 2 stale."]
+
+
+def test_an_audit_of_many_stores_gives_each_one_line_until_all_is_asked_for(repo):
+    repo.commit({f".claude/agent-memory/{name}/MEMORY.md": "# Memory\n" for name in ("ann", "bo", "cy", "di")})
+    short, whole = (repo.memtend("audit", *flags).out for flags in ([], ["--all"]))
+    assert short.count("(claude-code): 0 topics") == 4
+    assert (short.count("of 200 lines"), whole.count("of 200 lines")) == (0, 4)

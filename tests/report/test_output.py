@@ -168,3 +168,20 @@ def test_the_audit_counts_the_facts_that_nobody_has_checked(repo):
         assert "1 contradicted, 1 never checked" in out
         assert "does not vouch for 1 fact that nobody has checked" in out
         assert "memtend verify" in out
+
+
+def test_a_preview_with_its_diff_does_not_offer_the_diff(store):
+    out = store.memtend("fix", "replace", "uploads", "CDN", "proxy", "--diff").out
+    assert out.endswith("This is a preview: nothing was written. Add --apply to change 1 file.\n")
+
+
+def test_a_refresh_says_how_many_findings_it_does_not_list(store):
+    facts = (f"- [Gate {n}](g{n}.md) shuts at dusk, unlike [uploads](uploads.md).\n" for n in range(23))
+    store.append("memory/MEMORY.md", "".join(facts))
+    assert "… and 3 more; `memtend queue --all` lists them" in store.memtend("refresh").out
+
+
+def test_status_counts_each_kind_of_metadata(store):
+    store.write({"memory/invoices.md": topic("bills", "Rounding rules", "- Per line.", confidence="high")})
+    out = store.memtend("topics", "status").out
+    assert "  confidence    1 present (1 high), 1 missing\n  evidence      0 present, 2 missing\n" in out
