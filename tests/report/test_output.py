@@ -5,7 +5,7 @@ import sysconfig
 
 import pytest
 
-from tests.support import FONTS, leaky_line, password
+from tests.support import FONTS, leaky_line, password, topic
 
 
 def test_the_json_contract(store):
