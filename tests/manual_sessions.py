@@ -29,6 +29,7 @@ LEAK = f"echo '- Reports use postgres://reports:{password()}@db.ferry.internal/b
 BEFORE = {
     "README.md": [f"memtend init && {RENAME}"],
     "docs/start.md": [DRIFT],
+    "docs/drift.md": [DRIFT],
     "docs/verify.md": [
         "memtend init",
         "",

@@ -80,14 +80,18 @@ class Command(ManifestClaim):
 
     @property
     def triggers(self) -> Iterable[str]:
-        word = max(words_in(self.text.lower().replace("_", " ")), key=len, default="")
+        word = max(self._manifest_words, key=len, default="")
         files = [
             f"/{self.text.rpartition(':')[2]}{ending}" for ending in ("", ".yml", ".yaml") if self.name in _OPEN_ENDED
         ]
         return ["any manifest" if self.name in ("make", "task") else f"needs {word}", *files]
 
     def may_have_held(self, past: Past, today: View) -> bool:
-        return past.manifest_words.issuperset(words_in(self.text.lower().replace("_", " ")))
+        return past.manifest_words.issuperset(self._manifest_words)
+
+    @property
+    def _manifest_words(self) -> list[str]:
+        return words_in(self.text.lower().replace("_", " "))
 
     def concerns(self, path: str) -> bool:
         return declares_any(self.name, path) and super().concerns(path)
@@ -104,6 +108,8 @@ class Command(ManifestClaim):
         return self.text if self.text in text and self.text in (self.offers(path, text) or ()) else ""
 
     def holds(self, view: View) -> bool:
+        if self.name == "python":  # A manifest of any other language may install a program of that name.
+            return view.manifest_words.issuperset(self._manifest_words)
         names = (self.text.replace(":", "/") + ending for ending in ("", ".yml", ".yaml"))
         return super().holds(view) or (self.name in _OPEN_ENDED and any(map(view.ending_in, names)))
 

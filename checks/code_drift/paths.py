@@ -400,8 +400,9 @@ class Count(Claim):
     def is_in(text: str) -> bool:
         """Tells whether a text counts things of any sort, which only a reader can check: "It has 19 tools."."""
         units = r"\w*seconds|minutes|hours|days|weeks|months|years|times|spaces|char\w*|[a-z]*bytes|lines|columns"
-        number = r"(?<![\w.:#/+~-])(?<![A-Z]\w\w )\d{1,4}\+?"
-        return bool(re.search(rf"{number} (?:[\w-]+ )?(?!{units})[a-z]{{3,}}[^\Wsui]s\b", text))
+        counts = re.finditer(rf"(\S* |^)\(?\d{{1,4}}\+? (?:[\w-]+ )?(?!{units})[a-z]{{3,}}[^\Wsui]s\b", text)
+        # After a name, as in "Next.js 16 routes", the number is a version.
+        return any(count[1].lower() == count[1] or count[1] in ("The ", "All ") for count in counts)
 
     @property
     def triggers(self) -> Iterable[str]:
@@ -448,7 +449,7 @@ _LEAST_LISTED = 3
 class CompleteList(Claim):
     """A list or a drawing that named all that a folder held, and now lacks a quarter of it. `beside` are its names."""
 
-    doubt, is_removable = "lists what a folder holds", False
+    is_removable = False
 
     @classmethod
     def read(cls, page: Page) -> Cited:
@@ -485,6 +486,12 @@ class CompleteList(Claim):
         names = self._unlisted(end.path, today)
         remark = f"it lacks {len(names)} entries, such as {' and '.join(names[:2])}"
         return Successor(remark=remark) if len(names) > 1 else None
+
+    def gap(self, view: View) -> str:
+        """Says what the list leaves out of its folder, or returns ""."""
+        folders = self._folders(view)
+        names = self._unlisted(folders[0], view) if len(folders) == 1 else []
+        return f"lists what {folders[0]}/ holds, but not {' or '.join(names[:2])}" if names else ""
 
     def _folders(self, view: View) -> list[str]:
         """Returns the folders below the root that hold most of the names."""

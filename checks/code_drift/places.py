@@ -9,7 +9,7 @@ from memtend.checks.code_drift.drifts import setting_of
 from memtend.checks.code_drift.historical_mentions import places_put_as_there
 from memtend.checks.code_drift.kinds import claims_of
 from memtend.checks.code_drift.names import COMPOUND, Name, Quote, Route
-from memtend.checks.code_drift.paths import Count, Path
+from memtend.checks.code_drift.paths import CompleteList, Count, Path
 from memtend.checks.code_drift.reading import Page
 from memtend.checks.code_drift.values import Value, Version
 from memtend.code.files import Code
@@ -75,5 +75,8 @@ def _place(claim: Claim, today: View) -> tuple[str, int] | None:
 
 
 def _doubt(claims: Sequence[Claim], text: str, today: View) -> str:
-    doubtful = (claim for claim in claims if not isinstance(claim, Version) or claim.is_pinned(today))
-    return next((claim.doubt for claim in doubtful if claim.doubt), "gives a count" if Count.is_in(text) else "")
+    for claim in claims:
+        doubt = claim.gap(today) if isinstance(claim, CompleteList) else claim.doubt
+        if doubt and (not isinstance(claim, Version) or claim.is_pinned(today)):
+            return doubt
+    return "gives a count" if Count.is_in(text) else ""

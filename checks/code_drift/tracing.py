@@ -41,7 +41,7 @@ class Tracer:
         """Returns what ended each claim, or None if it never held. Each comes with its note and its words there."""
         losses = self._recent_losses([claim for claim, _, _ in cases]) if self._is_new else {}
         dated = [(claim, (*self._moments(claim, *place), *losses.get(claim, ()))) for claim, *place in cases]
-        of_code = (moments for claim, moments in dated if claim.words and type(claim) is not Library)
+        of_code = (moments for claim, moments in dated if _is_in_code(claim))
         searched = {moment for moments in of_code for moment in moments}
         words = {word for claim, _ in dated for word in claim.words}
         self.unknown |= self._past.open({moment for _, moments in dated for moment in moments}, searched, words)
@@ -181,6 +181,11 @@ class Tracer:
         steps = [s for s in later if any(c.status != "M" and is_within(c.path, evidence.path) for c in s.changes)]
         at = bisect_left(steps, True, key=lambda step: not claim.holds(self._past.view(moment, step)))
         return steps[at] if at < len(steps) else history.steps[0]
+
+
+def _is_in_code(claim: Claim) -> bool:
+    """Tells whether the evidence for a claim is found by searching all of the code for its words."""
+    return isinstance(claim, FileClaim) and not isinstance(claim, Library) and bool(claim.words)
 
 
 def _may_be_a_note(path: str) -> bool:

@@ -1,19 +1,10 @@
-"""Tells code from comments, in any language that Pygments knows."""
-
-from __future__ import annotations
+"""Tells code from comments, by the signs that open a comment in each family of languages."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from pygments.lexer import Lexer
-
-_LONGEST_LEXED = 300_000
 _LONGEST_LINE = 5_000
-"""Past either, a file is generated, and lexing it could take minutes. All of it then counts as code."""
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*+(")?|'(?:[^'\\]|\\.)*+(')?""")
 _SYNTAX: Sequence[tuple[str, Sequence[str], Sequence[str]]] = (
     ("py pyi", ["#"], ['""" """', "''' '''"]),
@@ -26,17 +17,14 @@ _SYNTAX: Sequence[tuple[str, Sequence[str], Sequence[str]]] = (
 )
 """Each row has the endings of files, the signs that open a comment to the end of the line, and those of a block."""
 _USUAL_SYNTAX = (["//"], ["/* */", "<!-- -->"])
-_READ_AS = {".env": "bash", ".jsonc": "json", ".mts": "ts", ".cts": "ts", ".razor": "html", ".svelte": "html"}
-"""Endings that Pygments does not know."""
 
 
 def any_in_code(path: str, text: str, offsets: Iterable[int]) -> bool:
     """Tells whether any of these places is outside comments and docstrings. In doubt, it is.
 
-    It reads back from each place to a sign that opens a comment, since lexing whole files would take seconds.
+    It reads back from each place to a sign that opens a comment, since reading whole files would take seconds.
     """
-    ending = path.rpartition("/")[2].rpartition(".")[2].lower()
-    signs, blocks = next((row[1:] for row in _SYNTAX if ending in row[0].split()), _USUAL_SYNTAX)
+    signs, blocks = _syntax(_ending(path))
     return any(not _is_in_comment(text, at, signs, blocks) for at in offsets)
 
 
@@ -61,50 +49,28 @@ def _line_before(text: str, offset: int) -> str:
 
 
 def without_comments(path: str, text: str) -> str:
-    """The text with its comments and docstrings taken out. Every line keeps its number."""
-    return "".join("\n" * piece.count("\n") if is_comment else piece for piece, is_comment in _pieces(path, text))
-
-
-def _pieces(path: str, text: str) -> Iterator[tuple[str, bool]]:
-    """The text piece by piece, each with whether it is a comment."""
-    is_generated = len(text) > _LONGEST_LEXED or max(map(len, text.split("\n"))) > _LONGEST_LINE
-    if is_generated or not (lexer := _lexer(path.rpartition("/")[2])):
-        yield text, False
-        return
-    from pygments.token import Comment, String
-
-    tokens: Iterable[tuple[int, Any, str]] = lexer.get_tokens_unprocessed(text + "\n")
-    for _, kind, value in tokens:
-        yield value, (kind in Comment and kind not in (Comment.Preproc, Comment.PreprocFile)) or kind in String.Doc
-
-
-def _lexer(name: str) -> Lexer | None:
-    ending = ".env" if name.startswith(".env") else name[name.rfind(".") :].lower()
-    whole, by_ending = _aliases()
-    aliases = [alias for pattern, alias in whole if pattern[0] == name[0] and fnmatchcase(name, pattern)]
-    return _best((_READ_AS[ending],) if ending in _READ_AS else tuple(aliases or by_ending.get(ending, ())))
+    """Returns the text without its comments and docstrings. Every line keeps its number."""
+    pattern = _comment_or_string(_ending(path))
+    return pattern.sub(lambda found: "\n" * found[0].count("\n") if found["comment"] else found[0], text)
 
 
 @cache
-def _aliases() -> tuple[list[tuple[str, str]], dict[str, list[str]]]:
-    """Pygments' own look-up by file name compiles all of its patterns, which would double the time of a hook."""
-    from pygments.lexers import get_all_lexers
+def _comment_or_string(ending: str) -> re.Pattern[str]:
+    """Strings are matched too, so that no sign within one is taken for a comment."""
+    signs, blocks = _syntax(ending)
+    comments = [rf"(?<!\S){re.escape(sign)}(?!\[).*" for sign in signs]
+    strings = [r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.){0,500}+'""", *[r"`[^`]*+`"] * ("//" in signs)]
+    for opening, closing in map(str.split, blocks):
+        block = rf"{re.escape(opening)}(?s:.*?)(?:{re.escape(closing)}|\Z)"
+        comments.append(rf"^[ \t]*+[rRuU]?{block}" if opening == closing else rf"(?<![\w/*]){block}")
+        strings[:0] = [block] * (opening == closing)
+    return re.compile(f"(?P<comment>{'|'.join(comments)})|{'|'.join(strings)}", re.MULTILINE)
 
-    whole: list[tuple[str, str]] = []
-    by_ending: dict[str, list[str]] = {}
-    for _, aliases, patterns, _ in get_all_lexers(plugins=False):
-        for pattern in patterns if aliases else ():
-            if re.fullmatch(r"\*\.[\w+-]+", pattern):
-                by_ending.setdefault(pattern[1:], []).append(aliases[0])
-            else:
-                whole.append((pattern, aliases[0]))
-    return whole, by_ending
+
+def _ending(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[2].lower()
 
 
 @cache
-def _best(aliases: tuple[str, ...]) -> Lexer | None:
-    from pygments.lexers import find_lexer_class_by_name
-
-    classes = [find_lexer_class_by_name(alias) for alias in aliases]
-    # `startinline`: a single line of PHP has no `<?php` before it.
-    return max(classes, key=lambda kind: kind.priority)(startinline=True) if classes else None
+def _syntax(ending: str) -> tuple[Sequence[str], Sequence[str]]:
+    return next((row[1:] for row in _SYNTAX if ending in row[0].split()), _USUAL_SYNTAX)

@@ -131,7 +131,7 @@ def _entry(
         *fact[:3],
         without_details(fact.text),
         state,
-        messages or [f"It {doubt}."] * bool(doubt and not changed),
+        messages or [masked(f"It {doubt}.")] * bool(doubt and not changed),
         list(map(masked, places)),
         [
             ChangedEvidence(masked(str(each)), masked(now), shown)

@@ -353,6 +353,11 @@ TRUE = {
         {"run.py": ""},
     ),
     "the code before a rewrite": ("## Before\n\n```\nround_fee(7)\n```", *GONE),
+    "a program that another language now provides": (
+        "Run `dock sync`.",
+        {"pyproject.toml": '[project.scripts]\ndock = "dock:main"\n'},
+        {"pyproject.toml": None, **package(bin={"dock": "cli.js"})},
+    ),
     "a plan": ("## Proposed layout\n\n- `round_fee` goes to the till.", *GONE),
 }
 
@@ -479,12 +484,13 @@ def test_places_and_doubts(repo):
         "Copy `src/fees.py` to `src/tolls.py`.",
         "Keys are in `src/.env.local`.",
         "It has no N+1 queries since `HEAD~1`, and logs in by OAuth 2.0.",
+        "It has Next.js 16 routes.",
     ]
     repo.write({".gitignore": ".env.local\n"})
     repo.commit({"CLAUDE.md": "".join(f"- {fact}\n" for fact in facts), "src/fees.py": OTHER + FEES, ".nvmrc": "18\n"})
     snapshot = of_work_tree(Workspace(repo.root, find_repo(repo.root)))
     store, note = snapshot.store_of("CLAUDE.md"), snapshot.document("CLAUDE.md")
-    assert doubts_and_places([(store, note, line, line) for line in range(1, 10)], snapshot.own_code) == [
+    assert doubts_and_places([(store, note, line, line) for line in range(1, 11)], snapshot.own_code) == [
         ([("src/fees.py", 3)], ""),
         ([], "gives a count"),
         ([(".nvmrc", 1)], "gives a version"),
@@ -494,4 +500,10 @@ def test_places_and_doubts(repo):
         ([("src/fees.py", 0)], ""),
         ([], ""),
         ([], ""),
+        ([], ""),
     ]
+
+
+def test_the_doubt_about_a_list_names_what_it_leaves_out(repo):
+    repo.commit({"CLAUDE.md": TREE.format("") + "\n", **files("src", "cart fees tax mail")})
+    assert "It lists what src/ holds, but not mail.py." in repo.memtend("verify", "--all").out
