@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import accumulate, chain
+from itertools import chain
 from typing import NamedTuple
 
 from memtend.notes.document import Document, per_note
@@ -123,16 +123,8 @@ class _Table(NamedTuple):
 
     identities: Sequence[str] = ()
     sizes: Sequence[int] = ()
-    keys: Sequence[str] = ()
-    """They are sorted."""
-    bounds: Sequence[int] = ()
-    """The holders of key `n` stand in `holders` from `bounds[n]` to `bounds[n + 1]`."""
-    holders: Sequence[int] = ()
-
-    def of(self, key: str) -> Sequence[int]:
-        at = bisect_left(self.keys, key)
-        is_known = at < len(self.keys) and self.keys[at] == key
-        return self.holders[self.bounds[at] : self.bounds[at + 1]] if is_known else ()
+    holders: Mapping[str, bytes] = {}
+    """The numbers of each key's holders are packed, since that loads many times faster than lists."""
 
 
 class Postings(dict[str, list[int]]):
@@ -163,25 +155,18 @@ class Postings(dict[str, list[int]]):
                 self._positions[number] = position
         if cache and not self._table.identities:
             identities = [document.identity if document.may_be_cached else "" for document in documents]
-            cache.put(kind, "", _packed(identities, self.sizes, self._fresh), alone=True)
+            # Nothing is kept of a document without an identity: it may hold a credential.
+            kept = ((key, array("I", filter(identities.__getitem__, all_))) for key, all_ in self._fresh.items())
+            packed = {key: holders.tobytes() for key, holders in kept if holders}
+            cache.put(kind, "", _Table(identities, self.sizes, packed), alone=True)
 
     def __missing__(self, key: str) -> list[int]:
         holders = self._fresh.get(key, [])
-        if kept := self._table.of(key):
-            holders = sorted([*map(self._positions.__getitem__, kept), *holders])
+        if kept := self._table.holders.get(key):
+            holders = sorted([*map(self._positions.__getitem__, array("I", kept)), *holders])
             del holders[: bisect_left(holders, 0)]  # These documents are gone or changed.
         self[key] = holders
         return holders
-
-
-def _packed(identities: list[str], sizes: list[int], holders: dict[str, list[int]]) -> _Table:
-    """Nothing is kept of a document without an identity: it may hold a credential."""
-    if left_out := {position for position, identity in enumerate(identities) if not identity}:
-        holders = {key: kept for key, all_ in holders.items() if (kept := [n for n in all_ if n not in left_out])}
-    keys = sorted(holders)
-    bounds = accumulate((len(holders[key]) for key in keys), initial=0)
-    numbers = chain.from_iterable(map(holders.__getitem__, keys))
-    return _Table(identities, sizes, keys, array("I", bounds), array("I", numbers))
 
 
 def corpus_of(store: Store) -> Corpus:
