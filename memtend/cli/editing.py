@@ -12,7 +12,7 @@ from memtend import api
 from memtend.cli.options import Decorator, Handler, ask, day_option, flag, option, print_result, scope_option, shared
 from memtend.edit.fixes import Argument, Fix
 from memtend.edit.importing import STATUSES, Imported, import_folder
-from memtend.edit.targets import personal_target, project_target
+from memtend.edit.new_topic import personal_target, project_target
 from memtend.edit.undo import read_receipt, run_numbers, undo
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE

@@ -179,7 +179,7 @@ def run_plan(args: Namespace) -> None:
     Each plan has the candidate fields, what blocks it, and the next command.
     """
     from memtend.edit.fixes.frontmatter import proposals
-    from memtend.edit.targets import repo_of_paths
+    from memtend.edit.topics import repo_of_paths
 
     workspace, paths = repo_of_paths(args.paths, None)
     plans = list(proposals(of_work_tree(workspace), args.today, paths))

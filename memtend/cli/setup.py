@@ -13,7 +13,7 @@ import shtab
 
 from memtend.cli.main import COMMANDS, GROUPS
 from memtend.cli.options import ask, day_option, flag, option, print_result, shared
-from memtend.edit.targets import start_machine_store
+from memtend.edit.new_topic import start_machine_store
 from memtend.edit.writer import locked
 from memtend.errors import MemtendError
 from memtend.gate.baseline import can_be_baselined

@@ -8,7 +8,7 @@ from memtend.checks.frontmatter import FRAGILE
 from memtend.checks.index_rot import DEAD_INDEX_LINK, DEAD_LINK, DUPLICATE_INDEX_ENTRY, ORPHAN
 from memtend.checks.rule import Finding
 from memtend.edit.plan import Edited, Plan
-from memtend.edit.runner import editing, run_edit
+from memtend.edit.runner import apply, editing, run_edit
 from memtend.gate.modes import Outcome, selected
 from memtend.gate.run import run_checks
 from memtend.gate.snapshot import Snapshot
@@ -82,11 +82,11 @@ def fix_blocking(outcome: Outcome, today: date) -> CommitFix | None:
     if not wanted or not (needed := _plan_for(judged, today, wanted).files):
         return None
     repo = workspace.repo if outcome.is_change else None
-    with editing(workspace, "hook --fix", unasked=True) as editor:
+    with editing(workspace, "hook --fix") as disk:
         unstaged = {*repo.changed_paths(), *stashed_paths(repo)} if repo else set()
-        plan = _plan_for(editor.snapshot, today, wanted)
+        plan = _plan_for(disk, today, wanted)
         in_the_way = _keep_what_survives_the_stash(plan, repo, wanted) if repo else []
-        edited = editor.apply(plan)
+        edited = apply(plan, "hook --fix", unasked=True)
     waiting = [path for path in needed if path in unstaged and path not in (*plan.files, *in_the_way)]
     fixed = {path: data for path, data in needed.items() if path in (*plan.files, *waiting)}
     checks, paths = sorted({f.rule.check for f in wanted}), frozenset(f.path for f in wanted)

@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 from memtend.checks.code_drift.own_checks import FAILED_CHECK
 from memtend.code.own_checks import checks_in, result_of
-from memtend.edit.meaning import is_lead_in, positions
-from memtend.edit.screening import Refusal
+from memtend.edit.meaning import insert_after, is_lead_in, positions
+from memtend.edit.screening import Refusal, checked_line
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot
 from memtend.index.entry_edits import end_of_section, title_of
@@ -26,10 +26,6 @@ from memtend.text.paths import within
 from memtend.text.sentences import fact_key
 from memtend.text.words import words
 
-# At the start of a list item these would open a heading, a fence, a rule, a quote, HTML or a link definition.
-_OPENS_A_BLOCK = re.compile(
-    r"#{1,6}(?: |$)|`{3,}[^`]*$|~~~|[-*_][-*_ ]*$|[-*+] |>|<[!?/A-Za-z](?![\w+.-]+:)|\[[^\]]*\]:"
-)
 _PROVENANCE = re.compile(r"\[(?:source|added|until|check):[^\[\]]*\]", re.IGNORECASE)
 _UNTIL = re.compile(r"(?i)[\[;] ?until: ?(\d{4}-\d\d-\d\d)")
 CELL_END = re.compile(r"(?<!\\)\|")
@@ -37,39 +33,42 @@ _DATED_HEADING = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 class Provenance(NamedTuple):
+    """Says where facts come from, how long they hold, and what bears them out."""
+
     today: date
     source: str = ""
     until: date | None = None
     checks: Sequence[str] = ()
     evidence: Sequence[str] = ()
 
+    def checked(self) -> "Provenance":
+        """Returns it with each text on one line, and raises for what no fact could carry."""
+        today, source, until, checks, evidence = self
+        if until and until < today:
+            raise MemtendError(f"--until: {until} is already past")
+        parsed = [parse(checked_line(statement, "--check")) for statement in checks]
+        if malformed := [check.written for check in parsed if not check.verb]:
+            raise MemtendError(f"--check: “{malformed[0]}” cannot be tested; write {FORMS}")
+        written = [*dict.fromkeys(each.written for each in parsed)]
+        return Provenance(today, checked_line(source, "--source"), until, written, evidence)
 
-def checked_line(text: str, label: str) -> str:
-    """Returns the text on one line, so that it cannot start a key, a heading or an entry of its own."""
-    if re.search("[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\ud800-\udfff]", text):
-        raise MemtendError(f"{label} holds a control character, or bytes that are not UTF-8")
-    return " ".join(filter(None, (line.strip() for line in text.splitlines())))
+    def unproven(self, before: Snapshot, store: Store, path: str) -> Iterator[Refusal]:
+        """Refuses each check that does not hold now, whatever the config says of the rule."""
+        for check in self.checks:
+            result = result_of(parse(check), path, store, before.code_of(store))
+            if result.state != "holds":
+                fault = {"fails": "does not hold: ", "unknown": "cannot be tested: "}.get(result.state, "")
+                hint = "Look at the code again, then correct the fact or the check."
+                yield Refusal(FAILED_CHECK.id, f"the check “{check}” {fault}{result.reason}", hint)
 
+    def tail(self, layout: Layout) -> str:
+        """Returns ` [source: …; added: …; until: …] [check: …]`, or as much of that as applies."""
+        dates = dict.fromkeys(layout.dated_tails, self.today)
+        pairs = {"source": self.source, **dates, "until": self.until}
+        return tail_of(pairs) + "".join(f" [check: {check}]" for check in self.checks)
 
-def fact_text(text: str) -> str:
-    """Returns a fact as it is written after the bullet."""
-    fact = checked_line(text, "--fact")
-    fact = fact[1:].lstrip() if is_bulleted(fact) else fact
-    if not fact:
-        raise MemtendError("a --fact is empty")
-    return escaped(fact)
-
-
-def escaped(text: str) -> str:
-    """Escapes any mark that would open a block at the start of a line."""
-    return f"\\{text}" if _OPENS_A_BLOCK.match(text) else re.sub(r"^(\d{1,9})([.)](?: |$))", r"\1\\\2", text)
-
-
-def _tail(layout: Layout, provenance: Provenance) -> str:
-    """Returns ` [source: …; added: …; until: …] [check: …]`, or as much of that as applies."""
-    dates = dict.fromkeys(layout.dated_tails, provenance.today)
-    pairs = {"source": provenance.source, **dates, "until": provenance.until}
-    return tail_of(pairs) + "".join(f" [check: {check}]" for check in provenance.checks)
+    def bullets(self, facts: Sequence[str], layout: Layout, marker: str = "-") -> str:
+        return "".join(f"{marker} {fact}{self.tail(layout)}\n" for fact in facts)
 
 
 def tail_of(pairs: Mapping[str, object]) -> str:
@@ -86,7 +85,7 @@ def _row(fact: str, columns: Sequence[str], layout: Layout, provenance: Provenan
 
     source, verified = column(layout.source_columns), column(layout.verified_columns)
     cells = {source: provenance.source, verified: str(provenance.today)}
-    cells[0] = fact + _tail(layout, provenance._replace(source="") if source else provenance)
+    cells[0] = fact + (provenance._replace(source="") if source else provenance).tail(layout)
     texts = (CELL_END.sub(r"\\|", cells.get(at, "")) for at in range(len(columns)))
     return f"| {' | '.join(texts)} |"
 
@@ -99,32 +98,6 @@ def key_of_fact(block: Block) -> tuple[str, ...]:
     """Returns the fact's key without its tails or first capital, and with the targets of its links."""
     words = fact_key(without_tails(block.text)).rstrip("。")
     return words[:1].lower() + words[1:], *(link.target for link in block.links if link.kind == "markdown")
-
-
-def checked_provenance(given: Provenance) -> Provenance:
-    """Returns it with each text on one line, and raises for what no fact could carry."""
-    today, source, until, checks, evidence = given
-    if until and until < today:
-        raise MemtendError(f"--until: {until} is already past")
-    parsed = [parse(checked_line(statement, "--check")) for statement in checks]
-    if malformed := [check.written for check in parsed if not check.verb]:
-        raise MemtendError(f"--check: “{malformed[0]}” cannot be tested; write {FORMS}")
-    written = [*dict.fromkeys(each.written for each in parsed)]
-    return Provenance(today, checked_line(source, "--source"), until, written, evidence)
-
-
-def unproven(before: Snapshot, store: Store, path: str, checks: Sequence[str]) -> Iterator[Refusal]:
-    """Refuses each check that does not hold now, whatever the config says of the rule."""
-    for check in checks:
-        result = result_of(parse(check), path, store, before.code_of(store))
-        if result.state != "holds":
-            fault = {"fails": "does not hold: ", "unknown": "cannot be tested: "}.get(result.state, "")
-            hint = "Look at the code again, then correct the fact or the check."
-            yield Refusal(FAILED_CHECK.id, f"the check “{check}” {fault}{result.reason}", hint)
-
-
-def bullets(facts: Sequence[str], layout: Layout, provenance: Provenance, marker: str = "-") -> str:
-    return "".join(f"{marker} {fact}{_tail(layout, provenance)}\n" for fact in facts)
 
 
 def title_block(note: Document) -> Block | None:
@@ -156,14 +129,14 @@ def _in_section(note: Document, title: str, facts: Sequence[str], layout: Layout
     tables = [e for e in read_elements(note.text, note.header.body_start) if columns and e.kind == "Table"]
     if table := next((e for heading in named or ends for e in tables if heading.line < e.first <= ends[heading]), None):
         own = [cell.strip(" *") for cell in CELL_END.split(note.source.lines(table.first).strip().strip("|"))]
-        return _insert_after(note, table.last, "".join(f"{_row(fact, own, layout, provenance)}\n" for fact in facts))
+        return insert_after(note, table.last, "".join(f"{_row(fact, own, layout, provenance)}\n" for fact in facts))
     if named:
         return _add_bullets(note, _end_of_own_facts(note, named[0].line, ends[named[0]]), facts, layout, provenance)
-    body = bullets(facts, layout, provenance)
+    body = provenance.bullets(facts, layout)
     if columns:
         body = f"| {' | '.join(columns)} |\n|{' --- |' * len(columns)}\n"
         body += "".join(f"{_row(fact, columns, layout, provenance)}\n" for fact in facts)
-    return _insert_after(note, note.source.last_filled_line(logs[0].line if logs else None), f"\n## {title}\n\n{body}")
+    return insert_after(note, note.source.last_filled_line(logs[0].line if logs else None), f"\n## {title}\n\n{body}")
 
 
 def _add_bullets(note: Document, line: int, facts: Sequence[str], layout: Layout, provenance: Provenance) -> Edit:
@@ -172,8 +145,8 @@ def _add_bullets(note: Document, line: int, facts: Sequence[str], layout: Layout
     opening = next((note.source.lines(e.first)[:2] for e in elements if e.kind == "List" and e.last == line), "")
     is_bullet = is_bulleted(opening)
     below = note.text[note.source.span(line)[1] if line else 0 :]
-    text = bullets(facts, layout, provenance, opening[0] if is_bullet else "-") + "\n" * bool(below[:1].strip())
-    return _insert_after(note, line, text if is_bullet or not line else f"\n{text}")
+    text = provenance.bullets(facts, layout, opening[0] if is_bullet else "-") + "\n" * bool(below[:1].strip())
+    return insert_after(note, line, text if is_bullet or not line else f"\n{text}")
 
 
 def _end_of_own_facts(note: Document, first: int, last: int) -> int:
@@ -186,15 +159,6 @@ def _end_of_own_facts(note: Document, first: int, last: int) -> int:
         if not opens and all(parent.line <= first for parent in placed[block].above):
             end = max(end, placed[block].lines[1])
     return end if inside and inside[-1].line > end else last
-
-
-def _insert_after(note: Document, line: int, text: str) -> Edit:
-    offset = note.source.span(line)[1] if line else 0
-    return Edit(offset, offset, text if note.text[offset - 1 : offset] in ("", "\n") else f"\n{text}")
-
-
-def at_the_end(note: Document, lines: str) -> Edit:
-    return _insert_after(note, note.source.line_at(len(note.text)), lines)
 
 
 def with_expiry(note: Document, block: Block, until: date) -> Edit:
@@ -223,7 +187,7 @@ def in_place_of(note: Document, block: Block, fact: str, layout: Layout, provena
             f"{note.path}:{block.line}: that is a table row or code, so it is not replaced whole; "
             "give `memtend fix replace` the very words to change, without --whole"
         )
-    return Edit(start + len(opening_of(note.text[start:end])), end, fact + _tail(layout, provenance))
+    return Edit(start + len(opening_of(note.text[start:end])), end, fact + provenance.tail(layout))
 
 
 def appended(note: Document, block: Block, text: str) -> Edit:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from memtend.checks.credentials import findings_in, screen_for
 from memtend.checks.hygiene import hidden_text, planted_directives
@@ -13,11 +13,10 @@ from memtend.checks.personal import details_in
 from memtend.checks.rule import Finding, excerpt
 from memtend.checks.weak_description import weakness
 from memtend.edit.facts import Provenance, key_of_fact
-from memtend.edit.new_topic import NewTopic, topic_text
+from memtend.edit.new_topic import NewTopic, Target, topic_text
 from memtend.edit.plan import Edited, Plan
 from memtend.edit.runner import run_edit
 from memtend.edit.screening import as_note, leaks, masked, without_excuses
-from memtend.edit.targets import Target, open_target
 from memtend.edit.topics import topics_named, unused_path
 from memtend.errors import MemtendError
 from memtend.gate.baseline import BASELINE, can_be_baselined, with_findings
@@ -37,7 +36,7 @@ from memtend.text.paths import folder_of, join, name_of
 from memtend.text.sentences import one_line
 
 Status = Literal["copied", "same", "drifted", "refused", "left"]
-STATUSES: tuple[Status, ...] = ("copied", "same", "drifted", "refused", "left")
+STATUSES: tuple[Status, ...] = get_args(Status)
 INDEX_FACTS = "imported-index-facts"
 
 
@@ -75,7 +74,7 @@ def import_folder(folder: Path, target: Target, today: date, *, apply: bool) -> 
         nonlocal result
         result = plan_import(folder, target, today, plan.before)
         if plan.put(result.files):
-            found = check_edits(open_target(target, plan.before)[0], result.files, today).blocking
+            found = check_edits(target.open(plan.before)[0], result.files, today).blocking
             found += check_files(plan.after, today, paths=[item.path for item in result.having("copied")]).blocking
             result.findings = [*{finding.fingerprint + finding.path: finding for finding in found}.values()]
             if target.workspace.repo and (debt := list(filter(can_be_baselined, result.findings))):
@@ -86,7 +85,7 @@ def import_folder(folder: Path, target: Target, today: date, *, apply: bool) -> 
 
 
 def plan_import(folder: Path, target: Target, today: date, snapshot: Snapshot | None = None) -> Imported:
-    before, store, started = open_target(target, snapshot)
+    before, store, started = target.open(snapshot)
     if store.layout.shape.section_of:
         raise MemtendError(f"{store.root}: this layout has no topic files to copy into; add facts with `memtend write`")
     source, result = _open_source(folder, before), Imported(folder, target)

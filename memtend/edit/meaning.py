@@ -68,15 +68,19 @@ def is_lead_in(block: Block) -> bool:
     return block.kind == "paragraph" and bool(_ENDS_WITH_A_COLON.search(block.text))
 
 
-def filled_lines(note: Document) -> set[int]:
-    """Returns the numbers of the lines that belong to a block."""
-    return {line for block in note.blocks for line in range(block.line, block.end_line + 1)}
-
-
 def require_no_conflict(note: Document) -> Document:
     if note.is_in_conflict:
         raise MemtendError(f"{note.path}: it is in the middle of a conflict; resolve that first")
     return note
+
+
+def insert_after(note: Document, line: int, text: str) -> Edit:
+    offset = note.source.span(line)[1] if line else 0
+    return Edit(offset, offset, text if note.text[offset - 1 : offset] in ("", "\n") else f"\n{text}")
+
+
+def at_the_end(note: Document, lines: str) -> Edit:
+    return insert_after(note, note.source.line_at(len(note.text)), lines)
 
 
 def after_edits(note: Document, edits: Iterable[Edit]) -> Document:
@@ -98,9 +102,8 @@ def without_lines(note: Document, ranges: Iterable[Lines], others: Sequence[Edit
     """Returns the file without these lines and their ignore comments. A blank line keeps the rest apart."""
     ranges = list(ranges)
     gone = {line for first, last in ranges for line in range(first, last + 1)}
-    filled = filled_lines(note)
-    loose = {c.line: c.end_line for c in note.body.comments if c.line not in filled}
-    covered = {s.line: filled.intersection(s.covers) or s.covers for s in suppressions(note) if s.covers}
+    loose = {c.line: c.end_line for c in note.body.comments if not note.block_at(c.line)}
+    covered = {s.line: [*filter(note.block_at, s.covers)] or s.covers for s in suppressions(note) if s.covers}
     ranges += ((line, loose[line]) for line, lines in covered.items() if line in loose and gone.issuperset(lines))
     removals = line_removals(note.source, ranges)
     return safely_edited(note, [*removals, *others], [*(edit._replace(text="\n") for edit in removals), *others])

@@ -1,25 +1,56 @@
-"""Writes a new topic in the shape of its store's layout and of the topics beside it."""
+"""Chooses the store for a new topic, starts it if need be, and writes the topic in the shape of its neighbours."""
 
 import hashlib
+import os
 import re
 import uuid
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import timedelta
+from pathlib import Path
 from typing import NamedTuple
 
 from memtend.edit.facts import Provenance
 from memtend.edit.screening import as_note
-from memtend.gate.snapshot import Snapshot
+from memtend.edit.topics import unused_path
+from memtend.edit.writer import locked, write_file
+from memtend.errors import MemtendError
+from memtend.gate.scoped_stores import nameable_stores, named_store, project_stores, shared_root
+from memtend.gate.snapshot import Snapshot, of_work_tree
 from memtend.index.entry_edits import description_text, indexes_listing, store_at
 from memtend.notes import fields
 from memtend.notes.fields import quoted
 from memtend.stores.store import Store
+from memtend.stores.workspace import HEADINGS, INDEX, ScopeName, Workspace, scope_workspace, why_misplaced
+from memtend.text.paths import is_within, join
 
 IGNORE_DUPLICATE = "<!-- memtend: ignore duplicate-topic -->"
 _NEIGHBOURS_READ = 20
 _PLAIN = re.compile(r"[^\W\d_][^:#]*")
 _NOT_TEXT = frozenset("y n yes no on off true false null".split())
+
+
+class Target(NamedTuple):
+    """Names a store to write to, which may have yet to be started."""
+
+    scope: ScopeName
+    workspace: Workspace
+    root: str
+
+    def open(self, snapshot: Snapshot | None = None) -> tuple[Snapshot, Store, dict[str, bytes]]:
+        """Returns the snapshot, the store and, if the store has yet to be started, the file of its empty index."""
+        snapshot, started = snapshot or of_work_tree(self.workspace), {}
+        if not any(store.site.key == (self.root, False) and not store.site.is_unlisted for store in snapshot.stores):
+            started = {unused_path(snapshot, join(self.root, INDEX)): f"# {HEADINGS[self.scope]}\n".encode()}
+            edited = snapshot.edited(started)
+            shared = [replace(one.site, root=self.root) for one in snapshot.stores if one.layout.shared_scope][:1]
+            snapshot = edited.at(edited.tree, None, [*edited.known_sites, *(shared if self.scope == "user" else ())])
+        store = next((store for store in snapshot.stores if store.site.key == (self.root, False)), None)
+        if store is None:
+            raise MemtendError(f"{self.root or '.'}: no store can start there, since memtend leaves that folder out")
+        require_writable(store)
+        return snapshot, store, started
 
 
 class NewTopic(NamedTuple):
@@ -32,6 +63,48 @@ class NewTopic(NamedTuple):
     provenance: Provenance
     type: str = ""
     separate_from: Sequence[str] = ()
+
+
+def start_machine_store(project: Workspace) -> Path:
+    if reason := why_misplaced(project):
+        raise MemtendError(reason)
+    workspace = scope_workspace("machine")
+    with locked(workspace):
+        for name, text in {".gitignore": "*\n", INDEX: f"# {HEADINGS['machine']}\n"}.items():
+            if not os.path.lexists(workspace.root / name):
+                write_file(workspace.root, name, text.encode())
+    return workspace.root
+
+
+def project_target(snapshot: Snapshot, store: str | None, likely: Sequence[Store] = ()) -> Target:
+    """Chooses the store that is named, else the only one, else the current folder's, else the only `likely` one."""
+    workspace = snapshot.workspace
+    stores = [one for one in project_stores(snapshot) if one.layout.loaded or not one.layout.is_advisory]
+    if store and (stores or any(store.strip("/") == one.root for one in nameable_stores(snapshot))):
+        return Target("project", workspace, named_store(snapshot, nameable_stores(snapshot), store).root)
+    if not stores:
+        # `memory` may be a package of the code, or a workspace's user scope.
+        inside = [path for path in snapshot.tree.paths if is_within(path, "memory")]
+        is_taken = shared_root(snapshot) or not all(p.endswith((".md", ".gitkeep", ".memtend-tmp")) for p in inside)
+        return Target("project", workspace, workspace.relative(store) if store else ".memory" if is_taken else "memory")
+    here = Path.cwd().resolve()
+    around = [one for one in stores if one.root and here.is_relative_to(workspace.root / one.root)][-1:]
+    for candidates in (stores, around, likely):
+        if len(candidates) == 1:
+            return Target("project", workspace, candidates[0].root)
+    roots = ", ".join(one.root or "." for one in stores)
+    raise MemtendError(f"there are {len(stores)} stores here, so choose one with --store: {roots}")
+
+
+def personal_target(project: Snapshot, scope: ScopeName) -> Target:
+    if scope == "user" and (shared := shared_root(project)) is not None:
+        return Target(scope, project.workspace, shared)
+    return Target(scope, scope_workspace(scope), "")
+
+
+def require_writable(store: Store) -> None:
+    if store.layout.edits_refused:
+        raise MemtendError(f"{store.root or '.'}: nothing was written: {store.layout.edits_refused}")
 
 
 def topic_text(store: Store, topic: NewTopic, *, with_header: bool = True) -> str:

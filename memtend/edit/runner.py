@@ -3,15 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
-from functools import cached_property
 
 from memtend.checks.credentials import CREDENTIAL
 from memtend.checks.rule import Finding
+from memtend.edit.new_topic import require_writable
 from memtend.edit.plan import Edited, Plan
 from memtend.edit.screening import DATED_RULES, KEEP_IT_OUT, Refusal, without_excuses
-from memtend.edit.targets import require_writable
 from memtend.edit.undo import Receipt, clear_killed_run, finish_run, forget_run, require_editable, start_run
 from memtend.edit.writer import STATE, locked, on_disk, write_file
 from memtend.errors import MemtendError
@@ -34,10 +33,11 @@ def run_edit(
     """Makes a plan from the work tree, refuses it if the gate would block it, and otherwise previews or applies it."""
 
     def attempt(dry_run: bool) -> Edited:
-        with editing(workspace, command, dry_run=dry_run) as editor:
-            planner(plan := Plan(editor.snapshot, today))
+        with editing(workspace, command, dry_run=dry_run) as snapshot:
+            planner(plan := Plan(snapshot, today))
             findings = _check(plan, has_new_words) if plan.files and is_checked else ()
-            return Edited(plan, dry_run) if plan.refusals else replace(editor.apply(plan), findings=findings)
+            edited = Edited(plan, dry_run) if plan.refusals else apply(plan, command, dry_run=dry_run)
+            return replace(edited, findings=findings)
 
     # Outside git the lock makes a folder, which a refusal must not leave behind, so a dry run comes first. If the
     # folder appears meanwhile, another writer was at work, and what the dry run saw does not count.
@@ -75,43 +75,31 @@ def _check(plan: Plan, has_new_words: bool) -> Sequence[Finding]:
     return findings
 
 
-@dataclass(frozen=True)
-class Editor:
-    workspace: Workspace
-    command: str
-    dry_run: bool
-    unasked: bool
-
-    @cached_property
-    def snapshot(self) -> Snapshot:
-        """Returns the work tree, from which the plan is to be made."""
-        return of_work_tree(self.workspace)
-
-    def apply(self, plan: Plan) -> Edited:
-        """Writes all of the plan or, after an error, none of it. A dry run only tests that it could be written."""
-        for store in filter(None, map(self.snapshot.store_of, plan.files)):
-            require_writable(store)
-        old = {path: _as_planned(self.snapshot, path) for path in plan.files}
-        if self.dry_run or not old:
-            return Edited(plan, self.dry_run)
-        receipt = start_run(plan, old, self.command, unasked=self.unasked)
-        _write(self.workspace, receipt, old, plan)
-        finish_run(self.workspace, receipt)
-        return Edited(plan, False, receipt.number)
-
-
 @contextmanager
-def editing(workspace: Workspace, command: str, *, dry_run: bool = False, unasked: bool = False) -> Iterator[Editor]:
-    """Takes the lock and yields an editor. Edits that may be refused use `run_edit`. `unasked` marks a hook's edit."""
+def editing(workspace: Workspace, command: str, *, dry_run: bool = False) -> Iterator[Snapshot]:
+    """Takes the lock and yields the work tree, from which to make a plan. Edits that may be refused use `run_edit`."""
     with nullcontext() if dry_run else locked(workspace):
         if not dry_run:
             clear_killed_run(workspace, command)
-        yield Editor(workspace, command, dry_run, unasked)
+        yield of_work_tree(workspace)
 
 
-def _write(workspace: Workspace, receipt: Receipt, old: Mapping[str, bytes | None], plan: Plan) -> None:
+def apply(plan: Plan, command: str, *, dry_run: bool = False, unasked: bool = False) -> Edited:
+    """Writes all of the plan or none of it. A dry run only tests that it could. `unasked` marks a hook's edit."""
+    for store in filter(None, map(plan.before.store_of, plan.files)):
+        require_writable(store)
+    old = {path: _as_planned(plan.before, path) for path in plan.files}
+    if dry_run or not old:
+        return Edited(plan, dry_run)
+    receipt = start_run(plan, old, command, unasked=unasked)
+    _write(plan, receipt, old)
+    finish_run(plan.before.workspace, receipt)
+    return Edited(plan, False, receipt.number)
+
+
+def _write(plan: Plan, receipt: Receipt, old: Mapping[str, bytes | None]) -> None:
     """Writes the files, and puts the old ones back if any write fails."""
-    root, new, written = workspace.root, plan.files, []
+    root, new, written = plan.before.workspace.root, plan.files, []
     modes = {plan.renames.get(record.path): record.mode for record in receipt.files}
     try:
         for record in receipt.files:
@@ -128,7 +116,7 @@ def _write(workspace: Workspace, receipt: Receipt, old: Mapping[str, bytes | Non
             if on_disk(root, record.path) == new[record.path]:
                 write_file(root, record.path, old[record.path], mode=record.mode)
         if all(on_disk(root, record.path) == old[record.path] for record in written):
-            forget_run(workspace, receipt.number)
+            forget_run(plan.before.workspace, receipt.number)
         raise
 
 

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from difflib import get_close_matches
+from pathlib import Path
 from typing import NamedTuple
 
 from memtend.checks.credentials import CREDENTIAL
@@ -27,6 +28,7 @@ from memtend.notes.document import Document
 from memtend.stores.links import name_key
 from memtend.stores.roles import role_of
 from memtend.stores.store import Store
+from memtend.stores.workspace import Workspace, workspaces_of
 from memtend.text.markers import without_opening
 from memtend.text.paths import folder_of, is_within, join, within
 
@@ -113,6 +115,14 @@ def _folder_for_new(store: Store) -> str:
         return folders.most_common(1)[0][0] if folders else join(store.root, "memory")
     is_gathered = len(folders) == 1 and folders.total() > 2 and not store.layout.topic_folder
     return next(iter(folders)) if is_gathered and store.layout.described else store.topic_folder
+
+
+def repo_of_paths(paths: Sequence[str], code: Path | None) -> tuple[Workspace, list[str]]:
+    """Returns the one repo that the paths lie in, and the paths from its root."""
+    first, *others = workspaces_of(paths, code).items()
+    if others:
+        raise MemtendError("a fix works on one repo at a time; run it inside each")
+    return first
 
 
 def path_from_root(snapshot: Snapshot, name: str) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memtend.checks.rule import excerpt
 from memtend.code.evidence import Evidence
 from memtend.code.records import Fact, Record, fact_at, written
-from memtend.edit.facts import at_the_end
+from memtend.edit.meaning import at_the_end
 from memtend.edit.plan import Edited, Note, Plan
 from memtend.edit.runner import run_edit
 from memtend.edit.screening import masked
@@ -24,7 +24,7 @@ from memtend.text.paths import resolved
 
 _ATTRIBUTES = ".gitattributes"
 # Git has this driver built in. Keeping both sides is safe here, since a record that no longer holds counts for nothing.
-_MERGE_BY_UNION = f"/{EVIDENCE} merge=union"
+_MERGE_BY_UNION = f"/{EVIDENCE} merge=union\n"
 _RECORD_FORM = 'each record has the form {"path": "CLAUDE.md", "line": 7, "evidence": ["src/app.py:40-58"]}'
 
 
@@ -158,10 +158,7 @@ def _findings_to_settle(snapshot: Snapshot, facts: Iterable[Fact], today: date) 
 def _merge_attribute(snapshot: Snapshot) -> dict[str, bytes]:
     """With its first record, a repo is told how to merge them. The line is tracked, so it holds in every clone."""
     repo, tree, file = snapshot.workspace.repo, snapshot.tree, snapshot.file(_ATTRIBUTES)
-    if not repo or EVIDENCE in tree.paths or repo.ignores(_ATTRIBUTES):
+    is_left_alone = file and (file.error or EVIDENCE in file.text or tree.symlink(_ATTRIBUTES))
+    if not repo or is_left_alone or EVIDENCE in tree.paths or repo.ignores(_ATTRIBUTES):
         return {}
-    if not file:
-        return {_ATTRIBUTES: f"{_MERGE_BY_UNION}\n".encode()}
-    if file.error or EVIDENCE in file.text or tree.symlink(_ATTRIBUTES):
-        return {}
-    return {_ATTRIBUTES: file.source.edited([at_the_end(file, f"{_MERGE_BY_UNION}\n")])}
+    return {_ATTRIBUTES: file.source.edited([at_the_end(file, _MERGE_BY_UNION)]) if file else _MERGE_BY_UNION.encode()}

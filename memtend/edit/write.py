@@ -12,27 +12,12 @@ from memtend.checks.duplicate_topic.statements import restates
 from memtend.checks.index_rot import INDEX_OVER_BUDGET
 from memtend.checks.rule import Finding, excerpt
 from memtend.checks.weak_description import WEAK_DESCRIPTION, weakness
-from memtend.edit.facts import (
-    Provenance,
-    addition,
-    at_the_end,
-    bullets,
-    checked_line,
-    checked_provenance,
-    fact_text,
-    in_place_of,
-    key_of_fact,
-    unproven,
-    with_checks,
-    with_expiry,
-    without_tails,
-)
-from memtend.edit.meaning import after_edits, safely_edited
-from memtend.edit.new_topic import IGNORE_DUPLICATE, NewTopic, new_topic_files
+from memtend.edit.facts import Provenance, addition, in_place_of, key_of_fact, with_checks, with_expiry, without_tails
+from memtend.edit.meaning import after_edits, at_the_end, safely_edited
+from memtend.edit.new_topic import IGNORE_DUPLICATE, NewTopic, Target, new_topic_files, personal_target, project_target
 from memtend.edit.plan import Edited, Plan
 from memtend.edit.runner import run_edit
-from memtend.edit.screening import DATED_RULES, Refusal, as_note, leaks, masking_errors
-from memtend.edit.targets import Target, open_target, personal_target, project_target
+from memtend.edit.screening import DATED_RULES, Refusal, as_note, checked_line, fact_text, leaks, masking_errors
 from memtend.edit.topics import existing_topic, new_topic_path, topics_named, unused_path
 from memtend.errors import MemtendError
 from memtend.gate.modes import check_edits
@@ -157,7 +142,7 @@ def _checked_request(request: Request, scope: ScopeName) -> Request:
         raise MemtendError("there is no fact to write")
     return replace(
         request,
-        provenance=checked_provenance(request.provenance),
+        provenance=request.provenance.checked(),
         name=checked_line(request.name, "the name"),
         description=checked_line(request.description, "--description"),
         facts=[fact_text(fact) for fact in request.facts],
@@ -170,7 +155,7 @@ def _plan(plan: Plan, request: Request, personal: Target | None, written: Writte
     stores = project_stores(plan.before)
     holders = [store for store in stores if len(stores) > 1 and topics_named(store, request.name)]
     written.target = personal or project_target(plan.before, request.store, holders)
-    before, store, written.started = open_target(written.target, plan.before)
+    before, store, written.started = written.target.open(plan.before)
     facts, topic = _distinct_facts(before, request.facts), existing_topic(store, request.name)
     if not topic and store.layout.shape.section_of:
         path = join(store.root, store.layout.shape.section_of)
@@ -180,7 +165,7 @@ def _plan(plan: Plan, request: Request, personal: Target | None, written: Writte
     else:
         draft = _new_topic(plan, before, store, replace(request, facts=list(facts.values())))
     written.draft = draft
-    if failing := list(unproven(before, store, draft.path, request.provenance.checks)):
+    if failing := list(request.provenance.unproven(before, store, draft.path)):
         plan.refusals = failing
     elif not draft.files and not plan.refusals:  # A write that was killed may have left its topic out of the index.
         draft.files = regenerate(before, plan.today, Scope(kinds=["added"], covers=lambda p: p == draft.path)).files
@@ -262,7 +247,7 @@ def _new_topic(plan: Plan, before: Snapshot, store: Store, request: Request) -> 
     # A source that the header names need not be repeated on each fact.
     on_facts = request.provenance._replace(source="") if "evidence" in layout.shape.keys else request.provenance
     description = fact_text(description) if description and not layout.described else description
-    body, uncommitted = bullets(request.facts, layout, on_facts), _uncommitted_topics(before, store)
+    body, uncommitted = on_facts.bullets(request.facts, layout), _uncommitted_topics(before, store)
     topic = NewTopic(stem_of(path), title_of(request.name), description, body, request.provenance, request.type)
     while True:  # Declaring one look-alike separate can bring the next to light.
         names = [within(other, store.topic_folder).removesuffix(".md") for other in draft.separate_from]

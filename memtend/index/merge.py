@@ -43,11 +43,6 @@ class Unit(NamedTuple):
     """An entry points to this. It is empty for other lines."""
     description: str = ""
 
-    @property
-    def words(self) -> tuple[str, ...]:
-        """Returns the text to compare. Line ends, and space at the end, are not worth a conflict."""
-        return tuple(self.text.rstrip().splitlines())
-
 
 Units = dict[Id, Unit]
 # Programs that sort "ignoring case" disagree on whether `_` comes before the letters.
@@ -79,35 +74,43 @@ def merge_index(
     if any(index.error for index in indexes):
         return None
     old, mine, other = (list(_units_of(index)) for index in indexes)
-    sides, original = _compared(old, mine, other), dict[Id, Unit](enumerate(old))
-    merged: Units = {}
-    conflicts, blurred = set(), sides[0].blurred | sides[1].blurred
-    for unit_id in _arranged(len(old), sides):
-        versions = [units.get(unit_id) for units in (original, sides[0].units, sides[1].units)]
-        words = [unit and unit.words for unit in versions]
-        if unit_id in blurred and words[0] not in words[1:]:
-            return None
-        is_theirs = words[1] == words[0] != words[2] or versions[1] == versions[0]
-        if len(set(words)) == 3:
-            conflicts.add(unit_id)
-            merged[unit_id] = next(filter(None, versions[1:]))
-        elif unit := versions[2 if is_theirs else 1]:
-            merged[unit_id] = unit
-    if _has_misplaced_unit(merged, conflicts, sides):
+    sides = _compared(old, mine, other)
+    versions = [dict[Id, Unit](enumerate(old)), sides[0].units, sides[1].units]
+    merged, conflicts = _resolved(_arranged(len(old), sides), versions)
+    # Where both changed a line, and it is not known which line it became, no marker could show the rivals.
+    is_blurred = any(all(_words(u.get(i)) != _words(old[i]) for u in versions[1:]) for s in sides for i in s.blurred)
+    if is_blurred or _has_misplaced_unit(merged, conflicts, sides):
         return None
-    newline = indexes[1].source.newline
-    gaps = list(_gaps(merged, [original, sides[0].units, sides[1].units], newline))
-    pieces, count = [], 0
+    newline, pieces, count = indexes[1].source.newline, [], 0
+    gaps = list(_gaps(merged, versions, newline))
     rows = zip(gaps, _sorted_like(merged, gaps, (mine, other)), strict=True)
-    for is_conflict, group in groupby(rows, key=lambda row: row[1] in conflicts):
-        run = list(group)
+    for is_conflict, run in groupby(rows, key=lambda row: row[1] in conflicts):
+        count += is_conflict
         if is_conflict:
-            count += 1
-            pieces.append(_with_markers(run, sides, marker_size, newline))
+            pieces.append(_with_markers(list(run), sides, marker_size, newline))
         else:
             pieces += (gap + merged[unit_id].text for gap, unit_id in run)
-    is_ended = len(merged) > 1 and [*merged][-2] in conflicts
-    return Merged(_as_bytes("".join(pieces), [index.source for index in indexes], is_ended), count)
+    ends_with_a_marker = len(merged) > 1 and [*merged][-2] in conflicts
+    return Merged(_as_bytes("".join(pieces), [index.source for index in indexes], ends_with_a_marker), count)
+
+
+def _resolved(order: Sequence[Id], versions: Sequence[Units]) -> tuple[Units, set[Id]]:
+    """Takes each unit from the side that changed it. It also returns those that both changed, each in its own way."""
+    merged, conflicts = {}, set()
+    for unit_id in order:
+        base, ours, theirs = (units.get(unit_id) for units in versions)
+        if len({_words(base), _words(ours), _words(theirs)}) == 3:
+            conflicts.add(unit_id)
+            ours = ours or theirs  # The conflict needs a place in the result.
+        is_theirs = ours == base or _words(ours) == _words(base) != _words(theirs)
+        if unit := theirs if is_theirs else ours:
+            merged[unit_id] = unit
+    return merged, conflicts
+
+
+def _words(unit: Unit | None) -> tuple[str, ...] | None:
+    """Returns the text to compare. Line ends, and space at the end, are not worth a conflict."""
+    return tuple(unit.text.rstrip().splitlines()) if unit else None
 
 
 def _whichever_changed(base: T, ours: T, theirs: T) -> T:
@@ -180,7 +183,7 @@ def _compared(base: Sequence[Unit], ours: Sequence[Unit], theirs: Sequence[Unit]
     settled = {target for target in repeated if target and counts[1][target] == counts[2][target] == 1}
 
     def keys(units: Sequence[Unit], by_words: Collection[str]) -> list[Id]:
-        return [(unit.target, unit.words if unit.target in by_words else ()) for unit in units]
+        return [(unit.target, _words(unit) if unit.target in by_words else ()) for unit in units]
 
     old, mine, other = keys(base, repeated), keys(ours, repeated - settled), keys(theirs, repeated - settled)
     return [_side(base, ours, old, mine, set(other)), _side(base, theirs, old, other, set(mine))]
@@ -213,7 +216,8 @@ def _side(base: Sequence[Unit], units: Sequence[Unit], old: list[Id], new: list[
         prose = {j: fresh[j] for j in range(j, j_end) if j in fresh and not fresh[j].target}
         replaced = gone.intersection(range(i, i_end)) if prose else set()
         before = {i: base[i] for i in replaced if not base[i].target}
-        blurred |= {i for i in replaced for unit in prose.values() if f"{base[i].target}.md" in unit.text} - {*before}
+        text = "".join(unit.text for unit in prose.values())  # An entry may have become a fact that cites its file.
+        blurred |= {i for i in replaced if base[i].target and f"{base[i].target}.md" in text}
         # A heading may be rewritten at another level. Any other line keeps its depth.
         pair(*({at: u.kind == "heading" or u.rank for at, u in lines.items()} for lines in (before, prose)))
         if gone.intersection(before) or prose.keys() - origins.keys():
@@ -344,12 +348,12 @@ def _with_markers(run: Sequence[tuple[str, Id]], sides: Sequence[Side], size: in
     return f"{first_gap}{'<' * size} ours{newline}{texts[0]}{'=' * size}{newline}{texts[1]}{'>' * size} theirs{newline}"
 
 
-def _as_bytes(text: str, sources: Sequence[Source], is_ended: bool) -> bytes:
+def _as_bytes(text: str, sources: Sequence[Source], ends_with_a_marker: bool) -> bytes:
     """Saves the text with the line ends, encoding and last line end of the side that changed them."""
     newline = _whichever_changed(*(source.newline for source in sources))
     encoding, bom = _whichever_changed(*((source.encoding, source.bom) for source in sources))
     if any(source.newline != newline for source in sources):
         text = re.sub(r"\r\n?|\n", newline, text)
-    if not is_ended and _whichever_changed(*(source.text[-1:] not in ("", "\n") for source in sources)):
+    if not ends_with_a_marker and _whichever_changed(*(source.text[-1:] not in ("", "\n") for source in sources)):
         text = text.removesuffix("\n").removesuffix("\r")
     return bom + text.encode(encoding)

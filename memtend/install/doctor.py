@@ -178,7 +178,7 @@ def _local_files(repo: Repo, stores: Sequence[Store]) -> Iterator[Problem]:
 
 def _notes_to_import(workspace: Workspace, stores: Sequence[Store]) -> Iterator[Problem]:
     from memtend.edit.importing import plan_import
-    from memtend.edit.targets import Target
+    from memtend.edit.new_topic import Target
 
     if auto_memory.named_by_the_repo(workspace):
         return  # An import from there is the user's to decide, and not to be advised.

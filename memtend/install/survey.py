@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 
 from memtend.edit.importing import Imported, plan_import
-from memtend.edit.targets import project_target
+from memtend.edit.new_topic import project_target
 from memtend.errors import MemtendError
 from memtend.gate.scoped_stores import project_stores
 from memtend.gate.snapshot import of_work_tree

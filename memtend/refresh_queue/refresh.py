@@ -50,19 +50,18 @@ class Refreshed:
 def refresh_all(workspace: Workspace, today: date, *, commit: bool = False, dry_run: bool = False) -> Refreshed:
     """Fixes everything. To commit, it works from the committed tree, so that the commit is right on its own."""
     from memtend.edit.plan import Plan
-    from memtend.edit.runner import editing
+    from memtend.edit.runner import apply, editing
     from memtend.index.regenerate import regenerate
 
     of_work_tree(workspace).require_stores()
-    with editing(workspace, "refresh", dry_run=dry_run) as editor:
-        snapshot = editor.snapshot
+    with editing(workspace, "refresh", dry_run=dry_run) as snapshot:
         obstacle = _why_not_commit(workspace.git("--commit"), by_hand=True) if commit else ""
         if commit and not obstacle:
             result, skipped = _regenerate_from_commit(snapshot, None, today)
             obstacle = "the index has uncommitted edits" if skipped else ""
         if obstacle or not commit:
             result = regenerate(snapshot, today)
-        edited = editor.apply(Plan(snapshot, today).with_index(result))
+        edited = apply(Plan(snapshot, today).with_index(result), "refresh", dry_run=dry_run)
         return _conclude(snapshot, result, edited, today, commit, obstacle)
 
 
@@ -78,10 +77,10 @@ def refresh_after_merge(workspace: Workspace, today: date, *, queue_only: bool, 
         edited, (result, skipped) = None, _regenerate_from_commit(snapshot, start, today)
         if result.files:
             from memtend.edit.plan import Plan
-            from memtend.edit.runner import editing
+            from memtend.edit.runner import apply, editing
 
-            with editing(workspace, "refresh", unasked=True) as editor:
-                edited = editor.apply(Plan(editor.snapshot, today).with_index(result))
+            with editing(workspace, "refresh") as disk:
+                edited = apply(Plan(disk, today).with_index(result), "refresh", unasked=True)
         obstacle = _why_not_commit(repo, by_hand=False) if commit else ""
         return replace(_conclude(snapshot, result, edited, today, commit, obstacle), skipped=skipped)
 

@@ -18,7 +18,7 @@ from memtend.stores.workspace import shown_path
 
 if TYPE_CHECKING:
     from memtend.edit.autofix import CommitFix
-    from memtend.edit.targets import Target
+    from memtend.edit.new_topic import Target
     from memtend.edit.undo import FileRecord, Receipt
     from memtend.edit.write import Draft, Written
 

@@ -2,6 +2,7 @@ import os
 from collections import Counter
 
 import pytest
+import yaml
 
 from tests.support import FONTS, INDEX, UPLOADS, leaky_line, topic
 
@@ -256,3 +257,19 @@ def test_the_files_that_a_host_loads_on_demand_can_be_corrected(store, path):
     corrected = header + "- The version is read from `tools/version.py`.\n- Tag it on Mondays.\n"
     assert store.read(path) == corrected
     assert store.memtend("show", path).out == corrected
+
+
+def test_fix_quotes_every_kind_of_fragile_value(store):
+    headers = {
+        "description: Uploads: retry once": {"description": "Uploads: retry once"},
+        "description: As agreed in #12": {"description": "As agreed in #12"},
+        "description: &more retries": {"description": "&more retries"},
+        'description: "Once" is enough': {"description": '"Once" is enough'},
+        "description: Uploads: retry\n  only once": {"description": "Uploads: retry only once"},
+        "name: a: b\nmetadata:\n  name: c: d": {"name": "a: b", "metadata": {"name": "c: d"}},
+    }
+    store.write({f"memory/t{n}.md": f"---\n{header}\n---\n{FACT}" for n, header in enumerate(headers)})
+    store.memtend("check", "--fix")
+    assert store.findings(rule="fragile-frontmatter") == []
+    written = [yaml.safe_load(store.read(f"memory/t{n}.md").split("---\n")[1]) for n in range(len(headers))]
+    assert written == list(headers.values())

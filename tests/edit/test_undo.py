@@ -5,8 +5,8 @@ from datetime import date
 
 import pytest
 
-from memtend.edit import runner as editor
 from memtend.edit.plan import Plan
+from memtend.edit.runner import apply, editing
 from memtend.stores.workspace import workspace_of
 from tests.support import FONTS, INDEX, UPLOADS, leaky_line, password
 
@@ -219,8 +219,8 @@ def test_a_move_keeps_the_mode_and_names_symlinks(store):
 def test_a_credential_that_a_run_removed_is_kept_nowhere(store):
     line = f"- [Ledger](ledger.md) — postgres://reports:{password()}@db.shop.internal\n"
     store.append("memory/MEMORY.md", line)
-    with editor.editing(workspace_of(store.root), "refresh") as edit:
-        edit.apply(Plan(edit.snapshot, date.min, {"memory/MEMORY.md": INDEX.encode()}))
+    with editing(workspace_of(store.root), "refresh") as snapshot:
+        apply(Plan(snapshot, date.min, {"memory/MEMORY.md": INDEX.encode()}), "refresh")
     assert password().encode() not in b"".join(store.contents().values())
     assert "`*` stands for it" in store.memtend("undo").out
     assert store.read("memory/MEMORY.md") == INDEX + line.replace(password(), "*" * len(password()))

@@ -83,7 +83,8 @@ def run_fix(
     from memtend.edit.plan import Corrected
     from memtend.edit.runner import run_edit
     from memtend.edit.screening import leaks, masking_errors
-    from memtend.edit.targets import repo_of_paths, workspace_of_scope
+    from memtend.edit.topics import repo_of_paths
+    from memtend.gate.scoped_stores import open_scopes
     from memtend.gate.snapshot import of_work_tree
 
     texts: dict[str, str] = {}
@@ -100,8 +101,11 @@ def run_fix(
     if refusals := leaks(texts, project.settings):
         return Corrected("refused", scope, refusals)
     with masking_errors(project.settings):
-        home, planner = workspace_of_scope(project, scope), partial(fix.planner, **given)
-        edited = run_edit(home, fix.name, planner, today, dry_run=dry_run, has_new_words=bool(texts))
+        homes = [workspace] if scope == "project" else [one.snapshot.workspace for one in open_scopes(project, scope)]
+        if not homes:
+            raise MemtendError(f"there is no {scope} store here")
+        planner = partial(fix.planner, **given)
+        edited = run_edit(homes[0], fix.name, planner, today, dry_run=dry_run, has_new_words=bool(texts))
     if edited.plan.refusals:
         return Corrected("refused", scope, edited.plan.refusals)
     blocking = [finding for finding in edited.findings if finding.blocking]

@@ -8,7 +8,7 @@ from memtend.checks.hygiene import EMPTY_TOPIC, REPEATED_FACT
 from memtend.checks.index_rot import DEAD_INDEX_LINK
 from memtend.checks.rule import excerpt
 from memtend.edit.fixes import Paths
-from memtend.edit.meaning import filled_lines, positions, without_lines
+from memtend.edit.meaning import positions, without_lines
 from memtend.edit.plan import Note, Plan
 from memtend.edit.topics import select
 from memtend.errors import MemtendError
@@ -73,10 +73,9 @@ def _drop_empty(plan: Plan, paths: Sequence[str], skipped: Collection[str]) -> N
         if (note.path, link.line) not in going and (link.is_explicit or is_markdown(target_path(link)))
     }
     for topic in map(plan.note, paths):
-        first, shown = topic.source.line_at(topic.header.body_start), filled_lines(topic)
-        rest = enumerate(topic.text[topic.header.body_start :].split("\n"), first)
-        # A comment or a link definition is in no block.
-        has_unseen_text = topic.body.comments or any(re.search(r"\w", text) for n, text in rest if n not in shown)
+        start = topic.header.body_start
+        lines = (topic.source.line_at(word.start()) for word in re.compile(r"\w+").finditer(topic.text, start))
+        has_unseen_text = topic.body.comments or not all(map(topic.block_at, lines))  # A link definition is no block.
         if topic.path in linked_from:
             plan.leave(topic.path, 1, f"it is empty, but {linked_from[topic.path]} refers to it")
         elif topic.links or topic.secrets or has_unseen_text or plan.after.tree.symlink(topic.path):

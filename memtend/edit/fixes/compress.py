@@ -7,13 +7,12 @@ from itertools import takewhile
 from typing import Annotated, NamedTuple
 
 from memtend.checks.rule import excerpt
-from memtend.edit.facts import Provenance, at_the_end
+from memtend.edit.facts import Provenance
 from memtend.edit.fixes import Argument
 from memtend.edit.fixes.frontmatter import expiry_follows_review
-from memtend.edit.meaning import positions, without_lines
-from memtend.edit.new_topic import NewTopic, new_topic_files
+from memtend.edit.meaning import at_the_end, positions, without_lines
+from memtend.edit.new_topic import NewTopic, new_topic_files, project_target
 from memtend.edit.plan import Note, Plan
-from memtend.edit.targets import open_target, project_target
 from memtend.edit.topics import existing_topic, new_topic_path
 from memtend.errors import MemtendError
 from memtend.gate.modes import check_edits
@@ -99,7 +98,7 @@ def plan_compress(
     Only list items move, verbatim, and they leave the file only once they were read back from the store.
     """
     source = _instruction_file(plan.before, plan.before.workspace.relative(file))
-    before, home, started = open_target(project_target(plan.before, store), plan.before)
+    before, home, started = project_target(plan.before, store).open(plan.before)
     items = list(_items_of(source))
     staying = {item: item.why_it_stays for item in items if item.why_it_stays}
     while True:  # Each round leaves at least one more item where it is.

@@ -8,11 +8,11 @@ from typing import Annotated
 
 from memtend.checks import frontmatter as check
 from memtend.checks.rule import Finding, excerpt, fix_command
-from memtend.edit.facts import checked_line
 from memtend.edit.fixes import Argument, Paths, Topic
 from memtend.edit.meaning import require_no_conflict, safely_edited
 from memtend.edit.new_topic import headers_are_rare, yaml_scalar
 from memtend.edit.plan import Note, Plan
+from memtend.edit.screening import checked_line
 from memtend.edit.topics import select, topic_named
 from memtend.errors import MemtendError
 from memtend.gate.snapshot import Snapshot

@@ -12,11 +12,12 @@ from typing import Annotated
 
 from memtend.checks.credentials import screen_for
 from memtend.checks.rule import excerpt
-from memtend.edit.facts import appended, checked_line, tail_of, title_block, with_expiry
+from memtend.edit.facts import appended, tail_of, title_block, with_expiry
 from memtend.edit.fixes import Argument, Topic
 from memtend.edit.fixes.frontmatter import Keys, expiry_follows_review, with_fields
-from memtend.edit.meaning import after_edits, filled_lines, positions, safely_edited, without_lines
+from memtend.edit.meaning import after_edits, positions, safely_edited, shape_of, without_lines
 from memtend.edit.plan import Note, Plan
+from memtend.edit.screening import checked_line
 from memtend.edit.topics import is_archived, topic_named, unused_path
 from memtend.edit.undo import require_editable
 from memtend.errors import MemtendError
@@ -253,7 +254,7 @@ def _move_text(plan: Plan, store: Store, topic: Document, target: Document, repe
     emptied = {parent for block in repeats for parent in placed[block].above}
     emptied -= {parent for block in {*placed} - {*repeats} - emptied for parent in placed[block].above}
     # A comment that silences the whole file must not come to silence the target.
-    comments = [(c.line, c.line) for c in suppressions(topic) if c.covers is None and c.line not in filled_lines(topic)]
+    comments = [(c.line, c.line) for c in suppressions(topic) if c.covers is None and not topic.block_at(c.line)]
     with suppress(MemtendError):  # Where the rest depends on a repeat, it is said twice.
         plan.put({old: without_lines(topic, [*(placed[block].lines for block in {*repeats, *emptied}), *comments])})
     expiry = topic.expiry if topic.expiry != target.expiry and fields.EXPIRY not in dates else None
@@ -306,13 +307,13 @@ def _with_text(target: Document, topic: Document) -> bytes:
     texts = [("" if has_title else f"# {checked_line(name, 'its name')}\n\n") + topic.source.text[start:].strip("\n")]
     if words(name) == words(target.title or target.outline.name or target.stem):  # Both are on the same subject.
         texts.insert(0, topic.source.text[topic.source.span(topic.blocks[0].end_line)[1] if has_title else start :])
-    facts = [(b.kind, b.depth, b.quoted) for b in topic.blocks if b.kind != "heading"]
+    facts = [shape_of(block) for block in topic.blocks if block.kind != "heading"]
     for text in texts:
         edits = [Edit(end, len(target.text), "\n\n" * bool(end) + text.strip("\n") + "\n")]
         placed = positions(after := after_edits(target, edits))
         moved = [block for block in after.blocks[len(target.blocks) :] if block.kind != "heading"]
         over = {parent for block in moved for parent in placed[block].above} & {*target.blocks}
-        if [(b.kind, b.depth, b.quoted) for b in moved] == facts and over <= {title_block(target)}:
+        if list(map(shape_of, moved)) == facts and over <= {title_block(target)}:
             return safely_edited(target, edits, adds_facts=True)
     raise MemtendError(f"{target.path}: the text would land in a code block or comment; close that first")
 

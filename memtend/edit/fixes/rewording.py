@@ -11,32 +11,12 @@ from memtend.checks.code_drift import MISSING_PATH
 from memtend.checks.code_drift.drifts import drifts
 from memtend.checks.personal import without_details
 from memtend.checks.rule import excerpt
-from memtend.edit.facts import (
-    CELL_END,
-    Provenance,
-    checked_line,
-    checked_provenance,
-    escaped,
-    fact_text,
-    in_place_of,
-    unproven,
-    with_checks,
-    with_expiry,
-    without_tails,
-)
+from memtend.edit.facts import CELL_END, Provenance, in_place_of, with_checks, with_expiry, without_tails
 from memtend.edit.fixes import Argument, Paths
 from memtend.edit.meaning import Lines, is_lead_in, joined_spans, line_removals, positions, safely_edited, without_lines
 from memtend.edit.plan import Note, Plan
-from memtend.edit.topics import (
-    Place,
-    Span,
-    exact_spans,
-    fact_with,
-    place_named,
-    quoted_lines,
-    select,
-    spans_in,
-)
+from memtend.edit.screening import checked_line, escaped, fact_text
+from memtend.edit.topics import Place, Span, exact_spans, fact_with, place_named, quoted_lines, select, spans_in
 from memtend.errors import MemtendError
 from memtend.gate.run import context_of
 from memtend.notes.blocks import Block
@@ -70,11 +50,11 @@ def plan_replace(
 
     OLD must stand in one place only: give more words, or the line.
     """
-    provenance = checked_provenance(Provenance(plan.today, source, until, checks))
+    provenance = Provenance(plan.today, source, until, checks).checked()
     store, note, _ = place = place_named(plan.before, topic)
     if source and not whole:
         raise MemtendError("--source goes with --whole; without it, replace the old source's own words")
-    plan.refusals += unproven(plan.before, store, note.path, provenance.checks)
+    plan.refusals += provenance.unproven(plan.before, store, note.path)
     if plan.refusals:
         return
     if whole:

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import Annotated, NamedTuple
 
 from memtend.checks.rule import excerpt
@@ -54,8 +55,8 @@ def plan_index(plan: Plan, paths: Paths = (), *, split: Annotated[bool, _SPLIT])
         if index and index.path in focus and (index.error or first_lost_line(store, index.source.as_counted)):
             if index.path in skipped:
                 plan.left.append(skipped[index.path])
-            else:
-                _Splitter(plan, store, index).split()
+            elif reason := _Splitter(plan, store, index).split():
+                plan.leave(index.path, 0, reason)
     if plan.left and not plan.files:
         raise MemtendError(f"{plan.left[0].path} was not split: {plan.left[0].text}")
     plan.summary = "" if plan.files else "No index is over its budget."
@@ -66,22 +67,22 @@ class _Splitter:
         self.plan, self.store, self.index = plan, store, index
         self.entries, self.sections, self.cuts = entries(store, index), _sections(index), _possible_cuts(index)
 
-    def split(self) -> None:
-        """Adds the split to the plan, or says why it cannot. Without fit sections, it cuts between entries."""
+    def split(self) -> str | None:
+        """Adds the split to the plan, or returns why it cannot. Without fit sections, it cuts between entries."""
         plan, path = self.plan, self.index.path
         if not (moved := self.choose(self.sections) or self.choose([])):
-            return plan.leave(path, 0, "what stands at its top, with links to the rest, is over the budget by itself")
+            return "what stands at its top, with links to the rest, is over the budget by itself"
         paths = self.paths(moved)
         files = {paths[part]: _isolated(self.index, part) for part in moved}
         if large := [part for part in moved if first_lost_line(self.store, decode(files[paths[part]]).as_counted)]:
-            reason = f"the block at line {large[0].first} is over the budget by itself; move it into a topic"
-            return plan.leave(path, 0, reason)
+            return f"the block at line {large[0].first} is over the budget by itself; move it into a topic"
         plan.put(files | {path: self.remainder(moved, is_final=True)})
         for part in moved:
             plan.say(path, part.first, f"move lines {part.first}-{part.last} ({excerpt(part.title)}) to {paths[part]}")
         texts = self.index.source.text, plan.note(path).source.text
         sizes = (f"{len(text.splitlines()):,} lines, {len(text.encode()):,} bytes" for text in texts)
-        return plan.say(path, 0, f"from {' to '.join(sizes)}")
+        plan.say(path, 0, f"from {' to '.join(sizes)}")
+        return None
 
     def choose(self, sections: Sequence[Section]) -> list[Section]:
         """Returns the sections to move, the last first, and then as much of the top as is needed."""
@@ -93,7 +94,7 @@ class _Splitter:
                 moved[:0] = self.parts(section)
                 if self.fits(self.remainder(moved)):
                     return moved
-        top_end = sections[0].first - 1 if sections else _last_line(self.index)
+        top_end = sections[0].first - 1 if sections else self.index.source.line_at(len(self.index.text) - 1)
 
         def cut_at(line: int) -> list[Section]:
             return [*self.parts(Section(_MORE, line, top_end)), *moved]
@@ -168,16 +169,10 @@ class _Splitter:
             # MEMORY-history.md would be taken for a log, which most checks skip.
             if not slug or role_of(f"MEMORY-{slug}.md", self.store.layout) != "index":
                 slug = _MORE.lower()
-            path, number = join(self.index.folder, f"MEMORY-{slug}.md"), 1
-            while path in paths.values() or os.path.lexists(self.plan.before.workspace.root / path):
-                number += 1
-                path = join(self.index.folder, f"MEMORY-{slug}-{number}.md")
-            paths[part] = path
+            names = (f"MEMORY-{slug}-{number}.md" if number > 1 else f"MEMORY-{slug}.md" for number in count(1))
+            free = (path for name in names if (path := join(self.index.folder, name)) not in paths.values())
+            paths[part] = next(path for path in free if not os.path.lexists(self.plan.before.workspace.root / path))
         return paths
-
-
-def _last_line(index: Document) -> int:
-    return index.text.removesuffix("\n").count("\n") + 1
 
 
 def _sections(index: Document) -> list[Section]:
@@ -188,7 +183,7 @@ def _sections(index: Document) -> list[Section]:
         headings, levels = headings[1:], levels[1:]
     outermost = min(levels, default=0)
     starts = [block for block, level in zip(headings, levels, strict=True) if level == outermost]
-    ends = [*(block.line - 1 for block in starts[1:]), _last_line(index)]
+    ends = [*(block.line - 1 for block in starts[1:]), index.source.line_at(len(index.text) - 1)]
     return [Section(block.text, block.line, end) for block, end in zip(starts, ends, strict=False)]
 
 
@@ -234,8 +229,8 @@ def _missing_definitions(index: Document, text: str) -> str:
 def _title_of_entry(entry: Entry) -> str:
     """Returns the link's own words or, where those are only a number or an id, the entry's description."""
     label = re.match(r"\[([^\[\]]+)\]\(", entry.index.text[entry.link.start : entry.link.end])
-    title = re.sub(r"[-_]+", " ", stem_of(label[1] if label and label[1].endswith(".md") else entry.path or ""))
-    title = label[1] if label and not label[1].endswith(".md") else title
+    name = label[1] if label else entry.path or ""
+    title = name if label and not name.endswith(".md") else re.sub(r"[-_]+", " ", stem_of(name))
     is_an_id = re.search(r"\d", title) and len(re.findall(r"[^\W\d]{3,}", title)) < 2
     return entry.description if is_an_id and entry.description else title
 
