@@ -173,7 +173,8 @@ def with_fields(topic: Document, values: Mapping[Keys, date | str]) -> bytes:
     # At the end, a key would fall into TOML's last table, and need a comma before it in JSON.
     has_tables = header.syntax == "TOML" and any(field.parent for field in header.fields)
     at = source.span(1)[1] if has_tables or header.syntax == "JSON" else header.end
-    data = source.edited([*edits, Edit(at, at, added if header.present else f"---\n{added}---\n\n")])
+    added = added if header.present else f"---\n{added}---\n\n"
+    data = source.edited([*edits, Edit(at, at, added)] if added else edits)
     was, now = read_header(source.text), read_header(decode(data).text)
     changed = {"metadata", *(key for keys in values for key in keys)}
     others = [[(f.parent, f.key, f.value) for f in side.fields if f.key not in changed] for side in (was, now)]

@@ -11,12 +11,14 @@ from memtend.checks.code_drift import MISSING_PATH
 from memtend.checks.code_drift.drifts import drifts
 from memtend.checks.personal import without_details
 from memtend.checks.rule import excerpt
+from memtend.code.records import fact_at
 from memtend.edit.facts import CELL_END, Provenance, in_place_of, with_checks, with_expiry, without_tails
 from memtend.edit.fixes import Argument, Paths
 from memtend.edit.meaning import Lines, is_lead_in, joined_spans, line_removals, positions, safely_edited, without_lines
 from memtend.edit.plan import Note, Plan
 from memtend.edit.screening import checked_line, escaped, fact_text
 from memtend.edit.topics import Place, Span, exact_spans, fact_with, place_named, quoted_lines, select, spans_in
+from memtend.edit.verify import add_evidence
 from memtend.errors import MemtendError
 from memtend.gate.run import context_of
 from memtend.notes.blocks import Block
@@ -77,9 +79,6 @@ def plan_replace(
     plan.steps += (Note(note.path, line, text) for text in _was_and_now(was, now))
     plan.update_index(note.path)
     if evidence:
-        from memtend.code.records import fact_at
-        from memtend.edit.verify import add_evidence
-
         add_evidence(plan, note.path, [n for n in range(line, end + 1) if fact_at(after, n)] or [line], evidence)
 
 
