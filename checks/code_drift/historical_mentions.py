@@ -22,6 +22,7 @@ _MOVED_FROM = re.compile(rf"^\W*[\w.-]+/[\w./-]+`?{_ARROW.pattern}$")
 _IS_WRONG = re.compile(r"❌|^\s*(?:#|//) *(?i:bad|wrong|incorrect|avoid|don't|before|old)\b")
 _IS_A_TEST = re.compile(r"""\b(?:it|test|describe)[( ]["']|\bassert|\bexpects?\(|\bdef test_""")
 _GIT_REF = re.compile(r"(?:origin|upstream)/(?:main|master|develop|trunk|HEAD)")
+_DEED_OF_A_COMMIT = re.compile(r"`(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,40}` (?:\w+ )?\w+ed\b")
 _OPENS_AN_ENTRY = re.compile(rf"[\W_]*(?:{_DATE.pattern}|(?i:before|old)\**:)")
 
 
@@ -144,6 +145,11 @@ def tells_of_the_past(mention: Mention) -> bool:
     return is_past or any(_has("done", _words(text)[:1]) for text in (mention.sentence_before, mention.after))
 
 
+def tells_of_a_commit(mention: Mention) -> bool:
+    """It says what a commit did, which stays true: "`3f9a2c1` moved the retries to `pool.py`"."""
+    return bool(_DEED_OF_A_COMMIT.search(mention.sentence_before))
+
+
 def is_in_a_record(mention: Mention) -> bool:
     """A ticked task, a dated entry, or anything under "Changelog", "Before" or "Files changed:"."""
     is_entry = mention.is_ticked or bool(_OPENS_AN_ENTRY.match(mention.before))
@@ -174,6 +180,7 @@ _CLAIMS_NOTHING = (
     is_made_up_for_a_sample,
     belongs_elsewhere,
     tells_of_the_past,
+    tells_of_a_commit,
     is_in_a_record,
     is_in_a_template_or_plan,
     is_turned_into_another,
