@@ -46,7 +46,7 @@ def changed_evidence(store: Store, context: Context) -> Iterator[Finding]:
     for fact, own in facts.items():
         is_wanted = change or context.focus is None or fact.path in context.focus
         if is_wanted and records.store_of[fact.path] is store and (changed := records.changed_evidence(fact, own)):
-            more = f", as has more of its evidence ({len(changed) - 1})" if len(changed) > 1 else ""
+            more = f"; {len(changed)} pieces of its evidence have changed in all" if len(changed) > 1 else ""
             message = f"“{excerpt(fact.text, 60)}” rests on {_what_changed(changed[0], reader)}{more}"
             hint = f"`memtend verify {quote(fact.path)}` shows what changed. Correct the fact, or record that it holds."
             finding = EVIDENCE_CHANGED.finding(fact.path, fact.line, message, hint, key=fact.text)
@@ -61,7 +61,7 @@ def changed_evidence(store: Store, context: Context) -> Iterator[Finding]:
 def _what_changed(evidence: Evidence, reader: EvidenceReader) -> str:
     if evidence.first and (path := reader.path_today(evidence)):
         return f"lines of {path}, which have changed"
-    return f"the list {evidence}, which has changed" if evidence.is_glob else f"{evidence.path}, which is gone"
+    return f"the list {evidence}, which has changed" if evidence.is_glob else f"{evidence.path}, which is not there now"
 
 
 def _place_today(evidence: Evidence, reader: EvidenceReader) -> tuple[str, int] | None:

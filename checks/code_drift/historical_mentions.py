@@ -23,7 +23,7 @@ _IS_WRONG = re.compile(r"❌|^\s*(?:#|//) *(?i:bad|wrong|incorrect|avoid|don't|b
 _IS_A_TEST = re.compile(r"""\b(?:it|test|describe)[( ]["']|\bassert|\bexpects?\(|\bdef test_""")
 _GIT_REF = re.compile(r"(?:origin|upstream)/(?:main|master|develop|trunk|HEAD)")
 _DEED_OF_A_COMMIT = re.compile(r"`(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,40}` (?:\w+ )?\w+ed\b")
-_OPENS_AN_ENTRY = re.compile(rf"[\W_]*(?:{_DATE.pattern}|(?i:before|old)\**:)")
+_DATED_ENTRY = re.compile(rf"^[\W_]*(?:{_DATE.pattern}|(?i:before|old)\**:)|\(20\d\d-\d\d(?:-\d\d)?, $")
 
 
 class Mention(NamedTuple):
@@ -124,6 +124,7 @@ def is_an_example(mention: Mention) -> bool:
     if "/" in mention.cited.strip("./"):
         return False
     before = mention.sentence_before.lower().replace("e.g.", " for example ")
+    before = re.sub(r'(?:^| )["“][^"”]*$', "", before)  # All of a quotation is the example.
     return _has("example", _words(before)[-2:]) or _has("example", _words(mention.column))
 
 
@@ -151,8 +152,8 @@ def tells_of_a_commit(mention: Mention) -> bool:
 
 
 def is_in_a_record(mention: Mention) -> bool:
-    """A ticked task, a dated entry, or anything under "Changelog", "Before" or "Files changed:"."""
-    is_entry = mention.is_ticked or bool(_OPENS_AN_ENTRY.match(mention.before))
+    """A ticked task, a dated entry or aside, or anything under "Changelog", "Before" or "Files changed:"."""
+    is_entry = mention.is_ticked or bool(_DATED_ENTRY.search(mention.before))
     return is_entry or any(_has("record", title) or title == ["before"] for title in mention.titles)
 
 

@@ -13,6 +13,7 @@ from memtend.code.citations import Citation
 from memtend.code.comments import any_in_code
 from memtend.code.files import is_code, is_test, words_in
 from memtend.code.history import History, Step
+from memtend.code.manifests import declared
 from memtend.code.views import Past, PathIndex, View
 from memtend.notes.document import MASK
 from memtend.stores.instructions import globs_of
@@ -148,6 +149,8 @@ class Path(Claim):
     def successor(self, end: Ending, today: View) -> Successor | None:
         if (end.detail and self.namesakes(today)) or _fills_and_empties(end.path, end.history):
             return None
+        if self.is_bare and any(self.text in (declared("package", m, today.text(m)) or ()) for m in today.manifests()):
+            return None  # It is the name of the product, as "chart.js" is.
         removed = [change.path for change in end.step.changes if change.path.startswith(f"{end.path}/")]
         if removed and end.path not in end.history.revisions:
             new = folder_today(end.path, end.step, end.history, today.code)

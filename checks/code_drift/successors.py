@@ -7,7 +7,7 @@ from memtend.checks.code_drift.claims import Ending, has_word
 from memtend.checks.code_drift.renames import FileEdit, is_same_file, new_name
 from memtend.code.files import Code, as_text, is_code
 from memtend.code.history import FileChange, History, Step
-from memtend.text.paths import within
+from memtend.text.paths import is_within, within
 
 _MOST_RENAMES = 10
 _MOST_FILES_PROVEN = 20
@@ -55,13 +55,14 @@ def path_today(path: str, history: History, code: Code) -> str:
 
 
 def folder_today(folder: str, step: Step, history: History, code: Code) -> str:
-    """A folder was renamed if most of its last files went to one new folder, and none elsewhere."""
+    """A folder was renamed if most of its last files went to one folder, not above it, and none elsewhere."""
     last = [change.path for change in step.changes if change.status == "D" and change.path.startswith(f"{folder}/")]
     sample = last[:: 1 + len(last) // _MOST_FILES_PROVEN]
     moves = {within(file, folder): path_today(file, history, code) for file in sample}
     homes = Counter(new.removesuffix(f"/{rest}") for rest, new in moves.items() if new.endswith(f"/{rest}"))
     moved = sum(map(bool, moves.values()))
-    return next((home for home, count in homes.items() if count == moved and 2 * count > len(moves)), "")
+    home = next((home for home, count in homes.items() if count == moved and 2 * count > len(moves)), "")
+    return "" if is_within(folder, home) else home
 
 
 def _is_proven(old: str, new: str, step: Step, code: Code) -> bool:

@@ -179,7 +179,7 @@ class Tracer:
             return claim.last_lost(self._past, True) or last_removal(evidence.path, history) or history.steps[0]
         later = (step for step in reversed(history.steps) if not self._past.includes(moment, step))
         steps = [s for s in later if any(c.status != "M" and is_within(c.path, evidence.path) for c in s.changes)]
-        at = bisect_left(steps, True, key=lambda step: not claim.holds(self._past.view(moment, step)))
+        at = bisect_left(steps, True, key=lambda step: not claim.evidence(self._past.view(moment, step), set()))
         return steps[at] if at < len(steps) else history.steps[0]
 
 

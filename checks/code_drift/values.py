@@ -8,6 +8,7 @@ from itertools import islice, permutations
 from memtend.checks.code_drift.claims import (
     Cited,
     Ending,
+    Evidence,
     FileClaim,
     Successor,
     first_offsets_of,
@@ -160,6 +161,8 @@ _VERSION_IN_NOTE = re.compile(
     r"(?P<or_later>\+| or (?:later|newer|higher|above))?",
     re.ASCII,
 )
+_BROUGHT = re.compile(r"[*`]* (?:(?:language )?features?|syntax|improvements|introduced|added|brought|removed)\b")
+_SINCE = re.compile(r"(?i)\b(?:since|(?:new|added|introduced|fixed) in) $")
 _DIGIT_AFTER_A_WORD = re.compile(r"\d(?<![\d.]\d)")
 _RUNTIMES = {"node", "python", "ruby", "rust", "go", "java", "dotnet", "gradle", "dart"}
 _OTHER_NAMES = {"golang": "go", "jdk": "java", "net": "dotnet", "msrv": "rust"}
@@ -176,13 +179,16 @@ class Version(ManifestClaim):
     @classmethod
     def read(cls, page: Page) -> Cited:
         for found in _versions_in(page.text):
+            start, end = found.span()
+            if _BROUGHT.match(page.text, end) or _SINCE.search(page.text[max(0, start - 20) : start]):
+                continue  # What a version brought, later ones have too.
             is_minimum = found["or_later"] or (found["sign"] or " ")[0] in ">≥" or found["name"].endswith("MSRV")
             for written in {found["name"], found["name"].rpartition(" ")[2]}:
                 name = _OTHER_NAMES.get(plain_name(written), written)
                 claim = cls(
                     f"{written} {found['version']}", name, found["version"], beside=("minimum",) * bool(is_minimum)
                 )
-                yield claim, Span(found.end("name") - len(written), found.end())
+                yield claim, Span(found.end("name") - len(written), end)
 
     @property
     def triggers(self) -> Iterable[str]:
@@ -213,6 +219,12 @@ class Version(ManifestClaim):
     def made_by(self, path: str, text: str) -> str:
         return next((pin for pin, _ in self.pins(path, text) if f"{pin}.".startswith(f"{self.value}.")), "")
 
+    def line_in(self, text: str, evidence: Evidence) -> int:
+        """Many packages may have the same version, so the line must have this one's name too, if any does."""
+        lines = [(n, line.lower()) for n, line in enumerate(text.split("\n"), 1) if evidence.detail in line]
+        named = (n for n, line in lines if any(key in line for key in keys_of(self.name)))
+        return next(named, lines[0][0] if len(lines) == 1 else 0)
+
     def is_left_in(self, path: str, text: str) -> bool:
         """18 agrees with 18.2.0, and 3.11.4 with 3.11. A new patch release makes no note false."""
         mine = _numbers(self.value)[:2]
@@ -232,10 +244,13 @@ class Version(ManifestClaim):
 def _pins(path: str, text: str) -> dict[str, list[tuple[str, str]]]:
     """Maps the plain names in a manifest to their versions, each with ">" for a minimum, "^" for a range, or ""."""
     found: dict[str, list[tuple[str, str]]] = {}
+    whole_names = set(map(plain_name, declared("needs", path, text) or ()))
     for kind in ("needs", "floor"):
         for dependency, asked in (declared(kind, path, text) or {}).items():
             is_floor = kind == "floor" or ">" in asked.replace("~>", "") or (dependency, path[-6:]) == ("go", "go.mod")
-            for name in plain_names(_OTHER_NAMES.get(dependency, dependency)):
+            # Beside `react` itself, "React" does not mean `@maps/react`.
+            others = whole_names - {plain_name(dependency)} if "/" in dependency else set()
+            for name in plain_names(_OTHER_NAMES.get(dependency, dependency)) - others:
                 if version := re.search(r"\d+(?:\.\d+)*", asked):
                     found.setdefault(name, []).append((version[0], ">" if is_floor else "^" * ("^" in asked)))
     return found

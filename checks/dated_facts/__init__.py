@@ -79,6 +79,7 @@ RULES = (PINNED, MAYBE_PINNED, LAPSED, CHANGE_ACCOUNT)
 
 _SHORT_QUOTE = 40
 _OLD_END, _OLD_START = r"[.!?]\s+$|[。！？]$", r"[A-Z][\w ]{1,24}:\s"
+_NAME_IN_CODE = r"`|\w[/_]\w|\w\.[A-Za-z]|[a-z][A-Z]"
 _COMPARES_VERSIONS = r"\b[vV]\d|(?<!\d)\d+\.\d+\.\d|[Cc]hanges from"
 
 
@@ -231,8 +232,9 @@ def _edited_sentences(passages: Sequence[Passage], other_side: Sequence[Passage]
 
 
 def _wording(sentence: Sentence) -> str:
-    """Returns the sentence without the struck text and tails that follow it."""
-    return one_line(sentence.text[: len(sentence.said.rstrip())])
+    """Returns the sentence without its tails. Of a name it keeps only the digits, since a rename writes no new fact."""
+    words = sentence.text[: len(sentence.said.rstrip())].split()
+    return " ".join(re.sub(r"\D", "", word) if re.search(_NAME_IN_CODE, word) else word for word in words)
 
 
 def _heeds_topic_expiry(layout: Layout) -> bool:

@@ -68,7 +68,8 @@ class Cue(NamedTuple):
     """These are the offsets of the words in the sentence. By default they are all of it."""
 
     def words_in(self, text: str) -> str:
-        return text[slice(*self.span)].lstrip(":").strip(" \n,;(—|-")
+        words = text[slice(*self.span)].lstrip(":").strip(" \n,;(—|-")
+        return words if "(" in words else words.rstrip(")")
 
 
 def sentences(text: str) -> Iterator[Sentence]:

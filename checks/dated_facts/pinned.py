@@ -1,5 +1,6 @@
 """Finds facts that are true only of the moment in which they were written, by their words or by where they stand."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -17,6 +18,7 @@ FIGURES = ("running-count", "latest-of-series")
 """These signals find figures, which go false whatever their author intends and wherever they stand."""
 _OPENING_SENTENCES = 2
 _BRIEF = 200
+_COMMAND = re.compile(r"\s*(?:!`|run `|`(?:git|gh) )")
 _NEAR = 40
 """After so many words, a count may be of something else than the work that a block opens with."""
 
@@ -94,6 +96,8 @@ def _matches(passage: Passage, sentence: Sentence, is_aside: bool) -> Iterator[_
             continue  # "Awaiting review" is then one of a list of cases.
         if signal.name == "test-gap" and "test" not in words[first:last] and has_any(words[first:last], "not-a-gap"):
             continue  # "No sleep in tests" is a rule for the tests that there are.
+        if ":" in words[last : last + 2] and _COMMAND.match(sentence.text.partition(":")[2]):
+            continue  # "Current branch: `git branch`" says how to look the answer up.
         if signal.name == "relative-day" and dates_in(sentence.said):
             continue
         # A dated line of a log, or a count given as the outcome of some work, shows its own age.

@@ -67,6 +67,8 @@ _MIN_SHARED_TERMS = 5
 _ONE_SENTENCE = 12
 """So few shared terms may be a stock sentence. The original must then hold more of the name and description."""
 _SAME_SUBJECT_IN_ONE_SENTENCE = 0.3
+_IN_ONE_PLACE = 0.7
+"""To block, one paragraph of the original, with its name and description, must then hold this share of them."""
 _QUOTE_WIDTH = 140
 _MOST_SENTENCES = 200
 """To find a quotation, so many sentences of each topic are compared with those of the other."""
@@ -123,7 +125,16 @@ def _matches(store: Store, context: Context, corpus: Corpus, position: int) -> I
             # An author who writes to both in one change has seen both.
             is_unseen = bool(change) and other.path not in (context.focus or ())
             blocks = alike.strength >= _BEYOND_DOUBT or (is_unseen and alike.likeness >= _SAME_GROUND)
-            yield alike._replace(blocks=blocks)
+            yield alike._replace(blocks=blocks and not _is_scattered(store, corpus, other, alike.overlap))
+
+
+def _is_scattered(store: Store, corpus: Corpus, original: Document, overlap: Overlap) -> bool:
+    """A long topic holds the few words of one sentence by chance, each in another place, and never says it."""
+    if len(overlap.shared) >= _ONE_SENTENCE:
+        return False
+    paragraphs, label = compared_text(original, store.layout.boilerplate).split("\n\n"), label_terms(original)
+    most = max(corpus.weight(overlap.shared & {*label, *terms(paragraph)}) for paragraph in paragraphs)
+    return most < _IN_ONE_PLACE * corpus.weight(overlap.shared)
 
 
 def _look_alikes(topics: Sequence[Document], corpus: Corpus, position: int) -> Iterator[LookAlike]:

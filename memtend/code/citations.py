@@ -11,7 +11,9 @@ from memtend.notes.document import Document
 # A whole word with a dot or a slash in it. Unlike `Document.links`, this also sees into commands and plain prose.
 # What follows a `:`, `~`, `$` or a wildcard is the end of a web address, of a path elsewhere, or of a pattern.
 _PATH = re.compile(r"(?<![\w./\\:~$*>}+-])[\w+-]*+[./\\](?:[\w./\\+-]|(?<=/)[\[(][\w.-]++[\])](?=[/.]))*+(?![*<{$])")
-_ADDRESS = re.compile(r"""(?:://|www\.|mailto:|#(?<=\.md#)|\?(?<=\w\?)(?=\w+=))[^\s<>`"')\]]*""")
+_ADDRESS = r"""(?:://|www\.|mailto:|#(?<=\.md#)|\?(?<=\w\?)(?=\w+=))[^\s<>`"')\]]*"""
+_MARK_OF_A_FILE = r"mdc:(?<=\]\(mdc:)|#(?:\[\[)?file:"
+"""Cursor, Copilot and Kiro put these before the path of a file that they attach."""
 _BOLD = re.compile(r"\*\*(?<![\w/*]\*\*)(?!/)([^*\n]{1,200})\*\*(?![/*])")
 _SIGN = re.compile(r"[./\\](?<!\.(?!\w))")
 _BRANCH = re.compile(r"[├└┣┗+|`\\][─━-]{1,3} ")
@@ -46,9 +48,9 @@ def is_listing(note: Document, code: Block) -> bool:
 
 
 def citable_text(note: Document) -> str:
-    """Returns the text with blanks for marks of bold, web addresses, and checks, which answer for themselves."""
+    """Returns the text with blanks for markup, web addresses, and checks, which answer for themselves."""
     text = _BOLD.sub(r"  \1  ", without_checks(note.text))
-    return _ADDRESS.sub(lambda address: " " * len(address[0]), text)
+    return re.sub(f"{_ADDRESS}|{_MARK_OF_A_FILE}", lambda found: " " * len(found[0]), text)
 
 
 def citations(text: str) -> list[Citation]:

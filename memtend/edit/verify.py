@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from memtend.checks.rule import excerpt
 from memtend.code.evidence import Evidence
-from memtend.code.records import Fact, Record, fact_at, written
+from memtend.code.records import Fact, Record, fact_at, facts_of, written
 from memtend.edit.meaning import at_the_end
 from memtend.edit.plan import Edited, Note, Plan
 from memtend.edit.runner import run_edit
@@ -118,6 +118,21 @@ def add_evidence(plan: Plan, path: str, lines: Iterable[int], evidence: Sequence
         raise MemtendError(f"nothing was written, since the evidence was {recorded.left[0].text}")
     plan.put(recorded.files)
     plan.summary = recorded.summary
+
+
+def carry_records(plan: Plan) -> None:
+    """Keeps the records of facts in which a plan only renames something, since those still say the same."""
+    if EVIDENCE not in plan.before.tree.paths:
+        return
+    records, moved = plan.before.records, dict[Record, Record]()
+    for path in plan.files:
+        old, new = facts_of(plan.before.loader.document(plan.before.tree, path)), facts_of(plan.note(path))
+        for was, now in zip(old, new, strict=True) if len(old) == len(new) else ():
+            own = records.by_fact.get(was, ()) if was != now else ()
+            moved |= {each: each._replace(fact=now.id, context=now.context, path=path) for each in own}
+    if moved:
+        still_used = {each for fact, own in records.by_fact.items() if fact.path not in plan.files for each in own}
+        plan.put({EVIDENCE: written([*(moved.get(each, each) for each in records.all), *still_used])})
 
 
 def _fact_of(snapshot: Snapshot, verdict: Verdict) -> Fact:

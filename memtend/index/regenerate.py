@@ -35,7 +35,7 @@ _PHRASES: dict[IndexFixKind, str] = {
     "renamed": "followed the rename {}",
     "described": "updated the description of {}",
     "added": "added a line for {}",
-    "dropped": "dropped the line for {}, which is gone",
+    "dropped": "dropped the line for {}, which is not there",
     "repeated": "removed a repeated line for {}",
 }
 

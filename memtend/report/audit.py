@@ -91,7 +91,11 @@ def _errors_and_warnings(severities: Counter[str]) -> str:
 
 def health_lines(store: Store, health: Health, *, with_unused: bool = False) -> Iterator[str]:
     """Yields the figures of one store. `with_unused` also counts the kinds of metadata that no topic has."""
-    rows = {"index": _budget(health.index) if health.index else "", "facts": _facts(health), "age": _ages(health)}
+    rows = {
+        "index": _budget(health.index) if health.index else "",
+        "facts": _facts(health),
+        "age of notes": _ages(health),
+    }
     if health.topics and not store.layout.is_advisory:  # The files of an advisory layout take no metadata.
         levels = ", ".join(f"{n:,} {level}" for level, n in health.confidence.items() if n and level != "unknown")
         for name, present, detail in (
@@ -116,7 +120,11 @@ def _budget(index: Budget) -> str:
 def _ages(health: Health) -> str:
     median, unknown = health.median_age, health.of_unknown_age
     if median is None:
-        return "unknown (no review dates, and no git history that reaches back)" if health.topics else ""
+        return (
+            "unknown (no review dates, and this clone has no commit that wrote the notes as they are)"
+            if health.topics
+            else ""
+        )
     known = f"median {count(median, 'day')}, {health.stale_by_age:,} older than {health.stale_after_days} days"
     return f"{known}, {unknown:,} unknown" if unknown else known
 

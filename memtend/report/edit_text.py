@@ -58,8 +58,9 @@ def corrected_lines(corrected: Corrected, *, diff: bool = False, unfolded: bool 
         return
     plan = edited.plan
     yield from diff_lines(edited) if diff else ()
-    yield from map(finding_line, corrected.notices)
     parts = [_note_lines(plan.steps, unfolded)]
+    if notices := list(map(finding_line, corrected.notices)):
+        parts.append([paint("This does not block, but look at it after the edit:", "bold"), *notices])
     if plan.left:
         left = plan.left if unfolded else list(_fold_repeats(plan.left))
         parts.append([paint("Left as it is:", "bold"), *_note_lines(left, unfolded)])

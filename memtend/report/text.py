@@ -21,7 +21,7 @@ SECTION_WORDS: dict[Section, tuple[str, str]] = {
     "false": ("No longer true:", "no longer true"),
     "doubtful": ("May no longer be true:", "in doubt"),
     "recheck": ("To check again, since the code that bore them out has changed:", "to check again"),
-    "blocking": ("These block:", "blocking"),
+    "blocking": ("These block a check of all files, and any commit that adds them:", "blocking"),
     "due": ("Due:", "due"),
     "other": ("Also worth fixing:", "also worth fixing"),
     "baselined": ("In the baseline, so they do not block:", "in the baseline"),
@@ -188,4 +188,4 @@ def _not_blocking_line(rest: Sequence[Finding]) -> str:
     words = {"new": f"new{where} ({rules}{due})", "old": "from before this change", "baselined": "in the baseline"}
     parts = " and ".join(f"{statuses[status]:,} {words[status]}" for status in words if statuses[status])
     is_folded = any(section_of(finding) in ("baselined", "low") for finding in rest)
-    return runnable(f"Not blocking: {parts}. `memtend check{' --all' * is_folded}` lists them.")
+    return runnable(f"Findings that do not block: {parts}. `memtend check{' --all' * is_folded}` lists them.")

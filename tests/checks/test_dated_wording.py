@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+import memtend
 from memtend.checks.dated_facts import judge
 from memtend.checks.dated_facts.passages import Passage
 from memtend.checks.dated_facts.plans import dates_in
@@ -435,3 +436,15 @@ def test_lessons_and_descriptions_are_no_accounts(text):
 )
 def test_a_rule_for_tests_is_no_gap_in_them(text):
     assert rule_of(text) is None
+
+
+@pytest.mark.parametrize(
+    "text", ["Current branch: !`git branch`", "Current branch: `git status -b`", "Current status: run `make state`"]
+)
+def test_a_command_that_looks_the_answer_up_pins_nothing(text):
+    assert rule_of(text) is None
+
+
+def test_the_quoted_cue_leaves_out_a_stray_bracket():
+    (finding,) = memtend.screen("- **Tide 4.5 Family** (Latest):\n", checks=["dated-facts"]).findings
+    assert finding.message.startswith("“Latest” ")

@@ -312,3 +312,14 @@ def test_two_topics_with_one_identity(repo, folder, old, new, clashes):
     repo.stage({second: card(new[1], "Shipping is taxed.")})
     assert found(repo, "--staged", rule="contradictory") == [Pair(second, first, blocks=True)] * clashes
     assert len(found(repo, rule="contradictory")) == clashes
+
+
+@pytest.mark.parametrize(("between", "blocks"), [("\n\n", False), (" ", True)], ids=["scattered", "in one place"])
+def test_one_sentence_is_blocked_only_by_a_paragraph_that_says_it(store, between, blocks):
+    parts = [
+        "The skipper builds Harbourmaster alone, and lives by the sea.",
+        "She has used Alembic for schema revisions.",
+    ]
+    store.commit({ORIGINAL: topic("skipper", "Who the user is and what she prefers", between.join(parts))})
+    short = topic("revisions", "Where Alembic schema revisions live", "Revisions live in `harbourmaster/revisions`.")
+    assert found(store.stage({NEW: short}), "--staged") == [Pair(NEW, ORIGINAL, blocks)]

@@ -46,7 +46,7 @@ def test_a_shallow_clone_does_not_guess_ages(repo, tmp_path):
     clone = repo.clone(tmp_path / "shallow", "--depth=1")
     assert found(repo) == [("stale", "memory/a.md", 1)]
     assert found(clone) == []
-    assert "age           unknown" in clone.memtend("status").out
+    assert "age of notes  unknown" in clone.memtend("status").out
 
 
 @pytest.mark.parametrize(("with_header", "without", "expected"), [(4, 1, 1), (3, 1, 0), (6, 2, 0), (18, 2, 2)])

@@ -44,6 +44,27 @@ FALSE = {
         {"docs/fees.md": None},
         "missing-path: cites docs/fees.md, which was removed in C",
     ),
+    **{
+        f"a file that is attached as {link}": (
+            f"Follow {link} here.",
+            files("jobs", "mail post"),
+            {"jobs/mail.py": None},
+            "missing-path: cites jobs/mail.py, which was removed in C",
+        )
+        for link in ("[the job](mdc:jobs/mail.py)", "#file:jobs/mail.py", "#[[file:jobs/mail.py]]")
+    },
+    "a folder that was emptied into the one above": (
+        "See `web/forms/`.",
+        {"web/forms/fees.py": FEES, "web/page.py": OTHER},
+        {"web/forms/fees.py": None, "web/fees.py": FEES},
+        "missing-path: cites web/forms/, which was removed in C",
+    ),
+    "a library beside a plugin of its name": (
+        "It uses React 18.",
+        package(dependencies={"@maps/react": "^3.0.1", "react": "^18.2.0"}),
+        package(dependencies={"@maps/react": "^3.0.1", "react": "^19.1.0"}),
+        "maybe-drifted: cites `React 18`, which changed in C and is now 19.1.0 in package.json",
+    ),
     "a real file as an example": (
         "Keep jobs small, e.g. `jobs/mail.py`.",
         files("jobs", "mail post"),
@@ -234,7 +255,20 @@ FALSE = {
 }
 
 GONE = {"fees.py": FEES}, {"fees.py": OTHER}
+NEWER_GO = (
+    {"go.mod": "module shop\n\ngo 1.22\n", ".tool-versions": "golang 1.22.1\n"},
+    {"go.mod": "module shop\n\ngo 1.25\n", ".tool-versions": "golang 1.25.1\n"},
+)
 TRUE = {
+    "a version in a dated aside": ("This took a day to find (2026-06, Go 1.22).", *NEWER_GO),
+    "a name in a quoted example": ('Name the place (e.g. "Mend the cents in `round_fee`").', *GONE),
+    "what a version brought": ("Prefer Go 1.22+ features in new code.", *NEWER_GO),
+    "the version that brought something": ("Loop variables are fresh since Go 1.22.", *NEWER_GO),
+    "a product that is named like a file": (
+        "Tasks are kept with chores.md here.",
+        {"chores.md": "Tasks\n", **package(name="chores.md")},
+        {"chores.md": None},
+    ),
     "a library that the code still imports": (
         "- Dates: Luxon",
         package(dependencies={"luxon": "^3"}),
@@ -507,3 +541,17 @@ def test_places_and_doubts(repo):
 def test_the_doubt_about_a_list_names_what_it_leaves_out(repo):
     repo.commit({"CLAUDE.md": TREE.format("") + "\n", **files("src", "cart fees tax mail")})
     assert "It lists what src/ holds, but not mail.py." in repo.memtend("verify", "--all").out
+
+
+def test_a_list_is_dated_by_the_commit_that_first_left_it_short(repo):
+    repo.commit({"CLAUDE.md": TREE.format("") + "\n", **files("src", "cart fees tax")}, day="2026-10-01")
+    first = repo.commit(files("src", "bank"), day="2026-10-05")
+    repo.commit(files("src", "post"), day="2026-11-02")
+    (found,) = drift(repo)
+    assert f"went out of date in {first[:10]}" in found["message"]
+
+
+def test_the_place_of_a_version_is_the_line_of_its_package(repo):
+    repo.commit({"CLAUDE.md": "- It uses Luxon 3.\n", **package(dependencies={"axios": "^1.3.0", "luxon": "^3"})})
+    (fact,) = repo.memtend("verify", "--json").json["facts"]
+    assert fact["places"] == ["package.json:5"]

@@ -138,3 +138,19 @@ def test_a_baseline_from_when_sentences_ended_elsewhere_still_accepts_the_fact(s
     baseline = f"{PATH} pinned {fingerprint_of('pinned', sentence)}\n"
     store.commit({PATH: f"{UPLOADS}\n{block}\n", ".memtend-baseline": baseline})
     assert [finding["status"] for finding in store.findings(rule="pinned")] == ["baselined"]
+
+
+@pytest.mark.parametrize("fact", ["The latest migration is 0052", "The audit will close on 2026-03-01"])
+def test_a_rename_in_an_old_dated_fact_is_written_and_passes(store, fact):
+    code = "def run(rows):\n    return sorted(rows)[3]\n"
+    store.commit({"memory/uploads.md": f"{UPLOADS}\n- {fact}, as `db/migrate.py` says.\n", "db/migrate.py": code})
+    store.commit({"db/migrate.py": None, "db/apply.py": code})
+    assert store.memtend("fix", "renames", "--apply").code == 0
+    assert "db/apply.py" in store.read("memory/uploads.md")
+    assert store.stage({}).memtend("check", "--staged").code == 0
+
+
+def test_a_newer_number_in_a_name_pins_the_fact_anew(store):
+    store.commit({"memory/uploads.md": f"{UPLOADS}\n- The latest migration is `0052_carts.py`.\n"})
+    store.stage({"memory/uploads.md": f"{UPLOADS}\n- The latest migration is `0053_fees.py`.\n"})
+    assert store.memtend("check", "--staged").code == 1

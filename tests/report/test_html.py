@@ -195,5 +195,9 @@ def test_the_page_leads_with_what_is_false_then_due_and_hides_unused_panels(stor
     )
     assert "An expiry" not in text
     leads = re.findall(r'lead">\s*<h2>(.*) <small>(\d+)', text)
-    assert leads == [("No longer true", "1"), ("These block", "1"), ("Due", "1")]
+    assert leads == [
+        ("No longer true", "1"),
+        ("These block a check of all files, and any commit that adds them", "1"),
+        ("Due", "1"),
+    ]
     assert "Findings: 1 no longer true, 1 blocking, 1 due." in store.memtend("audit").out

@@ -22,7 +22,7 @@ def test_what_blocks_comes_first_and_long_runs_are_folded(store):
     store.append("memory/invoices.md", "- See [[nothing]]\n")
     store.write({f"memory/t{number:02}.md": "Text.\n" for number in range(30)})
     lines = store.memtend("check", "--check", "index-rot").out.splitlines()
-    assert lines[0] == "These block:"
+    assert lines[0] == "These block a check of all files, and any commit that adds them:"
     assert [line.split(" ")[0] for line in lines[1:11]] == [f"memory/t{number:02}.md:1:" for number in range(10)]
     assert "and 20 more orphan" in lines[11]
     assert "`memtend refresh`" in lines[12]
@@ -139,7 +139,7 @@ def test_a_likely_guess_works(store, typed, meant):
 def test_a_commit_tells_baselined_findings_from_old_ones(store):
     store.write({"memory/fonts.md": FONTS}).memtend("baseline")
     last = store.stage().memtend("check", "--staged").out.splitlines()[-1]
-    assert last == "Not blocking: 1 in the baseline. `memtend check --all` lists them."
+    assert last == "Findings that do not block: 1 in the baseline. `memtend check --all` lists them."
 
 
 def test_status_sets_stores_apart(store):
@@ -149,7 +149,9 @@ def test_status_sets_stores_apart(store):
 
 def test_a_commit_gets_one_line_for_what_does_not_block(store):
     out = store.append("memory/uploads.md", "- See [[nothing]]\n").stage().memtend("check", "--staged").out
-    assert out == "Not blocking: 1 new in memory/uploads.md (dead-link). `memtend check --all` lists them.\n"
+    assert (
+        out == "Findings that do not block: 1 new in memory/uploads.md (dead-link). `memtend check --all` lists them.\n"
+    )
 
 
 def test_a_fact_past_a_limit_is_refused_with_the_cause(store):

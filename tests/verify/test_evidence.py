@@ -361,3 +361,24 @@ def test_a_bad_record_is_skipped_with_its_cause(store, line, cause):
     result = store.write({"records.jsonl": f"{line}\n"}).memtend("verify", "--record", "records.jsonl")
     assert result.code == 1
     assert f"records.jsonl:1: this is no record: {cause}; " in result.output
+
+
+def test_a_record_follows_a_proven_rename(repo):
+    repo.commit({"CLAUDE.md": "- `nightly_due()` lets members moor for nothing.\n", "port/dues.py": DUES})
+    holds(repo, "CLAUDE.md:1", "port/dues.py:5-6")
+    repo.commit()
+    renamed = DUES.replace("nightly_due", "fee_per_night")
+    repo.commit({"port/dues.py": renamed})
+    assert repo.memtend("fix", "renames", "--apply").code == 0
+    repo.commit()
+    assert "fee_per_night" in repo.read("CLAUDE.md")
+    assert listed(repo) == []
+    repo.stage({"port/dues.py": renamed.replace("return 0", "return 1")})
+    assert changed(repo, "--staged") == [("CLAUDE.md", 1)]
+
+
+def test_a_correction_says_that_it_ends_a_verification(port):
+    holds(port, "CLAUDE.md:3", "port/dues.py:5-6")
+    said = "the new words are not verified"
+    assert said in port.memtend("fix", "replace", "CLAUDE.md:3", "nothing", "free").output
+    assert said not in port.memtend("fix", "replace", "CLAUDE.md:4", "euros", "EUR").output

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import takewhile
 from operator import eq
+from shlex import quote
 from typing import Annotated
 
 from memtend.checks.code_drift import MISSING_PATH
@@ -18,13 +19,14 @@ from memtend.edit.meaning import Lines, is_lead_in, joined_spans, line_removals,
 from memtend.edit.plan import Note, Plan
 from memtend.edit.screening import checked_line, escaped, fact_text
 from memtend.edit.topics import Place, Span, exact_spans, fact_with, place_named, quoted_lines, select, spans_in
-from memtend.edit.verify import add_evidence
+from memtend.edit.verify import add_evidence, carry_records
 from memtend.errors import MemtendError
 from memtend.gate.run import context_of
 from memtend.notes.blocks import Block
 from memtend.notes.document import Document
 from memtend.notes.markdown import read_elements
 from memtend.notes.source import Edit, Source
+from memtend.stores.settings import EVIDENCE
 from memtend.text.markers import BULLET, NUMBER, without_opening
 
 _WORDS_AROUND = 5
@@ -80,6 +82,9 @@ def plan_replace(
     plan.update_index(note.path)
     if evidence:
         add_evidence(plan, note.path, [n for n in range(line, end + 1) if fact_at(after, n)] or [line], evidence)
+    elif EVIDENCE in plan.before.tree.paths and plan.before.records.of_line(note.path, line):
+        again = f"`memtend verify {quote(f'{note.path}:{line}')} --holds EVIDENCE`"
+        plan.say(note.path, line, f"the new words are not verified, as the old ones were; record them with {again}")
 
 
 def _words_of(note: Document, first: int, last: int) -> list[str]:
@@ -202,7 +207,8 @@ def _lines_of_command(place: Place, code: Block, words: str) -> Lines | None:
 def plan_renames(plan: Plan, paths: Paths = ()) -> None:
     """Write the new names of renamed files, functions and scripts into the notes that cite them.
 
-    Nothing else of a note changes, and it does not count as reviewed. A silenced citation stays as it is.
+    Nothing else of a note changes, and it does not count as reviewed. A verified fact keeps its record.
+    A silenced citation stays as it is.
     """
     focus, findings, skipped = select(plan, paths, MISSING_PATH.check)
     reported = {(finding.path, finding.rule.id, finding.key): finding.lines for finding in findings}
@@ -212,15 +218,18 @@ def plan_renames(plan: Plan, paths: Paths = ()) -> None:
         if not (lines := reported.get((note.path, drift.rule, drift.cited))):
             continue
         if not (wanted := [edit for edit in drift.edits if note.source.line_at(edit.start) in lines]):
-            plan.leave(note.path, lines[0], f"{excerpt(drift.cited)} was not simply renamed; correct it by hand")
+            if drift.rule.startswith("missing-"):
+                why = "cannot be rewritten safely" if drift.now else "has no proven new name"
+                plan.leave(note.path, lines[0], f"{excerpt(drift.cited)} {why}; correct it by hand")
         elif note.path in skipped:
             plan.left.append(skipped[note.path])
         else:
             edits.setdefault(note, []).extend(wanted)
-            plan.say(note.path, lines[0], f"{excerpt(drift.cited, 160)} is now cited as {drift.now}")
+            plan.say(note.path, lines[0], f"{excerpt(drift.cited, 160)} is now cited as {wanted[0].text}")
     for note, own in edits.items():
         kept: list[Edit] = []  # Where a word is cited as a name and as a script, the longer edit stays.
         for edit in sorted(own, key=lambda edit: (edit.start, -edit.end, edit.text)):
             kept += [edit] if not kept or edit.start >= kept[-1].end else []
         plan.put({note.path: note.source.edited(kept)})
+    carry_records(plan)
     plan.steps, plan.left = sorted(plan.steps), sorted(set(plan.left))
