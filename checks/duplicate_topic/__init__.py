@@ -68,7 +68,7 @@ _ONE_SENTENCE = 12
 """So few shared terms may be a stock sentence. The original must then hold more of the name and description."""
 _SAME_SUBJECT_IN_ONE_SENTENCE = 0.3
 _IN_ONE_PLACE = 0.7
-"""To block, one paragraph of the original, with its name and description, must then hold this share of them."""
+"""To block, one paragraph of the original, or its name and description, must then hold this share of them."""
 _QUOTE_WIDTH = 140
 _MOST_SENTENCES = 200
 """To find a quotation, so many sentences of each topic are compared with those of the other."""
@@ -132,8 +132,9 @@ def _is_scattered(store: Store, corpus: Corpus, original: Document, overlap: Ove
     """A long topic holds the few words of one sentence by chance, each in another place, and never says it."""
     if len(overlap.shared) >= _ONE_SENTENCE:
         return False
-    paragraphs, label = compared_text(original, store.layout.boilerplate).split("\n\n"), label_terms(original)
-    most = max(corpus.weight(overlap.shared & {*label, *terms(paragraph)}) for paragraph in paragraphs)
+    paragraphs = compared_text(original, store.layout.boilerplate).split("\n\n")
+    passages = label_terms(original), *map(terms, paragraphs)
+    most = max(corpus.weight(overlap.shared.intersection(passage)) for passage in passages)
     return most < _IN_ONE_PLACE * corpus.weight(overlap.shared)
 
 
