@@ -76,7 +76,7 @@ class Finder:
             if own := memo.notes.get(note.path):
                 # A word that only stands somewhere in a changed file can revive a claim, but not alter its report.
                 telling = [key for key in own.triggers.keys() & memo.triggers if not key.replace("_", "").isalnum()]
-                altered = {number for key in telling for number in own.triggers[key]}
+                altered = {n for key in telling for n in own.triggers[key] if _may_alter(key, own.ended.get(n))}
                 for each in _said_by(note, setting, own.triggers, memo.triggers):
                     drift = own.ended.get(each.number)
                     is_outdated = each.number in altered or (drift and not drift.commit)
@@ -242,6 +242,11 @@ class Finder:
         edits = SequenceMatcher(None, old, new).get_opcodes()
         _, old_start, _, new_start, new_end = next(edit for edit in edits if edit[1] < lost <= edit[2])
         return path, max(1, min(new_start + lost - old_start, max(new_end, new_start + 1), len(new)))
+
+
+def _may_alter(trigger: str, drift: Drift | None) -> bool:
+    """A report about one manifest has that file among its triggers, so a change to another leaves it as it is."""
+    return not (trigger.startswith(("any manifest", "needs ")) and drift and drift.now_in == drift.path)
 
 
 def _said_by(

@@ -242,10 +242,16 @@ def _stood_before(side: _Side, change: Change) -> bool:
 
 
 def _newer_in_git(pair: tuple[_Side, _Side], context: Context) -> tuple[_Side | None, str]:
-    mine, theirs = (context.ages.written_in(note, line.number, line.last) for note, line in pair)
-    if not mine or not theirs:
-        return None, "git does not tell which is newer"
-    if mine.number == theirs.number:
-        return None, f"one commit wrote both, on {mine.day}" if mine.commit else "neither is committed"
-    newer, step, earlier = (pair[0], mine, theirs) if mine.number < theirs.number else (pair[1], theirs, mine)
-    return newer, f" ({step.day or 'not committed'}{f', against {earlier.day}' if earlier.day != step.day else ''})"
+    def ask_git() -> tuple[bool | None, str] | None:
+        mine, theirs = (context.ages.written_in(note, line.number, line.last) for note, line in pair)
+        if not mine or not theirs:
+            return None
+        if mine.number == theirs.number:
+            return None, f"one commit wrote both, on {mine.day}" if mine.commit else "neither is committed"
+        earlier, step = sorted((mine, theirs), key=lambda step: (step.time, -step.number))
+        against = f", against {earlier.day}" if earlier.day != step.day else ""
+        return step is theirs, f" ({step.day or 'not committed'}{against})"
+
+    paths, lines = [note.path for note, _ in pair], [(line.number, line.last) for _, line in pair]
+    newer, when = context.ages.remembered(paths, lines, ask_git) or (None, "git does not tell which is newer")
+    return None if newer is None else pair[newer], when

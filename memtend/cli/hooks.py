@@ -9,11 +9,13 @@ from datetime import date
 from pathlib import Path
 
 from memtend.cli.main import guarded
-from memtend.cli.options import option, shared
+from memtend.cli.options import flag, option, shared
 from memtend.errors import MemtendError
-from memtend.report.terminal import say, show
-from memtend.stores.workspace import workspace_of
+from memtend.git import operation
+from memtend.report.terminal import count, paint, say, show
+from memtend.stores.workspace import Workspace, workspace_of
 
+_SHOWN_AFTER_MERGE = 5
 CONFLICT = 3
 """It is not 1, which is also how a broken Python exits."""
 LEFT_TO_GIT = 4
@@ -39,6 +41,49 @@ def run_merge_driver(args: Namespace) -> int:
     # OURS is a temporary file that git made for this call alone, so it needs no lock.
     write_file(args.ours.parent, args.ours.name, merged.data)
     return CONFLICT if merged.conflicts else 0
+
+
+@option("hook", "the hook that git is running", choices=("post-merge", "post-rewrite"))
+@option("given", "git's argument: 1 after a squash; amend or rebase", nargs="*")
+@flag("--commit", "commit the index alone")
+@shared("--today")
+def run_after_merge(args: Namespace) -> None:
+    """Git's post-merge and post-rewrite hooks: fix what the merge brought in, and rewrite the queue.
+
+    It always exits 0, since the merge is done and nothing here may make it look otherwise.
+    """
+    from memtend.refresh_queue.refresh import newly_blocking, refresh_after_merge
+
+    workspace, is_rebase = workspace_of(), "rebase" in args.given
+    if "amend" in args.given and operation.is_rebasing(workspace.git("a hook")):
+        return  # This is one of the rebase's own steps, and the hook runs again at its end.
+    if is_rebase:
+        guarded(lambda: _warn_of_credentials(workspace, args.today))
+    queue_only = not {"1", "amend"}.isdisjoint(args.given)
+    if done := refresh_after_merge(workspace, args.today, queue_only=queue_only, commit=args.commit):
+        if done.written or done.skipped:
+            from memtend.report.queue_text import after_merge_lines
+
+            show(after_merge_lines(done))
+        found = [] if queue_only else newly_blocking(workspace, done.queue, args.today)
+        if found := [finding for finding in found if not (is_rebase and finding.rule.check == "credentials")]:
+            from memtend.report.text import finding_line
+
+            say(f"memtend: this brought in {count(len(found), 'finding')} on which `memtend check` fails.")
+            show(map(finding_line, found[:_SHOWN_AFTER_MERGE]))
+
+
+def _warn_of_credentials(workspace: Workspace, today: date) -> int:
+    """Git runs no commit hook for a conflict that is resolved during a rebase."""
+    from memtend.gate.ranges import credentials_beyond
+    from memtend.report.text import grouped
+
+    repo = workspace.git("a hook")
+    onto, head = operation.rebased_onto(repo) or operation.starting_point(repo), repo.resolve("HEAD")
+    findings = credentials_beyond(workspace, head, [onto], today)[0] if onto and head else ()
+    if found := [finding for finding in findings if finding.rule.check == "credentials"]:
+        show([paint("memtend: the rebased commits hold a credential. Do not push them.", "red"), *grouped(found, None)])
+    return 0
 
 
 @shared("--today")

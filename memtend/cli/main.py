@@ -83,7 +83,7 @@ COMMANDS = (
     Command("pre-push", "hooks", on_error=1),
     Command("claude-hook", "hooks", on_error=1),
     Command("after-edit", "hooks", on_error=1),
-    Command("after-merge", "queue", on_error=0),
+    Command("after-merge", "hooks", on_error=0),
     Command("merge-driver", "hooks"),
 )
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date
 from functools import cache, cached_property, lru_cache
 from itertools import islice, pairwise
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar, cast
 
 from memtend import limits
 from memtend.code.files import Code
@@ -94,6 +94,7 @@ def _is_renamed(before: str, after: str, is_cited: bool) -> bool:
 _MOST_SOURCES = 20
 """How many of a commit's other files are read to find where a note or a fact was moved from."""
 _VERSIONS_KEPT = 1024
+T = TypeVar("T")
 
 
 class Ages:
@@ -109,7 +110,7 @@ class Ages:
 
         None outside git, for uncommitted edits, and where a shallow clone has cut that commit off.
         """
-        return self._remembered(path, (), lambda: self._last_changed(path))
+        return self.remembered([path], (), lambda: self._last_changed(path))
 
     def _last_changed(self, path: str) -> date | None:
         revision = self._newest(path)
@@ -123,18 +124,18 @@ class Ages:
         With `sentence`, of that part of them alone, whatever has been done to the rest.
         """
         question = first, last, sentence
-        return self._remembered(note.path, question, lambda: (step := self.written_in(note, *question)) and step.day)
+        return self.remembered([note.path], question, lambda: (step := self.written_in(note, *question)) and step.day)
 
-    def _remembered(self, path: str, question: object, answer: Callable[[], date | None]) -> date | None:
-        """An answer about a committed file stands for as long as no commit touches that file."""
-        if not self._cache or not self._repo or self._repo.shallow or not (epoch := self._epochs(path)):
+    def remembered(self, paths: Sequence[str], question: object, answer: Callable[[], T]) -> T:
+        """An answer about committed files stands for as long as no commit touches them."""
+        if not self._cache or not self._repo or self._repo.shallow or not all(epochs := [*map(self._epochs, paths)]):
             return answer()
-        key = digest(epoch, path, question, self._folders)
+        key = digest(epochs, paths, question, self._folders)
         with suppress(KeyError):
-            return cast(date, self._cache.get("ages", key))
-        if day := answer():
-            self._cache.put("ages", key, day)
-        return day
+            return cast(T, self._cache.get("ages", key))
+        if found := answer():
+            self._cache.put("ages", key, found)
+        return found
 
     @cached_property
     def _epochs(self) -> Callable[[str], str | None]:
