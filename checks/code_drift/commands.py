@@ -44,6 +44,7 @@ _OTHER_TOOLS = re.compile(
     | \bdocker[ -]compose\ (?:-f\ \S+\ )?(?:up|run|exec|logs|restart|build)\ (?:-\S+\ )*(?P<service>\w[\w-]*)""",
     re.VERBOSE | re.ASCII,
 )
+_RUNS_A_SCRIPT = re.compile("npm|yarn|bun|composer|deno")
 _OPEN_ENDED = ("tox", "nox", "rake", "mise", "job", "feature", "package")
 """These may be declared in ways that no row reads, so a mention in the manifest, or a file of that name, counts."""
 _Word = tuple[str, int]
@@ -74,7 +75,9 @@ class Command(ManifestClaim):
                 yield claim, span
                 if page.setting.scope and not claim.value:
                     yield cls(claim.text, claim.name, "", (page.setting.scope,), claim.beside), span
-        for sentence in {page.sentence_at(cue.start()) for cue in re.finditer(r"\b(?:CI|jobs?)\b", page.text)}:
+        for sentence in {
+            page.sentence_at(cue.start()) for cue in re.finditer(r"(?:CI(?<!\wCI)|job(?<!\wjob)s?)\b", page.text)
+        }:
             for job in re.compile(r"(?a)(?<=`)\w[\w-]+(?=`)|(?<= )[a-z]+(?:-\w+)+").finditer(page.text, *sentence):
                 yield cls(job[0], "job"), Span(*job.span())
 
@@ -162,7 +165,8 @@ class ScriptBody(Command):
 
     @classmethod
     def read(cls, page: Page) -> Cited:
-        for claim, span in (found for snippet in page.snippets for found in _commands_of(snippet)):
+        runs = (snippet for snippet in page.snippets if _RUNS_A_SCRIPT.search(snippet.text))
+        for claim, span in (found for snippet in runs for found in _commands_of(snippet)):
             if claim.name in ("npm", "composer", "deno"):
                 words = tuple(words_in(line_around(page.text, span.start).lower()))
                 yield (

@@ -186,7 +186,7 @@ def _is_code_block(page: Page, offset: int) -> bool:
     return block is not None and block.kind == "code"
 
 
-_ROUTE = re.compile(r"(?:\b(?:GET|POST|PUT|PATCH|DELETE)`? +`?|`(?=/api/))(/[\w/:{}\[\]<>.-]*[\w}\]>])")
+_ROUTE = re.compile(r"(?:(?:GET|POST|PUT|PATCH|DELETE)`? +`?|`(?=/api/))(/[\w/:{}\[\]<>.-]*[\w}\]>])")
 _ROUTE_IN_CODE = re.compile(
     r"""(?i)(?:\b(?:get|post|put|patch|delete|route|path|handle(?:func)?)|mapping|\bmap[a-z]+)[( ]\s*"""
     r"""["'](?:[A-Z]+ )?(/?[\w/:{}<>.-]+)["']"""
@@ -204,7 +204,7 @@ class Route(FileClaim):
 
     @classmethod
     def read(cls, page: Page) -> Cited:
-        for route in _ROUTE.finditer(page.text):
+        for route in _ROUTE.finditer(page.text) if " /" in page.text or "`/" in page.text else ():
             if parts := [part for part in _shape(route[1]).split("/") if re.fullmatch(r"[\w-]{3,}", part, re.ASCII)]:
                 yield cls(route[1], parts[-1]), Span(*route.span(1))
 
@@ -278,7 +278,7 @@ class Quote(FileClaim):
                 files = page.files_beside(snippet.start)
                 for within in {files} - {()} if page.setting.is_on_demand else {(), files}:
                     yield cls(one_line(snippet.text), within=within), snippet.span
-        for quote in _SAYS.finditer(page.text):
+        for quote in _SAYS.finditer(page.text) if ' "' in page.text or "“" in page.text else ():
             if files := page.files_beside(quote.start()):
                 yield cls(quote[1].rstrip(".,"), within=files), Span(*quote.span(1))
 

@@ -283,7 +283,7 @@ def _lists(page: Page) -> Iterator[list[Citation]]:
             yield [Citation(row[1], row.start()) for row in rows]
 
 
-_GLOB = re.compile(r"(?=.*\w/|.*/\w)(?=.*\*)[\w./*{},@-]+")
+_GLOB = re.compile(r"(?=[^*]*+\*)(?=.*\w/|.*/\w)[\w./*{},@-]+")
 
 
 class Glob(Claim):
@@ -330,7 +330,7 @@ class Glob(Claim):
         return Successor(remark="no file matches this glob any more", unless_ignored=(end.path,))
 
 
-_SKILL = re.compile(r"(?:`/|(?<=\s)/(?=[a-z]+-))([a-z][\w-]{2,})(?=[`\s,])|`([\w-]{3,})` (?=skill|subagent|agent\b)")
+_SKILL = re.compile(r"(?:`/|/(?<=\s/)(?=[a-z]+-))([a-z][\w-]{2,})(?=[`\s,])|`([\w-]{3,})` (?=skill|subagent|agent\b)")
 _HOME_OF_SKILLS = re.compile(r"(?:^|/)(?:skills|commands|agents|prompts)/")
 
 
@@ -526,6 +526,7 @@ _ABSENT = re.compile(
     r"|`([\w./-]+)` does(?: not|n't) (?:exist yet|yet exist)",
     re.MULTILINE,
 )
+_CUES_OF_ABSENCE = ("is no ", "are no ", "has no ", "ly no ", "still no ", " yet")
 _CI = re.compile(r"\.github/workflows/.*|\.gitlab-ci\.yml|\.circleci/.*")
 
 
@@ -536,7 +537,7 @@ class Absence(Claim):
 
     @classmethod
     def read(cls, page: Page) -> Cited:
-        for found in _ABSENT.finditer(page.text) if "no " in page.text or "yet" in page.text else ():
+        for found in _ABSENT.finditer(page.text) if any(cue in page.text for cue in _CUES_OF_ABSENCE) else ():
             name, scope = found[found.lastindex or 0], page.setting.scope
             yield cls(f"no {name}", name, scope, beside=page.setting.bases), Span(*found.span())
 

@@ -50,7 +50,9 @@ def is_listing(note: Document, code: Block) -> bool:
 def citable_text(note: Document) -> str:
     """Returns the text with blanks for markup, web addresses, and checks, which answer for themselves."""
     text = _BOLD.sub(r"  \1  ", without_checks(note.text))
-    return re.sub(f"{_ADDRESS}|{_MARK_OF_A_FILE}", lambda found: " " * len(found[0]), text)
+    for pattern in (_MARK_OF_A_FILE, _ADDRESS):
+        text = re.sub(pattern, lambda found: " " * len(found[0]), text)
+    return text
 
 
 def citations(text: str) -> list[Citation]:
