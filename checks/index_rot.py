@@ -128,7 +128,8 @@ def _check_imports(store: Store, note: Document, context: Context) -> Iterator[F
     for found in filter(lambda found: found.looks_like_a_path, imports_of(note)):
         path, written = imported_path(note, found), f"@{excerpt(found.target)}"
         if path not in store.tree.paths:
-            if not path.startswith("../"):
+            # Markdown takes the marks in `@shop/__init__.py` for emphasis, and what is left was never written.
+            if not path.startswith("../") and found.target.partition(" ")[0] in note.text:
                 yield _dead_path(note, found.line, f"the import {written}", path, context)
         elif (mark := found.trailing_punctuation) and note.path.endswith("GEMINI.md"):
             message = f"{written} loads nothing, since the `{mark}` after it is read as its name"

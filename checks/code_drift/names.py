@@ -57,7 +57,7 @@ class Name(FileClaim):
             is_plain = not COMPOUND.search(name) and not page.text.startswith("(", span.end)
             for within in page.confinements(span.start):
                 claim = cls(name, value="sample" * is_in_code, within=within)
-                if not claim.is_placed or not is_plain:
+                if not within or not is_plain:
                     yield claim, span
 
     @property
@@ -298,7 +298,8 @@ class Quote(FileClaim):
         return next((line for at, line in lines if not is_code(path) or any_in_code(path, text, [at])), "")
 
     def is_left_in(self, path: str, text: str) -> bool:
-        return bool(_loosely(self.text).search(text))
+        """A method may now be called on a variable of another name."""
+        return bool(_loosely(re.sub(r"^\w+(?=\.\w+\()", "", self.text)).search(text))
 
     def successor(self, end: Ending, today: View) -> Successor | None:
         """A call with nothing but names in it only shows how to call a function, which holds while that stands."""

@@ -37,6 +37,7 @@ _MADE_WHEN_NEEDED = re.compile(
     r"(?i)(?:^|[/._-])(?:state|cache|status|lock|pid)\.(?:json|txt|db)$|^\.\w+/(?:rules|commands|skills|agents)$"
 )
 """This finds a file of state, and a folder in which an agent's host looks for files if there are any."""
+_SCAFFOLD = re.compile(r"^(?:templates?|scaffolds?|skeleton|boilerplate)/")
 _WITH_SPACES = re.compile(r"[\w./-]+(?: [\w./()-]*\w)+\.\w{1,5}|[\w./-]+(?: [\w./-]+)+/")
 _IS_IN = re.compile(r"\b(?:lives?|is|are|defined|located|implemented|found) in `$")
 Tried = set[tuple[str, str | None]]
@@ -149,6 +150,8 @@ class Path(Claim):
     def successor(self, end: Ending, today: View) -> Successor | None:
         if (end.detail and self.namesakes(today)) or _fills_and_empties(end.path, end.history):
             return None
+        if any(_SCAFFOLD.search(path) for path in self.namesakes(today)):
+            return None  # The note is about the projects that are made from this one.
         if self.is_bare and any(self.text in (declared("package", m, today.text(m)) or ()) for m in today.manifests()):
             return None  # It is the name of the product, as "chart.js" is.
         removed = [change.path for change in end.step.changes if change.path.startswith(f"{end.path}/")]

@@ -20,7 +20,7 @@ from memtend.checks.code_drift.claims import (
 from memtend.checks.code_drift.commands import ManifestClaim, keys_of, plain_name, plain_names
 from memtend.checks.code_drift.reading import CONFIG, LONGEST_LINE, Page, Span, listed
 from memtend.code.comments import any_in_code
-from memtend.code.files import is_code, is_test
+from memtend.code.files import is_code, is_test, words_in
 from memtend.code.manifests import declared
 from memtend.code.views import Past, View
 from memtend.notes.document import MASK
@@ -281,7 +281,7 @@ _BARE_VERSION = re.compile(
 class BareVersion(ManifestClaim):
     """A whole version without the name of its package: "builds on stable 1.97.0", "Current version: 2.4.1".
 
-    `name` is the kind of declaration that may pin it.
+    `name` is the kind of declaration that may pin it, and `beside` are the words of its sentence.
     """
 
     doubt = "gives a version"
@@ -289,7 +289,9 @@ class BareVersion(ManifestClaim):
     @classmethod
     def read(cls, page: Page) -> Cited:
         for found in _BARE_VERSION.finditer(page.text) if re.search(r"\.\d+\.\d", page.text) else ():
-            yield cls(found["version"], "itself" if found["own"] else "needs"), Span(*found.span("version"))
+            words = tuple(words_in(page.text[slice(*page.sentence_at(found.start()))].lower()))
+            claim = cls(found["version"], "itself" if found["own"] else "needs", beside=words)
+            yield claim, Span(*found.span("version"))
 
     @property
     def triggers(self) -> Iterable[str]:
@@ -298,7 +300,9 @@ class BareVersion(ManifestClaim):
     def made_by(self, path: str, text: str) -> str:
         pins = declared(self.name, path, text) or {} if self.text in text and not is_test(path) else {}
         names = [name for name, asked in pins.items() if asked.lstrip("=v") == self.text]
-        return names[0] if len(names) == 1 else ""
+        # Any library may have this version by chance, so one counts only if the sentence names it.
+        meant = (name for name in names if name in (*_RUNTIMES, "version") or not keys_of(name).isdisjoint(self.beside))
+        return next(meant, "") if len(names) == 1 else ""
 
     def successor(self, end: Ending, today: View) -> Successor | None:
         now = (declared(self.name, end.path, today.text(end.path)) or {}).get(end.detail, "").lstrip("=v")

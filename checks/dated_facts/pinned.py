@@ -18,7 +18,7 @@ FIGURES = ("running-count", "latest-of-series")
 """These signals find figures, which go false whatever their author intends and wherever they stand."""
 _OPENING_SENTENCES = 2
 _BRIEF = 200
-_COMMAND = re.compile(r"\s*(?:!`|run `|`(?:git|gh) )")
+_COMMAND = re.compile(r"\s*(?:!`|`(?:git|gh) |(?i:run|see) )")
 _NEAR = 40
 """After so many words, a count may be of something else than the work that a block opens with."""
 

@@ -439,7 +439,7 @@ def test_a_rule_for_tests_is_no_gap_in_them(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["Current branch: !`git branch`", "Current branch: `git status -b`", "Current status: run `make state`"]
+    "text", ["Current branch: !`git branch`", "Current branch: see git status", "Current status: run `make state`"]
 )
 def test_a_command_that_looks_the_answer_up_pins_nothing(text):
     assert rule_of(text) is None

@@ -262,6 +262,22 @@ NEWER_GO = (
 TRUE = {
     "a version in a dated aside": ("This took a day to find (2026-06, Go 1.22).", *NEWER_GO),
     "a name in a quoted example": ('Name the place (e.g. "Mend the cents in `round_fee`").', *GONE),
+    "a version that another library has by chance": (
+        "Keep the form library pinned to 4.1.0.",
+        package(dependencies={"luxon": "4.1.0"}),
+        package(dependencies={"luxon": "4.4.0"}),
+    ),
+    "a rule against bringing it back": ("Do not recreate a global `round_fee` helper.", *GONE),
+    "a path of the projects that are made from a template": (
+        "Tools live in `src/tools/`.",
+        files("src/tools", "saw"),
+        {"src/tools/saw.py": None, **files("templates/src/tools", "saw")},
+    ),
+    "a call on a variable of another name": (
+        "Fall back on `document.execCommand('copy')`.",
+        {"copy.js": "export const copy = () => document.execCommand('copy');\n"},
+        {"copy.js": "const page = document;\nexport const copy = () => page.execCommand('copy');\n"},
+    ),
     "what a version brought": ("Prefer Go 1.22+ features in new code.", *NEWER_GO),
     "the version that brought something": ("Loop variables are fresh since Go 1.22.", *NEWER_GO),
     "a product that is named like a file": (
@@ -555,3 +571,8 @@ def test_the_place_of_a_version_is_the_line_of_its_package(repo):
     repo.commit({"CLAUDE.md": "- It uses Luxon 3.\n", **package(dependencies={"axios": "^1.3.0", "luxon": "^3"})})
     (fact,) = repo.memtend("verify", "--json").json["facts"]
     assert fact["places"] == ["package.json:5"]
+
+
+def test_a_plain_word_may_be_declared_outside_the_folder_of_its_note(repo):
+    before = {"pages/form.js": "let subnets = [];\n", "parts/input.js": "export let subnets = [];\n"}
+    assert after(repo, "Pass `subnets` down.", before, {"pages/form.js": "let x;\n"}, "pages/CLAUDE.md") == []

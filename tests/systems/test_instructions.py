@@ -142,3 +142,8 @@ def test_the_audit_leads_with_what_is_false(repo):
 def test_every_import_is_followed(repo):
     repo.write({"CLAUDE.md": "@docs/a.md\n" * 1_000 + "@docs/b.md\n", "docs/a.md": "- A\n", "docs/b.md": "- B\n"})
     assert [store["topics"] for store in repo.memtend("check", "--format", "json").json["stores"]] == [3]
+
+
+def test_no_import_is_quoted_without_its_underscores(repo):
+    repo.commit({"CLAUDE.md": "All in @shop/__init__.py is public.\n", "shop/__init__.py": "A = 1\n"})
+    assert repo.findings(rule="dead-link") == []
