@@ -172,7 +172,9 @@ class Path(Claim):
         if self.is_bare or self.value or self.within or not Citation(self.name, 0).is_file or self.is_a_stand_in:
             return False
         is_at_home = any(view.has(folder_of(path)) for path in self.readings if folder_of(path))
-        return is_at_home and not self.holds(view) and not self.namesakes(view)
+        # With an ending that no file has, it is a name in a package, such as `internal/fees.Round`.
+        is_lost = is_at_home and not self.holds(view) and not self.namesakes(view)
+        return is_lost and any(path.endswith("." + self.name.rpartition(".")[2]) for path in view.paths.files)
 
     def renamed(self, note: Page, place: Span, end: Ending, successor: Successor) -> str | None:
         """Writes the new name in the manner of the old. A file that left its folder needs the tree drawn anew."""

@@ -576,3 +576,10 @@ def test_the_place_of_a_version_is_the_line_of_its_package(repo):
 def test_a_plain_word_may_be_declared_outside_the_folder_of_its_note(repo):
     before = {"pages/form.js": "let subnets = [];\n", "parts/input.js": "export let subnets = [];\n"}
     assert after(repo, "Pass `subnets` down.", before, {"pages/form.js": "let x;\n"}, "pages/CLAUDE.md") == []
+
+
+def test_a_name_in_a_package_is_no_missing_file(repo):
+    repo.commit({"internal/fees/round.go": "package fees\n\nfunc Round() {}\n", "CLAUDE.md": "- Be kind.\n"})
+    assert (
+        drift(repo.stage({"CLAUDE.md": "- Be kind.\n- Prices go through `internal/fees.Round`.\n"}), "--staged") == []
+    )
