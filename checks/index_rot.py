@@ -129,7 +129,7 @@ def _check_imports(store: Store, note: Document, context: Context) -> Iterator[F
         path, written = imported_path(note, found), f"@{excerpt(found.target)}"
         if path not in store.tree.paths:
             # Markdown takes the marks in `@shop/__init__.py` for emphasis, and what is left was never written.
-            if not path.startswith("../") and found.target.partition(" ")[0] in note.text:
+            if not path.startswith("../") and found.target.partition(" ")[0] in note.source.lines(found.line):
                 yield _dead_path(note, found.line, f"the import {written}", path, context)
         elif (mark := found.trailing_punctuation) and note.path.endswith("GEMINI.md"):
             message = f"{written} loads nothing, since the `{mark}` after it is read as its name"

@@ -9,7 +9,7 @@ CREDENTIAL_CANDIDATES = 30_000
 STORE_FILES = 100_000
 CODE_FILE_BYTES = 32 * 1024 * 1024
 """A larger file is not searched for what notes cite."""
-DATED_CHARACTERS = 500_000
-"""The facts of a longer note get no age, since each would be searched for in every version of the note."""
+TRACED_CHARACTERS = 500_000
+"""A longer note is not held against the code, and its facts get no age: each is searched for in every version."""
 EVIDENCE_LINES = 500
 """One piece of evidence spans at most this many lines."""

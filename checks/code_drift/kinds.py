@@ -6,6 +6,7 @@ from memtend.checks.code_drift.names import Flag, Heading, Line, Name, Quote, Ro
 from memtend.checks.code_drift.paths import Absence, CompleteList, Count, Glob, Path, Skill, Stray
 from memtend.checks.code_drift.reading import Page, Setting, Span
 from memtend.checks.code_drift.values import BareVersion, Limit, Value, Version
+from memtend.checks.code_drift.verdicts import is_too_long
 from memtend.notes.document import Document, per_note
 
 KINDS: tuple[type[Claim], ...] = (
@@ -20,7 +21,7 @@ def claims_of(note: Document, setting: Setting) -> list[tuple[Claim, list[Span]]
     """Returns each claim of a note once, with the places that make it, in an order that never varies."""
     page = Page(note, setting)
     found: dict[Claim, set[Span]] = {}
-    for kind in KINDS:
+    for kind in () if is_too_long(note) else KINDS:
         for claim, span in kind.read(page):
             found.setdefault(claim, set()).add(span)
     claims = [(claim, sorted(spans)) for claim, spans in found.items()]

@@ -46,6 +46,7 @@ _LEFT_BY_AN_INSTALLER = r"(?i:licen[cs]e(?:\.txt|\.md)?)|\.clawd?hub/origin\.jso
 _UPSTREAM_FIELD = r"""(?imx)^[ ]*(?:
     (?:generated[-_]?by|upstream|github-repo):[ ]*\S | (?:source|origin):[ "']*(?:https?://|github[:.])
   | license:(?!.*\b(?:repo|repository|root)\b)[ ]*\S)"""
+_IMPORT = r"(?<!\S)@((?:\\ |[^\s`]){1,300})"
 _SAMPLE = r"(?i)(?:^|[-_./])(?:templates?|examples?|samples?|assets|evals?|fixtures|changelog)(?:[-_./]|$)|^tests/"
 
 
@@ -103,11 +104,12 @@ def imports_of(note: Document) -> list[Import]:
     for block in note.blocks:
         if block.kind not in ("code", "html") and "@" in block.text:
             prose = re.sub(r"`[^`]*`", lambda span: re.sub(r".", "`", span[0]), block.text)
-            for match in re.finditer(r"(?<!\S)@((?:\\ |[^\s`]){1,300})", prose):
+            lines = enumerate(prose.split("\n"), block.line)
+            for line, match in ((number, match) for number, text in lines for match in re.finditer(_IMPORT, text)):
                 written = match[1].partition("#")[0].replace("\\ ", " ")
                 target = written.rstrip(".,;:!?)")
                 if target and not re.search(r"[<>{}*$@:]", target):
-                    found.append(Import(target, block.line_at(match.start()), written[len(target) :]))
+                    found.append(Import(target, min(line, block.end_line), written[len(target) :]))
     return found
 
 

@@ -583,3 +583,11 @@ def test_a_name_in_a_package_is_no_missing_file(repo):
     assert (
         drift(repo.stage({"CLAUDE.md": "- Be kind.\n- Prices go through `internal/fees.Round`.\n"}), "--staged") == []
     )
+
+
+def test_a_note_past_the_limit_is_named_and_not_called_healthy(repo):
+    repo.commit({"CLAUDE.md": "- Use `round_fee`.\n\n" + "Be kind. " * 60_000, **GONE[0]})
+    repo.commit(GONE[1])
+    for _ in ("cold", "warm"):
+        report = repo.memtend("check", "--check", "code-drift", "--json").json
+        assert (report["findings"], report["unknown"]) == ([], ["CLAUDE.md is too long to be held against the code."])
