@@ -16,7 +16,7 @@ LONGEST_LINE = 500
 """A longer line of code is data, or minified."""
 CONFIG = re.compile(r"\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|properties|tf|tfvars|hcl|pkl)$|(?:^|/)\.env|\.env$")
 SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;][*_)]*(?:\s|$)|[。；]")
-_INLINE_CODE = re.compile(r"(?<!`)(`{1,3})(?!`)([^`]{1,400}?)\1(?!`)")
+_INLINE_CODE = re.compile(r"`(?<!``)(`{0,2})([^`]{1,400})`\1(?!`)")
 
 
 class Span(NamedTuple):
