@@ -44,6 +44,8 @@ _LONG_RUN = re.compile("x" * _SHORTEST_TOKEN + "x*")
 _MOST_FOR_A_PLUGIN = 4000  # Some of their patterns are quadratic.
 _LONGEST_GLUED = 32
 _REST_OF_BASE64 = r"(?:[+/][A-Za-z0-9+/]{8,2000})?={0,2}"
+_EMBEDDED_MEDIA = r"data:(?:image|font|audio|video)/[\w+.;=-]{1,60};base64,[A-Za-z0-9+/]{200,}"
+"""Among the random letters of a picture or a font, some start like a token."""
 _CAPITALS = re.compile("A[A-Z0-9]{15}")  # Cloud key ids are capitals, and may have no digit.
 
 _KEY_HEADER = r"PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d+"
@@ -224,9 +226,12 @@ def _private_keys(page: Page) -> Iterator[Secret]:
 
 def _vendor_tokens(page: Page) -> Iterator[Secret]:
     text = page.text
+    media = [at for found in re.finditer(_EMBEDDED_MEDIA, text) for at in found.span()] if ";base64," in text else []
     for match in _LONG_RUN.finditer(page.runs):
-        page.spend_budget()
         start, end = match.span()
+        if (at := bisect_right(media, start)) % 2 and end <= media[at]:
+            continue
+        page.spend_budget()
         run = text[start:end]
         if not page.looks_random(start, end) and not _CAPITALS.search(run):
             continue

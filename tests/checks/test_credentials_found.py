@@ -408,3 +408,10 @@ def test_spans_are_ordered_and_apart(text):
     for start, end, _ in screen(text):
         assert done <= start < end <= len(text)
         done = end
+
+
+def test_an_embedded_picture_holds_no_token_but_hides_none_beside_it():
+    key = "AK" + "IA" + drawn(16, string.ascii_uppercase + "234567")
+    picture = f"![a](data:image/png;base64,{'iVBORw0K' * 30}/{key}/{'Ggo' * 30}"
+    assert values_in(f"{picture})") == []
+    assert values_in(f"{picture}) and {key}") == [key, key]
