@@ -4,16 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from memtend.checks.code_drift.made_by_skills import without_what_skills_make
-from memtend.checks.code_drift.reading import Setting
-from memtend.checks.code_drift.verdicts import (
-    Drift,
-    Verdicts,
-    claims_by_trigger,
-    is_too_long,
-    recall,
-    remember,
-    triggers_of,
-)
+from memtend.checks.code_drift.reading import Setting, is_too_long
+from memtend.checks.code_drift.verdicts import Drift, Verdicts, claims_by_trigger, recall, remember, triggers_of
 from memtend.checks.context import Change, Context
 from memtend.code.files import Code
 from memtend.code.history import ChangeHistory

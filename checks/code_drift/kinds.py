@@ -4,9 +4,8 @@ from memtend.checks.code_drift.claims import Claim
 from memtend.checks.code_drift.commands import Command, Library, PackageManager, ScriptBody
 from memtend.checks.code_drift.names import Flag, Heading, Line, Name, Quote, Route
 from memtend.checks.code_drift.paths import Absence, CompleteList, Count, Glob, Path, Skill, Stray
-from memtend.checks.code_drift.reading import Page, Setting, Span
+from memtend.checks.code_drift.reading import Page, Setting, Span, is_too_long
 from memtend.checks.code_drift.values import BareVersion, Limit, Value, Version
-from memtend.checks.code_drift.verdicts import is_too_long
 from memtend.notes.document import Document, per_note
 
 KINDS: tuple[type[Claim], ...] = (

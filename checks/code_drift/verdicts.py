@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from memtend import limits
 from memtend.checks.code_drift.reading import Setting, Span
 from memtend.code.files import Code, is_code, words_in
 from memtend.code.history import FileChange
@@ -58,11 +57,6 @@ class Memo(NamedTuple):
     changed: Collection[str] = ()
     """These files have changed since the verdicts were reached."""
     triggers: set[str] = set()  # noqa: RUF012
-
-
-@per_note
-def is_too_long(note: Document) -> bool:
-    return len(note.text) > limits.TRACED_CHARACTERS
 
 
 @per_note
