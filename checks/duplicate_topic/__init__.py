@@ -130,7 +130,8 @@ def _matches(store: Store, context: Context, corpus: Corpus, position: int) -> I
 
 def _is_scattered(store: Store, corpus: Corpus, original: Document, overlap: Overlap) -> bool:
     """A long topic holds the few words of one sentence by chance, each in another place, and never says it."""
-    if len(overlap.shared) >= _ONE_SENTENCE:
+    is_long = len(terms_of(original, store.layout.boilerplate)) > 3 * len(overlap.shared)
+    if not is_long or len(overlap.shared) >= _ONE_SENTENCE:
         return False
     paragraphs = compared_text(original, store.layout.boilerplate).split("\n\n")
     passages = label_terms(original), *map(terms, paragraphs)

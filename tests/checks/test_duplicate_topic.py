@@ -319,6 +319,7 @@ def test_one_sentence_is_blocked_only_by_a_paragraph_that_says_it(store, between
     parts = [
         "The skipper builds Harbourmaster alone, and lives by the sea.",
         "She has used Alembic for schema revisions.",
+        "Terse answers, small diffs and numbered questions suit her best.",
     ]
     store.commit({ORIGINAL: topic("skipper", "Who the user is and what she prefers", between.join(parts))})
     short = topic("revisions", "Where Alembic schema revisions live", "Revisions live in `harbourmaster/revisions`.")
