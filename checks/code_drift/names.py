@@ -186,7 +186,7 @@ def _is_code_block(page: Page, offset: int) -> bool:
     return block is not None and block.kind == "code"
 
 
-_ROUTE = re.compile(r"(?:(?:GET|POST|PUT|PATCH|DELETE)`? +`?|`(?=/api/))(/[\w/:{}\[\]<>.-]*[\w}\]>])")
+_ROUTE = re.compile(r"(?:\b(?:GET|POST|PUT|PATCH|DELETE)`? +`?|`(?=/api/))(/[\w/:{}\[\]<>.-]*[\w}\]>])")
 _ROUTE_IN_CODE = re.compile(
     r"""(?i)(?:\b(?:get|post|put|patch|delete|route|path|handle(?:func)?)|mapping|\bmap[a-z]+)[( ]\s*"""
     r"""["'](?:[A-Z]+ )?(/?[\w/:{}<>.-]+)["']"""

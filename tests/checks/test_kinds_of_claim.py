@@ -278,6 +278,11 @@ TRUE = {
         {"copy.js": "export const copy = () => document.execCommand('copy');\n"},
         {"copy.js": "const page = document;\nexport const copy = () => page.execCommand('copy');\n"},
     ),
+    "a word that only ends like a method": (
+        "The build TARGET /carts/:id/empty is fixed.",
+        {"app.py": ROUTE},
+        {"app.py": OTHER},
+    ),
     "what a version brought": ("Prefer Go 1.22+ features in new code.", *NEWER_GO),
     "the version that brought something": ("Loop variables are fresh since Go 1.22.", *NEWER_GO),
     "a product that is named like a file": (
