@@ -44,6 +44,7 @@ _OTHER_TOOLS = re.compile(
     | \bdocker[ -]compose\ (?:-f\ \S+\ )?(?:up|run|exec|logs|restart|build)\ (?:-\S+\ )*(?P<service>\w[\w-]*)""",
     re.VERBOSE | re.ASCII,
 )
+_SPEAKS_OF_CI = re.compile(r"(?:CI(?<!\wCI)|job(?<!\wjob)s?)\b")
 _RUNS_A_SCRIPT = re.compile("npm|yarn|bun|composer|deno")
 _OPEN_ENDED = ("tox", "nox", "rake", "mise", "job", "feature", "package")
 """These may be declared in ways that no row reads, so a mention in the manifest, or a file of that name, counts."""
@@ -75,9 +76,7 @@ class Command(ManifestClaim):
                 yield claim, span
                 if page.setting.scope and not claim.value:
                     yield cls(claim.text, claim.name, "", (page.setting.scope,), claim.beside), span
-        for sentence in {
-            page.sentence_at(cue.start()) for cue in re.finditer(r"(?:CI(?<!\wCI)|job(?<!\wjob)s?)\b", page.text)
-        }:
+        for sentence in {page.sentence_at(cue.start()) for cue in _SPEAKS_OF_CI.finditer(page.text)}:
             for job in re.compile(r"(?a)(?<=`)\w[\w-]+(?=`)|(?<= )[a-z]+(?:-\w+)+").finditer(page.text, *sentence):
                 yield cls(job[0], "job"), Span(*job.span())
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from memtend.checks.code_drift.made_by_skills import without_what_skills_make
-from memtend.checks.code_drift.reading import Setting, is_too_long
+from memtend.checks.code_drift.reading import Setting
 from memtend.checks.code_drift.verdicts import Drift, Verdicts, claims_by_trigger, recall, remember, triggers_of
 from memtend.checks.context import Change, Context
 from memtend.code.files import Code
@@ -31,7 +31,7 @@ def drifts(stores: Sequence[Store], context: Context) -> Iterator[tuple[Store, D
         current = [(note, store) for store in wanted for note in store.current_notes if not _is_archived(note, store)]
         store_of = {note.path: store for note, store in current}
         notes = {note: setting_of(note, store, code) for note, store in current}
-        too_long = filter(is_too_long, context.in_focus(notes))
+        too_long = (note for note in context.in_focus(notes) if note.is_too_long_to_trace)
         code.unknown.update(f"{note.path} is too long to be held against the code." for note in too_long)
         found = _of_change(notes, code, context, context.change) if context.change else _of_tree(notes, code, context)
         found = [drift for drift in found if not _is_a_link_between_notes(drift, store_of[drift.note], code)]

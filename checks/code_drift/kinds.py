@@ -4,7 +4,7 @@ from memtend.checks.code_drift.claims import Claim
 from memtend.checks.code_drift.commands import Command, Library, PackageManager, ScriptBody
 from memtend.checks.code_drift.names import Flag, Heading, Line, Name, Quote, Route
 from memtend.checks.code_drift.paths import Absence, CompleteList, Count, Glob, Path, Skill, Stray
-from memtend.checks.code_drift.reading import Page, Setting, Span, is_too_long
+from memtend.checks.code_drift.reading import Page, Setting, Span
 from memtend.checks.code_drift.values import BareVersion, Limit, Value, Version
 from memtend.notes.document import Document, per_note
 
@@ -20,7 +20,7 @@ def claims_of(note: Document, setting: Setting) -> list[tuple[Claim, list[Span]]
     """Returns each claim of a note once, with the places that make it, in an order that never varies."""
     page = Page(note, setting)
     found: dict[Claim, set[Span]] = {}
-    for kind in () if is_too_long(note) else KINDS:
+    for kind in () if note.is_too_long_to_trace else KINDS:
         for claim, span in kind.read(page):
             found.setdefault(claim, set()).add(span)
     claims = [(claim, sorted(spans)) for claim, spans in found.items()]

@@ -148,9 +148,10 @@ class Path(Claim):
         )
 
     def successor(self, end: Ending, today: View) -> Successor | None:
-        if (end.detail and self.namesakes(today)) or _fills_and_empties(end.path, end.history):
+        namesakes = self.namesakes(today)
+        if (end.detail and namesakes) or _fills_and_empties(end.path, end.history):
             return None
-        if any(_SCAFFOLD.search(path) for path in self.namesakes(today)):
+        if any(map(_SCAFFOLD.search, namesakes)):
             return None  # The note is about the projects that are made from this one.
         if self.is_bare and any(self.text in (declared("package", m, today.text(m)) or ()) for m in today.manifests()):
             return None  # It is the name of the product, as "chart.js" is.
@@ -531,7 +532,6 @@ _ABSENT = re.compile(
     r"|`([\w./-]+)` does(?: not|n't) (?:exist yet|yet exist)",
     re.MULTILINE,
 )
-_CUES_OF_ABSENCE = ("is no ", "are no ", "has no ", "ly no ", "still no ", " yet")
 _CI = re.compile(r"\.github/workflows/.*|\.gitlab-ci\.yml|\.circleci/.*")
 
 
@@ -542,7 +542,7 @@ class Absence(Claim):
 
     @classmethod
     def read(cls, page: Page) -> Cited:
-        for found in _ABSENT.finditer(page.text) if any(cue in page.text for cue in _CUES_OF_ABSENCE) else ():
+        for found in _ABSENT.finditer(page.text) if "no " in page.text or "yet" in page.text else ():
             name, scope = found[found.lastindex or 0], page.setting.scope
             yield cls(f"no {name}", name, scope, beside=page.setting.bases), Span(*found.span())
 

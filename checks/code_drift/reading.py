@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from memtend import limits
 from memtend.code.citations import Citation, citable_text, citations, drawn_paths, is_listing
 from memtend.notes.blocks import Block
-from memtend.notes.document import Document, per_note
+from memtend.notes.document import Document
 from memtend.notes.source import Edit, with_edits
 from memtend.text.word_data import word_list
 
@@ -139,11 +138,6 @@ class Page:
 
     def _inline(self, span: Span) -> list[Snippet]:
         return [Snippet(code[2], code.start(2), True) for code in _INLINE_CODE.finditer(self.text, *span)]
-
-
-@per_note
-def is_too_long(note: Document) -> bool:
-    return len(note.text) > limits.TRACED_CHARACTERS
 
 
 @cache

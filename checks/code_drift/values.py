@@ -248,9 +248,10 @@ def _pins(path: str, text: str) -> dict[str, list[tuple[str, str]]]:
     for kind in ("needs", "floor"):
         for dependency, asked in (declared(kind, path, text) or {}).items():
             is_floor = kind == "floor" or ">" in asked.replace("~>", "") or (dependency, path[-6:]) == ("go", "go.mod")
-            # Beside `react` itself, "React" does not mean `@maps/react`.
-            others = whole_names - {plain_name(dependency)} if "/" in dependency else set()
-            for name in plain_names(_OTHER_NAMES.get(dependency, dependency)) - others:
+            names = plain_names(_OTHER_NAMES.get(dependency, dependency))
+            if "/" in dependency:  # Beside `react` itself, "React" does not mean `@maps/react`.
+                names = {name for name in names if name == plain_name(dependency) or name not in whole_names}
+            for name in names:
                 if version := re.search(r"\d+(?:\.\d+)*", asked):
                     found.setdefault(name, []).append((version[0], ">" if is_floor else "^" * ("^" in asked)))
     return found
@@ -300,9 +301,11 @@ class BareVersion(ManifestClaim):
     def made_by(self, path: str, text: str) -> str:
         pins = declared(self.name, path, text) or {} if self.text in text and not is_test(path) else {}
         names = [name for name, asked in pins.items() if asked.lstrip("=v") == self.text]
+        if len(names) != 1:
+            return ""
         # Any library may have this version by chance, so one counts only if the sentence names it.
-        meant = (name for name in names if name in (*_RUNTIMES, "version") or not keys_of(name).isdisjoint(self.beside))
-        return next(meant, "") if len(names) == 1 else ""
+        is_meant = names[0] in (*_RUNTIMES, "version") or not keys_of(names[0]).isdisjoint(self.beside)
+        return names[0] if is_meant else ""
 
     def successor(self, end: Ending, today: View) -> Successor | None:
         now = (declared(self.name, end.path, today.text(end.path)) or {}).get(end.detail, "").lstrip("=v")

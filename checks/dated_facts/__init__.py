@@ -188,7 +188,7 @@ def finish(findings: Sequence[Finding], store: Store, context: Context) -> Itera
 def _with_age(finding: Finding, note: Document, context: Context) -> Finding:
     """Makes open work `info` until it is overdue. A change is never blocked for it, and so does not ask git."""
     clock, repo = Clock(context.settings.open_work_days), context.own_code.repo
-    is_too_long = len(note.text) > limits.TRACED_CHARACTERS
+    is_too_long = note.is_too_long_to_trace
     if not context.change and finding.block_lines:
         clock = replace(clock, written=context.ages.written(note, *finding.block_lines, finding.key))
         if is_too_long:

@@ -125,12 +125,13 @@ def _matches(store: Store, context: Context, corpus: Corpus, position: int) -> I
             # An author who writes to both in one change has seen both.
             is_unseen = bool(change) and other.path not in (context.focus or ())
             blocks = alike.strength >= _BEYOND_DOUBT or (is_unseen and alike.likeness >= _SAME_GROUND)
-            yield alike._replace(blocks=blocks and not _is_scattered(store, corpus, other, alike.overlap))
+            yield alike._replace(blocks=blocks and not _is_scattered(store, corpus, alike))
 
 
-def _is_scattered(store: Store, corpus: Corpus, original: Document, overlap: Overlap) -> bool:
+def _is_scattered(store: Store, corpus: Corpus, alike: LookAlike) -> bool:
     """A long topic holds the few words of one sentence by chance, each in another place, and never says it."""
-    is_long = len(terms_of(original, store.layout.boilerplate)) > 3 * len(overlap.shared)
+    original, overlap = store.topics[alike.position], alike.overlap
+    is_long = corpus.sizes[alike.position] > 3 * len(overlap.shared)
     if not is_long or len(overlap.shared) >= _ONE_SENTENCE:
         return False
     paragraphs = compared_text(original, store.layout.boilerplate).split("\n\n")

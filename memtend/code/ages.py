@@ -155,7 +155,7 @@ class Ages:
 
     def written_in(self, note: Document, first: int, last: int, sentence: str = "") -> Step | None:
         """The commit that wrote them, or the step of uncommitted edits. It orders two lines of one day."""
-        if len(note.text) > limits.TRACED_CHARACTERS:
+        if note.is_too_long_to_trace:
             return None
         field = next((field for field in note.header.fields if field.line <= first <= field.end_line), None)
         words = words_of(field.value if field else note.source.lines(first, last))

@@ -7,6 +7,7 @@ from datetime import date
 from functools import cached_property
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
 
+from memtend import limits
 from memtend.errors import UnavailableError, UnreadableError
 from memtend.git.trees import TooLargeError, Tree, follow, source_tree, why_unavailable
 from memtend.notes import fields
@@ -215,6 +216,12 @@ class Document:
     @property
     def is_in_conflict(self) -> bool:
         return self.text.startswith("<<<<<<<") or "\n<<<<<<<" in self.text
+
+    @property
+    @per_note
+    def is_too_long_to_trace(self) -> bool:
+        """Tells whether it is too long to be held against the code, or for its facts to be given an age."""
+        return len(self.text) > limits.TRACED_CHARACTERS
 
     @property
     @per_note

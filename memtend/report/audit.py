@@ -119,12 +119,10 @@ def _budget(index: Budget) -> str:
 
 def _ages(health: Health) -> str:
     median, unknown = health.median_age, health.of_unknown_age
+    if not health.topics:
+        return ""
     if median is None:
-        return (
-            "unknown (no review dates, and this clone has no commit that wrote the notes as they are)"
-            if health.topics
-            else ""
-        )
+        return "unknown (no review dates, and this clone has no commit that wrote the notes as they are)"
     known = f"median {count(median, 'day')}, {health.stale_by_age:,} older than {health.stale_after_days} days"
     return f"{known}, {unknown:,} unknown" if unknown else known
 

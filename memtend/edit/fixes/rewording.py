@@ -26,7 +26,6 @@ from memtend.notes.blocks import Block
 from memtend.notes.document import Document
 from memtend.notes.markdown import read_elements
 from memtend.notes.source import Edit, Source
-from memtend.stores.settings import EVIDENCE
 from memtend.text.markers import BULLET, NUMBER, without_opening
 
 _WORDS_AROUND = 5
@@ -82,7 +81,7 @@ def plan_replace(
     plan.update_index(note.path)
     if evidence:
         add_evidence(plan, note.path, [n for n in range(line, end + 1) if fact_at(after, n)] or [line], evidence)
-    elif EVIDENCE in plan.before.tree.paths and plan.before.records.of_line(note.path, line):
+    elif plan.before.records.of_line(note.path, line):
         again = f"`memtend verify {quote(f'{note.path}:{line}')} --holds EVIDENCE`"
         plan.say(note.path, line, f"the new words are not verified, as the old ones were; record them with {again}")
 
