@@ -102,8 +102,7 @@ def _add_records(plan: Plan, verdicts: Iterable[Verdict], *, settles: bool = Tru
     # A note that this clone cannot read, or leaves out, may still have its facts.
     notes = filter(None, map(snapshot.file, {each.path for each in records.all}))
     unread = {note.path for note in notes if note.path not in records.store_of or note.error}
-    plan.put({EVIDENCE: written([*kept, *(each for each in records.all if each.path in unread)])})
-    plan.steps += (Note(EVIDENCE, 0, "its damaged lines are dropped") for _ in records.problems)
+    _write_records(plan, [*kept, *(each for each in records.all if each.path in unread)])
     facts = "facts hold" if len(accepted) > 1 else "fact holds"
     plan.summary = f"Recorded in {EVIDENCE} that {len(accepted):,} {facts}."
     if plan.put(_merge_attribute(snapshot)):
@@ -132,7 +131,12 @@ def carry_records(plan: Plan) -> None:
             moved |= {each: each._replace(fact=now.id, context=now.context, path=path) for each in own}
     if moved:
         still_used = {each for fact, own in records.by_fact.items() if fact.path not in plan.files for each in own}
-        plan.put({EVIDENCE: written([*(moved.get(each, each) for each in records.all), *still_used])})
+        _write_records(plan, [*(moved.get(each, each) for each in records.all), *still_used])
+
+
+def _write_records(plan: Plan, records: list[Record]) -> None:
+    plan.put({EVIDENCE: written(records)})
+    plan.steps += (Note(EVIDENCE, 0, "its damaged lines are dropped") for _ in plan.before.records.problems)
 
 
 def _fact_of(snapshot: Snapshot, verdict: Verdict) -> Fact:

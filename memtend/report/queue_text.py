@@ -126,9 +126,9 @@ def verify_record(listed: FactsToCheck) -> dict[str, Any]:
 
 
 def recorded_lines(edited: Edited, skipped: Sequence[Note]) -> Iterator[str]:
-    """Of many facts, it names only those whose findings are now settled."""
+    """Of many facts, it names only those whose findings are now settled. A step about a whole file is always told."""
     is_short = len(edited.plan.steps) <= _NOTES_NAMED or edited.dry_run
-    steps = [step for step in edited.plan.steps if is_short or step.text.endswith("of its findings")]
+    steps = [step for step in edited.plan.steps if is_short or not step.line or step.text.endswith("of its findings")]
     yield from (escape_unprintable(str(note)) for note in (*steps, *skipped))
     yield edited.plan.summary if edited.plan.summary and not edited.dry_run else "Nothing was recorded."
 

@@ -377,6 +377,28 @@ def test_a_record_follows_a_proven_rename(repo):
     assert changed(repo, "--staged") == [("CLAUDE.md", 1)]
 
 
+@pytest.mark.parametrize("damage", ["", "half a record\n"])
+@pytest.mark.parametrize("command", ["fix renames --apply", "verify CLAUDE.md:1 --holds port/dues.py:5-6"])
+def test_an_edit_says_when_it_drops_damaged_records(repo, command, damage):
+    repo.commit({"CLAUDE.md": "- `nightly_due()` lets members moor for nothing.\n", "port/dues.py": DUES})
+    holds(repo, "CLAUDE.md:1", "port/dues.py:5-6")
+    repo.commit({".memtend-evidence": repo.read(".memtend-evidence") + damage})
+    repo.commit({"port/dues.py": DUES.replace("nightly_due", "fee_per_night")})
+    result = repo.memtend(*command.split())
+    assert result.code == 0
+    assert "half a record" not in repo.read(".memtend-evidence")
+    assert ("its damaged lines are dropped" in result.output) == bool(damage)
+
+
+def test_recording_many_facts_says_when_it_drops_damaged_records(repo):
+    facts = "".join(f"- Berth {number} is free for members.\n" for number in range(40))
+    repo.commit({"CLAUDE.md": facts, "port/dues.py": DUES, ".memtend-evidence": "half a record\n"})
+    rows = [json.dumps({"path": "CLAUDE.md", "line": line, "evidence": ["port/dues.py:5-6"]}) for line in range(1, 41)]
+    result = repo.write({"../records.jsonl": "\n".join(rows)}).memtend("verify", "--record", "../records.jsonl")
+    assert "40 facts hold" in result.output
+    assert "its damaged lines are dropped" in result.output
+
+
 def test_a_correction_says_that_it_ends_a_verification(port):
     holds(port, "CLAUDE.md:3", "port/dues.py:5-6")
     said = "the new words are not verified"
